@@ -1,0 +1,310 @@
+/* siftcu: SIFT features, matches and tracks, on a CUDA GPU or on the CPU.
+ *
+ * Coordinates  Pixels of the image as given, x right, y down, the top-left pixel's centre at (0, 0).
+ * Structs      Those that the caller fills begin with `size`, so that they can grow. Start from their
+ *              _DEFAULTS initialiser. They are read only during the call.
+ * Errors       A function that can fail returns a status and, if `err` is not NULL, explains a failure there.
+ *              A failed create leaves *out NULL. Every destroy accepts NULL.
+ * Threads      Any number of threads may share a context. Use any other object from one thread at a time.
+ * Results      The same image and parameters give the same bytes on the same machine and back end. */
+#ifndef SIFTCU_H
+#define SIFTCU_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define SIFTCU_API __attribute__((visibility("default")))
+
+#define SIFTCU_DESCRIPTOR_BYTES 128
+#define SIFTCU_MAX_ORIENTATIONS 4
+#define SIFTCU_MAX_SIDE 24576
+#define SIFTCU_MAX_PIXELS 200000000
+#define SIFTCU_MAX_FEATURES 4194304
+#define SIFTCU_MAX_IN_FLIGHT 32
+
+typedef enum siftcu_status {
+    SIFTCU_OK,
+    SIFTCU_ERROR_ARGUMENT,  /* a bad value, or a call out of order */
+    SIFTCU_ERROR_LIMIT,     /* past one of the SIFTCU_MAX_ limits */
+    SIFTCU_ERROR_MEMORY,    /* the object is still usable, with a smaller input */
+    SIFTCU_ERROR_NO_DEVICE, /* no usable GPU, or a build without CUDA */
+    SIFTCU_ERROR_DEVICE,    /* a CUDA call failed */
+} siftcu_status;
+
+typedef struct siftcu_error {
+    char message[256]; /* one line, with no full stop */
+} siftcu_error;
+
+SIFTCU_API const char *siftcu_version(void);
+
+/* ---- Contexts: where the work runs ---- */
+
+typedef enum siftcu_backend {
+    SIFTCU_BACKEND_AUTO, /* CUDA if it is usable, otherwise the CPU */
+    SIFTCU_BACKEND_CUDA,
+    SIFTCU_BACKEND_CPU,
+} siftcu_backend;
+
+typedef struct siftcu_context_params {
+    size_t size;
+    siftcu_backend backend;
+    int device;  /* CUDA device number. Calls into the library make it the thread's current device. */
+    int threads; /* of the CPU back end; 0 takes one for each core that the process may use */
+} siftcu_context_params;
+
+#define SIFTCU_CONTEXT_DEFAULTS {sizeof(siftcu_context_params), SIFTCU_BACKEND_AUTO, 0, 0}
+
+typedef struct siftcu_context_info {
+    siftcu_backend backend;      /* CUDA or CPU */
+    int device;                  /* CUDA device number; -1 on the CPU */
+    int threads;                 /* 0 on CUDA */
+    int compute_capability;      /* 90 for 9.0; 0 on the CPU */
+    size_t memory_bytes;         /* the GPU's memory; 0 on the CPU */
+    char name[256];              /* of the processor */
+    char reason_for_cpu[256];    /* why AUTO passed over CUDA; otherwise empty */
+} siftcu_context_info;
+
+typedef struct siftcu_context siftcu_context;
+
+/* Fails with SIFTCU_ERROR_NO_DEVICE, and the cause, if there is not at least one. */
+SIFTCU_API siftcu_status siftcu_count_cuda_devices(int *count, siftcu_error *err);
+
+/* NULL params are the defaults, here and in every create. A context must outlive all that is made from it. */
+SIFTCU_API siftcu_status siftcu_context_create(siftcu_context **out, const siftcu_context_params *params,
+                                               siftcu_error *err);
+SIFTCU_API void siftcu_context_destroy(siftcu_context *context);
+SIFTCU_API const siftcu_context_info *siftcu_context_describe(const siftcu_context *context);
+
+/* ---- Memory ---- */
+
+typedef enum siftcu_memory {
+    SIFTCU_MEMORY_HOST,
+    SIFTCU_MEMORY_DEVICE, /* on the CPU back end, the same as host memory */
+} siftcu_memory;
+
+/* Aligned to 64 bytes. On CUDA, host memory is pinned, which makes uploads from it fast and asynchronous. */
+SIFTCU_API siftcu_status siftcu_alloc(siftcu_context *context, siftcu_memory memory, size_t bytes, void **out,
+                                      siftcu_error *err);
+SIFTCU_API void siftcu_free(siftcu_context *context, siftcu_memory memory, void *pointer);
+
+/* Copies between any two kinds of memory, and returns when the copy is complete. */
+SIFTCU_API siftcu_status siftcu_copy(siftcu_context *context, void *to, const void *from, size_t bytes,
+                                     siftcu_error *err);
+
+/* ---- Images ---- */
+
+typedef enum siftcu_format {
+    SIFTCU_FORMAT_GREY8, /* also the Y plane of 8-bit video */
+    SIFTCU_FORMAT_GREY16,
+    SIFTCU_FORMAT_GREY_FLOAT,
+    SIFTCU_FORMAT_RGB8, /* colour becomes grey by the weights of BT.601 */
+    SIFTCU_FORMAT_BGR8,
+    SIFTCU_FORMAT_RGBA8, /* alpha is ignored */
+    SIFTCU_FORMAT_BGRA8,
+} siftcu_format;
+
+typedef struct siftcu_image {
+    size_t size;
+    const void *pixels; /* the top-left pixel, aligned to one sample */
+    int width, height;
+    ptrdiff_t stride; /* bytes from a row to the next, negative for a bottom-up image; 0 means packed */
+    siftcu_format format;
+    siftcu_memory memory;
+    float black, white; /* sample values, such as 16 and 235; both 0 means the type's range, or 0 to 1 for floats */
+    void *stream;       /* a cudaStream_t to work on, after what is queued there; NULL takes the library's own */
+} siftcu_image;
+
+#define SIFTCU_IMAGE_DEFAULTS {sizeof(siftcu_image), NULL, 0, 0, 0, SIFTCU_FORMAT_GREY8, SIFTCU_MEMORY_HOST, 0, 0, NULL}
+
+/* ---- Stage times ---- */
+
+typedef enum siftcu_stage {
+    SIFTCU_STAGE_GREY,     /* conversion, doubling and, on CUDA, the image that each octave starts from */
+    SIFTCU_STAGE_DETECT,   /* Gaussian scale space, DoG extrema and localisation, which run fused */
+    SIFTCU_STAGE_SELECT,   /* keeping the best */
+    SIFTCU_STAGE_ORIENT,
+    SIFTCU_STAGE_DESCRIBE,
+    SIFTCU_STAGE_TRACK,    /* all that a tracker does after extraction */
+    SIFTCU_STAGE_COUNT,
+} siftcu_stage;
+
+/* One lower-case word; NULL for a number that is no stage. */
+SIFTCU_API const char *siftcu_stage_name(siftcu_stage stage);
+
+/* ---- Extraction ---- */
+
+typedef struct siftcu_keypoint {
+    float x, y;
+    float scale;    /* sigma, in pixels */
+    float angle;    /* atan2(gy, gx) of the dominant gradient, -pi to pi: clockwise on the screen */
+    float response; /* magnitude of the DoG at the extremum, where black to white is 1 */
+} siftcu_keypoint;
+
+typedef enum siftcu_upscale {
+    SIFTCU_UPSCALE_AUTO, /* on up to SIFTCU_AUTO_UPSCALE_PIXELS */
+    SIFTCU_UPSCALE_ON,   /* doubles the image first: finds finer features, for four times the work */
+    SIFTCU_UPSCALE_OFF,
+} siftcu_upscale;
+
+#define SIFTCU_AUTO_UPSCALE_PIXELS 1000000
+
+typedef enum siftcu_descriptor {
+    SIFTCU_DESCRIPTOR_ROOT,    /* RootSIFT, which matches better */
+    SIFTCU_DESCRIPTOR_CLASSIC, /* Lowe's, interchangeable with VLFeat's and OpenCV's */
+} siftcu_descriptor;
+
+typedef struct siftcu_extractor_params {
+    size_t size;
+    int max_features;     /* the best are kept, each orientation counting as one; 0 keeps all */
+    int max_orientations; /* for one position, 1 to SIFTCU_MAX_ORIENTATIONS */
+    siftcu_upscale upscale;
+    siftcu_descriptor descriptor;
+    float contrast;        /* the least response; VLFeat's peak threshold for an image of 0 to 1 */
+    float edge;            /* the largest ratio of principal curvatures, above 1 */
+    siftcu_memory results; /* where the result's arrays are left */
+    bool time_stages;      /* fills stage_ms, which slows a frame on CUDA by some microseconds */
+} siftcu_extractor_params;
+
+#define SIFTCU_EXTRACTOR_DEFAULTS                                                                                      \
+    {sizeof(siftcu_extractor_params), 4000, SIFTCU_MAX_ORIENTATIONS, SIFTCU_UPSCALE_AUTO, SIFTCU_DESCRIPTOR_ROOT,      \
+     0.003f, 10.0f, SIFTCU_MEMORY_HOST, false}
+
+typedef struct siftcu_features {
+    size_t size;
+    siftcu_memory memory; /* of keypoints and descriptors */
+    int count;
+    const siftcu_keypoint *keypoints; /* the best first */
+    const uint8_t *descriptors;       /* count x 128, bins in Lowe's order, each of length 512 */
+    const float *stage_ms;            /* by siftcu_stage, in host memory; zeros without time_stages */
+} siftcu_features;
+
+#define SIFTCU_FEATURES_DEFAULTS {sizeof(siftcu_features), SIFTCU_MEMORY_HOST, 0, NULL, NULL, NULL}
+
+/* Works on one image at a time, on a stream of its own. To keep several images in flight, use several.
+ * It allocates only when an image's size or format differs from the last one's. */
+typedef struct siftcu_extractor siftcu_extractor;
+
+SIFTCU_API siftcu_status siftcu_extractor_create(siftcu_extractor **out, siftcu_context *context,
+                                                 const siftcu_extractor_params *params, siftcu_error *err);
+SIFTCU_API void siftcu_extractor_destroy(siftcu_extractor *extractor);
+
+/* Starts on an image, whose pixels must stay as they are until the wait returns. On CUDA it returns at once.
+ * The CPU back end does the work in this call. */
+SIFTCU_API siftcu_status siftcu_extractor_submit(siftcu_extractor *extractor, const siftcu_image *image,
+                                                 siftcu_error *err);
+
+/* Waits for the submitted image. The extractor owns *features, which hold until its next submit. */
+SIFTCU_API siftcu_status siftcu_extractor_wait(siftcu_extractor *extractor, const siftcu_features **features,
+                                               siftcu_error *err);
+
+/* Submits and waits. */
+SIFTCU_API siftcu_status siftcu_extract(siftcu_extractor *extractor, const siftcu_image *image,
+                                        const siftcu_features **features, siftcu_error *err);
+
+/* The memory that the extractor holds on its device for the current image size. */
+SIFTCU_API size_t siftcu_extractor_device_bytes(const siftcu_extractor *extractor);
+
+/* A level of the Gaussian scale space. There are three to an octave. */
+typedef struct siftcu_level {
+    int width, height;
+    float step;          /* pixel (x, y) lies at (step x, step y) in the image */
+    float sigma;         /* in the image's pixels */
+    const float *pixels; /* packed rows in host memory, 0 for black and 1 for white */
+} siftcu_level;
+
+/* How many levels the last image has: none if it is tiny. */
+SIFTCU_API int siftcu_extractor_count_levels(const siftcu_extractor *extractor);
+
+/* Reads a level of the last image waited for, the finest being 0. The extractor owns *level, which holds until
+ * the next read. */
+SIFTCU_API siftcu_status siftcu_extractor_read_level(siftcu_extractor *extractor, int index, const siftcu_level **level,
+                                                     siftcu_error *err);
+
+/* ---- Matching ---- */
+
+typedef struct siftcu_matcher_params {
+    size_t size;
+    float ratio;           /* the nearest must be closer than this share of the second nearest, above 0, at most 1 */
+    bool mutual;           /* the query must also be its match's nearest, so that matches are one to one */
+    siftcu_memory results; /* where the matches are left */
+} siftcu_matcher_params;
+
+#define SIFTCU_MATCHER_DEFAULTS {sizeof(siftcu_matcher_params), 0.8f, true, SIFTCU_MEMORY_HOST}
+
+typedef struct siftcu_match {
+    int32_t index;  /* among the candidates, or -1 for no match */
+    float distance; /* Euclidean, between the descriptors' bytes; 0 for no match */
+} siftcu_match;
+
+/* Exact nearest-neighbour search. It allocates only when a set is larger than any before it. */
+typedef struct siftcu_matcher siftcu_matcher;
+
+SIFTCU_API siftcu_status siftcu_matcher_create(siftcu_matcher **out, siftcu_context *context,
+                                               const siftcu_matcher_params *params, siftcu_error *err);
+SIFTCU_API void siftcu_matcher_destroy(siftcu_matcher *matcher);
+
+/* Gives one entry for each query. Of equal distances the lower index is the nearer, and a sole candidate passes
+ * the ratio test. Only `memory`, `count` and `descriptors` are read; descriptors in CUDA memory must be aligned to
+ * 16 bytes. The matcher owns *matches, which hold until its next call. */
+SIFTCU_API siftcu_status siftcu_match_features(siftcu_matcher *matcher, const siftcu_features *queries,
+                                               const siftcu_features *candidates, const siftcu_match **matches,
+                                               siftcu_error *err);
+
+/* ---- Tracking ---- */
+
+typedef struct siftcu_tracker_params {
+    size_t size;
+    const siftcu_extractor_params *extraction; /* NULL for the defaults; its `results` places the points */
+    float ratio;                               /* as for a matcher */
+    int frames_in_flight;                      /* how many may be submitted and not yet received */
+} siftcu_tracker_params;
+
+#define SIFTCU_TRACKER_DEFAULTS {sizeof(siftcu_tracker_params), NULL, 0.8f, 3}
+
+typedef struct siftcu_track_point {
+    int64_t track; /* from 0, never reused */
+    siftcu_keypoint keypoint;
+    float previous_x, previous_y; /* the track's position a frame ago; its present one if it is new */
+    int32_t age;                  /* frames since the track began, so 0 if the point is unmatched */
+} siftcu_track_point;
+
+typedef struct siftcu_tracked_frame {
+    int count;
+    int matched;          /* points that continue a track */
+    siftcu_memory memory; /* of the points */
+    const siftcu_track_point *points;
+    const float *stage_ms; /* by siftcu_stage, in host memory; zeros without time_stages */
+} siftcu_tracked_frame;
+
+/* Extracts each frame's features, one to a position, and chains their mutual matches into tracks. Frames overlap
+ * on the GPU and come out in the order they went in. A change of size ends every track. */
+typedef struct siftcu_tracker siftcu_tracker;
+
+SIFTCU_API siftcu_status siftcu_tracker_create(siftcu_tracker **out, siftcu_context *context,
+                                               const siftcu_tracker_params *params, siftcu_error *err);
+SIFTCU_API void siftcu_tracker_destroy(siftcu_tracker *tracker);
+
+/* Starts on the next frame, whose pixels must stay as they are until it is received. It is an error to exceed
+ * frames_in_flight. Frames that name one stream run one after another. */
+SIFTCU_API siftcu_status siftcu_tracker_submit(siftcu_tracker *tracker, const siftcu_image *image, siftcu_error *err);
+
+/* Waits for the oldest frame in flight. The tracker owns *frame, which holds until the next receive. */
+SIFTCU_API siftcu_status siftcu_tracker_receive(siftcu_tracker *tracker, const siftcu_tracked_frame **frame,
+                                                siftcu_error *err);
+
+/* Ends every track before the next frame submitted, as after a seek. */
+SIFTCU_API void siftcu_tracker_restart(siftcu_tracker *tracker);
+
+/* The memory that the tracker holds on its device. */
+SIFTCU_API size_t siftcu_tracker_device_bytes(const siftcu_tracker *tracker);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
