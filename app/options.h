@@ -1,0 +1,21 @@
+/* The command line, checked and converted. */
+#ifndef APP_OPTIONS_H
+#define APP_OPTIONS_H
+
+#include "siftcu.h"
+
+#define OPTIONS_MAX_INPUTS 2
+
+typedef struct options {
+    const char *inputs[OPTIONS_MAX_INPUTS]; /* inputs[0] is "demo" where a command's INPUT was left out */
+    const char *output;                     /* -o or --tracks; "-" is standard output */
+    siftcu_context_params context;
+    siftcu_extractor_params extraction;
+    float ratio;
+    int64_t frames; /* 0 for no limit */
+    bool loop;
+    bool json;
+    bool quiet;
+} options;
+
+#endif

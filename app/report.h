@@ -1,0 +1,23 @@
+/* Messages on standard error, and exit statuses. */
+#ifndef APP_REPORT_H
+#define APP_REPORT_H
+
+#include <stdbool.h>
+
+enum {
+    STATUS_DONE,
+    STATUS_FAILED,
+    STATUS_USAGE,
+    STATUS_DAMAGED,
+    STATUS_SIGNAL = 128, /* plus the signal's number */
+};
+
+/* Prints one line after "siftcu: ". Returns false, for a failing function to pass on. */
+bool report_error(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* The same for what is not a failure, unless --quiet was given. */
+void report_note(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+void report_set_quiet(bool quiet);
+
+#endif

@@ -1,0 +1,37 @@
+/* A decoded picture, upright, where the back end wants it. */
+#ifndef VIDEO_FRAME_H
+#define VIDEO_FRAME_H
+
+#include "siftcu.h"
+
+typedef enum video_matrix { VIDEO_MATRIX_BT601, VIDEO_MATRIX_BT709, VIDEO_MATRIX_BT2020 } video_matrix;
+
+typedef struct video_plane {
+    uint8_t *pixels; /* the top-left sample */
+    int width, height;
+    ptrdiff_t stride; /* bytes from a row to the next */
+} video_plane;
+
+typedef struct video_frame {
+    int64_t index;   /* in the source, from 0; it returns to 0 when the source loops */
+    double time;     /* seconds from the start of the stream; it may repeat or go back */
+    double duration; /* seconds, by the stream's nominal rate; always above 0 */
+    int width, height;
+    double pixel_aspect; /* a pixel's width over its height */
+
+    /* Where the pixels are. Device pixels may still be on their way: work on `stream` to come after them. The
+     * buffer's next upload likewise comes after all that is queued there. */
+    siftcu_memory memory; /* HOST on the CPU back end */
+    void *stream;         /* a cudaStream_t, or NULL for host memory */
+
+    siftcu_image image; /* what SIFT reads, at the source's full depth; for 8-bit video it is planes[0] */
+
+    /* The picture to show, if the source was opened for display: Y, U and V, 8 bits each. A chroma plane's sides
+     * are the frame's, shifted right and rounded up. */
+    video_plane planes[3];
+    int chroma_shift_x, chroma_shift_y;
+    bool full_range; /* 0 to 255, rather than 16 to 235 */
+    video_matrix matrix;
+} video_frame;
+
+#endif

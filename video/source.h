@@ -1,0 +1,42 @@
+/* A thread that decodes an input into a bounded pool of frames. Use a source from one thread. */
+#ifndef VIDEO_SOURCE_H
+#define VIDEO_SOURCE_H
+
+#include "video/frame.h"
+
+typedef enum video_status { VIDEO_FRAME, VIDEO_END, VIDEO_FAILED } video_status;
+
+typedef struct video_source_params {
+    const char *input;  /* the path of a video or an image, or "demo" */
+    int frames_held;    /* how many frames the caller may hold at once */
+    int64_t max_frames; /* the source ends after so many; 0 for no limit */
+    bool loop;
+    bool display;   /* fills each frame's planes */
+    bool host_only; /* on CUDA, leaves frames in pinned memory instead of uploading them */
+} video_source_params;
+
+typedef struct video_source video_source;
+
+/* Opens the input and starts to decode. It needs no context yet, so that the first frame can be decoded while CUDA
+ * starts. Errors, here and below, give the cause without the input's name. */
+bool video_source_open(video_source **out, const video_source_params *params, siftcu_error *err);
+
+/* Lets frames flow into the context's memory. Call it once, before the first read. */
+void video_source_attach(video_source *source, siftcu_context *context);
+
+/* Frees every frame, released or not. Call it before the context is destroyed. Accepts NULL. */
+void video_source_close(video_source *source);
+
+/* Waits for the next frame, which holds until it is released. An input with no frame at all fails. */
+video_status video_source_read(video_source *source, const video_frame **frame, siftcu_error *err);
+
+/* Gives back the oldest frame held. */
+void video_source_release(video_source *source);
+
+/* Whether the input is a still image rather than a video. */
+bool video_source_is_still(const video_source *source);
+
+/* Whether any of the input decoded so far was corrupt or missing. */
+bool video_source_is_damaged(const video_source *source);
+
+#endif
