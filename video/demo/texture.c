@@ -1,0 +1,94 @@
+#include "video/demo/texture.h"
+
+#include <stddef.h>
+#include <stdlib.h>
+
+/* Perspective is worked out at the ends of each span; a straight line between them is good to 0.01 pixel. */
+enum { SPAN = 16 };
+
+static uint8_t *plane_of(const texture *source, texture_channel channel)
+{
+    return source->planes + (size_t)channel * source->width * source->height;
+}
+
+/* BT.709, limited range. */
+static void split_into_planes(const texture *out, const canvas_pixel *restrict pixels)
+{
+    uint8_t *restrict luma = plane_of(out, TEXTURE_Y), *restrict opacities = plane_of(out, TEXTURE_OPACITY);
+    uint8_t *restrict cb = plane_of(out, TEXTURE_CB), *restrict cr = plane_of(out, TEXTURE_CR);
+    const int count = out->width * out->height;
+    for (int i = 0; i < count; i++) {
+        const canvas_pixel p = pixels[i];
+        const float y = 0.2126f * p.r + 0.7152f * p.g + 0.0722f * p.b, opacity = p.opacity * (1.0f / 255);
+        luma[i] = (uint8_t)((16 + y * (219.0f / 255)) * opacity + 0.5f);
+        cb[i] = (uint8_t)((128 + (p.b - y) * (224 / 1.8556f / 255)) * opacity + 0.5f);
+        cr[i] = (uint8_t)((128 + (p.r - y) * (224 / 1.5748f / 255)) * opacity + 0.5f);
+        opacities[i] = p.opacity;
+    }
+}
+
+/* Weights of `side`, 16 - 2 side and `side`, each way. Rows run into each other, which spoils only the edge. */
+static void smooth(uint8_t *restrict plane, uint16_t *restrict scratch, int width, int height, uint16_t side)
+{
+    const int count = width * height;
+    const uint16_t centre = 16 - 2 * side;
+    for (int i = 1; i < count - 1; i++)
+        scratch[i] = centre * plane[i] + side * (plane[i - 1] + plane[i + 1]);
+    for (int i = width + 1; i < count - width - 1; i++)
+        plane[i] = (uint16_t)(centre * scratch[i] + side * (scratch[i - width] + scratch[i + width]) + 128) >> 8;
+}
+
+bool texture_init(texture *out, const canvas *picture)
+{
+    const size_t count = (size_t)picture->width * picture->height;
+    *out = (texture){picture->width, picture->height, malloc(count * TEXTURE_CHANNELS)};
+    uint16_t *scratch = calloc(count, sizeof *scratch);
+    const bool have_memory = out->planes && scratch;
+    if (have_memory) {
+        split_into_planes(out, picture->pixels);
+        for (texture_channel channel = 0; channel < TEXTURE_CHANNELS; channel++)
+            smooth(plane_of(out, channel), scratch, out->width, out->height, 3);
+        /* Chroma is sampled half as finely. */
+        smooth(plane_of(out, TEXTURE_CB), scratch, out->width, out->height, 5);
+        smooth(plane_of(out, TEXTURE_CR), scratch, out->width, out->height, 5);
+    }
+    free(scratch);
+    return have_memory;
+}
+
+/* In 65536ths of a pixel. */
+typedef struct position {
+    int32_t x, y;
+} position;
+
+static position locate(const texture *source, const demo_homography *mapping, int x, int y)
+{
+    const point p = project(mapping, x, y);
+    const int32_t rounding = 128; /* for the 256ths that interpolation uses */
+    return (position){(int32_t)(clamp((float)p.x, 0, source->width - 2) * 65536) + rounding,
+                      (int32_t)(clamp((float)p.y, 0, source->height - 2) * 65536) + rounding};
+}
+
+/* Bilinear. Both rows share one multiplication, each in a half of a word. */
+static uint8_t interpolate(const uint8_t *plane, ptrdiff_t width, position at)
+{
+    const uint8_t *p = plane + (at.y >> 16) * width + (at.x >> 16);
+    const uint32_t across = at.x >> 8 & 255, down = at.y >> 8 & 255;
+    const uint32_t left = p[0] | (uint32_t)p[width] << 16, right = p[1] | (uint32_t)p[width + 1] << 16;
+    const uint32_t rows = (left << 8) + (right - left) * across, top = rows & 0xffff;
+    return (uint8_t)(((top << 8) + ((rows >> 16) - top) * down + 32768) >> 16);
+}
+
+void texture_sample_row(const texture *source, texture_channel channel, const demo_homography *mapping, int x, int y,
+                        int count, uint8_t *restrict out)
+{
+    const uint8_t *plane = plane_of(source, channel);
+    position at = locate(source, mapping, x, y);
+    for (int start = 0; start < count; start += SPAN) {
+        const position end = locate(source, mapping, x + start + SPAN, y);
+        const position step = {(end.x - at.x) / SPAN, (end.y - at.y) / SPAN};
+        for (int i = start; i < start + SPAN && i < count; i++, at.x += step.x, at.y += step.y)
+            out[i] = interpolate(plane, source->width, at);
+        at = end;
+    }
+}

@@ -1,0 +1,35 @@
+/* A canvas made ready for video: split into planes, and smoothed so that sampling it does not alias. */
+#ifndef VIDEO_DEMO_TEXTURE_H
+#define VIDEO_DEMO_TEXTURE_H
+
+#include "video/demo/canvas.h"
+#include "video/demo_scene.h"
+
+typedef enum texture_channel { TEXTURE_Y, TEXTURE_CB, TEXTURE_CR, TEXTURE_OPACITY, TEXTURE_CHANNELS } texture_channel;
+
+/* Y, Cb and Cr are multiplied by opacity, so that a clear pixel's colour never shows. */
+typedef struct texture {
+    int width, height;
+    uint8_t *planes; /* one after another; the owner frees them */
+} texture;
+
+typedef struct point {
+    double x, y;
+} point;
+
+/* False if memory runs out. */
+bool texture_init(texture *out, const canvas *picture);
+
+/* Fills `count` samples: those that `mapping` puts at (x, y), (x + 1, y) and so on. Within 16 samples of the texture's
+ * edge they are out of place, so the edge must be clear or out of sight. */
+void texture_sample_row(const texture *source, texture_channel channel, const demo_homography *mapping, int x, int y,
+                        int count, uint8_t *out);
+
+static inline point project(const demo_homography *h, double x, double y)
+{
+    const double scale = 1 / (h->m[2][0] * x + h->m[2][1] * y + h->m[2][2]);
+    return (point){(h->m[0][0] * x + h->m[0][1] * y + h->m[0][2]) * scale,
+                   (h->m[1][0] * x + h->m[1][1] * y + h->m[1][2]) * scale};
+}
+
+#endif
