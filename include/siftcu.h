@@ -57,16 +57,19 @@ typedef struct siftcu_context_params {
     int threads; /* of the CPU back end; 0 takes one for each core that the process may use */
 } siftcu_context_params;
 
-#define SIFTCU_CONTEXT_DEFAULTS {sizeof(siftcu_context_params), SIFTCU_BACKEND_AUTO, 0, 0}
+#define SIFTCU_CONTEXT_DEFAULTS                                                                                        \
+    {                                                                                                                  \
+        sizeof(siftcu_context_params), SIFTCU_BACKEND_AUTO, 0, 0                                                       \
+    }
 
 typedef struct siftcu_context_info {
-    siftcu_backend backend;      /* CUDA or CPU */
-    int device;                  /* CUDA device number; -1 on the CPU */
-    int threads;                 /* 0 on CUDA */
-    int compute_capability;      /* 90 for 9.0; 0 on the CPU */
-    size_t memory_bytes;         /* the GPU's memory; 0 on the CPU */
-    char name[256];              /* of the processor */
-    char reason_for_cpu[256];    /* why AUTO passed over CUDA; otherwise empty */
+    siftcu_backend backend;   /* CUDA or CPU */
+    int device;               /* CUDA device number; -1 on the CPU */
+    int threads;              /* 0 on CUDA */
+    int compute_capability;   /* 90 for 9.0; 0 on the CPU */
+    size_t memory_bytes;      /* the GPU's memory; 0 on the CPU */
+    char name[256];           /* of the processor */
+    char reason_for_cpu[256]; /* why AUTO passed over CUDA; otherwise empty */
 } siftcu_context_info;
 
 typedef struct siftcu_context siftcu_context;
@@ -119,17 +122,20 @@ typedef struct siftcu_image {
     void *stream;       /* a cudaStream_t to work on, after what is queued there; NULL takes the library's own */
 } siftcu_image;
 
-#define SIFTCU_IMAGE_DEFAULTS {sizeof(siftcu_image), NULL, 0, 0, 0, SIFTCU_FORMAT_GREY8, SIFTCU_MEMORY_HOST, 0, 0, NULL}
+#define SIFTCU_IMAGE_DEFAULTS                                                                                          \
+    {                                                                                                                  \
+        sizeof(siftcu_image), NULL, 0, 0, 0, SIFTCU_FORMAT_GREY8, SIFTCU_MEMORY_HOST, 0, 0, NULL                       \
+    }
 
 /* ---- Stage times ---- */
 
 typedef enum siftcu_stage {
-    SIFTCU_STAGE_GREY,     /* conversion, doubling and, on CUDA, the image that each octave starts from */
-    SIFTCU_STAGE_DETECT,   /* Gaussian scale space, DoG extrema and localisation, which run fused */
-    SIFTCU_STAGE_SELECT,   /* keeping the best */
+    SIFTCU_STAGE_GREY,   /* conversion, doubling and, on CUDA, the image that each octave starts from */
+    SIFTCU_STAGE_DETECT, /* Gaussian scale space, DoG extrema and localisation, which run fused */
+    SIFTCU_STAGE_SELECT, /* keeping the best */
     SIFTCU_STAGE_ORIENT,
     SIFTCU_STAGE_DESCRIBE,
-    SIFTCU_STAGE_TRACK,    /* all that a tracker does after extraction */
+    SIFTCU_STAGE_TRACK, /* all that a tracker does after extraction */
     SIFTCU_STAGE_COUNT,
 } siftcu_stage;
 
@@ -171,8 +177,10 @@ typedef struct siftcu_extractor_params {
 } siftcu_extractor_params;
 
 #define SIFTCU_EXTRACTOR_DEFAULTS                                                                                      \
-    {sizeof(siftcu_extractor_params), 4000, SIFTCU_MAX_ORIENTATIONS, SIFTCU_UPSCALE_AUTO, SIFTCU_DESCRIPTOR_ROOT,      \
-     0.003f, 10.0f, SIFTCU_MEMORY_HOST, false}
+    {                                                                                                                  \
+        sizeof(siftcu_extractor_params), 4000, SIFTCU_MAX_ORIENTATIONS, SIFTCU_UPSCALE_AUTO, SIFTCU_DESCRIPTOR_ROOT,   \
+            0.003f, 10.0f, SIFTCU_MEMORY_HOST, false                                                                   \
+    }
 
 typedef struct siftcu_features {
     size_t size;
@@ -183,7 +191,10 @@ typedef struct siftcu_features {
     const float *stage_ms;            /* by siftcu_stage, in host memory; zeros without time_stages */
 } siftcu_features;
 
-#define SIFTCU_FEATURES_DEFAULTS {sizeof(siftcu_features), SIFTCU_MEMORY_HOST, 0, NULL, NULL, NULL}
+#define SIFTCU_FEATURES_DEFAULTS                                                                                       \
+    {                                                                                                                  \
+        sizeof(siftcu_features), SIFTCU_MEMORY_HOST, 0, NULL, NULL, NULL                                               \
+    }
 
 /* Works on one image at a time, on a stream of its own. To keep several images in flight, use several.
  * It allocates only when an image's size or format differs from the last one's. */
@@ -217,7 +228,7 @@ typedef struct siftcu_level {
     const float *pixels; /* packed rows in host memory, 0 for black and 1 for white */
 } siftcu_level;
 
-/* How many levels the last image has: none if it is tiny. */
+/* How many levels the last image has. */
 SIFTCU_API int siftcu_extractor_count_levels(const siftcu_extractor *extractor);
 
 /* Reads a level of the last image waited for, the finest being 0. The extractor owns *level, which holds until
@@ -234,7 +245,10 @@ typedef struct siftcu_matcher_params {
     siftcu_memory results; /* where the matches are left */
 } siftcu_matcher_params;
 
-#define SIFTCU_MATCHER_DEFAULTS {sizeof(siftcu_matcher_params), 0.8f, true, SIFTCU_MEMORY_HOST}
+#define SIFTCU_MATCHER_DEFAULTS                                                                                        \
+    {                                                                                                                  \
+        sizeof(siftcu_matcher_params), 0.8f, true, SIFTCU_MEMORY_HOST                                                  \
+    }
 
 typedef struct siftcu_match {
     int32_t index;  /* among the candidates, or -1 for no match */
@@ -264,7 +278,10 @@ typedef struct siftcu_tracker_params {
     int frames_in_flight;                      /* how many may be submitted and not yet received */
 } siftcu_tracker_params;
 
-#define SIFTCU_TRACKER_DEFAULTS {sizeof(siftcu_tracker_params), NULL, 0.8f, 3}
+#define SIFTCU_TRACKER_DEFAULTS                                                                                        \
+    {                                                                                                                  \
+        sizeof(siftcu_tracker_params), NULL, 0.8f, 3                                                                   \
+    }
 
 typedef struct siftcu_track_point {
     int64_t track; /* from 0, never reused */

@@ -1,0 +1,145 @@
+#include "core/extractor.h"
+
+#include "core/image.h"
+
+#include <stdlib.h>
+
+static siftcu_status check_params(const siftcu_extractor_params *params, siftcu_error *err)
+{
+    if (params->max_features < 0)
+        return SIFTCU_FAIL(err, SIFTCU_ERROR_ARGUMENT, "max_features must be 0 or more, not %d", params->max_features);
+    if (params->max_features > SIFTCU_MAX_FEATURES)
+        return SIFTCU_FAIL(err, SIFTCU_ERROR_LIMIT, "%d features is past the limit of %d", params->max_features,
+                           SIFTCU_MAX_FEATURES);
+    if (params->max_orientations < 1 || params->max_orientations > SIFTCU_MAX_ORIENTATIONS)
+        return SIFTCU_FAIL(err, SIFTCU_ERROR_ARGUMENT, "max_orientations must be 1 to %d, not %d",
+                           SIFTCU_MAX_ORIENTATIONS, params->max_orientations);
+    if ((unsigned)params->upscale > SIFTCU_UPSCALE_OFF)
+        return SIFTCU_FAIL(err, SIFTCU_ERROR_ARGUMENT, "%d is not a value of upscale", (int)params->upscale);
+    if ((unsigned)params->descriptor > SIFTCU_DESCRIPTOR_CLASSIC)
+        return SIFTCU_FAIL(err, SIFTCU_ERROR_ARGUMENT, "%d is not a kind of descriptor", (int)params->descriptor);
+    if (!(params->contrast >= 0.0f && params->contrast <= 1.0f))
+        return SIFTCU_FAIL(err, SIFTCU_ERROR_ARGUMENT, "contrast must be 0 to 1, not %g", params->contrast);
+    if (!(params->edge > 1.0f && params->edge <= 1e6f))
+        return SIFTCU_FAIL(err, SIFTCU_ERROR_ARGUMENT, "edge must be above 1 and at most 1e6, not %g", params->edge);
+    return siftcu_check_memory(params->results, err);
+}
+
+siftcu_status siftcu_extractor_create(siftcu_extractor **out, siftcu_context *context,
+                                      const siftcu_extractor_params *given, siftcu_error *err)
+{
+    *out = NULL;
+    siftcu_extractor_params params = SIFTCU_EXTRACTOR_DEFAULTS;
+    SIFTCU_TRY(siftcu_adopt(&params, given, "siftcu_extractor_params", err));
+    SIFTCU_TRY(check_params(&params, err));
+    SIFTCU_TRY(siftcu_calloc(out, 1, sizeof **out, err));
+    (*out)->context = context;
+    (*out)->params = params;
+    return SIFTCU_OK;
+}
+
+void siftcu_extractor_drop_slot(siftcu_extractor *extractor)
+{
+    if (extractor->slot)
+        extractor->context->ops->slot_destroy(extractor->slot);
+    extractor->slot = NULL;
+    extractor->phase = SIFTCU_EXTRACTOR_IDLE;
+}
+
+void siftcu_extractor_destroy(siftcu_extractor *extractor)
+{
+    if (!extractor)
+        return;
+    siftcu_extractor_drop_slot(extractor);
+    free(extractor->level_pixels);
+    free(extractor);
+}
+
+static siftcu_status build_slot(siftcu_extractor *extractor, const siftcu_image *image, siftcu_error *err)
+{
+    siftcu_context *context = extractor->context;
+    siftcu_extractor_drop_slot(extractor);
+    siftcu_make_plan(&extractor->plan, &extractor->params, image);
+    const siftcu_status status =
+        context->ops->slot_create(&extractor->slot, context, &extractor->plan, extractor->chain, err);
+    if (status != SIFTCU_OK)
+        siftcu_extractor_drop_slot(extractor);
+    return status;
+}
+
+siftcu_status siftcu_extractor_submit(siftcu_extractor *extractor, const siftcu_image *given, siftcu_error *err)
+{
+    if (extractor->phase == SIFTCU_EXTRACTOR_BUSY)
+        return SIFTCU_FAIL(err, SIFTCU_ERROR_ARGUMENT, "wait for the last image before submitting another");
+    siftcu_image image;
+    SIFTCU_TRY(siftcu_adopt_image(&image, given, err));
+    if (!extractor->slot || !siftcu_plan_fits(&extractor->plan, &image))
+        SIFTCU_TRY(build_slot(extractor, &image, err));
+    extractor->phase = SIFTCU_EXTRACTOR_IDLE;
+    SIFTCU_TRY(extractor->context->ops->slot_submit(extractor->slot, &image, err));
+    extractor->phase = SIFTCU_EXTRACTOR_BUSY;
+    return SIFTCU_OK;
+}
+
+siftcu_status siftcu_extractor_finish(siftcu_extractor *extractor, siftcu_error *err)
+{
+    if (extractor->phase != SIFTCU_EXTRACTOR_BUSY)
+        return SIFTCU_OK;
+    extractor->phase = SIFTCU_EXTRACTOR_IDLE;
+    SIFTCU_TRY(extractor->context->ops->slot_wait(extractor->slot, err));
+    extractor->phase = SIFTCU_EXTRACTOR_DONE;
+    return SIFTCU_OK;
+}
+
+siftcu_status siftcu_extractor_wait(siftcu_extractor *extractor, const siftcu_features **features, siftcu_error *err)
+{
+    *features = NULL;
+    SIFTCU_TRY(siftcu_extractor_finish(extractor, err));
+    if (extractor->phase != SIFTCU_EXTRACTOR_DONE)
+        return SIFTCU_FAIL(err, SIFTCU_ERROR_ARGUMENT, "there is no image to wait for");
+    const siftcu_slot *slot = extractor->slot;
+    if (!extractor->params.max_features && slot->count == extractor->plan.capacity)
+        return SIFTCU_FAIL(err, SIFTCU_ERROR_LIMIT, "cannot keep all features: the limit for this image is %d",
+                           extractor->plan.capacity);
+    extractor->features = (siftcu_features){
+        sizeof(siftcu_features), extractor->params.results, slot->count,
+        slot->keypoints,         slot->descriptors,         slot->stage_ms,
+    };
+    *features = &extractor->features;
+    return SIFTCU_OK;
+}
+
+siftcu_status siftcu_extract(siftcu_extractor *extractor, const siftcu_image *image, const siftcu_features **features,
+                             siftcu_error *err)
+{
+    *features = NULL;
+    SIFTCU_TRY(siftcu_extractor_submit(extractor, image, err));
+    return siftcu_extractor_wait(extractor, features, err);
+}
+
+size_t siftcu_extractor_device_bytes(const siftcu_extractor *extractor)
+{
+    return extractor->slot ? extractor->slot->device_bytes : 0;
+}
+
+int siftcu_extractor_count_levels(const siftcu_extractor *extractor)
+{
+    return extractor->phase == SIFTCU_EXTRACTOR_DONE ? extractor->plan.octave_count * SIFTCU_LEVELS : 0;
+}
+
+siftcu_status siftcu_extractor_read_level(siftcu_extractor *extractor, int index, const siftcu_level **level,
+                                          siftcu_error *err)
+{
+    *level = NULL;
+    const int count = siftcu_extractor_count_levels(extractor);
+    if (index < 0 || index >= count)
+        return SIFTCU_FAIL(err, SIFTCU_ERROR_ARGUMENT, "there is no level %d: the last image has %d", index, count);
+    const siftcu_octave octave = extractor->plan.octaves[index / SIFTCU_LEVELS];
+    free(extractor->level_pixels);
+    SIFTCU_TRY(siftcu_calloc(&extractor->level_pixels, (size_t)octave.width * octave.height, sizeof(float), err));
+    SIFTCU_TRY(extractor->context->ops->slot_read_level(extractor->slot, index, extractor->level_pixels, err));
+    const float sigma = octave.step * siftcu_gaussian_sigma((float)(index % SIFTCU_LEVELS + 1));
+    extractor->level = (siftcu_level){octave.width, octave.height, octave.step, sigma, extractor->level_pixels};
+    *level = &extractor->level;
+    return SIFTCU_OK;
+}

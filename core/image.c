@@ -1,0 +1,54 @@
+#include "core/image.h"
+
+#include "core/error.h"
+#include "core/grey.h"
+
+static siftcu_status check_size(int width, int height, siftcu_error *err)
+{
+    if (width < 1 || height < 1)
+        return SIFTCU_FAIL(err, SIFTCU_ERROR_ARGUMENT, "an image cannot be %dx%d", width, height);
+    if (width > SIFTCU_MAX_SIDE || height > SIFTCU_MAX_SIDE || width * height > SIFTCU_MAX_PIXELS)
+        return SIFTCU_FAIL(err, SIFTCU_ERROR_LIMIT, "%dx%d is past the limit of %d pixels a side and %d megapixels",
+                           width, height, SIFTCU_MAX_SIDE, SIFTCU_MAX_PIXELS / 1000000);
+    return SIFTCU_OK;
+}
+
+static siftcu_status settle_layout(siftcu_image *image, siftcu_error *err)
+{
+    const ptrdiff_t pixel = siftcu_pixel_bytes(image->format), row = pixel * image->width;
+    const ptrdiff_t sample = image->format < SIFTCU_FORMAT_RGB8 ? pixel : 1;
+    if (!image->stride)
+        image->stride = row;
+    if (image->stride < row && image->stride > -row)
+        return SIFTCU_FAIL(err, SIFTCU_ERROR_ARGUMENT, "a stride of %td bytes is less than a row's %td", image->stride,
+                           row);
+    if (image->stride % sample || (uintptr_t)image->pixels % sample)
+        return SIFTCU_FAIL(err, SIFTCU_ERROR_ARGUMENT, "the image's rows are not aligned to %td bytes", sample);
+    return SIFTCU_OK;
+}
+
+static siftcu_status settle_range(siftcu_image *image, siftcu_error *err)
+{
+    if (image->black == 0.0f && image->white == 0.0f)
+        image->white = image->format == SIFTCU_FORMAT_GREY_FLOAT ? 1.0f
+                       : image->format == SIFTCU_FORMAT_GREY16   ? (float)UINT16_MAX
+                                                                 : (float)UINT8_MAX;
+    if (!isnormal(image->white - image->black) || image->white < image->black)
+        return SIFTCU_FAIL(err, SIFTCU_ERROR_ARGUMENT, "white (%g) must be finite and above black (%g)", image->white,
+                           image->black);
+    return SIFTCU_OK;
+}
+
+siftcu_status siftcu_adopt_image(siftcu_image *image, const siftcu_image *given, siftcu_error *err)
+{
+    *image = (siftcu_image)SIFTCU_IMAGE_DEFAULTS;
+    SIFTCU_TRY(siftcu_adopt(image, given, "siftcu_image", err));
+    if (!image->pixels)
+        return SIFTCU_FAIL(err, SIFTCU_ERROR_ARGUMENT, "the image has no pixels");
+    if ((unsigned)image->format > SIFTCU_FORMAT_BGRA8)
+        return SIFTCU_FAIL(err, SIFTCU_ERROR_ARGUMENT, "%d is not a pixel format", (int)image->format);
+    SIFTCU_TRY(siftcu_check_memory(image->memory, err));
+    SIFTCU_TRY(check_size(image->width, image->height, err));
+    SIFTCU_TRY(settle_layout(image, err));
+    return settle_range(image, err);
+}

@@ -1,0 +1,10 @@
+/* Checking the caller's images. */
+#ifndef SIFTCU_CORE_IMAGE_H
+#define SIFTCU_CORE_IMAGE_H
+
+#include "siftcu.h"
+
+/* Gives a checked copy, with its stride, black and white filled in. */
+siftcu_status siftcu_adopt_image(siftcu_image *image, const siftcu_image *given, siftcu_error *err);
+
+#endif

@@ -1,0 +1,89 @@
+#include "core/backend.h"
+
+#include <stdlib.h>
+
+enum { LEAST_CAPACITY = 1024 };
+
+struct siftcu_matcher {
+    siftcu_context *context;
+    siftcu_matcher_params params;
+    siftcu_search *search;
+    int capacity; /* 0 without a search */
+};
+
+siftcu_status siftcu_matcher_create(siftcu_matcher **out, siftcu_context *context, const siftcu_matcher_params *given,
+                                    siftcu_error *err)
+{
+    *out = NULL;
+    siftcu_matcher_params params = SIFTCU_MATCHER_DEFAULTS;
+    SIFTCU_TRY(siftcu_adopt(&params, given, "siftcu_matcher_params", err));
+    SIFTCU_TRY(siftcu_check_ratio(params.ratio, err));
+    SIFTCU_TRY(siftcu_check_memory(params.results, err));
+    SIFTCU_TRY(siftcu_calloc(out, 1, sizeof **out, err));
+    (*out)->context = context;
+    (*out)->params = params;
+    return SIFTCU_OK;
+}
+
+static void drop_search(siftcu_matcher *matcher)
+{
+    if (matcher->search)
+        matcher->context->ops->search_destroy(matcher->search);
+    matcher->search = NULL;
+    matcher->capacity = 0;
+}
+
+void siftcu_matcher_destroy(siftcu_matcher *matcher)
+{
+    if (!matcher)
+        return;
+    drop_search(matcher);
+    free(matcher);
+}
+
+static siftcu_status adopt_features(siftcu_features *features, const siftcu_features *given, siftcu_error *err)
+{
+    *features = (siftcu_features)SIFTCU_FEATURES_DEFAULTS;
+    SIFTCU_TRY(siftcu_adopt(features, given, "siftcu_features", err));
+    if (features->count < 0)
+        return SIFTCU_FAIL(err, SIFTCU_ERROR_ARGUMENT, "a set cannot have %d features", features->count);
+    if (features->count > SIFTCU_MAX_FEATURES)
+        return SIFTCU_FAIL(err, SIFTCU_ERROR_LIMIT, "%d features is past the limit of %d", features->count,
+                           SIFTCU_MAX_FEATURES);
+    if (features->count && !features->descriptors)
+        return SIFTCU_FAIL(err, SIFTCU_ERROR_ARGUMENT, "the features have no descriptors");
+    return siftcu_check_memory(features->memory, err);
+}
+
+/* Grows by doubling, so that sets of creeping size cost few allocations. */
+static siftcu_status make_room(siftcu_matcher *matcher, int count, siftcu_error *err)
+{
+    if (matcher->search && count <= matcher->capacity)
+        return SIFTCU_OK;
+    int capacity = LEAST_CAPACITY;
+    while (capacity < count)
+        capacity *= 2;
+    drop_search(matcher);
+    siftcu_context *context = matcher->context;
+    const siftcu_status status =
+        context->ops->search_create(&matcher->search, context, &matcher->params, capacity, err);
+    if (status == SIFTCU_OK)
+        matcher->capacity = capacity;
+    else
+        drop_search(matcher);
+    return status;
+}
+
+siftcu_status siftcu_match_features(siftcu_matcher *matcher, const siftcu_features *given_queries,
+                                    const siftcu_features *given_candidates, const siftcu_match **matches,
+                                    siftcu_error *err)
+{
+    *matches = NULL;
+    siftcu_features queries, candidates;
+    SIFTCU_TRY(adopt_features(&queries, given_queries, err));
+    SIFTCU_TRY(adopt_features(&candidates, given_candidates, err));
+    SIFTCU_TRY(make_room(matcher, siftcu_max(queries.count, candidates.count), err));
+    SIFTCU_TRY(matcher->context->ops->search_run(matcher->search, &queries, &candidates, err));
+    *matches = matcher->search->matches;
+    return SIFTCU_OK;
+}

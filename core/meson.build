@@ -1,0 +1,13 @@
+core_sources = files('context.c', 'descriptor.c', 'error.c', 'extractor.c', 'image.c', 'matcher.c', 'plan.c', 'tracker.c')
+
+libsiftcu = shared_library('siftcu', core_sources, gpu_sources,
+  c_args: '-DSIFTCU_VERSION="@0@"'.format(meson.project_version()),
+  include_directories: root_include,
+  dependencies: [cpu_dep, cuda_dep, maths_dep],
+  link_args: '-Wl,--exclude-libs,ALL',
+  gnu_symbol_visibility: 'hidden',
+  version: meson.project_version(),
+  install: true,
+)
+
+siftcu_dep = declare_dependency(link_with: libsiftcu, include_directories: root_include)

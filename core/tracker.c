@@ -1,0 +1,171 @@
+/* A ring of extractors that share one chain. */
+#include "core/extractor.h"
+#include "core/image.h"
+
+#include <stdlib.h>
+
+typedef struct ring_entry {
+    siftcu_extractor *extractor;
+    bool stale; /* its slot was built for an earlier chain */
+} ring_entry;
+
+struct siftcu_tracker {
+    siftcu_context *context;
+    float ratio;
+    siftcu_chain *chain;
+    siftcu_plan chain_plan;
+    bool restart_due;
+    int64_t tracks_received; /* that began in the frames received */
+
+    /* One more than may be in flight, so that the frame last received outlives the submits that follow. */
+    ring_entry ring[SIFTCU_MAX_IN_FLIGHT + 1];
+    int ring_size, oldest, in_flight;
+    siftcu_tracked_frame frame;
+};
+
+static siftcu_status fill_ring(siftcu_tracker *tracker, const siftcu_extractor_params *extraction, siftcu_error *err)
+{
+    for (int i = 0; i < tracker->ring_size; i++) {
+        SIFTCU_TRY(siftcu_extractor_create(&tracker->ring[i].extractor, tracker->context, extraction, err));
+        tracker->ring[i].extractor->params.max_orientations = 1;
+    }
+    return SIFTCU_OK;
+}
+
+siftcu_status siftcu_tracker_create(siftcu_tracker **out, siftcu_context *context, const siftcu_tracker_params *given,
+                                    siftcu_error *err)
+{
+    *out = NULL;
+    siftcu_tracker_params params = SIFTCU_TRACKER_DEFAULTS;
+    SIFTCU_TRY(siftcu_adopt(&params, given, "siftcu_tracker_params", err));
+    SIFTCU_TRY(siftcu_check_ratio(params.ratio, err));
+    if (params.frames_in_flight < 1 || params.frames_in_flight > SIFTCU_MAX_IN_FLIGHT)
+        return SIFTCU_FAIL(err, SIFTCU_ERROR_ARGUMENT, "frames_in_flight must be 1 to %d, not %d", SIFTCU_MAX_IN_FLIGHT,
+                           params.frames_in_flight);
+    siftcu_tracker *tracker;
+    SIFTCU_TRY(siftcu_calloc(&tracker, 1, sizeof *tracker, err));
+    tracker->context = context;
+    tracker->ratio = params.ratio;
+    tracker->ring_size = params.frames_in_flight + 1;
+    const siftcu_status status = fill_ring(tracker, params.extraction, err);
+    if (status == SIFTCU_OK)
+        *out = tracker;
+    else
+        siftcu_tracker_destroy(tracker);
+    return status;
+}
+
+static void drop_chain(siftcu_tracker *tracker)
+{
+    if (tracker->chain)
+        tracker->context->ops->chain_destroy(tracker->chain);
+    tracker->chain = NULL;
+    for (int i = 0; i < tracker->ring_size; i++)
+        tracker->ring[i].stale = true;
+}
+
+void siftcu_tracker_destroy(siftcu_tracker *tracker)
+{
+    if (!tracker)
+        return;
+    for (int i = 0; i < tracker->ring_size; i++)
+        siftcu_extractor_destroy(tracker->ring[i].extractor);
+    drop_chain(tracker);
+    free(tracker);
+}
+
+static ring_entry *entry_after_oldest(siftcu_tracker *tracker, int frames)
+{
+    return &tracker->ring[(tracker->oldest + frames) % tracker->ring_size];
+}
+
+static int count_new_tracks(const siftcu_extractor *extractor)
+{
+    return extractor->phase == SIFTCU_EXTRACTOR_DONE ? extractor->slot->count - extractor->slot->matched : 0;
+}
+
+static bool chain_fits(const siftcu_tracker *tracker, const siftcu_image *image)
+{
+    return tracker->chain && tracker->chain_plan.width == image->width && tracker->chain_plan.height == image->height;
+}
+
+static siftcu_status build_chain(siftcu_tracker *tracker, const siftcu_image *image, siftcu_error *err)
+{
+    siftcu_context *context = tracker->context;
+    drop_chain(tracker);
+    siftcu_make_plan(&tracker->chain_plan, &tracker->ring[0].extractor->params, image);
+    const siftcu_status status =
+        context->ops->chain_create(&tracker->chain, context, tracker->chain_plan.capacity, tracker->ratio, err);
+    if (status != SIFTCU_OK)
+        drop_chain(tracker);
+    return status;
+}
+
+/* Lets the frames in flight finish first. Their results stay in their slots until they are received. */
+static siftcu_status restart_chain(siftcu_tracker *tracker, const siftcu_image *image, siftcu_error *err)
+{
+    int64_t next_track = tracker->tracks_received;
+    for (int i = 0; i < tracker->in_flight; i++) {
+        siftcu_extractor *extractor = entry_after_oldest(tracker, i)->extractor;
+        SIFTCU_TRY(siftcu_extractor_finish(extractor, err));
+        next_track += count_new_tracks(extractor);
+    }
+    if (!chain_fits(tracker, image))
+        SIFTCU_TRY(build_chain(tracker, image, err));
+    return tracker->context->ops->chain_restart(tracker->chain, next_track, err);
+}
+
+siftcu_status siftcu_tracker_submit(siftcu_tracker *tracker, const siftcu_image *given, siftcu_error *err)
+{
+    if (tracker->in_flight == tracker->ring_size - 1)
+        return SIFTCU_FAIL(err, SIFTCU_ERROR_ARGUMENT, "%d frames are in flight: receive one first",
+                           tracker->in_flight);
+    siftcu_image image;
+    SIFTCU_TRY(siftcu_adopt_image(&image, given, err));
+    tracker->restart_due |= !chain_fits(tracker, &image);
+    if (tracker->restart_due)
+        SIFTCU_TRY(restart_chain(tracker, &image, err));
+    tracker->restart_due = false;
+
+    ring_entry *entry = entry_after_oldest(tracker, tracker->in_flight);
+    if (entry->stale)
+        siftcu_extractor_drop_slot(entry->extractor);
+    entry->stale = false;
+    entry->extractor->chain = tracker->chain;
+    SIFTCU_TRY(siftcu_extractor_submit(entry->extractor, &image, err));
+    tracker->in_flight++;
+    return SIFTCU_OK;
+}
+
+siftcu_status siftcu_tracker_receive(siftcu_tracker *tracker, const siftcu_tracked_frame **frame, siftcu_error *err)
+{
+    *frame = NULL;
+    if (!tracker->in_flight)
+        return SIFTCU_FAIL(err, SIFTCU_ERROR_ARGUMENT, "there is no frame in flight");
+    siftcu_extractor *extractor = entry_after_oldest(tracker, 0)->extractor;
+    tracker->oldest = (tracker->oldest + 1) % tracker->ring_size;
+    tracker->in_flight--;
+
+    const siftcu_features *features;
+    const siftcu_status status = siftcu_extractor_wait(extractor, &features, err);
+    tracker->tracks_received += count_new_tracks(extractor);
+    if (status != SIFTCU_OK)
+        return status;
+    const siftcu_slot *slot = extractor->slot;
+    tracker->frame = (siftcu_tracked_frame){slot->count, slot->matched, features->memory, slot->points, slot->stage_ms};
+    *frame = &tracker->frame;
+    return SIFTCU_OK;
+}
+
+void siftcu_tracker_restart(siftcu_tracker *tracker)
+{
+    tracker->restart_due = true;
+}
+
+size_t siftcu_tracker_device_bytes(const siftcu_tracker *tracker)
+{
+    size_t bytes = tracker->chain ? tracker->chain->device_bytes : 0;
+    for (int i = 0; i < tracker->ring_size; i++)
+        bytes += siftcu_extractor_device_bytes(tracker->ring[i].extractor);
+    return bytes;
+}
