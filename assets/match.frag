@@ -1,0 +1,13 @@
+in vec2 offset;
+flat in float span;
+flat in float weight;
+out vec4 colour;
+
+const vec3 INK = vec3(1.0, 0.9, 0.25);
+
+void main()
+{
+    // The tail fades, which shows the way the point is going.
+    float fade = mix(0.55, 1.0, clamp(offset.x / span, 0.0, 1.0));
+    colour = weight * fade * stroke(distance_to_segment(offset, span), INK);
+}

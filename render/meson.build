@@ -1,0 +1,18 @@
+render_sources = files(
+  'error.c', 'frame_store.c', 'overlay.c', 'picture.c', 'program.c', 'readout.c', 'renderer.c', 'snapshot.c',
+  'text.c', 'window.c',
+)
+if have_cuda
+  render_sources += files('interop.c')
+endif
+
+render_deps = [cuda_dep, maths_dep]
+foreach name : ['sdl2', 'epoxy', 'freetype2', 'libpng']
+  render_deps += dependency(name, include_type: 'system')
+endforeach
+
+render_library = static_library('render', render_sources, assets,
+  include_directories: root_include,
+  dependencies: render_deps,
+)
+render_dep = declare_dependency(link_with: render_library)
