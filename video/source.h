@@ -7,7 +7,7 @@
 typedef enum video_status { VIDEO_FRAME, VIDEO_END, VIDEO_FAILED } video_status;
 
 typedef struct video_source_params {
-    const char *input;  /* the path of a video or an image, or "demo" */
+    const char *input;  /* the path of a video or an image, or "demo"; it must outlive the source */
     int frames_held;    /* how many frames the caller may hold at once */
     int64_t max_frames; /* the source ends after so many; 0 for no limit */
     bool loop;
@@ -21,13 +21,14 @@ typedef struct video_source video_source;
  * starts. Errors, here and below, give the cause without the input's name. */
 bool video_source_open(video_source **out, const video_source_params *params, siftcu_error *err);
 
-/* Lets frames flow into the context's memory. Call it once, before the first read. */
-void video_source_attach(video_source *source, siftcu_context *context);
+/* Lets frames flow into the context's memory, and waits for the first: an input with none fails. Call it once, before
+ * any read. */
+bool video_source_attach(video_source *source, siftcu_context *context, siftcu_error *err);
 
 /* Frees every frame, released or not. Call it before the context is destroyed. Accepts NULL. */
 void video_source_close(video_source *source);
 
-/* Waits for the next frame, which holds until it is released. An input with no frame at all fails. */
+/* Waits for the next frame, which holds until it is released. */
 video_status video_source_read(video_source *source, const video_frame **frame, siftcu_error *err);
 
 /* Gives back the oldest frame held. */

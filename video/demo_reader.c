@@ -1,0 +1,73 @@
+/* Offers the built-in demo as if it were a decoded video. */
+#include "video/demo_scene.h"
+#include "video/error.h"
+#include "video/reader.h"
+
+#include <stdlib.h>
+
+typedef struct demo_reader {
+    video_reader base;
+    demo_scene *scene;
+    AVFrame *frame;
+    int next;
+} demo_reader;
+
+static bool create_scene(demo_reader *reader, siftcu_error *err)
+{
+    reader->scene = demo_scene_create();
+    AVFrame *frame = reader->frame = av_frame_alloc();
+    if (!reader->scene || !frame)
+        return VIDEO_FAIL(err, "out of memory");
+    frame->width = DEMO_WIDTH;
+    frame->height = DEMO_HEIGHT;
+    frame->format = AV_PIX_FMT_YUV420P;
+    frame->colorspace = AVCOL_SPC_BT709;
+    frame->color_range = AVCOL_RANGE_MPEG;
+    return av_frame_get_buffer(frame, 0) >= 0 || VIDEO_FAIL(err, "out of memory");
+}
+
+static video_status read_demo(video_reader *base, video_picture *picture, siftcu_error *err)
+{
+    demo_reader *reader = (demo_reader *)base;
+    /* Made here, on the decode thread, so that it overlaps CUDA's start. */
+    if (!reader->scene && !create_scene(reader, err))
+        return VIDEO_FAILED;
+    if (reader->next == DEMO_FRAMES)
+        return VIDEO_END;
+    demo_scene_draw(reader->scene, reader->next, reader->frame->data, reader->frame->linesize);
+    *picture = (video_picture){
+        .stored = reader->frame,
+        .time = (double)reader->next / DEMO_FPS,
+        .duration = 1.0 / DEMO_FPS,
+        .pixel_aspect = 1,
+    };
+    reader->next++;
+    return VIDEO_FRAME;
+}
+
+static bool rewind_demo(video_reader *base, siftcu_error *err)
+{
+    (void)err;
+    ((demo_reader *)base)->next = 0;
+    return true;
+}
+
+static void close_demo(video_reader *base)
+{
+    demo_reader *reader = (demo_reader *)base;
+    av_frame_free(&reader->frame);
+    if (reader->scene)
+        demo_scene_destroy(reader->scene);
+    free(reader);
+}
+
+video_reader *video_open_demo(siftcu_error *err)
+{
+    demo_reader *reader = malloc(sizeof *reader);
+    if (!reader) {
+        (void)VIDEO_FAIL(err, "out of memory");
+        return NULL;
+    }
+    *reader = (demo_reader){.base = {.read = read_demo, .rewind = rewind_demo, .close = close_demo}};
+    return &reader->base;
+}

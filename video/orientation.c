@@ -1,0 +1,108 @@
+#include "video/orientation.h"
+
+#include <endian.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Transposing works on bands of rows, so that the cache lines it reads are used whole. */
+#define BAND 64
+
+video_orientation video_orientation_from_matrix(const int32_t *matrix)
+{
+    if (!matrix)
+        return (video_orientation){0};
+    const int64_t x_from_x = matrix[0], y_from_x = matrix[1], x_from_y = matrix[3], y_from_y = matrix[4];
+    if (llabs(y_from_x) + llabs(x_from_y) > llabs(x_from_x) + llabs(y_from_y))
+        return (video_orientation){.transpose = true, .flip_x = x_from_y < 0, .flip_y = y_from_x < 0};
+    return (video_orientation){.flip_x = x_from_x < 0, .flip_y = y_from_y < 0};
+}
+
+/* Pixel (x, y) comes from `from` + x x_step + y y_step. Inlined, so that each memcpy is one move. */
+static inline __attribute__((always_inline)) void gather_sized(video_plane to, const uint8_t *from, ptrdiff_t x_step,
+                                                               ptrdiff_t y_step, ptrdiff_t pixel_bytes)
+{
+    for (int left = 0; left < to.width; left += BAND) {
+        const int right = left + BAND < to.width ? left + BAND : to.width;
+        for (int y = 0; y < to.height; y++)
+            for (int x = left; x < right; x++)
+                memcpy(to.pixels + y * to.stride + x * pixel_bytes, from + y * y_step + x * x_step, pixel_bytes);
+    }
+}
+
+static void gather(video_plane to, const uint8_t *from, ptrdiff_t x_step, ptrdiff_t y_step, int pixel_bytes)
+{
+    switch (pixel_bytes) {
+    case 1:
+        gather_sized(to, from, x_step, y_step, 1);
+        break;
+    case 2:
+        gather_sized(to, from, x_step, y_step, 2);
+        break;
+    case 3:
+        gather_sized(to, from, x_step, y_step, 3);
+        break;
+    default:
+        gather_sized(to, from, x_step, y_step, 4);
+    }
+}
+
+/* Holds a row to a word, and swaps the off-diagonal quarters of its 2x2, 4x4 and 8x8 squares. */
+static void transpose_8x8_bytes(uint8_t *to, ptrdiff_t to_stride, const uint8_t *from, ptrdiff_t from_stride)
+{
+    static const uint64_t masks[] = {0x00ff00ff00ff00ff, 0x0000ffff0000ffff, 0x00000000ffffffff};
+    uint64_t rows[8];
+    for (int i = 0; i < 8; i++) {
+        memcpy(&rows[i], from + i * from_stride, 8);
+        rows[i] = le64toh(rows[i]);
+    }
+    for (int level = 0; level < 3; level++) {
+        const int span = 1 << level;
+        for (int i = 0; i < 8; i++) {
+            if (i & span)
+                continue;
+            const uint64_t difference = ((rows[i] >> (8 * span)) ^ rows[i + span]) & masks[level];
+            rows[i + span] ^= difference;
+            rows[i] ^= difference << (8 * span);
+        }
+    }
+    for (int i = 0; i < 8; i++) {
+        rows[i] = htole64(rows[i]);
+        memcpy(to + i * to_stride, &rows[i], 8);
+    }
+}
+
+/* The path of a phone's portrait video. The last square of each row and column overlaps its neighbour. */
+static void transpose_bytes(video_plane to, const uint8_t *from, ptrdiff_t from_stride)
+{
+    for (int band = 0; band < to.width; band += BAND)
+        for (int top = 0; top < to.height; top += 8)
+            for (int left = band; left < band + BAND && left < to.width; left += 8) {
+                const int x = left + 8 <= to.width ? left : to.width - 8;
+                const int y = top + 8 <= to.height ? top : to.height - 8;
+                transpose_8x8_bytes(to.pixels + y * to.stride + x, to.stride, from + x * from_stride + y, from_stride);
+            }
+}
+
+void video_copy_upright(video_plane to, const uint8_t *from, ptrdiff_t from_stride, int pixel_bytes,
+                        video_orientation orientation)
+{
+    ptrdiff_t x_step = orientation.transpose ? from_stride : pixel_bytes;
+    const ptrdiff_t y_step = orientation.transpose ? pixel_bytes : from_stride;
+    if (orientation.flip_x) {
+        from += (to.width - 1) * x_step;
+        x_step = -x_step;
+    }
+    if (orientation.flip_y) {
+        to.pixels += (to.height - 1) * to.stride;
+        to.stride = -to.stride;
+    }
+
+    if (x_step == pixel_bytes) {
+        for (int y = 0; y < to.height; y++)
+            memcpy(to.pixels + y * to.stride, from + y * y_step, (size_t)to.width * pixel_bytes);
+    } else if (orientation.transpose && pixel_bytes == 1 && to.width >= 8 && to.height >= 8) {
+        transpose_bytes(to, from, x_step);
+    } else {
+        gather(to, from, x_step, y_step, pixel_bytes);
+    }
+}

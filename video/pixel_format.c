@@ -1,0 +1,99 @@
+#include "video/pixel_format.h"
+
+#include <libavutil/pixdesc.h>
+#include <string.h>
+
+static bool is_rgb(const AVPixFmtDescriptor *layout)
+{
+    return layout->flags & (AV_PIX_FMT_FLAG_RGB | AV_PIX_FMT_FLAG_PAL) || strncmp(layout->name, "xyz", 3) == 0;
+}
+
+static bool is_grey(const AVPixFmtDescriptor *layout)
+{
+    return !is_rgb(layout) && layout->nb_components < 3;
+}
+
+/* Bayer formats share one sample's bits among the three colours. */
+static bool is_deep(const AVPixFmtDescriptor *layout)
+{
+    return layout->flags & AV_PIX_FMT_FLAG_BAYER ? layout->comp[0].step > 1 : layout->comp[0].depth > 8;
+}
+
+/* Whether the first plane is luma alone, in bytes or native 16-bit integers. */
+static bool has_plain_luma(const AVPixFmtDescriptor *layout)
+{
+    const AVComponentDescriptor *luma = &layout->comp[0];
+    if (is_rgb(layout) || layout->flags & (AV_PIX_FMT_FLAG_BITSTREAM | AV_PIX_FMT_FLAG_FLOAT) || luma->plane != 0)
+        return false;
+    if (luma->depth == 8)
+        return luma->step == 1;
+    return luma->depth > 8 && luma->step == 2 && !(layout->flags & AV_PIX_FMT_FLAG_BE) == !AV_HAVE_BIGENDIAN;
+}
+
+bool video_is_full_range(const AVFrame *frame)
+{
+    const AVPixFmtDescriptor *layout = av_pix_fmt_desc_get(frame->format);
+    if (is_rgb(layout) || strncmp(layout->name, "yuvj", 4) == 0)
+        return true;
+    return is_grey(layout) ? frame->color_range != AVCOL_RANGE_MPEG : frame->color_range == AVCOL_RANGE_JPEG;
+}
+
+static video_sift_format luma_format(const AVFrame *frame, enum AVPixelFormat ffmpeg)
+{
+    const AVComponentDescriptor *luma = &av_pix_fmt_desc_get(ffmpeg)->comp[0];
+    const int unit = 1 << (luma->depth - 8 + luma->shift);
+    const bool full = video_is_full_range(frame);
+    return (video_sift_format){
+        .ffmpeg = ffmpeg,
+        .format = luma->step == 1 ? SIFTCU_FORMAT_GREY8 : SIFTCU_FORMAT_GREY16,
+        .pixel_bytes = luma->step,
+        .black = (float)(full ? 0 : 16 * unit),
+        .white = (float)(full ? ((1 << luma->depth) - 1) << luma->shift : 235 * unit),
+    };
+}
+
+video_sift_format video_choose_sift_format(const AVFrame *frame)
+{
+    static const video_sift_format colour_formats[] = {
+        {AV_PIX_FMT_RGB24, SIFTCU_FORMAT_RGB8, 3, 0, 255}, {AV_PIX_FMT_BGR24, SIFTCU_FORMAT_BGR8, 3, 0, 255},
+        {AV_PIX_FMT_RGBA, SIFTCU_FORMAT_RGBA8, 4, 0, 255}, {AV_PIX_FMT_BGRA, SIFTCU_FORMAT_BGRA8, 4, 0, 255},
+        {AV_PIX_FMT_RGB0, SIFTCU_FORMAT_RGBA8, 4, 0, 255}, {AV_PIX_FMT_BGR0, SIFTCU_FORMAT_BGRA8, 4, 0, 255},
+    };
+    const AVPixFmtDescriptor *layout = av_pix_fmt_desc_get(frame->format);
+    if (has_plain_luma(layout))
+        return luma_format(frame, frame->format);
+    if (is_deep(layout))
+        return luma_format(frame, AV_PIX_FMT_GRAY16);
+    if (!is_rgb(layout))
+        return luma_format(frame, AV_PIX_FMT_GRAY8);
+    for (size_t i = 0; i < FF_ARRAY_ELEMS(colour_formats); i++)
+        if (colour_formats[i].ffmpeg == frame->format)
+            return colour_formats[i];
+    return colour_formats[0];
+}
+
+enum AVPixelFormat video_choose_display_format(const AVFrame *frame)
+{
+    const AVPixFmtDescriptor *layout = av_pix_fmt_desc_get(frame->format);
+    if (has_plain_luma(layout) && !is_deep(layout) && !is_grey(layout) && layout->comp[2].plane == 2)
+        return frame->format;
+    return layout->log2_chroma_w > 0 || is_grey(layout) ? AV_PIX_FMT_YUV420P : AV_PIX_FMT_YUV444P;
+}
+
+video_matrix video_colour_matrix(const AVFrame *frame)
+{
+    if (is_rgb(av_pix_fmt_desc_get(frame->format)))
+        return VIDEO_MATRIX_BT601;
+    switch (frame->colorspace) {
+    case AVCOL_SPC_BT709:
+    case AVCOL_SPC_SMPTE240M:
+        return VIDEO_MATRIX_BT709;
+    case AVCOL_SPC_BT2020_NCL:
+    case AVCOL_SPC_BT2020_CL:
+        return VIDEO_MATRIX_BT2020;
+    case AVCOL_SPC_UNSPECIFIED: /* players go by the size */
+        return frame->width >= 1280 || frame->height > 576 ? VIDEO_MATRIX_BT709 : VIDEO_MATRIX_BT601;
+    default:
+        return VIDEO_MATRIX_BT601;
+    }
+}

@@ -1,0 +1,26 @@
+/* What each of FFmpeg's pixel formats must become for SIFT and for the window. */
+#ifndef VIDEO_PIXEL_FORMAT_H
+#define VIDEO_PIXEL_FORMAT_H
+
+#include "video/frame.h"
+
+#include <libavutil/frame.h>
+
+/* A format whose first plane the library reads, and which loses none of the frame's brightness. */
+typedef struct video_sift_format {
+    enum AVPixelFormat ffmpeg; /* the frame's own wherever possible */
+    siftcu_format format;
+    int pixel_bytes;
+    float black, white;
+} video_sift_format;
+
+video_sift_format video_choose_sift_format(const AVFrame *frame);
+
+/* Planar 8-bit YUV: the frame's own wherever possible. */
+enum AVPixelFormat video_choose_display_format(const AVFrame *frame);
+
+/* These also hold after video_reformat(). */
+bool video_is_full_range(const AVFrame *frame);
+video_matrix video_colour_matrix(const AVFrame *frame);
+
+#endif
