@@ -7,8 +7,10 @@
 int command_bench(const options *opts);
 int command_devices(const options *opts);
 int command_extract(const options *opts);
+int command_help(const options *opts);
 int command_match(const options *opts);
 int command_play(const options *opts);
 int command_track(const options *opts);
+int command_version(const options *opts);
 
 #endif

@@ -1,4 +1,4 @@
-/* SIGINT, SIGTERM and SIGHUP ask the program to stop at the next frame. A second SIGINT ends it at once. */
+/* SIGINT, SIGTERM and SIGHUP ask the program to stop at the next frame. A second signal ends it at once. */
 #ifndef APP_INTERRUPT_H
 #define APP_INTERRUPT_H
 

@@ -1,0 +1,207 @@
+#include "app/command_line.h"
+
+#include "app/commands.h"
+#include "app/option_values.h"
+#include "app/report.h"
+
+#include <getopt.h>
+#include <limits.h>
+#include <string.h>
+
+#define SEE_HELP "; see siftcu --help"
+#define MAX_THREADS 1024
+#define MAX_DEVICE 255
+#define MAX_EDGE 10000
+
+/* A bit each, above the values that getopt_long() gives for letters. */
+enum option_id {
+    BACKEND = 1 << 8,
+    DEVICE = 1 << 9,
+    THREADS = 1 << 10,
+    MAX_FEATURES = 1 << 11,
+    UPSCALE = 1 << 12,
+    DESCRIPTOR = 1 << 13,
+    CONTRAST = 1 << 14,
+    EDGE = 1 << 15,
+    RATIO = 1 << 16,
+    FRAMES = 1 << 17,
+    LOOP = 1 << 18,
+    OUTPUT = 1 << 19,
+    TRACKS = 1 << 20,
+    JSON = 1 << 21,
+    QUIET = 1 << 22,
+    HELP = 1 << 23,
+    VERSION = 1 << 24,
+    EXTRACTING = BACKEND | DEVICE | THREADS | MAX_FEATURES | UPSCALE | DESCRIPTOR | CONTRAST | EDGE | QUIET,
+    TRACKING = EXTRACTING | RATIO | FRAMES,
+};
+
+static const struct option long_options[] = {
+    {"backend", required_argument, NULL, BACKEND},
+    {"device", required_argument, NULL, DEVICE},
+    {"threads", required_argument, NULL, THREADS},
+    {"max-features", required_argument, NULL, MAX_FEATURES},
+    {"upscale", required_argument, NULL, UPSCALE},
+    {"descriptor", required_argument, NULL, DESCRIPTOR},
+    {"contrast", required_argument, NULL, CONTRAST},
+    {"edge", required_argument, NULL, EDGE},
+    {"ratio", required_argument, NULL, RATIO},
+    {"frames", required_argument, NULL, FRAMES},
+    {"loop", no_argument, NULL, LOOP},
+    {"output", required_argument, NULL, OUTPUT},
+    {"tracks", required_argument, NULL, TRACKS},
+    {"json", no_argument, NULL, JSON},
+    {"quiet", no_argument, NULL, QUIET},
+    {"help", no_argument, NULL, HELP},
+    {"version", no_argument, NULL, VERSION},
+    {0},
+};
+
+typedef struct command {
+    const char *name, *arguments;
+    command_function run;
+    int least_inputs, most_inputs;
+    int allowed, required; /* options */
+} command;
+
+/* The first is the default. */
+static const command commands[] = {
+    {"play", " [INPUT]", command_play, 0, 1, TRACKING | LOOP, 0},
+    {"track", " INPUT [--tracks F.csv]", command_track, 1, 1, TRACKING | LOOP | TRACKS, 0},
+    {"bench", " [INPUT] [--json]", command_bench, 0, 1, TRACKING | JSON, 0},
+    {"extract", " IMAGE -o F.key", command_extract, 1, 1, EXTRACTING | OUTPUT, OUTPUT},
+    {"match", " A B [-o F.csv]", command_match, 2, 2, EXTRACTING | RATIO | OUTPUT, 0},
+    {"devices", "", command_devices, 0, 0, QUIET, 0},
+    {"help", " [COMMAND]", command_help, 0, 1, QUIET, 0},
+};
+
+/* Of several options, the first. */
+static const char *option_name(int ids)
+{
+    const struct option *option = long_options;
+    while (option->name && !(option->val & ids))
+        option++;
+    return option->name;
+}
+
+static bool read_output_name(const char *name, const char *text, options *opts)
+{
+    const char *extension = strrchr(text, '.');
+    if (!text[0])
+        return report_error("--%s takes a file's name, or - for standard output", name);
+    if (extension && strcasecmp(extension, ".npy") == 0)
+        return report_error("--%s writes text, which '%s' would misname", name, text);
+    opts->output = text;
+    return true;
+}
+
+static bool read_option(int id, const char *text, options *opts)
+{
+    const char *name = option_name(id);
+    siftcu_extractor_params *extraction = &opts->extraction;
+    int number = 0;
+    bool valid = true;
+    switch (id) {
+    case BACKEND:
+        valid = option_read_choice(name, text, "auto|cuda|cpu", &number);
+        opts->context.backend = number;
+        return valid;
+    case UPSCALE:
+        valid = option_read_choice(name, text, "auto|on|off", &number);
+        extraction->upscale = number;
+        return valid;
+    case DESCRIPTOR:
+        valid = option_read_choice(name, text, "root|classic", &number);
+        extraction->descriptor = number;
+        return valid;
+    case FRAMES:
+        valid = option_read_whole(name, text, 1, INT_MAX, &number);
+        opts->frames = number;
+        return valid;
+    case DEVICE:
+        return option_read_whole(name, text, 0, MAX_DEVICE, &opts->context.device);
+    case THREADS:
+        return option_read_whole(name, text, 0, MAX_THREADS, &opts->context.threads);
+    case MAX_FEATURES:
+        return option_read_whole(name, text, 0, SIFTCU_MAX_FEATURES, &extraction->max_features);
+    case CONTRAST:
+        return option_read_real(name, text, 0, true, 1, &extraction->contrast);
+    case EDGE:
+        return option_read_real(name, text, 1, false, MAX_EDGE, &extraction->edge);
+    case RATIO:
+        return option_read_real(name, text, 0, false, 1, &opts->ratio);
+    case OUTPUT:
+    case TRACKS:
+        return read_output_name(name, text, opts);
+    default: /* a flag */
+        return true;
+    }
+}
+
+static bool report_bad_option(int result, const char *argument)
+{
+    if (result == ':')
+        return report_error("%s needs a value" SEE_HELP, argument);
+    if (optopt >= BACKEND)
+        return report_error("--%s takes no value" SEE_HELP, option_name(optopt));
+    if (optopt)
+        return report_error("unknown option '-%c'" SEE_HELP, optopt);
+    return report_error("unknown option '%s'" SEE_HELP, argument);
+}
+
+static bool read_options(int argc, char **argv, options *opts, int *given)
+{
+    for (int result; (result = getopt_long(argc, argv, ":o:h", long_options, NULL)) != -1;) {
+        if (result == '?' || result == ':')
+            return report_bad_option(result, argv[optind - 1]);
+        const int id = result == 'o' ? OUTPUT : result == 'h' ? HELP : result;
+        if (!read_option(id, optarg, opts))
+            return false;
+        *given |= id;
+    }
+    opts->loop = *given & LOOP;
+    opts->json = *given & JSON;
+    opts->quiet = *given & QUIET;
+    return true;
+}
+
+static const command *find_command(const char *name)
+{
+    for (size_t i = 0; i < sizeof commands / sizeof *commands; i++)
+        if (strcmp(commands[i].name, name) == 0)
+            return &commands[i];
+    report_error("unknown command '%s'; to play a file, use: siftcu play FILE" SEE_HELP, name);
+    return NULL;
+}
+
+static bool check_usage(const command *chosen, int inputs, int given)
+{
+    if (given & ~chosen->allowed)
+        return report_error("%s does not take --%s" SEE_HELP, chosen->name, option_name(given & ~chosen->allowed));
+    if (inputs < chosen->least_inputs || inputs > chosen->most_inputs || chosen->required & ~given)
+        return report_error("usage: siftcu %s%s" SEE_HELP, chosen->name, chosen->arguments);
+    return true;
+}
+
+command_function command_line_parse(int argc, char **argv, options *opts)
+{
+    const siftcu_tracker_params tracking = SIFTCU_TRACKER_DEFAULTS;
+    *opts = (options){
+        .inputs = {"demo"},
+        .context = SIFTCU_CONTEXT_DEFAULTS,
+        .extraction = SIFTCU_EXTRACTOR_DEFAULTS,
+        .ratio = tracking.ratio,
+    };
+    int given = 0;
+    if (!read_options(argc, argv, opts, &given))
+        return NULL;
+    if (given & (HELP | VERSION))
+        return given & HELP ? command_help : command_version;
+
+    const command *chosen = optind < argc ? find_command(argv[optind++]) : &commands[0];
+    if (!chosen || !check_usage(chosen, argc - optind, given))
+        return NULL;
+    for (int i = optind; i < argc; i++)
+        opts->inputs[i - optind] = argv[i];
+    return chosen->run;
+}

@@ -1,0 +1,57 @@
+/* siftcu --help and --version. */
+#include "app/commands.h"
+#include "app/report.h"
+
+#include <stdio.h>
+
+int command_help(const options *opts)
+{
+    (void)opts;
+    const siftcu_extractor_params extraction = SIFTCU_EXTRACTOR_DEFAULTS;
+    const siftcu_tracker_params tracking = SIFTCU_TRACKER_DEFAULTS;
+    printf("siftcu tracks SIFT features in video, on a CUDA GPU or on the CPU.\n"
+           "\n"
+           "Commands\n"
+           "  siftcu                               play the built-in demo\n"
+           "  siftcu play [INPUT]                  show keypoints and matches; space pauses, q quits\n"
+           "  siftcu track INPUT [--tracks F.csv]  write each point of each track\n"
+           "  siftcu bench [INPUT] [--json]        measure speed, latency and time per stage\n"
+           "  siftcu extract IMAGE -o F.key        write features in Lowe's format\n"
+           "  siftcu match A B [-o F.csv]          match two images\n"
+           "  siftcu devices                       list the GPUs and the CPU\n"
+           "\n"
+           "INPUT is a video, an image or `demo`. An output named - is standard output.\n"
+           "\n"
+           "Options\n"
+           "  --backend auto|cuda|cpu    auto takes CUDA if it is usable\n"
+           "  --device N                 the CUDA device (0)\n"
+           "  --threads N                of the CPU back end (0: one for each core)\n"
+           "  --max-features N           keep the best N of a frame (%d); 0 keeps all\n"
+           "  --upscale auto|on|off      double the image first; auto doubles up to 1 megapixel,\n"
+           "                             and in extract and match a photograph up to 3200 pixels a side\n"
+           "  --descriptor root|classic  RootSIFT (the default) or Lowe's\n"
+           "  --contrast X               the least DoG response, where white is 1 (%g)\n"
+           "  --edge X                   the largest ratio of principal curvatures (%g)\n"
+           "  --ratio X                  a match must be this much nearer than the runner-up (%g)\n"
+           "  --frames N                 stop after N frames\n"
+           "  --loop                     start again at the end (play, track)\n"
+           "  --quiet                    print only results and errors\n"
+           "  -h, --help, --version\n"
+           "\n"
+           "Examples\n"
+           "  siftcu play drone.mp4 --loop\n"
+           "  siftcu track drone.mp4 --max-features 2000 --tracks tracks.csv\n"
+           "  siftcu extract photo.jpg --descriptor classic -o photo.key\n"
+           "  siftcu match left.jpg right.jpg --ratio 0.6 -o -\n"
+           "\n"
+           "Exit status: 0 done, 1 failed, 2 wrong usage, 3 done but the input was damaged, 128 + N on signal N.\n",
+           extraction.max_features, extraction.contrast, extraction.edge, tracking.ratio);
+    return STATUS_DONE;
+}
+
+int command_version(const options *opts)
+{
+    (void)opts;
+    printf("siftcu %s (%s)\n", siftcu_version(), HAVE_CUDA ? "CUDA and CPU" : "CPU only: built without CUDA");
+    return STATUS_DONE;
+}

@@ -1,0 +1,63 @@
+#include "app/job.h"
+
+#include "app/report.h"
+
+static bool fail(job *work, int input)
+{
+    work->failed = true;
+    return report_error("%s: %s", work->opts->inputs[input], work->err.message);
+}
+
+bool job_open(job *work, const options *opts, video_source_params params)
+{
+    *work = (job){.opts = opts};
+    for (int i = 0; i < OPTIONS_MAX_INPUTS && opts->inputs[i]; i++) {
+        params.input = opts->inputs[i];
+        if (!video_source_open(&work->sources[i], &params, &work->err))
+            return fail(work, i);
+    }
+    if (siftcu_context_create(&work->context, &opts->context, &work->err) != SIFTCU_OK) {
+        work->failed = true;
+        return report_error("%s", work->err.message);
+    }
+    for (int i = 0; i < OPTIONS_MAX_INPUTS && work->sources[i]; i++)
+        if (!video_source_attach(work->sources[i], work->context, &work->err))
+            return fail(work, i);
+
+    const char *reason_for_cpu = siftcu_context_describe(work->context)->reason_for_cpu;
+    if (reason_for_cpu[0])
+        report_note("using the CPU: %s", reason_for_cpu);
+    return true;
+}
+
+const video_frame *job_read(job *work, int input)
+{
+    const video_frame *frame = NULL;
+    if (video_source_read(work->sources[input], &frame, &work->err) == VIDEO_FAILED)
+        fail(work, input);
+    return frame;
+}
+
+bool job_check(job *work, int input, siftcu_status status)
+{
+    return status == SIFTCU_OK || fail(work, input);
+}
+
+bool job_is_on_cuda(const job *work)
+{
+    return siftcu_context_describe(work->context)->backend == SIFTCU_BACKEND_CUDA;
+}
+
+int job_close(job *work)
+{
+    int status = work->failed ? STATUS_FAILED : STATUS_DONE;
+    for (int i = 0; i < OPTIONS_MAX_INPUTS && work->sources[i]; i++) {
+        if (!work->failed && video_source_is_damaged(work->sources[i])) {
+            report_error("%s: the file is damaged; what could be decoded was used", work->opts->inputs[i]);
+            status = STATUS_DAMAGED;
+        }
+        video_source_close(work->sources[i]);
+    }
+    siftcu_context_destroy(work->context);
+    return status;
+}

@@ -1,0 +1,15 @@
+/* Strict readers of an option's value. Each reports a bad one, by the option's long name, and gives false. */
+#ifndef APP_OPTION_VALUES_H
+#define APP_OPTION_VALUES_H
+
+#include <stdbool.h>
+
+bool option_read_whole(const char *name, const char *text, int least, int most, int *value);
+
+/* `least` itself is allowed only if `closed`. */
+bool option_read_real(const char *name, const char *text, float least, bool closed, float most, float *value);
+
+/* `choices` reads "one|two|three". Gives the position of `text` among them. */
+bool option_read_choice(const char *name, const char *text, const char *choices, int *position);
+
+#endif

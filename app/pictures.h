@@ -1,0 +1,19 @@
+/* The features of each input's first frame, for the commands that work on single pictures. */
+#ifndef APP_PICTURES_H
+#define APP_PICTURES_H
+
+#include "app/job.h"
+
+typedef struct pictures {
+    job work;
+    siftcu_extractor *extractors[OPTIONS_MAX_INPUTS];
+    const siftcu_features *features[OPTIONS_MAX_INPUTS]; /* in host memory */
+} pictures;
+
+/* Close the set whether or not this succeeds. */
+bool pictures_extract(pictures *set, const options *opts);
+
+/* Returns the exit status. */
+int pictures_close(pictures *set);
+
+#endif

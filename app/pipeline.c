@@ -1,0 +1,122 @@
+#include "app/pipeline.h"
+
+#include "app/clock.h"
+#include "app/interrupt.h"
+#include "app/job.h"
+#include "app/report.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#define CUDA_FRAMES_IN_FLIGHT 3
+
+struct pipeline {
+    job work;
+    siftcu_tracker *tracker;
+    int depth;                                           /* how many frames may be in flight */
+    const video_frame *in_flight[CUDA_FRAMES_IN_FLIGHT]; /* by submission number, modulo the depth */
+    int64_t submitted, received;
+    bool holds_frame; /* that of the last step */
+    bool input_ended;
+    int64_t points, matches;
+    double start_seconds, latest_seconds;
+};
+
+static bool create_tracker(pipeline *pipe, const pipeline_params *params)
+{
+    job *work = &pipe->work;
+    /* The CPU back end works inside submit, so a deeper queue would only add delay. */
+    pipe->depth = job_is_on_cuda(work) ? CUDA_FRAMES_IN_FLIGHT : 1;
+    siftcu_extractor_params extraction = work->opts->extraction;
+    extraction.results = params->results;
+    extraction.time_stages = params->time_stages;
+    siftcu_tracker_params tracking = SIFTCU_TRACKER_DEFAULTS;
+    tracking.extraction = &extraction;
+    tracking.ratio = work->opts->ratio;
+    tracking.frames_in_flight = pipe->depth;
+    return job_check(work, 0, siftcu_tracker_create(&pipe->tracker, work->context, &tracking, &work->err));
+}
+
+pipeline *pipeline_open(const options *opts, const pipeline_params *params)
+{
+    pipeline *pipe = calloc(1, sizeof *pipe);
+    if (!pipe) {
+        report_error("out of memory");
+        return NULL;
+    }
+    const video_source_params source = {
+        .frames_held = CUDA_FRAMES_IN_FLIGHT,
+        .max_frames = opts->frames,
+        .loop = opts->loop,
+        .display = params->display,
+    };
+    if (!job_open(&pipe->work, opts, source) || !create_tracker(pipe, params)) {
+        pipeline_close(pipe);
+        return NULL;
+    }
+    pipe->start_seconds = clock_seconds();
+    return pipe;
+}
+
+siftcu_context *pipeline_context(const pipeline *pipe)
+{
+    return pipe->work.context;
+}
+
+static void submit_next_frame(pipeline *pipe)
+{
+    job *work = &pipe->work;
+    const video_frame *frame = job_read(work, 0);
+    if (!frame) {
+        pipe->input_ended = true;
+        return;
+    }
+    const bool looped = frame->index == 0 && pipe->submitted > 0;
+    if (looped)
+        siftcu_tracker_restart(pipe->tracker);
+    if (job_check(work, 0, siftcu_tracker_submit(pipe->tracker, &frame->image, &work->err)))
+        pipe->in_flight[pipe->submitted++ % pipe->depth] = frame;
+}
+
+bool pipeline_next(pipeline *pipe, pipeline_step *step)
+{
+    job *work = &pipe->work;
+    if (pipe->holds_frame)
+        video_source_release(work->sources[0]);
+    pipe->holds_frame = false;
+    if (interrupt_signal())
+        return false;
+
+    while (!work->failed && !pipe->input_ended && pipe->submitted - pipe->received < pipe->depth)
+        submit_next_frame(pipe);
+    if (work->failed || pipe->received == pipe->submitted ||
+        !job_check(work, 0, siftcu_tracker_receive(pipe->tracker, &step->tracked, &work->err)))
+        return false;
+
+    step->frame = pipe->in_flight[pipe->received++ % pipe->depth];
+    pipe->holds_frame = true;
+    pipe->points += step->tracked->count;
+    pipe->matches += step->tracked->matched;
+    pipe->latest_seconds = clock_seconds();
+    return true;
+}
+
+void pipeline_print_summary(const pipeline *pipe)
+{
+    if (pipe->work.failed || pipe->received == 0)
+        return;
+    const double frames = (double)pipe->received, seconds = pipe->latest_seconds - pipe->start_seconds;
+    report_note("%" PRId64 " frame%s in %.2f s (%.1f fps); %.0f features and %.0f matches a frame; %" PRId64 " tracks",
+                pipe->received, pipe->received == 1 ? "" : "s", seconds, frames / seconds,
+                (double)pipe->points / frames, (double)pipe->matches / frames, pipe->points - pipe->matches);
+}
+
+int pipeline_close(pipeline *pipe)
+{
+    if (!pipe)
+        return STATUS_FAILED;
+    siftcu_tracker_destroy(pipe->tracker);
+    const int status = job_close(&pipe->work);
+    free(pipe);
+    return status != STATUS_FAILED && interrupt_signal() ? STATUS_SIGNAL + interrupt_signal() : status;
+}

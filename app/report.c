@@ -1,0 +1,43 @@
+#include "app/report.h"
+
+#include <ctype.h>
+#include <limits.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+static bool notes_hidden;
+
+__attribute__((format(printf, 1, 0))) static void print_line(const char *format, va_list arguments)
+{
+    char line[2 * PATH_MAX];
+    vsnprintf(line, sizeof line, format, arguments);
+    /* A file's name must not break the line or command the terminal. */
+    for (char *c = line; *c; c++)
+        if (iscntrl((unsigned char)*c))
+            *c = '?';
+    fprintf(stderr, "siftcu: %s\n", line);
+}
+
+bool report_error(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    print_line(format, arguments);
+    va_end(arguments);
+    return false;
+}
+
+void report_note(const char *format, ...)
+{
+    if (notes_hidden)
+        return;
+    va_list arguments;
+    va_start(arguments, format);
+    print_line(format, arguments);
+    va_end(arguments);
+}
+
+void report_set_quiet(bool quiet)
+{
+    notes_hidden = quiet;
+}
