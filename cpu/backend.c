@@ -1,0 +1,84 @@
+/* The CPU back end's table. A context's state is its pool of threads. */
+#include "cpu/chain.h"
+#include "cpu/memory.h"
+#include "cpu/pool.h"
+#include "cpu/search.h"
+#include "cpu/slot.h"
+
+#include <sched.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+static int count_usable_cores(void)
+{
+    cpu_set_t cores;
+    return sched_getaffinity(0, sizeof cores, &cores) ? 1 : CPU_COUNT(&cores);
+}
+
+/* Not every kind of processor tells the kernel its name. */
+static void name_processor(siftcu_context_info *info)
+{
+    snprintf(info->name, sizeof info->name, "CPU");
+    FILE *file = fopen("/proc/cpuinfo", "re");
+    if (!file)
+        return;
+    char line[sizeof info->name];
+    while (fgets(line, sizeof line, file) && sscanf(line, "model name : %255[^\n]", info->name) != 1)
+        continue;
+    fclose(file);
+}
+
+static siftcu_status open_cpu(siftcu_context *context, const siftcu_context_params *params, siftcu_error *err)
+{
+    const int threads = params->threads ? params->threads : count_usable_cores();
+    context->info = (siftcu_context_info){.backend = SIFTCU_BACKEND_CPU, .device = -1, .threads = threads};
+    name_processor(&context->info);
+    siftcu_pool *pool = NULL;
+    const siftcu_status status = siftcu_pool_create(&pool, threads, err);
+    context->state = pool;
+    return status;
+}
+
+static void close_cpu(siftcu_context *context)
+{
+    siftcu_pool_destroy(context->state);
+}
+
+static siftcu_status alloc_memory(siftcu_context *context, siftcu_memory memory, size_t bytes, void **out,
+                                  siftcu_error *err)
+{
+    (void)context, (void)memory;
+    return siftcu_cpu_reserve(out, bytes, NULL, err);
+}
+
+static void free_memory(siftcu_context *context, siftcu_memory memory, void *pointer)
+{
+    (void)context, (void)memory;
+    free(pointer);
+}
+
+static siftcu_status copy_memory(siftcu_context *context, void *to, const void *from, size_t bytes, siftcu_error *err)
+{
+    (void)context, (void)err;
+    memcpy(to, from, bytes);
+    return SIFTCU_OK;
+}
+
+const siftcu_backend_ops siftcu_cpu_backend = {
+    .open = open_cpu,
+    .close = close_cpu,
+    .alloc = alloc_memory,
+    .free = free_memory,
+    .copy = copy_memory,
+    .slot_create = siftcu_cpu_slot_create,
+    .slot_destroy = siftcu_cpu_slot_destroy,
+    .slot_submit = siftcu_cpu_slot_submit,
+    .slot_wait = siftcu_cpu_slot_wait,
+    .slot_read_level = siftcu_cpu_slot_read_level,
+    .chain_create = siftcu_cpu_chain_create,
+    .chain_destroy = siftcu_cpu_chain_destroy,
+    .chain_restart = siftcu_cpu_chain_restart,
+    .search_create = siftcu_cpu_search_create,
+    .search_destroy = siftcu_cpu_search_destroy,
+    .search_run = siftcu_cpu_search_run,
+};

@@ -1,0 +1,88 @@
+/* From the caller's image to the grey plane that the first octave starts from. */
+#include "core/grey.h"
+#include "cpu/pyramid.h"
+
+typedef struct grey_job {
+    const siftcu_pyramid *pyramid;
+    const siftcu_image *image;
+} grey_job;
+
+SIFTCU_INLINE void convert_as(float *restrict grey, const siftcu_image *image, int y, siftcu_format format)
+{
+    const uint8_t *row = (const uint8_t *)image->pixels + y * image->stride;
+    const float black = image->black, gain = 1.0f / (image->white - black);
+    const int width = image->width;
+    for (int x = 0; x < width; x++)
+        grey[x] = (siftcu_read_grey(row, x, format) - black) * gain;
+}
+
+/* Each case is a loop of its own, with the format a constant. */
+SIFTCU_CLONED static void convert_row(float *restrict grey, const siftcu_image *image, int y)
+{
+    switch (image->format) {
+    case SIFTCU_FORMAT_GREY8:
+        convert_as(grey, image, y, SIFTCU_FORMAT_GREY8);
+        break;
+    case SIFTCU_FORMAT_GREY16:
+        convert_as(grey, image, y, SIFTCU_FORMAT_GREY16);
+        break;
+    case SIFTCU_FORMAT_GREY_FLOAT:
+        convert_as(grey, image, y, SIFTCU_FORMAT_GREY_FLOAT);
+        break;
+    case SIFTCU_FORMAT_RGB8:
+        convert_as(grey, image, y, SIFTCU_FORMAT_RGB8);
+        break;
+    case SIFTCU_FORMAT_BGR8:
+        convert_as(grey, image, y, SIFTCU_FORMAT_BGR8);
+        break;
+    case SIFTCU_FORMAT_RGBA8:
+        convert_as(grey, image, y, SIFTCU_FORMAT_RGBA8);
+        break;
+    case SIFTCU_FORMAT_BGRA8:
+        convert_as(grey, image, y, SIFTCU_FORMAT_BGRA8);
+        break;
+    }
+}
+
+static void convert_rows(const void *argument, siftcu_task task)
+{
+    const grey_job *job = argument;
+    const siftcu_plane grey = job->pyramid->grey;
+    for (int y = task.first; y < task.end; y++) {
+        convert_row(siftcu_plane_row(grey, y), job->image, y);
+        siftcu_pad_row(siftcu_plane_row(grey, y), grey.width, grey.stride);
+    }
+}
+
+/* Gives the row halfway between two, at twice their width. */
+SIFTCU_CLONED static void double_row(float *restrict wide, const float *above, const float *below, ptrdiff_t width)
+{
+    for (ptrdiff_t x = 0; x < width - 1; x++) {
+        const float left = above[x] + below[x], right = above[x + 1] + below[x + 1];
+        wide[2 * x] = 0.5f * left;
+        wide[2 * x + 1] = 0.25f * (left + right);
+    }
+    wide[2 * width - 2] = 0.5f * (above[width - 1] + below[width - 1]);
+}
+
+static void convert_and_double_rows(const void *argument, siftcu_task task)
+{
+    const grey_job *job = argument;
+    const siftcu_plane grey = job->pyramid->grey;
+    float *const lines[2] = {siftcu_pyramid_line(job->pyramid, task.thread, 0),
+                             siftcu_pyramid_line(job->pyramid, task.thread, 1)};
+    int converted = task.first / 2;
+    for (int y = task.first; y < task.end; y++) {
+        const int above = y / 2, below = (y + 1) / 2;
+        for (; converted <= below; converted++)
+            convert_row(lines[converted % 2], job->image, converted);
+        double_row(siftcu_plane_row(grey, y), lines[above % 2], lines[below % 2], job->image->width);
+        siftcu_pad_row(siftcu_plane_row(grey, y), grey.width, grey.stride);
+    }
+}
+
+void siftcu_cpu_grey(siftcu_pool *pool, const siftcu_pyramid *pyramid, const siftcu_image *image)
+{
+    siftcu_pool_run(pool, pyramid->plan->doubled ? convert_and_double_rows : convert_rows, &(grey_job){pyramid, image},
+                    pyramid->grey.height, siftcu_plane_grain(pyramid->grey));
+}

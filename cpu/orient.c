@@ -1,0 +1,121 @@
+/* From candidates to keypoints, one for each dominant orientation. */
+#include "core/orientation.h"
+#include "cpu/sample.h"
+#include "cpu/stages.h"
+
+enum {
+    GRID = SIFTCU_ORIENTATION_GRID,
+    BINS = SIFTCU_ORIENTATION_BINS,
+    VOTES = GRID * (GRID + 1),
+    TALLIES = 4, /* neighbours vote for the same bins, and in one tally each would wait for the last */
+};
+
+_Static_assert(GRID <= (int)SIFTCU_DESCRIPTOR_GRID, "siftcu_gradients is sized for the descriptor");
+
+typedef struct orient_job {
+    const siftcu_pyramid *pyramid;
+    const siftcu_ranked *candidates;
+    siftcu_angles *angles;
+    float weights[VOTES]; /* laid out as the gradients are */
+} orient_job;
+
+/* Bin b is at b + 1, with a copy of the far end on either side. */
+typedef struct histogram {
+    float heights[BINS + 2];
+} histogram;
+
+SIFTCU_INLINE void close_circle(histogram *circle)
+{
+    circle->heights[0] = circle->heights[BINS];
+    circle->heights[BINS + 1] = circle->heights[1];
+}
+
+SIFTCU_INLINE void count_votes(histogram *circle, const siftcu_gradients *gradients, const float *weights)
+{
+    int bins[VOTES];
+    float shares[VOTES][2], tallies[TALLIES][BINS][2] = {0};
+    for (int i = 0; i < VOTES; i++) {
+        const siftcu_gradient gradient = {gradients->magnitudes[i], gradients->turns[i]};
+        const siftcu_vote vote = siftcu_orientation_vote(gradient, weights[i]);
+        bins[i] = vote.bin;
+        shares[i][0] = vote.for_bin;
+        shares[i][1] = vote.for_next;
+    }
+#pragma GCC unroll 4
+    for (unsigned i = 0; i < VOTES; i++) {
+        float *tally = tallies[i % TALLIES][bins[i]];
+        tally[0] += shares[i][0];
+        tally[1] += shares[i][1];
+    }
+    *circle = (histogram){0};
+    for (int t = 0; t < TALLIES; t++)
+        for (int bin = 0; bin < BINS; bin++)
+            circle->heights[bin + 1] += tallies[t][bin][0] + tallies[t][(bin + BINS - 1) % BINS][1];
+    close_circle(circle);
+}
+
+SIFTCU_CLONED static void build_histogram(histogram *circle, const siftcu_gradients *gradients, const float *weights)
+{
+    count_votes(circle, gradients, weights);
+    for (int pass = 0; pass < SIFTCU_ORIENTATION_SMOOTHINGS; pass++) {
+        const histogram rough = *circle;
+        for (int i = 1; i <= BINS; i++)
+            circle->heights[i] = rough.heights[i - 1] + rough.heights[i] + rough.heights[i + 1];
+        close_circle(circle);
+    }
+}
+
+static siftcu_angles find_peaks(const histogram *circle, int most)
+{
+    const float *heights = circle->heights + 1;
+    float highest = 0.0f;
+    for (int bin = 0; bin < BINS; bin++)
+        highest = siftcu_greater(heights[bin], highest);
+
+    int peaks[BINS], count = 0;
+    for (int bin = 0; bin < BINS; bin++) {
+        if (!siftcu_is_orientation_peak(heights[bin - 1], heights[bin], heights[bin + 1], highest))
+            continue;
+        int place = count++;
+        for (; place && heights[peaks[place - 1]] < heights[bin]; place--)
+            peaks[place] = peaks[place - 1];
+        peaks[place] = bin;
+    }
+
+    siftcu_angles angles = {.count = siftcu_min(count, most)};
+    for (int i = 0; i < angles.count; i++)
+        angles.radians[i] =
+            siftcu_peak_angle(peaks[i], heights[peaks[i] - 1], heights[peaks[i]], heights[peaks[i] + 1]);
+    return angles;
+}
+
+static void orient_candidates(const void *argument, siftcu_task task)
+{
+    const orient_job *job = argument;
+    for (int i = task.first; i < task.end; i++) {
+        siftcu_gradients gradients;
+        histogram circle;
+        siftcu_sample_gradients(&gradients, job->pyramid, job->candidates[i].candidate, 0.0f, GRID,
+                                SIFTCU_ORIENTATION_SPACING);
+        build_histogram(&circle, &gradients, job->weights);
+        job->angles[i] = find_peaks(&circle, job->pyramid->plan->params.max_orientations);
+    }
+}
+
+int siftcu_cpu_orient(siftcu_pool *pool, const siftcu_pyramid *pyramid, const siftcu_shortlist *list,
+                      siftcu_angles *angles, siftcu_keypoint *keypoints)
+{
+    orient_job job = {.pyramid = pyramid, .candidates = list->entries, .angles = angles};
+    for (int row = 0; row < GRID; row++)
+        for (int column = 0; column < GRID; column++)
+            job.weights[row * (GRID + 1) + column] = siftcu_orientation_weight(column, row);
+    siftcu_pool_run(pool, orient_candidates, &job, list->count, SIFTCU_PATCHES_PER_TASK);
+
+    int count = 0;
+    for (int i = 0; i < list->count; i++) {
+        const siftcu_candidate point = list->entries[i].candidate;
+        for (int a = 0; a < angles[i].count && count < pyramid->plan->capacity; a++)
+            keypoints[count++] = (siftcu_keypoint){point.x, point.y, point.scale, angles[i].radians[a], point.response};
+    }
+    return count;
+}

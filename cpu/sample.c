@@ -1,0 +1,73 @@
+#include "cpu/sample.h"
+
+/* Bilinear samples in the making. Fetching is a loop of its own, so that the loops on either side are vectorised. */
+typedef struct footprints {
+    int offsets[SIFTCU_PATCH_ROOM]; /* of the top-left pixel */
+    float across[SIFTCU_PATCH_ROOM], down[SIFTCU_PATCH_ROOM];
+    float top[SIFTCU_PATCH_ROOM][2], bottom[SIFTCU_PATCH_ROOM][2];
+} footprints;
+
+SIFTCU_INLINE void locate(footprints *restrict feet, siftcu_plane level, siftcu_patch patch, int side, int count)
+{
+    const float right = (float)(level.width - 1), bottom = (float)(level.height - 1), per_row = 1.0f / (float)side;
+    for (int i = 0; i < count; i++) {
+        const float row = (float)(int)(((float)i + 0.5f) * per_row), column = (float)i - row * (float)side;
+        const float x = siftcu_lesser(siftcu_greater(siftcu_patch_x(patch, column, row), 0.0f), right);
+        const float y = siftcu_lesser(siftcu_greater(siftcu_patch_y(patch, column, row), 0.0f), bottom);
+        const int left = siftcu_min((int)x, level.width - 2), top = siftcu_min((int)y, level.height - 2);
+        feet->offsets[i] = top * level.stride + left;
+        feet->across[i] = x - (float)left;
+        feet->down[i] = y - (float)top;
+    }
+}
+
+SIFTCU_INLINE void fetch(footprints *restrict feet, siftcu_plane level, int count)
+{
+    for (int i = 0; i < count; i++) {
+        const float *pixel = level.pixels + feet->offsets[i];
+        memcpy(feet->top[i], pixel, sizeof feet->top[i]);
+        memcpy(feet->bottom[i], pixel + level.stride, sizeof feet->bottom[i]);
+    }
+}
+
+SIFTCU_INLINE void interpolate(float *restrict samples, const footprints *feet, int count)
+{
+    for (int i = 0; i < count; i++) {
+        const float left = feet->top[i][0] + feet->down[i] * (feet->bottom[i][0] - feet->top[i][0]);
+        const float right = feet->top[i][1] + feet->down[i] * (feet->bottom[i][1] - feet->top[i][1]);
+        samples[i] = left + feet->across[i] * (right - left);
+    }
+}
+
+SIFTCU_INLINE int whole_vectors(int count)
+{
+    return SIFTCU_LINE_FLOATS * siftcu_divide_up(count, SIFTCU_LINE_FLOATS);
+}
+
+SIFTCU_CLONED static void sample_patch(siftcu_gradients *restrict gradients, siftcu_plane level, siftcu_patch patch,
+                                       int side)
+{
+    _Alignas(SIFTCU_CACHE_LINE) footprints feet;
+    _Alignas(SIFTCU_CACHE_LINE) float samples[SIFTCU_PATCH_ROOM + SIFTCU_LINE_FLOATS];
+    const int sample_count = whole_vectors(side * side), gradient_count = whole_vectors(side * (side - 1));
+    locate(&feet, level, patch, side, sample_count);
+    fetch(&feet, level, sample_count);
+    interpolate(samples, &feet, sample_count);
+    memset(samples + sample_count, 0, SIFTCU_CACHE_LINE);
+    for (int i = 0; i < gradient_count; i++) {
+        const siftcu_gradient gradient =
+            siftcu_gradient_between(samples[i], samples[i + 1], samples[i + side], samples[i + side + 1]);
+        gradients->magnitudes[i] = gradient.magnitude;
+        gradients->turns[i] = gradient.turns;
+    }
+}
+
+void siftcu_sample_gradients(siftcu_gradients *gradients, const siftcu_pyramid *pyramid, siftcu_candidate point,
+                             float angle, int grid, float spacing)
+{
+    const siftcu_plan *plan = pyramid->plan;
+    const int level = siftcu_nearest_level(point.scale, plan->octaves[0].step, plan->octave_count);
+    const siftcu_patch patch =
+        siftcu_place_patch(point, angle, plan->octaves[level / SIFTCU_LEVELS].step, grid, spacing);
+    sample_patch(gradients, siftcu_pyramid_level(pyramid, level), patch, grid + 1);
+}

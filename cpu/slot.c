@@ -1,0 +1,109 @@
+#include "cpu/slot.h"
+
+#include "cpu/chain.h"
+#include "cpu/memory.h"
+#include "cpu/stages.h"
+
+#include <stdlib.h>
+#include <time.h>
+
+typedef struct cpu_slot {
+    siftcu_slot base;
+    siftcu_pool *pool;
+    siftcu_chain *chain;
+    siftcu_pyramid pyramid;
+    siftcu_shortlist shortlist;
+    siftcu_angles *angles;
+    siftcu_keypoint *keypoints;
+    uint8_t *descriptors;
+    siftcu_track_point *points;
+    double stage_start_ms;
+} cpu_slot;
+
+siftcu_status siftcu_cpu_slot_create(siftcu_slot **out, siftcu_context *context, const siftcu_plan *plan,
+                                     siftcu_chain *chain, siftcu_error *err)
+{
+    SIFTCU_TRY(siftcu_calloc(out, 1, sizeof(cpu_slot), err));
+    cpu_slot *slot = (cpu_slot *)*out;
+    slot->pool = context->state;
+    slot->chain = chain;
+    size_t *tally = &slot->base.device_bytes;
+    const size_t capacity = plan->capacity;
+    SIFTCU_TRY(siftcu_pyramid_init(&slot->pyramid, plan, siftcu_pool_size(slot->pool), tally, err));
+    SIFTCU_TRY(siftcu_shortlist_init(&slot->shortlist, plan->capacity, tally, err));
+    SIFTCU_TRY(siftcu_cpu_reserve(&slot->angles, capacity * sizeof *slot->angles, tally, err));
+    SIFTCU_TRY(siftcu_cpu_reserve(&slot->keypoints, capacity * sizeof *slot->keypoints, tally, err));
+    SIFTCU_TRY(siftcu_cpu_reserve(&slot->descriptors, capacity * SIFTCU_DESCRIPTOR_BYTES, tally, err));
+    if (chain)
+        SIFTCU_TRY(siftcu_cpu_reserve(&slot->points, capacity * sizeof *slot->points, tally, err));
+    slot->base.keypoints = slot->keypoints;
+    slot->base.descriptors = slot->descriptors;
+    slot->base.points = slot->points;
+    return SIFTCU_OK;
+}
+
+void siftcu_cpu_slot_destroy(siftcu_slot *base)
+{
+    cpu_slot *slot = (cpu_slot *)base;
+    siftcu_pyramid_uninit(&slot->pyramid);
+    siftcu_shortlist_uninit(&slot->shortlist);
+    free(slot->angles);
+    free(slot->keypoints);
+    free(slot->descriptors);
+    free(slot->points);
+    free(slot);
+}
+
+static double now_ms(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return 1e3 * (double)now.tv_sec + 1e-6 * (double)now.tv_nsec;
+}
+
+static void end_stage(cpu_slot *slot, siftcu_stage stage)
+{
+    if (!slot->pyramid.plan->params.time_stages)
+        return;
+    const double now = now_ms();
+    slot->base.stage_ms[stage] = (float)(now - slot->stage_start_ms);
+    slot->stage_start_ms = now;
+}
+
+siftcu_status siftcu_cpu_slot_submit(siftcu_slot *base, const siftcu_image *image, siftcu_error *err)
+{
+    cpu_slot *slot = (cpu_slot *)base;
+    slot->stage_start_ms = now_ms();
+    siftcu_cpu_grey(slot->pool, &slot->pyramid, image);
+    end_stage(slot, SIFTCU_STAGE_GREY);
+    siftcu_cpu_blur(slot->pool, &slot->pyramid);
+    siftcu_cpu_detect(slot->pool, &slot->pyramid, &slot->shortlist);
+    end_stage(slot, SIFTCU_STAGE_DETECT);
+    siftcu_shortlist_sort(&slot->shortlist);
+    end_stage(slot, SIFTCU_STAGE_SELECT);
+    base->count = siftcu_cpu_orient(slot->pool, &slot->pyramid, &slot->shortlist, slot->angles, slot->keypoints);
+    end_stage(slot, SIFTCU_STAGE_ORIENT);
+    siftcu_cpu_describe(slot->pool, &slot->pyramid, slot->keypoints, base->count, slot->descriptors);
+    end_stage(slot, SIFTCU_STAGE_DESCRIBE);
+    if (slot->chain) {
+        SIFTCU_TRY(siftcu_cpu_chain_add(slot->chain, base, slot->points, err));
+        end_stage(slot, SIFTCU_STAGE_TRACK);
+    }
+    return SIFTCU_OK;
+}
+
+/* The submit has done the work. */
+siftcu_status siftcu_cpu_slot_wait(siftcu_slot *slot, siftcu_error *err)
+{
+    (void)slot, (void)err;
+    return SIFTCU_OK;
+}
+
+siftcu_status siftcu_cpu_slot_read_level(siftcu_slot *slot, int level, float *pixels, siftcu_error *err)
+{
+    (void)err;
+    const siftcu_plane plane = siftcu_pyramid_level(&((cpu_slot *)slot)->pyramid, level);
+    for (int y = 0; y < plane.height; y++)
+        memcpy(pixels + (size_t)y * plane.width, siftcu_plane_row(plane, y), plane.width * sizeof *pixels);
+    return SIFTCU_OK;
+}

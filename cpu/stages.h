@@ -1,0 +1,24 @@
+/* The stages that turn a pyramid into features. */
+#ifndef SIFTCU_CPU_STAGES_H
+#define SIFTCU_CPU_STAGES_H
+
+#include "cpu/pyramid.h"
+#include "cpu/shortlist.h"
+
+typedef struct siftcu_angles {
+    int count;
+    float radians[SIFTCU_MAX_ORIENTATIONS];
+} siftcu_angles;
+
+/* Fills the list with the pyramid's candidates. */
+void siftcu_cpu_detect(siftcu_pool *pool, const siftcu_pyramid *pyramid, siftcu_shortlist *list);
+
+/* Gives a keypoint for each orientation of each candidate, up to the plan's capacity, and returns how many.
+ * `angles` is room for one to a candidate. */
+int siftcu_cpu_orient(siftcu_pool *pool, const siftcu_pyramid *pyramid, const siftcu_shortlist *list,
+                      siftcu_angles *angles, siftcu_keypoint *keypoints);
+
+void siftcu_cpu_describe(siftcu_pool *pool, const siftcu_pyramid *pyramid, const siftcu_keypoint *keypoints, int count,
+                         uint8_t *descriptors);
+
+#endif

@@ -1,0 +1,33 @@
+/* Letting the compiler vectorise for the processor that the program finds itself on. */
+#ifndef SIFTCU_CPU_VECTOR_H
+#define SIFTCU_CPU_VECTOR_H
+
+#include "core/maths.h"
+
+/* Compiles a static function once for each instruction set. The loader picks one, which it does before
+ * ThreadSanitizer is ready for it. Only GCC 12 and later can pick by level, which brings fused multiply-adds. */
+#if !defined(__x86_64__) || defined(__SANITIZE_THREAD__)
+#define SIFTCU_CLONED
+#elif __GNUC__ >= 12
+#define SIFTCU_CLONED __attribute__((target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")))
+#else
+#define SIFTCU_CLONED __attribute__((target_clones("avx512f", "avx2", "default")))
+#endif
+
+/* For what a cloned function calls, so that it takes on the caller's instruction set. */
+#define SIFTCU_INLINE static inline __attribute__((always_inline))
+
+enum { SIFTCU_CACHE_LINE = 64, SIFTCU_LINE_FLOATS = SIFTCU_CACHE_LINE / sizeof(float) };
+
+/* Unlike fminf and fmaxf, these are one instruction. A NaN in `a` gives `b`. */
+SIFTCU_INLINE float siftcu_lesser(float a, float b)
+{
+    return a < b ? a : b;
+}
+
+SIFTCU_INLINE float siftcu_greater(float a, float b)
+{
+    return a > b ? a : b;
+}
+
+#endif
