@@ -6,7 +6,7 @@
 
 typedef enum display_kind {
     DISPLAY_NONE,
-    DISPLAY_OFFSCREEN, /* SDL_VIDEODRIVER asks for windows that nobody sees */
+    DISPLAY_OFFSCREEN, /* windows work, but nobody sees them */
     DISPLAY_VISIBLE,
 } display_kind;
 
@@ -20,8 +20,9 @@ typedef enum window_event {
 
 typedef struct window window;
 
-/* Comes before any window. Disconnect afterwards, whatever it returned. */
-display_kind display_connect(void);
+/* Comes before any window. It goes offscreen if SDL_VIDEODRIVER says so, or if there is no display and the caller
+ * must draw. Disconnect afterwards, whatever it returned. */
+display_kind display_connect(bool must_draw);
 void display_disconnect(void);
 
 /* Takes the size of the picture to show, and keeps its shape but suits the screen. */
