@@ -32,6 +32,7 @@ enum option_id {
     QUIET = 1 << 22,
     HELP = 1 << 23,
     VERSION = 1 << 24,
+    SCREENSHOT = 1 << 25,
     EXTRACTING = BACKEND | DEVICE | THREADS | MAX_FEATURES | UPSCALE | DESCRIPTOR | CONTRAST | EDGE | QUIET,
     TRACKING = EXTRACTING | RATIO | FRAMES,
 };
@@ -50,6 +51,7 @@ static const struct option long_options[] = {
     {"loop", no_argument, NULL, LOOP},
     {"output", required_argument, NULL, OUTPUT},
     {"tracks", required_argument, NULL, TRACKS},
+    {"screenshot", required_argument, NULL, SCREENSHOT},
     {"json", no_argument, NULL, JSON},
     {"quiet", no_argument, NULL, QUIET},
     {"help", no_argument, NULL, HELP},
@@ -66,7 +68,7 @@ typedef struct command {
 
 /* The first is the default. */
 static const command commands[] = {
-    {"play", " [INPUT]", command_play, 0, 1, TRACKING | LOOP, 0},
+    {"play", " [INPUT]", command_play, 0, 1, TRACKING | LOOP | SCREENSHOT, 0},
     {"track", " INPUT [--tracks F.csv]", command_track, 1, 1, TRACKING | LOOP | TRACKS, 0},
     {"bench", " [INPUT] [--json]", command_bench, 0, 1, TRACKING | JSON, 0},
     {"extract", " IMAGE -o F.key", command_extract, 1, 1, EXTRACTING | OUTPUT, OUTPUT},
@@ -91,6 +93,15 @@ static bool read_output_name(const char *name, const char *text, options *opts)
         return report_error("--%s takes a file's name, or - for standard output", name);
     if (extension && strcasecmp(extension, ".npy") == 0)
         return report_error("--%s writes text, which '%s' would misname", name, text);
+    opts->output = text;
+    return true;
+}
+
+static bool read_png_name(const char *name, const char *text, options *opts)
+{
+    const char *extension = strrchr(text, '.');
+    if (!extension || strcasecmp(extension, ".png") != 0)
+        return report_error("--%s takes a name that ends in .png, not '%s'", name, text);
     opts->output = text;
     return true;
 }
@@ -133,6 +144,8 @@ static bool read_option(int id, const char *text, options *opts)
     case OUTPUT:
     case TRACKS:
         return read_output_name(name, text, opts);
+    case SCREENSHOT:
+        return read_png_name(name, text, opts);
     default: /* a flag */
         return true;
     }
@@ -198,6 +211,7 @@ command_function command_line_parse(int argc, char **argv, options *opts)
     if (given & (HELP | VERSION))
         return given & HELP ? command_help : command_version;
 
+    opts->no_command = optind == argc;
     const command *chosen = optind < argc ? find_command(argv[optind++]) : &commands[0];
     if (!chosen || !check_usage(chosen, argc - optind, given))
         return NULL;

@@ -35,6 +35,7 @@ int command_help(const options *opts)
            "  --ratio X                  a match must be this much nearer than the runner-up (%g)\n"
            "  --frames N                 stop after N frames\n"
            "  --loop                     start again at the end (play, track)\n"
+           "  --screenshot F.png         save the last frame shown, with its overlay (play)\n"
            "  --quiet                    print only results and errors\n"
            "  -h, --help, --version\n"
            "\n"

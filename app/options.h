@@ -8,11 +8,12 @@
 
 typedef struct options {
     const char *inputs[OPTIONS_MAX_INPUTS]; /* inputs[0] is "demo" where a command's INPUT was left out */
-    const char *output;                     /* -o or --tracks; "-" is standard output */
+    const char *output;                     /* -o, --tracks or --screenshot; "-" is standard output */
     siftcu_context_params context;
     siftcu_extractor_params extraction;
     float ratio;
-    int64_t frames; /* 0 for no limit */
+    int64_t frames;  /* 0 for no limit */
+    bool no_command; /* plain `siftcu` */
     bool loop;
     bool json;
     bool quiet;
