@@ -1,0 +1,26 @@
+import os
+
+import pytest
+from harness import run, texture, write_pnm
+
+
+@pytest.fixture(autouse=True)
+def in_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def has_gpu():
+    return "compute capability" in run("devices").stdout
+
+
+@pytest.fixture(params=["cpu", "cuda"])
+def backend(request, has_gpu):
+    if request.param == "cuda" and not has_gpu:
+        (pytest.fail if os.environ.get("SIFTCU_REQUIRE_GPU") == "1" else pytest.skip)("no usable GPU")
+    return request.param
+
+
+@pytest.fixture
+def photo():
+    return write_pnm("photo.pgm", texture(160, 120))

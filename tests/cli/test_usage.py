@@ -1,0 +1,94 @@
+"""The command line."""
+
+import os
+import re
+
+import pytest
+from harness import features, key_text, read_csv, refusal, run, texture, tracks, write_clip, write_pnm
+
+NO_GPU = {**os.environ, "CUDA_VISIBLE_DEVICES": ""}
+
+BAD_VALUES = {
+    "--backend": ["cu", "", "gpu", "auto|cuda"],
+    "--device": ["-1", "x", "4294967296"],
+    "--threads": ["-2", "2.5", "100000"],
+    "--max-features": ["-1", "12x", "", "1e3", "99999999999999999999"],
+    "--upscale": ["o", "2"],
+    "--descriptor": ["roo"],
+    "--contrast": ["nan", "-0.1", "inf", "0.1.", ""],
+    "--edge": ["1", "1e99", "1e"],
+    "--ratio": ["0", "1.01", "nan", "0,8"],
+    "--frames": ["0", "-5"],
+    "--tracks": ["", "tracks.npy"],
+}
+
+
+@pytest.mark.parametrize("option", BAD_VALUES)
+def test_bad_values_are_refused_by_name(option):
+    for value in BAD_VALUES[option]:
+        assert option in refusal("track", "demo", option, value, status=2)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "told"),
+    [
+        ("clip.mp4", "unknown command 'clip.mp4'"),
+        ("track demo --fast", "'--fast'"),
+        ("track demo -xy", "'-x'"),
+        ("track demo --ratio", "--ratio needs a value"),
+        ("bench --json=1", "--json takes no value"),
+        ("track demo --json", "track does not take --json"),
+        ("track", "siftcu track INPUT"),
+        ("track a b", "siftcu track INPUT"),
+        ("extract a.png", "-o F.key"),
+        ("match a.png", "siftcu match A B"),
+        ("devices all", "siftcu devices"),
+    ],
+)
+def test_wrong_usage(arguments, told):
+    assert told in refusal(*arguments.split(), status=2)
+
+
+def test_help_and_version():
+    assert run("--help").stdout == run("track", "-h").stdout == run("help").stdout
+    assert all(option in run("--help").stdout for option in BAD_VALUES)
+    assert re.match(r"siftcu \d+\.\d+\.\d+ ", run("--version").stdout)
+
+
+def test_devices_says_why_there_is_no_gpu():
+    assert re.fullmatch(r"cuda +none: .+\ncpu +.+ threads?\n", run("devices", env=NO_GPU).stdout)
+
+
+def test_auto_explains_the_cpu_and_cuda_insists(photo):
+    assert re.match(r"siftcu: using the CPU: .+\n", run("track", photo, env=NO_GPU).stderr)
+    assert "CPU" not in run("track", photo, "--backend", "cpu").stderr
+    assert run("track", photo, "--quiet", env=NO_GPU).stderr == ""
+    assert refusal("track", photo, "--backend", "cuda", env=NO_GPU)
+
+
+def test_thresholds_take_effect(photo):
+    usual = len(features(photo))
+    assert 0 < len(features(photo, "--contrast", 0.03)) < usual
+    assert 0 < len(features(photo, "--edge", 2)) < usual
+    assert key_text(photo, "--descriptor", "classic") != key_text(photo)
+
+
+def test_ratio_takes_effect(photo):
+    clip, other = write_clip(), write_pnm("other.pgm", texture(160, 120, seed=1))
+    assert tracks(clip, "--ratio", 0.05)["track"].max() > tracks(clip)["track"].max()
+    loose, strict = (read_csv(run("match", photo, other, "-o", "-", "--ratio", ratio).stdout) for ratio in (1, 0.9))
+    assert len(loose) > len(strict)
+
+
+def test_auto_doubles_a_photograph_but_not_large_video():
+    still, video = write_pnm("still.pgm", texture(1280, 800)), write_clip(frames=2, width=1280, height=800)
+    wide = write_pnm("wide.pgm", texture(3264, 320))
+    for source, upscale in [(still, "on"), (video, "off"), (wide, "off")]:
+        assert key_text(source) == key_text(source, "--upscale", upscale)
+
+
+def test_bench_table(photo):
+    result = run("bench", photo, env=NO_GPU)
+    assert "160x120" in result.stdout
+    assert re.search(r"resident +\d+\.\d+ ms", result.stdout)
+    assert len(result.stderr.splitlines()) == 1

@@ -1,0 +1,151 @@
+"""Ordinary files give the picture, the frame count and the times that ffmpeg and ffprobe give."""
+
+import json
+import os
+import struct
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import pytest
+from harness import features, ffmpeg, frame_count, key_text, share_found, texture, tracks, write_clip, write_pnm
+
+H264 = ["-c:v", "libx264", "-bf", 3, "-g", 10]
+
+# By EXIF orientation: what makes the stored picture upright, and the same as a display matrix's a, b, c, d.
+ORIENTATIONS = {
+    1: (lambda p: p, (1, 0, 0, 1)),
+    2: (np.fliplr, (-1, 0, 0, 1)),
+    3: (lambda p: np.rot90(p, 2), (-1, 0, 0, -1)),
+    4: (np.flipud, (1, 0, 0, -1)),
+    5: (lambda p: p.swapaxes(0, 1), (0, 1, 1, 0)),
+    6: (lambda p: np.rot90(p, -1), (0, 1, -1, 0)),
+    7: (lambda p: np.rot90(p, 2).swapaxes(0, 1), (0, -1, -1, 0)),
+    8: (np.rot90, (0, -1, 1, 0)),
+}
+
+
+def probed_times(name):
+    command = "ffprobe -v quiet -select_streams v:0 -of json -show_entries"
+    entries = "stream=start_time:frame=best_effort_timestamp_time"
+    probe = json.loads(subprocess.check_output([*command.split(), entries, name]))
+    start = float(probe["streams"][0]["start_time"])
+    return [float(frame["best_effort_timestamp_time"]) - start for frame in probe["frames"]]
+
+
+def tracked_times(name):
+    return tracks(name, "--max-features", 1)["time"]
+
+
+def display_matrix(a, b, c, d):
+    return struct.pack(">9i", a << 16, b << 16, 0, c << 16, d << 16, 0, 0, 0, 1 << 30)
+
+
+def set_display_matrix(name, matrix):
+    head, marker, tail = Path(name).read_bytes().rpartition(b"tkhd")
+    Path(name).write_bytes(head + marker + tail.replace(display_matrix(1, 0, 0, 1), display_matrix(*matrix), 1))
+
+
+@pytest.mark.parametrize("frames", [1, 2, 17])
+def test_no_frame_is_lost_even_when_looping(frames):
+    clip = ffmpeg("-i", write_clip(frames=frames), *H264, "clip.mp4")
+    assert frame_count(tracks(clip)) == frames
+    looped = tracks(clip, "--loop", "--frames", 3 * frames, "--max-features", 1)
+    assert list(looped["frame"]) == list(range(frames)) * 3
+
+
+@pytest.mark.parametrize("name", ["clip.mp4", "clip.mkv", "clip.ts"])
+def test_uneven_times(name):
+    ffmpeg("-i", write_clip(frames=12), "-vf", "setpts=(N+N*N)/25/TB", "-vsync", "vfr", *H264, name)
+    assert tracked_times(name) == pytest.approx(probed_times(name), abs=2e-6)
+
+
+def test_stream_without_timestamps_goes_by_its_rate():
+    clip = ffmpeg("-i", write_clip(frames=6), *H264, "clip.h264")
+    assert tracked_times(clip) == pytest.approx(np.arange(6) / 25)
+
+
+def test_edit_list():
+    whole = ffmpeg("-i", write_clip(frames=20), *H264, "whole.mp4")
+    cut = ffmpeg("-ss", 0.2, "-i", whole, "-c", "copy", "cut.mp4")
+    assert tracked_times(cut) == pytest.approx(np.arange(15) / 25)
+
+
+def test_stream_joined_midway_is_not_damaged():
+    data = Path(ffmpeg("-i", write_clip(frames=40), *H264, "whole.ts")).read_bytes()
+    Path("late.ts").write_bytes(data[len(data) // 188 // 3 * 188 :])
+    assert tracked_times("late.ts") == pytest.approx(probed_times("late.ts"), abs=2e-6)
+
+
+@pytest.mark.parametrize("extension", ["h264", "ts"])
+def test_size_and_format_change_in_mid_stream(extension):
+    first = ffmpeg("-i", write_clip(), *H264, "-pix_fmt", "yuv422p10", f"first.{extension}")
+    second = ffmpeg("-i", write_clip(width=320, height=180), *H264, f"second.{extension}")
+    Path(f"both.{extension}").write_bytes(Path(first).read_bytes() + Path(second).read_bytes())
+    rows = tracks(f"both.{extension}")
+    assert frame_count(rows) == 10
+    assert rows["x"][rows["frame"] < 5].max() < 160 < rows["x"][rows["frame"] == 5].max()
+
+
+def test_cover_art_is_not_the_video():
+    cover = ffmpeg("-i", write_pnm("cover.pgm", texture(400, 400)), "cover.png")
+    streams = ["-map", 0, "-map", 1, "-c:v:0", "libx264", "-c:v:1", "copy", "-disposition:v:1", "attached_pic"]
+    assert frame_count(tracks(ffmpeg("-i", write_clip(), "-i", cover, *streams, "clip.mp4"))) == 5
+
+
+@pytest.mark.parametrize(
+    "pixel_format",
+    "yuv420p yuv410p yuv444p yuva420p nv12 yuyv422 uyvy422 yuv420p10le yuv422p12be yuv444p16le gray gray10le gray16be "
+    "rgb24 bgr24 argb bgr0 gbrp gbrp12le rgb48le".split(),
+)
+def test_depth_and_range_do_not_change_the_points(pixel_format):
+    still = write_pnm("still.pgm", texture(162, 121))
+    clip = ffmpeg("-i", still, "-vf", "format=rgb24", "-pix_fmt", pixel_format, "-c:v", "rawvideo", "clip.nut")
+    assert share_found(features(still), features(clip), tolerance=0.3) > 0.9
+    assert tracks(clip)["response"].max() == pytest.approx(tracks(still)["response"].max(), rel=0.02)
+
+
+def test_full_range_tag(photo):
+    full = ["-vf", "scale=out_range=full", "-pix_fmt", "yuv420p", "-color_range", "pc"]
+    assert key_text(ffmpeg("-i", photo, *full, "-c:v", "ffv1", "clip.mkv")) == key_text(photo)
+
+
+def test_low_bits_of_a_deep_still_count():
+    faint = write_pnm("faint.pgm", texture(160, 120).astype(np.uint16) * 16)
+    assert tracks(faint, "--contrast", 0.0001)["response"].max() == pytest.approx(
+        tracks(write_pnm("bright.pgm", texture(160, 120)))["response"].max() * 16 / 257, rel=0.01
+    )
+
+
+@pytest.mark.parametrize("orientation", ORIENTATIONS)
+@pytest.mark.parametrize("kind", ["grey", "grey16", "rgb"])
+def test_display_matrix(orientation, kind):
+    grey = texture(139, 75)
+    stored = {"grey": grey, "grey16": grey.astype(np.uint16) * 257, "rgb": np.dstack([grey, grey // 2, ~grey])}[kind]
+    make_upright, matrix = ORIENTATIONS[orientation]
+    clip = ffmpeg("-i", write_pnm("stored.pnm", stored), "-c:v", "png", "clip.mov")
+    set_display_matrix(clip, matrix)
+    assert key_text(clip) == key_text(write_pnm("upright.pnm", make_upright(stored)))
+
+
+def test_quarter_turn_agrees_with_ffmpeg(photo):
+    clip = ffmpeg("-i", photo, "-c:v", "png", "clip.mov")
+    set_display_matrix(clip, ORIENTATIONS[6][1])
+    assert key_text(clip) == key_text(ffmpeg("-i", clip, "shown.pgm"))
+
+
+@pytest.mark.parametrize("orientation", ORIENTATIONS)
+def test_exif_orientation(orientation, photo):
+    plain = ffmpeg("-i", photo, "-pix_fmt", "yuvj420p", "plain.jpg")
+    luma = np.fromfile(ffmpeg("-i", plain, "-f", "rawvideo", "luma"), np.uint8)[: 160 * 120].reshape(120, 160)
+    exif = b"Exif\0\0MM" + struct.pack(">HIHHHIHHI", 42, 8, 1, 0x112, 3, 1, orientation, 0, 0)
+    jpeg = Path(plain).read_bytes()
+    Path("tagged.jpg").write_bytes(jpeg[:2] + struct.pack(">HH", 0xFFE1, len(exif) + 2) + exif + jpeg[2:])
+    assert key_text("tagged.jpg") == key_text(write_pnm("upright.pgm", ORIENTATIONS[orientation][0](luma)))
+
+
+@pytest.mark.parametrize("name", ["12:30.png", "x%d.png", "a*{b}?.png", "été 1.PNG", "pipe:0", "a.%d", "really_png.jpg"])
+def test_any_name_is_a_file(name, photo):
+    os.rename(ffmpeg("-i", photo, "still.png"), name)
+    write_pnm("x1.png", texture(64, 64))
+    assert key_text(name) == key_text(photo)
