@@ -4,18 +4,23 @@
 #include <limits.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
 
 static bool notes_hidden;
+static char last_line[2 * PATH_MAX];
 
 __attribute__((format(printf, 1, 0))) static void print_line(const char *format, va_list arguments)
 {
-    char line[2 * PATH_MAX];
+    char line[sizeof last_line];
     vsnprintf(line, sizeof line, format, arguments);
     /* A file's name must not break the line or command the terminal. */
     for (char *c = line; *c; c++)
         if (iscntrl((unsigned char)*c))
             *c = '?';
-    fprintf(stderr, "siftcu: %s\n", line);
+    /* `bench` opens its input several times, and would say the same of it each time. */
+    if (strcmp(line, last_line) != 0)
+        fprintf(stderr, "siftcu: %s\n", line);
+    memcpy(last_line, line, sizeof line);
 }
 
 bool report_error(const char *format, ...)

@@ -7,6 +7,7 @@
 #include <stdlib.h>
 
 #define FALLBACK_FRAME_RATE 25
+#define MAX_PACKETS_TO_JOIN 2 /* the parser flags the packet before the one that is broken off */
 
 /* All that starts afresh on a rewind. */
 typedef struct decoding {
@@ -14,7 +15,8 @@ typedef struct decoding {
     video_faults faults;
     AVCodecContext *codec;
     int64_t packets, frames;
-    bool joined_midway; /* the first packet was no key frame, so errors before the first picture are expected */
+    bool joined_midway;  /* the first packet was no key frame, so errors before the first picture are expected */
+    int packets_to_join; /* a key frame within so many excuses a packet flagged as corrupt */
     bool draining;
     double frame_duration, next_time;
 } decoding;
@@ -67,6 +69,22 @@ static bool rewind_file(video_reader *base, siftcu_error *err)
     return true;
 }
 
+/* A transport stream also flags a packet where two whole recordings are joined, just before a key frame. */
+static void note_corruption(decoding *pass, const AVPacket *packet)
+{
+    if (packet->flags & AV_PKT_FLAG_KEY)
+        pass->packets_to_join = 0;
+    else if (pass->packets_to_join > 0 && --pass->packets_to_join == 0)
+        pass->faults.damaged = true;
+
+    if (!(packet->flags & AV_PKT_FLAG_CORRUPT))
+        return;
+    if (!(pass->container.format->iformat->flags & AVFMT_TS_DISCONT))
+        pass->faults.damaged = true;
+    else if (pass->packets_to_join == 0)
+        pass->packets_to_join = MAX_PACKETS_TO_JOIN;
+}
+
 /* Sends the next packet, or at the end starts to drain. Returns the decoder's answer. */
 static int feed_decoder(decoding *pass, AVPacket *packet)
 {
@@ -79,9 +97,7 @@ static int feed_decoder(decoding *pass, AVPacket *packet)
     }
     if (pass->packets++ == 0)
         pass->joined_midway = !pass->container.still && !(packet->flags & AV_PKT_FLAG_KEY);
-    /* Transport streams also raise this flag where two sound recordings are joined. */
-    if ((packet->flags & AV_PKT_FLAG_CORRUPT) && !(pass->container.format->iformat->flags & AVFMT_TS_DISCONT))
-        pass->faults.damaged = true;
+    note_corruption(pass, packet);
     const int sent = avcodec_send_packet(pass->codec, packet);
     av_packet_unref(packet);
     return sent;

@@ -83,6 +83,14 @@ def test_bad_bytes_are_passed_over(name):
     assert tracks(clip, status=3)["time"].max() == pytest.approx(39 / 25)
 
 
+def test_transport_packet_lost():
+    clip = encoded("clip.ts", "-c:v", "libx265", "-g", 100, "-x265-params", "log-level=none:scenecut=0")
+    data = clip.read_bytes()
+    middle = len(data) // 188 * 3 // 4 * 188
+    clip.write_bytes(data[:middle] + data[middle + 6 * 188 :])
+    assert frame_count(tracks(clip, status=3)) > 20
+
+
 def test_mp4_without_its_index():
     clip = encoded("clip.mp4")
     clip.write_bytes(clip.read_bytes()[:5000])

@@ -144,7 +144,9 @@ def test_exif_orientation(orientation, photo):
     assert key_text("tagged.jpg") == key_text(write_pnm("upright.pgm", ORIENTATIONS[orientation][0](luma)))
 
 
-@pytest.mark.parametrize("name", ["12:30.png", "x%d.png", "a*{b}?.png", "été 1.PNG", "pipe:0", "a.%d", "really_png.jpg"])
+@pytest.mark.parametrize(
+    "name", ["12:30.png", "x%d.png", "a*{b}?.png", "été 1.PNG", "pipe:0", "a.%d", "really_png.jpg"]
+)
 def test_any_name_is_a_file(name, photo):
     os.rename(ffmpeg("-i", photo, "still.png"), name)
     write_pnm("x1.png", texture(64, 64))
