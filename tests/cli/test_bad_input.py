@@ -88,7 +88,7 @@ def test_transport_packet_lost():
     data = clip.read_bytes()
     middle = len(data) // 188 * 3 // 4 * 188
     clip.write_bytes(data[:middle] + data[middle + 6 * 188 :])
-    assert frame_count(tracks(clip, status=3)) > 20
+    assert len(np.unique(tracks(clip, status=3)["frame"])) > 20
 
 
 def test_mp4_without_its_index():
