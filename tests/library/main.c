@@ -1,0 +1,19 @@
+/* The tests of the library. CK_RUN_SUITE and CK_RUN_CASE choose among them, CK_FORK=no keeps them in one process,
+ * and SIFTCU_REQUIRE_GPU=1 runs the CUDA ones even if there seems to be no GPU. */
+#include "tests/library/harness.h"
+#include "tests/library/suites.h"
+
+int main(void)
+{
+    add_maths_suite();
+    add_arguments_suite();
+    add_levels_suite();
+    add_backends_suite();
+    add_features_suite();
+    add_vlfeat_suite();
+    add_images_suite();
+    add_extractor_suite();
+    add_matcher_suite();
+    add_tracker_suite();
+    return run_suites();
+}

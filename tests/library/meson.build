@@ -1,0 +1,13 @@
+# The shared maths is hidden in the library, so its two source files are compiled in again.
+library_tests = executable('library-tests',
+  'main.c', 'harness.c', 'calls.c',
+  'test_arguments.c', 'test_backends.c', 'test_extractor.c', 'test_features.c', 'test_images.c', 'test_levels.c',
+  'test_matcher.c', 'test_maths.c', 'test_tracker.c', 'test_vlfeat.c',
+  '../../core/descriptor.c', '../../core/plan.c',
+  dependencies: [support_dep, cuda_dep, threads_dep, dependency('check')],
+  build_rpath: '$ORIGIN', # a copy finds the library beside it
+)
+
+foreach case : ['cpu', 'cuda']
+  test('library on ' + case, library_tests, env: {'CK_RUN_CASE': case}, suite: 'library', timeout: 600)
+endforeach

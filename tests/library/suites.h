@@ -1,0 +1,16 @@
+/* Each adds the suite of its name. */
+#ifndef SIFTCU_TESTS_SUITES_H
+#define SIFTCU_TESTS_SUITES_H
+
+void add_maths_suite(void);
+void add_arguments_suite(void);
+void add_levels_suite(void);
+void add_backends_suite(void);
+void add_features_suite(void);
+void add_vlfeat_suite(void);
+void add_images_suite(void);
+void add_extractor_suite(void);
+void add_matcher_suite(void);
+void add_tracker_suite(void);
+
+#endif

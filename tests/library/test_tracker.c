@@ -1,0 +1,182 @@
+/* Chaining frames into tracks. */
+#include "tests/library/calls.h"
+#include "tests/library/suites.h"
+
+enum { WIDTH = 240, HEIGHT = 180, BUDGET = 300 };
+
+static const position drift = {2.6f, -1.3f}; /* a frame */
+
+static picture panned_frame(int width, int height, int frame)
+{
+    return moved_texture(width, height, 1, (motion){0.0f, 1.0f, {drift.x * (float)frame, drift.y * (float)frame}});
+}
+
+START_TEST(tracks_follow_a_pan)
+{
+    enum { FRAMES = 8 };
+    siftcu_tracker *tracker = new_tracker(test_context(), extraction(BUDGET, true), 1);
+    ck_assert_int_eq(track_picture(tracker, panned_frame(WIDTH, HEIGHT, 0)).matched, 0);
+    for (int f = 1; f < FRAMES; f++) {
+        const siftcu_tracked_frame frame = track_picture(tracker, panned_frame(WIDTH, HEIGHT, f));
+        int right = 0, unbroken = 0;
+        for (int i = 0; i < frame.count; i++) {
+            const siftcu_track_point p = frame.points[i];
+            right += hypotf(p.keypoint.x - p.previous_x - drift.x, p.keypoint.y - p.previous_y - drift.y) < 1.0f;
+            unbroken += p.age == f;
+        }
+        require(frame.count == BUDGET && frame.matched > 0.7 * BUDGET && right > 0.95 * frame.matched &&
+                    unbroken > 0.3 * BUDGET,
+                "frame %d: %d points, %d matched, %d right, %d from the start", f, frame.count, frame.matched, right,
+                unbroken);
+    }
+    ck_assert_uint_gt(siftcu_tracker_device_bytes(tracker), 0);
+}
+END_TEST
+
+/* A clip with every kind of break in it. */
+static const struct {
+    int width, height;
+    int blank; /* a grey, or -1 for the texture */
+    bool restart, continues;
+} clip[] = {
+    {WIDTH, HEIGHT, -1, false, false}, {WIDTH, HEIGHT, -1, false, true},   {WIDTH, HEIGHT, -1, false, true},
+    {WIDTH, HEIGHT, 0, false, false},  {WIDTH, HEIGHT, 255, false, false}, {WIDTH, HEIGHT, -1, false, false},
+    {WIDTH, HEIGHT, -1, false, true},  {WIDTH, HEIGHT, -1, true, false},   {WIDTH, HEIGHT, -1, false, true},
+    {301, 203, -1, false, false},      {301, 203, -1, false, true},        {WIDTH, HEIGHT, -1, false, false},
+    {WIDTH, HEIGHT, -1, false, true},  {WIDTH, HEIGHT, -1, false, true},   {WIDTH, HEIGHT, -1, false, true},
+    {WIDTH, HEIGHT, -1, false, true},  {WIDTH, HEIGHT, -1, false, true},   {WIDTH, HEIGHT, -1, false, true},
+};
+
+static picture clip_frame(int f)
+{
+    return clip[f].blank < 0 ? panned_frame(clip[f].width, clip[f].height, f)
+                             : flat_picture(clip[f].width, clip[f].height, clip[f].blank);
+}
+
+/* What the API promises, worked out from an extractor and a matcher. */
+static void expect_clip(siftcu_tracked_frame *frames, int budget)
+{
+    siftcu_extractor_params params = extraction(budget, true);
+    params.max_orientations = 1;
+    siftcu_extractor *extractor = new_extractor(test_context(), params);
+    siftcu_features last = SIFTCU_FEATURES_DEFAULTS;
+    const siftcu_track_point *last_points = NULL;
+    int64_t next_track = 0;
+    for (int f = 0; f < COUNT_OF(clip); f++) {
+        const siftcu_features now = extract_picture(extractor, clip_frame(f));
+        const siftcu_match *matches = match_once(now, last);
+        siftcu_track_point *points = scratch_alloc(now.count, sizeof *points);
+        frames[f] = (siftcu_tracked_frame){.count = now.count, .points = points};
+        for (int i = 0; i < now.count; i++) {
+            const siftcu_keypoint k = now.keypoints[i];
+            if (last_points && clip[f].continues && matches[i].index >= 0) {
+                const siftcu_track_point from = last_points[matches[i].index];
+                points[i] = (siftcu_track_point){from.track, k, from.keypoint.x, from.keypoint.y, from.age + 1};
+                frames[f].matched++;
+            } else {
+                points[i] = (siftcu_track_point){next_track++, k, k.x, k.y, 0};
+            }
+        }
+        ck_assert_int_eq(frames[f].matched > 0, clip[f].continues);
+        last = now;
+        last_points = points;
+    }
+}
+
+static void require_same_frame(siftcu_tracked_frame got, siftcu_tracked_frame wanted, int f)
+{
+    require(got.count == wanted.count && got.matched == wanted.matched, "frame %d: %d of %d matched, not %d of %d", f,
+            got.matched, got.count, wanted.matched, wanted.count);
+    for (int i = 0; i < got.count; i++) {
+        const siftcu_track_point a = got.points[i], b = wanted.points[i];
+        require(!memcmp((const char *)&a, (const char *)&b, sizeof a),
+                "frame %d, point %d: track %ld of age %d from (%g, %g) to (%g, %g), not %ld of age %d from (%g, %g) to "
+                "(%g, %g)",
+                f, i, (long)a.track, a.age, a.previous_x, a.previous_y, a.keypoint.x, a.keypoint.y, (long)b.track,
+                b.age, b.previous_x, b.previous_y, b.keypoint.x, b.keypoint.y);
+    }
+}
+
+static const struct {
+    int frames_in_flight, budget;
+    siftcu_memory memory; /* of frames and points */
+    bool time_stages;
+} ways[] = {
+    {1, BUDGET, SIFTCU_MEMORY_HOST, false},
+    {2, BUDGET, SIFTCU_MEMORY_DEVICE, false},
+    {3, BUDGET, SIFTCU_MEMORY_HOST, true},
+    {5, 0, SIFTCU_MEMORY_HOST, false},
+    {SIFTCU_MAX_IN_FLIGHT, BUDGET, SIFTCU_MEMORY_DEVICE, false},
+};
+
+/* So ids are never reused, breaks end every track, and frames in flight make no difference. */
+START_TEST(tracks_are_chained_mutual_matches)
+{
+    siftcu_tracked_frame wanted[COUNT_OF(clip)];
+    expect_clip(wanted, ways[_i].budget);
+    siftcu_image images[COUNT_OF(clip)];
+    for (int f = 0; f < COUNT_OF(clip); f++) {
+        images[f] = picture_image(clip_frame(f));
+        images[f].memory = ways[_i].memory;
+        images[f].pixels = place_bytes(images[f].pixels, (size_t)clip[f].width * clip[f].height, ways[_i].memory);
+    }
+
+    siftcu_extractor_params params = extraction(ways[_i].budget, true);
+    params.results = ways[_i].memory;
+    params.time_stages = ways[_i].time_stages;
+    siftcu_tracker *tracker = new_tracker(test_context(), params, ways[_i].frames_in_flight);
+    for (int submitted = 0, f = 0; f < COUNT_OF(clip); f++) {
+        for (; submitted < siftcu_min(f + ways[_i].frames_in_flight, COUNT_OF(clip)); submitted++) {
+            if (clip[submitted].restart)
+                siftcu_tracker_restart(tracker);
+            require_ok(siftcu_tracker_submit(tracker, &images[submitted], &err));
+        }
+        const siftcu_tracked_frame frame = receive_frame(tracker);
+        require_same_frame(frame, wanted[f], f);
+        ck_assert_int_eq(frame.memory, params.results);
+        ck_assert_int_eq(frame.stage_ms[SIFTCU_STAGE_TRACK] > 0.0f, params.time_stages);
+    }
+}
+END_TEST
+
+/* It ends with a frame in flight, too. */
+START_TEST(a_frame_holds_until_the_next_receive)
+{
+    const siftcu_image first = picture_image(clip_frame(0)), other = picture_image(clip_frame(9));
+    siftcu_tracker *tracker = new_tracker(test_context(), extraction(BUDGET, true), 2);
+    const siftcu_tracked_frame *frame;
+    require_ok(siftcu_tracker_submit(tracker, &first, &err));
+    require_ok(siftcu_tracker_receive(tracker, &frame, &err));
+    siftcu_tracked_frame before = *frame;
+    before.points = fetch_bytes(frame->points, frame->count * sizeof *frame->points, SIFTCU_MEMORY_HOST);
+    require_ok(siftcu_tracker_submit(tracker, &first, &err));
+    require_ok(siftcu_tracker_submit(tracker, &other, &err));
+    require_same_frame(*frame, before, 0);
+}
+END_TEST
+
+START_TEST(tracks_survive_a_change_of_format)
+{
+    const picture grey = clip_frame(0);
+    uint16_t *deep = scratch_alloc((size_t)WIDTH * HEIGHT, sizeof *deep);
+    for (int i = 0; i < WIDTH * HEIGHT; i++)
+        deep[i] = 257 * grey.pixels[i];
+    siftcu_image image = picture_image(grey);
+    image.pixels = deep;
+    image.format = SIFTCU_FORMAT_GREY16;
+    siftcu_tracker *tracker = new_tracker(test_context(), extraction(BUDGET, true), 1);
+    for (int i = 0; i < 2; i++)
+        track_picture(tracker, grey);
+    require_ok(siftcu_tracker_submit(tracker, &image, &err));
+    ck_assert_int_gt(receive_frame(tracker).matched, BUDGET * 9 / 10);
+}
+END_TEST
+
+void add_tracker_suite(void)
+{
+    begin_suite("tracker");
+    add_test(ON_BOTH, tracks_follow_a_pan, 1);
+    add_test(ON_BOTH, tracks_are_chained_mutual_matches, COUNT_OF(ways));
+    add_test(ON_BOTH, a_frame_holds_until_the_next_receive, 1);
+    add_test(ON_BOTH, tracks_survive_a_change_of_format, 1);
+}

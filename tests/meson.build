@@ -1,0 +1,2 @@
+subdir('support')
+subdir('library')

@@ -1,0 +1,17 @@
+/* Seeded random numbers, the same everywhere. The state is a counter, and any value is a seed. */
+#ifndef SIFTCU_TESTS_RANDOM_H
+#define SIFTCU_TESTS_RANDOM_H
+
+#include "core/ranking.h"
+
+static inline uint32_t random_bits(uint32_t *state)
+{
+    return siftcu_scatter(*state += 0x6d2b79f5u);
+}
+
+static inline float random_between(uint32_t *state, float low, float high)
+{
+    return low + (high - low) * (float)(random_bits(state) >> 8) * 0x1p-24f;
+}
+
+#endif
