@@ -31,8 +31,8 @@ float stroke_reach()
 // A bright line with a dark edge, which shows on any footage. `away` is the distance from its middle.
 vec4 stroke(float away, vec3 ink)
 {
-    float line = clamp(0.55 * unit + 0.5 - away, 0.0, 1.0);
-    float edge = 0.5 * clamp(stroke_reach() - away, 0.0, 1.0);
+    float line = clamp(0.62 * unit + 0.5 - away, 0.0, 1.0);
+    float edge = 0.45 * clamp(stroke_reach() - away, 0.0, 1.0);
     return vec4(ink * line, mix(edge, 1.0, line));
 }
 

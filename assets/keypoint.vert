@@ -7,7 +7,7 @@ out vec2 offset; // from the centre, with x along the orientation
 flat out float radius;
 flat out vec4 ink;
 
-const vec3 MATCHED = vec3(0.45, 1.0, 0.85), FRESH = vec3(1.0, 0.45, 0.65);
+const vec3 MATCHED = vec3(0.55, 0.97, 1.0), FRESH = vec3(1.0, 0.5, 0.72);
 
 void main()
 {
@@ -15,8 +15,9 @@ void main()
     float true_radius = sqrt(2.0 * zoom.x * zoom.y) * keypoint.z;
     radius = max(true_radius, 2.0 * unit);
 
-    // The finest keypoints are the most numerous, so they are the faintest.
-    float weight = mix(opacity, 1.0, smoothstep(2.0 * unit, 9.0 * unit, true_radius));
+    // The finest keypoints are many and the coarsest take much ink, so both are fainter than those between.
+    float size = true_radius / unit;
+    float weight = mix(opacity, 1.0, smoothstep(3.0, 10.0, size) * (1.0 - smoothstep(20.0, 60.0, size)));
     ink = age > 0 ? vec4(MATCHED, weight) : vec4(FRESH, 0.85 * weight);
 
     offset = (2.0 * corner(gl_VertexID) - 1.0) * (radius + stroke_reach());

@@ -1,8 +1,6 @@
 layout(location = 0) in vec4 keypoint;
 layout(location = 1) in vec2 previous;
 
-uniform float opacity;
-
 out vec2 offset; // from the previous position, with x towards the present one
 flat out float span;
 flat out float weight;
@@ -11,7 +9,7 @@ void main()
 {
     vec2 from = frame_to_screen(previous), path = frame_to_screen(keypoint.xy) - from;
     span = length(path);
-    weight = opacity * smoothstep(0.5, 2.0, span);
+    weight = smoothstep(0.5, 2.0, span);
 
     // A point that is new or still has a quad of no size.
     float reach = stroke_reach();

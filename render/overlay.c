@@ -31,24 +31,19 @@ void overlay_uninit(const overlay *marks)
     program_uninit(&marks->matches);
 }
 
-/* Marks fade as they crowd, so that the picture shows through. */
+/* Keypoints fade as they crowd, so that the picture shows through. */
 static float opacity_for(int count, const view *area)
 {
-    const float uncrowded = 1000; /* square points for each mark */
+    const float uncrowded = 1400; /* square points for each mark */
     const float room = (float)area->width * (float)area->height / (area->unit * area->unit * (float)(count + 1));
     return fminf(fmaxf(sqrtf(room / uncrowded), 0.25f), 1);
 }
 
-static void draw_marks(const program *drawer, const view *area, int count, float opacity)
-{
-    program_use(drawer, area);
-    glUniform1f(program_uniform(drawer, "opacity"), opacity);
-    program_draw_quads(count);
-}
-
 void overlay_draw(const overlay *marks, const frame_store *store, const view *area)
 {
-    const float opacity = opacity_for(store->point_count, area);
-    draw_marks(&marks->keypoints, area, store->point_count, opacity);
-    draw_marks(&marks->matches, area, store->point_count, sqrtf(opacity));
+    program_use(&marks->keypoints, area);
+    glUniform1f(program_uniform(&marks->keypoints, "opacity"), opacity_for(store->point_count, area));
+    program_draw_quads(store->point_count);
+    program_use(&marks->matches, area);
+    program_draw_quads(store->point_count);
 }
