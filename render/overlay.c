@@ -17,8 +17,8 @@ static void read_points(const program *drawer, const frame_store *store)
 
 bool overlay_init(overlay *out, const frame_store *store, siftcu_error *err)
 {
-    if (!program_init(&out->keypoints, asset_keypoint_vert, asset_keypoint_frag, err) ||
-        !program_init(&out->matches, asset_match_vert, asset_match_frag, err))
+    if (!program_init(&out->keypoints, "", asset_keypoint_vert, asset_keypoint_frag, err) ||
+        !program_init(&out->matches, "", asset_match_vert, asset_match_frag, err))
         return false;
     read_points(&out->keypoints, store);
     read_points(&out->matches, store);

@@ -1,14 +1,32 @@
 #include "render/picture.h"
 
 #include <math.h>
+#include <stdio.h>
 
 #include "assets/assets.h"
 
-enum { MAX_TAPS = 8 };
-
-bool picture_init(program *out, siftcu_error *err)
+bool picture_init(picture *out, siftcu_error *err)
 {
-    return program_init(out, asset_picture_vert, asset_picture_frag, err);
+    for (int i = 0; i < PICTURE_FILTERS; i++) {
+        char definitions[32];
+        snprintf(definitions, sizeof definitions, "#define TAPS %d\n", 1 << i);
+        if (!program_init(&out->filters[i], definitions, asset_picture_vert, asset_picture_frag, err))
+            return false;
+    }
+    return true;
+}
+
+void picture_uninit(const picture *video)
+{
+    for (int i = 0; i < PICTURE_FILTERS; i++)
+        program_uninit(&video->filters[i]);
+}
+
+/* One bilinear sample serves for a little over one and a half pixels. */
+static const program *filter_for(const picture *video, const view *area)
+{
+    const float taps_needed = 1 / (1.6f * fminf(area->zoom_x, area->zoom_y));
+    return &video->filters[(int)fminf(fmaxf(ceilf(log2f(taps_needed)), 0), PICTURE_FILTERS - 1)];
 }
 
 /* The matrix from (Y, Cb, Cr, 1), as textures give them, to R, G and B. */
@@ -24,7 +42,7 @@ static void set_colours(const program *drawer, const render_coding *coding)
     glUniformMatrix4x3fv(program_uniform(drawer, "to_rgb"), 1, GL_TRUE, (const float *)rows);
 }
 
-static void set_sampling(const program *drawer, const frame_store *store, const view *area)
+static void set_sampling(const program *drawer, const frame_store *store)
 {
     const int step_x = 1 << store->coding.chroma_shift_x, step_y = 1 << store->coding.chroma_shift_y;
     const float chroma_x = 1 / (float)(step_x * store->sizes[1].width);
@@ -34,15 +52,12 @@ static void set_sampling(const program *drawer, const frame_store *store, const 
     glUniform2f(program_uniform(drawer, "chroma_scale"), chroma_x, chroma_y);
     /* Video sites a chroma sample on the leftmost of its pixels. */
     glUniform2f(program_uniform(drawer, "chroma_offset"), 0.5f * (float)(step_x - 1) * chroma_x, 0);
-
-    /* One bilinear tap serves for about one and a half pixels. */
-    const float taps = ceilf(1 / (1.55f * fminf(area->zoom_x, area->zoom_y)));
-    glUniform1i(program_uniform(drawer, "taps"), (int)fminf(taps, MAX_TAPS));
 }
 
-void picture_draw(const program *drawer, const frame_store *store, const view *area)
+void picture_draw(const picture *video, const frame_store *store, const view *area)
 {
     static const char *const samplers[RENDER_PLANES] = {"luma", "blue", "red"};
+    const program *drawer = filter_for(video, area);
     program_use(drawer, area);
     for (int i = RENDER_PLANES - 1; i >= 0; i--) { /* leaves unit 0 active */
         glActiveTexture(GL_TEXTURE0 + i);
@@ -50,6 +65,6 @@ void picture_draw(const program *drawer, const frame_store *store, const view *a
         glUniform1i(program_uniform(drawer, samplers[i]), i);
     }
     set_colours(drawer, &store->coding);
-    set_sampling(drawer, store, area);
+    set_sampling(drawer, store);
     program_draw_quads(1);
 }

@@ -5,21 +5,22 @@
 #include "assets/assets.h"
 #include "render/error.h"
 
-static void attach(GLuint shaders, GLenum stage, const char *source)
+static void attach(GLuint shaders, GLenum stage, const char *definitions, const char *source)
 {
     const GLuint shader = glCreateShader(stage);
-    glShaderSource(shader, 2, (const char *[]){asset_common_glsl, source}, NULL);
+    glShaderSource(shader, 3, (const char *[]){asset_common_glsl, definitions, source}, NULL);
     glCompileShader(shader); /* a failure shows when linking */
     glAttachShader(shaders, shader);
     glDeleteShader(shader);
 }
 
-bool program_init(program *out, const char *vertex_source, const char *fragment_source, siftcu_error *err)
+bool program_init(program *out, const char *definitions, const char *vertex_source, const char *fragment_source,
+                  siftcu_error *err)
 {
     glGenVertexArrays(1, &out->layout);
     out->shaders = glCreateProgram();
-    attach(out->shaders, GL_VERTEX_SHADER, vertex_source);
-    attach(out->shaders, GL_FRAGMENT_SHADER, fragment_source);
+    attach(out->shaders, GL_VERTEX_SHADER, definitions, vertex_source);
+    attach(out->shaders, GL_FRAGMENT_SHADER, definitions, fragment_source);
     glLinkProgram(out->shaders);
 
     GLint linked;

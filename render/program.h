@@ -23,8 +23,9 @@ typedef struct program_attribute {
     size_t offset;
 } program_attribute;
 
-/* Puts common.glsl before each source. Call the uninit even after a failure. */
-bool program_init(program *out, const char *vertex_source, const char *fragment_source, siftcu_error *err);
+/* Puts common.glsl and the definitions before each source. Call the uninit even after a failure. */
+bool program_init(program *out, const char *definitions, const char *vertex_source, const char *fragment_source,
+                  siftcu_error *err);
 void program_uninit(const program *drawer);
 
 /* Instances come from `buffer`, with attributes at locations 0, 1 and so on. */

@@ -10,7 +10,7 @@
 
 struct renderer {
     frame_store store;
-    program picture;
+    picture video;
     overlay marks;
     text_painter *text;
 };
@@ -22,7 +22,7 @@ static bool init(renderer *painter, int device, siftcu_error *err)
     glClearColor(0, 0, 0, 1);
     frame_store_init(&painter->store, device);
     painter->text = text_create(err);
-    return painter->text && picture_init(&painter->picture, err) && overlay_init(&painter->marks, &painter->store, err);
+    return painter->text && picture_init(&painter->video, err) && overlay_init(&painter->marks, &painter->store, err);
 }
 
 renderer *renderer_create(int device, siftcu_error *err)
@@ -40,7 +40,7 @@ void renderer_destroy(renderer *painter)
         return;
     text_destroy(painter->text);
     overlay_uninit(&painter->marks);
-    program_uninit(&painter->picture);
+    picture_uninit(&painter->video);
     frame_store_uninit(&painter->store);
     free(painter);
 }
@@ -84,7 +84,7 @@ bool renderer_draw(renderer *painter, render_target target, const readout *table
     const view whole = whole_of(target), area = letterbox(whole, &painter->store);
     glClear(GL_COLOR_BUFFER_BIT);
     glDisable(GL_BLEND);
-    picture_draw(&painter->picture, &painter->store, &area);
+    picture_draw(&painter->video, &painter->store, &area);
     glEnable(GL_BLEND);
     overlay_draw(&painter->marks, &painter->store, &area);
     return readout_draw(table, painter->text, &whole, err) && render_check_gl("draw the frame", err);

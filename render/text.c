@@ -47,7 +47,7 @@ static bool init(text_painter *text, siftcu_error *err)
         {GL_FLOAT, 2, offsetof(quad, atlas_corner)},
         {GL_FLOAT, 4, offsetof(quad, colour)},
     };
-    if (!program_init(&text->drawer, asset_text_vert, asset_text_frag, err))
+    if (!program_init(&text->drawer, "", asset_text_vert, asset_text_frag, err))
         return false;
     glGenTextures(1, &text->atlas);
     glGenBuffers(1, &text->buffer);
