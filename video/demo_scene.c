@@ -8,6 +8,8 @@
 #include "video/demo/artwork.h"
 #include "video/demo/texture.h"
 
+_Static_assert(DEMO_WIDTH / 2 % SPAN == 0, "rows are drawn in whole spans");
+
 struct demo_scene {
     texture ground, balloon;
 };
@@ -134,7 +136,7 @@ demo_homography demo_scene_motion(demo_layer layer, int from, int to)
 demo_layer demo_scene_layer_at(const demo_scene *scene, int frame, double x, double y)
 {
     const demo_homography view = multiply(view_of(DEMO_BALLOON, frame), similarity(1, 0, x, y));
-    uint8_t opacity;
-    texture_sample_row(&scene->balloon, TEXTURE_OPACITY, &view, 0, 0, 1, &opacity);
-    return opacity < 128 ? DEMO_GROUND : DEMO_BALLOON;
+    uint8_t opacity[SPAN];
+    texture_sample_row(&scene->balloon, TEXTURE_OPACITY, &view, 0, 0, 1, opacity);
+    return opacity[0] < 128 ? DEMO_GROUND : DEMO_BALLOON;
 }

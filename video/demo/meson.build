@@ -1,5 +1,5 @@
 demo_library = static_library('demo',
-  '../demo_scene.c', 'balloon.c', 'canvas.c', 'coast.c', 'noise.c', 'parcels.c', 'texture.c',
+  '../demo_scene.c', 'balloon.c', 'canvas.c', 'coast.c', 'noise.c', 'parcels.c', 'props.c', 'texture.c',
   c_args: ['-fno-math-errno', '-fno-trapping-math'], # lets the painting loops run without branches
   include_directories: root_include,
   dependencies: maths_dep,

@@ -50,7 +50,7 @@ typedef struct strip {
 } strip;
 
 /* Cuts a line into strips of uneven widths. The position must be positive. */
-static strip find_strip(uint32_t seed, float position, float mean_width)
+static inline strip find_strip(uint32_t seed, float position, float mean_width)
 {
     const int nearest = (int)(position / mean_width + 0.5f);
     const uint32_t border_key = seed + 16 * (uint32_t)nearest;

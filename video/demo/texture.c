@@ -2,9 +2,7 @@
 
 #include <stddef.h>
 #include <stdlib.h>
-
-/* Perspective is worked out at the ends of each span; a straight line between them is good to 0.01 pixel. */
-enum { SPAN = 16 };
+#include <string.h>
 
 static uint8_t *plane_of(const texture *source, texture_channel channel)
 {
@@ -58,37 +56,44 @@ bool texture_init(texture *out, const canvas *picture)
 
 /* In 65536ths of a pixel. */
 typedef struct position {
-    int32_t x, y;
+    int64_t x, y;
 } position;
 
-static position locate(const texture *source, const demo_homography *mapping, int x, int y)
+static inline position locate(const texture *source, const demo_homography *mapping, int x, int y)
 {
     const point p = project(mapping, x, y);
-    const int32_t rounding = 128; /* for the 256ths that interpolation uses */
-    return (position){(int32_t)(clamp((float)p.x, 0, source->width - 2) * 65536) + rounding,
-                      (int32_t)(clamp((float)p.y, 0, source->height - 2) * 65536) + rounding};
+    return (position){(int64_t)(clamp((float)p.x, 0, source->width - 2) * 65536),
+                      (int64_t)(clamp((float)p.y, 0, source->height - 2) * 65536)};
 }
 
-/* Bilinear. Both rows share one multiplication, each in a half of a word. */
-static uint8_t interpolate(const uint8_t *plane, ptrdiff_t width, position at)
+/* Bilinear. Fetching is apart from the arithmetic, which can then run in vectors of 16-bit numbers. */
+static void sample_span(const uint8_t *plane, ptrdiff_t width, position from, position to, uint8_t out[SPAN])
 {
-    const uint8_t *p = plane + (at.y >> 16) * width + (at.x >> 16);
-    const uint32_t across = at.x >> 8 & 255, down = at.y >> 8 & 255;
-    const uint32_t left = p[0] | (uint32_t)p[width] << 16, right = p[1] | (uint32_t)p[width + 1] << 16;
-    const uint32_t rows = (left << 8) + (right - left) * across, top = rows & 0xffff;
-    return (uint8_t)(((top << 8) + ((rows >> 16) - top) * down + 32768) >> 16);
+    const position step = {(to.x - from.x) / SPAN, (to.y - from.y) / SPAN};
+    uint8_t upper[SPAN][2], lower[SPAN][2];
+    position at = from;
+    for (int i = 0; i < SPAN; i++, at.x += step.x, at.y += step.y) {
+        const uint8_t *corner = plane + (at.y >> 16) * width + (at.x >> 16);
+        memcpy(upper[i], corner, 2);
+        memcpy(lower[i], corner + width, 2);
+    }
+    uint16_t across = (uint16_t)from.x, down = (uint16_t)from.y;
+#pragma GCC unroll 1 /* unrolled first, it would not be vectorised */
+    for (int i = 0; i < SPAN; i++, across += step.x, down += step.y) {
+        const uint16_t right = across >> 8, left = 256 - right, up = ~down;
+        const uint16_t above = upper[i][0] * left + upper[i][1] * right;
+        const uint16_t below = lower[i][0] * left + lower[i][1] * right;
+        out[i] = (uint16_t)(((uint32_t)above * up >> 16) + ((uint32_t)below * down >> 16) + 129) >> 8;
+    }
 }
 
 void texture_sample_row(const texture *source, texture_channel channel, const demo_homography *mapping, int x, int y,
                         int count, uint8_t *restrict out)
 {
-    const uint8_t *plane = plane_of(source, channel);
-    position at = locate(source, mapping, x, y);
-    for (int start = 0; start < count; start += SPAN) {
-        const position end = locate(source, mapping, x + start + SPAN, y);
-        const position step = {(end.x - at.x) / SPAN, (end.y - at.y) / SPAN};
-        for (int i = start; i < start + SPAN && i < count; i++, at.x += step.x, at.y += step.y)
-            out[i] = interpolate(plane, source->width, at);
-        at = end;
+    position from = locate(source, mapping, x, y);
+    for (int done = 0; done < count; done += SPAN) {
+        const position to = locate(source, mapping, x + done + SPAN, y);
+        sample_span(plane_of(source, channel), source->width, from, to, out + done);
+        from = to;
     }
 }

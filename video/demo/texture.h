@@ -5,6 +5,9 @@
 #include "video/demo/canvas.h"
 #include "video/demo_scene.h"
 
+/* Perspective is worked out at the ends of each span of samples; a line between them is good to 0.01 pixel. */
+enum { SPAN = 16 };
+
 typedef enum texture_channel { TEXTURE_Y, TEXTURE_CB, TEXTURE_CR, TEXTURE_OPACITY, TEXTURE_CHANNELS } texture_channel;
 
 /* Y, Cb and Cr are multiplied by opacity, so that a clear pixel's colour never shows. */
@@ -20,8 +23,8 @@ typedef struct point {
 /* False if memory runs out. */
 bool texture_init(texture *out, const canvas *picture);
 
-/* Fills `count` samples: those that `mapping` puts at (x, y), (x + 1, y) and so on. Within 16 samples of the texture's
- * edge they are out of place, so the edge must be clear or out of sight. */
+/* Fills `count` samples, rounded up to whole spans, from where `mapping` puts (x, y), (x + 1, y) and so on. A span that
+ * crosses the texture's edge is out of place, so the edge must be clear or out of sight. */
 void texture_sample_row(const texture *source, texture_channel channel, const demo_homography *mapping, int x, int y,
                         int count, uint8_t *out);
 
