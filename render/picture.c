@@ -22,10 +22,10 @@ void picture_uninit(const picture *video)
         program_uninit(&video->filters[i]);
 }
 
-/* One bilinear sample serves for a little over one and a half pixels. */
+/* One bilinear sample serves for a little under one and a half pixels. */
 static const program *filter_for(const picture *video, const view *area)
 {
-    const float taps_needed = 1 / (1.6f * fminf(area->zoom_x, area->zoom_y));
+    const float taps_needed = 1 / (1.45f * fminf(area->zoom_x, area->zoom_y));
     return &video->filters[(int)fminf(fmaxf(ceilf(log2f(taps_needed)), 0), PICTURE_FILTERS - 1)];
 }
 

@@ -1,0 +1,41 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+sys.path += [str(Path(__file__).parents[1]), str(Path(__file__).parents[1] / "cli")]
+
+from cli.conftest import backend, has_gpu, in_empty_folder  # noqa: F401
+from desktop import Desktop, Player
+
+
+@pytest.fixture(autouse=True)
+def without_display(monkeypatch):
+    for name in ("DISPLAY", "WAYLAND_DISPLAY", "SDL_VIDEODRIVER"):
+        monkeypatch.delenv(name, raising=False)
+
+
+@pytest.fixture(scope="session")
+def desktop(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("screen")
+    command = ["Xvfb", "-displayfd", "1", "-screen", "0", "1600x900x24", "-nolisten", "tcp", "-noreset", "-nocursor"]
+    with subprocess.Popen([*command, "-fbdir", folder], stdout=subprocess.PIPE, text=True) as server:
+        yield Desktop(f":{int(server.stdout.readline())}", folder / "Xvfb_screen0")
+        server.terminate()
+
+
+@pytest.fixture
+def play(desktop):
+    """Starts the program with these arguments, and waits for its window."""
+    processes = []
+
+    def start(*arguments):
+        processes.append(Player.launch(arguments, os.environ | {"DISPLAY": desktop.name}))
+        return Player(desktop, processes[-1])
+
+    yield start
+    for process in processes:
+        process.kill()
+        process.communicate()

@@ -1,0 +1,97 @@
+"""Drives the program's real window on a virtual X screen."""
+
+import ctypes
+import os
+import struct
+import subprocess
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from harness import PROGRAM
+
+PATIENCE = 60  # seconds
+
+
+def eventually(probe):
+    """The first true result of the probe."""
+    deadline = time.monotonic() + PATIENCE
+    while not (result := probe()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.02)
+    return result
+
+
+@dataclass
+class Desktop:
+    name: str
+    framebuffer: Path  # in the format of xwd
+
+    def xdotool(self, *arguments, check=True):
+        command, environment = ["xdotool", *map(str, arguments)], os.environ | {"DISPLAY": self.name}
+        return subprocess.run(command, env=environment, check=check, capture_output=True, text=True).stdout
+
+    def pixels(self):
+        data = self.framebuffer.read_bytes()
+        width, height = struct.unpack_from(">II", data, 16)
+        return np.frombuffer(data[-4 * width * height :], np.uint8).reshape(height, width, 4)[..., 2::-1].astype(int)
+
+    def ask_to_close(self, window):
+        """Sends what a window manager sends for the close button."""
+        x11 = ctypes.CDLL("libX11.so.6")
+        x11.XOpenDisplay.restype = ctypes.c_void_p
+        display = ctypes.c_void_p(x11.XOpenDisplay(self.name.encode()))
+        protocols, delete = (x11.XInternAtom(display, name, 0) for name in (b"WM_PROTOCOLS", b"WM_DELETE_WINDOW"))
+        client_message = struct.pack("iLiPLLil192x", 33, 0, 1, 0, window, protocols, 32, delete)
+        x11.XSendEvent(display, ctypes.c_ulong(window), 0, ctypes.c_long(0), client_message)
+        x11.XCloseDisplay(display)
+
+
+class Player:
+    @staticmethod
+    def launch(arguments, environment):
+        return subprocess.Popen([PROGRAM, *map(str, arguments)], env=environment, stderr=subprocess.PIPE, text=True)
+
+    def __init__(self, desktop, process):
+        self.desktop, self.process = desktop, process
+        self.window = int(eventually(self.find_drawn_window))
+        desktop.xdotool("windowfocus", "--sync", self.window)
+
+    def find_drawn_window(self):
+        assert self.process.poll() is None, self.process.stderr.read()
+        search = ["search", "--all", "--onlyvisible", "--pid", self.process.pid, "--name", "siftcu"]
+        return self.desktop.pixels().any() and self.desktop.xdotool(*search, check=False)
+
+    def press(self, key):
+        self.desktop.xdotool("key", key)
+
+    def pixels(self):
+        lines = self.desktop.xdotool("getwindowgeometry", "--shell", self.window).split()
+        box = {name: int(value) for name, value in (line.split("=") for line in lines)}
+        return self.desktop.pixels()[box["Y"] :, box["X"] :][: box["HEIGHT"], : box["WIDTH"]]
+
+    def still_pixels(self):
+        """What the window shows once it has stopped changing."""
+
+        def twice_the_same():
+            before = self.pixels()
+            time.sleep(0.5)
+            return np.array_equal(before, self.pixels())
+
+        eventually(twice_the_same)
+        return self.pixels()
+
+    def pause(self):
+        self.press("space")
+        return self.still_pixels()
+
+    def cpu_ticks(self):
+        fields = Path(f"/proc/{self.process.pid}/stat").read_text().rpartition(")")[2].split()
+        return int(fields[11]) + int(fields[12])
+
+    def finish(self, status=0):
+        """Waits for the end, and gives the messages."""
+        messages = self.process.communicate(timeout=PATIENCE)[1]
+        assert self.process.returncode == status, messages
+        return messages

@@ -1,0 +1,9 @@
+#ifndef TESTS_WINDOW_SUITES_H
+#define TESTS_WINDOW_SUITES_H
+
+#include <check.h>
+
+Suite *demo_suite(void);
+Suite *pacer_suite(void);
+
+#endif

@@ -1,0 +1,139 @@
+/* The demo's stated motion against its pixels, measured by patch alignment and so independent of SIFT. */
+#include <math.h>
+#include <string.h>
+
+#include "tests/window/suites.h"
+#include "video/demo/texture.h"
+
+enum { PIXELS = DEMO_WIDTH * DEMO_HEIGHT, RADIUS = 10, MARGIN = 24, SPACING = 28, PAIRS = 12 };
+
+static demo_scene *scene;
+static uint8_t first[PIXELS * 3 / 2], second[PIXELS * 3 / 2];
+
+static void create_scene(void)
+{
+    scene = demo_scene_create();
+    ck_assert_ptr_nonnull(scene);
+}
+
+static void destroy_scene(void)
+{
+    demo_scene_destroy(scene);
+}
+
+static void draw(int frame, uint8_t *out)
+{
+    demo_scene_draw(scene, frame, (uint8_t *[]){out, out + PIXELS, out + PIXELS * 5 / 4},
+                    (int[]){DEMO_WIDTH, DEMO_WIDTH / 2, DEMO_WIDTH / 2});
+}
+
+static double luma_at(const uint8_t *luma, point p)
+{
+    const uint8_t *corner = luma + (int)p.y * DEMO_WIDTH + (int)p.x;
+    const double u = p.x - floor(p.x), v = p.y - floor(p.y);
+    return (1 - v) * ((1 - u) * corner[0] + u * corner[1]) +
+           v * ((1 - u) * corner[DEMO_WIDTH] + u * corner[DEMO_WIDTH + 1]);
+}
+
+static bool patch_is_on(demo_layer layer, int frame, point centre)
+{
+    const int reach = RADIUS + 4;
+    for (int dy = -reach; dy <= reach; dy += 2)
+        for (int dx = -reach; dx <= reach; dx += 2) {
+            const double x = centre.x + dx, y = centre.y + dy;
+            if (x < 0 || y < 0 || x >= DEMO_WIDTH || y >= DEMO_HEIGHT ||
+                demo_scene_layer_at(scene, frame, x, y) != layer)
+                return false;
+        }
+    return true;
+}
+
+/* How far the patch really is from where the motion puts it, by one step of Lucas and Kanade's method. NaN if it has
+ * too little texture to tell. */
+static double misplacement(const demo_homography *motion, int centre_x, int centre_y)
+{
+    double xx = 0, xy = 0, yy = 0, xt = 0, yt = 0;
+    for (int y = centre_y - RADIUS; y <= centre_y + RADIUS; y++)
+        for (int x = centre_x - RADIUS; x <= centre_x + RADIUS; x++) {
+            const uint8_t *p = first + y * DEMO_WIDTH + x;
+            const double gx = (p[1] - p[-1]) / 2.0, gy = (p[DEMO_WIDTH] - p[-DEMO_WIDTH]) / 2.0;
+            const double change = luma_at(second, project(motion, x, y)) - *p;
+            xx += gx * gx, xy += gx * gy, yy += gy * gy, xt += gx * change, yt += gy * change;
+        }
+    const double determinant = xx * yy - xy * xy;
+    return determinant > 2000 * (xx + yy) ? hypot(yy * xt - xy * yt, xx * yt - xy * xt) / determinant : NAN;
+}
+
+typedef struct survey {
+    int patches;
+    double mean, worst;
+} survey;
+
+static survey survey_layer(demo_layer layer, int frame, const demo_homography *motion)
+{
+    survey result = {0};
+    for (int y = MARGIN; y <= DEMO_HEIGHT - MARGIN; y += SPACING)
+        for (int x = MARGIN; x <= DEMO_WIDTH - MARGIN; x += SPACING) {
+            if (!patch_is_on(layer, frame, (point){x, y}) || !patch_is_on(layer, frame + 1, project(motion, x, y)))
+                continue;
+            const double error = misplacement(motion, x, y);
+            if (isnan(error))
+                continue;
+            result.mean += (error - result.mean) / ++result.patches;
+            result.worst = fmax(result.worst, error);
+        }
+    return result;
+}
+
+START_TEST(stated_motion_is_true_motion) /* the last pair spans the end of the loop */
+{
+    const int frame = (_i + 1) * DEMO_FRAMES / PAIRS - 1;
+    draw(frame, first);
+    draw(frame + 1, second);
+    for (demo_layer layer = DEMO_GROUND; layer <= DEMO_BALLOON; layer++) {
+        const demo_homography motion = demo_scene_motion(layer, frame, frame + 1);
+        const survey found = survey_layer(layer, frame, &motion);
+        ck_assert_msg(found.patches >= (layer == DEMO_GROUND ? 400 : 25) && found.mean < 0.02 && found.worst < 0.1,
+                      "frame %d, layer %d: %d patches, off by %.4f px on average and %.4f at worst", frame, layer,
+                      found.patches, found.mean, found.worst);
+    }
+}
+END_TEST
+
+START_TEST(a_slightly_wrong_motion_would_show)
+{
+    draw(0, first);
+    draw(1, second);
+    demo_homography motion = demo_scene_motion(DEMO_GROUND, 0, 1);
+    motion.m[0][2] += 0.1 * motion.m[2][2];
+    ck_assert_double_eq_tol(survey_layer(DEMO_GROUND, 0, &motion).mean, 0.1, 0.02);
+}
+END_TEST
+
+START_TEST(the_path_is_a_smooth_loop)
+{
+    for (demo_layer layer = DEMO_GROUND; layer <= DEMO_BALLOON; layer++)
+        for (int frame = 0; frame < DEMO_FRAMES; frame++) {
+            const demo_homography now = demo_scene_motion(layer, frame, frame + 1);
+            const demo_homography next = demo_scene_motion(layer, frame + 1, frame + 2);
+            const point a = project(&now, 640, 360), b = project(&next, 640, 360);
+            ck_assert_double_lt(hypot(a.x - b.x, a.y - b.y), 0.5);
+        }
+    draw(7, first);
+    draw(7 + DEMO_FRAMES, second);
+    ck_assert_int_eq(memcmp(first, second, sizeof first), 0);
+}
+END_TEST
+
+Suite *demo_suite(void)
+{
+    TCase *tests = tcase_create("motion");
+    tcase_add_unchecked_fixture(tests, create_scene, destroy_scene);
+    tcase_set_timeout(tests, 60);
+    tcase_add_loop_test(tests, stated_motion_is_true_motion, 0, PAIRS);
+    tcase_add_test(tests, a_slightly_wrong_motion_would_show);
+    tcase_add_test(tests, the_path_is_a_smooth_loop);
+    Suite *suite = suite_create("demo");
+    suite_add_tcase(suite, tests);
+    return suite;
+}
