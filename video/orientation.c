@@ -21,8 +21,9 @@ video_orientation video_orientation_from_matrix(const int32_t *matrix)
 static inline __attribute__((always_inline)) void gather_sized(video_plane to, const uint8_t *from, ptrdiff_t x_step,
                                                                ptrdiff_t y_step, ptrdiff_t pixel_bytes)
 {
-    for (int left = 0; left < to.width; left += BAND) {
-        const int right = left + BAND < to.width ? left + BAND : to.width;
+    const int band = x_step == -pixel_bytes ? to.width : BAND;
+    for (int left = 0; left < to.width; left += band) {
+        const int right = left + band < to.width ? left + band : to.width;
         for (int y = 0; y < to.height; y++)
             for (int x = left; x < right; x++)
                 memcpy(to.pixels + y * to.stride + x * pixel_bytes, from + y * y_step + x * x_step, pixel_bytes);
@@ -83,6 +84,19 @@ static void transpose_bytes(video_plane to, const uint8_t *from, ptrdiff_t from_
             }
 }
 
+/* The path of a phone held upside down. `from` is the first row's last byte. */
+static void mirror_bytes(video_plane to, const uint8_t *from, ptrdiff_t from_stride)
+{
+    for (int y = 0; y < to.height; y++)
+        for (int left = 0; left < to.width; left += 8) {
+            const int x = left + 8 <= to.width ? left : to.width - 8;
+            uint64_t word;
+            memcpy(&word, from + y * from_stride - x - 7, 8);
+            word = __builtin_bswap64(word);
+            memcpy(to.pixels + y * to.stride + x, &word, 8);
+        }
+}
+
 void video_copy_upright(video_plane to, const uint8_t *from, ptrdiff_t from_stride, int pixel_bytes,
                         video_orientation orientation)
 {
@@ -100,9 +114,11 @@ void video_copy_upright(video_plane to, const uint8_t *from, ptrdiff_t from_stri
     if (x_step == pixel_bytes) {
         for (int y = 0; y < to.height; y++)
             memcpy(to.pixels + y * to.stride, from + y * y_step, (size_t)to.width * pixel_bytes);
-    } else if (orientation.transpose && pixel_bytes == 1 && to.width >= 8 && to.height >= 8) {
+    } else if (pixel_bytes > 1 || to.width < 8 || to.height < 8) {
+        gather(to, from, x_step, y_step, pixel_bytes);
+    } else if (orientation.transpose) {
         transpose_bytes(to, from, x_step);
     } else {
-        gather(to, from, x_step, y_step, pixel_bytes);
+        mirror_bytes(to, from, y_step);
     }
 }

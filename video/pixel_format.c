@@ -77,7 +77,9 @@ enum AVPixelFormat video_choose_display_format(const AVFrame *frame)
     const AVPixFmtDescriptor *layout = av_pix_fmt_desc_get(frame->format);
     if (has_plain_luma(layout) && !is_deep(layout) && !is_grey(layout) && layout->comp[2].plane == 2)
         return frame->format;
-    return layout->log2_chroma_w > 0 || is_grey(layout) ? AV_PIX_FMT_YUV420P : AV_PIX_FMT_YUV444P;
+    if (layout->log2_chroma_h > 0 || is_grey(layout))
+        return AV_PIX_FMT_YUV420P;
+    return layout->log2_chroma_w > 0 ? AV_PIX_FMT_YUV422P : AV_PIX_FMT_YUV444P;
 }
 
 video_matrix video_colour_matrix(const AVFrame *frame)
