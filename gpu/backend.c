@@ -1,0 +1,103 @@
+/* Opening a GPU, with the reason in plain words if that fails, and the CUDA back end's table. */
+#include "gpu/chain.h"
+#include "gpu/search.h"
+#include "gpu/slot.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+siftcu_status siftcu_count_cuda_devices(int *count, siftcu_error *err)
+{
+    *count = 0;
+    const cudaError_t result = cudaGetDeviceCount(count);
+    if (result == cudaSuccess)
+        return SIFTCU_OK;
+    /* No driver and an old one give the same error. */
+    int driver;
+    if (result != cudaErrorInsufficientDriver || cudaDriverGetVersion(&driver) != cudaSuccess)
+        return SIFTCU_FAIL(err, SIFTCU_ERROR_NO_DEVICE, "%s", cudaGetErrorString(result));
+    if (!driver)
+        return SIFTCU_FAIL(err, SIFTCU_ERROR_NO_DEVICE, "no NVIDIA driver is installed");
+    return SIFTCU_FAIL(err, SIFTCU_ERROR_NO_DEVICE, "the NVIDIA driver supports CUDA %d.%d, and this build needs %d",
+                       driver / 1000, driver % 1000 / 10, CUDART_VERSION / 1000);
+}
+
+static siftcu_status describe_device(siftcu_context_info *info, siftcu_gpu *gpu, siftcu_error *err)
+{
+    struct cudaDeviceProp properties;
+    SIFTCU_TRY_CUDA(cudaGetDeviceProperties(&properties, gpu->device), "read the GPU's properties");
+    gpu->multiprocessors = properties.multiProcessorCount;
+    *info = (siftcu_context_info){
+        .backend = SIFTCU_BACKEND_CUDA,
+        .device = gpu->device,
+        .compute_capability = 10 * properties.major + properties.minor,
+        .memory_bytes = properties.totalGlobalMem,
+    };
+    snprintf(info->name, sizeof info->name, "%s", properties.name);
+    return SIFTCU_OK;
+}
+
+static siftcu_status open_gpu(siftcu_context *context, const siftcu_context_params *params, siftcu_error *err)
+{
+    int count;
+    SIFTCU_TRY(siftcu_count_cuda_devices(&count, err));
+    if (params->device >= count)
+        return SIFTCU_FAIL(err, SIFTCU_ERROR_NO_DEVICE, "there is no GPU %d: the last is %d", params->device,
+                           count - 1);
+    SIFTCU_TRY(siftcu_calloc(&context->state, 1, sizeof(siftcu_gpu), err));
+    siftcu_gpu *gpu = context->state;
+    gpu->device = params->device;
+    SIFTCU_TRY(describe_device(&context->info, gpu, err));
+    SIFTCU_TRY(siftcu_gpu_enter(gpu, err));
+
+    const cudaError_t result = siftcu_gpu_probe(&gpu->overlaps_launches);
+    if (result != cudaSuccess)
+        return SIFTCU_FAIL(err, SIFTCU_ERROR_NO_DEVICE,
+                           "this build cannot run on the %.100s (compute capability %d.%d): %s", context->info.name,
+                           context->info.compute_capability / 10, context->info.compute_capability % 10,
+                           cudaGetErrorString(result));
+    return SIFTCU_OK;
+}
+
+static void close_gpu(siftcu_context *context)
+{
+    free(context->state);
+}
+
+static siftcu_status allocate(siftcu_context *context, siftcu_memory memory, size_t bytes, void **out,
+                              siftcu_error *err)
+{
+    SIFTCU_TRY(siftcu_gpu_enter(context->state, err));
+    return siftcu_gpu_alloc(memory, bytes, out, err);
+}
+
+static void release(siftcu_context *context, siftcu_memory memory, void *pointer)
+{
+    (void)siftcu_gpu_enter(context->state, NULL);
+    siftcu_gpu_free(memory, pointer);
+}
+
+static siftcu_status copy(siftcu_context *context, void *to, const void *from, size_t bytes, siftcu_error *err)
+{
+    SIFTCU_TRY(siftcu_gpu_enter(context->state, err));
+    return siftcu_gpu_copy(to, from, bytes, err);
+}
+
+const siftcu_backend_ops siftcu_cuda_backend = {
+    .open = open_gpu,
+    .close = close_gpu,
+    .alloc = allocate,
+    .free = release,
+    .copy = copy,
+    .slot_create = siftcu_gpu_slot_create,
+    .slot_destroy = siftcu_gpu_slot_destroy,
+    .slot_submit = siftcu_gpu_slot_submit,
+    .slot_wait = siftcu_gpu_slot_wait,
+    .slot_read_level = siftcu_gpu_slot_read_level,
+    .chain_create = siftcu_gpu_chain_create,
+    .chain_destroy = siftcu_gpu_chain_destroy,
+    .chain_restart = siftcu_gpu_chain_restart,
+    .search_create = siftcu_gpu_search_create,
+    .search_destroy = siftcu_gpu_search_destroy,
+    .search_run = siftcu_gpu_search_run,
+};

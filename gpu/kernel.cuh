@@ -1,0 +1,94 @@
+/* What every kernel file starts from: launching, and sums across a warp. */
+#ifndef SIFTCU_GPU_KERNEL_CUH
+#define SIFTCU_GPU_KERNEL_CUH
+
+#include <cuda_fp16.h>
+#include <math.h>
+#include <string.h>
+
+extern "C" {
+#include "gpu/stages.h"
+}
+
+#define DEVICE static __device__ __forceinline__
+
+enum { WARP = 32 };
+#define ALL_LANES 0xffffffffu
+
+template <typename Arguments>
+static void launch(siftcu_gpu_queue *queue, void (*kernel)(Arguments), dim3 blocks, dim3 threads,
+                   const Arguments &arguments)
+{
+    cudaLaunchAttribute overlap = {};
+    overlap.id = cudaLaunchAttributeProgrammaticStreamSerialization;
+    overlap.val.programmaticStreamSerializationAllowed = 1;
+    const unsigned attributes = queue->after_kernel && queue->gpu->overlaps_launches;
+    const cudaLaunchConfig_t config = {blocks, threads, 0, queue->stream, &overlap, attributes};
+    if (queue->error == cudaSuccess)
+        queue->error = cudaLaunchKernelEx(&config, kernel, arguments);
+    queue->after_kernel = true;
+}
+
+/* Every kernel calls this before it touches a buffer, since it may have started ahead of its turn. */
+DEVICE void await_earlier_kernels()
+{
+#if __CUDA_ARCH__ >= 900
+    cudaGridDependencySynchronize();
+#endif
+}
+
+template <typename To, typename From> DEVICE To bits_as(From from)
+{
+    static_assert(sizeof(To) == sizeof(From));
+    To to;
+    memcpy(&to, &from, sizeof to);
+    return to;
+}
+
+DEVICE uint32_t pack_halves(float low, float high)
+{
+    return bits_as<uint32_t>(__floats2half2_rn(low, high));
+}
+
+/* The functions below need every lane of the warp, in a block of one dimension. */
+
+DEVICE int lane_index()
+{
+    return threadIdx.x % WARP;
+}
+
+/* Through a shuffle, which tells the compiler that the whole warp shares it. */
+DEVICE int warp_index()
+{
+    return __shfl_sync(ALL_LANES, threadIdx.x / WARP, 0);
+}
+
+template <typename Number> DEVICE Number warp_sum(Number value)
+{
+    for (int distance = WARP / 2; distance; distance /= 2)
+        value += __shfl_xor_sync(ALL_LANES, value, distance);
+    return value;
+}
+
+/* The sum over this lane and those below it. */
+DEVICE int warp_running_sum(int value)
+{
+    for (int distance = 1; distance < WARP; distance *= 2) {
+        const int below = __shfl_up_sync(ALL_LANES, value, distance);
+        value += lane_index() >= distance ? below : 0;
+    }
+    return value;
+}
+
+/* The sum over the threads below this one. The whole block calls it, once. */
+DEVICE int block_sum_below(int value)
+{
+    __shared__ int warp_totals[WARP];
+    const int warp = warp_index(), running = warp_running_sum(value);
+    if (lane_index() == WARP - 1)
+        warp_totals[warp] = running;
+    __syncthreads();
+    return warp_sum(lane_index() < warp ? warp_totals[lane_index()] : 0) + running - value;
+}
+
+#endif

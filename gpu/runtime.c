@@ -1,0 +1,95 @@
+#include "gpu/runtime.h"
+
+enum { ARENA_ALIGNMENT = 512 }; /* what a texture needs */
+
+siftcu_status siftcu_gpu_enter(const siftcu_gpu *gpu, siftcu_error *err)
+{
+    SIFTCU_TRY_CUDA(cudaSetDevice(gpu->device), "use the GPU");
+    return SIFTCU_OK;
+}
+
+siftcu_status siftcu_gpu_alloc(siftcu_memory memory, size_t bytes, void **out, siftcu_error *err)
+{
+    const bool host = memory == SIFTCU_MEMORY_HOST;
+    const cudaError_t result = host ? cudaHostAlloc(out, bytes, cudaHostAllocPortable) : cudaMalloc(out, bytes);
+    if (result == cudaSuccess)
+        return SIFTCU_OK;
+    *out = NULL;
+    return SIFTCU_FAIL(err, result == cudaErrorMemoryAllocation ? SIFTCU_ERROR_MEMORY : SIFTCU_ERROR_DEVICE,
+                       "cannot get %.1f MB of %s memory: %s", (double)bytes / 1e6, host ? "pinned" : "GPU",
+                       cudaGetErrorString(result));
+}
+
+/* Here and in every teardown, a result is dropped because it could only repeat an error already reported. */
+void siftcu_gpu_free(siftcu_memory memory, void *pointer)
+{
+    if (pointer)
+        (void)(memory == SIFTCU_MEMORY_HOST ? cudaFreeHost(pointer) : cudaFree(pointer));
+}
+
+siftcu_status siftcu_gpu_copy(void *to, const void *from, size_t bytes, siftcu_error *err)
+{
+    SIFTCU_TRY_CUDA(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, cudaStreamPerThread), "start a copy");
+    SIFTCU_TRY_CUDA(cudaStreamSynchronize(cudaStreamPerThread), "copy memory");
+    return SIFTCU_OK;
+}
+
+siftcu_status siftcu_gpu_check_pointer(const siftcu_gpu *gpu, const void *pointer, const char *what, siftcu_error *err)
+{
+    struct cudaPointerAttributes attributes;
+    SIFTCU_TRY_CUDA(cudaPointerGetAttributes(&attributes, pointer), "look up a device pointer");
+    if (attributes.type == cudaMemoryTypeUnregistered ||
+        (attributes.type == cudaMemoryTypeDevice && attributes.device != gpu->device))
+        return SIFTCU_FAIL(err, SIFTCU_ERROR_ARGUMENT, "%s are not in the memory of GPU %d", what, gpu->device);
+    return SIFTCU_OK;
+}
+
+void *siftcu_gpu_carve(siftcu_gpu_arena *arena, size_t count, size_t size)
+{
+    void *buffer = arena->memory ? arena->memory + arena->bytes : NULL;
+    arena->bytes += (count * size + ARENA_ALIGNMENT - 1) / ARENA_ALIGNMENT * ARENA_ALIGNMENT;
+    return buffer;
+}
+
+siftcu_gpu_arena *siftcu_gpu_arena_for(siftcu_gpu_storage *storage, siftcu_memory memory)
+{
+    return memory == SIFTCU_MEMORY_HOST ? &storage->pinned : &storage->device;
+}
+
+static siftcu_status allocate_arena(siftcu_gpu_arena *arena, siftcu_memory memory, siftcu_error *err)
+{
+    void *block = NULL;
+    if (arena->bytes)
+        SIFTCU_TRY(siftcu_gpu_alloc(memory, arena->bytes, &block, err));
+    *arena = (siftcu_gpu_arena){block, 0};
+    return SIFTCU_OK;
+}
+
+siftcu_status siftcu_gpu_storage_allocate(siftcu_gpu_storage *storage, siftcu_error *err)
+{
+    const size_t device_bytes = storage->device.bytes;
+    SIFTCU_TRY(allocate_arena(&storage->device, SIFTCU_MEMORY_DEVICE, err));
+    SIFTCU_TRY_CUDA(cudaMemsetAsync(storage->device.memory, 0, device_bytes, cudaStreamPerThread), "clear GPU memory");
+    SIFTCU_TRY_CUDA(cudaStreamSynchronize(cudaStreamPerThread), "clear GPU memory");
+    return allocate_arena(&storage->pinned, SIFTCU_MEMORY_HOST, err);
+}
+
+void siftcu_gpu_storage_free(siftcu_gpu_storage *storage)
+{
+    siftcu_gpu_free(SIFTCU_MEMORY_DEVICE, storage->device.memory);
+    siftcu_gpu_free(SIFTCU_MEMORY_HOST, storage->pinned.memory);
+}
+
+void siftcu_gpu_queue_record(siftcu_gpu_queue *queue, cudaEvent_t event)
+{
+    if (queue->error == cudaSuccess)
+        queue->error = cudaEventRecordWithFlags(event, queue->stream, cudaEventRecordExternal);
+    queue->after_kernel = false;
+}
+
+void siftcu_gpu_queue_wait(siftcu_gpu_queue *queue, cudaEvent_t event)
+{
+    if (queue->error == cudaSuccess)
+        queue->error = cudaStreamWaitEvent(queue->stream, event, cudaEventWaitExternal);
+    queue->after_kernel = false;
+}

@@ -1,0 +1,85 @@
+#include "gpu/search.h"
+
+#include "gpu/match.h"
+
+#include <stdlib.h>
+
+typedef struct gpu_search {
+    siftcu_search base;
+    const siftcu_gpu *gpu;
+    cudaStream_t stream;
+    siftcu_gpu_storage storage;
+    siftcu_gpu_matching matching;
+    uint8_t *uploaded_queries, *uploaded_candidates;
+} gpu_search;
+
+static void carve(gpu_search *search, siftcu_memory results, int capacity)
+{
+    siftcu_gpu_arena *device = &search->storage.device;
+    siftcu_gpu_carve_matching(&search->matching, device, capacity);
+    search->uploaded_queries = siftcu_gpu_carve(device, capacity, SIFTCU_DESCRIPTOR_BYTES);
+    search->uploaded_candidates = siftcu_gpu_carve(device, capacity, SIFTCU_DESCRIPTOR_BYTES);
+    search->base.matches = search->matching.matches =
+        siftcu_gpu_carve(siftcu_gpu_arena_for(&search->storage, results), capacity, sizeof(siftcu_match));
+}
+
+siftcu_status siftcu_gpu_search_create(siftcu_search **out, siftcu_context *context,
+                                       const siftcu_matcher_params *params, int capacity, siftcu_error *err)
+{
+    gpu_search *search;
+    SIFTCU_TRY(siftcu_calloc(&search, 1, sizeof *search, err));
+    *out = &search->base;
+    search->gpu = context->state;
+    search->matching.ratio = params->ratio;
+    search->matching.mutual = params->mutual;
+    SIFTCU_TRY(siftcu_gpu_enter(search->gpu, err));
+    SIFTCU_TRY_CUDA(cudaStreamCreateWithFlags(&search->stream, cudaStreamNonBlocking), "create a stream");
+    carve(search, params->results, capacity);
+    SIFTCU_TRY(siftcu_gpu_storage_allocate(&search->storage, err));
+    carve(search, params->results, capacity);
+    return SIFTCU_OK;
+}
+
+void siftcu_gpu_search_destroy(siftcu_search *base)
+{
+    gpu_search *search = (gpu_search *)base;
+    if (search->stream)
+        (void)cudaStreamDestroy(search->stream);
+    siftcu_gpu_storage_free(&search->storage);
+    free(search);
+}
+
+static siftcu_status bring_to_device(gpu_search *search, siftcu_gpu_set *set, const siftcu_features *features,
+                                     uint8_t *upload, siftcu_error *err)
+{
+    set->count = features->count;
+    set->descriptors = features->memory == SIFTCU_MEMORY_HOST ? upload : features->descriptors;
+    if (!features->count)
+        return SIFTCU_OK;
+    if (features->memory == SIFTCU_MEMORY_HOST) {
+        SIFTCU_TRY_CUDA(cudaMemcpyAsync(upload, features->descriptors,
+                                        (size_t)features->count * SIFTCU_DESCRIPTOR_BYTES, cudaMemcpyHostToDevice,
+                                        search->stream),
+                        "upload descriptors");
+        return SIFTCU_OK;
+    }
+    if ((uintptr_t)features->descriptors % sizeof(uint4))
+        return SIFTCU_FAIL(err, SIFTCU_ERROR_ARGUMENT, "descriptors in GPU memory must be aligned to 16 bytes");
+    return siftcu_gpu_check_pointer(search->gpu, features->descriptors, "the descriptors", err);
+}
+
+siftcu_status siftcu_gpu_search_run(siftcu_search *base, const siftcu_features *queries,
+                                    const siftcu_features *candidates, siftcu_error *err)
+{
+    gpu_search *search = (gpu_search *)base;
+    if (!queries->count)
+        return SIFTCU_OK;
+    SIFTCU_TRY(siftcu_gpu_enter(search->gpu, err));
+    SIFTCU_TRY(bring_to_device(search, &search->matching.queries, queries, search->uploaded_queries, err));
+    SIFTCU_TRY(bring_to_device(search, &search->matching.candidates, candidates, search->uploaded_candidates, err));
+    siftcu_gpu_queue queue = {.gpu = search->gpu, .stream = search->stream};
+    siftcu_gpu_match(&queue, &search->matching);
+    SIFTCU_TRY_CUDA(queue.error, "start matching");
+    SIFTCU_TRY_CUDA(cudaStreamSynchronize(search->stream), "match");
+    return SIFTCU_OK;
+}

@@ -1,0 +1,13 @@
+/* The back end's matcher: see core/backend.h. */
+#ifndef SIFTCU_GPU_SEARCH_H
+#define SIFTCU_GPU_SEARCH_H
+
+#include "core/backend.h"
+
+siftcu_status siftcu_gpu_search_create(siftcu_search **out, siftcu_context *context,
+                                       const siftcu_matcher_params *params, int capacity, siftcu_error *err);
+void siftcu_gpu_search_destroy(siftcu_search *base);
+siftcu_status siftcu_gpu_search_run(siftcu_search *base, const siftcu_features *queries,
+                                    const siftcu_features *candidates, siftcu_error *err);
+
+#endif

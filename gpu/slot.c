@@ -1,0 +1,219 @@
+/* A slot captures a frame's kernels once, as a graph. For each image it points the first kernel at the pixels and
+ * launches the graph. */
+#include "gpu/slot.h"
+
+#include "core/grey.h"
+#include "gpu/chain.h"
+#include "gpu/frame.h"
+
+#include <stdlib.h>
+
+typedef struct gpu_slot {
+    siftcu_slot base;
+    const siftcu_gpu *gpu;
+    const siftcu_plan *plan;
+    siftcu_chain *chain;
+
+    siftcu_gpu_storage storage;
+    siftcu_gpu_frame frame;
+    siftcu_gpu_source source;
+    uint8_t *uploaded_pixels;
+    siftcu_track_point *points;
+
+    cudaStream_t stream;
+    cudaGraph_t graph;
+    cudaGraphExec_t executable;
+    cudaGraphNode_t first_kernel;
+    struct cudaKernelNodeParams first_launch;
+    cudaEvent_t done;
+    /* With time_stages. Tracking has a start of its own, since it may wait for the frame before. */
+    cudaEvent_t stage_edges[SIFTCU_STAGE_COUNT + 2];
+} gpu_slot;
+
+static size_t row_bytes(const siftcu_plan *plan)
+{
+    return (size_t)plan->width * siftcu_pixel_bytes(plan->format);
+}
+
+static void carve(gpu_slot *slot)
+{
+    const siftcu_plan *plan = slot->plan;
+    siftcu_gpu_storage *storage = &slot->storage;
+    siftcu_gpu_carve_frame(&slot->frame, plan, storage, slot->chain ? SIFTCU_MEMORY_DEVICE : plan->params.results);
+    slot->uploaded_pixels = siftcu_gpu_carve(&storage->device, plan->height, row_bytes(plan));
+    if (slot->chain)
+        slot->points =
+            siftcu_gpu_carve(siftcu_gpu_arena_for(storage, plan->params.results), plan->capacity, sizeof *slot->points);
+    slot->base = (siftcu_slot){
+        .device_bytes = storage->device.bytes,
+        .keypoints = slot->frame.keypoints,
+        .descriptors = slot->frame.descriptors,
+        .points = slot->points,
+    };
+}
+
+static cudaEvent_t *stage_start(gpu_slot *slot, siftcu_stage stage)
+{
+    return &slot->stage_edges[stage + (stage == SIFTCU_STAGE_TRACK)];
+}
+
+static void end_stage(gpu_slot *slot, siftcu_gpu_queue *queue, siftcu_stage stage)
+{
+    if (slot->plan->params.time_stages)
+        siftcu_gpu_queue_record(queue, stage_start(slot, stage)[1]);
+}
+
+static void queue_first_kernel(gpu_slot *slot, siftcu_gpu_queue *queue)
+{
+    const siftcu_gpu_frame *frame = &slot->frame;
+    int *counters = (int *)frame->counters;
+    slot->source = (siftcu_gpu_source){
+        .width = slot->plan->width,
+        .height = slot->plan->height,
+        .first_octave = frame->octaves[0],
+        .counters = counters,
+        .counter_count = (int)(frame->group_sizes + frame->group_count - counters),
+    };
+    siftcu_gpu_grey(queue, &slot->source, slot->plan->format, slot->plan->doubled);
+
+    enum cudaStreamCaptureStatus capturing;
+    const cudaGraphNode_t *last_nodes;
+    size_t count;
+    if (queue->error == cudaSuccess)
+        queue->error = cudaStreamGetCaptureInfo(queue->stream, &capturing, NULL, NULL, &last_nodes, NULL, &count);
+    if (queue->error == cudaSuccess)
+        slot->first_kernel = last_nodes[0];
+}
+
+static void queue_frame(gpu_slot *slot, siftcu_gpu_queue *queue)
+{
+    static void (*const stages[])(siftcu_gpu_queue *, const siftcu_gpu_frame *) = {
+        [SIFTCU_STAGE_GREY] = siftcu_gpu_halve,        [SIFTCU_STAGE_DETECT] = siftcu_gpu_detect,
+        [SIFTCU_STAGE_SELECT] = siftcu_gpu_select,     [SIFTCU_STAGE_ORIENT] = siftcu_gpu_orient,
+        [SIFTCU_STAGE_DESCRIBE] = siftcu_gpu_describe,
+    };
+    if (slot->plan->params.time_stages)
+        siftcu_gpu_queue_record(queue, *stage_start(slot, SIFTCU_STAGE_GREY));
+    queue_first_kernel(slot, queue);
+    for (siftcu_stage stage = SIFTCU_STAGE_GREY; stage <= SIFTCU_STAGE_DESCRIBE; stage++) {
+        stages[stage](queue, &slot->frame);
+        end_stage(slot, queue, stage);
+    }
+    if (slot->chain) {
+        siftcu_gpu_chain_frame(queue, slot->chain, &slot->frame, slot->points, *stage_start(slot, SIFTCU_STAGE_TRACK));
+        end_stage(slot, queue, SIFTCU_STAGE_TRACK);
+    }
+}
+
+/* A thread-local capture leaves other threads, such as a decoder's, free to allocate meanwhile. */
+static siftcu_status capture_graph(gpu_slot *slot, siftcu_error *err)
+{
+    siftcu_gpu_queue queue = {.gpu = slot->gpu, .stream = slot->stream};
+    SIFTCU_TRY_CUDA(cudaStreamBeginCapture(slot->stream, cudaStreamCaptureModeThreadLocal), "start a graph");
+    queue_frame(slot, &queue);
+    const cudaError_t ended = cudaStreamEndCapture(slot->stream, &slot->graph);
+    SIFTCU_TRY_CUDA(queue.error, "queue a frame's kernels");
+    SIFTCU_TRY_CUDA(ended, "finish a graph");
+    SIFTCU_TRY_CUDA(cudaGraphKernelNodeGetParams(slot->first_kernel, &slot->first_launch), "read a graph");
+    SIFTCU_TRY_CUDA(cudaGraphInstantiate(&slot->executable, slot->graph, 0), "compile a graph");
+    return SIFTCU_OK;
+}
+
+siftcu_status siftcu_gpu_slot_create(siftcu_slot **out, siftcu_context *context, const siftcu_plan *plan,
+                                     siftcu_chain *chain, siftcu_error *err)
+{
+    gpu_slot *slot;
+    SIFTCU_TRY(siftcu_calloc(&slot, 1, sizeof *slot, err));
+    *out = &slot->base;
+    slot->gpu = context->state;
+    slot->plan = plan;
+    slot->chain = chain;
+    SIFTCU_TRY(siftcu_gpu_enter(slot->gpu, err));
+    carve(slot);
+    SIFTCU_TRY(siftcu_gpu_storage_allocate(&slot->storage, err));
+    carve(slot);
+    SIFTCU_TRY(siftcu_gpu_frame_init(&slot->frame, plan, err));
+
+    SIFTCU_TRY_CUDA(cudaStreamCreateWithFlags(&slot->stream, cudaStreamNonBlocking), "create a stream");
+    SIFTCU_TRY_CUDA(cudaEventCreateWithFlags(&slot->done, cudaEventDisableTiming), "create an event");
+    for (size_t i = 0; plan->params.time_stages && i < sizeof slot->stage_edges / sizeof(cudaEvent_t); i++)
+        SIFTCU_TRY_CUDA(cudaEventCreate(&slot->stage_edges[i]), "create an event");
+    return capture_graph(slot, err);
+}
+
+void siftcu_gpu_slot_destroy(siftcu_slot *base)
+{
+    gpu_slot *slot = (gpu_slot *)base;
+    (void)siftcu_gpu_enter(slot->gpu, NULL);
+    if (slot->done) {
+        (void)cudaEventSynchronize(slot->done);
+        (void)cudaEventDestroy(slot->done);
+    }
+    if (slot->executable)
+        (void)cudaGraphExecDestroy(slot->executable);
+    if (slot->graph)
+        (void)cudaGraphDestroy(slot->graph);
+    for (size_t i = 0; i < sizeof slot->stage_edges / sizeof(cudaEvent_t) && slot->stage_edges[i]; i++)
+        (void)cudaEventDestroy(slot->stage_edges[i]);
+    if (slot->stream)
+        (void)cudaStreamDestroy(slot->stream);
+    siftcu_gpu_frame_uninit(&slot->frame);
+    siftcu_gpu_storage_free(&slot->storage);
+    free(slot);
+}
+
+/* A copy takes only positive strides, so a bottom-up image stays bottom-up. */
+static siftcu_status upload(gpu_slot *slot, const siftcu_image *image, cudaStream_t stream, siftcu_error *err)
+{
+    const ptrdiff_t row = (ptrdiff_t)row_bytes(slot->plan), lowest_row = image->stride < 0 ? image->height - 1 : 0;
+    slot->source.pixels = slot->uploaded_pixels + lowest_row * row;
+    slot->source.stride = image->stride < 0 ? -row : row;
+    SIFTCU_TRY_CUDA(cudaMemcpy2DAsync(slot->uploaded_pixels, row,
+                                      (const uint8_t *)image->pixels + lowest_row * image->stride, labs(image->stride),
+                                      row, image->height, cudaMemcpyHostToDevice, stream),
+                    "upload the image");
+    return SIFTCU_OK;
+}
+
+siftcu_status siftcu_gpu_slot_submit(siftcu_slot *base, const siftcu_image *image, siftcu_error *err)
+{
+    gpu_slot *slot = (gpu_slot *)base;
+    cudaStream_t stream = image->stream ? image->stream : slot->stream;
+    SIFTCU_TRY(siftcu_gpu_enter(slot->gpu, err));
+    slot->source.pixels = image->pixels;
+    slot->source.stride = image->stride;
+    slot->source.black = image->black;
+    slot->source.gain = 1.0f / (image->white - image->black);
+    SIFTCU_TRY(image->memory == SIFTCU_MEMORY_HOST
+                   ? upload(slot, image, stream, err)
+                   : siftcu_gpu_check_pointer(slot->gpu, image->pixels, "the image's pixels", err));
+
+    struct cudaKernelNodeParams launch = slot->first_launch;
+    launch.kernelParams = (void *[]){&slot->source};
+    SIFTCU_TRY_CUDA(cudaGraphExecKernelNodeSetParams(slot->executable, slot->first_kernel, &launch), "update a graph");
+    SIFTCU_TRY_CUDA(cudaGraphLaunch(slot->executable, stream), "launch a frame");
+    SIFTCU_TRY_CUDA(cudaEventRecord(slot->done, stream), "mark a frame's end");
+    return SIFTCU_OK;
+}
+
+siftcu_status siftcu_gpu_slot_wait(siftcu_slot *base, siftcu_error *err)
+{
+    gpu_slot *slot = (gpu_slot *)base;
+    SIFTCU_TRY_CUDA(cudaEventSynchronize(slot->done), "finish a frame");
+    base->count = slot->frame.summary->count;
+    base->matched = slot->chain ? slot->frame.summary->matched : 0;
+
+    const siftcu_stage last = slot->chain ? SIFTCU_STAGE_TRACK : SIFTCU_STAGE_DESCRIBE;
+    for (siftcu_stage stage = SIFTCU_STAGE_GREY; slot->plan->params.time_stages && stage <= last; stage++) {
+        const cudaEvent_t *edges = stage_start(slot, stage);
+        SIFTCU_TRY_CUDA(cudaEventElapsedTime(&base->stage_ms[stage], edges[0], edges[1]), "time a stage");
+    }
+    return SIFTCU_OK;
+}
+
+siftcu_status siftcu_gpu_slot_read_level(siftcu_slot *base, int level, float *pixels, siftcu_error *err)
+{
+    gpu_slot *slot = (gpu_slot *)base;
+    SIFTCU_TRY(siftcu_gpu_enter(slot->gpu, err));
+    return siftcu_gpu_frame_read_level(&slot->frame, level, pixels, err);
+}

@@ -1,0 +1,118 @@
+/* A frame's buffers, and the stages that fill them, in the order they run. Each stage only queues kernels: counts
+ * stay on the device. */
+#ifndef SIFTCU_GPU_STAGES_H
+#define SIFTCU_GPU_STAGES_H
+
+#include "core/localise.h"
+#include "gpu/runtime.h"
+
+enum {
+    /* The pixels that a block of the detector is responsible for, and the most candidates it can find. */
+    SIFTCU_GPU_TILE_WIDTH = 60,
+    SIFTCU_GPU_TILE_HEIGHT = 62,
+    SIFTCU_GPU_TILE_CANDIDATES = 512,
+    SIFTCU_GPU_BLUR_PRODUCTS = 3, /* tensor-core products in one pass of a blur */
+    SIFTCU_GPU_DESCRIPTOR_PRODUCTS = SIFTCU_DESCRIPTOR_GRID * SIFTCU_DESCRIPTOR_GRID / 16,
+    SIFTCU_GPU_BUCKETS = 2048,
+    SIFTCU_GPU_GROUP = 128, /* ranks whose features are counted together */
+};
+
+/* Images are stored as half-precision grey levels less this, which doubles their precision. */
+#define SIFTCU_GPU_MID_GREY 0.5f
+
+typedef struct siftcu_gpu_octave {
+    siftcu_octave shape;
+    int pitch; /* of every plane, in pixels; a multiple of 64 */
+    int tile_columns, first_tile;
+    uint16_t *base;   /* the lightly blurred image that all six Gaussians are made from */
+    uint16_t *levels; /* three planes, `plane` pixels apart */
+    size_t plane;
+} siftcu_gpu_octave;
+
+/* The left operand of a tensor-core product, 16 x 16 halves spread over a warp. */
+typedef struct siftcu_gpu_operand {
+    uint4 lanes[32];
+} siftcu_gpu_operand;
+
+typedef struct siftcu_gpu_blur {
+    siftcu_gpu_operand across[SIFTCU_GPU_BLUR_PRODUCTS], down[SIFTCU_GPU_BLUR_PRODUCTS];
+} siftcu_gpu_blur;
+
+typedef struct siftcu_gpu_tables {
+    siftcu_gpu_blur blurs[SIFTCU_MAX_OCTAVES][SIFTCU_GAUSSIANS];
+    siftcu_gpu_operand descriptor_window[SIFTCU_GPU_DESCRIPTOR_PRODUCTS];
+} siftcu_gpu_tables;
+
+/* Zeroed at the start of each frame, together with `group_sizes`, which follows it in memory. */
+typedef struct siftcu_gpu_counters {
+    int buckets[SIFTCU_GPU_BUCKETS];      /* candidates, by the leading bits of their score, the best first */
+    int bucket_fills[SIFTCU_GPU_BUCKETS]; /* those placed among the contenders so far */
+    int candidates, contenders, features;
+} siftcu_gpu_counters;
+
+typedef struct siftcu_gpu_oriented {
+    siftcu_candidate point;
+    float angles[SIFTCU_MAX_ORIENTATIONS];
+} siftcu_gpu_oriented;
+
+/* In pinned memory. */
+typedef struct siftcu_gpu_summary {
+    int count, matched;
+} siftcu_gpu_summary;
+
+typedef struct siftcu_gpu_frame {
+    siftcu_gpu_octave octaves[SIFTCU_MAX_OCTAVES];
+    cudaTextureObject_t textures[SIFTCU_MAX_OCTAVES * SIFTCU_LEVELS];
+    int octave_count, tile_count;
+    int capacity, max_orientations;
+    siftcu_thresholds thresholds;
+    siftcu_descriptor descriptor_kind;
+    float descriptor_spacing;
+    siftcu_gpu_tables *tables;
+    siftcu_gpu_counters *counters;
+
+    /* Candidates, in no fixed order. There is room for the most that the tiles can find. */
+    siftcu_candidate *candidates;
+    uint64_t *candidate_keys;
+
+    /* Contenders: the candidates in the buckets that the budget reaches, bucket by bucket. */
+    int *bucket_starts; /* the first stays 0, and there is one more for the end */
+    uint64_t *contender_keys;
+    int *contender_candidates;
+
+    /* The best `capacity` candidates, by rank. */
+    siftcu_gpu_oriented *oriented;
+    uint8_t *orientation_counts;
+    int *group_sizes;
+    int group_count;
+
+    siftcu_keypoint *keypoints;
+    uint8_t *descriptors;
+    siftcu_gpu_summary *summary;
+} siftcu_gpu_frame;
+
+/* The one argument of a frame's first kernel, which is replaced for each image. */
+typedef struct siftcu_gpu_source {
+    const uint8_t *pixels;
+    ptrdiff_t stride;
+    int width, height;
+    float black, gain;
+    siftcu_gpu_octave first_octave;
+    int *counters;
+    int counter_count;
+} siftcu_gpu_source;
+
+/* Fails if this build has no code for the current device. Otherwise tells whether that code can overlap launches. */
+cudaError_t siftcu_gpu_probe(bool *overlaps_launches);
+
+void siftcu_gpu_fill_tables(siftcu_gpu_tables *tables, const siftcu_plan *plan);
+void siftcu_gpu_widen(float *grey, const uint16_t *stored, size_t count);
+
+void siftcu_gpu_grey(siftcu_gpu_queue *queue, const siftcu_gpu_source *source, siftcu_format format, bool doubled);
+void siftcu_gpu_halve(siftcu_gpu_queue *queue, const siftcu_gpu_frame *frame);
+void siftcu_gpu_detect(siftcu_gpu_queue *queue, const siftcu_gpu_frame *frame);
+void siftcu_gpu_select(siftcu_gpu_queue *queue, const siftcu_gpu_frame *frame);
+void siftcu_gpu_orient(siftcu_gpu_queue *queue, const siftcu_gpu_frame *frame);
+void siftcu_gpu_describe(siftcu_gpu_queue *queue, const siftcu_gpu_frame *frame);
+
+#endif
