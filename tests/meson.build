@@ -1,2 +1,5 @@
 subdir('support')
 subdir('library')
+if get_option('program')
+  subdir('window')
+endif

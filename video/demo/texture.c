@@ -45,7 +45,7 @@ bool texture_init(texture *out, const canvas *picture)
     if (have_memory) {
         split_into_planes(out, picture->pixels);
         for (texture_channel channel = 0; channel < TEXTURE_CHANNELS; channel++)
-            smooth(plane_of(out, channel), scratch, out->width, out->height, 3);
+            smooth(plane_of(out, channel), scratch, out->width, out->height, 4);
         /* Chroma is sampled half as finely. */
         smooth(plane_of(out, TEXTURE_CB), scratch, out->width, out->height, 5);
         smooth(plane_of(out, TEXTURE_CR), scratch, out->width, out->height, 5);
