@@ -114,8 +114,8 @@ static int play_input(const options *opts, display_kind display, FILE *screensho
     else
         play_unseen(&play);
 
-    if (screenshot && !play.failed)
-        play.failed = !play.view || !viewer_write_png(play.view, screenshot, opts->output);
+    if (screenshot && play.view && !play.failed)
+        play.failed = !viewer_write_png(play.view, screenshot, opts->output);
     if (!play.failed)
         pipeline_print_summary(play.pipe);
     if (!play.failed && play.view)
@@ -134,7 +134,11 @@ static int play_for_screenshot(const options *opts, display_kind display)
     }
     if (!output_open(&screenshot, opts))
         return STATUS_FAILED;
-    return output_close(&screenshot, play_input(opts, display, screenshot.file));
+    const int status = play_input(opts, display, screenshot.file);
+    if (ftell(screenshot.file) != 0)
+        return output_close(&screenshot, status);
+    output_close(&screenshot, STATUS_FAILED); /* it ended before the first frame, so there is nothing to keep */
+    return status;
 }
 
 int command_play(const options *opts)
