@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-sys.path += [str(Path(__file__).parents[1]), str(Path(__file__).parents[1] / "cli")]
+sys.path.extend([str(Path(__file__).parents[1]), str(Path(__file__).parents[1] / "cli")])
 
 from cli.conftest import backend, has_gpu, in_empty_folder  # noqa: F401
 from desktop import Desktop, Player
