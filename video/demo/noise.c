@@ -34,7 +34,7 @@ float *noise_create(uint32_t seed, int width, int height, int octaves, float rou
 {
     float *noise = NULL, strength = 1;
     for (int octave = octaves; octave >= 0; octave--) {
-        float *finer = malloc(sizeof(float) * (width >> octave) * (height >> octave));
+        float *finer = calloc((size_t)(width >> octave) * (height >> octave), sizeof *finer);
         if (finer)
             fill_octave(finer, noise, seed, width >> octave, height >> octave, strength);
         free(noise);
