@@ -115,7 +115,7 @@ int run_suites(void)
     const int run = srunner_ntests_run(runner), failed = srunner_ntests_failed(runner);
     srunner_free(runner);
     scratch_release();
-    for (int i = 0; i < COUNT_OF(contexts); i++)
+    for (int i = 0; i <= SIFTCU_BACKEND_CPU; i++)
         siftcu_context_destroy(contexts[i]);
     printf("%d passed, %d failed, %d skipped for want of a GPU\n", run - failed, failed, skipped);
     if (run)
