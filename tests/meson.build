@@ -3,3 +3,4 @@ subdir('library')
 if get_option('program')
   subdir('window')
 endif
+subdir('benchmarks')
