@@ -1,6 +1,5 @@
 #include "core/descriptor.h"
 
-static const float cell_sigmas = 3.0f;
 static const float gaussian_cells = 2.0f;
 
 /* A cell's weight at `position`, which is in cells from the keypoint. */
@@ -13,6 +12,7 @@ static float cell_weight(int cell, float position)
 
 void siftcu_lay_out_descriptor(siftcu_descriptor_layout *layout, siftcu_descriptor kind)
 {
+    const float cell_sigmas = kind == SIFTCU_DESCRIPTOR_ROOT ? 3.5f : 3.0f;
     layout->kind = kind;
     layout->spacing = cell_sigmas * (SIFTCU_DESCRIPTOR_CELLS + 1) / SIFTCU_DESCRIPTOR_GRID;
     for (int cell = 0; cell < SIFTCU_DESCRIPTOR_CELLS; cell++)

@@ -33,6 +33,20 @@ SIFTCU_MATH bool siftcu_wins_ties(const siftcu_neighbourhood *dog)
     return wins;
 }
 
+/* The second derivatives across the image, at the centre. */
+typedef struct siftcu_curvature {
+    float xx, yy, xy;
+} siftcu_curvature;
+
+SIFTCU_MATH siftcu_curvature siftcu_measure_curvature(const siftcu_neighbourhood *dog)
+{
+    const float(*own)[3] = dog->at[1];
+    const siftcu_curvature curvature = {own[1][2] + own[1][0] - 2.0f * own[1][1],
+                                        own[2][1] + own[0][1] - 2.0f * own[1][1],
+                                        0.25f * (own[2][2] - own[2][0] - own[0][2] + own[0][0])};
+    return curvature;
+}
+
 /* True when the principal curvatures share a sign and their ratio is below max_ratio. Cross-multiplied, so that a
  * flat patch needs no guard. */
 SIFTCU_MATH bool siftcu_is_off_edges(float dxx, float dyy, float dxy, float max_ratio)
@@ -46,11 +60,10 @@ SIFTCU_MATH bool siftcu_localise(const siftcu_neighbourhood *dog, siftcu_octave 
                                  siftcu_thresholds thresholds, siftcu_candidate *out)
 {
     const float(*below)[3] = dog->at[0], (*own)[3] = dog->at[1], (*above)[3] = dog->at[2];
-    const float centre = own[1][1];
-    const float dx = 0.5f * (own[1][2] - own[1][0]), dxx = own[1][2] + own[1][0] - 2.0f * centre;
-    const float dy = 0.5f * (own[2][1] - own[0][1]), dyy = own[2][1] + own[0][1] - 2.0f * centre;
+    const siftcu_curvature curvature = siftcu_measure_curvature(dog);
+    const float centre = own[1][1], dxx = curvature.xx, dyy = curvature.yy, dxy = curvature.xy;
+    const float dx = 0.5f * (own[1][2] - own[1][0]), dy = 0.5f * (own[2][1] - own[0][1]);
     const float ds = 0.5f * (above[1][1] - below[1][1]), dss = above[1][1] + below[1][1] - 2.0f * centre;
-    const float dxy = 0.25f * (own[2][2] - own[2][0] - own[0][2] + own[0][0]);
     const float dxs = 0.25f * (above[1][2] - above[1][0] - below[1][2] + below[1][0]);
     const float dys = 0.25f * (above[2][1] - above[0][1] - below[2][1] + below[0][1]);
 

@@ -4,6 +4,25 @@
 
 #include "core/localise.h"
 
+/* How far a keypoint's surroundings reach, in sigmas: half the side of Lowe's descriptor window. */
+#define SIFTCU_SURROUNDINGS 7.5f
+
+/* The geometric mean of the principal curvatures over their arithmetic mean: 1 for a disc, and 0 for a ridge. */
+SIFTCU_MATH float siftcu_roundness(siftcu_curvature curvature)
+{
+    return 2.0f * sqrtf(curvature.xx * curvature.yy - curvature.xy * curvature.xy) / fabsf(curvature.xx + curvature.yy);
+}
+
+/* How likely a candidate is to be matched in another view. Large ones survive blur and distance, round ones cannot
+ * slide along an edge, and those near the border are described only in part. */
+SIFTCU_MATH float siftcu_score(siftcu_candidate candidate, const siftcu_neighbourhood *dog, siftcu_octave octave)
+{
+    const float right = (float)(octave.width - 1) * octave.step, bottom = (float)(octave.height - 1) * octave.step;
+    const float clearance = fminf(fminf(candidate.x, right - candidate.x), fminf(candidate.y, bottom - candidate.y));
+    const float usable_scale = fminf(candidate.scale, clearance * (1.0f / SIFTCU_SURROUNDINGS));
+    return candidate.response * usable_scale * siftcu_roundness(siftcu_measure_curvature(dog));
+}
+
 /* A bijection that scatters neighbouring numbers, so that equal scores favour no part of the image. */
 SIFTCU_MATH uint32_t siftcu_scatter(uint32_t number)
 {
@@ -12,11 +31,9 @@ SIFTCU_MATH uint32_t siftcu_scatter(uint32_t number)
     return number ^ number >> 16;
 }
 
-/* Larger is better, and no two samples share a key. The high word is the bits of a positive float.
- * Scale counts beside response because large features survive blur and distance. */
-SIFTCU_MATH uint64_t siftcu_rank_key(siftcu_candidate candidate, uint32_t sample_number)
+/* Larger is better, and no two samples share a key. The high word is the bits of the score, which is not negative. */
+SIFTCU_MATH uint64_t siftcu_rank_key(float score, uint32_t sample_number)
 {
-    const float score = candidate.response * candidate.scale;
     uint32_t bits;
     memcpy(&bits, &score, sizeof bits);
     return (uint64_t)bits << 32 | siftcu_scatter(sample_number);

@@ -24,7 +24,7 @@ SIFTCU_INLINE float direction_share(float direction, int k)
 }
 
 /* A vector holds the directions. */
-SIFTCU_INLINE void sum_across(float *restrict sums, const float *magnitudes, const float *directions,
+SIFTCU_INLINE void sum_across(float *restrict sums, const float *weights, const float *directions,
                               const siftcu_descriptor_layout *layout)
 {
 #pragma omp simd
@@ -32,7 +32,7 @@ SIFTCU_INLINE void sum_across(float *restrict sums, const float *magnitudes, con
         float cells[CELLS] = {0};
 #pragma GCC unroll 32
         for (int column = 0; column < GRID; column++) {
-            const float amount = magnitudes[column] * direction_share(directions[column], k);
+            const float amount = weights[column] * direction_share(directions[column], k);
 #pragma GCC unroll 4
             for (int u = 0; u < CELLS; u++)
                 cells[u] += layout->window[u][column] * amount;
@@ -46,14 +46,15 @@ SIFTCU_INLINE void sum_across(float *restrict sums, const float *magnitudes, con
 SIFTCU_INLINE void sum_cells(float *restrict entries, const siftcu_gradients *gradients,
                              const siftcu_descriptor_layout *layout)
 {
-    float directions[GRID * (GRID + 1)], rows[GRID][CELL_ROW];
+    float weights[GRID * (GRID + 1)], directions[GRID * (GRID + 1)], rows[GRID][CELL_ROW];
     for (int i = 0; i < GRID * (GRID + 1); i++) {
         const siftcu_gradient gradient = {gradients->magnitudes[i], gradients->turns[i]};
-        const float direction = siftcu_descriptor_direction(gradient);
-        directions[i] = direction < 0.0f ? direction + DIRECTIONS : direction;
+        const siftcu_contribution part = siftcu_descriptor_contribution(gradient, layout->kind);
+        weights[i] = part.weight;
+        directions[i] = part.direction < 0.0f ? part.direction + DIRECTIONS : part.direction;
     }
     for (ptrdiff_t row = 0; row < GRID; row++)
-        sum_across(rows[row], gradients->magnitudes + row * (GRID + 1), directions + row * (GRID + 1), layout);
+        sum_across(rows[row], weights + row * (GRID + 1), directions + row * (GRID + 1), layout);
     for (int v = 0; v < CELLS; v++)
         for (int i = 0; i < CELL_ROW; i++) {
             float sum = 0.0f;

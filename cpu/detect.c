@@ -90,7 +90,8 @@ static void examine(const detect_job *job, finds *found, int x, int y, int diffe
     siftcu_candidate candidate;
     if (!siftcu_wins_ties(&dog) || !siftcu_localise(&dog, job->octave, x, y, difference, job->thresholds, &candidate))
         return;
-    const uint64_t key = siftcu_rank_key(candidate, siftcu_sample_number(job->octave, x, y, difference));
+    const float score = siftcu_score(candidate, &dog, job->octave);
+    const uint64_t key = siftcu_rank_key(score, siftcu_sample_number(job->octave, x, y, difference));
     found->entries[found->count++] = (siftcu_ranked){key, candidate};
     if (found->count == BATCH)
         hand_in(job, found);

@@ -63,15 +63,15 @@ DEVICE void publish_count(const siftcu_gpu_frame &frame)
         frame.summary->count = frame.counters->features = min(total, frame.capacity);
 }
 
-DEVICE void take_gradients(workspace &work)
+DEVICE void take_gradients(workspace &work, siftcu_descriptor kind)
 {
 #pragma unroll
     for (int first = 0; first < work.samples.gradients; first += WARP) {
         const unsigned i = first + lane_index();
         if (i >= work.samples.gradients)
             continue;
-        const siftcu_gradient gradient = gradient_at(work.samples, i);
-        const __half2 both = __floats2half2_rn(gradient.magnitude, siftcu_descriptor_direction(gradient));
+        const siftcu_contribution part = siftcu_descriptor_contribution(gradient_at(work.samples, i), kind);
+        const __half2 both = __floats2half2_rn(part.weight, part.direction);
         work.runs[i / 4].magnitudes[i % 4] = __low2half(both);
         work.runs[i / 4].directions[i % 4] = __high2half(both);
     }
@@ -146,7 +146,7 @@ static __global__ void __launch_bounds__(PATCH_THREADS, 8)
         const float angle = frame.oriented[rank].angles[orientation];
         write_keypoint(&frame.keypoints[feature], {point.x, point.y, point.scale, angle, point.response});
         sample_patch(work.samples, frame, point, angle, frame.descriptor_spacing);
-        take_gradients(work);
+        take_gradients(work, frame.descriptor_kind);
         float entries[4] = {};
         sum_histogram(entries, work, frame.tables->descriptor_window);
         write_descriptor(frame.descriptors + (size_t)feature * SIFTCU_DESCRIPTOR_BYTES, entries, frame.descriptor_kind);

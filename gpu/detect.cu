@@ -19,7 +19,8 @@ DEVICE void localise(const siftcu_gpu_frame &frame, const tile_differences &diff
     if (!siftcu_wins_ties(&dog) ||
         !siftcu_localise(&dog, octave, x, y, extremum.difference, frame.thresholds, &candidate))
         return;
-    const uint64_t key = siftcu_rank_key(candidate, siftcu_sample_number(octave, x, y, extremum.difference));
+    const float score = siftcu_score(candidate, &dog, octave);
+    const uint64_t key = siftcu_rank_key(score, siftcu_sample_number(octave, x, y, extremum.difference));
     const int index = atomicAdd(&frame.counters->candidates, 1);
     atomicAdd(&frame.counters->buckets[bucket_of(key)], 1);
     *(float4 *)&frame.candidates[index] = bits_as<float4>(candidate);

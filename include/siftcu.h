@@ -179,7 +179,7 @@ typedef struct siftcu_extractor_params {
 #define SIFTCU_EXTRACTOR_DEFAULTS                                                                                      \
     {                                                                                                                  \
         sizeof(siftcu_extractor_params), 4000, SIFTCU_MAX_ORIENTATIONS, SIFTCU_UPSCALE_AUTO, SIFTCU_DESCRIPTOR_ROOT,   \
-            0.003f, 10.0f, SIFTCU_MEMORY_HOST, false                                                                   \
+            0.002f, 10.0f, SIFTCU_MEMORY_HOST, false                                                                   \
     }
 
 typedef struct siftcu_features {

@@ -1,5 +1,4 @@
 /* What features mean: where they lie, which are kept, and what they survive. */
-#include "core/ranking.h"
 #include "tests/library/calls.h"
 #include "tests/library/suites.h"
 #include "tests/support/random.h"
@@ -116,15 +115,23 @@ START_TEST(a_budget_keeps_the_start_of_the_full_list)
 }
 END_TEST
 
-static float score_of(siftcu_keypoint point)
+/* After the first, each blob falls short of it in one way, and by more than the one before. */
+START_TEST(the_best_come_first)
 {
-    const uint32_t bits = siftcu_rank_key((siftcu_candidate){point.x, point.y, point.scale, point.response}, 0) >> 32;
-    float score;
-    memcpy(&score, &bits, sizeof score);
-    return score;
+    const blob blobs[] = {{{250.0f, 60.0f}, 5.0f, 5.0f, 0.0f, 0.4f},
+                          {{150.0f, 60.0f}, 5.0f, 5.0f, 0.0f, -0.33f},
+                          {{350.0f, 60.0f}, 3.2f, 3.2f, 0.0f, 0.4f},
+                          {{60.0f, 16.0f}, 5.0f, 5.0f, 0.0f, 0.4f}};
+    siftcu_extractor_params params = extraction(COUNT_OF(blobs), false);
+    params.max_orientations = 1;
+    const siftcu_features features = extract_once(params, blob_picture(400, 120, blobs, COUNT_OF(blobs)));
+    ck_assert_int_eq(features.count, COUNT_OF(blobs));
+    for (int i = 0; i < features.count; i++)
+        ck_assert_float_eq_tol(features.keypoints[i].x, blobs[i].centre.x, 0.5f);
 }
+END_TEST
 
-START_TEST(the_best_come_first_with_their_orientations_together)
+START_TEST(a_points_orientations_come_together_up_to_the_limit)
 {
     siftcu_extractor_params params = extraction(0, true);
     params.max_orientations = _i + 1;
@@ -133,8 +140,6 @@ START_TEST(the_best_come_first_with_their_orientations_together)
     int run = 1, longest_run = 1;
     for (int i = 1; i < features.count; i++) {
         const siftcu_keypoint last = features.keypoints[i - 1], next = features.keypoints[i];
-        require(score_of(next) <= 1.0001f * score_of(last), "feature %d scores %g, after %g", i, score_of(next),
-                score_of(last));
         run = next.x == last.x && next.y == last.y && next.scale == last.scale ? run + 1 : 1;
         longest_run = siftcu_max(longest_run, run);
     }
@@ -222,7 +227,8 @@ void add_features_suite(void)
     add_test(ON_BOTH, the_angle_points_up_the_slope, 8);
     add_test(ON_BOTH, features_survive_motion, COUNT_OF(motions));
     add_test(ON_BOTH, a_budget_keeps_the_start_of_the_full_list, 1);
-    add_test(ON_BOTH, the_best_come_first_with_their_orientations_together, SIFTCU_MAX_ORIENTATIONS);
+    add_test(ON_BOTH, the_best_come_first, 1);
+    add_test(ON_BOTH, a_points_orientations_come_together_up_to_the_limit, SIFTCU_MAX_ORIENTATIONS);
     add_test(ON_BOTH, a_small_budget_fills_every_quadrant, 2);
     add_test(ON_BOTH, thresholds_reject_faint_and_long_blobs, 4);
     add_test(ON_BOTH, blank_pictures_have_no_features, 2);

@@ -127,13 +127,24 @@ START_TEST(the_first_of_tied_samples_wins)
 }
 END_TEST
 
-START_TEST(rank_rises_with_response_and_scale_and_never_ties)
+START_TEST(scores_favour_large_round_points_clear_of_the_border)
 {
-    const siftcu_candidate plain = {.scale = 2.0f, .response = 0.02f};
-    const siftcu_candidate strong = {.scale = 2.0f, .response = 0.021f}, large = {.scale = 2.1f, .response = 0.02f};
-    ck_assert_uint_gt(siftcu_rank_key(strong, 1), siftcu_rank_key(plain, 2));
-    ck_assert_uint_gt(siftcu_rank_key(large, 1), siftcu_rank_key(plain, 2));
-    ck_assert_uint_ne(siftcu_rank_key(plain, 1), siftcu_rank_key(plain, 2));
+    ck_assert_float_eq_tol(siftcu_roundness((siftcu_curvature){-3.0f, -3.0f, 0.0f}), 1.0f, 1e-6f);
+    ck_assert_float_eq_tol(siftcu_roundness((siftcu_curvature){5.0f, 5.0f, 4.0f}), 0.6f, 1e-6f); /* 9 and 1 */
+    const siftcu_neighbourhood dog = quadratic(1.0f, 0.0f, 0.0f, 0.0f);
+    const siftcu_octave octave = {101, 51, 2.0f, 0};
+    const float full = 0.02f * 4.0f * sqrtf(23.0f) / 5.0f;
+    ck_assert_float_eq_tol(siftcu_score((siftcu_candidate){160.0f, 50.0f, 4.0f, 0.02f}, &dog, octave), full, 1e-6f);
+    ck_assert_float_eq_tol(siftcu_score((siftcu_candidate){160.0f, 85.0f, 4.0f, 0.02f}, &dog, octave), full / 2, 1e-6f);
+}
+END_TEST
+
+START_TEST(keys_follow_scores_and_never_tie)
+{
+    const float worse = 0.02f, better = 0.0200001f;
+    ck_assert_uint_gt(siftcu_rank_key(better, 1), siftcu_rank_key(worse, 2));
+    ck_assert_uint_gt(siftcu_rank_key(better, 2), siftcu_rank_key(worse, 1));
+    ck_assert_uint_ne(siftcu_rank_key(worse, 1), siftcu_rank_key(worse, 2));
 }
 END_TEST
 
@@ -155,7 +166,6 @@ START_TEST(gradients_point_uphill)
     ck_assert_float_eq_tol(right.turns, 0.0f, 1e-4f);
     ck_assert_float_eq_tol(down_left.turns, atan2f(4.0f, -3.0f) / (2.0f * SIFTCU_PI), 1e-4f);
     ck_assert_float_eq_tol(down_left.magnitude / right.magnitude, 5.0f, 1e-4f);
-    ck_assert_float_eq(siftcu_descriptor_direction((siftcu_gradient){1.0f, 0.25f}), -2.0f);
 }
 END_TEST
 
@@ -194,8 +204,13 @@ START_TEST(the_classic_window_is_lowes)
 }
 END_TEST
 
-START_TEST(entries_are_capped_and_become_bytes)
+START_TEST(gradients_become_capped_entries_and_then_bytes)
 {
+    const siftcu_gradient down = {9.0f, 0.25f};
+    ck_assert_float_eq(siftcu_descriptor_contribution(down, SIFTCU_DESCRIPTOR_CLASSIC).direction, -2.0f);
+    ck_assert_float_eq(siftcu_descriptor_contribution(down, SIFTCU_DESCRIPTOR_CLASSIC).weight, 9.0f);
+    ck_assert_float_eq(siftcu_descriptor_contribution(down, SIFTCU_DESCRIPTOR_ROOT).weight, 3.0f);
+    ck_assert_float_eq_tol(siftcu_descriptor_energy(9.0f, 10.0f, SIFTCU_DESCRIPTOR_ROOT), 1.25f, 1e-6f);
     ck_assert_float_eq_tol(siftcu_descriptor_energy(1.5f, 10.0f, SIFTCU_DESCRIPTOR_CLASSIC), 2.25f, 1e-6f);
     ck_assert_float_eq_tol(siftcu_descriptor_energy(9.0f, 10.0f, SIFTCU_DESCRIPTOR_CLASSIC), 4.0f, 1e-6f);
     ck_assert_float_eq_tol(siftcu_descriptor_energy(0.5f, 10.0f, SIFTCU_DESCRIPTOR_ROOT), 0.5f, 1e-6f);
@@ -241,12 +256,13 @@ void add_maths_suite(void)
     add_test(ON_CPU, localising_finds_a_quadratics_peak, 2);
     add_test(ON_CPU, edges_and_saddles_are_rejected, 1);
     add_test(ON_CPU, the_first_of_tied_samples_wins, 1);
-    add_test(ON_CPU, rank_rises_with_response_and_scale_and_never_ties, 1);
+    add_test(ON_CPU, scores_favour_large_round_points_clear_of_the_border, 1);
+    add_test(ON_CPU, keys_follow_scores_and_never_tie, 1);
     add_test(ON_CPU, a_patch_is_centred_and_turned, 1);
     add_test(ON_CPU, gradients_point_uphill, 1);
     add_test(ON_CPU, votes_are_shared_and_peaks_interpolated, 1);
     add_test(ON_CPU, the_classic_window_is_lowes, 1);
-    add_test(ON_CPU, entries_are_capped_and_become_bytes, 1);
+    add_test(ON_CPU, gradients_become_capped_entries_and_then_bytes, 1);
     add_test(ON_CPU, matches_must_be_distinct_and_mutual, 1);
     add_test(ON_CPU, a_match_continues_a_track, 1);
 }
