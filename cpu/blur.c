@@ -51,8 +51,12 @@ SIFTCU_CLONED static void blur_across(const blur_job *job, float *line, int y)
     for (int i = 1; i <= MAX_RADIUS; i++)
         line[-i] = line[0];
     siftcu_pad_row(line, job->to.width, job->to.stride);
-    for (int x = 0; x < job->to.width; x += SIFTCU_RUN)
+    const float *for_next_band =
+        siftcu_plane_row(job->from, siftcu_min(y + SIFTCU_BAND + job->radius, job->from.height - 1));
+    for (int x = 0; x < job->to.width; x += SIFTCU_RUN) {
+        siftcu_prefetch(for_next_band + x, SIFTCU_RUN);
         convolve_run(siftcu_plane_row(job->to, y), shifted + MAX_RADIUS, x, job);
+    }
 }
 
 SIFTCU_CLONED static void halve_row(siftcu_plane halved, int y, const float *restrict row)
@@ -89,7 +93,7 @@ static void make_gaussian(siftcu_pool *pool, const siftcu_pyramid *pyramid, int 
         .radius = (int)ceilf(radius_sigmas * sigma),
     };
     siftcu_gaussian_taps(job.taps, job.radius, sigma);
-    siftcu_pool_run(pool, blur_rows, &job, job.to.height, siftcu_plane_grain(job.to));
+    siftcu_pool_run(pool, blur_rows, &job, job.to.height, siftcu_plane_grain(job.to, pool));
 }
 
 void siftcu_cpu_blur(siftcu_pool *pool, const siftcu_pyramid *pyramid)

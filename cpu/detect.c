@@ -5,7 +5,7 @@
 #include <endian.h>
 
 enum {
-    SPAN = 512,  /* samples of a row that are searched at once */
+    SPAN = 128,  /* samples of a row that are searched at once */
     BATCH = 256, /* candidates that a thread gathers before it takes the shortlist's lock */
 };
 
@@ -52,7 +52,7 @@ SIFTCU_INLINE void measure_span(span_magnitudes *restrict span, const siftcu_pla
 SIFTCU_CLONED static void flag_extrema(uint8_t *restrict flags, const detect_job *job, int x, int y, int count)
 {
     _Alignas(SIFTCU_CACHE_LINE) span_magnitudes span;
-    measure_span(&span, job->gaussians, x - 1, y, count + 2);
+    measure_span(&span, job->gaussians, x - 1, y, siftcu_whole_vectors(count + 2));
     const float least = SIFTCU_CONTRAST_SLACK * job->thresholds.contrast;
     for (int i = 0; i < count; i++) {
         int bits = 0;
@@ -102,6 +102,8 @@ static void search_span(const detect_job *job, finds *found, int x, int y, int c
 {
     uint64_t words[SPAN / 8] = {0};
     flag_extrema((uint8_t *)words, job, x, y, count);
+    for (int g = 0; g < SIFTCU_GAUSSIANS; g++)
+        siftcu_prefetch(siftcu_plane_row(job->gaussians[g], siftcu_min(y + 2, job->octave.height - 1)) + x, count);
     for (int w = 0; 8 * w < count; w++)
         for (uint64_t word = le64toh(words[w]); word; word &= word - 1) {
             const int bit = __builtin_ctzll(word);
@@ -116,8 +118,8 @@ static void search_rows(const void *argument, siftcu_task task)
     finds found;
     found.count = 0;
     for (int y = task.first + 1; y <= task.end; y++)
-        for (int x = 1; x < last_column; x += SPAN - 2)
-            search_span(job, &found, x, y, siftcu_min(SPAN - 2, last_column - x));
+        for (int x = 1; x < last_column; x += SPAN)
+            search_span(job, &found, x, y, siftcu_min(SPAN, last_column - x));
     hand_in(job, &found);
 }
 
@@ -128,6 +130,6 @@ void siftcu_cpu_detect(siftcu_pool *pool, const siftcu_pyramid *pyramid, siftcu_
     siftcu_shortlist_clear(list);
     for (int octave = plan->octave_count - 1; octave >= 0; octave--) {
         const detect_job job = {pyramid->gaussians[octave], plan->octaves[octave], plan->thresholds, list};
-        siftcu_pool_run(pool, search_rows, &job, job.octave.height - 2, siftcu_plane_grain(job.gaussians[0]));
+        siftcu_pool_run(pool, search_rows, &job, job.octave.height - 2, siftcu_plane_grain(job.gaussians[0], pool));
     }
 }

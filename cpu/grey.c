@@ -84,5 +84,5 @@ static void convert_and_double_rows(const void *argument, siftcu_task task)
 void siftcu_cpu_grey(siftcu_pool *pool, const siftcu_pyramid *pyramid, const siftcu_image *image)
 {
     siftcu_pool_run(pool, pyramid->plan->doubled ? convert_and_double_rows : convert_rows, &(grey_job){pyramid, image},
-                    pyramid->grey.height, siftcu_plane_grain(pyramid->grey));
+                    pyramid->grey.height, siftcu_plane_grain(pyramid->grey, pool));
 }

@@ -2,12 +2,14 @@
 #ifndef SIFTCU_CPU_PLANE_H
 #define SIFTCU_CPU_PLANE_H
 
+#include "cpu/pool.h"
 #include "cpu/vector.h"
 
 enum {
-    SIFTCU_RUN = 64,              /* pixels that a loop keeps in registers. Rows are padded to whole runs. */
+    SIFTCU_RUN = 48,              /* pixels that a loop keeps in registers. Rows are padded to whole runs. */
     SIFTCU_BAND = 8,              /* rows that are blurred together, and so the most lines that a thread needs */
     SIFTCU_TASK_PIXELS = 1 << 15, /* enough to be worth waking a thread for */
+    SIFTCU_TASKS_PER_THREAD = 6,
 };
 
 typedef struct siftcu_plane {
@@ -20,10 +22,11 @@ SIFTCU_INLINE float *siftcu_plane_row(siftcu_plane plane, int y)
     return plane.pixels + (size_t)y * plane.stride;
 }
 
-/* Rows to a task. */
-SIFTCU_INLINE int siftcu_plane_grain(siftcu_plane plane)
+/* Rows to a task. Each also reads its neighbours' rows, so there are only enough tasks to even out the load. */
+SIFTCU_INLINE int siftcu_plane_grain(siftcu_plane plane, const siftcu_pool *pool)
 {
-    return SIFTCU_BAND * siftcu_divide_up(SIFTCU_TASK_PIXELS, SIFTCU_BAND * plane.stride);
+    const int share = plane.height / (SIFTCU_TASKS_PER_THREAD * siftcu_pool_size(pool));
+    return SIFTCU_BAND * siftcu_divide_up(siftcu_max(share, SIFTCU_TASK_PIXELS / plane.stride + 1), SIFTCU_BAND);
 }
 
 /* Repeats a row's last pixel through its padding. */

@@ -1,4 +1,4 @@
-/* A context's threads. How work is cut into tasks never depends on their number, and so neither do the results. */
+/* A context's threads. An item's result never depends on its task or thread, so neither does the output. */
 #ifndef SIFTCU_CPU_POOL_H
 #define SIFTCU_CPU_POOL_H
 

@@ -4,10 +4,12 @@
 
 #include <stdlib.h>
 
-/* An odd number of cache lines to a row spreads a column over all of the cache's sets. */
+/* Leaves a cache line after a row's last run. An odd number of them to a row spreads a column over all of the cache's
+ * sets. */
 static siftcu_plane shape_plane(int width, int height)
 {
-    return (siftcu_plane){NULL, width, height, SIFTCU_RUN * siftcu_divide_up(width, SIFTCU_RUN) + SIFTCU_LINE_FLOATS};
+    const int cache_lines = SIFTCU_RUN * siftcu_divide_up(width, SIFTCU_RUN) / SIFTCU_LINE_FLOATS + 1;
+    return (siftcu_plane){NULL, width, height, (cache_lines | 1) * SIFTCU_LINE_FLOATS};
 }
 
 static size_t count_floats(siftcu_plane plane)
@@ -19,7 +21,7 @@ siftcu_status siftcu_pyramid_init(siftcu_pyramid *pyramid, const siftcu_plan *pl
                                   siftcu_error *err)
 {
     pyramid->plan = plan;
-    pyramid->lines = shape_plane(plan->octaves[0].width + SIFTCU_RUN, threads * SIFTCU_BAND);
+    pyramid->lines = shape_plane(plan->octaves[0].width + 2 * SIFTCU_RUN, threads * SIFTCU_BAND);
     size_t floats = count_floats(pyramid->lines);
     for (int o = 0; o < plan->octave_count; o++)
         for (int g = 0; g < SIFTCU_GAUSSIANS; g++) {

@@ -4,7 +4,6 @@
 
 #include "core/plan.h"
 #include "cpu/plane.h"
-#include "cpu/pool.h"
 
 typedef struct siftcu_pyramid {
     const siftcu_plan *plan;

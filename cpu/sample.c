@@ -23,6 +23,11 @@ SIFTCU_INLINE void locate(footprints *restrict feet, siftcu_plane level, siftcu_
 
 SIFTCU_INLINE void fetch(footprints *restrict feet, siftcu_plane level, int count)
 {
+    /* Keypoints come in no order of place, so most of these miss the cache. Prefetches wait for it all at once. */
+    for (int i = 0; i < count; i += 2) {
+        __builtin_prefetch(level.pixels + feet->offsets[i]);
+        __builtin_prefetch(level.pixels + feet->offsets[i] + level.stride);
+    }
     for (int i = 0; i < count; i++) {
         const float *pixel = level.pixels + feet->offsets[i];
         memcpy(feet->top[i], pixel, sizeof feet->top[i]);
@@ -39,17 +44,13 @@ SIFTCU_INLINE void interpolate(float *restrict samples, const footprints *feet, 
     }
 }
 
-SIFTCU_INLINE int whole_vectors(int count)
-{
-    return SIFTCU_LINE_FLOATS * siftcu_divide_up(count, SIFTCU_LINE_FLOATS);
-}
-
 SIFTCU_CLONED static void sample_patch(siftcu_gradients *restrict gradients, siftcu_plane level, siftcu_patch patch,
                                        int side)
 {
     _Alignas(SIFTCU_CACHE_LINE) footprints feet;
     _Alignas(SIFTCU_CACHE_LINE) float samples[SIFTCU_PATCH_ROOM + SIFTCU_LINE_FLOATS];
-    const int sample_count = whole_vectors(side * side), gradient_count = whole_vectors(side * (side - 1));
+    const int sample_count = siftcu_whole_vectors(side * side),
+              gradient_count = siftcu_whole_vectors(side * (side - 1));
     locate(&feet, level, patch, side, sample_count);
     fetch(&feet, level, sample_count);
     interpolate(samples, &feet, sample_count);

@@ -19,6 +19,19 @@
 
 enum { SIFTCU_CACHE_LINE = 64, SIFTCU_LINE_FLOATS = SIFTCU_CACHE_LINE / sizeof(float) };
 
+/* A loop that runs on to this count needs no slow remainder. */
+SIFTCU_INLINE int siftcu_whole_vectors(int count)
+{
+    return SIFTCU_LINE_FLOATS * siftcu_divide_up(count, SIFTCU_LINE_FLOATS);
+}
+
+/* Asks early for what a later row will need, so that memory works while the processor does. */
+SIFTCU_INLINE void siftcu_prefetch(const float *first, int count)
+{
+    for (int i = 0; i < count; i += SIFTCU_LINE_FLOATS)
+        __builtin_prefetch(first + i, 0, 2);
+}
+
 /* Unlike fminf and fmaxf, these are one instruction. A NaN in `a` gives `b`. */
 SIFTCU_INLINE float siftcu_lesser(float a, float b)
 {

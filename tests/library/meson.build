@@ -9,5 +9,9 @@ library_tests = executable('library-tests',
 )
 
 foreach case : ['cpu', 'cuda']
-  test('library on ' + case, library_tests, env: {'CK_RUN_CASE': case}, suite: 'library', timeout: 600)
+  test('library on ' + case, library_tests,
+    env: {'CK_RUN_CASE': case, 'ASAN_OPTIONS': 'allocator_may_return_null=1'}, # a test asks for too much
+    suite: 'library',
+    timeout: 600,
+  )
 endforeach

@@ -186,6 +186,6 @@ void add_images_suite(void)
     add_test(ON_BOTH, floats_that_are_not_finite_read_as_zero, 2);
     add_test(ON_BOTH, tiny_and_thin_pictures_work, 2);
     add_test(ON_BOTH, auto_doubles_only_small_pictures, 2);
-    begin_suite("huge");
+    begin_suite("huge-image");
     add_test(ON_BOTH, a_huge_picture_is_searched_to_its_far_corner, 1);
 }

@@ -139,6 +139,16 @@ START_TEST(a_matcher_grows_to_large_sets)
 }
 END_TEST
 
+/* Their distances would fill 10 GB. */
+START_TEST(huge_sets_are_matched)
+{
+    const siftcu_features queries = random_set(50000, ANY_BYTES, 1), candidates = random_set(50000, ANY_BYTES, 2);
+    plant_matches(queries, candidates);
+    siftcu_matcher *matcher = new_matcher(test_context(), settings[0]);
+    ck_assert_int_gt(require_brute_force(matcher, settings[0], queries, candidates, 0, 499), 40);
+}
+END_TEST
+
 START_TEST(the_farthest_descriptors_have_an_exact_distance)
 {
     siftcu_features black = random_set(2, EXTREME_BYTES, 1), white = black;
@@ -156,4 +166,6 @@ void add_matcher_suite(void)
     add_test(ON_BOTH, the_farthest_descriptors_have_an_exact_distance, 1);
     add_test(ON_BOTH, matches_equal_brute_force, CONTENTS * COUNT_OF(settings));
     add_test(ON_BOTH, a_matcher_grows_to_large_sets, 1);
+    begin_suite("huge-sets");
+    add_test(ON_BOTH, huge_sets_are_matched, 1);
 }
