@@ -1,8 +1,9 @@
 /* A tile's six Gaussians and their differences, on tensor cores.
  *
- * A warp takes a strip 16 pixels wide, and holds the strip's input in registers for all six. A pass of a blur is a
- * product with a banded matrix. The pass across leaves its result transposed, in just the registers where the pass
- * down needs its operand, so nothing goes through memory between them. Sums and differences are single precision. */
+ * A warp takes a strip 16 pixels wide, and holds the strip's input in registers for three Gaussians at a time. A pass
+ * of a blur is a product with a banded matrix. The pass across leaves its result transposed, in just the registers
+ * where the pass down needs its operand, so nothing goes through memory between them. Sums and differences are single
+ * precision. */
 #ifndef SIFTCU_GPU_BLUR_CUH
 #define SIFTCU_GPU_BLUR_CUH
 
@@ -11,10 +12,7 @@
 
 #include <cuda_pipeline.h>
 
-enum { STRIP = 16, PRODUCTS = SIFTCU_GPU_BLUR_PRODUCTS, INPUT_BLOCKS = INPUT / 8 };
-
-/* Blocks of 8 x 8 pixels, by row and then column. */
-typedef uint32_t strip_input[INPUT_BLOCKS][2 * PRODUCTS];
+enum { STRIP = 16, STRIP_BLOCKS = TILE / 8 };
 
 /* Threads copy runs of four pixels, which is all the alignment that a tile has. */
 DEVICE void load_tile(tile_memory &memory, const siftcu_gpu_octave &octave, tile_place place)
@@ -53,91 +51,156 @@ DEVICE void load_tile(tile_memory &memory, const siftcu_gpu_octave &octave, tile
     __syncthreads();
 }
 
-DEVICE void load_strip(strip_input &input, const tile_memory &memory, int strip_x)
+DEVICE void load_taps(tile_memory &memory, const siftcu_gpu_taps &taps)
 {
-    const int row = lane_index() % 8 + lane_index() / 16 * 8, column = strip_x + (lane_index() & 8);
-#pragma unroll
-    for (int y = 0; y < INPUT_BLOCKS; y += 2)
-#pragma unroll
-        for (int x = 0; x < 2 * PRODUCTS; x += 2) {
-            const uint4 blocks = load_blocks(&memory.input[8 * y + row][8 * x + column]);
-            input[y][x] = blocks.x, input[y][x + 1] = blocks.y;
-            input[y + 1][x] = blocks.z, input[y + 1][x + 1] = blocks.w;
-        }
+    if (threadIdx.x < sizeof taps / sizeof(uint4))
+        __pipeline_memcpy_async((uint4 *)&memory.taps + threadIdx.x, (const uint4 *)&taps + threadIdx.x, sizeof(uint4));
 }
 
-struct blur_pass {
-    uint4 taps[PRODUCTS];
+/* A strip and RADIUS pixels around it, in blocks of 8 x 8. A line of blocks takes `products` products to blur. */
+template <int RADIUS> struct strip_input {
+    static constexpr int products = 1 + RADIUS / 8, rows = STRIP_BLOCKS + RADIUS / 4;
+    uint32_t blocks[rows][2 * products];
 };
 
-DEVICE blur_pass load_pass(const siftcu_gpu_operand *operands)
+template <int RADIUS> DEVICE strip_input<RADIUS> load_strip(const tile_memory &memory)
 {
-    blur_pass pass;
-    for (int i = 0; i < PRODUCTS; i++)
-        pass.taps[i] = __ldg(&operands[i].lanes[lane_index()]);
-    return pass;
+    const int row = APRON - RADIUS + lane_index() % 8 + lane_index() / 16 * 8;
+    const int column = APRON - RADIUS + warp_index() * STRIP + (lane_index() & 8);
+    strip_input<RADIUS> input;
+#pragma unroll
+    for (int y = 0; y < input.rows; y += 2)
+#pragma unroll
+        for (int x = 0; x < 2 * input.products; x += 2) {
+            const uint4 blocks = load_blocks(&memory.input[8 * y + row][8 * x + column]);
+            input.blocks[y][x] = blocks.x, input.blocks[y][x + 1] = blocks.y;
+            input.blocks[y + 1][x] = blocks.z, input.blocks[y + 1][x + 1] = blocks.w;
+        }
+    return input;
 }
 
-/* Takes six blocks in a line to the middle two. */
-DEVICE void blur_blocks(float (&out)[4], const blur_pass &pass, const uint32_t *blocks)
+/* The banded matrix, for a lane whose two rows are to give the strip's pixels `upper` and `lower`. The reads are
+ * volatile because some repeat, and the compiler would then copy registers before every product instead. */
+template <int PRODUCTS> DEVICE void load_band(uint4 (&band)[PRODUCTS], const uint32_t *tap_pairs, int upper, int lower)
+{
+    for (int i = 0; i < PRODUCTS; i++) {
+        const volatile uint32_t *pairs = tap_pairs + 2 * APRON - 8 * (PRODUCTS - 1) + 16 * i + lane_index() % 4 * 2;
+        band[i] = {pairs[-upper], pairs[-lower], pairs[8 - upper], pairs[8 - lower]};
+    }
+}
+
+/* Takes a line of blocks to its middle two. */
+template <int PRODUCTS> DEVICE void blur_blocks(float (&out)[4], const uint4 (&band)[PRODUCTS], const uint32_t *blocks)
 {
     out[0] = out[1] = out[2] = out[3] = 0.0f;
     for (int i = 0; i < PRODUCTS; i++)
-        multiply_halves(out, pass.taps[i], blocks[2 * i], blocks[2 * i + 1]);
+        multiply_halves(out, band[i], blocks[2 * i], blocks[2 * i + 1]);
 }
 
-/* A lane gets four neighbouring pixels, from column 4 (lane % 4), in every eighth row from lane / 4. */
-DEVICE void blur_strip(float4 (&gaussian)[TILE / 8], const strip_input &input, const siftcu_gpu_blur &blur)
+/* A lane gets four neighbouring pixels, from column 4 (lane % 4), in every eighth row from lane / 4. They are
+ * neighbours because the pass across deals out its columns two at a time, to first and second pairs in turn. */
+template <int RADIUS>
+DEVICE void blur_strip(float4 (&gaussian)[STRIP_BLOCKS], const strip_input<RADIUS> &input, const uint32_t *tap_pairs)
 {
-    const blur_pass across = load_pass(blur.across), down = load_pass(blur.down);
-    uint32_t first_pairs[INPUT_BLOCKS], second_pairs[INPUT_BLOCKS];
+    typedef strip_input<RADIUS> shape;
+    const int group = lane_index() / 4, dealt = group / 2 * 4 + group % 2;
+    uint4 band[shape::products];
+    uint32_t first_pairs[shape::rows], second_pairs[shape::rows];
+    load_band(band, tap_pairs, dealt, dealt + 2);
 #pragma unroll
-    for (int y = 0; y < INPUT_BLOCKS; y++) {
+    for (int y = 0; y < shape::rows; y++) {
         float blurred[4];
-        blur_blocks(blurred, across, input[y]);
+        blur_blocks(blurred, band, input.blocks[y]);
         first_pairs[y] = pack_halves(blurred[0], blurred[1]);
         second_pairs[y] = pack_halves(blurred[2], blurred[3]);
     }
+    load_band(band, tap_pairs, group, group + 8);
 #pragma unroll
-    for (int y = 0; y < TILE / 8; y += 2) {
+    for (int y = 0; y < STRIP_BLOCKS; y += 2) {
         float first[4], second[4];
-        blur_blocks(first, down, first_pairs + y);
-        blur_blocks(second, down, second_pairs + y);
+        blur_blocks(first, band, first_pairs + y);
+        blur_blocks(second, band, second_pairs + y);
         gaussian[y] = {first[0], first[1], second[0], second[1]};
         gaussian[y + 1] = {first[2], first[3], second[2], second[3]};
     }
 }
 
-/* Leaves the differences in `memory`, and the tile's own part of the three levels in the octave. */
+DEVICE void write_run(tile_plane &plane, int block, float a, float b, float c, float d)
+{
+    __half *run = &plane[lane_index() / 4][threadIdx.x / WARP * STRIP + lane_index() % 4 * 4];
+    *(uint2 *)(run + 8 * block * (TILE + ROW_PADDING)) = {pack_halves(a, b), pack_halves(c, d)};
+}
+
+/* Replaces Gaussian `index` - 1 with the next, and writes their difference. */
+template <int RADIUS>
+DEVICE void next_gaussian(float4 (&gaussian)[STRIP_BLOCKS], int index, const strip_input<RADIUS> &input,
+                          tile_memory &memory)
+{
+    float4 next[STRIP_BLOCKS];
+    blur_strip(next, input, memory.taps.pairs[index]);
+#pragma unroll
+    for (int i = 0; i < STRIP_BLOCKS; i++) {
+        const float4 a = gaussian[i], b = gaussian[i] = next[i];
+        write_run(memory.differences[index - 1], i, b.x - a.x, b.y - a.y, b.z - a.z, b.w - a.w);
+    }
+}
+
+/* Writes the tile's own part of the octave's levels, given the last of them. Strips are too narrow to write memory
+ * quickly, so this goes by rows, and takes the other two levels from the differences. */
+DEVICE void store_levels(const siftcu_gpu_octave &octave, tile_place place, const tile_plane &last_level,
+                         const tile_differences &differences)
+{
+    struct __align__(8) run
+    {
+        __half2 left, right;
+    };
+    constexpr int RUNS = TILE / 4, ROWS = TILE_THREADS / RUNS;
+    const int column = threadIdx.x % RUNS * 4, height = min(SIFTCU_GPU_TILE_HEIGHT, octave.shape.height - place.y);
+    if (column >= SIFTCU_GPU_TILE_WIDTH || place.x + column >= octave.shape.width)
+        return;
+    const size_t plane = octave.plane / 4, rows_apart = ROWS * octave.pitch / 4;
+    int row = threadIdx.x / RUNS;
+#pragma unroll 2
+    for (run *out = (run *)(octave.levels + (place.y + row) * octave.pitch + place.x + column); row < height;
+         row += ROWS, out += rows_apart) {
+        const run last = *(const run *)&last_level[row][column];
+        const run upper = *(const run *)&differences[2][row][column],
+                  lower = *(const run *)&differences[1][row][column];
+        *(uint2 *)out =
+            bits_as<uint2>(run{last.left - (upper.left + lower.left), last.right - (upper.right + lower.right)});
+        *(uint2 *)(out + plane) = bits_as<uint2>(run{last.left - upper.left, last.right - upper.right});
+        *(uint2 *)(out + 2 * plane) = bits_as<uint2>(last);
+    }
+}
+
+/* Leaves the differences in `memory`, and the levels in the octave. */
 DEVICE void build_scale_space(tile_memory &memory, const siftcu_gpu_frame &frame, tile_place place)
 {
+    static_assert(SIFTCU_LEVELS == 3 && SIFTCU_GPU_NARROW_GAUSSIANS == 3);
     const siftcu_gpu_octave &octave = frame.octaves[place.octave];
-    const int strip_x = warp_index() * STRIP;
-    strip_input input;
+    load_taps(memory, frame.tables->taps[place.octave]);
     load_tile(memory, octave, place);
-    load_strip(input, memory, strip_x);
+
+    float4 gaussian[STRIP_BLOCKS];
+    const auto narrow = load_strip<APRON / 2>(memory);
+    blur_strip(gaussian, narrow, memory.taps.pairs[0]);
+    next_gaussian(gaussian, 1, narrow, memory);
+    next_gaussian(gaussian, 2, narrow, memory);
+    const auto wide = load_strip<APRON>(memory);
     __syncthreads();
 
-    const int column = strip_x + lane_index() % 4 * 4, row = lane_index() / 4;
-    const bool own_column = column < SIFTCU_GPU_TILE_WIDTH && place.x + column < octave.shape.width;
-    const int own_rows = own_column ? min(SIFTCU_GPU_TILE_HEIGHT, octave.shape.height - place.y) - row : 0;
-    uint16_t *level = octave.levels + (place.y + row) * octave.pitch + place.x + column;
-
-    float4 finer[TILE / 8];
-    blur_strip(finer, input, frame.tables->blurs[place.octave][0]);
-#pragma unroll 1
-    for (int gaussian = 1; gaussian < SIFTCU_GAUSSIANS; gaussian++, level += octave.plane) {
-        float4 coarser[TILE / 8];
-        blur_strip(coarser, input, frame.tables->blurs[place.octave][gaussian]);
+    next_gaussian(gaussian, 3, wide, memory);
+    tile_plane &last_level = memory.differences[4]; /* borrowed until Gaussian 5 */
 #pragma unroll
-        for (int i = 0; i < TILE / 8; i++) {
-            const float4 a = finer[i], b = finer[i] = coarser[i];
-            *(uint2 *)&memory.differences[gaussian - 1][row + 8 * i][column] = {pack_halves(b.x - a.x, b.y - a.y),
-                                                                                pack_halves(b.z - a.z, b.w - a.w)};
-            if (gaussian <= SIFTCU_LEVELS && 8 * i < own_rows)
-                *(uint2 *)(level + 8 * i * octave.pitch) = {pack_halves(b.x, b.y), pack_halves(b.z, b.w)};
-        }
-    }
+    for (int i = 0; i < STRIP_BLOCKS; i++)
+        write_run(last_level, i, gaussian[i].x, gaussian[i].y, gaussian[i].z, gaussian[i].w);
+    __syncthreads();
+
+    store_levels(octave, place, last_level, memory.differences);
+    next_gaussian(gaussian, 4, wide, memory);
+    __syncthreads();
+
+    next_gaussian(gaussian, 5, wide, memory);
     __syncthreads();
 }
 

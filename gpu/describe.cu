@@ -8,12 +8,12 @@
 /* The four gradients that a lane brings to one product. */
 struct __align__(16) gradient_run
 {
-    __half magnitudes[4], directions[4];
+    __half weights[4], directions[4];
 };
 
 struct workspace {
     patch_samples<SIFTCU_DESCRIPTOR_GRID> samples;
-    gradient_run runs[SIFTCU_GPU_DESCRIPTOR_PRODUCTS * 4];
+    gradient_run runs[(SIFTCU_GPU_DESCRIPTOR_PRODUCTS + 1) / 2 * 8];
 };
 
 /* How far a warp has read through the groups. Its features only go up, so it never turns back. */
@@ -67,34 +67,32 @@ DEVICE void take_gradients(workspace &work, siftcu_descriptor kind)
 {
 #pragma unroll
     for (int first = 0; first < work.samples.gradients; first += WARP) {
-        const unsigned i = first + lane_index();
-        if (i >= work.samples.gradients)
-            continue;
-        const siftcu_contribution part = siftcu_descriptor_contribution(gradient_at(work.samples, i), kind);
+        const siftcu_contribution part = siftcu_descriptor_contribution(gradient_at(work.samples, first), kind);
         const __half2 both = __floats2half2_rn(part.weight, part.direction);
-        work.runs[i / 4].magnitudes[i % 4] = __low2half(both);
-        work.runs[i / 4].directions[i % 4] = __high2half(both);
+        gradient_run &run = work.runs[first / 4 + lane_index() / 4];
+        run.weights[lane_index() % 4] = __low2half(both);
+        run.directions[lane_index() % 4] = __high2half(both);
     }
     __syncwarp();
 }
 
 /* Two gradients' shares in this lane's direction. That which lies at both -4 and 4 drops the sign. */
-DEVICE uint32_t shares_in_direction(uint32_t magnitudes, uint32_t directions)
+DEVICE uint32_t shares_in_direction(uint32_t weights, uint32_t directions)
 {
     const int own = lane_index() / 4;
     const __half2 centre = __float2half2_rn(own <= 4 ? own : own - SIFTCU_DESCRIPTOR_DIRECTIONS);
     const __half2 direction = bits_as<__half2>(directions & (own == 4 ? 0x7fff7fffu : ~0u));
     const __half2 share = __hsub2_sat(__float2half2_rn(1.0f), __habs2(__hsub2(direction, centre)));
-    return bits_as<uint32_t>(__hmul2(share, bits_as<__half2>(magnitudes)));
+    return bits_as<uint32_t>(__hmul2(share, bits_as<__half2>(weights)));
 }
 
 /* A lane gets entries 2 lane and 2 lane + 1, and the same from 64 on. */
-DEVICE void sum_histogram(float (&entries)[4], const workspace &work, const siftcu_gpu_operand *window)
+DEVICE void sum_histogram(float (&entries)[4], const workspace &work, const uint4 (*window)[WARP])
 {
 #pragma unroll
     for (int product = 0; product < SIFTCU_GPU_DESCRIPTOR_PRODUCTS; product++) {
         const uint4 run = *(const uint4 *)&work.runs[product * 4 + lane_index() % 4];
-        multiply_halves(entries, __ldg(&window[product].lanes[lane_index()]), shares_in_direction(run.x, run.z),
+        multiply_halves(entries, __ldg(&window[product][lane_index()]), shares_in_direction(run.x, run.z),
                         shares_in_direction(run.y, run.w));
     }
 }

@@ -45,9 +45,10 @@ void siftcu_gpu_carve_frame(siftcu_gpu_frame *frame, const siftcu_plan *plan, si
         .descriptor_spacing = plan->descriptor.spacing,
         .group_count = siftcu_divide_up(plan->capacity, SIFTCU_GPU_GROUP),
     };
+    /* Halving reads, and ignores, two pixels beyond either end of a base, so the bases go between other buffers. */
+    frame->tables = siftcu_gpu_carve(&storage->device, 1, sizeof *frame->tables);
     carve_octaves(frame, plan, &storage->device);
     carve_ranking(frame, &storage->device);
-    frame->tables = siftcu_gpu_carve(&storage->device, 1, sizeof *frame->tables);
     frame->summary = siftcu_gpu_carve(&storage->pinned, 1, sizeof *frame->summary);
     siftcu_gpu_arena *results = siftcu_gpu_arena_for(storage, features);
     frame->keypoints = siftcu_gpu_carve(results, frame->capacity, sizeof *frame->keypoints);

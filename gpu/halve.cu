@@ -4,59 +4,96 @@
  * bases, all of them are detected at once. What this blur lets alias is removed by the first Gaussian. */
 #include "gpu/kernel.cuh"
 
-enum { STEPS = 3, THREADS = 512, LAST_WIDTH = 16, LAST_HEIGHT = 8 };
+enum { STEPS = 3, THREADS = 256, LAST_WIDTH = 16, LAST_HEIGHT = 8, RUN = 4 };
 
 struct halving {
     siftcu_gpu_octave octaves[STEPS + 1]; /* any past the last are empty */
 };
 
-/* What a block makes of an octave that it will halve LEFT more times: its own share, and the margin that those
- * halvings read. */
+/* What a block makes of an octave that it will halve LEFT more times: its own share, and the margins that those
+ * halvings read. The margins at the sides are whole runs, and there is spare room beyond them for aligned reads. */
 template <int LEFT> struct region {
-    static constexpr int margin = (2 << LEFT) - 2, own_width = LAST_WIDTH << LEFT, own_height = LAST_HEIGHT << LEFT;
-    static constexpr int width = own_width + margin + margin / 2, height = own_height + margin + margin / 2;
-    __half pixels[height][width];
+    static constexpr int own_width = LAST_WIDTH << LEFT, own_height = LAST_HEIGHT << LEFT;
+    static constexpr int top = (2 << LEFT) - 2, height = own_height + top + top / 2;
+    static constexpr int left = LEFT * RUN, runs = own_width / RUN + (LEFT ? LEFT + 1 : 0), spare = 4 * RUN;
+    __align__(16) __half pixels[height][own_width + 2 * spare];
 };
 
-DEVICE float binomial(float a, float b, float c, float d, float e)
+/* The twelve pixels that a run is made from. */
+struct span {
+    __half2 pairs[RUN + 2];
+};
+
+/* From two before `x`, which is a multiple of 8. */
+DEVICE span read_span(const __half *line, int x)
 {
-    return a + e + 4.0f * (b + d) + 6.0f * c;
+    const uint4 middle = *(const uint4 *)(line + x);
+    return {{*(const __half2 *)(line + x - 2), bits_as<__half2>(middle.x), bits_as<__half2>(middle.y),
+             bits_as<__half2>(middle.z), bits_as<__half2>(middle.w), *(const __half2 *)(line + x + 8)}};
 }
 
-/* A thread makes a short column. Pixel (x, y) of octave `from` is source[(y - top) * pitch + x - left]. */
+/* As a correction to the centre, which is small and so nearly exact: only the last step rounds. */
+DEVICE __half2 binomial(__half2 a, __half2 b, __half2 c, __half2 d, __half2 e)
+{
+    const __half2 correction = __hfma2((b - c) + (d - c), __float2half2_rn(4.0f), (a - c) + (e - c));
+    return __hfma2(correction, __float2half2_rn(1.0f / 16), c);
+}
+
+/* Replaces what a span read beyond either side of the image with the pixel at that side. */
+DEVICE void repeat_border(span &pixels, int x, int width)
+{
+    if (x == 0)
+        pixels.pairs[0] = __low2half2(pixels.pairs[1]);
+    for (int i = 1; i < RUN + 2; i++) {
+        const int first = x - 2 + 2 * i;
+        if (first + 1 >= width)
+            pixels.pairs[i] = first < width ? __low2half2(pixels.pairs[i]) : __high2half2(pixels.pairs[i - 1]);
+    }
+}
+
+/* The two pixels centred on the first pixels of pairs[1] and pairs[2]. */
+DEVICE uint32_t halve_across(const __half2 *pairs)
+{
+    return bits_as<uint32_t>(binomial(__lows2half2(pairs[0], pairs[1]), __highs2half2(pairs[0], pairs[1]),
+                                      __lows2half2(pairs[1], pairs[2]), __highs2half2(pairs[1], pairs[2]),
+                                      __lows2half2(pairs[2], pairs[3])));
+}
+
+/* A thread makes a run of four pixels in a few rows. Pixel (x, y) of octave `from` is source[(y - top) pitch + x]. */
 template <int LEFT>
 DEVICE void halve(region<LEFT> &out, const siftcu_gpu_octave &to, siftcu_octave from, const __half *source, int pitch,
-                  int left, int top)
+                  int top)
 {
-    constexpr int columns = THREADS / out.width, rows = (out.height + columns - 1) / columns;
-    const int column = threadIdx.x % out.width, first_row = threadIdx.x / out.width * rows;
-    const int x = blockIdx.x * out.own_width - out.margin + column;
-    const int first_y = blockIdx.y * out.own_height - out.margin + first_row;
-    if (first_row >= out.height || x < 0 || x >= to.shape.width || first_y >= to.shape.height)
+    typedef region<LEFT> shape;
+    constexpr int BANDS = THREADS / shape::runs, ROWS = (shape::height + BANDS - 1) / BANDS;
+    const int column = threadIdx.x % shape::runs * RUN - shape::left, x = blockIdx.x * shape::own_width + column;
+    const int first_row = threadIdx.x / shape::runs * ROWS, region_y = blockIdx.y * shape::own_height - shape::top;
+    if (first_row >= shape::height || x < 0 || x >= to.shape.width || region_y + first_row >= to.shape.height)
         return;
 
-    const int last_y = min(2 * (first_y - first_row + out.height), from.height - 1);
-    int xs[5];
-    for (int i = 0; i < 5; i++)
-        xs[i] = siftcu_clamp(2 * x + i - 2, 0, from.width - 1) - left;
-    float lines[2 * rows + 3];
+    const int last_y = min(2 * (region_y + shape::height), from.height - 1);
+    span lines[2 * ROWS + 3];
 #pragma unroll
-    for (int i = 0; i < 2 * rows + 3; i++) {
-        const int line = (siftcu_clamp(2 * first_y + i - 2, 0, last_y) - top) * pitch;
-        lines[i] = binomial(source[line + xs[0]], source[line + xs[1]], source[line + xs[2]], source[line + xs[3]],
-                            source[line + xs[4]]);
-    }
+    for (int i = 0; i < 2 * ROWS + 3; i++)
+        lines[i] =
+            read_span(source + (siftcu_clamp(2 * (region_y + first_row) + i - 2, 0, last_y) - top) * pitch, 2 * x);
 #pragma unroll
-    for (int i = 0; i < rows; i++) {
-        const float *near = lines + 2 * i;
-        const __half pixel = binomial(near[0], near[1], near[2], near[3], near[4]) * (1.0f / 256.0f);
-        const int row = first_row + i;
-        if (row < out.height)
-            out.pixels[row][column] = pixel;
-        const bool own =
-            (unsigned)(column - out.margin) < out.own_width && (unsigned)(row - out.margin) < out.own_height;
-        if (own && first_y + i < to.shape.height)
-            to.base[(first_y + i) * to.pitch + x] = __half_as_ushort(pixel);
+    for (int i = 0; i < ROWS; i++) {
+        const span *near = lines + 2 * i;
+        span line;
+        for (int k = 0; k < RUN + 2; k++)
+            line.pairs[k] =
+                binomial(near[0].pairs[k], near[1].pairs[k], near[2].pairs[k], near[3].pairs[k], near[4].pairs[k]);
+        if (x == 0 || 2 * (x + RUN) >= from.width)
+            repeat_border(line, 2 * x, from.width);
+        const uint2 run = {halve_across(line.pairs), halve_across(line.pairs + 2)};
+
+        const int row = first_row + i, y = region_y + row;
+        if (row < shape::height)
+            *(uint2 *)&out.pixels[row][shape::spare + column] = run;
+        if ((unsigned)column < shape::own_width && (unsigned)(row - shape::top) < shape::own_height &&
+            y < to.shape.height)
+            *(uint2 *)(to.base + y * to.pitch + x) = run;
     }
 }
 
@@ -64,8 +101,8 @@ template <int LEFT>
 DEVICE void halve_again(region<LEFT> &out, const siftcu_gpu_octave &to, siftcu_octave from, const region<LEFT + 1> &in)
 {
     __syncthreads();
-    halve(out, to, from, in.pixels[0], in.width, blockIdx.x * in.own_width - in.margin,
-          blockIdx.y * in.own_height - in.margin);
+    halve(out, to, from, &in.pixels[0][in.spare] - blockIdx.x * in.own_width, in.own_width + 2 * in.spare,
+          blockIdx.y * in.own_height - in.top);
 }
 
 /* A block takes 128 x 64 pixels through three halvings, the last two from shared memory. */
@@ -76,7 +113,7 @@ static __global__ void __launch_bounds__(THREADS) halve_kernel(const halving job
     __shared__ region<0> eighth;
     const siftcu_gpu_octave *octaves = job.octaves;
     await_earlier_kernels();
-    halve(half, octaves[1], octaves[0].shape, (const __half *)octaves[0].base, octaves[0].pitch, 0, 0);
+    halve(half, octaves[1], octaves[0].shape, (const __half *)octaves[0].base, octaves[0].pitch, 0);
     halve_again(quarter, octaves[2], octaves[1].shape, half);
     halve_again(eighth, octaves[3], octaves[2].shape, quarter);
 }

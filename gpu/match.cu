@@ -18,13 +18,15 @@ enum {
     THREADS = 128,
     WARP_QUERIES = SPAN / (THREADS / WARP),
     LANE_QUERIES = WARP_QUERIES / 8,
-    LANES_PER_DESCRIPTOR = SIFTCU_DESCRIPTOR_BYTES / sizeof(uint4),
+    BLOCK = 16, /* descriptors in an operand */
+    PRODUCTS = SIFTCU_DESCRIPTOR_BYTES / 32,
     NO_KEY = INT_MAX, /* also the term of the zeros that pad a set to whole spans */
 };
 
-/* A lane's quarter of a descriptor. Both sets are split alike, so the order of the bytes is of no account. */
-struct quarter {
-    uint32_t words[8];
+/* A lane's part of a block of descriptors: a quarter each of descriptors lane / 4 and lane / 4 + 8. Queries are left
+ * operands. Candidates are two right ones, in x and y, and in z and w. */
+struct descriptor_block {
+    uint4 products[PRODUCTS];
 };
 
 struct top_two {
@@ -36,37 +38,53 @@ DEVICE int count_of(const siftcu_gpu_set &set)
     return set.device_count ? *set.device_count : set.count;
 }
 
-DEVICE uint4 load_part(const siftcu_gpu_set &set, int count, int index, int part)
+DEVICE uint4 *operand(const siftcu_gpu_set &set, int first, int product)
 {
-    return index < count ? ((const uint4 *)set.descriptors)[index * LANES_PER_DESCRIPTOR + part] : uint4{};
+    return set.operands + (first / BLOCK * PRODUCTS + product) * WARP + lane_index();
 }
 
-/* The grid's rows are the two sets, and it covers whole spans. */
-static __global__ void __launch_bounds__(THREADS) prepare_kernel(const siftcu_gpu_matching job)
+/* Reads this lane's quarter of a descriptor, and starts the descriptor's entries. Both sets are split alike, so which
+ * bytes make a quarter is of no account. */
+DEVICE void prepare_descriptor(uint2 (&quarter)[PRODUCTS], const siftcu_gpu_matching &job, const siftcu_gpu_set &set,
+                               int count, int index)
 {
-    const siftcu_gpu_set set = blockIdx.y ? job.candidates : job.queries;
-    const int index = (blockIdx.x * THREADS + threadIdx.x) / LANES_PER_DESCRIPTOR;
-    const int part = threadIdx.x % LANES_PER_DESCRIPTOR;
-    await_earlier_kernels();
-    const int count = count_of(set);
-    const uint4 bytes = load_part(set, count, index, part);
+    const uint2 *descriptor = (const uint2 *)(set.descriptors + (size_t)index * SIFTCU_DESCRIPTOR_BYTES);
     unsigned length = 0;
-    for (const uint32_t word : {bytes.x, bytes.y, bytes.z, bytes.w})
-        length = __dp4a(word, word, length);
-    for (int distance = 1; distance < LANES_PER_DESCRIPTOR; distance *= 2)
+    for (int i = 0; i < PRODUCTS; i++) {
+        quarter[i] = index < count ? descriptor[4 * i + lane_index() % 4] : uint2{};
+        length = __dp4a(quarter[i].x, quarter[i].x, __dp4a(quarter[i].y, quarter[i].y, length));
+    }
+    for (int distance = 1; distance < 4; distance *= 2)
         length += __shfl_xor_sync(ALL_LANES, length, distance);
-    if (part == 0) {
+    if (lane_index() % 4 == 0) {
         set.terms[index] = index < count ? length * SPAN + index % SPAN : NO_KEY;
         set.nearest[index] = SIFTCU_NO_NEIGHBOUR;
         job.second_distances[index] = SIFTCU_NO_DISTANCE;
     }
 }
 
-DEVICE quarter load_quarter(const siftcu_gpu_set &set, int count, int index)
+/* A warp for each block. The grid's rows are the two sets, and it covers whole spans. */
+static __global__ void __launch_bounds__(THREADS) prepare_kernel(const siftcu_gpu_matching job)
 {
-    const uint4 a = load_part(set, count, index, lane_index() % 4),
-                b = load_part(set, count, index, lane_index() % 4 + 4);
-    return {{a.x, a.y, a.z, a.w, b.x, b.y, b.z, b.w}};
+    const bool queries = blockIdx.y == 0;
+    const siftcu_gpu_set set = queries ? job.queries : job.candidates;
+    const int first = (blockIdx.x * THREADS + threadIdx.x) / WARP * BLOCK;
+    await_earlier_kernels();
+    const int count = count_of(set);
+    uint2 upper[PRODUCTS], lower[PRODUCTS];
+    prepare_descriptor(upper, job, set, count, first + lane_index() / 4);
+    prepare_descriptor(lower, job, set, count, first + lane_index() / 4 + 8);
+    for (int i = 0; i < PRODUCTS; i++)
+        *operand(set, first, i) = {upper[i].x, queries ? lower[i].x : upper[i].y, queries ? upper[i].y : lower[i].x,
+                                   lower[i].y};
+}
+
+DEVICE descriptor_block load_block(const siftcu_gpu_set &set, int first)
+{
+    descriptor_block block;
+    for (int i = 0; i < PRODUCTS; i++)
+        block.products[i] = *operand(set, first, i);
+    return block;
 }
 
 DEVICE int key_of(int term, int product)
@@ -81,24 +99,25 @@ DEVICE void merge(top_two &top, int best, int second)
 }
 
 /* A warp's 64 queries. A lane has a share in every eighth, from lane / 4. */
-struct query_block {
-    quarter descriptors[LANE_QUERIES];
+struct warp_queries {
+    descriptor_block blocks[WARP_QUERIES / BLOCK];
     int terms[LANE_QUERIES];
     top_two tops[LANE_QUERIES];
 };
 
-/* Compares the queries with eight candidates, and gives the best keys that this lane saw for two of those. */
-DEVICE int2 compare(query_block &queries, const quarter &candidate, int2 terms)
+/* Compares the queries with half a block of candidates, and gives the best keys that this lane saw for two of those. */
+DEVICE int2 compare(warp_queries &queries, const descriptor_block &candidates, bool second_half, int2 terms)
 {
     int2 best = {NO_KEY, NO_KEY};
 #pragma unroll
     for (int pair = 0; pair < LANE_QUERIES; pair += 2) {
-        const uint32_t *upper = queries.descriptors[pair].words, *lower = queries.descriptors[pair + 1].words;
         int products[4] = {};
 #pragma unroll
-        for (int i = 0; i < 8; i += 2)
-            multiply_bytes(products, {upper[i], lower[i], upper[i + 1], lower[i + 1]}, candidate.words[i],
-                           candidate.words[i + 1]);
+        for (int i = 0; i < PRODUCTS; i++) {
+            const uint4 both = candidates.products[i];
+            multiply_bytes(products, queries.blocks[pair / 2].products[i], second_half ? both.z : both.x,
+                           second_half ? both.w : both.y);
+        }
 #pragma unroll
         for (int i = 0; i < 2; i++) {
             const int left = key_of(terms.x, products[2 * i]), right = key_of(terms.y, products[2 * i + 1]);
@@ -136,14 +155,14 @@ DEVICE uint64_t keep_least(uint64_t *kept, uint64_t neighbour)
 }
 
 /* Compares the queries with 32 candidates, and tells each candidate its nearest among them. */
-DEVICE void compare_run(query_block &queries, int first_query, const siftcu_gpu_set &candidates, int count, int first)
+DEVICE void compare_run(warp_queries &queries, int first_query, const siftcu_gpu_set &candidates, int count, int first)
 {
     const int group = lane_index() / 4, member = lane_index() % 4;
     const int own = first + group / 2 * 8 + member * 2 + group % 2, own_term = candidates.terms[own];
     int keys[8];
 #pragma unroll
     for (int i = 0; i < 4; i++) {
-        const int2 best = compare(queries, load_quarter(candidates, count, first + 8 * i + group),
+        const int2 best = compare(queries, load_block(candidates, first + i / 2 * BLOCK), i % 2,
                                   *(const int2 *)&candidates.terms[first + 8 * i + 2 * member]);
         keys[2 * i] = best.x, keys[2 * i + 1] = best.y;
     }
@@ -165,7 +184,7 @@ DEVICE void report_top_two(const siftcu_gpu_matching &job, int query, int term, 
 }
 
 /* The four lanes that share a query pool what they saw, and then each reports on a quarter of the queries. */
-DEVICE void report_queries(const siftcu_gpu_matching &job, query_block &queries, int first_query, int first_candidate)
+DEVICE void report_queries(const siftcu_gpu_matching &job, warp_queries &queries, int first_query, int first_candidate)
 {
 #pragma unroll
     for (int four = 0; four < LANE_QUERIES; four += 4) {
@@ -201,13 +220,13 @@ static __global__ void __launch_bounds__(THREADS, 3) search_kernel(const siftcu_
         const int first_query = task % spans * SPAN + warp_index() * WARP_QUERIES, start = task / spans * stretch;
         if (first_query >= query_count)
             continue;
-        query_block queries;
+        warp_queries queries;
 #pragma unroll
-        for (int i = 0; i < LANE_QUERIES; i++) {
-            const int query = first_query + 8 * i + lane_index() / 4;
-            queries.descriptors[i] = load_quarter(job.queries, query_count, query);
-            queries.terms[i] = job.queries.terms[query];
-        }
+        for (int i = 0; i < WARP_QUERIES / BLOCK; i++)
+            queries.blocks[i] = load_block(job.queries, first_query + i * BLOCK);
+#pragma unroll
+        for (int i = 0; i < LANE_QUERIES; i++)
+            queries.terms[i] = job.queries.terms[first_query + 8 * i + lane_index() / 4];
         for (int first = start; first < min(start + stretch, candidate_count); first += WARP)
             compare_run(queries, first_query, job.candidates, candidate_count, first);
         report_queries(job, queries, first_query, start);
@@ -228,6 +247,7 @@ void siftcu_gpu_carve_matching(siftcu_gpu_matching *matching, siftcu_gpu_arena *
 {
     const int padded = siftcu_divide_up(capacity, SPAN) * SPAN;
     for (siftcu_gpu_set *set : {&matching->queries, &matching->candidates}) {
+        set->operands = (uint4 *)siftcu_gpu_carve(arena, padded, SIFTCU_DESCRIPTOR_BYTES);
         set->terms = (int *)siftcu_gpu_carve(arena, padded, sizeof *set->terms);
         set->nearest = (uint64_t *)siftcu_gpu_carve(arena, padded, sizeof *set->nearest);
     }
@@ -237,7 +257,7 @@ void siftcu_gpu_carve_matching(siftcu_gpu_matching *matching, siftcu_gpu_arena *
 void siftcu_gpu_match(siftcu_gpu_queue *queue, const siftcu_gpu_matching *matching)
 {
     const int spans = siftcu_divide_up(siftcu_max(matching->queries.count, matching->candidates.count), SPAN);
-    launch(queue, prepare_kernel, dim3(spans * SPAN * LANES_PER_DESCRIPTOR / THREADS, 2), THREADS, *matching);
+    launch(queue, prepare_kernel, dim3(spans * (SPAN / BLOCK) * WARP / THREADS, 2), THREADS, *matching);
     launch(queue, search_kernel, 3 * queue->gpu->multiprocessors, THREADS, *matching);
     launch(queue, judge_kernel, siftcu_divide_up(matching->queries.count, THREADS), THREADS, *matching);
 }

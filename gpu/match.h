@@ -8,6 +8,7 @@ typedef struct siftcu_gpu_set {
     const uint8_t *descriptors;
     const int *device_count; /* or NULL if `count` is exact, and not just the most there can be */
     int count;
+    uint4 *operands;   /* the descriptors, padded with zeros and laid out for the tensor cores */
     int *terms;        /* each descriptor's own part of a search key */
     uint64_t *nearest; /* each descriptor's nearest in the other set */
 } siftcu_gpu_set;

@@ -24,11 +24,11 @@ DEVICE float smoothed_histogram(workspace &work)
     __syncwarp();
 #pragma unroll
     for (int first = 0; first < work.samples.gradients; first += WARP) {
-        const unsigned i = first + lane_index();
-        if (i >= work.samples.gradients)
+        const unsigned i = first + lane_index(), column = i % work.samples.side, row = i / work.samples.side;
+        if (column >= SIFTCU_ORIENTATION_GRID || row >= SIFTCU_ORIENTATION_GRID)
             continue;
-        const float weight = siftcu_orientation_weight(i % SIFTCU_ORIENTATION_GRID, i / SIFTCU_ORIENTATION_GRID);
-        const siftcu_vote vote = siftcu_orientation_vote(gradient_at(work.samples, i), weight * VOTE_UNITS);
+        const siftcu_vote vote = siftcu_orientation_vote(gradient_at(work.samples, first),
+                                                         siftcu_orientation_weight(column, row) * VOTE_UNITS);
         atomicAdd(&work.bins[vote.bin], __float2uint_rn(vote.for_bin));
         atomicAdd(&work.bins[(vote.bin + 1) % SIFTCU_ORIENTATION_BINS], __float2uint_rn(vote.for_next));
     }

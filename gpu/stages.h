@@ -11,8 +11,10 @@ enum {
     SIFTCU_GPU_TILE_WIDTH = 60,
     SIFTCU_GPU_TILE_HEIGHT = 62,
     SIFTCU_GPU_TILE_CANDIDATES = 512,
-    SIFTCU_GPU_BLUR_PRODUCTS = 3, /* tensor-core products in one pass of a blur */
-    SIFTCU_GPU_DESCRIPTOR_PRODUCTS = SIFTCU_DESCRIPTOR_GRID * SIFTCU_DESCRIPTOR_GRID / 16,
+    /* The finer Gaussians reach half as far as the rest: at least 3.2 sigmas in either case. */
+    SIFTCU_GPU_BLUR_RADIUS = 16,
+    SIFTCU_GPU_NARROW_GAUSSIANS = 3,
+    SIFTCU_GPU_DESCRIPTOR_PRODUCTS = (SIFTCU_DESCRIPTOR_GRID * (SIFTCU_DESCRIPTOR_GRID + 1) + 15) / 16,
     SIFTCU_GPU_BUCKETS = 2048,
     SIFTCU_GPU_GROUP = 128, /* ranks whose features are counted together */
 };
@@ -29,18 +31,14 @@ typedef struct siftcu_gpu_octave {
     size_t plane;
 } siftcu_gpu_octave;
 
-/* The left operand of a tensor-core product, 16 x 16 halves spread over a warp. */
-typedef struct siftcu_gpu_operand {
-    uint4 lanes[32];
-} siftcu_gpu_operand;
-
-typedef struct siftcu_gpu_blur {
-    siftcu_gpu_operand across[SIFTCU_GPU_BLUR_PRODUCTS], down[SIFTCU_GPU_BLUR_PRODUCTS];
-} siftcu_gpu_blur;
+/* An octave's blurs, as pairs of halves: entry 2 radius + d has the taps at distances d and d + 1. */
+typedef struct siftcu_gpu_taps {
+    uint32_t pairs[SIFTCU_GAUSSIANS][4 * SIFTCU_GPU_BLUR_RADIUS];
+} siftcu_gpu_taps;
 
 typedef struct siftcu_gpu_tables {
-    siftcu_gpu_blur blurs[SIFTCU_MAX_OCTAVES][SIFTCU_GAUSSIANS];
-    siftcu_gpu_operand descriptor_window[SIFTCU_GPU_DESCRIPTOR_PRODUCTS];
+    siftcu_gpu_taps taps[SIFTCU_MAX_OCTAVES];
+    uint4 descriptor_window[SIFTCU_GPU_DESCRIPTOR_PRODUCTS][32]; /* each product's left operand, by lane */
 } siftcu_gpu_tables;
 
 /* Zeroed at the start of each frame, together with `group_sizes`, which follows it in memory. */

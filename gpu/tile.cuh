@@ -8,7 +8,7 @@
 enum {
     TILE = 64,
     TILE_THREADS = 128,
-    APRON = 16, /* the widest blur's radius */
+    APRON = SIFTCU_GPU_BLUR_RADIUS,
     INPUT = TILE + 2 * APRON,
     ROW_PADDING = 8, /* spreads rows over the banks */
 };
@@ -17,13 +17,20 @@ struct tile_place {
     int octave, x, y;
 };
 
-typedef __half tile_differences[SIFTCU_DIFFERENCES][TILE][TILE + ROW_PADDING];
+typedef __half tile_plane[TILE][TILE + ROW_PADDING];
+typedef tile_plane tile_differences[SIFTCU_DIFFERENCES];
 
-/* 45 KiB, which every GPU has. The input is in registers before the first difference is written. */
-union __align__(16) tile_memory
+/* 47 KiB, which every GPU has. The input is in registers before the wide Gaussians' differences overwrite it. */
+struct __align__(16) tile_memory
 {
-    __half input[INPUT][INPUT + ROW_PADDING];
-    tile_differences differences;
+    union {
+        tile_differences differences;
+        struct {
+            tile_plane narrow_differences[SIFTCU_GPU_NARROW_GAUSSIANS - 1];
+            __half input[INPUT][INPUT + ROW_PADDING];
+        };
+    };
+    siftcu_gpu_taps taps;
 };
 
 DEVICE tile_place place_tile(const siftcu_gpu_frame &frame, int tile)
