@@ -58,6 +58,7 @@ SIFTCU_CLONED static void flag_extrema(uint8_t *restrict flags, const detect_job
         int bits = 0;
 #pragma GCC unroll 8
         for (int d = 0; d < SIFTCU_LEVELS; d++) {
+            // NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Assign): the span runs on past count
             const float *largest = &span.largest[d][i], own = span.own[d][i + 1];
             const float rival = siftcu_greater(largest[0], siftcu_greater(largest[1], largest[2]));
             bits |= ((own >= rival) & (own > least)) ? 1 << d : 0;

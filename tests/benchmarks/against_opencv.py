@@ -5,6 +5,9 @@ OpenCV's threshold is raised until it has few to spare, since it orients every k
 It matches one way, while siftcu also makes the mutual check.
 """
 
+# The linter runs without NumPy and OpenCV.
+# mypy: disable-error-code="import-not-found"
+
 import argparse
 import json
 import os

@@ -6,6 +6,9 @@ correct within 3 px. Precision is a mean over pairs. A pair is solved if the hom
 puts the corners within 5 px of the truth on average. Prints a Markdown table.
 """
 
+# The linter runs without NumPy and OpenCV.
+# mypy: disable-error-code="import-not-found"
+
 import argparse
 import subprocess
 import tempfile
