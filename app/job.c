@@ -38,6 +38,11 @@ const video_frame *job_read(job *work, int input)
     return frame;
 }
 
+bool job_seek(job *work, int input, video_position position)
+{
+    return video_source_seek(work->sources[input], position, &work->err) || fail(work, input);
+}
+
 bool job_check(job *work, int input, siftcu_status status)
 {
     return status == SIFTCU_OK || fail(work, input);

@@ -20,6 +20,8 @@ bool job_open(job *work, const options *opts, video_source_params params);
 /* Gives NULL at the end of the input, and on a failure. */
 const video_frame *job_read(job *work, int input);
 
+bool job_seek(job *work, int input, video_position position);
+
 /* Whether a call that was given work->err, and that worked on the input, succeeded. If not, the job fails. */
 bool job_check(job *work, int input, siftcu_status status);
 

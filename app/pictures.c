@@ -10,7 +10,7 @@ static bool submit(pictures *set, int input)
     if (!frame)
         return false;
     siftcu_extractor_params params = work->opts->extraction;
-    if (params.upscale == SIFTCU_UPSCALE_AUTO && video_source_is_still(work->sources[input]) &&
+    if (params.upscale == SIFTCU_UPSCALE_AUTO && video_source_describe(work->sources[input])->still &&
         frame->width <= MAX_DOUBLED_SIDE && frame->height <= MAX_DOUBLED_SIDE)
         params.upscale = SIFTCU_UPSCALE_ON;
     siftcu_extractor **extractor = &set->extractors[input];

@@ -101,6 +101,36 @@ bool pipeline_next(pipeline *pipe, pipeline_step *step)
     return true;
 }
 
+bool pipeline_poll(pipeline *pipe, double seconds)
+{
+    return pipe->received < pipe->submitted || video_source_poll(pipe->work.sources[0], seconds);
+}
+
+bool pipeline_seek(pipeline *pipe, video_position position)
+{
+    job *work = &pipe->work;
+    for (const siftcu_tracked_frame *unwanted; pipe->received < pipe->submitted; pipe->submitted--)
+        job_check(work, 0, siftcu_tracker_receive(pipe->tracker, &unwanted, &work->err));
+    siftcu_tracker_restart(pipe->tracker);
+    pipe->holds_frame = pipe->input_ended = false;
+    return !work->failed && job_seek(work, 0, position);
+}
+
+void pipeline_set_loop(pipeline *pipe, bool loop)
+{
+    video_source_set_loop(pipe->work.sources[0], loop);
+}
+
+const video_info *pipeline_describe_input(const pipeline *pipe)
+{
+    return video_source_describe(pipe->work.sources[0]);
+}
+
+int64_t pipeline_count_dropped(const pipeline *pipe)
+{
+    return video_source_count_dropped(pipe->work.sources[0]);
+}
+
 void pipeline_print_summary(const pipeline *pipe)
 {
     if (pipe->work.failed || pipe->received == 0)

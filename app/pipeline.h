@@ -3,7 +3,7 @@
 #define APP_PIPELINE_H
 
 #include "app/options.h"
-#include "video/frame.h"
+#include "video/source.h"
 
 typedef struct pipeline_params {
     bool display;          /* fills each frame's planes */
@@ -27,6 +27,22 @@ siftcu_context *pipeline_context(const pipeline *pipe);
 /* Waits for the next frame and its points. Gives false at the end of the input, on a failure and after a signal.
  * A step holds until the next call, whatever that returns. */
 bool pipeline_next(pipeline *pipe, pipeline_step *step);
+
+/* Whether pipeline_next() would find a frame, or the end, within so many seconds. A window asks this of a live source
+ * between its events. The last step still holds. */
+bool pipeline_poll(pipeline *pipe, double seconds);
+
+/* Ends the last step and every track. The next step is the position's frame, also after the end of the input; past
+ * the last frame, the input ends. The input must be seekable. Gives false on a failure. */
+bool pipeline_seek(pipeline *pipe, video_position position);
+
+/* An input whose end has been decoded already still ends: seek to go on. */
+void pipeline_set_loop(pipeline *pipe, bool loop);
+
+const video_info *pipeline_describe_input(const pipeline *pipe);
+
+/* How many frames of a live input were passed over so far. */
+int64_t pipeline_count_dropped(const pipeline *pipe);
 
 /* Notes the frames, the speed and the mean counts so far, unless the pipeline failed. */
 void pipeline_print_summary(const pipeline *pipe);

@@ -69,5 +69,7 @@ video_reader *video_open_demo(siftcu_error *err)
         return NULL;
     }
     *reader = (demo_reader){.base = {.read = read_demo, .rewind = rewind_demo, .close = close_demo}};
+    reader->base.info =
+        (video_info){.seekable = true, .duration = (double)DEMO_FRAMES / DEMO_FPS, .frames = DEMO_FRAMES};
     return &reader->base;
 }

@@ -65,7 +65,10 @@ static bool rewind_file(video_reader *base, siftcu_error *err)
         return false;
     const AVRational rate = av_guess_frame_rate(pass->container.format, pass->container.stream, NULL);
     pass->frame_duration = rate.num > 0 && rate.den > 0 ? 1 / av_q2d(rate) : 1.0 / FALLBACK_FRAME_RATE;
-    base->still = pass->container.still;
+    const int64_t duration = pass->container.format->duration;
+    base->info = (video_info){.still = pass->container.still, .seekable = true};
+    base->info.duration = duration > 0 ? (double)duration / AV_TIME_BASE : 0;
+    base->info.frames = (int64_t)(base->info.duration / pass->frame_duration + 0.5);
     return true;
 }
 

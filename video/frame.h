@@ -5,6 +5,8 @@
 #include "siftcu.h"
 
 typedef enum video_matrix { VIDEO_MATRIX_BT601, VIDEO_MATRIX_BT709, VIDEO_MATRIX_BT2020 } video_matrix;
+typedef enum video_primaries { VIDEO_PRIMARIES_BT709, VIDEO_PRIMARIES_P3, VIDEO_PRIMARIES_BT2020 } video_primaries;
+typedef enum video_transfer { VIDEO_TRANSFER_SDR, VIDEO_TRANSFER_PQ, VIDEO_TRANSFER_HLG } video_transfer;
 
 typedef struct video_plane {
     uint8_t *pixels; /* the top-left sample */
@@ -16,6 +18,7 @@ typedef struct video_frame {
     int64_t index;   /* in the source, from 0; it returns to 0 when the source loops */
     double time;     /* seconds from the start of the stream; it may repeat or go back */
     double duration; /* seconds, by the stream's nominal rate; always above 0 */
+    double captured; /* when a live source took the frame, in seconds of CLOCK_MONOTONIC; 0 for other sources */
     int width, height;
     double pixel_aspect; /* a pixel's width over its height */
 
@@ -32,6 +35,8 @@ typedef struct video_frame {
     int chroma_shift_x, chroma_shift_y;
     bool full_range; /* 0 to 255, rather than 16 to 235 */
     video_matrix matrix;
+    video_primaries primaries; /* those of BT.601 are close enough to count as BT.709 */
+    video_transfer transfer;
 } video_frame;
 
 #endif

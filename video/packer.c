@@ -58,6 +58,8 @@ static video_frame describe(const video_picture *picture, const video_sift_forma
         .image = SIFTCU_IMAGE_DEFAULTS,
         .full_range = video_is_full_range(stored),
         .matrix = video_colour_matrix(stored),
+        .primaries = video_colour_primaries(stored),
+        .transfer = video_colour_transfer(stored),
     };
     frame.image.width = frame.width;
     frame.image.height = frame.height;

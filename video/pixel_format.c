@@ -99,3 +99,17 @@ video_matrix video_colour_matrix(const AVFrame *frame)
         return VIDEO_MATRIX_BT601;
     }
 }
+
+video_primaries video_colour_primaries(const AVFrame *frame)
+{
+    if (frame->color_primaries == AVCOL_PRI_SMPTE431 || frame->color_primaries == AVCOL_PRI_SMPTE432)
+        return VIDEO_PRIMARIES_P3;
+    return frame->color_primaries == AVCOL_PRI_BT2020 ? VIDEO_PRIMARIES_BT2020 : VIDEO_PRIMARIES_BT709;
+}
+
+video_transfer video_colour_transfer(const AVFrame *frame)
+{
+    if (frame->color_trc == AVCOL_TRC_SMPTE2084)
+        return VIDEO_TRANSFER_PQ;
+    return frame->color_trc == AVCOL_TRC_ARIB_STD_B67 ? VIDEO_TRANSFER_HLG : VIDEO_TRANSFER_SDR;
+}

@@ -22,5 +22,7 @@ enum AVPixelFormat video_choose_display_format(const AVFrame *frame);
 /* These also hold after video_reformat(). */
 bool video_is_full_range(const AVFrame *frame);
 video_matrix video_colour_matrix(const AVFrame *frame);
+video_primaries video_colour_primaries(const AVFrame *frame);
+video_transfer video_colour_transfer(const AVFrame *frame);
 
 #endif

@@ -22,7 +22,8 @@ struct video_reader {
     video_status (*read)(video_reader *reader, video_picture *picture, siftcu_error *err);
     bool (*rewind)(video_reader *reader, siftcu_error *err);
     void (*close)(video_reader *reader);
-    atomic_bool still, damaged; /* read from other threads */
+    video_info info;
+    atomic_bool damaged; /* read from other threads */
 };
 
 /* These give NULL on failure. The path must outlive the reader. */

@@ -20,7 +20,8 @@ struct video_source {
 
     /* The decode thread's own */
     video_packer packer;
-    int64_t next_index;
+    int64_t next_index, dropped;
+    video_position wanted;
     siftcu_error failure; /* the caller's too, once the outcome is VIDEO_FAILED */
 
     pthread_mutex_t lock; /* guards the rest */
@@ -45,6 +46,7 @@ static video_status read_picture(video_source *source, video_picture *picture)
     if (status != VIDEO_END || !source->params.loop)
         return status;
     source->next_index = 0;
+    source->wanted = (video_position){0};
     return reader->rewind(reader, &source->failure) ? reader->read(reader, picture, &source->failure) : VIDEO_FAILED;
 }
 
@@ -64,7 +66,12 @@ static video_status fill_next_buffer(video_source *source)
     if (source->params.max_frames > 0 && source->filled == source->params.max_frames)
         return VIDEO_END;
     video_picture picture;
-    const video_status status = read_picture(source, &picture);
+    video_status status;
+    while ((status = read_picture(source, &picture)) == VIDEO_FRAME &&
+           (source->next_index < source->wanted.index ||
+            (source->wanted.time > 0 && picture.time < source->wanted.time - 1e-6)))
+        source->next_index++;
+    source->wanted = (video_position){0};
     if (status != VIDEO_FRAME)
         return status;
     video_buffer *buffer = wait_for_free_buffer(source);
@@ -90,15 +97,27 @@ static void *decode(void *argument)
     return NULL;
 }
 
+static bool start_thread(video_source *source, siftcu_error *err)
+{
+    const int result = pthread_create(&source->thread, NULL, decode, source);
+    source->thread_started = result == 0;
+    return source->thread_started || VIDEO_FAIL(err, "cannot start the decode thread: %s", strerror(result));
+}
+
+static void stop_thread(video_source *source)
+{
+    pthread_mutex_lock(&source->lock);
+    source->closing = true;
+    unlock_and_signal(source);
+    if (source->thread_started)
+        pthread_join(source->thread, NULL);
+}
+
 static bool start(video_source *source, siftcu_error *err)
 {
     const char *input = source->params.input;
     source->reader = strcmp(input, "demo") == 0 ? video_open_demo(err) : video_open_file(input, err);
-    if (!source->reader)
-        return false;
-    const int result = pthread_create(&source->thread, NULL, decode, source);
-    source->thread_started = result == 0;
-    return source->thread_started || VIDEO_FAIL(err, "cannot start the decode thread: %s", strerror(result));
+    return source->reader && start_thread(source, err);
 }
 
 bool video_source_open(video_source **out, const video_source_params *params, siftcu_error *err)
@@ -154,11 +173,7 @@ void video_source_close(video_source *source)
 {
     if (!source)
         return;
-    pthread_mutex_lock(&source->lock);
-    source->closing = true;
-    unlock_and_signal(source);
-    if (source->thread_started)
-        pthread_join(source->thread, NULL);
+    stop_thread(source);
 
     for (int i = 0; i < source->capacity; i++)
         video_buffer_free(&source->buffers[i]);
@@ -187,9 +202,43 @@ void video_source_release(video_source *source)
     unlock_and_signal(source);
 }
 
-bool video_source_is_still(const video_source *source)
+bool video_source_poll(video_source *source, double seconds)
 {
-    return source->reader->still;
+    struct timespec deadline;
+    clock_gettime(CLOCK_REALTIME, &deadline);
+    const int64_t nanoseconds = deadline.tv_nsec + (int64_t)(seconds * 1e9);
+    deadline = (struct timespec){deadline.tv_sec + nanoseconds / 1000000000, nanoseconds % 1000000000};
+    int late = 0;
+    pthread_mutex_lock(&source->lock);
+    while (!late && source->taken == source->filled && source->outcome == VIDEO_FRAME)
+        late = pthread_cond_timedwait(&source->changed, &source->lock, &deadline);
+    pthread_mutex_unlock(&source->lock);
+    return !late;
+}
+
+bool video_source_seek(video_source *source, video_position position, siftcu_error *err)
+{
+    stop_thread(source);
+    source->closing = false;
+    source->released = source->taken = source->filled = source->next_index = 0;
+    source->outcome = VIDEO_FRAME;
+    source->wanted = position;
+    return source->reader->rewind(source->reader, err) && start_thread(source, err);
+}
+
+void video_source_set_loop(video_source *source, bool loop)
+{
+    source->params.loop = loop;
+}
+
+const video_info *video_source_describe(const video_source *source)
+{
+    return &source->reader->info;
+}
+
+int64_t video_source_count_dropped(const video_source *source)
+{
+    return source->dropped;
 }
 
 bool video_source_is_damaged(const video_source *source)

@@ -6,6 +6,21 @@
 
 typedef enum video_status { VIDEO_FRAME, VIDEO_END, VIDEO_FAILED } video_status;
 
+/* What is known of an input once it is open. */
+typedef struct video_info {
+    bool still;      /* an image rather than a video */
+    bool live;       /* it comes at its own pace, so a slow reader gets the newest frame */
+    bool seekable;   /* false for live sources and pipes */
+    double duration; /* seconds; 0 if unknown */
+    int64_t frames;  /* that a pass will give, by the header or the duration, so not exact; 0 if unknown */
+} video_info;
+
+/* The first frame that is at or after both. */
+typedef struct video_position {
+    int64_t index;
+    double time;
+} video_position;
+
 typedef struct video_source_params {
     const char *input;  /* the path of a video or an image, or "demo"; it must outlive the source */
     int frames_held;    /* how many frames the caller may hold at once */
@@ -34,8 +49,19 @@ video_status video_source_read(video_source *source, const video_frame **frame, 
 /* Gives back the oldest frame held. */
 void video_source_release(video_source *source);
 
-/* Whether the input is a still image rather than a video. */
-bool video_source_is_still(const video_source *source);
+/* Whether a read would return within so many seconds, for which this waits. */
+bool video_source_poll(video_source *source, double seconds);
+
+/* Releases every frame, and goes on from the position, also after the end. The source must be seekable. */
+bool video_source_seek(video_source *source, video_position position, siftcu_error *err);
+
+/* Takes effect at the next end that the decoder reaches. */
+void video_source_set_loop(video_source *source, bool loop);
+
+const video_info *video_source_describe(const video_source *source);
+
+/* How many frames of a live source were passed over because newer ones had come. */
+int64_t video_source_count_dropped(const video_source *source);
 
 /* Whether any of the input decoded so far was corrupt or missing. */
 bool video_source_is_damaged(const video_source *source);
