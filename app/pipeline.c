@@ -94,6 +94,8 @@ bool pipeline_next(pipeline *pipe, pipeline_step *step)
         return false;
 
     step->frame = pipe->in_flight[pipe->received++ % pipe->depth];
+    step->mask = NULL;
+    step->mask_serial = 0;
     pipe->holds_frame = true;
     pipe->points += step->tracked->count;
     pipe->matches += step->tracked->matched;

@@ -14,6 +14,10 @@ typedef struct pipeline_params {
 typedef struct pipeline_step {
     const video_frame *frame;
     const siftcu_tracked_frame *tracked;
+    /* NULL without --mask. GREY8 in the back end's device memory, the frame's size: 0 where ignored, otherwise 255.
+     * It is complete, and needs no stream. `mask_serial` changes whenever the mask's pixels do. */
+    const siftcu_image *mask;
+    int64_t mask_serial;
 } pipeline_step;
 
 typedef struct pipeline pipeline;
