@@ -13,29 +13,35 @@
 #define MAX_DEVICE 255
 #define MAX_EDGE 10000
 
-/* A bit each, above the values that getopt_long() gives for letters. */
+/* Above the values that getopt_long() gives for letters. */
 enum option_id {
-    BACKEND = 1 << 8,
-    DEVICE = 1 << 9,
-    THREADS = 1 << 10,
-    MAX_FEATURES = 1 << 11,
-    UPSCALE = 1 << 12,
-    DESCRIPTOR = 1 << 13,
-    CONTRAST = 1 << 14,
-    EDGE = 1 << 15,
-    RATIO = 1 << 16,
-    FRAMES = 1 << 17,
-    LOOP = 1 << 18,
-    OUTPUT = 1 << 19,
-    TRACKS = 1 << 20,
-    JSON = 1 << 21,
-    QUIET = 1 << 22,
-    HELP = 1 << 23,
-    VERSION = 1 << 24,
-    SCREENSHOT = 1 << 25,
-    EXTRACTING = BACKEND | DEVICE | THREADS | MAX_FEATURES | UPSCALE | DESCRIPTOR | CONTRAST | EDGE | QUIET,
-    TRACKING = EXTRACTING | RATIO | FRAMES,
+    BACKEND = 256,
+    DEVICE,
+    THREADS,
+    MAX_FEATURES,
+    UPSCALE,
+    DESCRIPTOR,
+    CONTRAST,
+    EDGE,
+    RATIO,
+    FRAMES,
+    LOOP,
+    OUTPUT,
+    TRACKS,
+    JSON,
+    QUIET,
+    HELP,
+    VERSION,
+    SCREENSHOT,
 };
+
+typedef uint64_t option_set;
+
+#define BIT(id) ((option_set)1 << ((id)-BACKEND))
+#define EXTRACTING                                                                                                     \
+    (BIT(BACKEND) | BIT(DEVICE) | BIT(THREADS) | BIT(MAX_FEATURES) | BIT(UPSCALE) | BIT(DESCRIPTOR) | BIT(CONTRAST) |  \
+     BIT(EDGE) | BIT(QUIET))
+#define TRACKING (EXTRACTING | BIT(RATIO) | BIT(FRAMES))
 
 static const struct option long_options[] = {
     {"backend", required_argument, NULL, BACKEND},
@@ -63,25 +69,25 @@ typedef struct command {
     const char *name, *arguments;
     command_function run;
     int least_inputs, most_inputs;
-    int allowed, required; /* options */
+    option_set allowed, required;
 } command;
 
 /* The first is the default. */
 static const command commands[] = {
-    {"play", " [INPUT]", command_play, 0, 1, TRACKING | LOOP | SCREENSHOT, 0},
-    {"track", " INPUT [--tracks F.csv]", command_track, 1, 1, TRACKING | LOOP | TRACKS, 0},
-    {"bench", " [INPUT] [--json]", command_bench, 0, 1, TRACKING | JSON, 0},
-    {"extract", " IMAGE -o F.key", command_extract, 1, 1, EXTRACTING | OUTPUT, OUTPUT},
-    {"match", " A B [-o F.csv]", command_match, 2, 2, EXTRACTING | RATIO | OUTPUT, 0},
-    {"devices", "", command_devices, 0, 0, QUIET, 0},
-    {"help", " [COMMAND]", command_help, 0, 1, QUIET, 0},
+    {"play", " [INPUT]", command_play, 0, 1, TRACKING | BIT(LOOP) | BIT(SCREENSHOT), 0},
+    {"track", " INPUT [--tracks F.csv]", command_track, 1, 1, TRACKING | BIT(LOOP) | BIT(TRACKS), 0},
+    {"bench", " [INPUT] [--json]", command_bench, 0, 1, TRACKING | BIT(JSON), 0},
+    {"extract", " IMAGE -o F.key", command_extract, 1, 1, EXTRACTING | BIT(OUTPUT), BIT(OUTPUT)},
+    {"match", " A B [-o F.csv]", command_match, 2, 2, EXTRACTING | BIT(RATIO) | BIT(OUTPUT), 0},
+    {"devices", "", command_devices, 0, 0, BIT(QUIET), 0},
+    {"help", " [COMMAND]", command_help, 0, 1, BIT(QUIET), 0},
 };
 
 /* Of several options, the first. */
-static const char *option_name(int ids)
+static const char *option_name(option_set ids)
 {
     const struct option *option = long_options;
-    while (option->name && !(option->val & ids))
+    while (option->name && !(BIT(option->val) & ids))
         option++;
     return option->name;
 }
@@ -108,7 +114,7 @@ static bool read_png_name(const char *name, const char *text, options *opts)
 
 static bool read_option(int id, const char *text, options *opts)
 {
-    const char *name = option_name(id);
+    const char *name = option_name(BIT(id));
     siftcu_extractor_params *extraction = &opts->extraction;
     int number = 0;
     bool valid = true;
@@ -156,13 +162,13 @@ static bool report_bad_option(int result, const char *argument)
     if (result == ':')
         return report_error("%s needs a value" SEE_HELP, argument);
     if (optopt >= BACKEND)
-        return report_error("--%s takes no value" SEE_HELP, option_name(optopt));
+        return report_error("--%s takes no value" SEE_HELP, option_name(BIT(optopt)));
     if (optopt)
         return report_error("unknown option '-%c'" SEE_HELP, optopt);
     return report_error("unknown option '%s'" SEE_HELP, argument);
 }
 
-static bool read_options(int argc, char **argv, options *opts, int *given)
+static bool read_options(int argc, char **argv, options *opts, option_set *given)
 {
     for (int result; (result = getopt_long(argc, argv, ":o:h", long_options, NULL)) != -1;) {
         if (result == '?' || result == ':')
@@ -170,11 +176,11 @@ static bool read_options(int argc, char **argv, options *opts, int *given)
         const int id = result == 'o' ? OUTPUT : result == 'h' ? HELP : result;
         if (!read_option(id, optarg, opts))
             return false;
-        *given |= id;
+        *given |= BIT(id);
     }
-    opts->loop = *given & LOOP;
-    opts->json = *given & JSON;
-    opts->quiet = *given & QUIET;
+    opts->loop = *given & BIT(LOOP);
+    opts->json = *given & BIT(JSON);
+    opts->quiet = *given & BIT(QUIET);
     return true;
 }
 
@@ -187,7 +193,7 @@ static const command *find_command(const char *name)
     return NULL;
 }
 
-static bool check_usage(const command *chosen, int inputs, int given)
+static bool check_usage(const command *chosen, int inputs, option_set given)
 {
     if (given & ~chosen->allowed)
         return report_error("%s does not take --%s" SEE_HELP, chosen->name, option_name(given & ~chosen->allowed));
@@ -205,11 +211,11 @@ command_function command_line_parse(int argc, char **argv, options *opts)
         .extraction = SIFTCU_EXTRACTOR_DEFAULTS,
         .ratio = tracking.ratio,
     };
-    int given = 0;
+    option_set given = 0;
     if (!read_options(argc, argv, opts, &given))
         return NULL;
-    if (given & (HELP | VERSION))
-        return given & HELP ? command_help : command_version;
+    if (given & (BIT(HELP) | BIT(VERSION)))
+        return given & BIT(HELP) ? command_help : command_version;
 
     opts->no_command = optind == argc;
     const command *chosen = optind < argc ? find_command(argv[optind++]) : &commands[0];
