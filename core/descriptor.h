@@ -46,7 +46,7 @@ SIFTCU_MATH siftcu_contribution siftcu_descriptor_contribution(siftcu_gradient g
 SIFTCU_MATH float siftcu_descriptor_energy(float entry, float histogram_length, siftcu_descriptor kind)
 {
     const bool root = kind == SIFTCU_DESCRIPTOR_ROOT;
-    const float cap = (root ? 0.125f : 0.2f) * histogram_length, capped = entry < cap ? entry : cap;
+    const float cap = (root ? 0.12f : 0.2f) * histogram_length, capped = entry < cap ? entry : cap;
     return root ? capped : capped * capped;
 }
 

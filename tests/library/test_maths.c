@@ -210,7 +210,7 @@ START_TEST(gradients_become_capped_entries_and_then_bytes)
     ck_assert_float_eq(siftcu_descriptor_contribution(down, SIFTCU_DESCRIPTOR_CLASSIC).direction, -2.0f);
     ck_assert_float_eq(siftcu_descriptor_contribution(down, SIFTCU_DESCRIPTOR_CLASSIC).weight, 9.0f);
     ck_assert_float_eq(siftcu_descriptor_contribution(down, SIFTCU_DESCRIPTOR_ROOT).weight, 3.0f);
-    ck_assert_float_eq_tol(siftcu_descriptor_energy(9.0f, 10.0f, SIFTCU_DESCRIPTOR_ROOT), 1.25f, 1e-6f);
+    ck_assert_float_eq_tol(siftcu_descriptor_energy(9.0f, 10.0f, SIFTCU_DESCRIPTOR_ROOT), 1.2f, 1e-6f);
     ck_assert_float_eq_tol(siftcu_descriptor_energy(1.5f, 10.0f, SIFTCU_DESCRIPTOR_CLASSIC), 2.25f, 1e-6f);
     ck_assert_float_eq_tol(siftcu_descriptor_energy(9.0f, 10.0f, SIFTCU_DESCRIPTOR_CLASSIC), 4.0f, 1e-6f);
     ck_assert_float_eq_tol(siftcu_descriptor_energy(0.5f, 10.0f, SIFTCU_DESCRIPTOR_ROOT), 0.5f, 1e-6f);
