@@ -1,12 +1,13 @@
 /* What a back end provides. The core checks every argument first, and fills in an image's stride, black and white.
  *
- * A back end's objects begin with the structs below. A create sets *out as soon as it has one, and after a failure
- * the core destroys it, so each destroy accepts a partly built object. */
+ * A back end's slots and searches begin with the structs below. A create sets *out as soon as it has one, and after a
+ * failure the core destroys it, so each destroy accepts a partly built object. */
 #ifndef SIFTCU_CORE_BACKEND_H
 #define SIFTCU_CORE_BACKEND_H
 
 #include "core/error.h"
 #include "core/plan.h"
+#include "core/tracking/tracking.h"
 
 struct siftcu_context {
     const struct siftcu_backend_ops *ops;
@@ -14,9 +15,15 @@ struct siftcu_context {
     void *state; /* the back end's own */
 };
 
-/* The last frame's features and tracks, which the next frame is matched against. */
+/* The tracks that a tracker's frames take turns with. */
 typedef struct siftcu_chain {
+    siftcu_context *context;
+    float ratio;
+    bool describes_points;
+    siftcu_arena arena;
+    siftcu_tracking tracking; /* which has a target if that has a width */
     size_t device_bytes;
+    void *state; /* the back end's own */
 } siftcu_chain;
 
 /* All that one frame in flight needs. A slot with a chain goes on from features to points; its features then stay on
@@ -26,8 +33,10 @@ typedef struct siftcu_slot {
     const siftcu_keypoint *keypoints;
     const uint8_t *descriptors;
     const siftcu_track_point *points;
+    const uint8_t *point_descriptors;
     /* Set by the time a wait returns. */
-    int count, matched;
+    int count;
+    siftcu_tracked_frame tracked; /* but for its pointers */
     float stage_ms[SIFTCU_STAGE_COUNT];
 } siftcu_slot;
 
@@ -43,6 +52,7 @@ typedef struct siftcu_backend_ops {
 
     siftcu_status (*alloc)(siftcu_context *context, siftcu_memory memory, size_t bytes, void **out, siftcu_error *err);
     void (*free)(siftcu_context *context, siftcu_memory memory, void *pointer);
+    siftcu_status (*clear)(siftcu_context *context, void *device_memory, size_t bytes, siftcu_error *err);
     siftcu_status (*copy)(siftcu_context *context, void *to, const void *from, size_t bytes, siftcu_error *err);
 
     /* The plan outlives the slot. The chain may be NULL, and outlives the slot's last wait. Slots that share a chain
@@ -54,11 +64,11 @@ typedef struct siftcu_backend_ops {
     siftcu_status (*slot_wait)(siftcu_slot *slot, siftcu_error *err);
     siftcu_status (*slot_read_level)(siftcu_slot *slot, int level, float *pixels, siftcu_error *err);
 
-    /* A restart comes before the first frame. Neither it nor destroy is called with frames in flight. */
-    siftcu_status (*chain_create)(siftcu_chain **out, siftcu_context *context, int capacity, float ratio,
-                                  siftcu_error *err);
-    void (*chain_destroy)(siftcu_chain *chain);
-    siftcu_status (*chain_restart)(siftcu_chain *chain, int64_t next_track, siftcu_error *err);
+    /* Open fills chain->state, and adds to device_bytes. Close follows if there is a state, with no frame in flight. */
+    siftcu_status (*chain_open)(siftcu_chain *chain, siftcu_error *err);
+    void (*chain_close)(siftcu_chain *chain);
+
+    siftcu_status (*fit)(siftcu_context *context, const siftcu_fit_job *job, siftcu_error *err);
 
     /* Either set may be empty. */
     siftcu_status (*search_create)(siftcu_search **out, siftcu_context *context, const siftcu_matcher_params *params,
@@ -67,6 +77,9 @@ typedef struct siftcu_backend_ops {
     siftcu_status (*search_run)(siftcu_search *search, const siftcu_features *queries,
                                 const siftcu_features *candidates, siftcu_error *err);
 } siftcu_backend_ops;
+
+/* Gives an arena that has been measured its device memory, as zeros. */
+siftcu_status siftcu_allocate_arena(siftcu_context *context, siftcu_arena *arena, siftcu_error *err);
 
 extern const siftcu_backend_ops siftcu_cpu_backend;
 extern const siftcu_backend_ops siftcu_cuda_backend;

@@ -1,24 +1,23 @@
-/* Chaining matches into tracks. A frame's features are the queries and the last frame's are the candidates. Unmatched
- * features start tracks, numbered in the features' order. */
+/* The tracks that join a video's frames: sizing their memory for a picture, and the few changes that the host makes.
+ * None of this may be called with frames in flight. */
 #ifndef SIFTCU_CORE_CHAIN_H
 #define SIFTCU_CORE_CHAIN_H
 
-#include "core/maths.h"
-#include "siftcu.h"
+#include "core/backend.h"
+#include "core/target.h"
 
-/* `unused_track` is taken only if there is no match. */
-SIFTCU_MATH siftcu_track_point siftcu_chain_point(siftcu_keypoint keypoint, siftcu_match match,
-                                                  const siftcu_track_point *last_points, int64_t unused_track)
-{
-    siftcu_track_point point = {unused_track, keypoint, keypoint.x, keypoint.y, 0};
-    if (match.index >= 0) {
-        const siftcu_track_point *last = &last_points[match.index];
-        point.track = last->track;
-        point.previous_x = last->keypoint.x;
-        point.previous_y = last->keypoint.y;
-        point.age = last->age + 1;
-    }
-    return point;
-}
+/* How many features a frame should offer a tracker with this budget; 0 for all. */
+int siftcu_features_for_budget(int budget);
+
+/* `plan` is for the frames. On failure *out is NULL. */
+siftcu_status siftcu_chain_create(siftcu_chain **out, siftcu_context *context, const siftcu_plan *plan,
+                                  const siftcu_tracker_params *params, int budget, siftcu_error *err);
+void siftcu_chain_destroy(siftcu_chain *chain);
+
+/* Ends every track. It must come before the first frame. */
+siftcu_status siftcu_chain_restart(siftcu_chain *chain, int64_t next_id, siftcu_error *err);
+
+/* Slots built before this do not know of it. */
+siftcu_status siftcu_chain_set_target(siftcu_chain *chain, const siftcu_target *target, siftcu_error *err);
 
 #endif

@@ -108,3 +108,15 @@ siftcu_status siftcu_copy(siftcu_context *context, void *to, const void *from, s
 {
     return bytes ? context->ops->copy(context, to, from, bytes, err) : SIFTCU_OK;
 }
+
+siftcu_status siftcu_allocate_arena(siftcu_context *context, siftcu_arena *arena, siftcu_error *err)
+{
+    void *memory;
+    SIFTCU_TRY(siftcu_alloc(context, SIFTCU_MEMORY_DEVICE, arena->bytes, &memory, err));
+    const siftcu_status status = context->ops->clear(context, memory, arena->bytes, err);
+    if (status == SIFTCU_OK)
+        *arena = (siftcu_arena){memory, 0};
+    else
+        siftcu_free(context, SIFTCU_MEMORY_DEVICE, memory);
+    return status;
+}

@@ -60,6 +60,9 @@ static siftcu_status build_slot(siftcu_extractor *extractor, const siftcu_image 
     siftcu_context *context = extractor->context;
     siftcu_extractor_drop_slot(extractor);
     siftcu_make_plan(&extractor->plan, &extractor->params, image);
+    /* Tracks are measured more precisely, and come closer to the edges of things, on small patches. */
+    if (extractor->chain)
+        extractor->plan.thresholds.largest_scale = 1.0f * SIFTCU_BASE_SIGMA * extractor->plan.octaves[0].step;
     const siftcu_status status =
         context->ops->slot_create(&extractor->slot, context, &extractor->plan, extractor->chain, err);
     if (status != SIFTCU_OK)
@@ -71,8 +74,8 @@ siftcu_status siftcu_extractor_submit(siftcu_extractor *extractor, const siftcu_
 {
     if (extractor->phase == SIFTCU_EXTRACTOR_BUSY)
         return SIFTCU_FAIL(err, SIFTCU_ERROR_ARGUMENT, "wait for the last image before submitting another");
-    siftcu_image image;
-    SIFTCU_TRY(siftcu_adopt_image(&image, given, err));
+    siftcu_image image, mask;
+    SIFTCU_TRY(siftcu_adopt_image(&image, &mask, given, err));
     if (!extractor->slot || !siftcu_plan_fits(&extractor->plan, &image))
         SIFTCU_TRY(build_slot(extractor, &image, err));
     extractor->phase = SIFTCU_EXTRACTOR_IDLE;

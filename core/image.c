@@ -39,7 +39,7 @@ static siftcu_status settle_range(siftcu_image *image, siftcu_error *err)
     return SIFTCU_OK;
 }
 
-siftcu_status siftcu_adopt_image(siftcu_image *image, const siftcu_image *given, siftcu_error *err)
+static siftcu_status adopt_pixels(siftcu_image *image, const siftcu_image *given, siftcu_error *err)
 {
     *image = (siftcu_image)SIFTCU_IMAGE_DEFAULTS;
     SIFTCU_TRY(siftcu_adopt(image, given, "siftcu_image", err));
@@ -51,4 +51,19 @@ siftcu_status siftcu_adopt_image(siftcu_image *image, const siftcu_image *given,
     SIFTCU_TRY(check_size(image->width, image->height, err));
     SIFTCU_TRY(settle_layout(image, err));
     return settle_range(image, err);
+}
+
+siftcu_status siftcu_adopt_image(siftcu_image *image, siftcu_image *mask, const siftcu_image *given, siftcu_error *err)
+{
+    SIFTCU_TRY(adopt_pixels(image, given, err));
+    if (!image->mask)
+        return SIFTCU_OK;
+    SIFTCU_TRY(adopt_pixels(mask, image->mask, err));
+    image->mask = mask;
+    if (mask->format != SIFTCU_FORMAT_GREY8)
+        return SIFTCU_FAIL(err, SIFTCU_ERROR_ARGUMENT, "a mask must be 8-bit grey");
+    if (mask->width != image->width || mask->height != image->height)
+        return SIFTCU_FAIL(err, SIFTCU_ERROR_ARGUMENT, "the mask is %dx%d, but the image is %dx%d", mask->width,
+                           mask->height, image->width, image->height);
+    return SIFTCU_OK;
 }

@@ -4,7 +4,7 @@
 
 #include "siftcu.h"
 
-/* Gives a checked copy, with its stride, black and white filled in. */
-siftcu_status siftcu_adopt_image(siftcu_image *image, const siftcu_image *given, siftcu_error *err);
+/* Gives a checked copy, with its stride, black and white filled in. Its mask, if it has one, is copied to `mask`. */
+siftcu_status siftcu_adopt_image(siftcu_image *image, siftcu_image *mask, const siftcu_image *given, siftcu_error *err);
 
 #endif

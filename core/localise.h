@@ -18,6 +18,7 @@ typedef struct siftcu_neighbourhood {
 
 typedef struct siftcu_thresholds {
     float contrast, edge;
+    float largest_scale; /* that the ranking rewards */
 } siftcu_thresholds;
 
 typedef struct siftcu_candidate {

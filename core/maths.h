@@ -14,6 +14,15 @@
 #define SIFTCU_MATH static inline __attribute__((always_inline))
 #endif
 
+/* For a loop of constant length over a local array, which can then live in registers. */
+#if defined(__CUDA_ARCH__)
+#define SIFTCU_UNROLL _Pragma("unroll")
+#elif defined(__CUDACC__)
+#define SIFTCU_UNROLL
+#else
+#define SIFTCU_UNROLL _Pragma("GCC unroll 9")
+#endif
+
 #define SIFTCU_PI 3.14159265358979f
 
 SIFTCU_MATH int siftcu_min(int a, int b)
@@ -34,6 +43,22 @@ SIFTCU_MATH int siftcu_clamp(int value, int low, int high)
 SIFTCU_MATH int siftcu_divide_up(int value, int divisor)
 {
     return (value + divisor - 1) / divisor;
+}
+
+/* A bijection that scatters neighbouring numbers. */
+SIFTCU_MATH uint32_t siftcu_scatter(uint32_t number)
+{
+    number = (number ^ number >> 16) * 0x9e3779b1u;
+    number = (number ^ number >> 15) * 0x85ebca6bu;
+    return number ^ number >> 16;
+}
+
+/* Floats that are not negative have the order of their bits. */
+SIFTCU_MATH uint32_t siftcu_float_bits(float value)
+{
+    uint32_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    return bits;
 }
 
 /* atan2 in whole turns, from -0.5 to 0.5, within 3e-5 of a turn. (0, 0) gives 0. */

@@ -1,4 +1,7 @@
-core_sources = files('context.c', 'descriptor.c', 'error.c', 'extractor.c', 'image.c', 'matcher.c', 'plan.c', 'tracker.c')
+core_sources = files(
+  'chain.c', 'context.c', 'descriptor.c', 'error.c', 'extractor.c', 'fit.c', 'image.c', 'matcher.c', 'plan.c',
+  'target.c', 'tracker.c',
+)
 
 libsiftcu = shared_library('siftcu', core_sources, gpu_sources,
   c_args: '-DSIFTCU_VERSION="@0@"'.format(meson.project_version()),

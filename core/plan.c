@@ -7,6 +7,9 @@ enum {
     LEAST_CAPACITY = 64,
 };
 
+/* Rounding to 8 bits alone makes weaker extrema than this. */
+static const float least_contrast = 1e-4f;
+
 static void plan_octaves(siftcu_plan *plan)
 {
     siftcu_octave octave = {plan->width, plan->height, 1.0f, 0};
@@ -30,7 +33,7 @@ void siftcu_make_plan(siftcu_plan *plan, const siftcu_extractor_params *params, 
         .height = image->height,
         .format = image->format,
         .doubled = params->upscale == SIFTCU_UPSCALE_AUTO ? small : params->upscale == SIFTCU_UPSCALE_ON,
-        .thresholds = {params->contrast, params->edge},
+        .thresholds = {fmaxf(params->contrast, least_contrast), params->edge, INFINITY},
     };
     plan_octaves(plan);
     const int densest = plan->octaves[0].width * plan->octaves[0].height / PIXELS_PER_FEATURE + LEAST_CAPACITY;

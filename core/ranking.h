@@ -14,29 +14,20 @@ SIFTCU_MATH float siftcu_roundness(siftcu_curvature curvature)
 }
 
 /* How likely a candidate is to be matched in another view. Large ones survive blur and distance, round ones cannot
- * slide along an edge, and those near the border are described only in part. */
-SIFTCU_MATH float siftcu_score(siftcu_candidate candidate, const siftcu_neighbourhood *dog, siftcu_octave octave)
+ * slide along an edge, and those near the border are described only in part. Size counts only up to `largest_scale`. */
+SIFTCU_MATH float siftcu_score(siftcu_candidate candidate, const siftcu_neighbourhood *dog, siftcu_octave octave,
+                               float largest_scale)
 {
     const float right = (float)(octave.width - 1) * octave.step, bottom = (float)(octave.height - 1) * octave.step;
     const float clearance = fminf(fminf(candidate.x, right - candidate.x), fminf(candidate.y, bottom - candidate.y));
-    const float usable_scale = fminf(candidate.scale, clearance * (1.0f / SIFTCU_SURROUNDINGS));
+    const float usable_scale = fminf(fminf(candidate.scale, largest_scale), clearance * (1.0f / SIFTCU_SURROUNDINGS));
     return candidate.response * usable_scale * siftcu_roundness(siftcu_measure_curvature(dog));
 }
 
-/* A bijection that scatters neighbouring numbers, so that equal scores favour no part of the image. */
-SIFTCU_MATH uint32_t siftcu_scatter(uint32_t number)
-{
-    number = (number ^ number >> 16) * 0x9e3779b1u;
-    number = (number ^ number >> 15) * 0x85ebca6bu;
-    return number ^ number >> 16;
-}
-
-/* Larger is better, and no two samples share a key. The high word is the bits of the score, which is not negative. */
+/* Larger is better, and no two samples share a key. Equal scores favour no part of the image. */
 SIFTCU_MATH uint64_t siftcu_rank_key(float score, uint32_t sample_number)
 {
-    uint32_t bits;
-    memcpy(&bits, &score, sizeof bits);
-    return (uint64_t)bits << 32 | siftcu_scatter(sample_number);
+    return (uint64_t)siftcu_float_bits(score) << 32 | siftcu_scatter(sample_number);
 }
 
 #endif

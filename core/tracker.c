@@ -1,4 +1,5 @@
 /* A ring of extractors that share one chain. */
+#include "core/chain.h"
 #include "core/extractor.h"
 #include "core/image.h"
 
@@ -11,9 +12,10 @@ typedef struct ring_entry {
 
 struct siftcu_tracker {
     siftcu_context *context;
-    float ratio;
+    siftcu_tracker_params params; /* without its extraction, which the extractors have */
+    int budget;
+    siftcu_target target;
     siftcu_chain *chain;
-    siftcu_plan chain_plan;
     bool restart_due;
     int64_t tracks_received; /* that began in the frames received */
 
@@ -21,13 +23,17 @@ struct siftcu_tracker {
     ring_entry ring[SIFTCU_MAX_IN_FLIGHT + 1];
     int ring_size, oldest, in_flight;
     siftcu_tracked_frame frame;
+    siftcu_extractor *last_received;
 };
 
 static siftcu_status fill_ring(siftcu_tracker *tracker, const siftcu_extractor_params *extraction, siftcu_error *err)
 {
     for (int i = 0; i < tracker->ring_size; i++) {
         SIFTCU_TRY(siftcu_extractor_create(&tracker->ring[i].extractor, tracker->context, extraction, err));
-        tracker->ring[i].extractor->params.max_orientations = 1;
+        siftcu_extractor_params *params = &tracker->ring[i].extractor->params;
+        tracker->budget = params->max_features;
+        params->max_features = siftcu_features_for_budget(tracker->budget);
+        params->max_orientations = 1;
     }
     return SIFTCU_OK;
 }
@@ -45,7 +51,8 @@ siftcu_status siftcu_tracker_create(siftcu_tracker **out, siftcu_context *contex
     siftcu_tracker *tracker;
     SIFTCU_TRY(siftcu_calloc(&tracker, 1, sizeof *tracker, err));
     tracker->context = context;
-    tracker->ratio = params.ratio;
+    tracker->params = params;
+    tracker->params.extraction = NULL;
     tracker->ring_size = params.frames_in_flight + 1;
     const siftcu_status status = fill_ring(tracker, params.extraction, err);
     if (status == SIFTCU_OK)
@@ -55,13 +62,17 @@ siftcu_status siftcu_tracker_create(siftcu_tracker **out, siftcu_context *contex
     return status;
 }
 
-static void drop_chain(siftcu_tracker *tracker)
+static void outdate_slots(siftcu_tracker *tracker)
 {
-    if (tracker->chain)
-        tracker->context->ops->chain_destroy(tracker->chain);
-    tracker->chain = NULL;
     for (int i = 0; i < tracker->ring_size; i++)
         tracker->ring[i].stale = true;
+}
+
+static void drop_chain(siftcu_tracker *tracker)
+{
+    siftcu_chain_destroy(tracker->chain);
+    tracker->chain = NULL;
+    outdate_slots(tracker);
 }
 
 void siftcu_tracker_destroy(siftcu_tracker *tracker)
@@ -71,6 +82,7 @@ void siftcu_tracker_destroy(siftcu_tracker *tracker)
     for (int i = 0; i < tracker->ring_size; i++)
         siftcu_extractor_destroy(tracker->ring[i].extractor);
     drop_chain(tracker);
+    siftcu_target_uninit(&tracker->target);
     free(tracker);
 }
 
@@ -81,38 +93,52 @@ static ring_entry *entry_after_oldest(siftcu_tracker *tracker, int frames)
 
 static int count_new_tracks(const siftcu_extractor *extractor)
 {
-    return extractor->phase == SIFTCU_EXTRACTOR_DONE ? extractor->slot->count - extractor->slot->matched : 0;
+    return extractor->phase == SIFTCU_EXTRACTOR_DONE ? extractor->slot->tracked.count - extractor->slot->tracked.matched
+                                                     : 0;
 }
 
 static bool chain_fits(const siftcu_tracker *tracker, const siftcu_image *image)
 {
-    return tracker->chain && tracker->chain_plan.width == image->width && tracker->chain_plan.height == image->height;
+    return tracker->chain && tracker->chain->tracking.width == image->width &&
+           tracker->chain->tracking.height == image->height;
 }
 
-static siftcu_status build_chain(siftcu_tracker *tracker, const siftcu_image *image, siftcu_error *err)
+/* Leaves no chain if it fails, so that the next submit builds one. */
+static siftcu_status aim_chain(siftcu_tracker *tracker, siftcu_error *err)
 {
-    siftcu_context *context = tracker->context;
-    drop_chain(tracker);
-    siftcu_make_plan(&tracker->chain_plan, &tracker->ring[0].extractor->params, image);
-    const siftcu_status status =
-        context->ops->chain_create(&tracker->chain, context, tracker->chain_plan.capacity, tracker->ratio, err);
+    outdate_slots(tracker);
+    const siftcu_status status = siftcu_chain_set_target(tracker->chain, &tracker->target, err);
     if (status != SIFTCU_OK)
         drop_chain(tracker);
     return status;
 }
 
-/* Lets the frames in flight finish first. Their results stay in their slots until they are received. */
+static siftcu_status build_chain(siftcu_tracker *tracker, const siftcu_image *image, siftcu_error *err)
+{
+    siftcu_plan plan;
+    siftcu_make_plan(&plan, &tracker->ring[0].extractor->params, image);
+    drop_chain(tracker);
+    SIFTCU_TRY(siftcu_chain_create(&tracker->chain, tracker->context, &plan, &tracker->params, tracker->budget, err));
+    return aim_chain(tracker, err);
+}
+
+/* Their results stay in their slots until they are received. */
+static siftcu_status finish_frames_in_flight(siftcu_tracker *tracker, siftcu_error *err)
+{
+    for (int i = 0; i < tracker->in_flight; i++)
+        SIFTCU_TRY(siftcu_extractor_finish(entry_after_oldest(tracker, i)->extractor, err));
+    return SIFTCU_OK;
+}
+
 static siftcu_status restart_chain(siftcu_tracker *tracker, const siftcu_image *image, siftcu_error *err)
 {
+    SIFTCU_TRY(finish_frames_in_flight(tracker, err));
     int64_t next_track = tracker->tracks_received;
-    for (int i = 0; i < tracker->in_flight; i++) {
-        siftcu_extractor *extractor = entry_after_oldest(tracker, i)->extractor;
-        SIFTCU_TRY(siftcu_extractor_finish(extractor, err));
-        next_track += count_new_tracks(extractor);
-    }
+    for (int i = 0; i < tracker->in_flight; i++)
+        next_track += count_new_tracks(entry_after_oldest(tracker, i)->extractor);
     if (!chain_fits(tracker, image))
         SIFTCU_TRY(build_chain(tracker, image, err));
-    return tracker->context->ops->chain_restart(tracker->chain, next_track, err);
+    return siftcu_chain_restart(tracker->chain, next_track, err);
 }
 
 siftcu_status siftcu_tracker_submit(siftcu_tracker *tracker, const siftcu_image *given, siftcu_error *err)
@@ -120,8 +146,8 @@ siftcu_status siftcu_tracker_submit(siftcu_tracker *tracker, const siftcu_image 
     if (tracker->in_flight == tracker->ring_size - 1)
         return SIFTCU_FAIL(err, SIFTCU_ERROR_ARGUMENT, "%d frames are in flight: receive one first",
                            tracker->in_flight);
-    siftcu_image image;
-    SIFTCU_TRY(siftcu_adopt_image(&image, given, err));
+    siftcu_image image, mask;
+    SIFTCU_TRY(siftcu_adopt_image(&image, &mask, given, err));
     tracker->restart_due |= !chain_fits(tracker, &image);
     if (tracker->restart_due)
         SIFTCU_TRY(restart_chain(tracker, &image, err));
@@ -140,6 +166,7 @@ siftcu_status siftcu_tracker_submit(siftcu_tracker *tracker, const siftcu_image 
 siftcu_status siftcu_tracker_receive(siftcu_tracker *tracker, const siftcu_tracked_frame **frame, siftcu_error *err)
 {
     *frame = NULL;
+    tracker->last_received = NULL;
     if (!tracker->in_flight)
         return SIFTCU_FAIL(err, SIFTCU_ERROR_ARGUMENT, "there is no frame in flight");
     siftcu_extractor *extractor = entry_after_oldest(tracker, 0)->extractor;
@@ -152,7 +179,12 @@ siftcu_status siftcu_tracker_receive(siftcu_tracker *tracker, const siftcu_track
     if (status != SIFTCU_OK)
         return status;
     const siftcu_slot *slot = extractor->slot;
-    tracker->frame = (siftcu_tracked_frame){slot->count, slot->matched, features->memory, slot->points, slot->stage_ms};
+    tracker->frame = slot->tracked;
+    tracker->frame.memory = features->memory;
+    tracker->frame.points = slot->points;
+    tracker->frame.descriptors = slot->point_descriptors;
+    tracker->frame.stage_ms = slot->stage_ms;
+    tracker->last_received = extractor;
     *frame = &tracker->frame;
     return SIFTCU_OK;
 }
@@ -160,6 +192,25 @@ siftcu_status siftcu_tracker_receive(siftcu_tracker *tracker, const siftcu_track
 void siftcu_tracker_restart(siftcu_tracker *tracker)
 {
     tracker->restart_due = true;
+}
+
+siftcu_status siftcu_tracker_set_target(siftcu_tracker *tracker, const siftcu_image *picture, siftcu_error *err)
+{
+    SIFTCU_TRY(finish_frames_in_flight(tracker, err));
+    siftcu_target target = {0};
+    const siftcu_status status =
+        picture ? siftcu_target_init(&target, tracker->context, &tracker->ring[0].extractor->params, picture, err)
+                : SIFTCU_OK;
+    siftcu_target_uninit(status == SIFTCU_OK ? &tracker->target : &target);
+    if (status != SIFTCU_OK)
+        return status;
+    tracker->target = target;
+    return tracker->chain ? aim_chain(tracker, err) : SIFTCU_OK;
+}
+
+siftcu_extractor *siftcu_tracker_last_extractor(siftcu_tracker *tracker)
+{
+    return tracker->last_received;
 }
 
 size_t siftcu_tracker_device_bytes(const siftcu_tracker *tracker)

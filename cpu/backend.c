@@ -1,9 +1,9 @@
 /* The CPU back end's table. A context's state is its pool of threads. */
-#include "cpu/chain.h"
 #include "cpu/memory.h"
 #include "cpu/pool.h"
 #include "cpu/search.h"
 #include "cpu/slot.h"
+#include "cpu/steps.h"
 
 #include <sched.h>
 #include <stdio.h>
@@ -57,6 +57,13 @@ static void free_memory(siftcu_context *context, siftcu_memory memory, void *poi
     free(pointer);
 }
 
+static siftcu_status clear_memory(siftcu_context *context, void *memory, size_t bytes, siftcu_error *err)
+{
+    (void)context, (void)err;
+    memset(memory, 0, bytes);
+    return SIFTCU_OK;
+}
+
 static siftcu_status copy_memory(siftcu_context *context, void *to, const void *from, size_t bytes, siftcu_error *err)
 {
     (void)context, (void)err;
@@ -69,15 +76,16 @@ const siftcu_backend_ops siftcu_cpu_backend = {
     .close = close_cpu,
     .alloc = alloc_memory,
     .free = free_memory,
+    .clear = clear_memory,
     .copy = copy_memory,
     .slot_create = siftcu_cpu_slot_create,
     .slot_destroy = siftcu_cpu_slot_destroy,
     .slot_submit = siftcu_cpu_slot_submit,
     .slot_wait = siftcu_cpu_slot_wait,
     .slot_read_level = siftcu_cpu_slot_read_level,
-    .chain_create = siftcu_cpu_chain_create,
-    .chain_destroy = siftcu_cpu_chain_destroy,
-    .chain_restart = siftcu_cpu_chain_restart,
+    .chain_open = siftcu_cpu_chain_open,
+    .chain_close = siftcu_cpu_chain_close,
+    .fit = siftcu_cpu_fit,
     .search_create = siftcu_cpu_search_create,
     .search_destroy = siftcu_cpu_search_destroy,
     .search_run = siftcu_cpu_search_run,

@@ -13,6 +13,7 @@ typedef struct detect_job {
     const siftcu_plane *gaussians;
     siftcu_octave octave;
     siftcu_thresholds thresholds;
+    siftcu_mask mask;
     siftcu_shortlist *list;
 } detect_job;
 
@@ -89,9 +90,10 @@ static void examine(const detect_job *job, finds *found, int x, int y, int diffe
     siftcu_neighbourhood dog;
     read_neighbourhood(&dog, job->gaussians, x, y, difference);
     siftcu_candidate candidate;
-    if (!siftcu_wins_ties(&dog) || !siftcu_localise(&dog, job->octave, x, y, difference, job->thresholds, &candidate))
+    if (!siftcu_wins_ties(&dog) || !siftcu_localise(&dog, job->octave, x, y, difference, job->thresholds, &candidate) ||
+        !siftcu_mask_allows(job->mask, candidate.x, candidate.y))
         return;
-    const float score = siftcu_score(candidate, &dog, job->octave);
+    const float score = siftcu_score(candidate, &dog, job->octave, job->thresholds.largest_scale);
     const uint64_t key = siftcu_rank_key(score, siftcu_sample_number(job->octave, x, y, difference));
     found->entries[found->count++] = (siftcu_ranked){key, candidate};
     if (found->count == BATCH)
@@ -125,12 +127,12 @@ static void search_rows(const void *argument, siftcu_task task)
 }
 
 /* Coarse octaves go first: they are still in the cache, and their high scores turn most later candidates away. */
-void siftcu_cpu_detect(siftcu_pool *pool, const siftcu_pyramid *pyramid, siftcu_shortlist *list)
+void siftcu_cpu_detect(siftcu_pool *pool, const siftcu_pyramid *pyramid, siftcu_mask mask, siftcu_shortlist *list)
 {
     const siftcu_plan *plan = pyramid->plan;
     siftcu_shortlist_clear(list);
     for (int octave = plan->octave_count - 1; octave >= 0; octave--) {
-        const detect_job job = {pyramid->gaussians[octave], plan->octaves[octave], plan->thresholds, list};
+        const detect_job job = {pyramid->gaussians[octave], plan->octaves[octave], plan->thresholds, mask, list};
         siftcu_pool_run(pool, search_rows, &job, job.octave.height - 2, siftcu_plane_grain(job.gaussians[0], pool));
     }
 }

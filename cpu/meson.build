@@ -1,11 +1,18 @@
-cpu_library = static_library('cpu',
-  'backend.c', 'blur.c', 'chain.c', 'describe.c', 'detect.c', 'grey.c', 'memory.c', 'orient.c', 'pool.c', 'pyramid.c',
-  'sample.c', 'search.c', 'shortlist.c', 'slot.c',
-  # These let the compiler vectorise square roots and branches, and fuse multiplies with adds. None reorders a sum.
-  c_args: ['-fno-math-errno', '-fno-trapping-math', '-ffp-contract=fast', '-fopenmp-simd'],
-  include_directories: root_include,
-  dependencies: [maths_dep, threads_dep],
-  gnu_symbol_visibility: 'hidden',
+# These let the compiler vectorise square roots and branches, and fuse multiplies with adds. None reorders a sum.
+cpu_args = ['-fno-math-errno', '-fno-trapping-math', '-ffp-contract=fast', '-fopenmp-simd']
+cpu_settings = {'include_directories': root_include, 'dependencies': [maths_dep, threads_dep], 'gnu_symbol_visibility': 'hidden'}
+
+cpu_stages = static_library('cpu',
+  'backend.c', 'blur.c', 'describe.c', 'detect.c', 'grey.c', 'memory.c', 'orient.c', 'pool.c', 'pyramid.c', 'sample.c',
+  'search.c', 'shortlist.c', 'slot.c',
+  c_args: cpu_args,
+  kwargs: cpu_settings,
 )
 
-cpu_dep = declare_dependency(link_with: cpu_library, dependencies: threads_dep)
+# The shared steps leave the order of a team's sums to the back end, which here means to the vectoriser.
+cpu_steps = static_library('cpu_steps', 'steps.c',
+  c_args: [cpu_args, '-fassociative-math', '-fno-signed-zeros'],
+  kwargs: cpu_settings,
+)
+
+cpu_dep = declare_dependency(link_with: [cpu_stages, cpu_steps], dependencies: threads_dep)

@@ -22,6 +22,28 @@ SIFTCU_INLINE float *siftcu_plane_row(siftcu_plane plane, int y)
     return plane.pixels + (size_t)y * plane.stride;
 }
 
+/* The four pixels that a bilinear read blends. Beyond the border, pixels repeat. */
+typedef struct siftcu_footprint {
+    int offset; /* of the top-left one */
+    float across, down;
+} siftcu_footprint;
+
+SIFTCU_INLINE siftcu_footprint siftcu_locate(siftcu_plane plane, float x, float y)
+{
+    x = siftcu_lesser(siftcu_greater(x, 0.0f), (float)(plane.width - 1));
+    y = siftcu_lesser(siftcu_greater(y, 0.0f), (float)(plane.height - 1));
+    const int left = siftcu_min((int)x, plane.width - 2), top = siftcu_min((int)y, plane.height - 2);
+    return (siftcu_footprint){top * plane.stride + left, x - (float)left, y - (float)top};
+}
+
+SIFTCU_INLINE float siftcu_blend(float top_left, float top_right, float bottom_left, float bottom_right, float across,
+                                 float down)
+{
+    const float left = top_left + down * (bottom_left - top_left),
+                right = top_right + down * (bottom_right - top_right);
+    return left + across * (right - left);
+}
+
 /* Rows to a task. Each also reads its neighbours' rows, so there are only enough tasks to even out the load. */
 SIFTCU_INLINE int siftcu_plane_grain(siftcu_plane plane, const siftcu_pool *pool)
 {

@@ -9,15 +9,14 @@ typedef struct footprints {
 
 SIFTCU_INLINE void locate(footprints *restrict feet, siftcu_plane level, siftcu_patch patch, int side, int count)
 {
-    const float right = (float)(level.width - 1), bottom = (float)(level.height - 1), per_row = 1.0f / (float)side;
+    const float per_row = 1.0f / (float)side;
     for (int i = 0; i < count; i++) {
         const float row = (float)(int)(((float)i + 0.5f) * per_row), column = (float)i - row * (float)side;
-        const float x = siftcu_lesser(siftcu_greater(siftcu_patch_x(patch, column, row), 0.0f), right);
-        const float y = siftcu_lesser(siftcu_greater(siftcu_patch_y(patch, column, row), 0.0f), bottom);
-        const int left = siftcu_min((int)x, level.width - 2), top = siftcu_min((int)y, level.height - 2);
-        feet->offsets[i] = top * level.stride + left;
-        feet->across[i] = x - (float)left;
-        feet->down[i] = y - (float)top;
+        const siftcu_footprint foot =
+            siftcu_locate(level, siftcu_patch_x(patch, column, row), siftcu_patch_y(patch, column, row));
+        feet->offsets[i] = foot.offset;
+        feet->across[i] = foot.across;
+        feet->down[i] = foot.down;
     }
 }
 
@@ -37,11 +36,9 @@ SIFTCU_INLINE void fetch(footprints *restrict feet, siftcu_plane level, int coun
 
 SIFTCU_INLINE void interpolate(float *restrict samples, const footprints *feet, int count)
 {
-    for (int i = 0; i < count; i++) {
-        const float left = feet->top[i][0] + feet->down[i] * (feet->bottom[i][0] - feet->top[i][0]);
-        const float right = feet->top[i][1] + feet->down[i] * (feet->bottom[i][1] - feet->top[i][1]);
-        samples[i] = left + feet->across[i] * (right - left);
-    }
+    for (int i = 0; i < count; i++)
+        samples[i] = siftcu_blend(feet->top[i][0], feet->top[i][1], feet->bottom[i][0], feet->bottom[i][1],
+                                  feet->across[i], feet->down[i]);
 }
 
 SIFTCU_CLONED static void sample_patch(siftcu_gradients *restrict gradients, siftcu_plane level, siftcu_patch patch,

@@ -1,8 +1,8 @@
 #include "cpu/slot.h"
 
-#include "cpu/chain.h"
 #include "cpu/memory.h"
 #include "cpu/stages.h"
+#include "cpu/steps.h"
 
 #include <stdlib.h>
 #include <time.h>
@@ -17,8 +17,23 @@ typedef struct cpu_slot {
     siftcu_keypoint *keypoints;
     uint8_t *descriptors;
     siftcu_track_point *points;
+    siftcu_keypoint *point_keypoints;
+    uint8_t *point_descriptors;
     double stage_start_ms;
 } cpu_slot;
+
+static siftcu_status reserve_points(cpu_slot *slot, siftcu_error *err)
+{
+    size_t *tally = &slot->base.device_bytes;
+    const size_t budget = slot->chain->tracking.budget;
+    SIFTCU_TRY(siftcu_cpu_reserve(&slot->points, budget * sizeof *slot->points, tally, err));
+    SIFTCU_TRY(siftcu_cpu_reserve(&slot->point_keypoints, budget * sizeof *slot->point_keypoints, tally, err));
+    if (slot->chain->describes_points)
+        SIFTCU_TRY(siftcu_cpu_reserve(&slot->point_descriptors, budget * SIFTCU_DESCRIPTOR_BYTES, tally, err));
+    slot->base.points = slot->points;
+    slot->base.point_descriptors = slot->point_descriptors;
+    return SIFTCU_OK;
+}
 
 siftcu_status siftcu_cpu_slot_create(siftcu_slot **out, siftcu_context *context, const siftcu_plan *plan,
                                      siftcu_chain *chain, siftcu_error *err)
@@ -34,12 +49,9 @@ siftcu_status siftcu_cpu_slot_create(siftcu_slot **out, siftcu_context *context,
     SIFTCU_TRY(siftcu_cpu_reserve(&slot->angles, capacity * sizeof *slot->angles, tally, err));
     SIFTCU_TRY(siftcu_cpu_reserve(&slot->keypoints, capacity * sizeof *slot->keypoints, tally, err));
     SIFTCU_TRY(siftcu_cpu_reserve(&slot->descriptors, capacity * SIFTCU_DESCRIPTOR_BYTES, tally, err));
-    if (chain)
-        SIFTCU_TRY(siftcu_cpu_reserve(&slot->points, capacity * sizeof *slot->points, tally, err));
     slot->base.keypoints = slot->keypoints;
     slot->base.descriptors = slot->descriptors;
-    slot->base.points = slot->points;
-    return SIFTCU_OK;
+    return chain ? reserve_points(slot, err) : SIFTCU_OK;
 }
 
 void siftcu_cpu_slot_destroy(siftcu_slot *base)
@@ -51,6 +63,8 @@ void siftcu_cpu_slot_destroy(siftcu_slot *base)
     free(slot->keypoints);
     free(slot->descriptors);
     free(slot->points);
+    free(slot->point_keypoints);
+    free(slot->point_descriptors);
     free(slot);
 }
 
@@ -70,14 +84,37 @@ static void end_stage(cpu_slot *slot, siftcu_stage stage)
     slot->stage_start_ms = now;
 }
 
+static siftcu_status track(cpu_slot *slot, const siftcu_mask *mask, siftcu_error *err)
+{
+    int count;
+    const siftcu_turn turn = {
+        .tracking = slot->chain->tracking,
+        .feature_count = &slot->base.count,
+        .features = slot->keypoints,
+        .descriptors = slot->descriptors,
+        .mask = mask,
+        .levels = &slot->pyramid,
+        .point_count = &count,
+        .points = slot->points,
+        .point_keypoints = slot->point_keypoints,
+        .report = &slot->base.tracked,
+    };
+    SIFTCU_TRY(siftcu_cpu_take_turn(slot->chain, &turn, err));
+    if (slot->point_descriptors)
+        siftcu_cpu_describe(slot->pool, &slot->pyramid, slot->point_keypoints, count, slot->point_descriptors);
+    end_stage(slot, SIFTCU_STAGE_TRACK);
+    return SIFTCU_OK;
+}
+
 siftcu_status siftcu_cpu_slot_submit(siftcu_slot *base, const siftcu_image *image, siftcu_error *err)
 {
     cpu_slot *slot = (cpu_slot *)base;
+    const siftcu_mask mask = image->mask ? (siftcu_mask){image->mask->pixels, image->mask->stride} : (siftcu_mask){0};
     slot->stage_start_ms = now_ms();
     siftcu_cpu_grey(slot->pool, &slot->pyramid, image);
     end_stage(slot, SIFTCU_STAGE_GREY);
     siftcu_cpu_blur(slot->pool, &slot->pyramid);
-    siftcu_cpu_detect(slot->pool, &slot->pyramid, &slot->shortlist);
+    siftcu_cpu_detect(slot->pool, &slot->pyramid, mask, &slot->shortlist);
     end_stage(slot, SIFTCU_STAGE_DETECT);
     siftcu_shortlist_sort(&slot->shortlist);
     end_stage(slot, SIFTCU_STAGE_SELECT);
@@ -85,11 +122,7 @@ siftcu_status siftcu_cpu_slot_submit(siftcu_slot *base, const siftcu_image *imag
     end_stage(slot, SIFTCU_STAGE_ORIENT);
     siftcu_cpu_describe(slot->pool, &slot->pyramid, slot->keypoints, base->count, slot->descriptors);
     end_stage(slot, SIFTCU_STAGE_DESCRIBE);
-    if (slot->chain) {
-        SIFTCU_TRY(siftcu_cpu_chain_add(slot->chain, base, slot->points, err));
-        end_stage(slot, SIFTCU_STAGE_TRACK);
-    }
-    return SIFTCU_OK;
+    return slot->chain ? track(slot, &mask, err) : SIFTCU_OK;
 }
 
 /* The submit has done the work. */

@@ -2,6 +2,7 @@
 #ifndef SIFTCU_CPU_STAGES_H
 #define SIFTCU_CPU_STAGES_H
 
+#include "core/mask.h"
 #include "cpu/pyramid.h"
 #include "cpu/shortlist.h"
 
@@ -11,7 +12,7 @@ typedef struct siftcu_angles {
 } siftcu_angles;
 
 /* Fills the list with the pyramid's candidates. */
-void siftcu_cpu_detect(siftcu_pool *pool, const siftcu_pyramid *pyramid, siftcu_shortlist *list);
+void siftcu_cpu_detect(siftcu_pool *pool, const siftcu_pyramid *pyramid, siftcu_mask mask, siftcu_shortlist *list);
 
 /* Gives a keypoint for each orientation of each candidate, up to the plan's capacity, and returns how many.
  * `angles` is room for one to a candidate. */

@@ -2,6 +2,7 @@
 #include "gpu/chain.h"
 #include "gpu/search.h"
 #include "gpu/slot.h"
+#include "gpu/steps.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -83,20 +84,36 @@ static siftcu_status copy(siftcu_context *context, void *to, const void *from, s
     return siftcu_gpu_copy(to, from, bytes, err);
 }
 
+static siftcu_status clear(siftcu_context *context, void *memory, size_t bytes, siftcu_error *err)
+{
+    SIFTCU_TRY(siftcu_gpu_enter(context->state, err));
+    return siftcu_gpu_clear(memory, bytes, err);
+}
+
+static siftcu_status fit(siftcu_context *context, const siftcu_fit_job *job, siftcu_error *err)
+{
+    siftcu_gpu_queue queue = {.gpu = context->state, .stream = cudaStreamPerThread};
+    siftcu_gpu_queue_fit(&queue, job);
+    SIFTCU_TRY_CUDA(queue.error, "start fitting");
+    SIFTCU_TRY_CUDA(cudaStreamSynchronize(queue.stream), "fit a model");
+    return SIFTCU_OK;
+}
+
 const siftcu_backend_ops siftcu_cuda_backend = {
     .open = open_gpu,
     .close = close_gpu,
     .alloc = allocate,
     .free = release,
+    .clear = clear,
     .copy = copy,
     .slot_create = siftcu_gpu_slot_create,
     .slot_destroy = siftcu_gpu_slot_destroy,
     .slot_submit = siftcu_gpu_slot_submit,
     .slot_wait = siftcu_gpu_slot_wait,
     .slot_read_level = siftcu_gpu_slot_read_level,
-    .chain_create = siftcu_gpu_chain_create,
-    .chain_destroy = siftcu_gpu_chain_destroy,
-    .chain_restart = siftcu_gpu_chain_restart,
+    .chain_open = siftcu_gpu_chain_open,
+    .chain_close = siftcu_gpu_chain_close,
+    .fit = fit,
     .search_create = siftcu_gpu_search_create,
     .search_destroy = siftcu_gpu_search_destroy,
     .search_run = siftcu_gpu_search_run,

@@ -1,87 +1,45 @@
 #include "gpu/chain.h"
 
-#include "gpu/link.h"
-#include "gpu/match.h"
+#include "gpu/steps.h"
 
 #include <stdlib.h>
 
 typedef struct gpu_chain {
-    siftcu_chain base;
-    const siftcu_gpu *gpu;
     cudaEvent_t turn_ended;
     siftcu_gpu_storage storage;
     siftcu_gpu_matching matching;
-    siftcu_gpu_linking linking;
 } gpu_chain;
 
-static void carve(gpu_chain *chain, int capacity)
+siftcu_status siftcu_gpu_chain_open(siftcu_chain *chain, siftcu_error *err)
 {
-    siftcu_gpu_arena *device = &chain->storage.device;
-    siftcu_gpu_linking *linking = &chain->linking;
-    siftcu_gpu_carve_matching(&chain->matching, device, capacity);
-    linking->matches = chain->matching.matches = siftcu_gpu_carve(device, capacity, sizeof *linking->matches);
-    linking->state = siftcu_gpu_carve(device, 1, sizeof *linking->state);
-    linking->new_points = siftcu_gpu_carve(device, capacity, sizeof *linking->new_points);
-    linking->last_points = siftcu_gpu_carve(device, capacity, sizeof *linking->last_points);
-    linking->last_descriptors = siftcu_gpu_carve(device, capacity, SIFTCU_DESCRIPTOR_BYTES);
-    chain->base.device_bytes = device->bytes;
-}
-
-siftcu_status siftcu_gpu_chain_create(siftcu_chain **out, siftcu_context *context, int capacity, float ratio,
-                                      siftcu_error *err)
-{
-    gpu_chain *chain;
-    SIFTCU_TRY(siftcu_calloc(&chain, 1, sizeof *chain, err));
-    *out = &chain->base;
-    chain->gpu = context->state;
-    SIFTCU_TRY(siftcu_gpu_enter(chain->gpu, err));
-    SIFTCU_TRY_CUDA(cudaEventCreateWithFlags(&chain->turn_ended, cudaEventDisableTiming), "create an event");
-    carve(chain, capacity);
-    SIFTCU_TRY(siftcu_gpu_storage_allocate(&chain->storage, err));
-    carve(chain, capacity);
-
-    siftcu_gpu_matching *matching = &chain->matching;
-    matching->ratio = ratio;
-    matching->mutual = true;
-    matching->queries.count = matching->candidates.count = chain->linking.capacity = capacity;
-    matching->candidates.descriptors = chain->linking.last_descriptors;
-    matching->candidates.device_count = &chain->linking.state->count;
+    SIFTCU_TRY(siftcu_calloc(&chain->state, 1, sizeof(gpu_chain), err));
+    gpu_chain *own = chain->state;
+    own->matching.ratio = chain->ratio;
+    own->matching.mutual = true;
+    SIFTCU_TRY_CUDA(cudaEventCreateWithFlags(&own->turn_ended, cudaEventDisableTiming), "create an event");
+    siftcu_gpu_carve_matching(&own->matching, &own->storage.device, chain->tracking.target.capacity);
+    SIFTCU_TRY(siftcu_gpu_storage_allocate(&own->storage, err));
+    siftcu_gpu_carve_matching(&own->matching, &own->storage.device, chain->tracking.target.capacity);
+    chain->device_bytes += own->storage.device.bytes;
     return SIFTCU_OK;
 }
 
-void siftcu_gpu_chain_destroy(siftcu_chain *base)
+void siftcu_gpu_chain_close(siftcu_chain *chain)
 {
-    gpu_chain *chain = (gpu_chain *)base;
-    if (chain->turn_ended)
-        (void)cudaEventDestroy(chain->turn_ended);
-    siftcu_gpu_storage_free(&chain->storage);
-    free(chain);
+    gpu_chain *own = chain->state;
+    if (own->turn_ended)
+        (void)cudaEventDestroy(own->turn_ended);
+    siftcu_gpu_storage_free(&own->storage);
+    free(own);
 }
 
-siftcu_status siftcu_gpu_chain_restart(siftcu_chain *base, int64_t next_track, siftcu_error *err)
+void siftcu_gpu_take_turn(siftcu_gpu_queue *queue, const siftcu_chain *chain, const siftcu_turn *turn,
+                          cudaEvent_t turn_begins)
 {
-    gpu_chain *chain = (gpu_chain *)base;
-    const siftcu_gpu_chain_state state = {.next_track = next_track};
-    SIFTCU_TRY(siftcu_gpu_enter(chain->gpu, err));
-    return siftcu_gpu_copy(chain->linking.state, &state, sizeof state, err);
-}
-
-void siftcu_gpu_chain_frame(siftcu_gpu_queue *queue, siftcu_chain *base, const siftcu_gpu_frame *frame,
-                            siftcu_track_point *points, cudaEvent_t turn_begins)
-{
-    const gpu_chain *chain = (const gpu_chain *)base;
-    siftcu_gpu_matching matching = chain->matching;
-    siftcu_gpu_linking linking = chain->linking;
-    linking.count = matching.queries.device_count = &frame->counters->features;
-    linking.descriptors = matching.queries.descriptors = frame->descriptors;
-    linking.keypoints = frame->keypoints;
-    linking.summary = frame->summary;
-    linking.points = points;
-
-    siftcu_gpu_queue_wait(queue, chain->turn_ended);
+    const gpu_chain *own = chain->state;
+    siftcu_gpu_queue_wait(queue, own->turn_ended);
     if (turn_begins)
         siftcu_gpu_queue_record(queue, turn_begins);
-    siftcu_gpu_match(queue, &matching);
-    siftcu_gpu_link(queue, &linking);
-    siftcu_gpu_queue_record(queue, chain->turn_ended);
+    siftcu_gpu_queue_turn(queue, turn, &own->matching);
+    siftcu_gpu_queue_record(queue, own->turn_ended);
 }

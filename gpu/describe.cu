@@ -128,11 +128,21 @@ DEVICE void write_keypoint(siftcu_keypoint *out, siftcu_keypoint keypoint)
         ((float *)out)[field] = value;
 }
 
+DEVICE void describe(uint8_t *descriptors, int index, const siftcu_gpu_frame &frame, siftcu_candidate point,
+                     float angle)
+{
+    __shared__ workspace workspaces[PATCH_WARPS];
+    workspace &work = workspaces[threadIdx.x / WARP];
+    sample_patch(work.samples, frame, point, angle, frame.descriptor_spacing);
+    take_gradients(work, frame.descriptor_kind);
+    float entries[4] = {};
+    sum_histogram(entries, work, frame.tables->descriptor_window);
+    write_descriptor(descriptors + (size_t)index * SIFTCU_DESCRIPTOR_BYTES, entries, frame.descriptor_kind);
+}
+
 static __global__ void __launch_bounds__(PATCH_THREADS, 8)
     describe_kernel(const __grid_constant__ siftcu_gpu_frame frame)
 {
-    __shared__ workspace workspaces[PATCH_WARPS];
-    workspace &work = workspaces[warp_index()];
     int feature = blockIdx.x * PATCH_WARPS + warp_index(), rank, orientation;
     await_earlier_kernels();
     if (feature == 0)
@@ -143,15 +153,36 @@ static __global__ void __launch_bounds__(PATCH_THREADS, 8)
         const siftcu_candidate point = frame.oriented[rank].point;
         const float angle = frame.oriented[rank].angles[orientation];
         write_keypoint(&frame.keypoints[feature], {point.x, point.y, point.scale, angle, point.response});
-        sample_patch(work.samples, frame, point, angle, frame.descriptor_spacing);
-        take_gradients(work, frame.descriptor_kind);
-        float entries[4] = {};
-        sum_histogram(entries, work, frame.tables->descriptor_window);
-        write_descriptor(frame.descriptors + (size_t)feature * SIFTCU_DESCRIPTOR_BYTES, entries, frame.descriptor_kind);
+        describe(frame.descriptors, feature, frame, point, angle);
     }
 }
 
 void siftcu_gpu_describe(siftcu_gpu_queue *queue, const siftcu_gpu_frame *frame)
 {
     launch(queue, describe_kernel, patch_blocks(queue, frame->capacity), PATCH_THREADS, *frame);
+}
+
+struct given_keypoints {
+    siftcu_gpu_frame frame;
+    const siftcu_keypoint *keypoints;
+    const int *count;
+    uint8_t *descriptors;
+};
+
+static __global__ void __launch_bounds__(PATCH_THREADS, 8)
+    describe_given_kernel(const __grid_constant__ given_keypoints job)
+{
+    await_earlier_kernels();
+    for (int i = blockIdx.x * PATCH_WARPS + warp_index(); i < *job.count; i += gridDim.x * PATCH_WARPS) {
+        const siftcu_keypoint keypoint = job.keypoints[i];
+        describe(job.descriptors, i, job.frame, {keypoint.x, keypoint.y, keypoint.scale, keypoint.response},
+                 keypoint.angle);
+    }
+}
+
+void siftcu_gpu_describe_given(siftcu_gpu_queue *queue, const siftcu_gpu_frame *frame, const siftcu_keypoint *keypoints,
+                               const int *count, int capacity, uint8_t *descriptors)
+{
+    launch(queue, describe_given_kernel, patch_blocks(queue, capacity), PATCH_THREADS,
+           {*frame, keypoints, count, descriptors});
 }

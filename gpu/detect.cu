@@ -7,6 +7,7 @@
 DEVICE void localise(const siftcu_gpu_frame &frame, const tile_differences &differences, tile_place place,
                      tile_extremum extremum)
 {
+    const siftcu_mask mask = *frame.mask;
     siftcu_neighbourhood dog;
 #pragma unroll
     for (int i = 0; i < 27; i++)
@@ -17,9 +18,10 @@ DEVICE void localise(const siftcu_gpu_frame &frame, const tile_differences &diff
     const int x = place.x + extremum.x, y = place.y + extremum.y;
     siftcu_candidate candidate;
     if (!siftcu_wins_ties(&dog) ||
-        !siftcu_localise(&dog, octave, x, y, extremum.difference, frame.thresholds, &candidate))
+        !siftcu_localise(&dog, octave, x, y, extremum.difference, frame.thresholds, &candidate) ||
+        !siftcu_mask_allows(mask, candidate.x, candidate.y))
         return;
-    const float score = siftcu_score(candidate, &dog, octave);
+    const float score = siftcu_score(candidate, &dog, octave, frame.thresholds.largest_scale);
     const uint64_t key = siftcu_rank_key(score, siftcu_sample_number(octave, x, y, extremum.difference));
     const int index = atomicAdd(&frame.counters->candidates, 1);
     atomicAdd(&frame.counters->buckets[bucket_of(key)], 1);

@@ -4,33 +4,33 @@
 
 enum { PITCH_PIXELS = 64, PLANE_ROWS = 4 }; /* which together align a plane for a texture */
 
-static void carve_octaves(siftcu_gpu_frame *frame, const siftcu_plan *plan, siftcu_gpu_arena *device)
+static void carve_octaves(siftcu_gpu_frame *frame, const siftcu_plan *plan, siftcu_arena *device)
 {
     for (int i = 0; i < plan->octave_count; i++) {
         siftcu_gpu_octave *octave = &frame->octaves[i];
         const siftcu_octave shape = octave->shape = plan->octaves[i];
         octave->pitch = siftcu_divide_up(shape.width, PITCH_PIXELS) * PITCH_PIXELS;
         octave->plane = (size_t)octave->pitch * siftcu_divide_up(shape.height, PLANE_ROWS) * PLANE_ROWS;
-        octave->base = siftcu_gpu_carve(device, octave->plane, sizeof *octave->base);
-        octave->levels = siftcu_gpu_carve(device, SIFTCU_LEVELS * octave->plane, sizeof *octave->levels);
+        octave->base = siftcu_carve(device, octave->plane, sizeof *octave->base);
+        octave->levels = siftcu_carve(device, SIFTCU_LEVELS * octave->plane, sizeof *octave->levels);
         octave->tile_columns = siftcu_divide_up(shape.width, SIFTCU_GPU_TILE_WIDTH);
         octave->first_tile = frame->tile_count;
         frame->tile_count += octave->tile_columns * siftcu_divide_up(shape.height, SIFTCU_GPU_TILE_HEIGHT);
     }
 }
 
-static void carve_ranking(siftcu_gpu_frame *frame, siftcu_gpu_arena *device)
+static void carve_ranking(siftcu_gpu_frame *frame, siftcu_arena *device)
 {
     const size_t candidates = (size_t)frame->tile_count * SIFTCU_GPU_TILE_CANDIDATES;
-    frame->candidates = siftcu_gpu_carve(device, candidates, sizeof *frame->candidates);
-    frame->candidate_keys = siftcu_gpu_carve(device, candidates, sizeof *frame->candidate_keys);
-    frame->contender_keys = siftcu_gpu_carve(device, candidates, sizeof *frame->contender_keys);
-    frame->contender_candidates = siftcu_gpu_carve(device, candidates, sizeof *frame->contender_candidates);
-    frame->bucket_starts = siftcu_gpu_carve(device, SIFTCU_GPU_BUCKETS + 1, sizeof *frame->bucket_starts);
-    frame->oriented = siftcu_gpu_carve(device, frame->capacity, sizeof *frame->oriented);
-    frame->orientation_counts = siftcu_gpu_carve(device, frame->group_count, SIFTCU_GPU_GROUP);
-    frame->counters = siftcu_gpu_carve(device, 1, sizeof *frame->counters);
-    frame->group_sizes = siftcu_gpu_carve(device, frame->group_count, sizeof *frame->group_sizes);
+    frame->candidates = siftcu_carve(device, candidates, sizeof *frame->candidates);
+    frame->candidate_keys = siftcu_carve(device, candidates, sizeof *frame->candidate_keys);
+    frame->contender_keys = siftcu_carve(device, candidates, sizeof *frame->contender_keys);
+    frame->contender_candidates = siftcu_carve(device, candidates, sizeof *frame->contender_candidates);
+    frame->bucket_starts = siftcu_carve(device, SIFTCU_GPU_BUCKETS + 1, sizeof *frame->bucket_starts);
+    frame->oriented = siftcu_carve(device, frame->capacity, sizeof *frame->oriented);
+    frame->orientation_counts = siftcu_carve(device, frame->group_count, SIFTCU_GPU_GROUP);
+    frame->counters = siftcu_carve(device, 1, sizeof *frame->counters);
+    frame->group_sizes = siftcu_carve(device, frame->group_count, sizeof *frame->group_sizes);
 }
 
 void siftcu_gpu_carve_frame(siftcu_gpu_frame *frame, const siftcu_plan *plan, siftcu_gpu_storage *storage,
@@ -46,13 +46,14 @@ void siftcu_gpu_carve_frame(siftcu_gpu_frame *frame, const siftcu_plan *plan, si
         .group_count = siftcu_divide_up(plan->capacity, SIFTCU_GPU_GROUP),
     };
     /* Halving reads, and ignores, two pixels beyond either end of a base, so the bases go between other buffers. */
-    frame->tables = siftcu_gpu_carve(&storage->device, 1, sizeof *frame->tables);
+    frame->tables = siftcu_carve(&storage->device, 1, sizeof *frame->tables);
     carve_octaves(frame, plan, &storage->device);
     carve_ranking(frame, &storage->device);
-    frame->summary = siftcu_gpu_carve(&storage->pinned, 1, sizeof *frame->summary);
-    siftcu_gpu_arena *results = siftcu_gpu_arena_for(storage, features);
-    frame->keypoints = siftcu_gpu_carve(results, frame->capacity, sizeof *frame->keypoints);
-    frame->descriptors = siftcu_gpu_carve(results, frame->capacity, SIFTCU_DESCRIPTOR_BYTES);
+    frame->mask = siftcu_carve(&storage->device, 1, sizeof *frame->mask);
+    frame->summary = siftcu_carve(&storage->pinned, 1, sizeof *frame->summary);
+    siftcu_arena *results = siftcu_gpu_arena_for(storage, features);
+    frame->keypoints = siftcu_carve(results, frame->capacity, sizeof *frame->keypoints);
+    frame->descriptors = siftcu_carve(results, frame->capacity, SIFTCU_DESCRIPTOR_BYTES);
 }
 
 static siftcu_status create_texture(siftcu_gpu_frame *frame, int level, siftcu_error *err)
@@ -82,6 +83,7 @@ siftcu_status siftcu_gpu_frame_init(siftcu_gpu_frame *frame, const siftcu_plan *
     siftcu_gpu_tables *tables;
     SIFTCU_TRY(siftcu_calloc(&tables, 1, sizeof *tables, err));
     siftcu_gpu_fill_tables(tables, plan);
+    memcpy(tables->textures, frame->textures, sizeof tables->textures);
     const siftcu_status status = siftcu_gpu_copy(frame->tables, tables, sizeof *tables, err);
     free(tables);
     return status;

@@ -26,7 +26,8 @@ DEVICE void write_run(const siftcu_gpu_octave &octave, int x, int y, const float
                          pack_halves(run[6], run[7])};
 }
 
-/* A thread makes 8 pixels of two rows. As the frame's first kernel, this also clears the counters. */
+/* A thread makes 8 pixels of two rows. As the frame's first kernel, this also clears the counters, and
+ * passes the mask on. */
 template <siftcu_format FORMAT, bool DOUBLED> static __global__ void grey_kernel(const siftcu_gpu_source source)
 {
     await_earlier_kernels();
@@ -36,6 +37,8 @@ template <siftcu_format FORMAT, bool DOUBLED> static __global__ void grey_kernel
             source.counters[i] = 0;
 
     const int x = (blockIdx.x * THREADS_ACROSS + threadIdx.x) * RUN, y = (blockIdx.y * THREADS_DOWN + threadIdx.y) * 2;
+    if (x == 0 && y == 0)
+        *source.frame_mask = source.mask;
     if (x >= source.first_octave.shape.width)
         return;
     float upper[RUN], lower[RUN];

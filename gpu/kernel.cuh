@@ -80,15 +80,17 @@ DEVICE int warp_running_sum(int value)
     return value;
 }
 
-/* The sum over the threads below this one. The whole block calls it, once. */
-DEVICE int block_sum_below(int value)
+/* The sum over the threads below this one, and over all. The whole block calls it, with a barrier between calls. */
+DEVICE int block_sum_below(int value, int *total)
 {
     __shared__ int warp_totals[WARP];
     const int warp = warp_index(), running = warp_running_sum(value);
     if (lane_index() == WARP - 1)
         warp_totals[warp] = running;
     __syncthreads();
-    return warp_sum(lane_index() < warp ? warp_totals[lane_index()] : 0) + running - value;
+    const int own = lane_index() < blockDim.x / WARP ? warp_totals[lane_index()] : 0, ends = warp_running_sum(own);
+    *total = __shfl_sync(ALL_LANES, ends, WARP - 1);
+    return __shfl_sync(ALL_LANES, ends - own, warp) + running - value;
 }
 
 #endif

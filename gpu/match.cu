@@ -35,7 +35,7 @@ struct top_two {
 
 DEVICE int count_of(const siftcu_gpu_set &set)
 {
-    return set.device_count ? *set.device_count : set.count;
+    return set.device_count ? min(*set.device_count, set.count) : set.count;
 }
 
 DEVICE uint4 *operand(const siftcu_gpu_set &set, int first, int product)
@@ -243,15 +243,15 @@ static __global__ void __launch_bounds__(THREADS) judge_kernel(const siftcu_gpu_
                                               job.mutual ? job.candidates.nearest : NULL, job.ratio));
 }
 
-void siftcu_gpu_carve_matching(siftcu_gpu_matching *matching, siftcu_gpu_arena *arena, int capacity)
+void siftcu_gpu_carve_matching(siftcu_gpu_matching *matching, siftcu_arena *arena, int capacity)
 {
     const int padded = siftcu_divide_up(capacity, SPAN) * SPAN;
     for (siftcu_gpu_set *set : {&matching->queries, &matching->candidates}) {
-        set->operands = (uint4 *)siftcu_gpu_carve(arena, padded, SIFTCU_DESCRIPTOR_BYTES);
-        set->terms = (int *)siftcu_gpu_carve(arena, padded, sizeof *set->terms);
-        set->nearest = (uint64_t *)siftcu_gpu_carve(arena, padded, sizeof *set->nearest);
+        set->operands = (uint4 *)siftcu_carve(arena, padded, SIFTCU_DESCRIPTOR_BYTES);
+        set->terms = (int *)siftcu_carve(arena, padded, sizeof *set->terms);
+        set->nearest = (uint64_t *)siftcu_carve(arena, padded, sizeof *set->nearest);
     }
-    matching->second_distances = (uint32_t *)siftcu_gpu_carve(arena, padded, sizeof *matching->second_distances);
+    matching->second_distances = (uint32_t *)siftcu_carve(arena, padded, sizeof *matching->second_distances);
 }
 
 void siftcu_gpu_match(siftcu_gpu_queue *queue, const siftcu_gpu_matching *matching)

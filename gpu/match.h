@@ -6,7 +6,7 @@
 
 typedef struct siftcu_gpu_set {
     const uint8_t *descriptors;
-    const int *device_count; /* or NULL if `count` is exact, and not just the most there can be */
+    const int *device_count; /* or NULL if `count` is exact, and not just the most to match */
     int count;
     uint4 *operands;   /* the descriptors, padded with zeros and laid out for the tensor cores */
     int *terms;        /* each descriptor's own part of a search key */
@@ -22,7 +22,7 @@ typedef struct siftcu_gpu_matching {
 } siftcu_gpu_matching;
 
 /* Carves the working buffers, which leaves the descriptors, counts, tests and matches to be set. */
-void siftcu_gpu_carve_matching(siftcu_gpu_matching *matching, siftcu_gpu_arena *arena, int capacity);
+void siftcu_gpu_carve_matching(siftcu_gpu_matching *matching, siftcu_arena *arena, int capacity);
 
 /* There must be room for at least one query. */
 void siftcu_gpu_match(siftcu_gpu_queue *queue, const siftcu_gpu_matching *matching);

@@ -20,7 +20,7 @@ if get_option('werror')
 endif
 
 # Meson's own CUDA support does not notice when a header changes.
-foreach name : ['describe', 'detect', 'grey', 'halve', 'link', 'match', 'orient', 'select', 'tables']
+foreach name : ['describe', 'detect', 'grey', 'halve', 'match', 'orient', 'select', 'steps', 'tables']
   gpu_sources += custom_target(name + '.cu',
     input: name + '.cu',
     output: name + '.cu.o',

@@ -1,7 +1,5 @@
 #include "gpu/runtime.h"
 
-enum { ARENA_ALIGNMENT = 512 }; /* what a texture needs */
-
 siftcu_status siftcu_gpu_enter(const siftcu_gpu *gpu, siftcu_error *err)
 {
     SIFTCU_TRY_CUDA(cudaSetDevice(gpu->device), "use the GPU");
@@ -27,6 +25,13 @@ void siftcu_gpu_free(siftcu_memory memory, void *pointer)
         (void)(memory == SIFTCU_MEMORY_HOST ? cudaFreeHost(pointer) : cudaFree(pointer));
 }
 
+siftcu_status siftcu_gpu_clear(void *memory, size_t bytes, siftcu_error *err)
+{
+    SIFTCU_TRY_CUDA(cudaMemsetAsync(memory, 0, bytes, cudaStreamPerThread), "start clearing GPU memory");
+    SIFTCU_TRY_CUDA(cudaStreamSynchronize(cudaStreamPerThread), "clear GPU memory");
+    return SIFTCU_OK;
+}
+
 siftcu_status siftcu_gpu_copy(void *to, const void *from, size_t bytes, siftcu_error *err)
 {
     SIFTCU_TRY_CUDA(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, cudaStreamPerThread), "start a copy");
@@ -44,24 +49,17 @@ siftcu_status siftcu_gpu_check_pointer(const siftcu_gpu *gpu, const void *pointe
     return SIFTCU_OK;
 }
 
-void *siftcu_gpu_carve(siftcu_gpu_arena *arena, size_t count, size_t size)
-{
-    void *buffer = arena->memory ? arena->memory + arena->bytes : NULL;
-    arena->bytes += (count * size + ARENA_ALIGNMENT - 1) / ARENA_ALIGNMENT * ARENA_ALIGNMENT;
-    return buffer;
-}
-
-siftcu_gpu_arena *siftcu_gpu_arena_for(siftcu_gpu_storage *storage, siftcu_memory memory)
+siftcu_arena *siftcu_gpu_arena_for(siftcu_gpu_storage *storage, siftcu_memory memory)
 {
     return memory == SIFTCU_MEMORY_HOST ? &storage->pinned : &storage->device;
 }
 
-static siftcu_status allocate_arena(siftcu_gpu_arena *arena, siftcu_memory memory, siftcu_error *err)
+static siftcu_status allocate_arena(siftcu_arena *arena, siftcu_memory memory, siftcu_error *err)
 {
     void *block = NULL;
     if (arena->bytes)
         SIFTCU_TRY(siftcu_gpu_alloc(memory, arena->bytes, &block, err));
-    *arena = (siftcu_gpu_arena){block, 0};
+    *arena = (siftcu_arena){block, 0};
     return SIFTCU_OK;
 }
 
@@ -69,8 +67,7 @@ siftcu_status siftcu_gpu_storage_allocate(siftcu_gpu_storage *storage, siftcu_er
 {
     const size_t device_bytes = storage->device.bytes;
     SIFTCU_TRY(allocate_arena(&storage->device, SIFTCU_MEMORY_DEVICE, err));
-    SIFTCU_TRY_CUDA(cudaMemsetAsync(storage->device.memory, 0, device_bytes, cudaStreamPerThread), "clear GPU memory");
-    SIFTCU_TRY_CUDA(cudaStreamSynchronize(cudaStreamPerThread), "clear GPU memory");
+    SIFTCU_TRY(siftcu_gpu_clear(storage->device.memory, device_bytes, err));
     return allocate_arena(&storage->pinned, SIFTCU_MEMORY_HOST, err);
 }
 

@@ -29,30 +29,24 @@ typedef struct siftcu_gpu_queue {
     cudaError_t error;
 } siftcu_gpu_queue;
 
-/* One allocation, carved into buffers. Carve once to measure it, allocate, then carve again in the same way. */
-typedef struct siftcu_gpu_arena {
-    uint8_t *memory;
-    size_t bytes;
-} siftcu_gpu_arena;
-
 /* A pair of arenas, for an object with buffers on both sides. The device's starts as zeros, since wide loads
  * reach into padding. Kernels can write to the pinned one directly. */
 typedef struct siftcu_gpu_storage {
-    siftcu_gpu_arena device, pinned;
+    siftcu_arena device, pinned;
 } siftcu_gpu_storage;
 
 siftcu_status siftcu_gpu_enter(const siftcu_gpu *gpu, siftcu_error *err);
 siftcu_status siftcu_gpu_alloc(siftcu_memory memory, size_t bytes, void **out, siftcu_error *err);
 void siftcu_gpu_free(siftcu_memory memory, void *pointer);
 
-/* In any direction, complete on return, and without waiting for other streams. */
+/* These are complete on return, and wait for no other stream. A copy goes in any direction. */
+siftcu_status siftcu_gpu_clear(void *memory, size_t bytes, siftcu_error *err);
 siftcu_status siftcu_gpu_copy(void *to, const void *from, size_t bytes, siftcu_error *err);
 
 /* A kernel that follows a stray pointer would break the whole process's CUDA context. */
 siftcu_status siftcu_gpu_check_pointer(const siftcu_gpu *gpu, const void *pointer, const char *what, siftcu_error *err);
 
-void *siftcu_gpu_carve(siftcu_gpu_arena *arena, size_t count, size_t size);
-siftcu_gpu_arena *siftcu_gpu_arena_for(siftcu_gpu_storage *storage, siftcu_memory memory);
+siftcu_arena *siftcu_gpu_arena_for(siftcu_gpu_storage *storage, siftcu_memory memory);
 siftcu_status siftcu_gpu_storage_allocate(siftcu_gpu_storage *storage, siftcu_error *err);
 void siftcu_gpu_storage_free(siftcu_gpu_storage *storage);
 

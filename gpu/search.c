@@ -15,12 +15,12 @@ typedef struct gpu_search {
 
 static void carve(gpu_search *search, siftcu_memory results, int capacity)
 {
-    siftcu_gpu_arena *device = &search->storage.device;
+    siftcu_arena *device = &search->storage.device;
     siftcu_gpu_carve_matching(&search->matching, device, capacity);
-    search->uploaded_queries = siftcu_gpu_carve(device, capacity, SIFTCU_DESCRIPTOR_BYTES);
-    search->uploaded_candidates = siftcu_gpu_carve(device, capacity, SIFTCU_DESCRIPTOR_BYTES);
+    search->uploaded_queries = siftcu_carve(device, capacity, SIFTCU_DESCRIPTOR_BYTES);
+    search->uploaded_candidates = siftcu_carve(device, capacity, SIFTCU_DESCRIPTOR_BYTES);
     search->base.matches = search->matching.matches =
-        siftcu_gpu_carve(siftcu_gpu_arena_for(&search->storage, results), capacity, sizeof(siftcu_match));
+        siftcu_carve(siftcu_gpu_arena_for(&search->storage, results), capacity, sizeof(siftcu_match));
 }
 
 siftcu_status siftcu_gpu_search_create(siftcu_search **out, siftcu_context *context,

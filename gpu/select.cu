@@ -10,7 +10,7 @@ DEVICE void lay_out_buckets(int *starts, const siftcu_gpu_frame &frame)
     int sizes[BUCKETS_PER_THREAD], total = 0;
     for (int i = 0; i < BUCKETS_PER_THREAD; i++)
         total += sizes[i] = frame.counters->buckets[first + i];
-    int start = block_sum_below(total);
+    int start = block_sum_below(total, &total);
     for (int i = 0; i < BUCKETS_PER_THREAD; start += sizes[i++]) {
         const int bucket = first + i, end = start + sizes[i];
         starts[bucket] = start;

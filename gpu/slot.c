@@ -17,8 +17,9 @@ typedef struct gpu_slot {
     siftcu_gpu_storage storage;
     siftcu_gpu_frame frame;
     siftcu_gpu_source source;
-    uint8_t *uploaded_pixels;
-    siftcu_track_point *points;
+    uint8_t *uploaded_pixels, *uploaded_mask;
+    siftcu_turn turn;
+    uint8_t *point_descriptors;
 
     cudaStream_t stream;
     cudaGraph_t graph;
@@ -30,26 +31,31 @@ typedef struct gpu_slot {
     cudaEvent_t stage_edges[SIFTCU_STAGE_COUNT + 2];
 } gpu_slot;
 
-static size_t row_bytes(const siftcu_plan *plan)
+static void carve_turn(gpu_slot *slot)
 {
-    return (size_t)plan->width * siftcu_pixel_bytes(plan->format);
+    siftcu_arena *device = &slot->storage.device,
+                 *results = siftcu_gpu_arena_for(&slot->storage, slot->plan->params.results);
+    const int budget = slot->chain->tracking.budget;
+    slot->turn.point_count = siftcu_carve(device, 1, sizeof *slot->turn.point_count);
+    slot->turn.point_keypoints = siftcu_carve(device, budget, sizeof *slot->turn.point_keypoints);
+    slot->base.points = slot->turn.points = siftcu_carve(results, budget, sizeof *slot->turn.points);
+    if (slot->chain->describes_points)
+        slot->base.point_descriptors = slot->point_descriptors = siftcu_carve(results, budget, SIFTCU_DESCRIPTOR_BYTES);
 }
 
 static void carve(gpu_slot *slot)
 {
     const siftcu_plan *plan = slot->plan;
     siftcu_gpu_storage *storage = &slot->storage;
+    const size_t pixels = (size_t)plan->width * plan->height;
     siftcu_gpu_carve_frame(&slot->frame, plan, storage, slot->chain ? SIFTCU_MEMORY_DEVICE : plan->params.results);
-    slot->uploaded_pixels = siftcu_gpu_carve(&storage->device, plan->height, row_bytes(plan));
+    slot->uploaded_pixels = siftcu_carve(&storage->device, pixels, siftcu_pixel_bytes(plan->format));
+    slot->uploaded_mask = siftcu_carve(&storage->device, pixels, 1);
     if (slot->chain)
-        slot->points =
-            siftcu_gpu_carve(siftcu_gpu_arena_for(storage, plan->params.results), plan->capacity, sizeof *slot->points);
-    slot->base = (siftcu_slot){
-        .device_bytes = storage->device.bytes,
-        .keypoints = slot->frame.keypoints,
-        .descriptors = slot->frame.descriptors,
-        .points = slot->points,
-    };
+        carve_turn(slot);
+    slot->base.device_bytes = storage->device.bytes;
+    slot->base.keypoints = slot->frame.keypoints;
+    slot->base.descriptors = slot->frame.descriptors;
 }
 
 static cudaEvent_t *stage_start(gpu_slot *slot, siftcu_stage stage)
@@ -71,6 +77,7 @@ static void queue_first_kernel(gpu_slot *slot, siftcu_gpu_queue *queue)
         .width = slot->plan->width,
         .height = slot->plan->height,
         .first_octave = frame->octaves[0],
+        .frame_mask = frame->mask,
         .counters = counters,
         .counter_count = (int)(frame->group_sizes + frame->group_count - counters),
     };
@@ -83,6 +90,24 @@ static void queue_first_kernel(gpu_slot *slot, siftcu_gpu_queue *queue)
         queue->error = cudaStreamGetCaptureInfo(queue->stream, &capturing, NULL, NULL, &last_nodes, NULL, &count);
     if (queue->error == cudaSuccess)
         slot->first_kernel = last_nodes[0];
+}
+
+static void queue_tracking(gpu_slot *slot, siftcu_gpu_queue *queue)
+{
+    const siftcu_gpu_frame *frame = &slot->frame;
+    siftcu_turn *turn = &slot->turn;
+    turn->tracking = slot->chain->tracking;
+    turn->feature_count = &frame->counters->features;
+    turn->features = frame->keypoints;
+    turn->descriptors = frame->descriptors;
+    turn->mask = frame->mask;
+    turn->levels = frame->tables->textures;
+    turn->report = &frame->summary->tracked;
+    siftcu_gpu_take_turn(queue, slot->chain, turn, *stage_start(slot, SIFTCU_STAGE_TRACK));
+    if (slot->point_descriptors)
+        siftcu_gpu_describe_given(queue, frame, turn->point_keypoints, turn->point_count, turn->tracking.budget,
+                                  slot->point_descriptors);
+    end_stage(slot, queue, SIFTCU_STAGE_TRACK);
 }
 
 static void queue_frame(gpu_slot *slot, siftcu_gpu_queue *queue)
@@ -99,10 +124,8 @@ static void queue_frame(gpu_slot *slot, siftcu_gpu_queue *queue)
         stages[stage](queue, &slot->frame);
         end_stage(slot, queue, stage);
     }
-    if (slot->chain) {
-        siftcu_gpu_chain_frame(queue, slot->chain, &slot->frame, slot->points, *stage_start(slot, SIFTCU_STAGE_TRACK));
-        end_stage(slot, queue, SIFTCU_STAGE_TRACK);
-    }
+    if (slot->chain)
+        queue_tracking(slot, queue);
 }
 
 /* A thread-local capture leaves other threads, such as a decoder's, free to allocate meanwhile. */
@@ -132,6 +155,7 @@ siftcu_status siftcu_gpu_slot_create(siftcu_slot **out, siftcu_context *context,
     carve(slot);
     SIFTCU_TRY(siftcu_gpu_storage_allocate(&slot->storage, err));
     carve(slot);
+    *slot->frame.summary = (siftcu_gpu_summary){0};
     SIFTCU_TRY(siftcu_gpu_frame_init(&slot->frame, plan, err));
 
     SIFTCU_TRY_CUDA(cudaStreamCreateWithFlags(&slot->stream, cudaStreamNonBlocking), "create a stream");
@@ -162,16 +186,33 @@ void siftcu_gpu_slot_destroy(siftcu_slot *base)
     free(slot);
 }
 
-/* A copy takes only positive strides, so a bottom-up image stays bottom-up. */
-static siftcu_status upload(gpu_slot *slot, const siftcu_image *image, cudaStream_t stream, siftcu_error *err)
+/* Points `image` at its pixels on the device. A copy takes only positive strides, so bottom-up stays bottom-up. */
+static siftcu_status bring_to_device(const gpu_slot *slot, siftcu_image *image, uint8_t *room, cudaStream_t stream,
+                                     siftcu_error *err)
 {
-    const ptrdiff_t row = (ptrdiff_t)row_bytes(slot->plan), lowest_row = image->stride < 0 ? image->height - 1 : 0;
-    slot->source.pixels = slot->uploaded_pixels + lowest_row * row;
-    slot->source.stride = image->stride < 0 ? -row : row;
-    SIFTCU_TRY_CUDA(cudaMemcpy2DAsync(slot->uploaded_pixels, row,
-                                      (const uint8_t *)image->pixels + lowest_row * image->stride, labs(image->stride),
-                                      row, image->height, cudaMemcpyHostToDevice, stream),
+    if (image->memory == SIFTCU_MEMORY_DEVICE)
+        return siftcu_gpu_check_pointer(slot->gpu, image->pixels, "the pixels", err);
+    const ptrdiff_t row = (ptrdiff_t)image->width * siftcu_pixel_bytes(image->format);
+    const ptrdiff_t lowest_row = image->stride < 0 ? image->height - 1 : 0;
+    SIFTCU_TRY_CUDA(cudaMemcpy2DAsync(room, row, (const uint8_t *)image->pixels + lowest_row * image->stride,
+                                      labs(image->stride), row, image->height, cudaMemcpyHostToDevice, stream),
                     "upload the image");
+    image->pixels = room + lowest_row * row;
+    image->stride = image->stride < 0 ? -row : row;
+    return SIFTCU_OK;
+}
+
+static siftcu_status set_source(gpu_slot *slot, siftcu_image image, cudaStream_t stream, siftcu_error *err)
+{
+    siftcu_image mask = image.mask ? *image.mask : (siftcu_image){0};
+    SIFTCU_TRY(bring_to_device(slot, &image, slot->uploaded_pixels, stream, err));
+    if (image.mask)
+        SIFTCU_TRY(bring_to_device(slot, &mask, slot->uploaded_mask, stream, err));
+    slot->source.pixels = image.pixels;
+    slot->source.stride = image.stride;
+    slot->source.black = image.black;
+    slot->source.gain = 1.0f / (image.white - image.black);
+    slot->source.mask = (siftcu_mask){mask.pixels, mask.stride};
     return SIFTCU_OK;
 }
 
@@ -180,14 +221,7 @@ siftcu_status siftcu_gpu_slot_submit(siftcu_slot *base, const siftcu_image *imag
     gpu_slot *slot = (gpu_slot *)base;
     cudaStream_t stream = image->stream ? image->stream : slot->stream;
     SIFTCU_TRY(siftcu_gpu_enter(slot->gpu, err));
-    slot->source.pixels = image->pixels;
-    slot->source.stride = image->stride;
-    slot->source.black = image->black;
-    slot->source.gain = 1.0f / (image->white - image->black);
-    SIFTCU_TRY(image->memory == SIFTCU_MEMORY_HOST
-                   ? upload(slot, image, stream, err)
-                   : siftcu_gpu_check_pointer(slot->gpu, image->pixels, "the image's pixels", err));
-
+    SIFTCU_TRY(set_source(slot, *image, stream, err));
     struct cudaKernelNodeParams launch = slot->first_launch;
     launch.kernelParams = (void *[]){&slot->source};
     SIFTCU_TRY_CUDA(cudaGraphExecKernelNodeSetParams(slot->executable, slot->first_kernel, &launch), "update a graph");
@@ -201,7 +235,7 @@ siftcu_status siftcu_gpu_slot_wait(siftcu_slot *base, siftcu_error *err)
     gpu_slot *slot = (gpu_slot *)base;
     SIFTCU_TRY_CUDA(cudaEventSynchronize(slot->done), "finish a frame");
     base->count = slot->frame.summary->count;
-    base->matched = slot->chain ? slot->frame.summary->matched : 0;
+    base->tracked = slot->frame.summary->tracked;
 
     const siftcu_stage last = slot->chain ? SIFTCU_STAGE_TRACK : SIFTCU_STAGE_DESCRIBE;
     for (siftcu_stage stage = SIFTCU_STAGE_GREY; slot->plan->params.time_stages && stage <= last; stage++) {

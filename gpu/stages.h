@@ -38,7 +38,8 @@ typedef struct siftcu_gpu_taps {
 
 typedef struct siftcu_gpu_tables {
     siftcu_gpu_taps taps[SIFTCU_MAX_OCTAVES];
-    uint4 descriptor_window[SIFTCU_GPU_DESCRIPTOR_PRODUCTS][32]; /* each product's left operand, by lane */
+    uint4 descriptor_window[SIFTCU_GPU_DESCRIPTOR_PRODUCTS][32];      /* each product's left operand, by lane */
+    cudaTextureObject_t textures[SIFTCU_MAX_OCTAVES * SIFTCU_LEVELS]; /* the frame's again, for tracking */
 } siftcu_gpu_tables;
 
 /* Zeroed at the start of each frame, together with `group_sizes`, which follows it in memory. */
@@ -55,7 +56,8 @@ typedef struct siftcu_gpu_oriented {
 
 /* In pinned memory. */
 typedef struct siftcu_gpu_summary {
-    int count, matched;
+    int count;
+    siftcu_tracked_frame tracked;
 } siftcu_gpu_summary;
 
 typedef struct siftcu_gpu_frame {
@@ -68,6 +70,7 @@ typedef struct siftcu_gpu_frame {
     float descriptor_spacing;
     siftcu_gpu_tables *tables;
     siftcu_gpu_counters *counters;
+    siftcu_mask *mask;
 
     /* Candidates, in no fixed order. There is room for the most that the tiles can find. */
     siftcu_candidate *candidates;
@@ -96,6 +99,7 @@ typedef struct siftcu_gpu_source {
     int width, height;
     float black, gain;
     siftcu_gpu_octave first_octave;
+    siftcu_mask mask, *frame_mask;
     int *counters;
     int counter_count;
 } siftcu_gpu_source;
@@ -112,5 +116,9 @@ void siftcu_gpu_detect(siftcu_gpu_queue *queue, const siftcu_gpu_frame *frame);
 void siftcu_gpu_select(siftcu_gpu_queue *queue, const siftcu_gpu_frame *frame);
 void siftcu_gpu_orient(siftcu_gpu_queue *queue, const siftcu_gpu_frame *frame);
 void siftcu_gpu_describe(siftcu_gpu_queue *queue, const siftcu_gpu_frame *frame);
+
+/* Describes up to `capacity` keypoints from elsewhere, in a frame that has been through detection. */
+void siftcu_gpu_describe_given(siftcu_gpu_queue *queue, const siftcu_gpu_frame *frame, const siftcu_keypoint *keypoints,
+                               const int *count, int capacity, uint8_t *descriptors);
 
 #endif

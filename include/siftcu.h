@@ -120,11 +120,13 @@ typedef struct siftcu_image {
     siftcu_memory memory;
     float black, white; /* sample values, such as 16 and 235; both 0 means the type's range, or 0 to 1 for floats */
     void *stream;       /* a cudaStream_t to work on, after what is queued there; NULL takes the library's own */
+    /* NULL, or a GREY8 image of the same size, in either memory. No point is found or tracked where it is 0. */
+    const struct siftcu_image *mask;
 } siftcu_image;
 
 #define SIFTCU_IMAGE_DEFAULTS                                                                                          \
     {                                                                                                                  \
-        sizeof(siftcu_image), NULL, 0, 0, 0, SIFTCU_FORMAT_GREY8, SIFTCU_MEMORY_HOST, 0, 0, NULL                       \
+        sizeof(siftcu_image), NULL, 0, 0, 0, SIFTCU_FORMAT_GREY8, SIFTCU_MEMORY_HOST, 0, 0, NULL, NULL                 \
     }
 
 /* ---- Stage times ---- */
@@ -170,7 +172,7 @@ typedef struct siftcu_extractor_params {
     int max_orientations; /* for one position, 1 to SIFTCU_MAX_ORIENTATIONS */
     siftcu_upscale upscale;
     siftcu_descriptor descriptor;
-    float contrast;        /* the least response; VLFeat's peak threshold for an image of 0 to 1 */
+    float contrast;        /* the least response (VLFeat's peak threshold); below 0.0001 counts as that */
     float edge;            /* the largest ratio of principal curvatures, above 1 */
     siftcu_memory results; /* where the result's arrays are left */
     bool time_stages;      /* fills stage_ms, which slows a frame on CUDA by some microseconds */
@@ -269,37 +271,96 @@ SIFTCU_API siftcu_status siftcu_match_features(siftcu_matcher *matcher, const si
                                                const siftcu_features *candidates, const siftcu_match **matches,
                                                siftcu_error *err);
 
+/* ---- Geometry ---- */
+
+typedef enum siftcu_model {
+    SIFTCU_MODEL_HOMOGRAPHY,  /* (x2, y2, 1) ~ M (x1, y1, 1): a flat scene, or a camera that only turns and zooms */
+    SIFTCU_MODEL_FUNDAMENTAL, /* (x2, y2, 1) M (x1, y1, 1) = 0: any rigid scene */
+} siftcu_model;
+
+typedef struct siftcu_pair {
+    float x1, y1, x2, y2;
+} siftcu_pair;
+
+typedef struct siftcu_fit_params {
+    size_t size;
+    siftcu_model model;
+    float threshold; /* an inlier's largest error, in pixels: in the second image, or Sampson's for FUNDAMENTAL */
+} siftcu_fit_params;
+
+#define SIFTCU_FIT_DEFAULTS                                                                                            \
+    {                                                                                                                  \
+        sizeof(siftcu_fit_params), SIFTCU_MODEL_HOMOGRAPHY, 3.0f                                                       \
+    }
+
+typedef struct siftcu_fit {
+    bool found; /* if not, all below `pairs` is zero */
+    int pairs, inliers;
+    float error;      /* root mean square over the inliers, in pixels */
+    double matrix[9]; /* by rows. Its last entry is 1 or, where that cannot be, its norm is. */
+} siftcu_fit;
+
+/* Seeded RANSAC, then refinement. A model needs twice the pairs that determine it, more among many outliers, and they
+ * must not lie on a line; otherwise none is found, which is not an error. A homography never mirrors.
+ * `pairs`, and `inliers` unless it is NULL, are in host memory and have `count` entries. */
+SIFTCU_API siftcu_status siftcu_fit_pairs(siftcu_context *context, const siftcu_fit_params *params,
+                                          const siftcu_pair *pairs, int count, siftcu_fit *fit, bool *inliers,
+                                          siftcu_error *err);
+
 /* ---- Tracking ---- */
 
 typedef struct siftcu_tracker_params {
     size_t size;
-    const siftcu_extractor_params *extraction; /* NULL for the defaults; its `results` places the points */
-    float ratio;                               /* as for a matcher */
-    int frames_in_flight;                      /* how many may be submitted and not yet received */
+    /* NULL for the defaults. Its `max_features` is the most points in a frame, and its `results` places them. */
+    const siftcu_extractor_params *extraction;
+    float ratio;          /* as for a matcher */
+    int frames_in_flight; /* how many may be submitted and not yet received */
+    bool describe_points; /* gives each point a descriptor in each frame */
 } siftcu_tracker_params;
 
 #define SIFTCU_TRACKER_DEFAULTS                                                                                        \
     {                                                                                                                  \
-        sizeof(siftcu_tracker_params), NULL, 0.8f, 3                                                                   \
+        sizeof(siftcu_tracker_params), NULL, 0.8f, 3, false                                                            \
     }
 
 typedef struct siftcu_track_point {
-    int64_t track; /* from 0, never reused */
-    siftcu_keypoint keypoint;
-    float previous_x, previous_y; /* the track's position a frame ago; its present one if it is new */
-    int32_t age;                  /* frames since the track began, so 0 if the point is unmatched */
+    int64_t track;            /* from 0, never reused */
+    siftcu_keypoint keypoint; /* scale and angle follow the picture's zoom and turn; response is the first frame's */
+    int32_t age;              /* frames since the track began */
+    /* The track's point in the frame that the motion is from. If it had none there: -1, and its present position. */
+    int32_t previous_index;
+    float previous_x, previous_y;
+    int32_t background; /* 1 if it moved with the frame's homography; 0 if not, or if the track is new */
 } siftcu_track_point;
+
+typedef enum siftcu_motion_status {
+    SIFTCU_MOTION_FIRST, /* also after a restart or a change of size */
+    SIFTCU_MOTION_OK,
+    SIFTCU_MOTION_LOST, /* too little to go by, as in a blank frame: the tracks sleep */
+    SIFTCU_MOTION_CUT,  /* another scene: every track has ended */
+} siftcu_motion_status;
 
 typedef struct siftcu_tracked_frame {
     int count;
-    int matched;          /* points that continue a track */
-    siftcu_memory memory; /* of the points */
-    const siftcu_track_point *points;
-    const float *stage_ms; /* by siftcu_stage, in host memory; zeros without time_stages */
+    int matched;                      /* points that continue a track */
+    siftcu_memory memory;             /* of the points and descriptors */
+    const siftcu_track_point *points; /* by track; each was measured in this frame, and no two share a position */
+    const uint8_t *descriptors;       /* count x 128 with describe_points, otherwise NULL */
+    const float *stage_ms;            /* by siftcu_stage, in host memory; zeros without time_stages */
+
+    siftcu_motion_status status;
+    /* The motion is from the frame so many back: 1, or more if the frames between were lost; 0 for a first frame.
+     * When it is more than 1, that is the frame which the last frame's motion was from. */
+    int frames_back;
+    siftcu_fit motion; /* the homography to this frame, found only if the status is OK */
+
+    siftcu_fit target;          /* the homography from the target to this frame */
+    float target_corners[4][2]; /* x and y of its outer corners, clockwise from its top left, if it was found */
 } siftcu_tracked_frame;
 
-/* Extracts each frame's features, one to a position, and chains their mutual matches into tracks. Frames overlap
- * on the GPU and come out in the order they went in. A change of size ends every track. */
+/* Follows points through a video, and measures the camera's motion. A track begins at a SIFT keypoint. In each later
+ * frame, SIFT matches tell where to look, and the track's first patch is aligned there, so that it does not drift.
+ * Frames overlap on the GPU and come out in the order they went in. A change of size ends every track. */
 typedef struct siftcu_tracker siftcu_tracker;
 
 SIFTCU_API siftcu_status siftcu_tracker_create(siftcu_tracker **out, siftcu_context *context,
@@ -316,6 +377,15 @@ SIFTCU_API siftcu_status siftcu_tracker_receive(siftcu_tracker *tracker, const s
 
 /* Ends every track before the next frame submitted, as after a seek. */
 SIFTCU_API void siftcu_tracker_restart(siftcu_tracker *tracker);
+
+/* From the next frame submitted, looks for a flat object, given a picture of it; NULL stops looking. The picture may be
+ * part of a frame, and is not needed after the call. One with too little detail to be found is an argument error. */
+SIFTCU_API siftcu_status siftcu_tracker_set_target(siftcu_tracker *tracker, const siftcu_image *picture,
+                                                   siftcu_error *err);
+
+/* The extractor of the frame last received, for reading its levels and for nothing else. NULL if there is none.
+ * The tracker owns it, and it holds until the next receive. */
+SIFTCU_API siftcu_extractor *siftcu_tracker_last_extractor(siftcu_tracker *tracker);
 
 /* The memory that the tracker holds on its device. */
 SIFTCU_API size_t siftcu_tracker_device_bytes(const siftcu_tracker *tracker);

@@ -73,7 +73,7 @@ static double time_tracker(rig *r)
 {
     job *work = r->work;
     if (!work->failed && !r->tracker) {
-        const siftcu_tracker_params params = {sizeof params, &r->extraction, work->opts->ratio, 1};
+        const siftcu_tracker_params params = {sizeof params, &r->extraction, work->opts->ratio, 1, false};
         job_check(work, 0, siftcu_tracker_create(&r->tracker, work->context, &params, &work->err));
     }
     const double start = clock_seconds();

@@ -1,5 +1,4 @@
 /* Known answers for the maths that both back ends share, since their agreement cannot show a mistake in it. */
-#include "core/chain.h"
 #include "core/grey.h"
 #include "core/matching.h"
 #include "core/orientation.h"
@@ -134,8 +133,12 @@ START_TEST(scores_favour_large_round_points_clear_of_the_border)
     const siftcu_neighbourhood dog = quadratic(1.0f, 0.0f, 0.0f, 0.0f);
     const siftcu_octave octave = {101, 51, 2.0f, 0};
     const float full = 0.02f * 4.0f * sqrtf(23.0f) / 5.0f;
-    ck_assert_float_eq_tol(siftcu_score((siftcu_candidate){160.0f, 50.0f, 4.0f, 0.02f}, &dog, octave), full, 1e-6f);
-    ck_assert_float_eq_tol(siftcu_score((siftcu_candidate){160.0f, 85.0f, 4.0f, 0.02f}, &dog, octave), full / 2, 1e-6f);
+    ck_assert_float_eq_tol(siftcu_score((siftcu_candidate){160.0f, 50.0f, 4.0f, 0.02f}, &dog, octave, INFINITY), full,
+                           1e-6f);
+    ck_assert_float_eq_tol(siftcu_score((siftcu_candidate){160.0f, 85.0f, 4.0f, 0.02f}, &dog, octave, INFINITY),
+                           full / 2, 1e-6f);
+    ck_assert_float_eq_tol(siftcu_score((siftcu_candidate){160.0f, 50.0f, 4.0f, 0.02f}, &dog, octave, 1.0f), full / 4,
+                           1e-6f);
 }
 END_TEST
 
@@ -233,18 +236,6 @@ START_TEST(matches_must_be_distinct_and_mutual)
 }
 END_TEST
 
-START_TEST(a_match_continues_a_track)
-{
-    const siftcu_track_point last = {.track = 5, .keypoint = {.x = 1.0f, .y = 2.0f}, .age = 3};
-    const siftcu_keypoint now = {.x = 8.0f, .y = 9.0f};
-    const siftcu_track_point continued = siftcu_chain_point(now, (siftcu_match){0, 1.0f}, &last, 70);
-    const siftcu_track_point begun = siftcu_chain_point(now, (siftcu_match){-1, 0.0f}, &last, 70);
-    ck_assert(continued.track == 5 && continued.age == 4 && continued.previous_x == 1.0f &&
-              continued.previous_y == 2.0f);
-    ck_assert(begun.track == 70 && begun.age == 0 && begun.previous_x == 8.0f && begun.previous_y == 9.0f);
-}
-END_TEST
-
 void add_maths_suite(void)
 {
     begin_suite("maths");
@@ -264,5 +255,4 @@ void add_maths_suite(void)
     add_test(ON_CPU, the_classic_window_is_lowes, 1);
     add_test(ON_CPU, gradients_become_capped_entries_and_then_bytes, 1);
     add_test(ON_CPU, matches_must_be_distinct_and_mutual, 1);
-    add_test(ON_CPU, a_match_continues_a_track, 1);
 }

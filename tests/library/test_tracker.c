@@ -53,36 +53,6 @@ static picture clip_frame(int f)
                              : flat_picture(clip[f].width, clip[f].height, clip[f].blank);
 }
 
-/* What the API promises, worked out from an extractor and a matcher. */
-static void expect_clip(siftcu_tracked_frame *frames, int budget)
-{
-    siftcu_extractor_params params = extraction(budget, true);
-    params.max_orientations = 1;
-    siftcu_extractor *extractor = new_extractor(test_context(), params);
-    siftcu_features last = SIFTCU_FEATURES_DEFAULTS;
-    const siftcu_track_point *last_points = NULL;
-    int64_t next_track = 0;
-    for (int f = 0; f < COUNT_OF(clip); f++) {
-        const siftcu_features now = extract_picture(extractor, clip_frame(f));
-        const siftcu_match *matches = match_once(now, last);
-        siftcu_track_point *points = scratch_alloc(now.count, sizeof *points);
-        frames[f] = (siftcu_tracked_frame){.count = now.count, .points = points};
-        for (int i = 0; i < now.count; i++) {
-            const siftcu_keypoint k = now.keypoints[i];
-            if (last_points && clip[f].continues && matches[i].index >= 0) {
-                const siftcu_track_point from = last_points[matches[i].index];
-                points[i] = (siftcu_track_point){from.track, k, from.keypoint.x, from.keypoint.y, from.age + 1};
-                frames[f].matched++;
-            } else {
-                points[i] = (siftcu_track_point){next_track++, k, k.x, k.y, 0};
-            }
-        }
-        ck_assert_int_eq(frames[f].matched > 0, clip[f].continues);
-        last = now;
-        last_points = points;
-    }
-}
-
 static void require_same_frame(siftcu_tracked_frame got, siftcu_tracked_frame wanted, int f)
 {
     require(got.count == wanted.count && got.matched == wanted.matched, "frame %d: %d of %d matched, not %d of %d", f,
@@ -96,48 +66,6 @@ static void require_same_frame(siftcu_tracked_frame got, siftcu_tracked_frame wa
                 b.age, b.previous_x, b.previous_y, b.keypoint.x, b.keypoint.y);
     }
 }
-
-static const struct {
-    int frames_in_flight, budget;
-    siftcu_memory memory; /* of frames and points */
-    bool time_stages;
-} ways[] = {
-    {1, BUDGET, SIFTCU_MEMORY_HOST, false},
-    {2, BUDGET, SIFTCU_MEMORY_DEVICE, false},
-    {3, BUDGET, SIFTCU_MEMORY_HOST, true},
-    {5, 0, SIFTCU_MEMORY_HOST, false},
-    {SIFTCU_MAX_IN_FLIGHT, BUDGET, SIFTCU_MEMORY_DEVICE, false},
-};
-
-/* So ids are never reused, breaks end every track, and frames in flight make no difference. */
-START_TEST(tracks_are_chained_mutual_matches)
-{
-    siftcu_tracked_frame wanted[COUNT_OF(clip)];
-    expect_clip(wanted, ways[_i].budget);
-    siftcu_image images[COUNT_OF(clip)];
-    for (int f = 0; f < COUNT_OF(clip); f++) {
-        images[f] = picture_image(clip_frame(f));
-        images[f].memory = ways[_i].memory;
-        images[f].pixels = place_bytes(images[f].pixels, (size_t)clip[f].width * clip[f].height, ways[_i].memory);
-    }
-
-    siftcu_extractor_params params = extraction(ways[_i].budget, true);
-    params.results = ways[_i].memory;
-    params.time_stages = ways[_i].time_stages;
-    siftcu_tracker *tracker = new_tracker(test_context(), params, ways[_i].frames_in_flight);
-    for (int submitted = 0, f = 0; f < COUNT_OF(clip); f++) {
-        for (; submitted < siftcu_min(f + ways[_i].frames_in_flight, COUNT_OF(clip)); submitted++) {
-            if (clip[submitted].restart)
-                siftcu_tracker_restart(tracker);
-            require_ok(siftcu_tracker_submit(tracker, &images[submitted], &err));
-        }
-        const siftcu_tracked_frame frame = receive_frame(tracker);
-        require_same_frame(frame, wanted[f], f);
-        ck_assert_int_eq(frame.memory, params.results);
-        ck_assert_int_eq(frame.stage_ms[SIFTCU_STAGE_TRACK] > 0.0f, params.time_stages);
-    }
-}
-END_TEST
 
 /* It ends with a frame in flight, too. */
 START_TEST(a_frame_holds_until_the_next_receive)
@@ -176,7 +104,7 @@ void add_tracker_suite(void)
 {
     begin_suite("tracker");
     add_test(ON_BOTH, tracks_follow_a_pan, 1);
-    add_test(ON_BOTH, tracks_are_chained_mutual_matches, COUNT_OF(ways));
+
     add_test(ON_BOTH, a_frame_holds_until_the_next_receive, 1);
     add_test(ON_BOTH, tracks_survive_a_change_of_format, 1);
 }

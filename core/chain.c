@@ -1,0 +1,149 @@
+#include "core/chain.h"
+
+#include <stdlib.h>
+
+enum {
+    FEATURES_PER_POINT = 2, /* so that there is a choice for the picture's empty parts */
+    LEAST_FEATURES = 1000,  /* so that a small budget does not weaken the camera's motion */
+    PIXELS_PER_POINT = 64,  /* closer than this, patches would say the same thing */
+    MOTION_FEATURES = 2048,
+    MOTION_GUESSES = 256,  /* enough when a third of the matches move with the camera */
+    TARGET_GUESSES = 2048, /* and when a fifth are on the target */
+};
+
+/* Tracks may close in to this share of an even spacing, but never to one pixel. */
+static const float closest_share = 0.15f, closest_pixels = 1.5f;
+
+int siftcu_features_for_budget(int budget)
+{
+    return budget ? siftcu_clamp(FEATURES_PER_POINT * budget, LEAST_FEATURES, SIFTCU_MAX_FEATURES) : 0;
+}
+
+static float even_spacing(const siftcu_tracking *tracking, int points)
+{
+    return sqrtf((float)tracking->width * (float)tracking->height / (float)points);
+}
+
+static void carve_grid(siftcu_grid *grid, siftcu_arena *arena, const siftcu_tracking *tracking, float cell)
+{
+    *grid =
+        (siftcu_grid){NULL, (int)((float)tracking->width / cell) + 3, (int)((float)tracking->height / cell) + 3, cell};
+    grid->claims = siftcu_carve(arena, (size_t)grid->columns * grid->rows, sizeof *grid->claims);
+}
+
+static void carve_counterpart(siftcu_counterpart *counterpart, siftcu_arena *arena, int capacity, int guesses,
+                              float threshold)
+{
+    counterpart->capacity = capacity;
+    counterpart->count = siftcu_carve(arena, 1, sizeof *counterpart->count);
+    counterpart->keypoints = siftcu_carve(arena, capacity, sizeof *counterpart->keypoints);
+    counterpart->descriptors = siftcu_carve(arena, capacity, SIFTCU_DESCRIPTOR_BYTES);
+    counterpart->matches = siftcu_carve(arena, capacity, sizeof *counterpart->matches);
+    siftcu_carve_fitting(&counterpart->fitting, arena, capacity, guesses, threshold);
+}
+
+static void carve(siftcu_tracking *tracking, siftcu_arena *arena, int features)
+{
+    const float threshold = fmaxf(1.5f, 0.001f * hypotf((float)tracking->width, (float)tracking->height));
+    tracking->state = siftcu_carve(arena, 1, sizeof *tracking->state);
+    tracking->spots = siftcu_carve(arena, 1, sizeof *tracking->spots);
+    carve_counterpart(&tracking->reference, arena, siftcu_min(features, MOTION_FEATURES), MOTION_GUESSES, threshold);
+    carve_counterpart(&tracking->target, arena, siftcu_min(features, SIFTCU_TARGET_FEATURES), TARGET_GUESSES,
+                      2.0f * threshold);
+
+    carve_grid(&tracking->pair_grid, arena, tracking, 1.5f * even_spacing(tracking, tracking->reference.capacity));
+    const float closest =
+        fmaxf(closest_share * even_spacing(tracking, siftcu_max(tracking->budget, LEAST_FEATURES / 2)), closest_pixels);
+    for (int tier = 0; tier < SIFTCU_TIERS; tier++)
+        carve_grid(&tracking->tiers[tier], arena, tracking, closest * (float)(1 << tier));
+
+    const int seats = tracking->track_capacity;
+    tracking->tracks = siftcu_carve(arena, seats, sizeof *tracking->tracks);
+    tracking->anchors = siftcu_carve(arena, seats, sizeof *tracking->anchors);
+    for (int i = 0; i < 2; i++)
+        tracking->lines[i] = siftcu_carve(arena, seats, sizeof *tracking->lines[i]);
+    tracking->fates = siftcu_carve(arena, seats, sizeof *tracking->fates);
+    tracking->feature_tiers = siftcu_carve(arena, features, sizeof *tracking->feature_tiers);
+    tracking->point_sources = siftcu_carve(arena, tracking->budget, sizeof *tracking->point_sources);
+}
+
+/* A sunflower's spiral, which is even in every direction. It is denser in the middle, which so counts for more. */
+static siftcu_status place_spots(siftcu_chain *chain, siftcu_error *err)
+{
+    const float golden_angle = SIFTCU_PI * (3.0f - sqrtf(5.0f));
+    siftcu_spots spots;
+    for (int i = 0; i < SIFTCU_SPOTS; i++) {
+        const float radius = powf(((float)i + 0.5f) / SIFTCU_SPOTS, 0.6f);
+        spots.u[i] = radius * cosf(golden_angle * (float)i);
+        spots.v[i] = radius * sinf(golden_angle * (float)i);
+    }
+    return siftcu_copy(chain->context, chain->tracking.spots, &spots, sizeof spots, err);
+}
+
+static siftcu_status build(siftcu_chain *chain, int features, siftcu_error *err)
+{
+    carve(&chain->tracking, &chain->arena, features);
+    SIFTCU_TRY(siftcu_allocate_arena(chain->context, &chain->arena, err));
+    carve(&chain->tracking, &chain->arena, features);
+    chain->device_bytes = chain->arena.bytes;
+    SIFTCU_TRY(place_spots(chain, err));
+    return chain->context->ops->chain_open(chain, err);
+}
+
+siftcu_status siftcu_chain_create(siftcu_chain **out, siftcu_context *context, const siftcu_plan *plan,
+                                  const siftcu_tracker_params *params, int budget, siftcu_error *err)
+{
+    const int densest = plan->width * plan->height / PIXELS_PER_POINT + 1;
+    budget = siftcu_min(budget ? budget : SIFTCU_MAX_FEATURES, densest);
+    SIFTCU_TRY(siftcu_calloc(out, 1, sizeof **out, err));
+    **out = (siftcu_chain){
+        .context = context,
+        .ratio = params->ratio,
+        .describes_points = params->describe_points,
+        .tracking = {.width = plan->width,
+                     .height = plan->height,
+                     .first_step = plan->octaves[0].step,
+                     .octave_count = plan->octave_count,
+                     .budget = budget,
+                     .track_capacity = 2 * budget},
+    };
+    const siftcu_status status = build(*out, plan->capacity, err);
+    if (status != SIFTCU_OK) {
+        siftcu_chain_destroy(*out);
+        *out = NULL;
+    }
+    return status;
+}
+
+void siftcu_chain_destroy(siftcu_chain *chain)
+{
+    if (!chain)
+        return;
+    if (chain->state)
+        chain->context->ops->chain_close(chain);
+    siftcu_free(chain->context, SIFTCU_MEMORY_DEVICE, chain->arena.memory);
+    free(chain);
+}
+
+/* The stamp goes on counting, since the grids still hold old claims. */
+siftcu_status siftcu_chain_restart(siftcu_chain *chain, int64_t next_id, siftcu_error *err)
+{
+    siftcu_tracking_state state;
+    SIFTCU_TRY(siftcu_copy(chain->context, &state, chain->tracking.state, sizeof state, err));
+    state = (siftcu_tracking_state){.next_id = next_id, .stamp = state.stamp};
+    SIFTCU_TRY(siftcu_copy(chain->context, chain->tracking.state, &state, sizeof state, err));
+    return siftcu_copy(chain->context, chain->tracking.reference.count, &(int){0}, sizeof(int), err);
+}
+
+siftcu_status siftcu_chain_set_target(siftcu_chain *chain, const siftcu_target *target, siftcu_error *err)
+{
+    siftcu_context *context = chain->context;
+    const siftcu_counterpart *counterpart = &chain->tracking.target;
+    const int count = siftcu_min(target->count, counterpart->capacity);
+    chain->tracking.target_width = target->width;
+    chain->tracking.target_height = target->height;
+    SIFTCU_TRY(siftcu_copy(context, counterpart->keypoints, target->keypoints, count * sizeof *target->keypoints, err));
+    SIFTCU_TRY(siftcu_copy(context, counterpart->descriptors, target->descriptors,
+                           (size_t)count * SIFTCU_DESCRIPTOR_BYTES, err));
+    return siftcu_copy(context, counterpart->count, &count, sizeof count, err);
+}

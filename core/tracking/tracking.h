@@ -1,0 +1,133 @@
+/* What the tracker's steps work on, and their order. Pointers are to device memory.
+ *
+ * The *reference* is the last frame that was not lost. Tracks' positions are in it until they have been followed. */
+#ifndef SIFTCU_CORE_TRACKING_TRACKING_H
+#define SIFTCU_CORE_TRACKING_TRACKING_H
+
+#include "core/geometry/fitting.h"
+#include "core/mask.h"
+
+enum {
+    SIFTCU_SPOTS = 128,    /* samples in a track's patch */
+    SIFTCU_WARP_TERMS = 6, /* of an affine map */
+    SIFTCU_TIERS = 5,      /* grids, each twice as coarse as the last, that spread new tracks */
+};
+
+/* Spot (u, v) of a patch lies at (x + ux u + vx v, y + uy u + vy v) in the image. */
+typedef struct siftcu_warp {
+    float x, y, ux, uy, vx, vy;
+} siftcu_warp;
+
+/* Where a patch is sampled: in the unit disc, from the centre outwards. */
+typedef struct siftcu_spots {
+    float u[SIFTCU_SPOTS], v[SIFTCU_SPOTS];
+} siftcu_spots;
+
+/* A track's first patch, with all that aligning it needs: see alignment.h. */
+typedef struct siftcu_anchor {
+    float grey[SIFTCU_SPOTS]; /* less its mean, and of length 1 */
+    float slope_u[SIFTCU_SPOTS], slope_v[SIFTCU_SPOTS];
+    float in_brightness[SIFTCU_WARP_TERMS], in_contrast[SIFTCU_WARP_TERMS];
+    float solver[SIFTCU_WARP_TERMS][SIFTCU_WARP_TERMS];
+} siftcu_anchor;
+
+typedef struct siftcu_track {
+    int64_t id;
+    siftcu_warp warp;
+    float own_dx, own_dy; /* its motion in a frame, beyond the camera's */
+    float usual_mismatch;
+    float scale_per_radius, response;
+    int age, sightings;
+    int unseen;      /* frames since it was last measured, lost ones aside */
+    int point_index; /* among the reference's points, or -1 */
+    float previous_x, previous_y;
+    bool background;
+} siftcu_track;
+
+/* Square cells over the image, each held by the first in line of those who claim it: see grid.h. */
+typedef struct siftcu_grid {
+    uint64_t *claims;
+    int columns, rows;
+    float cell;
+} siftcu_grid;
+
+/* Features to match a frame's against, and the model fitted to the matches. */
+typedef struct siftcu_counterpart {
+    int capacity; /* also the most of a frame's features that are matched */
+    int *count;
+    siftcu_keypoint *keypoints;
+    uint8_t *descriptors;
+    siftcu_match *matches; /* for each of the frame's features */
+    siftcu_fitting fitting;
+} siftcu_counterpart;
+
+typedef struct siftcu_tracking_state {
+    int64_t next_id;
+    uint32_t stamp; /* counts frames */
+    bool has_reference;
+    int reference_detail;
+    int frames_back; /* from the reference to this frame */
+    int track_count;
+    int line; /* which of the two is current */
+    siftcu_fit target;
+
+    /* About the frame at hand. */
+    bool follows; /* the tracks go on into it, by `motion` */
+    bool adopted; /* it is the next reference */
+    siftcu_matrix motion;
+    int continued, started;
+} siftcu_tracking_state;
+
+typedef struct siftcu_tracking {
+    int width, height;
+    float first_step;
+    int octave_count;
+    int budget, track_capacity;
+    siftcu_tracking_state *state;
+    siftcu_spots *spots;
+
+    siftcu_counterpart reference, target;
+    int target_width, target_height;
+    siftcu_grid pair_grid, tiers[SIFTCU_TIERS];
+
+    /* Tracks stay in their seats. A line is all the seats in some order: the live tracks', oldest first, then the
+     * free ones. Each frame makes a new line from the last. */
+    siftcu_track *tracks;
+    siftcu_anchor *anchors;
+    int *lines[2];
+    uint8_t *fates;         /* by place in line */
+    uint8_t *feature_tiers; /* by feature */
+    int *point_sources;     /* by point: the seat of a track that goes on, or the feature that starts one */
+} siftcu_tracking;
+
+/* One frame's turn with the tracks. */
+typedef struct siftcu_turn {
+    siftcu_tracking tracking;
+    const int *feature_count;
+    const siftcu_keypoint *features;
+    const uint8_t *descriptors;
+    const siftcu_mask *mask;
+    const void *levels; /* for the back end's siftcu_sampler_for() */
+
+    int *point_count;
+    siftcu_track_point *points;
+    siftcu_keypoint *point_keypoints; /* the same again, for describing */
+    siftcu_tracked_frame *report;
+} siftcu_turn;
+
+/* The steps of a turn, in order: see core/parallel.h. MATCH fills the matches of the counterpart that it names. */
+#define SIFTCU_TRACKING_STEPS(MATCH, WIDE, CREW)                                                                       \
+    MATCH(reference)                                                                                                   \
+    CREW(siftcu_pair_with_reference)                                                                                   \
+    WIDE(siftcu_guess_motion)                                                                                          \
+    CREW(siftcu_settle_motion)                                                                                         \
+    WIDE(siftcu_follow_tracks)                                                                                         \
+    WIDE(siftcu_decide_fates)                                                                                          \
+    CREW(siftcu_spend_budget)                                                                                          \
+    WIDE(siftcu_publish_points)
+
+/* These follow if there is a target. */
+#define SIFTCU_TARGET_STEPS(MATCH, WIDE, CREW)                                                                         \
+    MATCH(target) CREW(siftcu_pair_with_target) WIDE(siftcu_guess_target) CREW(siftcu_settle_target)
+
+#endif

@@ -1,0 +1,82 @@
+/* The CPU's side of core/parallel.h. Teams and crews are single threads, and a part is a range of items. */
+#ifndef SIFTCU_CPU_PARALLEL_H
+#define SIFTCU_CPU_PARALLEL_H
+
+#include "cpu/pyramid.h"
+
+#define SIFTCU_STEP SIFTCU_INLINE
+#define SIFTCU_TEAM 1
+#define SIFTCU_CREW_SUM(array) ((void)0)
+
+typedef struct siftcu_part {
+    int index, parts;
+} siftcu_part;
+
+#define SIFTCU_FOR_EACH(i, count, part)                                                                                \
+    for (int i = siftcu_part_start(count, part, 0), i##_end = siftcu_part_start(count, part, 1); (i) < i##_end; (i)++)
+#define SIFTCU_FOR_TEAMS SIFTCU_FOR_EACH
+
+SIFTCU_STEP int siftcu_part_start(int count, siftcu_part part, int parts_on)
+{
+    return (int)((int64_t)count * (part.index + parts_on) / part.parts);
+}
+
+SIFTCU_STEP int siftcu_member(void)
+{
+    return 0;
+}
+
+SIFTCU_STEP void siftcu_team_wait(void)
+{
+}
+
+SIFTCU_STEP float siftcu_team_sum(float value)
+{
+    return value;
+}
+
+SIFTCU_STEP int siftcu_crew_size(void)
+{
+    return 1;
+}
+
+SIFTCU_STEP int siftcu_crew_member(void)
+{
+    return 0;
+}
+
+SIFTCU_STEP void siftcu_crew_wait(void)
+{
+}
+
+SIFTCU_STEP int siftcu_crew_sum_below(int value, int *total)
+{
+    *total = value;
+    return 0;
+}
+
+// NOLINTNEXTLINE(readability-non-const-parameter): the exchange writes to it
+SIFTCU_STEP void siftcu_raise(uint64_t *word, uint64_t value)
+{
+    uint64_t seen = __atomic_load_n(word, __ATOMIC_RELAXED);
+    while (seen < value && !__atomic_compare_exchange_n(word, &seen, value, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED))
+        continue;
+}
+
+typedef siftcu_plane siftcu_sampler;
+
+/* `levels` is a pyramid. */
+SIFTCU_STEP siftcu_sampler siftcu_sampler_for(const void *levels, int level)
+{
+    return siftcu_pyramid_level(levels, level);
+}
+
+SIFTCU_STEP float siftcu_sample(siftcu_sampler level, float x, float y)
+{
+    const siftcu_footprint foot = siftcu_locate(level, x, y);
+    const float *pixels = level.pixels;
+    return siftcu_blend(pixels[foot.offset], pixels[foot.offset + 1], pixels[foot.offset + level.stride],
+                        pixels[foot.offset + level.stride + 1], foot.across, foot.down);
+}
+
+#endif

@@ -1,0 +1,88 @@
+#include "cpu/steps.h"
+
+#include "cpu/parallel.h"
+#include "cpu/search.h"
+
+#include "core/tracking/budget.h"
+#include "core/tracking/target.h"
+
+enum { PARTS_PER_THREAD = 8 };
+
+typedef struct wide_step {
+    const void *job;
+    int parts;
+} wide_step;
+
+#define DEFINE_WIDE(step)                                                                                              \
+    SIFTCU_CLONED static void step##_part(const void *argument, siftcu_task task)                                      \
+    {                                                                                                                  \
+        const wide_step *wide = argument;                                                                              \
+        for (int index = task.first; index < task.end; index++)                                                        \
+            step(wide->job, (siftcu_part){index, wide->parts});                                                        \
+    }
+#define DEFINE_CREW(step)                                                                                              \
+    SIFTCU_CLONED static void step##_alone(const void *job)                                                            \
+    {                                                                                                                  \
+        step(job);                                                                                                     \
+    }
+#define DEFINE_NOTHING(counterpart)
+
+SIFTCU_FIT_STEPS(DEFINE_WIDE, DEFINE_CREW)
+SIFTCU_TRACKING_STEPS(DEFINE_NOTHING, DEFINE_WIDE, DEFINE_CREW)
+SIFTCU_TARGET_STEPS(DEFINE_NOTHING, DEFINE_WIDE, DEFINE_CREW)
+
+static void run_wide(siftcu_pool *pool, siftcu_work *work, const void *job)
+{
+    const wide_step wide = {job, PARTS_PER_THREAD * siftcu_pool_size(pool)};
+    siftcu_pool_run(pool, work, &wide, wide.parts, 1);
+}
+
+static siftcu_status match(siftcu_search *search, const siftcu_turn *turn, const siftcu_counterpart *counterpart,
+                           siftcu_error *err)
+{
+    const siftcu_features queries = {.count = siftcu_count_matched(turn, counterpart),
+                                     .descriptors = turn->descriptors};
+    const siftcu_features candidates = {.count = *counterpart->count, .descriptors = counterpart->descriptors};
+    SIFTCU_TRY(siftcu_cpu_search_run(search, &queries, &candidates, err));
+    memcpy(counterpart->matches, search->matches, queries.count * sizeof *search->matches);
+    return SIFTCU_OK;
+}
+
+#define RUN_WIDE(step) run_wide(context->state, step##_part, job);
+#define RUN_CREW(step) step##_alone(job);
+#define RUN_MATCH(counterpart) SIFTCU_TRY(match(chain->state, job, &job->tracking.counterpart, err));
+
+siftcu_status siftcu_cpu_fit(siftcu_context *context, const siftcu_fit_job *job, siftcu_error *err)
+{
+    (void)err;
+    SIFTCU_FIT_STEPS(RUN_WIDE, RUN_CREW)
+    return SIFTCU_OK;
+}
+
+/* A chain's state is its search. */
+siftcu_status siftcu_cpu_chain_open(siftcu_chain *chain, siftcu_error *err)
+{
+    siftcu_matcher_params params = SIFTCU_MATCHER_DEFAULTS;
+    params.ratio = chain->ratio;
+    siftcu_search *search = NULL;
+    const siftcu_status status =
+        siftcu_cpu_search_create(&search, chain->context, &params, chain->tracking.target.capacity, err);
+    chain->state = search;
+    chain->device_bytes += search ? siftcu_cpu_search_bytes(search) : 0;
+    return status;
+}
+
+void siftcu_cpu_chain_close(siftcu_chain *chain)
+{
+    siftcu_cpu_search_destroy(chain->state);
+}
+
+siftcu_status siftcu_cpu_take_turn(siftcu_chain *chain, const siftcu_turn *job, siftcu_error *err)
+{
+    const siftcu_context *context = chain->context;
+    SIFTCU_TRACKING_STEPS(RUN_MATCH, RUN_WIDE, RUN_CREW)
+    if (job->tracking.target_width) {
+        SIFTCU_TARGET_STEPS(RUN_MATCH, RUN_WIDE, RUN_CREW)
+    }
+    return SIFTCU_OK;
+}

@@ -1,0 +1,77 @@
+#include "gpu/parallel.cuh"
+
+#include "core/tracking/budget.h"
+#include "core/tracking/target.h"
+
+extern "C" {
+#include "gpu/steps.h"
+}
+
+enum { WIDE_THREADS = 128 };
+
+/* Blocks that share a multiprocessor, which sets the registers that a thread may have. Following waits on memory and
+ * wants many warps. The rest solve equations in doubles, and want the registers. */
+template <auto STEP> constexpr int wide_blocks = 2;
+template <> constexpr int wide_blocks<siftcu_follow_tracks> = 6;
+template <> constexpr int wide_blocks<siftcu_publish_points> = 4;
+
+template <auto STEP> constexpr int crew_threads = 256;
+template <> constexpr int crew_threads<siftcu_pair_with_reference> = 1024;
+template <> constexpr int crew_threads<siftcu_pair_with_target> = 1024;
+template <> constexpr int crew_threads<siftcu_spend_budget> = 1024;
+
+template <auto STEP, typename Job>
+static __global__ void __launch_bounds__(WIDE_THREADS, wide_blocks<STEP>) wide_kernel(const __grid_constant__ Job job)
+{
+    const siftcu_part part = {(int)(blockIdx.x * WIDE_THREADS + threadIdx.x), (int)gridDim.x * WIDE_THREADS,
+                              (int)blockIdx.x * (WIDE_THREADS / WARP) + warp_index()};
+    await_earlier_kernels();
+    STEP(&job, part);
+}
+
+template <auto STEP, typename Job>
+static __global__ void __launch_bounds__(crew_threads<STEP>) crew_kernel(const __grid_constant__ Job job)
+{
+    await_earlier_kernels();
+    STEP(&job);
+}
+
+template <auto STEP, typename Job> static void queue_wide(siftcu_gpu_queue *queue, const Job *job)
+{
+    launch(queue, wide_kernel<STEP, Job>,
+           wide_blocks<STEP> * queue->gpu->multiprocessors * (wide_blocks<STEP> > 4 ? 2 : 1), WIDE_THREADS, *job);
+}
+
+template <auto STEP, typename Job> static void queue_crew(siftcu_gpu_queue *queue, const Job *job)
+{
+    launch(queue, crew_kernel<STEP, Job>, 1, crew_threads<STEP>, *job);
+}
+
+static void queue_match(siftcu_gpu_queue *queue, siftcu_gpu_matching matching, const siftcu_turn *turn,
+                        const siftcu_counterpart *counterpart)
+{
+    matching.queries.descriptors = turn->descriptors;
+    matching.queries.device_count = turn->feature_count;
+    matching.candidates.descriptors = counterpart->descriptors;
+    matching.candidates.device_count = counterpart->count;
+    matching.queries.count = matching.candidates.count = counterpart->capacity;
+    matching.matches = counterpart->matches;
+    siftcu_gpu_match(queue, &matching);
+}
+
+#define QUEUE_WIDE(step) queue_wide<step>(queue, job);
+#define QUEUE_CREW(step) queue_crew<step>(queue, job);
+#define QUEUE_MATCH(counterpart) queue_match(queue, *matching, job, &job->tracking.counterpart);
+
+void siftcu_gpu_queue_fit(siftcu_gpu_queue *queue, const siftcu_fit_job *job)
+{
+    SIFTCU_FIT_STEPS(QUEUE_WIDE, QUEUE_CREW)
+}
+
+void siftcu_gpu_queue_turn(siftcu_gpu_queue *queue, const siftcu_turn *job, const siftcu_gpu_matching *matching)
+{
+    SIFTCU_TRACKING_STEPS(QUEUE_MATCH, QUEUE_WIDE, QUEUE_CREW)
+    if (job->tracking.target_width) {
+        SIFTCU_TARGET_STEPS(QUEUE_MATCH, QUEUE_WIDE, QUEUE_CREW)
+    }
+}
