@@ -28,6 +28,12 @@ enum option_id {
     LOOP,
     OUTPUT,
     TRACKS,
+    MOTION,
+    CORNERS,
+    FEATURES,
+    MASK,
+    TARGET,
+    MODEL,
     JSON,
     QUIET,
     HELP,
@@ -40,8 +46,9 @@ typedef uint64_t option_set;
 #define BIT(id) ((option_set)1 << ((id)-BACKEND))
 #define EXTRACTING                                                                                                     \
     (BIT(BACKEND) | BIT(DEVICE) | BIT(THREADS) | BIT(MAX_FEATURES) | BIT(UPSCALE) | BIT(DESCRIPTOR) | BIT(CONTRAST) |  \
-     BIT(EDGE) | BIT(QUIET))
-#define TRACKING (EXTRACTING | BIT(RATIO) | BIT(FRAMES))
+     BIT(EDGE) | BIT(MASK) | BIT(QUIET))
+#define TRACKING (EXTRACTING | BIT(RATIO) | BIT(TARGET) | BIT(FRAMES))
+#define TRACK_FILES (BIT(TRACKS) | BIT(MOTION) | BIT(CORNERS) | BIT(FEATURES))
 
 static const struct option long_options[] = {
     {"backend", required_argument, NULL, BACKEND},
@@ -57,6 +64,12 @@ static const struct option long_options[] = {
     {"loop", no_argument, NULL, LOOP},
     {"output", required_argument, NULL, OUTPUT},
     {"tracks", required_argument, NULL, TRACKS},
+    {"motion", required_argument, NULL, MOTION},
+    {"corners", required_argument, NULL, CORNERS},
+    {"features", required_argument, NULL, FEATURES},
+    {"mask", required_argument, NULL, MASK},
+    {"target", required_argument, NULL, TARGET},
+    {"model", required_argument, NULL, MODEL},
     {"screenshot", required_argument, NULL, SCREENSHOT},
     {"json", no_argument, NULL, JSON},
     {"quiet", no_argument, NULL, QUIET},
@@ -75,10 +88,10 @@ typedef struct command {
 /* The first is the default. */
 static const command commands[] = {
     {"play", " [INPUT]", command_play, 0, 1, TRACKING | BIT(LOOP) | BIT(SCREENSHOT), 0},
-    {"track", " INPUT [--tracks F.csv]", command_track, 1, 1, TRACKING | BIT(LOOP) | BIT(TRACKS), 0},
+    {"track", " INPUT [--tracks F.csv]", command_track, 1, 1, TRACKING | BIT(LOOP) | TRACK_FILES, 0},
     {"bench", " [INPUT] [--json]", command_bench, 0, 1, TRACKING | BIT(JSON), 0},
     {"extract", " IMAGE -o F.key", command_extract, 1, 1, EXTRACTING | BIT(OUTPUT), BIT(OUTPUT)},
-    {"match", " A B [-o F.csv]", command_match, 2, 2, EXTRACTING | BIT(RATIO) | BIT(OUTPUT), 0},
+    {"match", " A B [-o F.csv]", command_match, 2, 2, EXTRACTING | BIT(RATIO) | BIT(MODEL) | BIT(OUTPUT), 0},
     {"devices", "", command_devices, 0, 0, BIT(QUIET), 0},
     {"help", " [COMMAND]", command_help, 0, 1, BIT(QUIET), 0},
 };
@@ -92,21 +105,29 @@ static const char *option_name(option_set ids)
     return option->name;
 }
 
-static bool read_output_name(const char *name, const char *text, options *opts)
+static bool read_output_name(const char *name, const char *text, const char **value)
 {
-    const char *extension = strrchr(text, '.');
-    if (!text[0])
-        return report_error("--%s takes a file's name, or - for standard output", name);
-    if (extension && strcasecmp(extension, ".npy") == 0)
+    *value = text;
+    return text[0] || report_error("--%s takes a file's name, or - for standard output", name);
+}
+
+static bool read_text_output_name(const char *name, const char *text, const char **value)
+{
+    if (option_has_extension(text, ".npy"))
         return report_error("--%s writes text, which '%s' would misname", name, text);
-    opts->output = text;
-    return true;
+    return read_output_name(name, text, value);
+}
+
+/* `what` is what the path must name. */
+static bool read_path(const char *name, const char *text, const char *what, const char **value)
+{
+    *value = text;
+    return (text[0] && strcmp(text, "-") != 0) || report_error("--%s takes %s, not '%s'", name, what, text);
 }
 
 static bool read_png_name(const char *name, const char *text, options *opts)
 {
-    const char *extension = strrchr(text, '.');
-    if (!extension || strcasecmp(extension, ".png") != 0)
+    if (!option_has_extension(text, ".png"))
         return report_error("--%s takes a name that ends in .png, not '%s'", name, text);
     opts->output = text;
     return true;
@@ -147,9 +168,24 @@ static bool read_option(int id, const char *text, options *opts)
         return option_read_real(name, text, 1, false, MAX_EDGE, &extraction->edge);
     case RATIO:
         return option_read_real(name, text, 0, false, 1, &opts->ratio);
-    case OUTPUT:
+    case MODEL:
+        valid = option_read_choice(name, text, "homography|fundamental", &number);
+        opts->model = number;
+        return valid;
+    case MASK:
+        return read_path(name, text, "an image or a folder", &opts->mask);
+    case TARGET:
+        return read_path(name, text, "an image", &opts->target);
+    case FEATURES:
+        return read_path(name, text, "a folder", &opts->features);
     case TRACKS:
-        return read_output_name(name, text, opts);
+        return read_output_name(name, text, &opts->tracks);
+    case MOTION:
+        return read_text_output_name(name, text, &opts->motion);
+    case CORNERS:
+        return read_text_output_name(name, text, &opts->corners);
+    case OUTPUT:
+        return read_text_output_name(name, text, &opts->output);
     case SCREENSHOT:
         return read_png_name(name, text, opts);
     default: /* a flag */
@@ -199,6 +235,8 @@ static bool check_usage(const command *chosen, int inputs, option_set given)
         return report_error("%s does not take --%s" SEE_HELP, chosen->name, option_name(given & ~chosen->allowed));
     if (inputs < chosen->least_inputs || inputs > chosen->most_inputs || chosen->required & ~given)
         return report_error("usage: siftcu %s%s" SEE_HELP, chosen->name, chosen->arguments);
+    if (given & BIT(CORNERS) && !(given & BIT(TARGET)))
+        return report_error("--corners needs --target" SEE_HELP);
     return true;
 }
 

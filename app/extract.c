@@ -36,7 +36,7 @@ static void write_key_file(output *out, const siftcu_features *features)
 int command_extract(const options *opts)
 {
     output out;
-    if (!output_open(&out, opts))
+    if (!output_open(&out, opts, opts->output))
         return STATUS_FAILED;
     pictures set;
     int count = 0;

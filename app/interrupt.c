@@ -30,7 +30,9 @@ void interrupt_catch_signals(void)
     sigaction(SIGTERM, &action, NULL);
     if (signal(SIGHUP, SIG_IGN) != SIG_IGN) /* as it is under nohup */
         sigaction(SIGHUP, &action, NULL);
-    signal(SIGXFSZ, SIG_IGN); /* so that the write fails, and is reported */
+    /* So that the write fails, and the other outputs are closed properly. */
+    signal(SIGXFSZ, SIG_IGN);
+    signal(SIGPIPE, SIG_IGN);
 }
 
 int interrupt_signal(void)

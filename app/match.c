@@ -1,71 +1,69 @@
-/* siftcu match: the mutual matches between two images, as CSV. */
+/* siftcu match: the mutual matches between two images, and the geometry that they agree on. */
 #include "app/commands.h"
 #include "app/decimal.h"
-#include "app/output.h"
-#include "app/pictures.h"
+#include "app/output_set.h"
+#include "app/pairing.h"
 #include "app/report.h"
 
-#define COLUMNS "x1,y1,x2,y2,distance"
-#define SUMMARY "%d matches between %d and %d features"
+#include <string.h>
 
-typedef struct counts {
-    int matches, first, second;
-} counts;
+enum { MAX_SUMMARY_CHARS = 512 };
 
-static void write_row(output *out, const siftcu_keypoint *first, const siftcu_keypoint *second, float distance)
+static void write_matches(output *out, const pairing *found)
 {
-    char row[5 * DECIMAL_MAX_CHARS];
-    char *end = decimal_fixed(row, first->x, 3, ',');
-    end = decimal_fixed(end, first->y, 3, ',');
-    end = decimal_fixed(end, second->x, 3, ',');
-    end = decimal_fixed(end, second->y, 3, ',');
-    output_write(out, row, decimal_fixed(end, distance, 2, '\n'));
-}
-
-static counts list_matches(output *out, const pictures *set, const siftcu_match *matches)
-{
-    const siftcu_features *first = set->features[0], *second = set->features[1];
-    counts found = {0, first->count, second->count};
-    if (out)
-        output_write_line(out, COLUMNS);
-    for (int i = 0; i < first->count; i++) {
-        if (matches[i].index < 0)
-            continue;
-        found.matches++;
-        if (out)
-            write_row(out, &first->keypoints[i], &second->keypoints[matches[i].index], matches[i].distance);
+    output_print(out, "x1,y1,x2,y2,distance,inlier\n");
+    for (int i = 0; i < found->count; i++) {
+        const siftcu_pair *pair = &found->pairs[i];
+        char row[6 * DECIMAL_MAX_CHARS];
+        char *end = decimal_fixed(row, pair->x1, 3, ',');
+        end = decimal_fixed(end, pair->y1, 3, ',');
+        end = decimal_fixed(end, pair->x2, 3, ',');
+        end = decimal_fixed(end, pair->y2, 3, ',');
+        end = decimal_fixed(end, found->distances[i], 2, ',');
+        output_write(out, row, decimal_byte(end, found->inliers[i], '\n'));
     }
-    return found;
 }
 
-static int run(const options *opts, output *out, counts *found)
+static void summarise(char text[MAX_SUMMARY_CHARS], const pictures *set, const pairing *found)
 {
-    siftcu_matcher_params params = SIFTCU_MATCHER_DEFAULTS;
-    params.ratio = opts->ratio;
+    const char *model = set->work.opts->model == SIFTCU_MODEL_HOMOGRAPHY ? "homography" : "fundamental matrix";
+    const siftcu_fit *fit = &found->fit;
+    text += sprintf(text, "%d matches between %d and %d features\n", found->count, set->features[0]->count,
+                    set->features[1]->count);
+    if (!fit->found) {
+        sprintf(text, "no %s fits them\n", model);
+        return;
+    }
+    text += sprintf(text, "%d inliers, with an RMS error of %.3f px, fit the %s\n", fit->inliers, fit->error, model);
+    for (const double *row = fit->matrix; row < fit->matrix + 9; row += 3)
+        text += sprintf(text, "%16.9g %16.9g %16.9g\n", row[0], row[1], row[2]);
+}
+
+static int run(const options *opts, output *table, char summary[MAX_SUMMARY_CHARS])
+{
     pictures set;
-    job *work = &set.work;
-    siftcu_matcher *matcher = NULL;
-    const siftcu_match *matches = NULL;
-    if (pictures_extract(&set, opts) &&
-        job_check(work, 0, siftcu_matcher_create(&matcher, work->context, &params, &work->err)) &&
-        job_check(work, 0, siftcu_match_features(matcher, set.features[0], set.features[1], &matches, &work->err)))
-        *found = list_matches(out, &set, matches);
-    siftcu_matcher_destroy(matcher);
+    pairing found = {0};
+    if (pictures_extract(&set, opts) && pairing_find(&found, &set)) {
+        if (table)
+            write_matches(table, &found);
+        summarise(summary, &set, &found);
+    }
+    pairing_free(&found);
     return pictures_close(&set);
 }
 
 int command_match(const options *opts)
 {
-    counts found = {0};
-    if (!opts->output) {
-        const int status = run(opts, NULL, &found);
-        if (status != STATUS_FAILED)
-            printf(SUMMARY "\n", found.matches, found.first, found.second);
+    output_set outputs = {.opts = opts};
+    output *table = output_set_open(&outputs, opts->output);
+    char summary[MAX_SUMMARY_CHARS] = "";
+    const int status = output_set_close(&outputs, outputs.failed ? STATUS_FAILED : run(opts, table, summary));
+    if (status == STATUS_FAILED)
         return status;
-    }
-    output out;
-    const int status = output_open(&out, opts) ? output_close(&out, run(opts, &out, &found)) : STATUS_FAILED;
-    if (status != STATUS_FAILED)
-        report_note(SUMMARY, found.matches, found.first, found.second);
+    if (!output_set_has_standard(&outputs))
+        fputs(summary, stdout);
+    else
+        for (const char *line = strtok(summary, "\n"); line; line = strtok(NULL, "\n"))
+            report_note("%s", line);
     return status;
 }

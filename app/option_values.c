@@ -40,3 +40,9 @@ bool option_read_choice(const char *name, const char *text, const char *choices,
     }
     return report_error("--%s takes %s, not '%s'", name, choices, text);
 }
+
+bool option_has_extension(const char *name, const char *extension)
+{
+    const char *dot = strrchr(name, '.');
+    return dot && strcasecmp(dot, extension) == 0;
+}

@@ -12,4 +12,7 @@ bool option_read_real(const char *name, const char *text, float least, bool clos
 /* `choices` reads "one|two|three". Gives the position of `text` among them. */
 bool option_read_choice(const char *name, const char *text, const char *choices, int *position);
 
+/* In any letter case. The extension includes its dot. */
+bool option_has_extension(const char *name, const char *extension);
+
 #endif

@@ -8,7 +8,10 @@
 
 typedef struct options {
     const char *inputs[OPTIONS_MAX_INPUTS]; /* inputs[0] is "demo" where a command's INPUT was left out */
-    const char *output;                     /* -o, --tracks or --screenshot; "-" is standard output */
+    const char *output;                     /* -o or --screenshot; "-" is standard output */
+    const char *tracks, *motion, *corners, *features;
+    const char *mask, *target;
+    siftcu_model model;
     siftcu_context_params context;
     siftcu_extractor_params extraction;
     float ratio;

@@ -3,21 +3,31 @@
 #include "app/report.h"
 
 #include <errno.h>
+#include <signal.h>
+#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
+
+#define BUFFER_BYTES (1 << 18)
 
 static bool is_same_file(const struct stat *a, const struct stat *b)
 {
     return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
 }
 
+/* "-" is the given standard stream. */
+static bool look_up(const char *name, int standard_stream, struct stat *file)
+{
+    return (strcmp(name, "-") == 0 ? fstat(standard_stream, file) : stat(name, file)) == 0;
+}
+
 static bool is_an_input(const options *opts, const struct stat *file)
 {
+    const char *const names[] = {opts->inputs[0], opts->inputs[1], opts->mask, opts->target};
     struct stat input;
-    for (int i = 0; i < OPTIONS_MAX_INPUTS && opts->inputs[i]; i++)
-        if (S_ISREG(file->st_mode) && stat(opts->inputs[i], &input) == 0 && is_same_file(&input, file))
+    for (size_t i = 0; i < sizeof names / sizeof *names && S_ISREG(file->st_mode); i++)
+        if (names[i] && look_up(names[i], STDIN_FILENO, &input) && is_same_file(&input, file))
             return true;
     return false;
 }
@@ -41,6 +51,15 @@ static mode_t new_file_mode(void)
     return 0666 & ~mask;
 }
 
+/* Takes the descriptor over. */
+static FILE *stream_on(int descriptor)
+{
+    FILE *file = descriptor < 0 ? NULL : fdopen(descriptor, "w");
+    if (!file && descriptor >= 0)
+        close(descriptor);
+    return file;
+}
+
 /* Takes `path` over. On failure errno says why. */
 static FILE *open_beside(output *out, char *path, mode_t mode)
 {
@@ -55,20 +74,30 @@ static FILE *open_beside(output *out, char *path, mode_t mode)
     }
     out->temporary_path = temporary;
     (void)fchmod(descriptor, mode); /* some file systems have no modes */
-    FILE *file = fdopen(descriptor, "w");
-    if (!file)
-        close(descriptor);
-    return file;
+    return stream_on(descriptor);
 }
 
-static FILE *open_existing(output *out, const char *name, const struct stat *file)
+static FILE *open_existing(output *out)
 {
-    if (is_standard_output(file))
-        return stdout;
-    if (!S_ISREG(file->st_mode))
-        return fopen(name, "w");
+    out->is_standard = is_standard_output(&out->place);
+    if (out->is_standard)
+        return stream_on(dup(STDOUT_FILENO));
+    if (!S_ISREG(out->place.st_mode))
+        return fopen(out->name, "w");
+    if (access(out->name, W_OK) != 0)
+        return NULL;
     /* Resolved, so that a symbolic link stays one. */
-    return access(name, W_OK) == 0 ? open_beside(out, realpath(name, NULL), file->st_mode & 0777) : NULL;
+    return open_beside(out, realpath(out->name, NULL), out->place.st_mode & 0777);
+}
+
+static FILE *open_new(output *out)
+{
+    char *folder = NULL;
+    if (asprintf(&folder, "%.*s.", (int)(base_name(out->name) - out->name), out->name) < 0)
+        return NULL;
+    out->is_new = stat(folder, &out->place) == 0;
+    free(folder);
+    return out->is_new ? open_beside(out, strdup(out->name), new_file_mode()) : NULL;
 }
 
 static void discard(output *out)
@@ -77,47 +106,83 @@ static void discard(output *out)
         unlink(out->temporary_path);
     free(out->temporary_path);
     free(out->path);
+    free(out->buffer);
 }
 
 static bool fail(const output *out, int error)
 {
-    const char *name = out->opts->output;
+    const char *name = out->name;
     return report_error("cannot write %s: %s", strcmp(name, "-") == 0 ? "standard output" : name, strerror(error));
 }
 
-bool output_open(output *out, const options *opts)
+bool output_open(output *out, const options *opts, const char *name)
 {
-    *out = (output){.opts = opts};
-    const char *name = opts->output;
-    struct stat file;
-    if ((strcmp(name, "-") == 0 ? fstat(STDOUT_FILENO, &file) : stat(name, &file)) == 0) {
-        if (is_an_input(opts, &file))
+    *out = (output){.opts = opts, .name = name};
+    if (look_up(name, STDOUT_FILENO, &out->place)) {
+        if (is_an_input(opts, &out->place))
             return report_error("%s: the output would overwrite an input", name);
-        out->file = open_existing(out, name, &file);
+        out->file = open_existing(out);
     } else if (errno == ENOENT) {
-        out->file = open_beside(out, strdup(name), new_file_mode());
+        out->file = open_new(out);
     }
     if (!out->file) {
         fail(out, errno);
         discard(out);
         return false;
     }
+    out->buffer = malloc(BUFFER_BYTES);
+    setvbuf(out->file, out->buffer, _IOFBF, BUFFER_BYTES); /* given NULL, it keeps a small one */
     return true;
 }
 
-bool output_write(output *out, const char *begin, const char *end)
+bool output_is_same(const output *a, const output *b)
 {
-    const size_t bytes = end - begin;
+    return is_same_file(&a->place, &b->place) && (!a->is_new || strcmp(base_name(a->name), base_name(b->name)) == 0);
+}
+
+bool output_write(output *out, const void *begin, const void *end)
+{
+    const size_t bytes = (const char *)end - (const char *)begin;
     if (!out->error && fwrite_unlocked(begin, 1, bytes, out->file) != bytes)
         out->error = errno;
     return !out->error;
 }
 
-bool output_write_line(output *out, const char *line)
+bool output_print(output *out, const char *format, ...)
 {
-    if (!out->error && fprintf(out->file, "%s\n", line) < 0)
+    va_list arguments;
+    va_start(arguments, format);
+    if (!out->error && vfprintf(out->file, format, arguments) < 0)
+        out->error = errno;
+    va_end(arguments);
+    return !out->error;
+}
+
+bool output_rewind(output *out)
+{
+    if (!out->error && fseek(out->file, 0, SEEK_SET) != 0)
         out->error = errno;
     return !out->error;
+}
+
+bool output_deliver(output *out)
+{
+    if (!out->error && !out->temporary_path && fflush(out->file) != 0)
+        out->error = errno;
+    return !out->error;
+}
+
+int output_finish(output *out, int status)
+{
+    if (out->file && fclose(out->file) != 0 && !out->error)
+        out->error = errno;
+    out->file = NULL;
+    if (status == STATUS_FAILED || !out->error)
+        return status;
+    if (out->error == EPIPE)
+        return status > STATUS_SIGNAL ? status : STATUS_SIGNAL + SIGPIPE;
+    fail(out, out->error);
+    return STATUS_FAILED;
 }
 
 static bool rename_to(output *out, const char *path)
@@ -148,9 +213,8 @@ static bool rename_as_partial(output *out)
 
 int output_close(output *out, int status)
 {
-    if ((out->file == stdout ? fflush(out->file) : fclose(out->file)) != 0 && !out->error)
-        out->error = errno;
-    bool kept = status != STATUS_FAILED && (!out->error || fail(out, out->error));
+    status = output_finish(out, status);
+    bool kept = status != STATUS_FAILED;
     if (kept && out->temporary_path)
         kept = status > STATUS_SIGNAL ? rename_as_partial(out) : rename_to(out, out->path);
     discard(out);

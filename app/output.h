@@ -5,22 +5,36 @@
 #include "app/options.h"
 
 #include <stdio.h>
+#include <sys/stat.h>
 
 typedef struct output {
     const options *opts;
+    const char *name; /* as the user gave it */
     FILE *file;
+    char *buffer;
     char *path, *temporary_path; /* NULL for standard output, pipes and devices, which are written directly */
-    int error;                   /* the errno of the first failed write */
+    bool is_new, is_standard;
+    struct stat place; /* of the file or, if it is new, of its folder */
+    int error;         /* the errno of the first failed write */
 } output;
 
-/* Opens opts->output, unless that is one of the inputs. On failure there is nothing to close. */
-bool output_open(output *out, const options *opts);
+/* "-" is standard output. A name that is one of the inputs is refused. On failure there is nothing to close. */
+bool output_open(output *out, const options *opts, const char *name);
 
-/* Writes the text from `begin` up to `end`. Gives false if any write so far has failed. */
-bool output_write(output *out, const char *begin, const char *end);
-bool output_write_line(output *out, const char *line);
+bool output_is_same(const output *a, const output *b);
 
-/* By the run's exit status, the file is discarded (failed), named F.partial.EXT (a signal), or given its own name.
+/* Writes the bytes from `begin` up to `end`. Like the next three, it gives false if any write so far has failed. */
+bool output_write(output *out, const void *begin, const void *end);
+bool output_print(output *out, const char *format, ...) __attribute__((format(printf, 2, 3)));
+bool output_rewind(output *out);
+
+/* Passes on what is buffered, if another program may be waiting to read it. */
+bool output_deliver(output *out);
+
+/* Ends the writing. Returns the run's exit status: `status`, a failure, or SIGPIPE's if the reader has gone. */
+int output_finish(output *out, int status);
+
+/* Finishes, and by the status the file is discarded (failed), named F.partial.EXT (a signal), or given its own name.
  * Returns the status, or a failure of its own. */
 int output_close(output *out, int status);
 

@@ -9,20 +9,24 @@ static bool submit(pictures *set, int input)
     const video_frame *frame = job_read(work, input);
     if (!frame)
         return false;
+    siftcu_image image = frame->image;
+    if (!masks_attach(&set->masks, input, &image))
+        return false;
     siftcu_extractor_params params = work->opts->extraction;
     if (params.upscale == SIFTCU_UPSCALE_AUTO && video_source_describe(work->sources[input])->still &&
         frame->width <= MAX_DOUBLED_SIDE && frame->height <= MAX_DOUBLED_SIDE)
         params.upscale = SIFTCU_UPSCALE_ON;
     siftcu_extractor **extractor = &set->extractors[input];
     return job_check(work, input, siftcu_extractor_create(extractor, work->context, &params, &work->err)) &&
-           job_check(work, input, siftcu_extractor_submit(*extractor, &frame->image, &work->err));
+           job_check(work, input, siftcu_extractor_submit(*extractor, &image, &work->err));
 }
 
 bool pictures_extract(pictures *set, const options *opts)
 {
     *set = (pictures){0};
     job *work = &set->work;
-    if (!job_open(work, opts, (video_source_params){.frames_held = 1, .max_frames = 1}))
+    if (!job_open(work, opts, (video_source_params){.frames_held = 1, .max_frames = 1}) ||
+        !masks_open(&set->masks, work, 1))
         return false;
     for (int i = 0; i < OPTIONS_MAX_INPUTS && opts->inputs[i]; i++)
         if (!submit(set, i) ||
@@ -35,5 +39,6 @@ int pictures_close(pictures *set)
 {
     for (int i = 0; i < OPTIONS_MAX_INPUTS; i++)
         siftcu_extractor_destroy(set->extractors[i]);
+    masks_close(&set->masks);
     return job_close(&set->work);
 }

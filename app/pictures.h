@@ -2,10 +2,11 @@
 #ifndef APP_PICTURES_H
 #define APP_PICTURES_H
 
-#include "app/job.h"
+#include "app/masks.h"
 
 typedef struct pictures {
     job work;
+    masks masks; /* a folder has one for each input */
     siftcu_extractor *extractors[OPTIONS_MAX_INPUTS];
     const siftcu_features *features[OPTIONS_MAX_INPUTS]; /* in host memory */
 } pictures;

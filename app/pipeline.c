@@ -3,9 +3,11 @@
 #include "app/clock.h"
 #include "app/interrupt.h"
 #include "app/job.h"
+#include "app/masks.h"
 #include "app/report.h"
+#include "app/tally.h"
+#include "app/target.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 
 #define CUDA_FRAMES_IN_FLIGHT 3
@@ -15,10 +17,12 @@ struct pipeline {
     siftcu_tracker *tracker;
     int depth;                                           /* how many frames may be in flight */
     const video_frame *in_flight[CUDA_FRAMES_IN_FLIGHT]; /* by submission number, modulo the depth */
+    const siftcu_image *masks_in_flight[CUDA_FRAMES_IN_FLIGHT];
+    masks masks;
     int64_t submitted, received;
     bool holds_frame; /* that of the last step */
     bool input_ended;
-    int64_t points, matches;
+    tally sums;
     double start_seconds, latest_seconds;
 };
 
@@ -34,7 +38,9 @@ static bool create_tracker(pipeline *pipe, const pipeline_params *params)
     tracking.extraction = &extraction;
     tracking.ratio = work->opts->ratio;
     tracking.frames_in_flight = pipe->depth;
-    return job_check(work, 0, siftcu_tracker_create(&pipe->tracker, work->context, &tracking, &work->err));
+    tracking.describe_points = params->describe_points;
+    return job_check(work, 0, siftcu_tracker_create(&pipe->tracker, work->context, &tracking, &work->err)) &&
+           target_load(work, pipe->tracker) && masks_open(&pipe->masks, work, pipe->depth);
 }
 
 pipeline *pipeline_open(const options *opts, const pipeline_params *params)
@@ -74,7 +80,11 @@ static void submit_next_frame(pipeline *pipe)
     const bool looped = frame->index == 0 && pipe->submitted > 0;
     if (looped)
         siftcu_tracker_restart(pipe->tracker);
-    if (job_check(work, 0, siftcu_tracker_submit(pipe->tracker, &frame->image, &work->err)))
+    siftcu_image image = frame->image;
+    if (!masks_attach(&pipe->masks, frame->index, &image))
+        return;
+    pipe->masks_in_flight[pipe->submitted % pipe->depth] = image.mask;
+    if (job_check(work, 0, siftcu_tracker_submit(pipe->tracker, &image, &work->err)))
         pipe->in_flight[pipe->submitted++ % pipe->depth] = frame;
 }
 
@@ -93,12 +103,11 @@ bool pipeline_next(pipeline *pipe, pipeline_step *step)
         !job_check(work, 0, siftcu_tracker_receive(pipe->tracker, &step->tracked, &work->err)))
         return false;
 
+    step->mask = pipe->masks_in_flight[pipe->received % pipe->depth];
+    step->mask_serial = masks_serial(step->mask);
     step->frame = pipe->in_flight[pipe->received++ % pipe->depth];
-    step->mask = NULL;
-    step->mask_serial = 0;
     pipe->holds_frame = true;
-    pipe->points += step->tracked->count;
-    pipe->matches += step->tracked->matched;
+    tally_add(&pipe->sums, step->tracked);
     pipe->latest_seconds = clock_seconds();
     return true;
 }
@@ -137,10 +146,7 @@ void pipeline_print_summary(const pipeline *pipe)
 {
     if (pipe->work.failed || pipe->received == 0)
         return;
-    const double frames = (double)pipe->received, seconds = pipe->latest_seconds - pipe->start_seconds;
-    report_note("%" PRId64 " frame%s in %.2f s (%.1f fps); %.0f features and %.0f matches a frame; %" PRId64 " tracks",
-                pipe->received, pipe->received == 1 ? "" : "s", seconds, frames / seconds,
-                (double)pipe->points / frames, (double)pipe->matches / frames, pipe->points - pipe->matches);
+    tally_print(&pipe->sums, pipe->latest_seconds - pipe->start_seconds, pipe->work.opts->target != NULL);
 }
 
 int pipeline_close(pipeline *pipe)
@@ -148,6 +154,7 @@ int pipeline_close(pipeline *pipe)
     if (!pipe)
         return STATUS_FAILED;
     siftcu_tracker_destroy(pipe->tracker);
+    masks_close(&pipe->masks);
     const int status = job_close(&pipe->work);
     free(pipe);
     return status != STATUS_FAILED && interrupt_signal() ? STATUS_SIGNAL + interrupt_signal() : status;

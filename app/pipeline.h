@@ -8,6 +8,7 @@
 typedef struct pipeline_params {
     bool display;          /* fills each frame's planes */
     siftcu_memory results; /* where the tracked points are left */
+    bool describe_points;  /* gives each point a descriptor */
     bool time_stages;      /* fills each tracked frame's stage_ms */
 } pipeline_params;
 
@@ -22,7 +23,7 @@ typedef struct pipeline_step {
 
 typedef struct pipeline pipeline;
 
-/* Opens opts->inputs[0], heeding --loop and --frames. Gives NULL on failure. */
+/* Opens opts->inputs[0], heeding --loop, --frames, --mask and --target. Gives NULL on failure. */
 pipeline *pipeline_open(const options *opts, const pipeline_params *params);
 
 /* The pipeline owns it: destroy whatever you make from it before closing. */

@@ -132,7 +132,7 @@ static int play_for_screenshot(const options *opts, display_kind display)
         report_error("cannot write %s: SDL can draw neither on a display nor offscreen", opts->output);
         return STATUS_FAILED;
     }
-    if (!output_open(&screenshot, opts))
+    if (!output_open(&screenshot, opts, opts->output))
         return STATUS_FAILED;
     const int status = play_input(opts, display, screenshot.file);
     if (ftell(screenshot.file) != 0)

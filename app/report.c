@@ -5,8 +5,11 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
 
 static bool notes_hidden;
+static int status_chars; /* that the terminal shows */
 static char last_line[2 * PATH_MAX];
 
 __attribute__((format(printf, 1, 0))) static void print_line(const char *format, va_list arguments)
@@ -17,6 +20,7 @@ __attribute__((format(printf, 1, 0))) static void print_line(const char *format,
     for (char *c = line; *c; c++)
         if (iscntrl((unsigned char)*c))
             *c = '?';
+    report_clear_status();
     /* `bench` opens its input several times, and would say the same of it each time. */
     if (strcmp(line, last_line) != 0)
         fprintf(stderr, "siftcu: %s\n", line);
@@ -40,6 +44,29 @@ void report_note(const char *format, ...)
     va_start(arguments, format);
     print_line(format, arguments);
     va_end(arguments);
+}
+
+void report_status(const char *format, ...)
+{
+    struct winsize terminal;
+    if (notes_hidden || ioctl(STDERR_FILENO, TIOCGWINSZ, &terminal) != 0)
+        return;
+    char line[128];
+    /* A line that wrapped could not be replaced. */
+    const size_t room = terminal.ws_col > 0 && terminal.ws_col < sizeof line ? terminal.ws_col : sizeof line;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(line, room, format, arguments);
+    va_end(arguments);
+    fprintf(stderr, "\r%-*s", status_chars, line);
+    status_chars = (int)strlen(line);
+}
+
+void report_clear_status(void)
+{
+    if (status_chars > 0)
+        fprintf(stderr, "\r%*s\r", status_chars, "");
+    status_chars = 0;
 }
 
 void report_set_quiet(bool quiet)

@@ -18,6 +18,10 @@ bool report_error(const char *format, ...) __attribute__((format(printf, 1, 2)))
 /* The same for what is not a failure, unless --quiet was given. */
 void report_note(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
+/* Shows a line that the next one replaces, if standard error is a terminal and --quiet was not given. */
+void report_status(const char *format, ...) __attribute__((format(printf, 1, 2)));
+void report_clear_status(void);
+
 void report_set_quiet(bool quiet);
 
 #endif

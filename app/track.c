@@ -1,63 +1,63 @@
-/* siftcu track: a video's chained matches, as CSV. */
+/* siftcu track: a video's tracks, motion, features and target, as files. */
 #include "app/commands.h"
-#include "app/decimal.h"
-#include "app/output.h"
 #include "app/pipeline.h"
+#include "app/progress.h"
 #include "app/report.h"
+#include "app/track/writer.h"
 
-#include <string.h>
+#include <unistd.h>
 
-#define COLUMNS "frame,time,track,x,y,scale,angle,response"
-
-enum { MAX_ROW_CHARS = 8 * DECIMAL_MAX_CHARS, BATCH_CHARS = 1 << 16 };
-
-static char *format_point(char *text, const siftcu_track_point *point)
+static int64_t frames_to_expect(const options *opts, const pipeline *pipe)
 {
-    const siftcu_keypoint *keypoint = &point->keypoint;
-    text = decimal_whole(text, point->track, ',');
-    text = decimal_fixed(text, keypoint->x, 3, ',');
-    text = decimal_fixed(text, keypoint->y, 3, ',');
-    text = decimal_fixed(text, keypoint->scale, 3, ',');
-    text = decimal_fixed(text, keypoint->angle, 5, ',');
-    return decimal_fixed(text, keypoint->response, 6, '\n');
+    const int64_t in_input = opts->loop ? 0 : pipeline_describe_input(pipe)->frames;
+    return opts->frames > 0 && (in_input == 0 || opts->frames < in_input) ? opts->frames : in_input;
 }
 
-static bool write_rows(output *out, const pipeline_step *step)
+static track_record record_of(const pipeline_step *step, bool with_points)
 {
-    char prefix[2 * DECIMAL_MAX_CHARS] = {0};
-    const char *prefix_end = decimal_fixed(decimal_whole(prefix, step->frame->index, ','), step->frame->time, 6, ',');
-    char batch[BATCH_CHARS + MAX_ROW_CHARS], *end = batch;
-    for (int i = 0; i < step->tracked->count; i++) {
-        memcpy(end, prefix, sizeof prefix); /* a fixed size is quicker than the exact one */
-        end = format_point(end + (prefix_end - prefix), &step->tracked->points[i]);
-        if (end - batch >= BATCH_CHARS || i == step->tracked->count - 1) {
-            if (!output_write(out, batch, end))
-                return false;
-            end = batch;
-        }
-    }
-    return true;
+    track_record record = {step->frame->index, step->frame->time, *step->tracked};
+    if (!with_points)
+        record.tracked.points = NULL;
+    return record;
 }
 
-/* With no output, the summary is all there is. */
-static int run(const options *opts, output *out)
+static int run(output_set *outputs, track_files *files)
 {
-    const pipeline_params params = {.results = out ? SIFTCU_MEMORY_HOST : SIFTCU_MEMORY_DEVICE};
+    const options *opts = outputs->opts;
+    const bool writes_points = files->tracks || files->features;
+    const pipeline_params params = {
+        .results = writes_points ? SIFTCU_MEMORY_HOST : SIFTCU_MEMORY_DEVICE,
+        .describe_points = files->features != NULL,
+    };
     pipeline *pipe = pipeline_open(opts, &params);
-    if (!pipe)
+    track_writer *writer = pipe ? track_writer_start(files) : NULL;
+    if (!writer) {
+        pipeline_close(pipe);
         return STATUS_FAILED;
-    bool written = !out || output_write_line(out, COLUMNS);
-    for (pipeline_step step; written && pipeline_next(pipe, &step);)
-        written = !out || write_rows(out, &step);
-    if (written)
+    }
+
+    const bool rows_fill_terminal = output_set_has_standard(outputs) && isatty(STDOUT_FILENO);
+    progress bar = progress_start(frames_to_expect(opts, pipe));
+    bool writing = true;
+    for (pipeline_step step; writing && pipeline_next(pipe, &step);) {
+        const track_record record = record_of(&step, writes_points);
+        writing = track_writer_add(writer, &record);
+        if (!rows_fill_terminal)
+            progress_advance(&bar);
+    }
+    const bool sound = track_writer_stop(writer);
+    report_clear_status();
+
+    if (writing)
         pipeline_print_summary(pipe);
-    return pipeline_close(pipe);
+    const int status = pipeline_close(pipe);
+    return sound ? status : STATUS_FAILED;
 }
 
 int command_track(const options *opts)
 {
-    if (!opts->output)
-        return run(opts, NULL);
-    output out;
-    return output_open(&out, opts) ? output_close(&out, run(opts, &out)) : STATUS_FAILED;
+    output_set outputs = {.opts = opts};
+    track_files files;
+    track_files_open(&files, &outputs);
+    return output_set_close(&outputs, outputs.failed ? STATUS_FAILED : run(&outputs, &files));
 }

@@ -72,7 +72,7 @@ static video_frame describe(const video_picture *picture, const video_sift_forma
 bool video_pack(video_packer *packer, const video_picture *picture, video_buffer *buffer, siftcu_error *err)
 {
     const AVFrame *stored = picture->stored;
-    const video_sift_format sift = video_choose_sift_format(stored);
+    const video_sift_format sift = (packer->alpha ? video_choose_alpha_format : video_choose_sift_format)(stored);
     video_frame *frame = &buffer->frame;
     *frame = describe(picture, &sift);
 

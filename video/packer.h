@@ -7,7 +7,7 @@
 #include "video/reformat.h"
 
 typedef struct video_packer {
-    bool display;
+    bool display, alpha;
     video_reformatter for_sift, for_display;
 } video_packer;
 

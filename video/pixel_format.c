@@ -72,6 +72,14 @@ video_sift_format video_choose_sift_format(const AVFrame *frame)
     return colour_formats[0];
 }
 
+video_sift_format video_choose_alpha_format(const AVFrame *frame)
+{
+    if (av_pix_fmt_desc_get(frame->format)->flags & AV_PIX_FMT_FLAG_ALPHA)
+        return (video_sift_format){AV_PIX_FMT_RGBA, SIFTCU_FORMAT_RGBA8, 4, video_is_full_range(frame) ? 0 : 16, 255};
+    const video_sift_format usual = video_choose_sift_format(frame);
+    return usual.pixel_bytes == 4 ? (video_sift_format){AV_PIX_FMT_RGB24, SIFTCU_FORMAT_RGB8, 3, 0, 255} : usual;
+}
+
 enum AVPixelFormat video_choose_display_format(const AVFrame *frame)
 {
     const AVPixFmtDescriptor *layout = av_pix_fmt_desc_get(frame->format);

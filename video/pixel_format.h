@@ -16,6 +16,9 @@ typedef struct video_sift_format {
 
 video_sift_format video_choose_sift_format(const AVFrame *frame);
 
+/* The same, but RGBA8 exactly if the frame has alpha. */
+video_sift_format video_choose_alpha_format(const AVFrame *frame);
+
 /* Planar 8-bit YUV: the frame's own wherever possible. */
 enum AVPixelFormat video_choose_display_format(const AVFrame *frame);
 

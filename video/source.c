@@ -130,7 +130,7 @@ bool video_source_open(video_source **out, const video_source_params *params, si
         return VIDEO_FAIL(err, "out of memory");
     *source = (video_source){
         .params = *params,
-        .packer = {.display = params->display},
+        .packer = {.display = params->display, .alpha = params->alpha},
         .lock = PTHREAD_MUTEX_INITIALIZER,
         .changed = PTHREAD_COND_INITIALIZER,
         .outcome = VIDEO_FRAME,

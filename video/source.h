@@ -27,6 +27,7 @@ typedef struct video_source_params {
     int64_t max_frames; /* the source ends after so many; 0 for no limit */
     bool loop;
     bool display;   /* fills each frame's planes */
+    bool alpha;     /* a picture that has alpha comes as RGBA8, and no other has a fourth byte */
     bool host_only; /* on CUDA, leaves frames in pinned memory instead of uploading them */
 } video_source_params;
 

@@ -73,7 +73,7 @@ def test_match_finds_a_shift(backend):
     first, second = write_pnm("a.pgm", scene[:140, :190]), write_png("b.png", scene[8:, 16:])
     run("match", first, second, "-o", "matches.csv", "--backend", backend)
     rows = read_csv(Path("matches.csv").read_text())
-    assert rows.dtype.names == ("x1", "y1", "x2", "y2", "distance")
+    assert rows.dtype.names == ("x1", "y1", "x2", "y2", "distance", "inlier")
     assert len(rows) > 100
     assert np.mean(np.hypot(rows["x1"] - rows["x2"] - 16, rows["y1"] - rows["y2"] - 8) < 0.5) > 0.95
     assert run("match", first, second, "--backend", backend).stdout.startswith(f"{len(rows)} matches between")
@@ -81,7 +81,7 @@ def test_match_finds_a_shift(backend):
 
 def test_tracks_follow_a_pan(backend):
     rows = tracks(write_clip(frames=20), "--backend", backend)
-    assert rows.dtype.names == ("frame", "time", "track", "x", "y", "scale", "angle", "response")
+    assert rows.dtype.names == ("frame", "time", "track", "x", "y", "scale", "angle", "response", "background")
     assert frame_count(rows) == 20
     assert rows["time"] == pytest.approx(rows["frame"] / 25)
     rows.sort(order=["track", "frame"])

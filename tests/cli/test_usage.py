@@ -19,7 +19,13 @@ BAD_VALUES = {
     "--edge": ["1", "1e99", "1e"],
     "--ratio": ["0", "1.01", "nan", "0,8"],
     "--frames": ["0", "-5"],
-    "--tracks": ["", "tracks.npy"],
+    "--tracks": [""],
+    "--motion": ["", "motion.npy"],
+    "--corners": ["corners.NPY", "no-target.csv"],
+    "--features": ["", "-"],
+    "--mask": ["", "-"],
+    "--target": [""],
+    "--model": ["affine"],
 }
 
 

@@ -1,0 +1,140 @@
+#include "app/masks.h"
+
+#include "app/mask_levels.h"
+#include "app/report.h"
+
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+__attribute__((format(printf, 2, 3))) static bool fail(masks *set, const char *format, ...)
+{
+    char cause[sizeof(siftcu_error)];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(cause, sizeof cause, format, arguments);
+    va_end(arguments);
+    set->work->failed = true;
+    return report_error("%s: %s", set->work->opts->mask, cause);
+}
+
+static size_t pixels_of(const siftcu_image *image)
+{
+    return (size_t)image->width * image->height;
+}
+
+bool masks_open(masks *set, job *work, int held)
+{
+    *set = (masks){.work = work};
+    if (!work->opts->mask)
+        return true;
+    const video_source_params params = {.input = work->opts->mask, .frames_held = 1, .host_only = true, .alpha = true};
+    if (!video_source_open(&set->source, &params, &work->err) ||
+        !video_source_attach(set->source, work->context, &work->err))
+        return fail(set, "%s", work->err.message);
+    set->slots = calloc(held, sizeof *set->slots);
+    set->slot_count = set->slots ? held : 0;
+    return set->slots || fail(set, "out of memory");
+}
+
+static void free_slot(const masks *set, mask_slot *slot)
+{
+    if (slot->image.pixels)
+        siftcu_free(set->work->context, SIFTCU_MEMORY_DEVICE, (void *)slot->image.pixels);
+    slot->image = (siftcu_image)SIFTCU_IMAGE_DEFAULTS;
+}
+
+void masks_close(masks *set)
+{
+    video_source_close(set->source);
+    for (int i = 0; i < set->slot_count; i++)
+        free_slot(set, &set->slots[i]);
+    free(set->slots);
+    free(set->scratch);
+}
+
+static bool make_room(masks *set, mask_slot *slot, const siftcu_image *picture)
+{
+    const size_t pixels = pixels_of(picture);
+    if (pixels > set->scratch_pixels) {
+        free(set->scratch);
+        set->scratch = malloc(pixels * (sizeof(uint16_t) + sizeof(uint8_t)));
+        set->scratch_pixels = set->scratch ? pixels : 0;
+    }
+    if (!set->scratch)
+        return fail(set, "out of memory");
+    if (pixels != pixels_of(&slot->image)) {
+        free_slot(set, slot);
+        void *memory = NULL;
+        if (siftcu_alloc(set->work->context, SIFTCU_MEMORY_DEVICE, pixels, &memory, &set->work->err) != SIFTCU_OK)
+            return fail(set, "%s", set->work->err.message);
+        slot->image.pixels = memory;
+    }
+    slot->image.stride = slot->image.width = picture->width;
+    slot->image.height = picture->height;
+    slot->image.memory = SIFTCU_MEMORY_DEVICE;
+    return true;
+}
+
+static bool upload(masks *set, const siftcu_image *picture)
+{
+    mask_slot *slot = &set->slots[set->loaded % set->slot_count];
+    if (!make_room(set, slot, picture))
+        return false;
+    const size_t pixels = pixels_of(picture);
+    uint8_t *mask = (uint8_t *)set->scratch + pixels * sizeof(uint16_t);
+    mask_from_picture(picture, set->scratch, mask);
+    slot->serial = ++set->loaded;
+    return siftcu_copy(set->work->context, (void *)slot->image.pixels, mask, pixels, &set->work->err) == SIFTCU_OK ||
+           fail(set, "%s", set->work->err.message);
+}
+
+static const video_frame *read_picture(masks *set, int64_t index)
+{
+    siftcu_error *err = &set->work->err;
+    const video_frame *frame = NULL;
+    const bool placed =
+        index == set->next_index || video_source_seek(set->source, (video_position){.index = index}, err);
+    const video_status status = placed ? video_source_read(set->source, &frame, err) : VIDEO_FAILED;
+    set->next_index = index + 1;
+    if (status == VIDEO_FAILED)
+        fail(set, "%s", err->message);
+    else if (video_source_is_damaged(set->source))
+        fail(set, "a mask is damaged");
+    else if (status == VIDEO_END)
+        fail(set, "too few masks: there is none for frame %" PRId64 ", counting from 0", index);
+    return set->work->failed ? NULL : frame;
+}
+
+static bool load(masks *set, int64_t index)
+{
+    const bool fixed = video_source_describe(set->source)->still;
+    const video_frame *frame = read_picture(set, fixed ? 0 : index);
+    if (!frame || !upload(set, &frame->image))
+        return false;
+    video_source_release(set->source);
+    if (fixed) {
+        video_source_close(set->source);
+        set->source = NULL;
+    }
+    return true;
+}
+
+bool masks_attach(masks *set, int64_t index, siftcu_image *image)
+{
+    if (set->slot_count == 0)
+        return true;
+    if (set->source && !load(set, index))
+        return false;
+    const siftcu_image *mask = image->mask = &set->slots[(set->loaded - 1) % set->slot_count].image;
+    if (mask->width == image->width && mask->height == image->height)
+        return true;
+    return fail(set, "the mask is %dx%d, but frame %" PRId64 " is %dx%d", mask->width, mask->height, index,
+                image->width, image->height);
+}
+
+int64_t masks_serial(const siftcu_image *mask)
+{
+    return mask ? ((const mask_slot *)mask)->serial : 0;
+}

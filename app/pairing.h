@@ -1,0 +1,19 @@
+/* The matches between two pictures, and the model that --model names, fitted to them. */
+#ifndef APP_PAIRING_H
+#define APP_PAIRING_H
+
+#include "app/pictures.h"
+
+typedef struct pairing {
+    int count; /* of each array, in the order of the first picture's features */
+    siftcu_pair *pairs;
+    float *distances;
+    bool *inliers;
+    siftcu_fit fit;
+} pairing;
+
+/* A failure is the pictures' job's. Free the pairing whether or not this succeeds. */
+bool pairing_find(pairing *found, pictures *set);
+void pairing_free(pairing *found);
+
+#endif
