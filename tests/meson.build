@@ -1,6 +1,7 @@
 subdir('support')
 subdir('library')
 if get_option('program')
+  subdir('demo')
   subdir('window')
 endif
 subdir('benchmarks')

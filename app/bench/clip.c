@@ -38,9 +38,14 @@ bool bench_clip_load(bench_clip *clip, job *work)
     *clip = (bench_clip){0};
     const int64_t usual = job_is_on_cuda(work) ? CUDA_FRAMES : CPU_FRAMES;
     const int64_t wanted = work->opts->frames ? work->opts->frames : usual;
+    if (!masks_open(&clip->masks, work, BENCH_MAX_FRAMES))
+        return false;
     while (clip->count < wanted && clip->count < BENCH_MAX_FRAMES) {
         const video_frame *frame = job_read(work, 0);
-        if (!frame || !can_join(clip, &frame->image) || !add_copies(clip, work, &frame->image))
+        if (!frame || !can_join(clip, &frame->image))
+            break;
+        siftcu_image image = frame->image;
+        if (!masks_attach(&clip->masks, frame->index, &image) || !add_copies(clip, work, &image))
             break;
         video_source_release(work->sources[0]);
     }
@@ -49,6 +54,7 @@ bool bench_clip_load(bench_clip *clip, job *work)
 
 void bench_clip_free(bench_clip *clip, const job *work)
 {
+    masks_close(&clip->masks);
     for (siftcu_memory memory = SIFTCU_MEMORY_HOST; memory <= SIFTCU_MEMORY_DEVICE; memory++)
         for (int i = 0; i < clip->count && clip->images[memory][i].pixels; i++)
             siftcu_free(work->context, memory, (void *)clip->images[memory][i].pixels);

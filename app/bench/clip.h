@@ -2,12 +2,13 @@
 #ifndef APP_BENCH_CLIP_H
 #define APP_BENCH_CLIP_H
 
-#include "app/job.h"
+#include "app/masks.h"
 
 #define BENCH_MAX_FRAMES 256
 
 typedef struct bench_clip {
     int count;
+    masks masks;
     siftcu_image images[2][BENCH_MAX_FRAMES]; /* by siftcu_memory */
 } bench_clip;
 

@@ -2,6 +2,7 @@
 
 #include "app/clock.h"
 #include "app/interrupt.h"
+#include "app/target.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -74,7 +75,8 @@ static double time_tracker(rig *r)
     job *work = r->work;
     if (!work->failed && !r->tracker) {
         const siftcu_tracker_params params = {sizeof params, &r->extraction, work->opts->ratio, 1, false};
-        job_check(work, 0, siftcu_tracker_create(&r->tracker, work->context, &params, &work->err));
+        if (job_check(work, 0, siftcu_tracker_create(&r->tracker, work->context, &params, &work->err)))
+            target_load(work, r->tracker);
     }
     const double start = clock_seconds();
     if (!work->failed && job_check(work, 0, siftcu_tracker_submit(r->tracker, current_image(r), &work->err)))

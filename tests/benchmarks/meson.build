@@ -1,1 +1,5 @@
 executable('paper-experiment', 'paper_experiment.c', 'pgm.c', dependencies: support_dep, build_rpath: '$ORIGIN')
+
+if get_option('program')
+  executable('writer-speed', 'writer_speed.c', writer_sources, dependencies: app_deps, build_rpath: '$ORIGIN')
+endif

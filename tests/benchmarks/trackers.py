@@ -34,7 +34,7 @@ def positions(table: Any) -> Any:
 
 def run_siftcu(program: str, video: Path, count: int, options: list[str]) -> Any:
     with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder) / "tracks.csv"
+        path = Path(folder) / "tracks.npy"
         command = [program, "track", "--quiet", "--max-features", str(count), "--tracks", str(path), *options]
         subprocess.run([*command, "--", video], check=True)
         return read_tracks(path)

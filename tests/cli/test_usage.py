@@ -4,7 +4,8 @@ import os
 import re
 
 import pytest
-from harness import features, key_text, read_csv, refusal, run, texture, tracks, write_clip, write_pnm
+from harness import features, key_text, read_csv, refusal, run, texture, write_clip, write_pnm
+from scenes import read_rows
 
 NO_GPU = {**os.environ, "CUDA_VISIBLE_DEVICES": ""}
 
@@ -80,8 +81,10 @@ def test_thresholds_take_effect(photo):
 
 
 def test_ratio_takes_effect(photo):
-    clip, other = write_clip(), write_pnm("other.pgm", texture(160, 120, seed=1))
-    assert tracks(clip, "--ratio", 0.05)["track"].max() > tracks(clip)["track"].max()
+    demo = ["track", "demo", "--frames", 2, "--max-features", 300, "--upscale", "off", "--motion", "-", "--ratio"]
+    loose, strict = (int(read_rows(run(*demo, ratio).stdout)[1]["matches"]) for ratio in (0.8, 0.05))
+    assert loose > strict
+    other = write_pnm("other.pgm", texture(160, 120, seed=1))
     loose, strict = (read_csv(run("match", photo, other, "-o", "-", "--ratio", ratio).stdout) for ratio in (1, 0.9))
     assert len(loose) > len(strict)
 

@@ -1,0 +1,8 @@
+demo_tests = executable('demo-tests', 'test_motion.c', '../library/harness.c',
+  dependencies: [support_dep, demo_dep, dependency('check')],
+  build_rpath: '$ORIGIN',
+)
+
+foreach case : ['cpu', 'cuda']
+  test('demo motion on ' + case, demo_tests, env: {'CK_RUN_CASE': case}, suite: 'library', timeout: 120)
+endforeach
