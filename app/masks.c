@@ -7,6 +7,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 
 __attribute__((format(printf, 2, 3))) static bool fail(masks *set, const char *format, ...)
 {
@@ -22,20 +23,6 @@ __attribute__((format(printf, 2, 3))) static bool fail(masks *set, const char *f
 static size_t pixels_of(const siftcu_image *image)
 {
     return (size_t)image->width * image->height;
-}
-
-bool masks_open(masks *set, job *work, int held)
-{
-    *set = (masks){.work = work};
-    if (!work->opts->mask)
-        return true;
-    const video_source_params params = {.input = work->opts->mask, .frames_held = 1, .host_only = true, .alpha = true};
-    if (!video_source_open(&set->source, &params, &work->err) ||
-        !video_source_attach(set->source, work->context, &work->err))
-        return fail(set, "%s", work->err.message);
-    set->slots = calloc(held, sizeof *set->slots);
-    set->slot_count = set->slots ? held : 0;
-    return set->slots || fail(set, "out of memory");
 }
 
 static void free_slot(const masks *set, mask_slot *slot)
@@ -90,35 +77,61 @@ static bool upload(masks *set, const siftcu_image *picture)
            fail(set, "%s", set->work->err.message);
 }
 
-static const video_frame *read_picture(masks *set, int64_t index)
+/* Reports any failure. The frame must be released. */
+static video_status read_picture(masks *set, int64_t index, const video_frame **frame)
 {
     siftcu_error *err = &set->work->err;
-    const video_frame *frame = NULL;
     const bool placed =
         index == set->next_index || video_source_seek(set->source, (video_position){.index = index}, err);
-    const video_status status = placed ? video_source_read(set->source, &frame, err) : VIDEO_FAILED;
+    const video_status status = placed ? video_source_read(set->source, frame, err) : VIDEO_FAILED;
     set->next_index = index + 1;
-    if (status == VIDEO_FAILED)
-        fail(set, "%s", err->message);
-    else if (video_source_is_damaged(set->source))
-        fail(set, "a mask is damaged");
-    else if (status == VIDEO_END)
-        fail(set, "too few masks: there is none for frame %" PRId64 ", counting from 0", index);
-    return set->work->failed ? NULL : frame;
+    if (status != VIDEO_FAILED && !video_source_is_damaged(set->source))
+        return status;
+    fail(set, "%s", status == VIDEO_FAILED ? err->message : "a mask is damaged");
+    return VIDEO_FAILED;
 }
 
 static bool load(masks *set, int64_t index)
 {
-    const bool fixed = video_source_describe(set->source)->still;
-    const video_frame *frame = read_picture(set, fixed ? 0 : index);
-    if (!frame || !upload(set, &frame->image))
+    const video_frame *frame = NULL;
+    const video_status status = read_picture(set, index, &frame);
+    if (status == VIDEO_END)
+        return fail(set, "too few masks: there is none for frame %" PRId64 ", counting from 0", index);
+    if (status == VIDEO_FAILED || !upload(set, &frame->image))
         return false;
     video_source_release(set->source);
-    if (fixed) {
+    return true;
+}
+
+/* Only reading tells whether a file has one picture: a GIF, for one, passes for a video. */
+static bool load_if_fixed(masks *set)
+{
+    struct stat file;
+    if (stat(set->work->opts->mask, &file) == 0 && S_ISDIR(file.st_mode))
+        return true;
+    const video_frame *second = NULL;
+    const video_status status = load(set, 0) ? read_picture(set, 1, &second) : VIDEO_FAILED;
+    if (status == VIDEO_FRAME)
+        video_source_release(set->source);
+    if (status == VIDEO_END) {
         video_source_close(set->source);
         set->source = NULL;
     }
-    return true;
+    return status != VIDEO_FAILED;
+}
+
+bool masks_open(masks *set, job *work, int held)
+{
+    *set = (masks){.work = work};
+    if (!work->opts->mask)
+        return true;
+    const video_source_params params = {.input = work->opts->mask, .frames_held = 1, .host_only = true, .alpha = true};
+    if (!video_source_open(&set->source, &params, &work->err) ||
+        !video_source_attach(set->source, work->context, &work->err))
+        return fail(set, "%s", work->err.message);
+    set->slots = calloc(held, sizeof *set->slots);
+    set->slot_count = set->slots ? held : 0;
+    return set->slots ? load_if_fixed(set) : fail(set, "out of memory");
 }
 
 bool masks_attach(masks *set, int64_t index, siftcu_image *image)
