@@ -8,6 +8,20 @@ siftcu_extractor_params extraction(int max_features, bool upscale)
     return params;
 }
 
+static void end_context(void *context)
+{
+    siftcu_context_destroy(context);
+}
+
+siftcu_context *new_cpu_context(int threads)
+{
+    const siftcu_context_params params = {sizeof params, SIFTCU_BACKEND_CPU, 0, threads};
+    siftcu_context *context;
+    require_ok(siftcu_context_create(&context, &params, &err));
+    scratch_defer(end_context, context);
+    return context;
+}
+
 static void end_extractor(void *extractor)
 {
     siftcu_extractor_destroy(extractor);
@@ -39,15 +53,20 @@ static void end_tracker(void *tracker)
     siftcu_tracker_destroy(tracker);
 }
 
+siftcu_tracker *new_tracker_with(siftcu_context *context, siftcu_tracker_params params)
+{
+    siftcu_tracker *tracker;
+    require_ok(siftcu_tracker_create(&tracker, context, &params, &err));
+    scratch_defer(end_tracker, tracker);
+    return tracker;
+}
+
 siftcu_tracker *new_tracker(siftcu_context *context, siftcu_extractor_params params, int frames_in_flight)
 {
     siftcu_tracker_params tracking = SIFTCU_TRACKER_DEFAULTS;
     tracking.extraction = &params;
     tracking.frames_in_flight = frames_in_flight;
-    siftcu_tracker *tracker;
-    require_ok(siftcu_tracker_create(&tracker, context, &tracking, &err));
-    scratch_defer(end_tracker, tracker);
-    return tracker;
+    return new_tracker_with(context, tracking);
 }
 
 typedef struct placement {
@@ -70,6 +89,14 @@ void *place_bytes(const void *bytes, size_t count, siftcu_memory memory)
     scratch_defer(end_placement, placed);
     require_ok(siftcu_copy(placed->context, placed->pointer, bytes, count, &err));
     return placed->pointer;
+}
+
+siftcu_image place_picture(picture source, siftcu_memory memory)
+{
+    siftcu_image image = picture_image(source);
+    image.pixels = place_bytes(source.pixels, (size_t)source.width * source.height, memory);
+    image.memory = memory;
+    return image;
 }
 
 /* Host memory is read directly, which shows that it is host memory. */
@@ -123,13 +150,21 @@ siftcu_tracked_frame receive_frame(siftcu_tracker *tracker)
     require_ok(siftcu_tracker_receive(tracker, &frame, &err));
     siftcu_tracked_frame kept = *frame;
     kept.points = fetch_bytes(frame->points, frame->count * sizeof *frame->points, frame->memory);
+    if (frame->descriptors)
+        kept.descriptors =
+            fetch_bytes(frame->descriptors, (size_t)frame->count * SIFTCU_DESCRIPTOR_BYTES, frame->memory);
+    kept.stage_ms = fetch_bytes(frame->stage_ms, SIFTCU_STAGE_COUNT * sizeof(float), SIFTCU_MEMORY_HOST);
     return kept;
+}
+
+void submit_frame(siftcu_tracker *tracker, siftcu_image image)
+{
+    require_ok(siftcu_tracker_submit(tracker, &image, &err));
 }
 
 siftcu_tracked_frame track_picture(siftcu_tracker *tracker, picture source)
 {
-    const siftcu_image image = picture_image(source);
-    require_ok(siftcu_tracker_submit(tracker, &image, &err));
+    submit_frame(tracker, picture_image(source));
     return receive_frame(tracker);
 }
 

@@ -11,12 +11,17 @@
 /* The defaults, but for these. */
 siftcu_extractor_params extraction(int max_features, bool upscale);
 
+siftcu_context *new_cpu_context(int threads);
 siftcu_extractor *new_extractor(siftcu_context *context, siftcu_extractor_params params);
 siftcu_matcher *new_matcher(siftcu_context *context, siftcu_matcher_params params);
 siftcu_tracker *new_tracker(siftcu_context *context, siftcu_extractor_params params, int frames_in_flight);
+siftcu_tracker *new_tracker_with(siftcu_context *context, siftcu_tracker_params params);
 
-/* A copy in memory from siftcu_alloc on the test's context. */
+void submit_frame(siftcu_tracker *tracker, siftcu_image image);
+
+/* Copies in memory from siftcu_alloc on the test's context. */
 void *place_bytes(const void *bytes, size_t count, siftcu_memory memory);
+siftcu_image place_picture(picture source, siftcu_memory memory);
 
 /* A copy in scratch memory. */
 void *fetch_bytes(const void *bytes, size_t count, siftcu_memory memory);

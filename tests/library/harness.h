@@ -31,6 +31,14 @@
                 (int)outcome, err.message, (int)(status), words);                                                      \
     } while (0)
 
+/* Tries `call` with one field of `good` changed, as `bad`. */
+#define require_refusal(good, change, call, status, words)                                                             \
+    do {                                                                                                               \
+        __auto_type bad = (good);                                                                                      \
+        bad.change;                                                                                                    \
+        require_failure(call, SIFTCU_ERROR_##status, words);                                                           \
+    } while (0)
+
 typedef enum test_backends { ON_CPU = 1, ON_CUDA = 2, ON_BOTH = ON_CPU | ON_CUDA } test_backends;
 
 void begin_suite(const char *name);

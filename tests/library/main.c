@@ -15,5 +15,12 @@ int main(void)
     add_extractor_suite();
     add_matcher_suite();
     add_tracker_suite();
+    add_geometry_suite();
+    add_fitting_suite();
+    add_tracks_suite();
+    add_budget_suite();
+    add_scenes_suite();
+    add_masks_suite();
+    add_targets_suite();
     return run_suites();
 }

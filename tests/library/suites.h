@@ -12,5 +12,12 @@ void add_images_suite(void);
 void add_extractor_suite(void);
 void add_matcher_suite(void);
 void add_tracker_suite(void);
+void add_geometry_suite(void);
+void add_fitting_suite(void);
+void add_tracks_suite(void);
+void add_budget_suite(void);
+void add_scenes_suite(void);
+void add_masks_suite(void);
+void add_targets_suite(void);
 
 #endif

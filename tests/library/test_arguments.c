@@ -2,14 +2,6 @@
 #include "tests/library/calls.h"
 #include "tests/library/suites.h"
 
-/* Tries `call` with one field of `good` changed, as `bad`. */
-#define require_refusal(good, change, call, status, words)                                                             \
-    do {                                                                                                               \
-        __auto_type bad = (good);                                                                                      \
-        bad.change;                                                                                                    \
-        require_failure(call, SIFTCU_ERROR_##status, words);                                                           \
-    } while (0)
-
 START_TEST(bad_context_params_are_refused)
 {
     const siftcu_context_params good = SIFTCU_CONTEXT_DEFAULTS;

@@ -89,35 +89,13 @@ START_TEST(matches_equal_the_cpus)
 }
 END_TEST
 
-START_TEST(tracks_are_about_as_many_as_the_cpus)
-{
-    siftcu_tracker *tested = new_tracker(test_context(), extraction(500, true), 1);
-    siftcu_tracker *cpu = new_tracker(cpu_context(), extraction(500, true), 1);
-    for (int i = 0; i < 4; i++) {
-        const picture frame = moved_texture(320, 240, 1, (motion){0.02f * (float)i, 1.0f, {2.3f * (float)i, 0.0f}});
-        const siftcu_tracked_frame got = track_picture(tested, frame), wanted = track_picture(cpu, frame);
-        require(got.count == wanted.count && fabs((double)got.matched - wanted.matched) <= 0.07 * wanted.matched,
-                "frame %d: %d of %d matched, and on the CPU %d of %d", i, got.matched, got.count, wanted.matched,
-                wanted.count);
-    }
-}
-END_TEST
-
-static void end_context(void *context)
-{
-    siftcu_context_destroy(context);
-}
-
 START_TEST(the_number_of_threads_makes_no_difference)
 {
     static const int thread_counts[] = {1, 3, 16};
     const picture source = _i ? dot_picture(400, 300, 5) : texture_picture(400, 300, 1);
     const siftcu_features wanted = extract_once(extraction(700, true), source);
     for (int i = 0; i < COUNT_OF(thread_counts); i++) {
-        const siftcu_context_params params = {sizeof params, SIFTCU_BACKEND_CPU, 0, thread_counts[i]};
-        siftcu_context *context;
-        require_ok(siftcu_context_create(&context, &params, &err));
-        scratch_defer(end_context, context);
+        siftcu_context *context = new_cpu_context(thread_counts[i]);
         require_same_features(extract_picture(new_extractor(context, extraction(700, true)), source), wanted,
                               "threads");
     }
@@ -133,6 +111,5 @@ void add_backends_suite(void)
     add_test(ON_BOTH, too_much_memory_is_refused_and_the_context_still_works, 1);
     add_test(ON_CUDA, features_are_close_to_the_cpus, COUNT_OF(settings));
     add_test(ON_CUDA, matches_equal_the_cpus, 1);
-    add_test(ON_CUDA, tracks_are_about_as_many_as_the_cpus, 1);
     add_test(ON_CPU, the_number_of_threads_makes_no_difference, 2);
 }

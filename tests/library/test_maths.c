@@ -90,7 +90,7 @@ START_TEST(localising_finds_a_quadratics_peak)
 {
     const float height = _i ? -0.04f : 0.04f;
     const siftcu_octave octave = {50, 40, 2.0f, 0};
-    const siftcu_thresholds usual = {0.01f, 10.0f};
+    const siftcu_thresholds usual = {0.01f, 10.0f, INFINITY};
     const siftcu_neighbourhood dog = quadratic(height, 0.3f, -0.2f, 0.4f), far = quadratic(height, 2.0f, 0.0f, 0.0f);
     siftcu_candidate found;
     ck_assert(siftcu_localise(&dog, octave, 10, 20, 2, usual, &found));
@@ -99,8 +99,8 @@ START_TEST(localising_finds_a_quadratics_peak)
     ck_assert_float_eq_tol(found.scale, 3.2f * exp2f(0.8f), 1e-3f);
     ck_assert_float_eq_tol(found.response, 0.04f, 1e-6f);
 
-    ck_assert(!siftcu_localise(&dog, octave, 10, 20, 2, (siftcu_thresholds){0.041f, 10.0f}, &found));
-    ck_assert(!siftcu_localise(&dog, octave, 10, 20, 2, (siftcu_thresholds){0.01f, 1.5f}, &found));
+    ck_assert(!siftcu_localise(&dog, octave, 10, 20, 2, (siftcu_thresholds){0.041f, 10.0f, INFINITY}, &found));
+    ck_assert(!siftcu_localise(&dog, octave, 10, 20, 2, (siftcu_thresholds){0.01f, 1.5f, INFINITY}, &found));
     ck_assert(!siftcu_localise(&dog, octave, 49, 20, 2, usual, &found));
     ck_assert(!siftcu_localise(&far, octave, 10, 20, 2, usual, &found));
     ck_assert(!siftcu_localise(&(siftcu_neighbourhood){0}, octave, 10, 20, 2, usual, &found));

@@ -1,0 +1,120 @@
+/* Where a video's scenes begin and end: first frames, lost frames and cuts. */
+#include "tests/library/clip.h"
+#include "tests/library/suites.h"
+
+static void require_a_fresh_start(clip *video, picture first, siftcu_motion_status status)
+{
+    const int started = show_expecting(video, first, status).count;
+    const int matched = show_expecting(video, first, SIFTCU_MOTION_OK).matched;
+    require(started > BUDGET / 2 && matched > 0.8 * started, "%d tracks began, and %d went on", started, matched);
+}
+
+START_TEST(a_restart_ends_every_track)
+{
+    clip *video = new_clip(BUDGET);
+    siftcu_tracker_restart(video->tracker);
+    show_opening(video);
+    ck_assert_int_eq(video->frames[0].points[0].track, 0);
+    siftcu_tracker_restart(video->tracker);
+    require_a_fresh_start(video, scene(1, slow_pan(OPENING)), SIFTCU_MOTION_FIRST);
+}
+END_TEST
+
+START_TEST(a_change_of_size_ends_every_track)
+{
+    clip *video = new_clip(BUDGET);
+    show_opening(video);
+    const picture next = scene(1, slow_pan(OPENING));
+    require_a_fresh_start(video, crop_picture(next, (box){0, 0, WIDTH, HEIGHT - 1}), SIFTCU_MOTION_FIRST);
+    require_a_fresh_start(video, next, SIFTCU_MOTION_FIRST);
+}
+END_TEST
+
+START_TEST(no_track_crosses_a_cut_even_back_to_its_scene)
+{
+    clip *video = new_clip(BUDGET);
+    show_opening(video);
+    require_a_fresh_start(video, _i ? shape_picture(WIDTH, HEIGHT, 1) : scene(2, no_motion), SIFTCU_MOTION_CUT);
+    require_a_fresh_start(video, scene(1, slow_pan(OPENING)), SIFTCU_MOTION_CUT);
+}
+END_TEST
+
+static const box overlays[] = {{190, 8, 42, 36}};
+
+START_TEST(an_overlay_does_not_hide_a_cut)
+{
+    const box area = overlays[_i];
+    const picture overlay = shape_picture(area.width, area.height, 1);
+    clip *video = new_clip(BUDGET);
+    for (int f = 0; f < 6; f++)
+        show_expecting(video, paste_picture(scene(1 + f / 3, slow_pan(f)), overlay, area.left, area.top),
+                       f == 0   ? SIFTCU_MOTION_FIRST
+                       : f == 3 ? SIFTCU_MOTION_CUT
+                                : SIFTCU_MOTION_OK);
+}
+END_TEST
+
+/* Black, white, and a dark sensor's noise. */
+static picture blank_frame(int kind, int frame)
+{
+    return kind == 2 ? roughen_picture(blank_scene(16), 3, frame) : blank_scene(kind ? 255 : 0);
+}
+
+START_TEST(tracks_sleep_through_blank_frames)
+{
+    const int blanks = _i == 0 ? 40 : 3, next = OPENING + blanks;
+    clip *video = new_clip(BUDGET);
+    const siftcu_tracked_frame before = show_opening(video);
+    for (int f = OPENING; f < next; f++)
+        ck_assert_int_eq(show_expecting(video, blank_frame(_i, f), SIFTCU_MOTION_LOST).count, 0);
+    const siftcu_tracked_frame after = show_expecting(video, scene(1, slow_pan(next)), SIFTCU_MOTION_OK);
+    ck_assert_int_eq(after.frames_back, blanks + 1);
+    require_survival(measure_survival(before, slow_pan(OPENING - 1), after, slow_pan(next), whole_scene), 0.8f,
+                     "after the blanks");
+}
+END_TEST
+
+START_TEST(another_scene_after_blank_frames_is_a_cut)
+{
+    clip *video = new_clip(BUDGET);
+    show_opening(video);
+    show_expecting(video, blank_scene(0), SIFTCU_MOTION_LOST);
+    require_a_fresh_start(video, scene(2, no_motion), SIFTCU_MOTION_CUT);
+}
+END_TEST
+
+START_TEST(a_video_may_start_blank)
+{
+    clip *video = new_clip(BUDGET);
+    show_expecting(video, blank_frame(_i, 0), SIFTCU_MOTION_FIRST);
+    show_expecting(video, blank_frame(_i, 1), SIFTCU_MOTION_LOST);
+    ck_assert_int_ne(show(video, scene(1, slow_pan(0))).status, SIFTCU_MOTION_CUT);
+    ck_assert_int_gt(show_expecting(video, scene(1, slow_pan(1)), SIFTCU_MOTION_OK).matched, BUDGET / 2);
+}
+END_TEST
+
+START_TEST(a_fade_through_black_is_no_cut)
+{
+    enum { HALF = 10 };
+    clip *video = new_clip(BUDGET);
+    for (int f = 0; f <= 2 * HALF; f++) {
+        const float gain = fabsf((float)(f - HALF)) / HALF;
+        const siftcu_tracked_frame frame = show(video, dim_picture(scene(1, slow_pan(f)), gain));
+        require(frame.status != SIFTCU_MOTION_CUT && (gain < 0.35f || !f || frame.matched > BUDGET / 2),
+                "frame %d, at %.1f of full brightness: status %d, %d matched", f, gain, frame.status, frame.matched);
+    }
+}
+END_TEST
+
+void add_scenes_suite(void)
+{
+    begin_suite("scenes");
+    add_test(ON_BOTH, a_restart_ends_every_track, 1);
+    add_test(ON_BOTH, a_change_of_size_ends_every_track, 1);
+    add_test(ON_BOTH, no_track_crosses_a_cut_even_back_to_its_scene, 2);
+    add_test(ON_BOTH, an_overlay_does_not_hide_a_cut, COUNT_OF(overlays));
+    add_test(ON_BOTH, tracks_sleep_through_blank_frames, 3);
+    add_test(ON_BOTH, another_scene_after_blank_frames_is_a_cut, 1);
+    add_test(ON_BOTH, a_video_may_start_blank, 3);
+    add_test(ON_BOTH, a_fade_through_black_is_no_cut, 1);
+}
