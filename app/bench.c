@@ -59,7 +59,7 @@ static int time_library(const options *opts, bench_figures *figures)
 static int time_decoding(const options *opts, bench_figures *figures)
 {
     job work;
-    if (job_open(&work, opts, (video_source_params){.frames_held = 1, .loop = true, .host_only = true}))
+    if (job_open(&work, opts, (video_source_params){.frames_held = 1, .loop = true}))
         figures->decode_fps = measure_rate(decode_one, &work);
     return job_close(&work);
 }

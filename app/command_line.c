@@ -3,9 +3,11 @@
 #include "app/commands.h"
 #include "app/option_values.h"
 #include "app/report.h"
+#include "video/camera_device.h"
 
 #include <getopt.h>
 #include <limits.h>
+#include <stdio.h>
 #include <string.h>
 
 #define SEE_HELP "; see siftcu --help"
@@ -25,6 +27,15 @@ enum option_id {
     EDGE,
     RATIO,
     FRAMES,
+    START,
+    DURATION,
+    TIMEOUT,
+    DECODER,
+    DECODERS,
+    SIZE,
+    FPS,
+    FORMAT,
+    LIST,
     LOOP,
     OUTPUT,
     TRACKS,
@@ -44,10 +55,11 @@ enum option_id {
 typedef uint64_t option_set;
 
 #define BIT(id) ((option_set)1 << ((id)-BACKEND))
+#define READING (BIT(START) | BIT(TIMEOUT) | BIT(DECODER) | BIT(SIZE) | BIT(FPS) | BIT(FORMAT))
 #define EXTRACTING                                                                                                     \
     (BIT(BACKEND) | BIT(DEVICE) | BIT(THREADS) | BIT(MAX_FEATURES) | BIT(UPSCALE) | BIT(DESCRIPTOR) | BIT(CONTRAST) |  \
-     BIT(EDGE) | BIT(MASK) | BIT(QUIET))
-#define TRACKING (EXTRACTING | BIT(RATIO) | BIT(TARGET) | BIT(FRAMES))
+     BIT(EDGE) | BIT(MASK) | BIT(QUIET) | READING)
+#define TRACKING (EXTRACTING | BIT(RATIO) | BIT(TARGET) | BIT(FRAMES) | BIT(DURATION) | BIT(DECODERS))
 #define TRACK_FILES (BIT(TRACKS) | BIT(MOTION) | BIT(CORNERS) | BIT(FEATURES))
 
 static const struct option long_options[] = {
@@ -61,6 +73,15 @@ static const struct option long_options[] = {
     {"edge", required_argument, NULL, EDGE},
     {"ratio", required_argument, NULL, RATIO},
     {"frames", required_argument, NULL, FRAMES},
+    {"start", required_argument, NULL, START},
+    {"duration", required_argument, NULL, DURATION},
+    {"timeout", required_argument, NULL, TIMEOUT},
+    {"decoder", required_argument, NULL, DECODER},
+    {"decoders", required_argument, NULL, DECODERS},
+    {"size", required_argument, NULL, SIZE},
+    {"fps", required_argument, NULL, FPS},
+    {"format", required_argument, NULL, FORMAT},
+    {"list", no_argument, NULL, LIST},
     {"loop", no_argument, NULL, LOOP},
     {"output", required_argument, NULL, OUTPUT},
     {"tracks", required_argument, NULL, TRACKS},
@@ -88,6 +109,7 @@ typedef struct command {
 /* The first is the default. */
 static const command commands[] = {
     {"play", " [INPUT]", command_play, 0, 1, TRACKING | BIT(LOOP) | BIT(SCREENSHOT), 0},
+    {"camera", " [DEVICE] [--list]", command_camera, 0, 1, TRACKING | BIT(LIST) | BIT(SCREENSHOT), 0},
     {"track", " INPUT [--tracks F.csv]", command_track, 1, 1, TRACKING | BIT(LOOP) | TRACK_FILES, 0},
     {"bench", " [INPUT] [--json]", command_bench, 0, 1, TRACKING | BIT(JSON), 0},
     {"extract", " IMAGE -o F.key", command_extract, 1, 1, EXTRACTING | BIT(OUTPUT), BIT(OUTPUT)},
@@ -131,6 +153,36 @@ static bool read_png_name(const char *name, const char *text, options *opts)
         return report_error("--%s takes a name that ends in .png, not '%s'", name, text);
     opts->output = text;
     return true;
+}
+
+static bool read_video_option(int id, const char *name, const char *text, video_options *video)
+{
+    video_camera_mode *mode = &video->mode;
+    int number = 0;
+    bool valid = true;
+    switch (id) {
+    case START:
+        return option_read_time(name, text, true, &video->start);
+    case DURATION:
+        return option_read_time(name, text, false, &video->duration);
+    case TIMEOUT:
+        return option_read_time(name, text, false, &video->timeout);
+    case DECODER:
+        valid = option_read_choice(name, text, "auto|nvdec|software", &number);
+        video->decoder = number;
+        return valid;
+    case DECODERS:
+        return option_read_whole(name, text, 0, VIDEO_MAX_DECODERS, &video->decoders);
+    case SIZE:
+        return option_read_size(name, text, &mode->width, &mode->height);
+    case FPS:
+        return option_read_rate(name, text, &mode->fps);
+    case FORMAT:
+        return (text[0] && snprintf(mode->format, sizeof mode->format, "%s", text) < (int)sizeof mode->format) ||
+               report_error("--%s takes a format that camera --list shows, not '%s'", name, text);
+    default: /* a flag */
+        return true;
+    }
 }
 
 static bool read_option(int id, const char *text, options *opts)
@@ -188,8 +240,8 @@ static bool read_option(int id, const char *text, options *opts)
         return read_text_output_name(name, text, &opts->output);
     case SCREENSHOT:
         return read_png_name(name, text, opts);
-    default: /* a flag */
-        return true;
+    default:
+        return read_video_option(id, name, text, &opts->video);
     }
 }
 
@@ -215,6 +267,7 @@ static bool read_options(int argc, char **argv, options *opts, option_set *given
         *given |= BIT(id);
     }
     opts->loop = *given & BIT(LOOP);
+    opts->list = *given & BIT(LIST);
     opts->json = *given & BIT(JSON);
     opts->quiet = *given & BIT(QUIET);
     return true;
@@ -259,6 +312,8 @@ command_function command_line_parse(int argc, char **argv, options *opts)
     const command *chosen = optind < argc ? find_command(argv[optind++]) : &commands[0];
     if (!chosen || !check_usage(chosen, argc - optind, given))
         return NULL;
+    if (chosen->run == command_camera)
+        opts->inputs[0] = VIDEO_FIRST_CAMERA;
     for (int i = optind; i < argc; i++)
         opts->inputs[i - optind] = argv[i];
     return chosen->run;

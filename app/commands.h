@@ -5,6 +5,7 @@
 #include "app/options.h"
 
 int command_bench(const options *opts);
+int command_camera(const options *opts);
 int command_devices(const options *opts);
 int command_extract(const options *opts);
 int command_help(const options *opts);

@@ -1,6 +1,9 @@
 #include "app/job.h"
 
+#include "app/interrupt.h"
 #include "app/report.h"
+
+#include <inttypes.h>
 
 static bool fail(job *work, int input)
 {
@@ -8,13 +11,22 @@ static bool fail(job *work, int input)
     return report_error("%s: %s", work->opts->inputs[input], work->err.message);
 }
 
+/* A signal also ends the wait for a first frame, which is no error. */
+static bool fail_to_open(job *work, int input)
+{
+    work->failed = true;
+    return !interrupt_signal() && fail(work, input);
+}
+
 bool job_open(job *work, const options *opts, video_source_params params)
 {
     *work = (job){.opts = opts};
+    params.options = opts->video;
+    params.interrupted = interrupt_signal;
     for (int i = 0; i < OPTIONS_MAX_INPUTS && opts->inputs[i]; i++) {
         params.input = opts->inputs[i];
         if (!video_source_open(&work->sources[i], &params, &work->err))
-            return fail(work, i);
+            return fail_to_open(work, i);
     }
     if (siftcu_context_create(&work->context, &opts->context, &work->err) != SIFTCU_OK) {
         work->failed = true;
@@ -22,7 +34,7 @@ bool job_open(job *work, const options *opts, video_source_params params)
     }
     for (int i = 0; i < OPTIONS_MAX_INPUTS && work->sources[i]; i++)
         if (!video_source_attach(work->sources[i], work->context, &work->err))
-            return fail(work, i);
+            return fail_to_open(work, i);
 
     const char *reason_for_cpu = siftcu_context_describe(work->context)->reason_for_cpu;
     if (reason_for_cpu[0])
@@ -53,14 +65,24 @@ bool job_is_on_cuda(const job *work)
     return siftcu_context_describe(work->context)->backend == SIFTCU_BACKEND_CUDA;
 }
 
+/* Gives whether there was any. */
+static bool report_damage(const char *input, video_damage damage)
+{
+    if (damage.cause.message[0])
+        report_error("%s: %s", input, damage.cause.message);
+    if (damage.lost > 0 || damage.flawed > 0)
+        report_error("%s: damaged: %s%" PRId64 " frame%s lost, %" PRId64 " with errors; what could be decoded was used",
+                     input, damage.more_lost ? "cut short, with at least " : "", damage.lost,
+                     damage.lost == 1 ? "" : "s", damage.flawed);
+    return damage.cause.message[0] || damage.lost > 0 || damage.flawed > 0;
+}
+
 int job_close(job *work)
 {
     int status = work->failed ? STATUS_FAILED : STATUS_DONE;
     for (int i = 0; i < OPTIONS_MAX_INPUTS && work->sources[i]; i++) {
-        if (!work->failed && video_source_is_damaged(work->sources[i])) {
-            report_error("%s: the file is damaged; what could be decoded was used", work->opts->inputs[i]);
+        if (!work->failed && report_damage(work->opts->inputs[i], video_source_finish(work->sources[i])))
             status = STATUS_DAMAGED;
-        }
         video_source_close(work->sources[i]);
     }
     siftcu_context_destroy(work->context);

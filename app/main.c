@@ -16,6 +16,8 @@ int main(int argc, char **argv)
     interrupt_catch_signals();
 
     const int status = run(&opts);
+    if (status == STATUS_FAILED && interrupt_signal() && !report_has_errors())
+        return STATUS_SIGNAL + interrupt_signal(); /* it came while an input was being opened */
     if (status == STATUS_FAILED || fflush(stdout) == 0)
         return status;
     report_error("cannot write standard output: %s", strerror(errno));

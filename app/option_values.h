@@ -9,6 +9,15 @@ bool option_read_whole(const char *name, const char *text, int least, int most, 
 /* `least` itself is allowed only if `closed`. */
 bool option_read_real(const char *name, const char *text, float least, bool closed, float most, float *value);
 
+/* Seconds, or [hh:]mm:ss, with any fraction. */
+bool option_read_time(const char *name, const char *text, bool allows_zero, double *seconds);
+
+/* Such as 30, 29.97 or 30000/1001. */
+bool option_read_rate(const char *name, const char *text, double *rate);
+
+/* WIDTHxHEIGHT. */
+bool option_read_size(const char *name, const char *text, int *width, int *height);
+
 /* `choices` reads "one|two|three". Gives the position of `text` among them. */
 bool option_read_choice(const char *name, const char *text, const char *choices, int *position);
 

@@ -2,7 +2,7 @@
 #ifndef APP_OPTIONS_H
 #define APP_OPTIONS_H
 
-#include "siftcu.h"
+#include "video/source.h"
 
 #define OPTIONS_MAX_INPUTS 2
 
@@ -14,10 +14,12 @@ typedef struct options {
     siftcu_model model;
     siftcu_context_params context;
     siftcu_extractor_params extraction;
+    video_options video;
     float ratio;
     int64_t frames;  /* 0 for no limit */
     bool no_command; /* plain `siftcu` */
     bool loop;
+    bool list;
     bool json;
     bool quiet;
 } options;

@@ -8,6 +8,7 @@
 #include "app/tally.h"
 #include "app/target.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 
 #define CUDA_FRAMES_IN_FLIGHT 3
@@ -19,7 +20,7 @@ struct pipeline {
     const video_frame *in_flight[CUDA_FRAMES_IN_FLIGHT]; /* by submission number, modulo the depth */
     const siftcu_image *masks_in_flight[CUDA_FRAMES_IN_FLIGHT];
     masks masks;
-    int64_t submitted, received;
+    int64_t submitted, received, last_index;
     bool holds_frame; /* that of the last step */
     bool input_ended;
     tally sums;
@@ -29,8 +30,8 @@ struct pipeline {
 static bool create_tracker(pipeline *pipe, const pipeline_params *params)
 {
     job *work = &pipe->work;
-    /* The CPU back end works inside submit, so a deeper queue would only add delay. */
-    pipe->depth = job_is_on_cuda(work) ? CUDA_FRAMES_IN_FLIGHT : 1;
+    /* A deeper queue would only add delay where the CPU works inside submit, and where frames come live. */
+    pipe->depth = job_is_on_cuda(work) && !pipeline_describe_input(pipe)->live ? CUDA_FRAMES_IN_FLIGHT : 1;
     siftcu_extractor_params extraction = work->opts->extraction;
     extraction.results = params->results;
     extraction.time_stages = params->time_stages;
@@ -60,6 +61,8 @@ pipeline *pipeline_open(const options *opts, const pipeline_params *params)
         pipeline_close(pipe);
         return NULL;
     }
+    if (opts->loop && !pipeline_describe_input(pipe)->seekable)
+        report_note("a pipe or a live input cannot loop");
     pipe->start_seconds = clock_seconds();
     return pipe;
 }
@@ -77,7 +80,8 @@ static void submit_next_frame(pipeline *pipe)
         pipe->input_ended = true;
         return;
     }
-    const bool looped = frame->index == 0 && pipe->submitted > 0;
+    const bool looped = pipe->submitted > 0 && frame->index <= pipe->last_index;
+    pipe->last_index = frame->index;
     if (looped)
         siftcu_tracker_restart(pipe->tracker);
     siftcu_image image = frame->image;
@@ -147,6 +151,8 @@ void pipeline_print_summary(const pipeline *pipe)
     if (pipe->work.failed || pipe->received == 0)
         return;
     tally_print(&pipe->sums, pipe->latest_seconds - pipe->start_seconds, pipe->work.opts->target != NULL);
+    if (pipeline_describe_input(pipe)->live)
+        report_note("frames dropped to keep up with the live input: %" PRId64, pipeline_count_dropped(pipe));
 }
 
 int pipeline_close(pipeline *pipe)

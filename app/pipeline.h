@@ -23,7 +23,7 @@ typedef struct pipeline_step {
 
 typedef struct pipeline pipeline;
 
-/* Opens opts->inputs[0], heeding --loop, --frames, --mask and --target. Gives NULL on failure. */
+/* Opens opts->inputs[0], heeding the options on reading it, --mask and --target. Gives NULL on failure. */
 pipeline *pipeline_open(const options *opts, const pipeline_params *params);
 
 /* The pipeline owns it: destroy whatever you make from it before closing. */

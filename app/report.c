@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 static bool notes_hidden;
+static _Atomic bool has_errors;
 static int status_chars; /* that the terminal shows */
 static char last_line[2 * PATH_MAX];
 
@@ -33,6 +34,7 @@ bool report_error(const char *format, ...)
     va_start(arguments, format);
     print_line(format, arguments);
     va_end(arguments);
+    has_errors = true;
     return false;
 }
 
@@ -67,6 +69,11 @@ void report_clear_status(void)
     if (status_chars > 0)
         fprintf(stderr, "\r%*s\r", status_chars, "");
     status_chars = 0;
+}
+
+bool report_has_errors(void)
+{
+    return has_errors;
 }
 
 void report_set_quiet(bool quiet)

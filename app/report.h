@@ -22,6 +22,9 @@ void report_note(const char *format, ...) __attribute__((format(printf, 1, 2)));
 void report_status(const char *format, ...) __attribute__((format(printf, 1, 2)));
 void report_clear_status(void);
 
+/* Whether any error has been printed. */
+bool report_has_errors(void);
+
 void report_set_quiet(bool quiet);
 
 #endif

@@ -2,31 +2,34 @@
 
 #include "video/error.h"
 
-#if HAVE_CUDA
-#include <cuda_runtime_api.h>
+#include <libavutil/macros.h>
 
-static bool check(cudaError_t result, const char *action, siftcu_error *err)
-{
-    return result == cudaSuccess || VIDEO_FAIL(err, "cannot %s: %s", action, cudaGetErrorString(result));
-}
+#define ROW_ALIGNMENT 64
+
+#if HAVE_CUDA
+#include "video/cuda_error.h"
 
 /* The last upload may still be reading the host block, and the window the device's. */
 static bool ready_stream(video_buffer *buffer, siftcu_error *err)
 {
-    if (buffer->stream)
-        return check(cudaStreamSynchronize(buffer->stream), "finish a frame's work", err);
-    cudaStream_t stream = NULL;
-    if (!check(cudaSetDevice(siftcu_context_describe(buffer->context)->device), "select the GPU", err) ||
-        !check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "create a frame's stream", err))
+    if (!video_check_cuda(cudaSetDevice(siftcu_context_describe(buffer->context)->device), "select the GPU", err))
         return false;
-    buffer->stream = stream;
-    return true;
+    if (buffer->stream)
+        return video_check_cuda(cudaStreamSynchronize(buffer->stream), "finish a frame's work", err);
+    return video_check_cuda(cudaStreamCreateWithFlags((cudaStream_t *)&buffer->stream, cudaStreamNonBlocking),
+                            "create a frame's stream", err);
 }
 
-static bool start_upload(const video_buffer *buffer, siftcu_error *err)
+static bool start_upload(const video_buffer *buffer, size_t offset, size_t bytes, siftcu_error *err)
 {
-    return check(cudaMemcpyAsync(buffer->device, buffer->host, buffer->used, cudaMemcpyHostToDevice, buffer->stream),
-                 "upload a frame", err);
+    return video_check_cuda(cudaMemcpyAsync(buffer->device.bytes + offset, buffer->host.bytes + offset, bytes,
+                                            cudaMemcpyHostToDevice, buffer->stream),
+                            "upload a frame", err);
+}
+
+static bool start_gather(const video_buffer *buffer, const video_plane_copy *copy, siftcu_error *err)
+{
+    return video_check_cuda(video_gather_on_device(copy->to, copy->from, buffer->stream), "lay out a frame", err);
 }
 
 /* Teardown carries on after a failure, which whoever used the frame has met already. */
@@ -38,66 +41,91 @@ static void destroy_stream(void *stream)
 #else
 /* Without CUDA no buffer uploads. */
 #define ready_stream(buffer, err) false
-#define start_upload(buffer, err) ((void)(err), false)
+#define start_upload(buffer, offset, bytes, err) ((void)(bytes), (void)(err), false)
+#define start_gather(buffer, copy, err) ((void)(err), false)
 #define destroy_stream(stream) (void)(stream)
 #endif
 
-static void free_blocks(video_buffer *buffer)
+static void free_block(siftcu_context *context, siftcu_memory memory, video_block *block)
 {
-    if (buffer->host)
-        siftcu_free(buffer->context, SIFTCU_MEMORY_HOST, buffer->host);
-    if (buffer->device)
-        siftcu_free(buffer->context, SIFTCU_MEMORY_DEVICE, buffer->device);
-    buffer->host = buffer->device = NULL;
-    buffer->capacity = 0;
+    if (block->bytes)
+        siftcu_free(context, memory, block->bytes);
+    *block = (video_block){0};
 }
 
-static bool allocate_block(siftcu_context *context, siftcu_memory memory, size_t bytes, uint8_t **out,
-                           siftcu_error *err)
+static bool reserve(siftcu_context *context, siftcu_memory memory, video_block *block, size_t bytes, siftcu_error *err)
 {
-    void *block = NULL;
-    const siftcu_status status = siftcu_alloc(context, memory, bytes, &block, err);
-    *out = block;
-    return status == SIFTCU_OK;
-}
-
-bool video_buffer_reserve(video_buffer *buffer, size_t bytes, siftcu_error *err)
-{
-    if (buffer->uploads && !ready_stream(buffer, err))
-        return false;
-    buffer->used = bytes;
-    if (bytes <= buffer->capacity)
+    if (bytes <= block->capacity)
         return true;
-    free_blocks(buffer);
-    if (!allocate_block(buffer->context, SIFTCU_MEMORY_HOST, bytes, &buffer->host, err) ||
-        (buffer->uploads && !allocate_block(buffer->context, SIFTCU_MEMORY_DEVICE, bytes, &buffer->device, err)))
+    free_block(context, memory, block);
+    void *allocated = NULL;
+    if (siftcu_alloc(context, memory, bytes, &allocated, err) != SIFTCU_OK)
         return false;
-    buffer->capacity = bytes;
+    *block = (video_block){allocated, bytes};
     return true;
 }
 
-static uint8_t *on_device(const video_buffer *buffer, const uint8_t *host)
+/* Samples on the device that form a plane already are used where they are. */
+static bool is_in_place(const video_buffer *buffer, const video_plane_copy *copy)
 {
-    return host ? buffer->device + (host - buffer->host) : NULL;
+    return buffer->borrowed && copy->from.x_step == copy->from.bytes && copy->from.y_step > 0 &&
+           (uintptr_t)copy->from.first % ROW_ALIGNMENT == 0;
 }
 
-bool video_buffer_publish(video_buffer *buffer, siftcu_error *err)
+/* Returns the bytes that the plane takes in the buffer. */
+static size_t lay_out(const video_buffer *buffer, video_plane_copy *copy)
 {
+    if (is_in_place(buffer, copy)) {
+        copy->to.pixels = (uint8_t *)copy->from.first;
+        copy->to.stride = copy->from.y_step;
+        return 0;
+    }
+    copy->to.stride = FFALIGN((ptrdiff_t)copy->to.width * copy->from.bytes, ROW_ALIGNMENT);
+    return (size_t)copy->to.stride * copy->to.height;
+}
+
+static bool make_plane(const video_buffer *buffer, video_plane_copy *copy, size_t offset, size_t bytes,
+                       siftcu_error *err)
+{
+    if (!buffer->borrowed) {
+        copy->to.pixels = buffer->host.bytes + offset;
+        video_gather(copy->to, copy->from);
+    }
     if (!buffer->uploads)
         return true;
-    video_frame *frame = &buffer->frame;
-    frame->memory = frame->image.memory = SIFTCU_MEMORY_DEVICE;
-    frame->stream = frame->image.stream = buffer->stream;
-    frame->image.pixels = on_device(buffer, frame->image.pixels);
-    for (int i = 0; i < 3; i++)
-        frame->planes[i].pixels = on_device(buffer, frame->planes[i].pixels);
-    return start_upload(buffer, err);
+    copy->to.pixels = buffer->device.bytes + offset;
+    return buffer->borrowed ? start_gather(buffer, copy, err) : start_upload(buffer, offset, bytes, err);
+}
+
+bool video_buffer_fill(video_buffer *buffer, video_plane_copy *copies, int count, AVBufferRef *device_pixels,
+                       siftcu_error *err)
+{
+    if (buffer->uploads && !ready_stream(buffer, err))
+        return false;
+    if (av_buffer_replace(&buffer->borrowed, device_pixels) < 0)
+        return VIDEO_FAIL(err, "out of memory");
+    size_t total = 0;
+    for (int i = 0; i < count; i++)
+        total += lay_out(buffer, &copies[i]);
+    if ((!buffer->borrowed && !reserve(buffer->context, SIFTCU_MEMORY_HOST, &buffer->host, total, err)) ||
+        (buffer->uploads && !reserve(buffer->context, SIFTCU_MEMORY_DEVICE, &buffer->device, total, err)))
+        return false;
+
+    size_t offset = 0;
+    for (int i = 0; i < count; i++) {
+        const size_t bytes = lay_out(buffer, &copies[i]);
+        if (bytes > 0 && !make_plane(buffer, &copies[i], offset, bytes, err))
+            return false;
+        offset += bytes;
+    }
+    return true;
 }
 
 void video_buffer_free(video_buffer *buffer)
 {
     if (buffer->stream)
         destroy_stream(buffer->stream);
-    buffer->stream = NULL;
-    free_blocks(buffer);
+    av_buffer_unref(&buffer->borrowed);
+    free_block(buffer->context, SIFTCU_MEMORY_HOST, &buffer->host);
+    free_block(buffer->context, SIFTCU_MEMORY_DEVICE, &buffer->device);
 }

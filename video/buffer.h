@@ -2,22 +2,34 @@
 #ifndef VIDEO_BUFFER_H
 #define VIDEO_BUFFER_H
 
-#include "video/frame.h"
+#include "video/orientation.h"
+
+#include <libavutil/buffer.h>
+
+typedef struct video_block {
+    uint8_t *bytes;
+    size_t capacity;
+} video_block;
 
 typedef struct video_buffer {
     siftcu_context *context;
     bool uploads;
-    uint8_t *host, *device;
-    size_t capacity, used;
+    video_block host, device;
     void *stream;
+    AVBufferRef *borrowed; /* a picture that was decoded on the device, which the frame may point into */
     video_frame frame;
 } video_buffer;
 
-/* Makes `bytes` of host memory safe to write. It allocates only to grow. */
-bool video_buffer_reserve(video_buffer *buffer, size_t bytes, siftcu_error *err);
+/* A plane to be made. */
+typedef struct video_plane_copy {
+    video_samples from;
+    video_plane to; /* only the size is given */
+} video_plane_copy;
 
-/* If the buffer uploads, starts the copy and points its frame at the device's twin. */
-bool video_buffer_publish(video_buffer *buffer, siftcu_error *err);
+/* Fills in each copy's `to` with a plane where the back end wants it, and starts the work that this takes.
+ * `device_pixels` holds the samples if they are in device memory, and is otherwise NULL. It allocates only to grow. */
+bool video_buffer_fill(video_buffer *buffer, video_plane_copy *copies, int count, AVBufferRef *device_pixels,
+                       siftcu_error *err);
 
 void video_buffer_free(video_buffer *buffer);
 

@@ -1,29 +1,17 @@
 #include "video/container.h"
 
+#include "video/decoder.h"
 #include "video/error.h"
+#include "video/local_file.h"
+#include "video/truncation.h"
 
-#include <errno.h>
+#include <libavutil/adler32.h>
 #include <libavutil/avstring.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #define NOT_VIDEO "not a video or an image"
-
-static bool open_bytes(video_container *container, const char *path, siftcu_error *err)
-{
-    struct stat status;
-    if (stat(path, &status) != 0)
-        return VIDEO_FAIL(err, "%s", strerror(errno));
-    if (S_ISDIR(status.st_mode))
-        return VIDEO_FAIL(err, "a folder, " NOT_VIDEO);
-    if (S_ISREG(status.st_mode) && status.st_size == 0)
-        return VIDEO_FAIL(err, "the file is empty");
-
-    char *url = av_asprintf("file:%s", path);
-    const int result = url ? avio_open(&container->file, url, AVIO_FLAG_READ) : AVERROR(ENOMEM);
-    av_free(url);
-    return result >= 0 || VIDEO_FAIL(err, "%s", av_err2str(result));
-}
+#define FALLBACK_FRAME_RATE 25
+#define MAX_PACKETS_TO_JOIN 2 /* the parser flags the packet before the one that is broken off */
 
 /* Some formats are known only by their extension. The rest of a name could read as a pattern, so it is withheld. */
 static void name_by_extension(char *name, size_t size, const char *path)
@@ -32,14 +20,16 @@ static void name_by_extension(char *name, size_t size, const char *path)
     snprintf(name, size, "input%s", dot && !strpbrk(dot, "/%*?{[") ? dot : "");
 }
 
-static bool open_demuxer(video_container *container, const char *path, siftcu_error *err)
+static bool open_local(video_container *container, const char *path, siftcu_error *err)
 {
-    AVFormatContext *format = container->format = avformat_alloc_context();
-    /* With the file open already and no protocol allowed, a playlist can reach nothing. */
-    if (!format || !(format->protocol_whitelist = av_strdup("none")))
-        return VIDEO_FAIL(err, "out of memory");
-    format->pb = container->file;
+    AVFormatContext *format = container->format;
+    format->pb = container->file = video_local_file_open(container->request, path, err);
+    if (!container->file)
+        return false;
     format->flags |= AVFMT_FLAG_CUSTOM_IO;
+    /* With the file open already and no protocol allowed, a playlist can reach nothing. */
+    if (!(format->protocol_whitelist = av_strdup("none")))
+        return VIDEO_FAIL(err, "out of memory");
 
     char name[32];
     name_by_extension(name, sizeof name, path);
@@ -48,6 +38,16 @@ static bool open_demuxer(video_container *container, const char *path, siftcu_er
     if (container->file->error)
         return VIDEO_FAIL(err, "%s", av_err2str(container->file->error));
     return VIDEO_FAIL(err, NOT_VIDEO ", or too damaged to open");
+}
+
+/* An MP4 whose index follows its frames has had them all pass by. */
+static bool check_index_first(const video_container *container, siftcu_error *err)
+{
+    AVFormatContext *format = container->format;
+    const AVIndexEntry *first = avformat_index_get_entry(container->stream, 0);
+    return !av_match_name("mp4", format->iformat->name) || format->pb->seekable || !first ||
+           avio_seek(format->pb, first->pos, SEEK_SET) >= 0 ||
+           VIDEO_FAIL(err, "this MP4 has its index at the end, so it cannot be read as a stream; give it as a file");
 }
 
 /* Probing decodes, so it needs the limit on pixels too. */
@@ -101,33 +101,136 @@ static bool choose_stream(video_container *container, siftcu_error *err)
     return true;
 }
 
-bool video_container_open(video_container *container, const char *path, video_faults *faults, siftcu_error *err)
+/* A duration that is guessed from the bit rate can be far out, so it counts as unknown. */
+static void describe(video_container *container)
 {
-    *container = (video_container){0};
-    if (!open_bytes(container, path, err) || !open_demuxer(container, path, err))
+    AVFormatContext *format = container->format;
+    AVStream *stream = container->stream;
+    video_info *info = &container->info;
+    const AVRational rate = av_guess_frame_rate(format, stream, NULL);
+    container->frame_duration = rate.num > 0 && rate.den > 0 ? 1 / av_q2d(rate) : 1.0 / FALLBACK_FRAME_RATE;
+    if (format->duration_estimation_method != AVFMT_DURATION_FROM_BITRATE || info->still)
+        info->duration = stream->duration > 0 ? (double)stream->duration * av_q2d(stream->time_base)
+                                              : fmax(0, (double)format->duration / AV_TIME_BASE);
+    info->frames = stream->nb_frames > 0 && av_match_name("mp4", format->iformat->name)
+                       ? stream->nb_frames
+                       : llround(fmin(info->duration / container->frame_duration, INT_MAX));
+    info->seekable =
+        format->pb && format->pb->seekable & AVIO_SEEKABLE_NORMAL && !(format->iformat->flags & AVFMT_NOFILE);
+    if (!container->file) {
+        const bool has_size =
+            format->pb && avio_size(format->pb) > 0 && !av_match_name(format->iformat->name, "hls,dash");
+        info->live = !has_size && info->duration == 0;
+        info->seekable &= !info->live;
+    }
+    container->has_nal_units = video_nal_find_syntax(&container->syntax, stream->codecpar);
+}
+
+bool video_container_open(video_container *container, const video_request *request, const char *name, siftcu_error *err)
+{
+    *container = (video_container){.request = request, .format = avformat_alloc_context()};
+    if (!container->format)
+        return VIDEO_FAIL(err, "out of memory");
+    if (video_is_url(name) ? !video_connect(&container->connection, &container->format, request, err)
+                           : !open_local(container, name, err))
         return false;
-    container->format->opaque = faults;
+    AVFormatContext *format = container->format;
+    format->opaque = &container->faults;
 
     /* A still's header names its codec, and probing would decode it twice. */
-    const char *demuxer = container->format->iformat->name;
-    container->still = strcmp(demuxer, "image2") == 0 || strstr(demuxer, "_pipe");
-    return (container->still || probe_streams(container->format, err)) && choose_stream(container, err);
+    const char *demuxer = format->iformat->name;
+    container->info.still = strcmp(demuxer, "image2") == 0 || strstr(demuxer, "_pipe");
+    video_connection_renew(&container->connection);
+    if (!(container->info.still || probe_streams(format, err)) || !choose_stream(container, err)) {
+        if (container->connection.timed_out)
+            video_connection_explain(&container->connection, AVERROR_EXIT, err);
+        return false;
+    }
+    describe(container);
+    return check_index_first(container, err);
 }
 
 void video_container_close(video_container *container)
 {
+    video_connection_renew(&container->connection);
     avformat_close_input(&container->format);
-    avio_closep(&container->file);
+    video_local_file_close(&container->file);
 }
 
-int video_container_read(video_container *container, AVPacket *packet)
+/* A transport stream also flags a packet where two whole recordings are joined, just before a key frame. */
+static bool brings_damage(video_container *container, const AVPacket *packet)
 {
+    int *packets_to_join = &container->pass.packets_to_join;
+    bool damaged = atomic_exchange(&container->faults.damaged, false);
+    if (packet->flags & AV_PKT_FLAG_KEY)
+        *packets_to_join = 0;
+    else if (*packets_to_join > 0 && --*packets_to_join == 0)
+        damaged = true;
+
+    if (packet->flags & AV_PKT_FLAG_CORRUPT) {
+        if (!(container->format->iformat->flags & AVFMT_TS_DISCONT))
+            damaged = true;
+        else if (*packets_to_join == 0)
+            *packets_to_join = MAX_PACKETS_TO_JOIN;
+    }
+    /* NVDEC conceals bad data without a word, so the commonest kind is looked for here. */
+    return damaged || (container->has_nal_units && video_nal_summarise(&container->syntax, packet).wiped);
+}
+
+static void note_packet(video_container *container, AVPacket *packet)
+{
+    if (container->pass.packets++ == 0)
+        container->fingerprint = container->file ? 0 : av_adler32_update(1, packet->data, packet->size);
+    container->pass.end_of_packets = packet->pos + packet->size;
+    container->hidden_packets += (packet->flags & AV_PKT_FLAG_DISCARD) != 0;
+    const bool damaged = brings_damage(container, packet);
+    packet->flags = (packet->flags & ~AV_PKT_FLAG_CORRUPT) | (damaged ? AV_PKT_FLAG_CORRUPT : 0);
+}
+
+static void note_ending(video_container *container, int result)
+{
+    AVFormatContext *format = container->format;
+    video_container_pass *pass = &container->pass;
+    const int failure = format->pb && format->pb->error != AVERROR_EOF ? format->pb->error : 0;
+    if (video_is_cancelled(container->request))
+        return;
+    if (failure || container->connection.timed_out || (!container->file && result != AVERROR_EOF))
+        video_connection_explain(&container->connection, failure ? failure : result, &pass->failure);
+    pass->cut_short = pass->failure.message[0] || result != AVERROR_EOF || container->faults.damaged ||
+                      video_is_truncated(format, pass->end_of_packets);
+}
+
+bool video_container_read(video_container *container, AVPacket *packet)
+{
+    video_connection_renew(&container->connection);
     for (;;) {
         const int result = av_read_frame(container->format, packet);
-        if (result < 0 || (packet->stream_index == container->stream->index && packet->size > 0))
-            return result;
+        if (result >= 0 && packet->stream_index == container->stream->index && packet->size > 0) {
+            note_packet(container, packet);
+            return true;
+        }
         av_packet_unref(packet);
+        if (result < 0 && result != AVERROR(EAGAIN)) {
+            note_ending(container, result);
+            return false;
+        }
     }
+}
+
+bool video_container_seek(video_container *container, int64_t timestamp)
+{
+    video_connection_renew(&container->connection);
+    const int result = av_seek_frame(container->format, container->stream->index, timestamp, AVSEEK_FLAG_BACKWARD);
+    container->pass = (video_container_pass){0};
+    container->faults.damaged = false;
+    return result >= 0;
+}
+
+double video_container_time(const video_container *container, int64_t timestamp)
+{
+    const AVStream *stream = container->stream;
+    const int64_t start = stream->start_time == AV_NOPTS_VALUE ? 0 : stream->start_time;
+    return (double)av_sat_sub64(timestamp, start) * av_q2d(stream->time_base);
 }
 
 const int32_t *video_container_display_matrix(const video_container *container)

@@ -1,28 +1,50 @@
-/* A local file's video stream, opened so that neither its name nor its content can lead FFmpeg anywhere else. */
+/* The video stream of a file, a pipe or a URL. Neither a file's name nor its content can lead FFmpeg anywhere else. */
 #ifndef VIDEO_CONTAINER_H
 #define VIDEO_CONTAINER_H
 
-#include "siftcu.h"
 #include "video/ffmpeg_log.h"
+#include "video/nal.h"
+#include "video/network.h"
 
-#include <libavformat/avformat.h>
+/* Of one run through the packets. */
+typedef struct video_container_pass {
+    int64_t packets, end_of_packets;
+    int packets_to_join; /* a key frame within so many excuses a packet flagged as corrupt */
+    bool cut_short;
+    siftcu_error failure; /* empty unless the packets ended because they could not be read */
+} video_container_pass;
 
-/* FFmpeg tests its limit with the width rounded up. The library tests the exact one. */
-#define VIDEO_DECODER_MAX_PIXELS (SIFTCU_MAX_PIXELS + 64 * SIFTCU_MAX_SIDE)
-
+/* It must stay where it is while it is open. */
 typedef struct video_container {
-    AVIOContext *file;
+    const video_request *request;
+    AVIOContext *file; /* NULL for a URL */
+    video_connection connection;
     AVFormatContext *format;
     AVStream *stream;
-    bool still;
+    video_info info;
+    double frame_duration; /* by the nominal rate */
+    bool has_nal_units;
+    video_nal_syntax syntax;
+    video_faults faults;
+    video_container_pass pass;
+    atomic_uint fingerprint;             /* of the first packet */
+    atomic_int_least64_t hidden_packets; /* which an edit list leaves out */
 } video_container;
 
 /* Close the container whether or not this succeeds. */
-bool video_container_open(video_container *container, const char *path, video_faults *faults, siftcu_error *err);
+bool video_container_open(video_container *container, const video_request *request, const char *name,
+                          siftcu_error *err);
 void video_container_close(video_container *container);
 
-/* Gives the video stream's next packet that holds data, or av_read_frame()'s error. */
-int video_container_read(video_container *container, AVPacket *packet);
+/* Gives the video stream's next packet that holds data, flagged as corrupt if damage came with it, or false at the
+ * end. */
+bool video_container_read(video_container *container, AVPacket *packet);
+
+/* Goes to some packet at or before this timestamp, as nearly as the format allows. */
+bool video_container_seek(video_container *container, int64_t timestamp);
+
+/* Seconds from the stream's start. */
+double video_container_time(const video_container *container, int64_t timestamp);
 
 /* The stream's display matrix, or NULL. */
 const int32_t *video_container_display_matrix(const video_container *container);

@@ -1,9 +1,8 @@
 /* Offers the built-in demo as if it were a decoded video. */
 #include "video/demo_scene.h"
 #include "video/error.h"
+#include "video/range.h"
 #include "video/reader.h"
-
-#include <stdlib.h>
 
 typedef struct demo_reader {
     video_reader base;
@@ -37,6 +36,7 @@ static video_status read_demo(video_reader *base, video_picture *picture, siftcu
     demo_scene_draw(reader->scene, reader->next, reader->frame->data, reader->frame->linesize);
     *picture = (video_picture){
         .stored = reader->frame,
+        .index = reader->next,
         .time = (double)reader->next / DEMO_FPS,
         .duration = 1.0 / DEMO_FPS,
         .pixel_aspect = 1,
@@ -45,10 +45,10 @@ static video_status read_demo(video_reader *base, video_picture *picture, siftcu
     return VIDEO_FRAME;
 }
 
-static bool rewind_demo(video_reader *base, siftcu_error *err)
+static bool seek_demo(video_reader *base, video_position position, siftcu_error *err)
 {
     (void)err;
-    ((demo_reader *)base)->next = 0;
+    ((demo_reader *)base)->next = (int)video_index_at(position, DEMO_FPS, DEMO_FRAMES);
     return true;
 }
 
@@ -63,12 +63,10 @@ static void close_demo(video_reader *base)
 
 video_reader *video_open_demo(siftcu_error *err)
 {
-    demo_reader *reader = malloc(sizeof *reader);
-    if (!reader) {
-        (void)VIDEO_FAIL(err, "out of memory");
+    demo_reader *reader = video_allocate(sizeof *reader, err);
+    if (!reader)
         return NULL;
-    }
-    *reader = (demo_reader){.base = {.read = read_demo, .rewind = rewind_demo, .close = close_demo}};
+    *reader = (demo_reader){.base = {.read = read_demo, .seek = seek_demo, .close = close_demo}};
     reader->base.info =
         (video_info){.seekable = true, .duration = (double)DEMO_FRAMES / DEMO_FPS, .frames = DEMO_FRAMES};
     return &reader->base;

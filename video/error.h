@@ -4,8 +4,18 @@
 #include "siftcu.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 
 /* Words a failure as printf does, and gives false for the caller to return. */
 #define VIDEO_FAIL(err, ...) (snprintf((err)->message, sizeof(err)->message, __VA_ARGS__), false)
+
+/* Zeroed memory, or NULL and the failure. */
+static inline void *video_allocate(size_t bytes, siftcu_error *err)
+{
+    void *memory = calloc(1, bytes);
+    if (!memory)
+        (void)VIDEO_FAIL(err, "out of memory");
+    return memory;
+}
 
 #endif

@@ -1,213 +1,223 @@
-/* Decodes a video file or a still image in software. */
-#include "video/container.h"
+/* Numbers, times and orients the frames of one container, and seeks among them. */
+#include "video/catalogue.h"
+#include "video/decoding.h"
 #include "video/error.h"
 #include "video/reader.h"
+#include "video/tally.h"
 
-#include <libavcodec/avcodec.h>
-#include <stdlib.h>
+#include <libavutil/avstring.h>
 
-#define FALLBACK_FRAME_RATE 25
-#define MAX_PACKETS_TO_JOIN 2 /* the parser flags the packet before the one that is broken off */
+#define LONGEST_GAP 60 /* seconds; a longer one is a jump of the clock */
 
-/* All that starts afresh on a rewind. */
-typedef struct decoding {
-    video_container container;
-    video_faults faults;
-    AVCodecContext *codec;
-    int64_t packets, frames;
-    bool joined_midway;  /* the first packet was no key frame, so errors before the first picture are expected */
-    int packets_to_join; /* a key frame within so many excuses a packet flagged as corrupt */
-    bool draining;
-    double frame_duration, next_time;
-} decoding;
+/* All that starts afresh at a seek. */
+typedef struct run {
+    video_decoding decoding;
+    int64_t first_pts;
+    int64_t next_index;
+    double next_time;
+    video_tally tally;
+} run;
 
 typedef struct file_reader {
     video_reader base;
-    const char *path;
-    AVPacket *packet;
+    const video_request *request;
+    const char *name;
+    video_container container;
+    video_catalogue *catalogue; /* NULL until a seek needs it */
+    AVPacket *first_packet;     /* after a seek, until it is fed */
     AVFrame *frame;
-    decoding pass;
+    run run;
 } file_reader;
 
-static bool open_decoder(decoding *pass, siftcu_error *err)
+static bool feed_packet(void *state, AVPacket *packet)
 {
-    const AVStream *stream = pass->container.stream;
-    const AVCodec *decoder = avcodec_find_decoder(stream->codecpar->codec_id);
-    if (!decoder)
-        return VIDEO_FAIL(err, "FFmpeg has no decoder for its video (%s)",
-                          avcodec_get_name(stream->codecpar->codec_id));
-    AVCodecContext *codec = pass->codec = avcodec_alloc_context3(decoder);
-    int result = codec ? avcodec_parameters_to_context(codec, stream->codecpar) : AVERROR(ENOMEM);
-    if (result >= 0) {
-        codec->opaque = &pass->faults;
-        codec->pkt_timebase = stream->time_base;
-        codec->max_pixels = VIDEO_DECODER_MAX_PIXELS;
-        codec->thread_count = pass->container.still ? 1 : 0;
-        result = avcodec_open2(codec, decoder, NULL);
-    }
-    return result >= 0 || VIDEO_FAIL(err, "cannot start the %s decoder: %s", decoder->name, av_err2str(result));
-}
-
-static void end_pass(decoding *pass)
-{
-    avcodec_free_context(&pass->codec);
-    video_container_close(&pass->container);
-    *pass = (decoding){0};
-}
-
-/* Opening again, unlike seeking, gives the same frames in every format. */
-static bool rewind_file(video_reader *base, siftcu_error *err)
-{
-    file_reader *reader = (file_reader *)base;
-    decoding *pass = &reader->pass;
-    end_pass(pass);
-    if (!video_container_open(&pass->container, reader->path, &pass->faults, err) || !open_decoder(pass, err))
-        return false;
-    const AVRational rate = av_guess_frame_rate(pass->container.format, pass->container.stream, NULL);
-    pass->frame_duration = rate.num > 0 && rate.den > 0 ? 1 / av_q2d(rate) : 1.0 / FALLBACK_FRAME_RATE;
-    const int64_t duration = pass->container.format->duration;
-    base->info = (video_info){.still = pass->container.still, .seekable = true};
-    base->info.duration = duration > 0 ? (double)duration / AV_TIME_BASE : 0;
-    base->info.frames = (int64_t)(base->info.duration / pass->frame_duration + 0.5);
+    file_reader *reader = state;
+    if (reader->first_packet->size == 0)
+        return video_container_read(&reader->container, packet);
+    av_packet_move_ref(packet, reader->first_packet);
     return true;
 }
 
-/* A transport stream also flags a packet where two whole recordings are joined, just before a key frame. */
-static void note_corruption(decoding *pass, const AVPacket *packet)
+static video_picture describe_frame(const file_reader *reader, bool on_device)
 {
-    if (packet->flags & AV_PKT_FLAG_KEY)
-        pass->packets_to_join = 0;
-    else if (pass->packets_to_join > 0 && --pass->packets_to_join == 0)
-        pass->faults.damaged = true;
-
-    if (!(packet->flags & AV_PKT_FLAG_CORRUPT))
-        return;
-    if (!(pass->container.format->iformat->flags & AVFMT_TS_DISCONT))
-        pass->faults.damaged = true;
-    else if (pass->packets_to_join == 0)
-        pass->packets_to_join = MAX_PACKETS_TO_JOIN;
-}
-
-/* Sends the next packet, or at the end starts to drain. Returns the decoder's answer. */
-static int feed_decoder(decoding *pass, AVPacket *packet)
-{
-    const int read = video_container_read(&pass->container, packet);
-    if (read < 0) {
-        if (read != AVERROR_EOF || pass->container.file->error)
-            pass->faults.damaged = true;
-        pass->draining = true;
-        return avcodec_send_packet(pass->codec, NULL);
-    }
-    if (pass->packets++ == 0)
-        pass->joined_midway = !pass->container.still && !(packet->flags & AV_PKT_FLAG_KEY);
-    note_corruption(pass, packet);
-    const int sent = avcodec_send_packet(pass->codec, packet);
-    av_packet_unref(packet);
-    return sent;
-}
-
-/* Skips what cannot be decoded. Gives 0, AVERROR_EOF or AVERROR(ENOMEM). */
-static int decode_frame(file_reader *reader)
-{
-    decoding *pass = &reader->pass;
-    for (;;) {
-        int result = avcodec_receive_frame(pass->codec, reader->frame);
-        if (result == 0 || result == AVERROR_EOF)
-            return result;
-        if (result == AVERROR(EAGAIN)) {
-            if (pass->draining)
-                return AVERROR_EOF;
-            result = feed_decoder(pass, reader->packet);
-        }
-        if (result == AVERROR(ENOMEM))
-            return result;
-        if (result < 0)
-            pass->faults.damaged = true;
-    }
-}
-
-static double frame_time(const decoding *pass, const AVFrame *frame)
-{
-    const AVStream *stream = pass->container.stream;
-    if (frame->best_effort_timestamp == AV_NOPTS_VALUE)
-        return pass->next_time;
-    const int64_t start = stream->start_time == AV_NOPTS_VALUE ? 0 : stream->start_time;
-    return (double)av_sat_sub64(frame->best_effort_timestamp, start) * av_q2d(stream->time_base);
-}
-
-static video_picture describe_frame(const decoding *pass, AVFrame *frame)
-{
-    const video_container *container = &pass->container;
+    const video_container *container = &reader->container;
+    AVFrame *frame = reader->frame;
+    const int64_t timestamp = frame->best_effort_timestamp;
     const AVFrameSideData *own_matrix = av_frame_get_side_data(frame, AV_FRAME_DATA_DISPLAYMATRIX);
     const AVRational aspect = av_guess_sample_aspect_ratio(container->format, container->stream, frame);
     return (video_picture){
         .stored = frame,
+        .on_device = on_device,
         .orientation = video_orientation_from_matrix(own_matrix ? (const int32_t *)own_matrix->data
                                                                 : video_container_display_matrix(container)),
-        .time = frame_time(pass, frame),
-        .duration = pass->frame_duration,
+        .index = reader->run.next_index,
+        .time = timestamp == AV_NOPTS_VALUE ? reader->run.next_time : video_container_time(container, timestamp),
+        .duration = container->frame_duration,
         .pixel_aspect = aspect.num > 0 ? av_q2d(aspect) : 1,
     };
 }
 
-static bool check_decoding(const decoding *pass, int result, siftcu_error *err)
+/* How many frames fit between the last one and this time. */
+static int64_t count_frames_until(const file_reader *reader, double time, double longest)
 {
-    if (result == AVERROR(ENOMEM))
-        return VIDEO_FAIL(err, "out of memory while decoding");
-    if (result == 0 || pass->frames > 0)
-        return true;
-    if (pass->faults.too_large)
-        return VIDEO_FAIL(err, "the picture's size is not between 1 pixel and %d megapixels",
-                          SIFTCU_MAX_PIXELS / 1000000);
-    return VIDEO_FAIL(err, "not a video or an image, or too damaged to give one picture");
+    const double seconds = time - reader->run.next_time;
+    return seconds > 0 && seconds < longest ? llround(seconds / reader->container.frame_duration) : 0;
+}
+
+/* By the header. Where the duration is found from the last timestamp, it tells nothing. */
+static int64_t count_frames_to_come(const file_reader *reader, int64_t lost)
+{
+    const video_container *container = &reader->container;
+    const int64_t declared = container->stream->nb_frames;
+    if (declared > 0 && av_match_name("mp4", container->format->iformat->name))
+        return FFMAX(0, declared - container->hidden_packets - reader->run.next_index - lost);
+    const double end = declared > 0 && av_match_name("avi", container->format->iformat->name)
+                           ? (double)declared * av_q2d(container->stream->time_base)
+                           : container->info.duration;
+    return count_frames_until(reader, end, INT_MAX);
+}
+
+static void sum_up(file_reader *reader, const video_decoded *ending)
+{
+    const video_container_pass *pass = &reader->container.pass;
+    video_damage *damage = &reader->base.damage;
+    video_tally *tally = &reader->run.tally;
+    video_tally_add(tally, ending, 0);
+    if (pass->cut_short)
+        video_tally_blame(tally);
+    *damage = video_tally_sum(tally);
+    damage->cause = pass->failure;
+    if (reader->base.info.live || !(pass->cut_short || damage->lost > 0 || damage->flawed > 0))
+        return;
+    const int64_t to_come = reader->base.info.still ? 0 : count_frames_to_come(reader, damage->lost);
+    damage->more_lost = pass->cut_short && to_come == 0;
+    damage->lost = FFMAX(damage->lost + to_come, pass->cut_short);
 }
 
 static video_status read_file(video_reader *base, video_picture *picture, siftcu_error *err)
 {
     file_reader *reader = (file_reader *)base;
-    decoding *pass = &reader->pass;
-    const int result = decode_frame(reader);
-    if (!check_decoding(pass, result, err))
+    run *now = &reader->run;
+    av_frame_free(&reader->frame);
+    if (!now->decoding.codec && !video_decoding_start(&now->decoding, &reader->container,
+                                                      (video_feed){feed_packet, reader}, now->first_pts, err))
         return VIDEO_FAILED;
-
-    if (pass->frames == 0 && pass->joined_midway)
-        pass->faults.damaged = false;
-    else if (pass->faults.damaged || reader->frame->decode_error_flags)
-        base->damaged = true;
-    if (result == AVERROR_EOF)
+    video_decoded decoded;
+    const video_status status = video_decoding_read(&now->decoding, &decoded, err);
+    reader->frame = decoded.frame;
+    /* A cancelled read can end in the middle of a packet, which is no damage. */
+    if (video_is_cancelled(reader->request))
         return VIDEO_END;
+    if (status == VIDEO_END)
+        sum_up(reader, &decoded);
+    if (status == VIDEO_FAILED && !now->decoding.lanes && reader->container.pass.failure.message[0])
+        *err = reader->container.pass.failure;
+    if (status != VIDEO_FRAME)
+        return status;
 
-    *picture = describe_frame(pass, reader->frame);
-    pass->next_time = picture->time + picture->duration;
-    pass->frames++;
+    *picture = describe_frame(reader, decoded.on_device);
+    video_tally_add(&now->tally, &decoded,
+                    now->tally.frames ? count_frames_until(reader, picture->time, LONGEST_GAP) : 0);
+    base->damage = video_tally_sum(&now->tally);
+    base->fingerprint = reader->container.fingerprint;
+    now->next_index++;
+    now->next_time = picture->time + picture->duration;
     return VIDEO_FRAME;
+}
+
+static void end_run(file_reader *reader)
+{
+    av_frame_free(&reader->frame);
+    video_decoding_stop(&reader->run.decoding);
+    reader->run = (run){.first_pts = AV_NOPTS_VALUE};
+    reader->base.damage = (video_damage){0};
+}
+
+/* Opening again, unlike seeking, gives the same packets in every format. */
+static bool reopen(file_reader *reader, siftcu_error *err)
+{
+    video_container_close(&reader->container);
+    return video_container_open(&reader->container, reader->request, reader->name, err);
+}
+
+static bool read_first_packet(file_reader *reader)
+{
+    av_packet_unref(reader->first_packet);
+    return !video_is_cancelled(reader->request) && video_container_read(&reader->container, reader->first_packet);
+}
+
+static bool seek_to_landmark(file_reader *reader, const video_landmark *landmark)
+{
+    const AVPacket *packet = reader->first_packet;
+    const int64_t earlier = landmark->dts == AV_NOPTS_VALUE ? landmark->pts : FFMIN(landmark->pts, landmark->dts);
+    if (!reader->container.format || !video_container_seek(&reader->container, earlier))
+        return false;
+    while (read_first_packet(reader) && packet->pos <= landmark->byte)
+        if (packet->pts == landmark->pts && packet->pos == landmark->byte)
+            return true;
+    return false;
+}
+
+static bool go_to_landmark(file_reader *reader, const video_landmark *landmark, siftcu_error *err)
+{
+    reader->run.first_pts = landmark->pts;
+    reader->run.next_index = landmark->index;
+    if (seek_to_landmark(reader, landmark))
+        return true;
+    if (!reopen(reader, err))
+        return false;
+    for (int64_t i = 0; i <= landmark->packet; i++)
+        if (!read_first_packet(reader))
+            return VIDEO_FAIL(err, "the file changed while it was being read");
+    return true;
+}
+
+static bool seek_file(video_reader *base, video_position position, siftcu_error *err)
+{
+    file_reader *reader = (file_reader *)base;
+    const bool untouched = !reader->run.decoding.codec && reader->container.format && !reader->container.pass.packets;
+    end_run(reader);
+    av_packet_unref(reader->first_packet);
+    if (position.index > 0 || position.time > 0) {
+        if (!reader->catalogue && !(reader->catalogue = video_catalogue_open(reader->request, reader->name, err)))
+            return false;
+        const video_landmark *landmark = video_catalogue_find(reader->catalogue, position);
+        if (landmark)
+            return go_to_landmark(reader, landmark, err);
+    }
+    return untouched || reopen(reader, err);
 }
 
 static void close_file(video_reader *base)
 {
     file_reader *reader = (file_reader *)base;
-    av_frame_free(&reader->frame);
-    av_packet_free(&reader->packet);
-    end_pass(&reader->pass);
+    end_run(reader);
+    video_catalogue_close(reader->catalogue);
+    video_container_close(&reader->container);
+    av_packet_free(&reader->first_packet);
     free(reader);
 }
 
-video_reader *video_open_file(const char *path, siftcu_error *err)
+video_reader *video_open_file(const video_request *request, const char *name, siftcu_error *err)
 {
-    file_reader *reader = malloc(sizeof *reader);
-    if (!reader) {
-        (void)VIDEO_FAIL(err, "out of memory");
+    file_reader *reader = video_allocate(sizeof *reader, err);
+    if (!reader)
+        return NULL;
+    *reader = (file_reader){
+        .base = {.read = read_file, .seek = seek_file, .close = close_file},
+        .request = request,
+        .name = name,
+        .first_packet = av_packet_alloc(),
+        .run = {.first_pts = AV_NOPTS_VALUE},
+    };
+    if (!(reader->first_packet || VIDEO_FAIL(err, "out of memory")) || !reopen(reader, err)) {
+        close_file(&reader->base);
         return NULL;
     }
-    *reader = (file_reader){
-        .base = {.read = read_file, .rewind = rewind_file, .close = close_file},
-        .path = path,
-        .packet = av_packet_alloc(),
-        .frame = av_frame_alloc(),
-    };
-    const bool allocated = (reader->packet && reader->frame) || VIDEO_FAIL(err, "out of memory");
-    if (allocated && rewind_file(&reader->base, err))
-        return &reader->base;
-    close_file(&reader->base);
-    return NULL;
+    const video_container *container = &reader->container;
+    reader->base.info = container->info;
+    reader->base.waits_for_device = !container->info.still;
+    /* Motion JPEG's times are made up, so its frames cannot be paced by them. */
+    reader->base.newest_only = container->info.live && container->stream->codecpar->codec_id == AV_CODEC_ID_MJPEG;
+    return &reader->base;
 }

@@ -15,7 +15,7 @@ typedef struct video_plane {
 } video_plane;
 
 typedef struct video_frame {
-    int64_t index;   /* in the source, from 0; it returns to 0 when the source loops */
+    int64_t index;   /* in the source, from 0; it goes back when the source loops */
     double time;     /* seconds from the start of the stream; it may repeat or go back */
     double duration; /* seconds, by the stream's nominal rate; always above 0 */
     double captured; /* when a live source took the frame, in seconds of CLOCK_MONOTONIC; 0 for other sources */

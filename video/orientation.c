@@ -17,11 +17,29 @@ video_orientation video_orientation_from_matrix(const int32_t *matrix)
     return (video_orientation){.flip_x = x_from_x < 0, .flip_y = y_from_y < 0};
 }
 
+video_samples video_turn_upright(video_samples stored, int width, int height, video_orientation orientation)
+{
+    video_samples upright = stored;
+    if (orientation.transpose) {
+        upright.x_step = stored.y_step;
+        upright.y_step = stored.x_step;
+    }
+    if (orientation.flip_x) {
+        upright.first += (width - 1) * upright.x_step;
+        upright.x_step = -upright.x_step;
+    }
+    if (orientation.flip_y) {
+        upright.first += (height - 1) * upright.y_step;
+        upright.y_step = -upright.y_step;
+    }
+    return upright;
+}
+
 /* Pixel (x, y) comes from `from` + x x_step + y y_step. Inlined, so that each memcpy is one move. */
 static inline __attribute__((always_inline)) void gather_sized(video_plane to, const uint8_t *from, ptrdiff_t x_step,
                                                                ptrdiff_t y_step, ptrdiff_t pixel_bytes)
 {
-    const int band = x_step == -pixel_bytes ? to.width : BAND;
+    const int band = labs(x_step) < labs(y_step) ? to.width : BAND;
     for (int left = 0; left < to.width; left += band) {
         const int right = left + band < to.width ? left + band : to.width;
         for (int y = 0; y < to.height; y++)
@@ -97,28 +115,38 @@ static void mirror_bytes(video_plane to, const uint8_t *from, ptrdiff_t from_str
         }
 }
 
-void video_copy_upright(video_plane to, const uint8_t *from, ptrdiff_t from_stride, int pixel_bytes,
-                        video_orientation orientation)
+/* The path of a camera's packed frames. Inlined, so that the constant step lets the loop be vectorised. */
+static inline __attribute__((always_inline)) void pick_bytes(video_plane to, video_samples from, ptrdiff_t step)
 {
-    ptrdiff_t x_step = orientation.transpose ? from_stride : pixel_bytes;
-    const ptrdiff_t y_step = orientation.transpose ? pixel_bytes : from_stride;
-    if (orientation.flip_x) {
-        from += (to.width - 1) * x_step;
-        x_step = -x_step;
+    for (int y = 0; y < to.height; y++) {
+        uint8_t *restrict row = to.pixels + y * to.stride;
+        const uint8_t *restrict samples = from.first + y * from.y_step;
+        for (int x = 0; x < to.width; x++)
+            row[x] = samples[x * step];
     }
-    if (orientation.flip_y) {
+}
+
+void video_gather(video_plane to, video_samples from)
+{
+    if (from.y_step == -1) { /* transposing reads each stored row forwards */
+        from.first -= to.height - 1;
+        from.y_step = 1;
         to.pixels += (to.height - 1) * to.stride;
         to.stride = -to.stride;
     }
-
-    if (x_step == pixel_bytes) {
+    const bool plain = from.bytes == 1 && to.width >= 8 && to.height >= 8;
+    if (from.x_step == from.bytes) {
         for (int y = 0; y < to.height; y++)
-            memcpy(to.pixels + y * to.stride, from + y * y_step, (size_t)to.width * pixel_bytes);
-    } else if (pixel_bytes > 1 || to.width < 8 || to.height < 8) {
-        gather(to, from, x_step, y_step, pixel_bytes);
-    } else if (orientation.transpose) {
-        transpose_bytes(to, from, x_step);
+            memcpy(to.pixels + y * to.stride, from.first + y * from.y_step, (size_t)to.width * from.bytes);
+    } else if (plain && from.y_step == 1) {
+        transpose_bytes(to, from.first, from.x_step);
+    } else if (plain && from.x_step == -1) {
+        mirror_bytes(to, from.first, from.y_step);
+    } else if (plain && from.x_step == 2) {
+        pick_bytes(to, from, 2);
+    } else if (plain && from.x_step == 4) {
+        pick_bytes(to, from, 4);
     } else {
-        mirror_bytes(to, from, y_step);
+        gather(to, from.first, from.x_step, from.y_step, from.bytes);
     }
 }

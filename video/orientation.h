@@ -4,16 +4,35 @@
 
 #include "video/frame.h"
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 /* Transposing comes first, so the flips are along the upright picture's axes. */
 typedef struct video_orientation {
     bool transpose, flip_x, flip_y;
 } video_orientation;
 
+/* Where a plane's pixels are: (x, y) is at `first` + x x_step + y y_step. */
+typedef struct video_samples {
+    const uint8_t *first;
+    ptrdiff_t x_step, y_step;
+    int bytes; /* in a pixel, 1 to 4 */
+} video_samples;
+
 /* From FFmpeg's 3x3 display matrix, to the nearest quarter turn. NULL is upright. */
 video_orientation video_orientation_from_matrix(const int32_t *matrix);
 
-/* Fills `to`, whose size is the upright one, from a stored plane with 1 to 4 bytes a pixel. */
-void video_copy_upright(video_plane to, const uint8_t *from, ptrdiff_t from_stride, int pixel_bytes,
-                        video_orientation orientation);
+/* The same samples by their places in the upright plane, whose size this takes. */
+video_samples video_turn_upright(video_samples stored, int width, int height, video_orientation orientation);
+
+void video_gather(video_plane to, video_samples from);
+
+/* The same in device memory, queued on a CUDA stream. Returns a cudaError_t. */
+int video_gather_on_device(video_plane to, video_samples from, void *stream);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

@@ -1,47 +1,48 @@
 #include "video/packer.h"
 
+#include "video/error.h"
 #include "video/pixel_format.h"
 
 #include <libavutil/common.h>
 #include <libavutil/pixdesc.h>
 
-#define ROW_ALIGNMENT 64
-
-typedef struct plane_copy {
-    video_plane to; /* without pixels until the buffer is reserved */
-    size_t offset;
-    const uint8_t *from;
-    ptrdiff_t from_stride;
-    int pixel_bytes;
-} plane_copy;
-
 typedef struct copy_list {
-    plane_copy copies[4];
+    video_plane_copy copies[4];
     int count;
-    size_t bytes;
+    video_orientation orientation;
 } copy_list;
 
-static void add_plane(copy_list *list, const AVFrame *from, int plane, int width, int height, int pixel_bytes)
+static void add_plane(copy_list *list, video_samples stored, int width, int height)
 {
-    const ptrdiff_t stride = FFALIGN((ptrdiff_t)width * pixel_bytes, ROW_ALIGNMENT);
-    list->copies[list->count++] = (plane_copy){
-        {NULL, width, height, stride}, list->bytes, from->data[plane], from->linesize[plane], pixel_bytes,
+    list->copies[list->count++] = (video_plane_copy){
+        .from = video_turn_upright(stored, width, height, list->orientation),
+        .to = {.width = width, .height = height},
     };
-    list->bytes += (size_t)stride * height;
 }
 
 /* Leaves Y, U and V as the list's last three planes. */
-static void add_display_planes(copy_list *list, video_frame *frame, const AVFrame *yuv, bool transpose)
+static void add_display_planes(copy_list *list, video_frame *frame, const AVFrame *yuv, video_samples for_sift)
 {
     const AVPixFmtDescriptor *layout = av_pix_fmt_desc_get(yuv->format);
-    frame->chroma_shift_x = transpose ? layout->log2_chroma_h : layout->log2_chroma_w;
-    frame->chroma_shift_y = transpose ? layout->log2_chroma_w : layout->log2_chroma_h;
-    const bool sift_reads_luma = list->copies[0].from == yuv->data[0];
-    if (!sift_reads_luma)
-        add_plane(list, yuv, 0, frame->width, frame->height, 1);
-    for (int plane = 1; plane < 3; plane++)
-        add_plane(list, yuv, plane, AV_CEIL_RSHIFT(frame->width, frame->chroma_shift_x),
-                  AV_CEIL_RSHIFT(frame->height, frame->chroma_shift_y), 1);
+    frame->chroma_shift_x = list->orientation.transpose ? layout->log2_chroma_h : layout->log2_chroma_w;
+    frame->chroma_shift_y = list->orientation.transpose ? layout->log2_chroma_w : layout->log2_chroma_h;
+    const video_samples luma = video_top_bytes(yuv, 0);
+    if (luma.first != for_sift.first || for_sift.bytes > 1)
+        add_plane(list, luma, frame->width, frame->height);
+    for (int component = 1; component < 3; component++)
+        add_plane(list, video_top_bytes(yuv, component), AV_CEIL_RSHIFT(frame->width, frame->chroma_shift_x),
+                  AV_CEIL_RSHIFT(frame->height, frame->chroma_shift_y));
+}
+
+/* swscale cannot reach the device, but NVDEC's formats all serve as they are. */
+static const AVFrame *reformat(video_reformatter *reformatter, const video_picture *picture, enum AVPixelFormat format,
+                               siftcu_error *err)
+{
+    if (!picture->on_device || picture->stored->format == format)
+        return video_reformat(reformatter, picture->stored, format, err);
+    (void)VIDEO_FAIL(err, "cannot use NVDEC's %s pixels; try --decoder software",
+                     av_get_pix_fmt_name(picture->stored->format));
+    return NULL;
 }
 
 static video_frame describe(const video_picture *picture, const video_sift_format *sift)
@@ -49,12 +50,13 @@ static video_frame describe(const video_picture *picture, const video_sift_forma
     const AVFrame *stored = picture->stored;
     const bool transpose = picture->orientation.transpose;
     video_frame frame = {
+        .index = picture->index,
         .time = picture->time,
         .duration = picture->duration,
+        .captured = picture->captured,
         .width = transpose ? stored->height : stored->width,
         .height = transpose ? stored->width : stored->height,
         .pixel_aspect = transpose ? 1 / picture->pixel_aspect : picture->pixel_aspect,
-        .memory = SIFTCU_MEMORY_HOST,
         .image = SIFTCU_IMAGE_DEFAULTS,
         .full_range = video_is_full_range(stored),
         .matrix = video_colour_matrix(stored),
@@ -76,24 +78,23 @@ bool video_pack(video_packer *packer, const video_picture *picture, video_buffer
     video_frame *frame = &buffer->frame;
     *frame = describe(picture, &sift);
 
-    copy_list list = {0};
-    const AVFrame *for_sift = video_reformat(&packer->for_sift, stored, sift.ffmpeg, err);
+    copy_list list = {.orientation = picture->orientation};
+    const AVFrame *for_sift = reformat(&packer->for_sift, picture, sift.ffmpeg, err);
     if (!for_sift)
         return false;
-    add_plane(&list, for_sift, 0, frame->width, frame->height, sift.pixel_bytes);
+    const video_samples samples = video_sift_samples(for_sift, &sift);
+    add_plane(&list, samples, frame->width, frame->height);
     if (packer->display) {
-        const AVFrame *yuv = video_reformat(&packer->for_display, stored, video_choose_display_format(stored), err);
+        const AVFrame *yuv = reformat(&packer->for_display, picture, video_choose_display_format(stored), err);
         if (!yuv)
             return false;
-        add_display_planes(&list, frame, yuv, picture->orientation.transpose);
+        add_display_planes(&list, frame, yuv, samples);
     }
 
-    if (!video_buffer_reserve(buffer, list.bytes, err))
+    if (!video_buffer_fill(buffer, list.copies, list.count, picture->on_device ? stored->buf[0] : NULL, err))
         return false;
-    for (plane_copy *copy = list.copies; copy < list.copies + list.count; copy++) {
-        copy->to.pixels = buffer->host + copy->offset;
-        video_copy_upright(copy->to, copy->from, copy->from_stride, copy->pixel_bytes, picture->orientation);
-    }
+    frame->memory = frame->image.memory = buffer->uploads ? SIFTCU_MEMORY_DEVICE : SIFTCU_MEMORY_HOST;
+    frame->stream = frame->image.stream = buffer->stream;
     frame->image.pixels = list.copies[0].to.pixels;
     frame->image.stride = list.copies[0].to.stride;
     for (int i = 0; packer->display && i < 3; i++)

@@ -11,7 +11,7 @@ typedef struct video_packer {
     video_reformatter for_sift, for_display;
 } video_packer;
 
-/* Fills the buffer's host block, and all of its frame but the index. */
+/* Fills the buffer and its frame. */
 bool video_pack(video_packer *packer, const video_picture *picture, video_buffer *buffer, siftcu_error *err);
 
 void video_packer_free(video_packer *packer);

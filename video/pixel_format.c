@@ -19,14 +19,14 @@ static bool is_deep(const AVPixFmtDescriptor *layout)
     return layout->flags & AV_PIX_FMT_FLAG_BAYER ? layout->comp[0].step > 1 : layout->comp[0].depth > 8;
 }
 
-/* Whether the first plane is luma alone, in bytes or native 16-bit integers. */
+/* Whether luma is evenly spaced in the first plane, in bytes or native 16-bit integers. */
 static bool has_plain_luma(const AVPixFmtDescriptor *layout)
 {
     const AVComponentDescriptor *luma = &layout->comp[0];
     if (is_rgb(layout) || layout->flags & (AV_PIX_FMT_FLAG_BITSTREAM | AV_PIX_FMT_FLAG_FLOAT) || luma->plane != 0)
         return false;
     if (luma->depth == 8)
-        return luma->step == 1;
+        return luma->step <= 2;
     return luma->depth > 8 && luma->step == 2 && !(layout->flags & AV_PIX_FMT_FLAG_BE) == !AV_HAVE_BIGENDIAN;
 }
 
@@ -45,8 +45,8 @@ static video_sift_format luma_format(const AVFrame *frame, enum AVPixelFormat ff
     const bool full = video_is_full_range(frame);
     return (video_sift_format){
         .ffmpeg = ffmpeg,
-        .format = luma->step == 1 ? SIFTCU_FORMAT_GREY8 : SIFTCU_FORMAT_GREY16,
-        .pixel_bytes = luma->step,
+        .format = luma->depth == 8 ? SIFTCU_FORMAT_GREY8 : SIFTCU_FORMAT_GREY16,
+        .pixel_bytes = luma->depth == 8 ? 1 : 2,
         .black = (float)(full ? 0 : 16 * unit),
         .white = (float)(full ? ((1 << luma->depth) - 1) << luma->shift : 235 * unit),
     };
@@ -80,10 +80,26 @@ video_sift_format video_choose_alpha_format(const AVFrame *frame)
     return usual.pixel_bytes == 4 ? (video_sift_format){AV_PIX_FMT_RGB24, SIFTCU_FORMAT_RGB8, 3, 0, 255} : usual;
 }
 
+video_samples video_sift_samples(const AVFrame *frame, const video_sift_format *format)
+{
+    const AVPixFmtDescriptor *layout = av_pix_fmt_desc_get(frame->format);
+    const AVComponentDescriptor *first = &layout->comp[0];
+    return (video_samples){frame->data[0] + (is_rgb(layout) ? 0 : first->offset), first->step, frame->linesize[0],
+                           format->pixel_bytes};
+}
+
+video_samples video_top_bytes(const AVFrame *frame, int component)
+{
+    const AVComponentDescriptor *place = &av_pix_fmt_desc_get(frame->format)->comp[component];
+    const int top_byte = place->depth > 8 && !AV_HAVE_BIGENDIAN;
+    return (video_samples){frame->data[place->plane] + place->offset + top_byte, place->step,
+                           frame->linesize[place->plane], 1};
+}
+
 enum AVPixelFormat video_choose_display_format(const AVFrame *frame)
 {
     const AVPixFmtDescriptor *layout = av_pix_fmt_desc_get(frame->format);
-    if (has_plain_luma(layout) && !is_deep(layout) && !is_grey(layout) && layout->comp[2].plane == 2)
+    if (has_plain_luma(layout) && !is_grey(layout) && (layout->comp[0].depth + layout->comp[0].shift) % 8 == 0)
         return frame->format;
     if (layout->log2_chroma_h > 0 || is_grey(layout))
         return AV_PIX_FMT_YUV420P;

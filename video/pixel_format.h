@@ -2,11 +2,11 @@
 #ifndef VIDEO_PIXEL_FORMAT_H
 #define VIDEO_PIXEL_FORMAT_H
 
-#include "video/frame.h"
+#include "video/orientation.h"
 
 #include <libavutil/frame.h>
 
-/* A format whose first plane the library reads, and which loses none of the frame's brightness. */
+/* A format from whose first plane the library reads, and which loses none of the frame's brightness. */
 typedef struct video_sift_format {
     enum AVPixelFormat ffmpeg; /* the frame's own wherever possible */
     siftcu_format format;
@@ -19,8 +19,14 @@ video_sift_format video_choose_sift_format(const AVFrame *frame);
 /* The same, but RGBA8 exactly if the frame has alpha. */
 video_sift_format video_choose_alpha_format(const AVFrame *frame);
 
-/* Planar 8-bit YUV: the frame's own wherever possible. */
+/* Of a frame that has a format so chosen. */
+video_samples video_sift_samples(const AVFrame *frame, const video_sift_format *format);
+
+/* YUV whose samples each fill their top byte: the frame's own wherever possible. */
 enum AVPixelFormat video_choose_display_format(const AVFrame *frame);
+
+/* Y, U or V of a frame that has such a format. */
+video_samples video_top_bytes(const AVFrame *frame, int component);
 
 /* These also hold after video_reformat(). */
 bool video_is_full_range(const AVFrame *frame);

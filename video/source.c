@@ -1,172 +1,220 @@
 #include "video/source.h"
 
-#include "video/error.h"
+#include "video/clock.h"
 #include "video/ffmpeg_log.h"
 #include "video/packer.h"
+#include "video/queue.h"
+#include "video/range.h"
+#include "video/thread.h"
 
-#include <pthread.h>
-#include <stdlib.h>
-#include <string.h>
+#include <libavutil/common.h>
+#include <semaphore.h>
 
-/* Buffers beyond those that the caller holds, to even out the decoder's pace. */
-#define FRAMES_AHEAD 3
+/* Frames that may wait, to even out a decoder's pace or a network's. */
+#define FILE_BACKLOG 3
+#define STREAM_BACKLOG 6
 
-/* Frame n lives in buffers[n % capacity], and released <= taken <= filled <= released + capacity. */
 struct video_source {
-    video_source_params params;
+    video_request request;
     video_reader *reader;
-    pthread_t thread;
-    bool thread_started;
+    video_queue *queue;
+    video_info info;
+    atomic_bool loops, damaged;
+    sem_t attached; /* a gate: whoever passes posts it again */
+    video_thread thread;
 
-    /* The decode thread's own */
+    /* The decode thread's own while it runs */
     video_packer packer;
-    int64_t next_index, dropped;
     video_position wanted;
+    bool must_seek, seeking;
+    double due, last_time; /* of a live stream's latest frame: by the clock, and by the stream */
+    video_damage damage;
     siftcu_error failure; /* the caller's too, once the outcome is VIDEO_FAILED */
-
-    pthread_mutex_t lock; /* guards the rest */
-    pthread_cond_t changed;
-    bool attached, closing;
-    int64_t released, taken, filled;
-    video_status outcome; /* VIDEO_FRAME while more may come */
-    int capacity;
-    video_buffer buffers[];
 };
 
-static void unlock_and_signal(video_source *source)
+static void wait_until_attached(video_source *source)
 {
-    pthread_cond_broadcast(&source->changed);
-    pthread_mutex_unlock(&source->lock);
+    while (sem_wait(&source->attached) != 0)
+        ;
+    sem_post(&source->attached);
+}
+
+static void keep_worst_damage(video_source *source)
+{
+    const video_damage *pass = &source->reader->damage;
+    if (pass->cause.message[0] || pass->lost + pass->flawed > source->damage.lost + source->damage.flawed) {
+        source->damage = *pass;
+        source->damaged = true;
+    }
+}
+
+static void aim_at(video_source *source, video_position position)
+{
+    source->wanted = position;
+    source->must_seek = source->info.seekable;
+    source->seeking = true;
+}
+
+static video_position range_start(const video_source *source)
+{
+    return (video_position){.time = source->request.params.options.start};
+}
+
+static bool is_past_range(const video_source *source, const video_picture *picture)
+{
+    const video_options *options = &source->request.params.options;
+    return options->duration > 0 && video_time_reaches(picture->time, options->start + options->duration);
+}
+
+static video_status read_in_range(video_source *source, video_picture *picture)
+{
+    video_reader *reader = source->reader;
+    if (source->must_seek) {
+        source->must_seek = false;
+        if (!reader->seek(reader, source->wanted, &source->failure))
+            return VIDEO_FAILED;
+    }
+    do {
+        const video_status status =
+            video_is_cancelled(&source->request) ? VIDEO_END : reader->read(reader, picture, &source->failure);
+        keep_worst_damage(source);
+        if (status != VIDEO_FRAME)
+            return status;
+    } while (source->seeking && video_is_before(picture->index, picture->time, source->wanted));
+    source->seeking = false;
+    return is_past_range(source, picture) ? VIDEO_END : VIDEO_FRAME;
 }
 
 static video_status read_picture(video_source *source, video_picture *picture)
 {
-    video_reader *reader = source->reader;
-    const video_status status = reader->read(reader, picture, &source->failure);
-    if (status != VIDEO_END || !source->params.loop)
+    const video_status status = read_in_range(source, picture);
+    if (status != VIDEO_END || !source->loops || !source->info.seekable || video_is_cancelled(&source->request))
         return status;
-    source->next_index = 0;
-    source->wanted = (video_position){0};
-    return reader->rewind(reader, &source->failure) ? reader->read(reader, picture, &source->failure) : VIDEO_FAILED;
+    aim_at(source, range_start(source));
+    return read_in_range(source, picture);
 }
 
-/* Gives NULL if the source is closing. */
-static video_buffer *wait_for_free_buffer(video_source *source)
+/* How long a frame may wait for room. A stream's waits until its own time, so that a burst loses nothing, while a
+ * caller slower than real time falls no further behind. */
+static double choose_deadline(video_source *source, const video_picture *picture)
 {
-    pthread_mutex_lock(&source->lock);
-    while (!source->closing && (!source->attached || source->filled - source->released == source->capacity))
-        pthread_cond_wait(&source->changed, &source->lock);
-    video_buffer *buffer = source->closing ? NULL : &source->buffers[source->filled % source->capacity];
-    pthread_mutex_unlock(&source->lock);
-    return buffer;
+    if (!source->info.live)
+        return INFINITY;
+    if (source->reader->newest_only || video_queue_is_empty(source->queue))
+        source->due = clock_seconds();
+    else
+        source->due += av_clipd(picture->time - source->last_time, 0, 1);
+    source->last_time = picture->time;
+    return source->due;
 }
 
-static video_status fill_next_buffer(video_source *source)
+static video_status queue_next_frame(video_source *source)
 {
-    if (source->params.max_frames > 0 && source->filled == source->params.max_frames)
+    const int64_t max_frames = source->request.params.max_frames;
+    if (max_frames > 0 && video_queue_count_kept(source->queue) == max_frames)
         return VIDEO_END;
     video_picture picture;
-    video_status status;
-    while ((status = read_picture(source, &picture)) == VIDEO_FRAME &&
-           (source->next_index < source->wanted.index ||
-            (source->wanted.time > 0 && picture.time < source->wanted.time - 1e-6)))
-        source->next_index++;
-    source->wanted = (video_position){0};
+    const video_status status = read_picture(source, &picture);
     if (status != VIDEO_FRAME)
         return status;
-    video_buffer *buffer = wait_for_free_buffer(source);
-    if (!buffer)
+    wait_until_attached(source);
+    if (source->request.cancelled)
         return VIDEO_END;
-    if (!video_pack(&source->packer, &picture, buffer, &source->failure) ||
-        !video_buffer_publish(buffer, &source->failure))
+    if (!video_pack(&source->packer, &picture, video_queue_spare(source->queue), &source->failure))
         return VIDEO_FAILED;
-    buffer->frame.index = source->next_index++;
+    video_queue_push(source->queue, choose_deadline(source, &picture));
     return VIDEO_FRAME;
 }
 
 static void *decode(void *argument)
 {
     video_source *source = argument;
-    for (video_status status = VIDEO_FRAME; status == VIDEO_FRAME;) {
-        status = fill_next_buffer(source);
-        pthread_mutex_lock(&source->lock);
-        source->filled += status == VIDEO_FRAME;
-        source->outcome = status;
-        unlock_and_signal(source);
-    }
+    if (source->reader->waits_for_device)
+        wait_until_attached(source);
+    video_status status = VIDEO_FRAME;
+    while (status == VIDEO_FRAME)
+        status = queue_next_frame(source);
+    video_queue_finish(source->queue, video_is_cancelled(&source->request) ? VIDEO_END : status);
     return NULL;
-}
-
-static bool start_thread(video_source *source, siftcu_error *err)
-{
-    const int result = pthread_create(&source->thread, NULL, decode, source);
-    source->thread_started = result == 0;
-    return source->thread_started || VIDEO_FAIL(err, "cannot start the decode thread: %s", strerror(result));
 }
 
 static void stop_thread(video_source *source)
 {
-    pthread_mutex_lock(&source->lock);
-    source->closing = true;
-    unlock_and_signal(source);
-    if (source->thread_started)
-        pthread_join(source->thread, NULL);
+    source->request.cancelled = true;
+    if (!source->thread.running)
+        return;
+    sem_post(&source->attached);
+    video_queue_finish(source->queue, VIDEO_END);
+    video_thread_join(&source->thread);
 }
 
 static bool start(video_source *source, siftcu_error *err)
 {
-    const char *input = source->params.input;
-    source->reader = strcmp(input, "demo") == 0 ? video_open_demo(err) : video_open_file(input, err);
-    return source->reader && start_thread(source, err);
+    const video_source_params *params = &source->request.params;
+    const video_reader *reader = source->reader = video_open_input(&source->request, err);
+    if (!reader)
+        return false;
+    source->info = reader->info;
+    source->info.frames = video_count_wanted_frames(params, &reader->info);
+    if (params->options.start > 0)
+        aim_at(source, range_start(source));
+    const int backlog = reader->newest_only ? 1 : reader->info.live ? STREAM_BACKLOG : FILE_BACKLOG;
+    source->queue = video_queue_create(params->frames_held, backlog, err);
+    return source->queue && video_thread_start(&source->thread, decode, source, err);
 }
 
 bool video_source_open(video_source **out, const video_source_params *params, siftcu_error *err)
 {
-    *out = NULL;
     video_capture_ffmpeg_log();
-    const int capacity = params->frames_held + FRAMES_AHEAD;
-    video_source *source = calloc(1, sizeof *source + capacity * sizeof(video_buffer));
+    video_source *source = *out = video_allocate(sizeof *source, err);
     if (!source)
-        return VIDEO_FAIL(err, "out of memory");
-    *source = (video_source){
-        .params = *params,
-        .packer = {.display = params->display, .alpha = params->alpha},
-        .lock = PTHREAD_MUTEX_INITIALIZER,
-        .changed = PTHREAD_COND_INITIALIZER,
-        .outcome = VIDEO_FRAME,
-        .capacity = capacity,
-    };
-    if (!start(source, err)) {
-        video_source_close(source);
         return false;
-    }
-    *out = source;
-    return true;
+    *source = (video_source){
+        .request = {.params = *params, .device = VIDEO_NO_DEVICE},
+        .loops = params->loop,
+        .packer = {.display = params->display, .alpha = params->alpha},
+    };
+    if (params->options.timeout == 0)
+        source->request.params.options.timeout = VIDEO_DEFAULT_TIMEOUT;
+    sem_init(&source->attached, 0, 0);
+    if (start(source, err))
+        return true;
+    video_source_close(source);
+    *out = NULL;
+    return false;
 }
 
-/* Call with the lock held. */
-static video_status wait_for_frame(video_source *source, siftcu_error *err)
+/* With `frame` NULL, it leaves the frame for the next read. */
+video_status video_source_read(video_source *source, const video_frame **frame, siftcu_error *err)
 {
-    while (source->taken == source->filled && source->outcome == VIDEO_FRAME)
-        pthread_cond_wait(&source->changed, &source->lock);
-    if (source->taken < source->filled)
-        return VIDEO_FRAME;
-    if (source->outcome == VIDEO_FAILED)
+    const video_status status = video_queue_take(source->queue, frame);
+    if (status == VIDEO_FAILED)
         *err = source->failure;
-    return source->outcome;
+    return status;
+}
+
+static bool explain_no_frame(const video_source *source, siftcu_error *err)
+{
+    const video_options *options = &source->request.params.options;
+    if (source->reader->damage.cause.message[0] && (source->info.live || options->start == 0))
+        return VIDEO_FAIL(err, "%s", source->reader->damage.cause.message);
+    if (options->start > 0 && source->seeking)
+        return VIDEO_FAIL(err, "it has no frame at or after %g s", options->start);
+    return VIDEO_FAIL(err, "it has no frame from %g s to %g s", options->start, options->start + options->duration);
 }
 
 bool video_source_attach(video_source *source, siftcu_context *context, siftcu_error *err)
 {
-    const bool uploads = siftcu_context_describe(context)->backend == SIFTCU_BACKEND_CUDA && !source->params.host_only;
-    pthread_mutex_lock(&source->lock);
-    for (int i = 0; i < source->capacity; i++)
-        source->buffers[i] = (video_buffer){.context = context, .uploads = uploads};
-    source->attached = true;
-    pthread_cond_broadcast(&source->changed);
-    const video_status status = wait_for_frame(source, err);
-    pthread_mutex_unlock(&source->lock);
-    return status != VIDEO_FAILED;
+    const siftcu_context_info *backend = siftcu_context_describe(context);
+    const bool uploads = backend->backend == SIFTCU_BACKEND_CUDA && !source->request.params.host_only;
+    if (uploads)
+        source->request.device = backend->device;
+    video_queue_attach(source->queue, context, uploads);
+    sem_post(&source->attached);
+    const video_status status = video_source_read(source, NULL, err);
+    if (status == VIDEO_END)
+        return video_is_cancelled(&source->request) ? VIDEO_FAIL(err, "interrupted") : explain_no_frame(source, err);
+    return status == VIDEO_FRAME;
 }
 
 void video_source_close(video_source *source)
@@ -174,74 +222,57 @@ void video_source_close(video_source *source)
     if (!source)
         return;
     stop_thread(source);
-
-    for (int i = 0; i < source->capacity; i++)
-        video_buffer_free(&source->buffers[i]);
+    video_queue_destroy(source->queue);
     video_packer_free(&source->packer);
     if (source->reader)
         source->reader->close(source->reader);
-    pthread_cond_destroy(&source->changed);
-    pthread_mutex_destroy(&source->lock);
+    sem_destroy(&source->attached);
     free(source);
-}
-
-video_status video_source_read(video_source *source, const video_frame **frame, siftcu_error *err)
-{
-    pthread_mutex_lock(&source->lock);
-    const video_status status = wait_for_frame(source, err);
-    if (status == VIDEO_FRAME)
-        *frame = &source->buffers[source->taken++ % source->capacity].frame;
-    pthread_mutex_unlock(&source->lock);
-    return status;
 }
 
 void video_source_release(video_source *source)
 {
-    pthread_mutex_lock(&source->lock);
-    source->released++;
-    unlock_and_signal(source);
+    video_queue_release(source->queue);
 }
 
 bool video_source_poll(video_source *source, double seconds)
 {
-    struct timespec deadline;
-    clock_gettime(CLOCK_REALTIME, &deadline);
-    const int64_t nanoseconds = deadline.tv_nsec + (int64_t)(seconds * 1e9);
-    deadline = (struct timespec){deadline.tv_sec + nanoseconds / 1000000000, nanoseconds % 1000000000};
-    int late = 0;
-    pthread_mutex_lock(&source->lock);
-    while (!late && source->taken == source->filled && source->outcome == VIDEO_FRAME)
-        late = pthread_cond_timedwait(&source->changed, &source->lock, &deadline);
-    pthread_mutex_unlock(&source->lock);
-    return !late;
+    return video_queue_wait(source->queue, clock_seconds() + seconds);
 }
 
 bool video_source_seek(video_source *source, video_position position, siftcu_error *err)
 {
+    if (!source->info.seekable)
+        return VIDEO_FAIL(err, "cannot seek in a pipe or a live input");
     stop_thread(source);
-    source->closing = false;
-    source->released = source->taken = source->filled = source->next_index = 0;
-    source->outcome = VIDEO_FRAME;
-    source->wanted = position;
-    return source->reader->rewind(source->reader, err) && start_thread(source, err);
+    source->request.cancelled = false;
+    video_queue_clear(source->queue);
+    aim_at(source, position);
+    return video_thread_start(&source->thread, decode, source, err);
 }
 
 void video_source_set_loop(video_source *source, bool loop)
 {
-    source->params.loop = loop;
+    source->loops = loop;
 }
 
 const video_info *video_source_describe(const video_source *source)
 {
-    return &source->reader->info;
+    return &source->info;
 }
 
 int64_t video_source_count_dropped(const video_source *source)
 {
-    return source->dropped;
+    return video_queue_count_dropped(source->queue) + source->reader->dropped;
 }
 
 bool video_source_is_damaged(const video_source *source)
 {
-    return source->reader->damaged;
+    return source->damaged;
+}
+
+video_damage video_source_finish(video_source *source)
+{
+    stop_thread(source);
+    return source->damage;
 }

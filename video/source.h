@@ -2,9 +2,38 @@
 #ifndef VIDEO_SOURCE_H
 #define VIDEO_SOURCE_H
 
+#include "video/camera_mode.h"
 #include "video/frame.h"
 
+#define VIDEO_DEFAULT_TIMEOUT 10
+#define VIDEO_DEFAULT_FOLDER_FPS 30
+#define VIDEO_MAX_DECODERS 32
+
 typedef enum video_status { VIDEO_FRAME, VIDEO_END, VIDEO_FAILED } video_status;
+
+typedef enum video_decoder_kind { VIDEO_DECODER_AUTO, VIDEO_DECODER_NVDEC, VIDEO_DECODER_SOFTWARE } video_decoder_kind;
+
+/* How to read an input. Each 0 is a default. */
+typedef struct video_options {
+    double start, duration; /* seconds: the frames from `start`, and before `start + duration` */
+    double timeout;         /* seconds of silence after which a camera or a server is given up */
+    video_decoder_kind decoder;
+    int decoders;           /* how many may work on a file at once */
+    bool camera;            /* the input is a camera, whatever its name */
+    video_camera_mode mode; /* wanted of a camera; its rate is also a folder's */
+} video_options;
+
+typedef struct video_source_params {
+    const char *input; /* a file, folder, URL or camera, "-" or "demo"; it must outlive the source */
+    video_options options;
+    int frames_held;          /* how many frames the caller may hold at once */
+    int64_t max_frames;       /* the source ends after so many; 0 for no limit */
+    bool loop;                /* if the input is seekable */
+    bool display;             /* fills each frame's planes */
+    bool alpha;               /* a picture that has alpha comes as RGBA8, and no other has a fourth byte */
+    bool host_only;           /* on CUDA, leaves frames in pinned memory instead of uploading them */
+    int (*interrupted)(void); /* may be NULL; once it gives other than 0, every wait ends, and the source too */
+} video_source_params;
 
 /* What is known of an input once it is open. */
 typedef struct video_info {
@@ -21,19 +50,17 @@ typedef struct video_position {
     double time;
 } video_position;
 
-typedef struct video_source_params {
-    const char *input;  /* the path of a video or an image, or "demo"; it must outlive the source */
-    int frames_held;    /* how many frames the caller may hold at once */
-    int64_t max_frames; /* the source ends after so many; 0 for no limit */
-    bool loop;
-    bool display;   /* fills each frame's planes */
-    bool alpha;     /* a picture that has alpha comes as RGBA8, and no other has a fourth byte */
-    bool host_only; /* on CUDA, leaves frames in pinned memory instead of uploading them */
-} video_source_params;
+/* What was wrong with the input, as far as it was decoded. */
+typedef struct video_damage {
+    int64_t lost;       /* frames, going by the header and by gaps in time */
+    int64_t flawed;     /* frames that were given, with errors */
+    bool more_lost;     /* the end is missing, and nothing tells how long it was */
+    siftcu_error cause; /* why the input broke off; otherwise empty */
+} video_damage;
 
 typedef struct video_source video_source;
 
-/* Opens the input and starts to decode. It needs no context yet, so that the first frame can be decoded while CUDA
+/* Opens the input and starts to decode. It needs no context yet, so that an image can be decoded while CUDA
  * starts. Errors, here and below, give the cause without the input's name. */
 bool video_source_open(video_source **out, const video_source_params *params, siftcu_error *err);
 
@@ -66,5 +93,8 @@ int64_t video_source_count_dropped(const video_source *source);
 
 /* Whether any of the input decoded so far was corrupt or missing. */
 bool video_source_is_damaged(const video_source *source);
+
+/* Ends the decoding, and tells of the worst pass through the input. */
+video_damage video_source_finish(video_source *source);
 
 #endif

@@ -1,0 +1,33 @@
+/* Tells what kind of input a name stands for. */
+#include "video/camera_device.h"
+#include "video/error.h"
+#include "video/network.h"
+#include "video/reader.h"
+
+#include <string.h>
+#include <sys/stat.h>
+
+video_reader *video_open_input(const video_request *request, siftcu_error *err)
+{
+    const char *name = request->params.input;
+    const video_options *options = &request->params.options;
+    if (options->camera || video_is_camera(name))
+        return video_open_camera(request, err);
+
+    struct stat status;
+    const bool demo = strcmp(name, "demo") == 0;
+    const bool folder = !demo && strcmp(name, "-") != 0 && stat(name, &status) == 0 && S_ISDIR(status.st_mode);
+    if (options->mode.width > 0 || options->mode.format[0]) {
+        (void)VIDEO_FAIL(err, "only a camera's size and format can be chosen");
+        return NULL;
+    }
+    if (options->mode.fps > 0 && !folder) {
+        (void)VIDEO_FAIL(err, "only a camera's or a folder's frame rate can be chosen");
+        return NULL;
+    }
+    if (demo)
+        return video_open_demo(err);
+    if (folder)
+        return video_open_folder(request, err);
+    return video_is_url(name) ? video_open_stream(request, err) : video_open_file(request, name, err);
+}

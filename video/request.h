@@ -1,0 +1,23 @@
+/* What a source asks of its reader and of all beneath it. */
+#ifndef VIDEO_REQUEST_H
+#define VIDEO_REQUEST_H
+
+#include "video/source.h"
+
+#include <stdatomic.h>
+
+#define VIDEO_NO_DEVICE (-1)
+
+typedef struct video_request {
+    video_source_params params; /* with the time-out filled in */
+    int device;                 /* the GPU that frames are to go to, once the source is attached */
+    atomic_bool cancelled;
+} video_request;
+
+/* Whatever waits or works for long asks this, and ends as if the input had. */
+static inline bool video_is_cancelled(const video_request *request)
+{
+    return request->cancelled || (request->params.interrupted && request->params.interrupted());
+}
+
+#endif

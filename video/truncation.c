@@ -1,0 +1,66 @@
+#include "video/truncation.h"
+
+#include <libavutil/intreadwrite.h>
+#include <string.h>
+
+#define TAIL_BYTES 65536 /* more than the largest Ogg page */
+
+static bool ends_as_transport_stream(const uint8_t *tail, int size)
+{
+    static const int packet_sizes[] = {188, 204};
+    const uint8_t sync = 0x47;
+    for (size_t i = 0; i < FF_ARRAY_ELEMS(packet_sizes); i++)
+        if (size >= packet_sizes[i] && tail[size - packet_sizes[i]] == sync)
+            return true;
+    return tail[size - 1] == 0 && size >= 16 && AV_RN64(tail + size - 16) == 0 && AV_RN64(tail + size - 8) == 0;
+}
+
+/* The last page must be whole, and flagged as the last. */
+static bool ends_as_ogg(const uint8_t *tail, int size)
+{
+    enum { FLAGS = 5, SEGMENT_COUNT = 26, HEADER = 27, LAST_PAGE = 4 };
+    for (int page = size - HEADER; page >= 0; page--) {
+        if (memcmp(tail + page, "OggS", 4) != 0)
+            continue;
+        const int segments = tail[page + SEGMENT_COUNT];
+        int end = page + HEADER + segments;
+        for (int i = 0; i < segments && end <= size; i++)
+            end += tail[page + HEADER + i];
+        return end <= size && tail[page + FLAGS] & LAST_PAGE;
+    }
+    return true;
+}
+
+/* An empty block and the trailer, which other bytes may follow. */
+static bool ends_as_gif(const uint8_t *tail, int size)
+{
+    while (size > 0 && (tail[size - 1] == 0 || tail[size - 1] == '\n' || tail[size - 1] == '\r'))
+        size--;
+    return size >= 2 && tail[size - 2] == 0 && tail[size - 1] == ';';
+}
+
+static bool tail_passes(AVIOContext *file, bool (*test)(const uint8_t *tail, int size))
+{
+    uint8_t tail[TAIL_BYTES];
+    const int64_t file_size = avio_size(file);
+    const int size = (int)FFMIN(file_size, TAIL_BYTES);
+    const bool read =
+        size > 0 && avio_seek(file, file_size - size, SEEK_SET) >= 0 && avio_read(file, tail, size) == size;
+    return !read || test(tail, size);
+}
+
+bool video_is_truncated(AVFormatContext *format, int64_t end_of_packets)
+{
+    static const struct {
+        const char *demuxer;
+        bool (*ends_well)(const uint8_t *tail, int size);
+    } endings[] = {{"mpegts", ends_as_transport_stream}, {"ogg", ends_as_ogg}, {"gif", ends_as_gif}};
+
+    const char *demuxer = format->iformat->name;
+    if (strcmp(demuxer, "yuv4mpegpipe") == 0)
+        return avio_tell(format->pb) > end_of_packets;
+    for (size_t i = 0; i < FF_ARRAY_ELEMS(endings); i++)
+        if (strcmp(demuxer, endings[i].demuxer) == 0 && format->pb->seekable & AVIO_SEEKABLE_NORMAL)
+            return !tail_passes(format->pb, endings[i].ends_well);
+    return false;
+}
