@@ -86,8 +86,8 @@ static siftcu_pair in_a_mirror(position from, uint32_t *seed)
 
 typedef struct trial {
     const char *name;
-    siftcu_model model;
     pair_maker *make;
+    siftcu_model model;
     int true_pairs, outliers;
     float noise; /* the most that is added to x2 and y2 */
 } trial;
@@ -161,16 +161,16 @@ static void require_true_flags(result o, siftcu_model model)
 #define FUNDAMENTAL SIFTCU_MODEL_FUNDAMENTAL
 
 static const trial sound[] = {
-    {"the fewest", HOMOGRAPHY, on_a_plane, 8, 0, 0.0f},
-    {"a plane", HOMOGRAPHY, on_a_plane, 200, 0, 1.0f},
-    {"a plane", HOMOGRAPHY, on_a_plane, 100, 400, 1.0f},
-    {"a plane", HOMOGRAPHY, on_a_plane, 20000, 20000, 1.0f},
-    {"a far origin", HOMOGRAPHY, with_a_far_origin, 100, 0, 0.0f},
-    {"a far origin", HOMOGRAPHY, with_a_far_origin, 200, 100, 0.5f},
-    {"the fewest", FUNDAMENTAL, in_depth, 16, 0, 0.0f},
-    {"depth", FUNDAMENTAL, in_depth, 200, 0, 1.0f},
-    {"depth", FUNDAMENTAL, in_depth, 300, 300, 0.5f},
-    {"stereo", FUNDAMENTAL, side_by_side, 100, 0, 0.0f},
+    {"the fewest", on_a_plane, HOMOGRAPHY, 8, 0, 0.0f},
+    {"a plane", on_a_plane, HOMOGRAPHY, 200, 0, 1.0f},
+    {"a plane", on_a_plane, HOMOGRAPHY, 100, 400, 1.0f},
+    {"a plane", on_a_plane, HOMOGRAPHY, 20000, 20000, 1.0f},
+    {"a far origin", with_a_far_origin, HOMOGRAPHY, 100, 0, 0.0f},
+    {"a far origin", with_a_far_origin, HOMOGRAPHY, 200, 100, 0.5f},
+    {"the fewest", in_depth, FUNDAMENTAL, 16, 0, 0.0f},
+    {"depth", in_depth, FUNDAMENTAL, 200, 0, 1.0f},
+    {"depth", in_depth, FUNDAMENTAL, 300, 300, 0.5f},
+    {"stereo", side_by_side, FUNDAMENTAL, 100, 0, 0.0f},
 };
 
 START_TEST(a_known_model_is_found)
@@ -192,28 +192,28 @@ START_TEST(a_known_model_is_found)
 END_TEST
 
 static const trial degenerate[] = {
-    {"nothing", HOMOGRAPHY, on_a_plane, 0, 0, 0.0f},
-    {"too few", HOMOGRAPHY, on_a_plane, 3, 0, 0.0f},
-    {"too few", HOMOGRAPHY, on_a_plane, 7, 0, 0.0f},
-    {"many to one", HOMOGRAPHY, to_one_point, 100, 0, 0.0f},
-    {"many to one", HOMOGRAPHY, to_one_point, 100, 100, 1.0f},
-    {"one to many", HOMOGRAPHY, from_one_point, 100, 0, 0.0f},
-    {"collinear", HOMOGRAPHY, along_a_line, 100, 0, 0.0f},
-    {"collinear", HOMOGRAPHY, along_a_line, 100, 0, 1.0f},
-    {"collinear", HOMOGRAPHY, along_a_line, 100, 20, 0.5f},
-    {"collinear", HOMOGRAPHY, along_a_line, 200, 300, 0.5f},
-    {"from a line", HOMOGRAPHY, from_a_line, 100, 0, 0.0f},
-    {"a mirror", HOMOGRAPHY, in_a_mirror, 100, 0, 0.0f},
-    {"a mirror", HOMOGRAPHY, in_a_mirror, 1000, 0, 0.5f},
-    {"random", HOMOGRAPHY, at_random, 30, 0, 0.0f},
-    {"random", HOMOGRAPHY, at_random, 3000, 0, 0.0f},
-    {"too few", FUNDAMENTAL, in_depth, 3, 0, 0.0f},
-    {"too few", FUNDAMENTAL, in_depth, 15, 0, 0.0f},
-    {"many to one", FUNDAMENTAL, to_one_point, 100, 0, 0.0f},
-    {"collinear", FUNDAMENTAL, along_a_line, 100, 0, 0.5f},
-    {"random", FUNDAMENTAL, at_random, 30, 0, 0.0f},
-    {"random", FUNDAMENTAL, at_random, 200, 0, 0.0f},
-    {"random", FUNDAMENTAL, at_random, 3000, 0, 0.0f},
+    {"nothing", on_a_plane, HOMOGRAPHY, 0, 0, 0.0f},
+    {"too few", on_a_plane, HOMOGRAPHY, 3, 0, 0.0f},
+    {"too few", on_a_plane, HOMOGRAPHY, 7, 0, 0.0f},
+    {"many to one", to_one_point, HOMOGRAPHY, 100, 0, 0.0f},
+    {"many to one", to_one_point, HOMOGRAPHY, 100, 100, 1.0f},
+    {"one to many", from_one_point, HOMOGRAPHY, 100, 0, 0.0f},
+    {"collinear", along_a_line, HOMOGRAPHY, 100, 0, 0.0f},
+    {"collinear", along_a_line, HOMOGRAPHY, 100, 0, 1.0f},
+    {"collinear", along_a_line, HOMOGRAPHY, 100, 20, 0.5f},
+    {"collinear", along_a_line, HOMOGRAPHY, 200, 300, 0.5f},
+    {"from a line", from_a_line, HOMOGRAPHY, 100, 0, 0.0f},
+    {"a mirror", in_a_mirror, HOMOGRAPHY, 100, 0, 0.0f},
+    {"a mirror", in_a_mirror, HOMOGRAPHY, 1000, 0, 0.5f},
+    {"random", at_random, HOMOGRAPHY, 30, 0, 0.0f},
+    {"random", at_random, HOMOGRAPHY, 3000, 0, 0.0f},
+    {"too few", in_depth, FUNDAMENTAL, 3, 0, 0.0f},
+    {"too few", in_depth, FUNDAMENTAL, 15, 0, 0.0f},
+    {"many to one", to_one_point, FUNDAMENTAL, 100, 0, 0.0f},
+    {"collinear", along_a_line, FUNDAMENTAL, 100, 0, 0.5f},
+    {"random", at_random, FUNDAMENTAL, 30, 0, 0.0f},
+    {"random", at_random, FUNDAMENTAL, 200, 0, 0.0f},
+    {"random", at_random, FUNDAMENTAL, 3000, 0, 0.0f},
 };
 
 START_TEST(degenerate_pairs_give_no_model)
@@ -227,8 +227,8 @@ START_TEST(degenerate_pairs_give_no_model)
 END_TEST
 
 static const trial repeated[] = {
-    {"a plane", HOMOGRAPHY, on_a_plane, 150, 150, 2.5f},
-    {"depth", FUNDAMENTAL, in_depth, 200, 100, 2.5f},
+    {"a plane", on_a_plane, HOMOGRAPHY, 150, 150, 2.5f},
+    {"depth", in_depth, FUNDAMENTAL, 200, 100, 2.5f},
 };
 
 START_TEST(a_fit_is_repeatable)
