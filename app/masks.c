@@ -85,10 +85,13 @@ static video_status read_picture(masks *set, int64_t index, const video_frame **
         index == set->next_index || video_source_seek(set->source, (video_position){.index = index}, err);
     const video_status status = placed ? video_source_read(set->source, frame, err) : VIDEO_FAILED;
     set->next_index = index + 1;
-    if (status != VIDEO_FAILED && !video_source_is_damaged(set->source))
-        return status;
-    fail(set, "%s", status == VIDEO_FAILED ? err->message : "a mask is damaged");
-    return VIDEO_FAILED;
+    if (status == VIDEO_FAILED) {
+        fail(set, "%s", err->message);
+    } else if (video_source_is_damaged(set->source)) {
+        const video_damage damage = video_source_finish(set->source);
+        fail(set, "a mask is damaged%s%s", damage.cause.message[0] ? ": " : "", damage.cause.message);
+    }
+    return set->work->failed ? VIDEO_FAILED : status;
 }
 
 static bool load(masks *set, int64_t index)

@@ -1,6 +1,7 @@
 #include "app/output.h"
 
 #include "app/report.h"
+#include "video/folder.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -22,12 +23,25 @@ static bool look_up(const char *name, int standard_stream, struct stat *file)
     return (strcmp(name, "-") == 0 ? fstat(standard_stream, file) : stat(name, file)) == 0;
 }
 
+static bool is_an_image_in(const char *path, const struct stat *file)
+{
+    video_folder folder;
+    struct stat image;
+    bool found = false;
+    if (video_folder_list(&folder, path, &(siftcu_error){""}))
+        for (int i = 0; i < folder.count && !found; i++)
+            found = stat(folder.paths[i], &image) == 0 && is_same_file(&image, file);
+    video_folder_free(&folder);
+    return found;
+}
+
 static bool is_an_input(const options *opts, const struct stat *file)
 {
     const char *const names[] = {opts->inputs[0], opts->inputs[1], opts->mask, opts->target};
     struct stat input;
     for (size_t i = 0; i < sizeof names / sizeof *names && S_ISREG(file->st_mode); i++)
-        if (names[i] && look_up(names[i], STDIN_FILENO, &input) && is_same_file(&input, file))
+        if (names[i] && look_up(names[i], STDIN_FILENO, &input) &&
+            (S_ISDIR(input.st_mode) ? is_an_image_in(names[i], file) : is_same_file(&input, file)))
             return true;
     return false;
 }

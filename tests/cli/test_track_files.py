@@ -137,5 +137,6 @@ def test_progress_shows_only_on_a_terminal(clip):
     assert re.search(r"\r 25% \[#{5} {15}\] 0:00:\d\d left, frame 1 of 4, [\d.]+ fps", shown)
     assert re.search(r"\r +\rsiftcu: 4 frames in", shown)
     assert "frame 1 of 9," in on_a_terminal("track", clip, "--loop", "--frames", "9")
+    assert "frame 1 of 2," in on_a_terminal("track", clip, "--start", "0.04", "--duration", "0.08")
     assert on_a_terminal("track", clip, "--quiet") == ""
     assert "left" not in run("track", clip).stderr
