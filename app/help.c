@@ -29,7 +29,7 @@ int command_help(const options *opts)
            "  --device N                 the CUDA device (0)\n"
            "  --threads N                of the CPU back end (0: one for each core)\n"
            "  --max-features N           keep the best N of a frame (%d); 0 keeps all\n"
-           "  --upscale auto|on|off      double the image first; auto doubles up to 1 megapixel,\n"
+           "  --upscale auto|on|off      double the image first; auto doubles up to 0.5 megapixels,\n"
            "                             and in extract and match a photograph up to 3200 pixels a side\n"
            "  --descriptor root|classic  RootSIFT (the default) or Lowe's\n"
            "  --contrast X               the least DoG response, where white is 1 (%g)\n"

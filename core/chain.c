@@ -3,20 +3,28 @@
 #include <stdlib.h>
 
 enum {
-    FEATURES_PER_POINT = 2, /* so that there is a choice for the picture's empty parts */
-    LEAST_FEATURES = 1000,  /* so that a small budget does not weaken the camera's motion */
-    PIXELS_PER_POINT = 64,  /* closer than this, patches would say the same thing */
+    LEAST_FEATURES = 1000, /* so that a small budget does not weaken the camera's motion */
+    PIXELS_PER_POINT = 64, /* closer than this, patches would say the same thing */
     MOTION_FEATURES = 2048,
     MOTION_GUESSES = 256,  /* enough when a third of the matches move with the camera */
     TARGET_GUESSES = 2048, /* and when a fifth are on the target */
 };
 
 /* Tracks may close in to this share of an even spacing, but never to one pixel. */
-static const float closest_share = 0.15f, closest_pixels = 1.5f;
+static const float closest_share = 0.12f, closest_pixels = 1.5f;
 
+/* The spare features give a choice for the picture's empty parts. */
 int siftcu_features_for_budget(int budget)
 {
-    return budget ? siftcu_clamp(FEATURES_PER_POINT * budget, LEAST_FEATURES, SIFTCU_MAX_FEATURES) : 0;
+    return budget ? siftcu_clamp(budget + budget / 2, LEAST_FEATURES, SIFTCU_MAX_FEATURES) : 0;
+}
+
+/* 16 pixels at 720p. Larger pictures are softer, pixel for pixel, but not in proportion. */
+static float patch_radius(const siftcu_plan *plan)
+{
+    const float sigma = 2.0f * sqrtf(hypotf((float)plan->width, (float)plan->height) / hypotf(1280.0f, 720.0f));
+    const int level = siftcu_nearest_level(sigma, plan->octaves[0].step, plan->octave_count);
+    return SIFTCU_PATCH_SIGMAS * plan->octaves[0].step * siftcu_gaussian_sigma((float)(level + 1));
 }
 
 static float even_spacing(const siftcu_tracking *tracking, int points)
@@ -104,6 +112,7 @@ siftcu_status siftcu_chain_create(siftcu_chain **out, siftcu_context *context, c
                      .height = plan->height,
                      .first_step = plan->octaves[0].step,
                      .octave_count = plan->octave_count,
+                     .patch_radius = patch_radius(plan),
                      .budget = budget,
                      .track_capacity = 2 * budget},
     };

@@ -60,9 +60,9 @@ static siftcu_status build_slot(siftcu_extractor *extractor, const siftcu_image 
     siftcu_context *context = extractor->context;
     siftcu_extractor_drop_slot(extractor);
     siftcu_make_plan(&extractor->plan, &extractor->params, image);
-    /* Tracks are measured more precisely, and come closer to the edges of things, on small patches. */
+    /* A track's patch is small, so it gains nothing from a large feature. */
     if (extractor->chain)
-        extractor->plan.thresholds.largest_scale = 1.0f * SIFTCU_BASE_SIGMA * extractor->plan.octaves[0].step;
+        extractor->plan.thresholds.largest_scale = SIFTCU_BASE_SIGMA * extractor->plan.octaves[0].step;
     const siftcu_status status =
         context->ops->slot_create(&extractor->slot, context, &extractor->plan, extractor->chain, err);
     if (status != SIFTCU_OK)

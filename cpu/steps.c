@@ -3,7 +3,7 @@
 #include "cpu/parallel.h"
 #include "cpu/search.h"
 
-#include "core/tracking/budget.h"
+#include "core/tracking/publish.h"
 #include "core/tracking/target.h"
 
 enum { PARTS_PER_THREAD = 8 };

@@ -1,6 +1,6 @@
 #include "gpu/parallel.cuh"
 
-#include "core/tracking/budget.h"
+#include "core/tracking/publish.h"
 #include "core/tracking/target.h"
 
 extern "C" {

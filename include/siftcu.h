@@ -159,7 +159,7 @@ typedef enum siftcu_upscale {
     SIFTCU_UPSCALE_OFF,
 } siftcu_upscale;
 
-#define SIFTCU_AUTO_UPSCALE_PIXELS 1000000
+#define SIFTCU_AUTO_UPSCALE_PIXELS 500000
 
 typedef enum siftcu_descriptor {
     SIFTCU_DESCRIPTOR_ROOT,    /* RootSIFT, which matches better */

@@ -1,4 +1,4 @@
-/* Finding a track's first patch in a later frame: inverse-compositional Lucas-Kanade with an affine warp (Baker and
+/* Finding a track's anchor in a later frame: inverse-compositional Lucas-Kanade with an affine warp (Baker and
  * Matthews 2004), blind to brightness and contrast. Every function here is for a team.
  *
  * A small change in one of the warp's terms changes the patch by that term's *effect*. What a change of brightness or
@@ -11,16 +11,16 @@
 #include "core/scale_space.h"
 #include "core/tracking/tracking.h"
 
-enum { SIFTCU_ALIGNMENT_ROUNDS = 6, SIFTCU_INNER_SPOTS = 32 };
+enum { SIFTCU_ALIGNMENT_ROUNDS = 6 };
 
-#define SIFTCU_PATCH_SIGMAS 6.0f    /* a patch's radius, in the blur of the level that it is read from */
 #define SIFTCU_SHAPE_STIFFNESS 2.0f /* a patch says little about its own shape, which therefore changes slowly */
 #define SIFTCU_SETTLED 0.004f       /* a step, in radii, that ends the alignment */
+#define SIFTCU_MAX_MISMATCH 0.2f
+#define SIFTCU_MAX_DOUBT 0.14f /* the shift, in radii, that would explain a patch's mismatch */
 
 typedef struct siftcu_alignment {
     siftcu_warp warp;
-    float mismatch;       /* the share of the patch's variance that the anchor does not explain; 1 or NaN for none */
-    float inner_mismatch; /* the same measure, as if all the patch were as wrong as its middle */
+    float mismatch; /* the share of the patch's variance that the anchor does not explain; 1 if it failed */
 } siftcu_alignment;
 
 SIFTCU_MATH float siftcu_warp_radius(siftcu_warp warp)
@@ -81,6 +81,14 @@ SIFTCU_STEP void siftcu_sample_anchor(siftcu_anchor *anchor, const siftcu_turn *
     }
 }
 
+/* A patch with little to hold it in some direction slides far for a small mismatch, so it is allowed less. The
+ * arguments are the solver's entries for position. */
+SIFTCU_MATH float siftcu_tolerance(float uu, float uv, float vv)
+{
+    const float loosest = 0.5f * (uu + vv) + sqrtf(0.25f * (uu - vv) * (uu - vv) + uv * uv);
+    return fminf(SIFTCU_MAX_MISMATCH, SIFTCU_MAX_DOUBT * SIFTCU_MAX_DOUBT / loosest);
+}
+
 SIFTCU_STEP void siftcu_make_anchor(siftcu_anchor *anchor, const siftcu_turn *turn, siftcu_warp warp)
 {
     enum { TERMS = SIFTCU_WARP_TERMS };
@@ -119,6 +127,8 @@ SIFTCU_STEP void siftcu_make_anchor(siftcu_anchor *anchor, const siftcu_turn *tu
         for (int j = 0; j < TERMS; j++)
             anchor->solver[k][j] = (float)row[j];
     }
+    siftcu_team_wait();
+    anchor->tolerance = siftcu_tolerance(anchor->solver[0][0], anchor->solver[0][1], anchor->solver[1][1]);
 }
 
 /* Undoes a small change, given by its terms, on the patch's side of a warp. */
@@ -140,10 +150,10 @@ SIFTCU_STEP float siftcu_improve_alignment(siftcu_alignment *alignment, const si
     enum { TERMS = SIFTCU_WARP_TERMS };
     const siftcu_warp warp = alignment->warp;
     const float centre = siftcu_read_spot(view, warp, 0.0f, 0.0f); /* keeps the sums small, and so precise */
-    float seen[SIFTCU_SPOTS / SIFTCU_TEAM], sum = 0.0f, squares = 0.0f, gain = 0.0f, along[TERMS] = {0};
+    float sum = 0.0f, squares = 0.0f, gain = 0.0f, along[TERMS] = {0};
     for (int own = 0; own < SIFTCU_SPOTS / SIFTCU_TEAM; own++) {
         const int i = own * SIFTCU_TEAM + siftcu_member();
-        const float grey = seen[own] = siftcu_read_spot(view, warp, spots->u[i], spots->v[i]) - centre;
+        const float grey = siftcu_read_spot(view, warp, spots->u[i], spots->v[i]) - centre;
         float effects[TERMS];
         siftcu_effects(effects, anchor->slope_u[i], anchor->slope_v[i], spots->u[i], spots->v[i]);
         sum += grey, squares += grey * grey, gain += grey * anchor->grey[i];
@@ -152,14 +162,8 @@ SIFTCU_STEP float siftcu_improve_alignment(siftcu_alignment *alignment, const si
             along[k] += grey * effects[k];
     }
     sum = siftcu_team_sum(sum), gain = siftcu_team_sum(gain);
-    const float mean = sum / SIFTCU_SPOTS, variance = siftcu_team_sum(squares) - sum * mean;
-    float inner = 0.0f;
-    for (int own = 0; own < SIFTCU_INNER_SPOTS / SIFTCU_TEAM; own++) {
-        const float error = seen[own] - mean - gain * anchor->grey[own * SIFTCU_TEAM + siftcu_member()];
-        inner += error * error;
-    }
+    const float variance = siftcu_team_sum(squares) - sum * sum / SIFTCU_SPOTS;
     alignment->mismatch = 1.0f - gain * fmaxf(gain, 0.0f) / variance;
-    alignment->inner_mismatch = siftcu_team_sum(inner) * ((float)SIFTCU_SPOTS / SIFTCU_INNER_SPOTS) / variance;
 
     const float scale = 1.0f / sqrtf(variance);
     float change[TERMS] = {0};
@@ -176,12 +180,12 @@ SIFTCU_STEP float siftcu_improve_alignment(siftcu_alignment *alignment, const si
 SIFTCU_STEP siftcu_alignment siftcu_align(const siftcu_anchor *anchor, const siftcu_turn *turn, siftcu_warp start)
 {
     const siftcu_view view = siftcu_choose_view(turn, start);
-    siftcu_alignment alignment = {start, 1.0f, 1.0f};
+    siftcu_alignment alignment = {start, 1.0f};
     for (int round = 0; round < SIFTCU_ALIGNMENT_ROUNDS; round++) {
         const float step = siftcu_improve_alignment(&alignment, anchor, turn->tracking.spots, view);
         if (step < SIFTCU_SETTLED * SIFTCU_SETTLED)
             return alignment;
-        if (!(alignment.mismatch < (round ? 0.5f : 0.95f)))
+        if (!(alignment.mismatch < (round ? 0.5f : 0.95f))) /* hopeless, or NaN on a flat patch */
             break;
     }
     alignment.mismatch = 1.0f;

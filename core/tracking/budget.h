@@ -1,4 +1,4 @@
-/* The last steps of a turn: who gets a point in the frame.
+/* Who gets a point in the frame.
  *
  * Tracks that were seen come first, the oldest first. What is left goes to new tracks, by tier: a feature's tier is the
  * coarsest grid in which it has a cell to itself, so the emptiest parts of the picture fill first. */
@@ -8,16 +8,10 @@
 #include "core/tracking/follow.h"
 #include "core/tracking/motion.h"
 
-#define SIFTCU_RADIUS_PER_SCALE 4.0f
-#define SIFTCU_FIRST_MISMATCH 0.02f /* what is taken as usual until a track has a record */
-
 /* The patch that a track would begin with. */
 SIFTCU_STEP siftcu_warp siftcu_first_warp(const siftcu_tracking *tracking, siftcu_keypoint feature)
 {
-    const int level = siftcu_nearest_level(feature.scale * SIFTCU_RADIUS_PER_SCALE / SIFTCU_PATCH_SIGMAS,
-                                           tracking->first_step, tracking->octave_count);
-    const float radius = SIFTCU_PATCH_SIGMAS * tracking->first_step * siftcu_gaussian_sigma((float)(level + 1));
-    const float ux = radius * cosf(feature.angle), uy = radius * sinf(feature.angle);
+    const float ux = tracking->patch_radius * cosf(feature.angle), uy = tracking->patch_radius * sinf(feature.angle);
     const siftcu_warp warp = {feature.x, feature.y, ux, uy, -uy, ux};
     return warp;
 }
@@ -54,8 +48,7 @@ SIFTCU_STEP int siftcu_feature_tier(const siftcu_turn *turn, int index)
     for (int i = 1; i < SIFTCU_TIERS; i++)
         tier +=
             siftcu_holder(&tracking->tiers[i], feature.x, feature.y, SIFTCU_OWN_CELL, tracking->state->stamp) == place;
-    const bool usable =
-        tier && feature.response > 0.0f && siftcu_is_in_view(tracking, siftcu_first_warp(tracking, feature));
+    const bool usable = tier && siftcu_is_in_view(tracking, siftcu_first_warp(tracking, feature));
     return usable && !siftcu_is_crowded(turn, 1, feature.x, feature.y, place) ? tier : 0;
 }
 
@@ -148,74 +141,6 @@ SIFTCU_STEP void siftcu_spend_budget(const siftcu_turn *turn)
         state->next_id += started;
         *turn->tracking.reference.count = siftcu_count_matched(turn, &turn->tracking.reference);
     }
-}
-
-SIFTCU_STEP void siftcu_publish(const siftcu_turn *turn, const siftcu_track *track, int index)
-{
-    const siftcu_warp warp = track->warp;
-    const siftcu_keypoint keypoint = {warp.x, warp.y, track->scale_per_radius * siftcu_warp_radius(warp),
-                                      atan2f(warp.uy - warp.vx, warp.ux + warp.vy), track->response};
-    const bool linked = track->point_index >= 0;
-    const siftcu_track_point point = {track->id,
-                                      keypoint,
-                                      track->age,
-                                      track->point_index,
-                                      linked ? track->previous_x : warp.x,
-                                      linked ? track->previous_y : warp.y,
-                                      track->background};
-    turn->points[index] = point;
-    turn->point_keypoints[index] = keypoint;
-}
-
-/* For a team. `number` counts the tracks that start in this frame. */
-SIFTCU_STEP void siftcu_start_track(const siftcu_turn *turn, int number)
-{
-    const siftcu_tracking *tracking = &turn->tracking;
-    const siftcu_tracking_state *state = tracking->state;
-    const int index = state->continued + number;
-    const int seat = tracking->lines[state->line][state->track_count - state->started + number];
-    const siftcu_keypoint feature = turn->features[tracking->point_sources[index]];
-    const siftcu_warp warp = siftcu_first_warp(tracking, feature);
-    siftcu_make_anchor(&tracking->anchors[seat], turn, warp);
-    if (siftcu_member() > 0)
-        return;
-    siftcu_track track = {state->next_id - state->started + number,
-                          warp,
-                          0.0f,
-                          0.0f,
-                          SIFTCU_FIRST_MISMATCH,
-                          feature.scale / siftcu_warp_radius(warp),
-                          feature.response,
-                          0,
-                          1,
-                          0,
-                          -1,
-                          warp.x,
-                          warp.y,
-                          false};
-    siftcu_publish(turn, &track, index);
-    track.point_index = index;
-    tracking->tracks[seat] = track;
-}
-
-/* Also makes the frame the reference. */
-SIFTCU_STEP void siftcu_publish_points(const siftcu_turn *turn, siftcu_part part)
-{
-    const siftcu_tracking *tracking = &turn->tracking;
-    const siftcu_counterpart *reference = &tracking->reference;
-    if (!tracking->state->adopted)
-        return;
-    SIFTCU_FOR_TEAMS (number, tracking->state->started, part)
-        siftcu_start_track(turn, number);
-    SIFTCU_FOR_EACH (index, tracking->state->continued, part) {
-        siftcu_track *track = &tracking->tracks[tracking->point_sources[index]];
-        siftcu_publish(turn, track, index);
-        track->point_index = index;
-    }
-    SIFTCU_FOR_EACH (i, *reference->count, part)
-        reference->keypoints[i] = turn->features[i];
-    SIFTCU_FOR_EACH (i, *reference->count * (int)(SIFTCU_DESCRIPTOR_BYTES / sizeof(uint64_t)), part)
-        ((uint64_t *)reference->descriptors)[i] = ((const uint64_t *)turn->descriptors)[i];
 }
 
 #endif

@@ -12,12 +12,13 @@
 
 typedef enum siftcu_fate { SIFTCU_FATE_ENDED, SIFTCU_FATE_ASLEEP, SIFTCU_FATE_SEEN } siftcu_fate;
 
-#define SIFTCU_LONGEST_SLEEP 60
-#define SIFTCU_SIGHTINGS_TO_SLEEP 3 /* a track that fails sooner began at nothing real */
-#define SIFTCU_MAX_MISMATCH 0.2f
-#define SIFTCU_MISMATCH_RISE 4.0f /* over what is usual for the track: more means that something is covering it */
-#define SIFTCU_MISMATCH_SLACK 0.03f
-#define SIFTCU_MAX_STRAY 0.4f /* from where it was expected, in radii */
+enum {
+    SIFTCU_LONGEST_SLEEP = 60, /* frames */
+    SIFTCU_PROBATION = 10,     /* sightings, before which a track may have begun at water, leaves or noise */
+};
+
+#define SIFTCU_LONGEST_FLIGHT 3.0f /* in radii: how far a sleeper's own motion can be trusted to carry it */
+#define SIFTCU_MAX_STRAY 0.4f      /* from where it was expected, in radii */
 #define SIFTCU_MAX_STRETCH 2.0f
 #define SIFTCU_BORDER_RADII 0.7f
 
@@ -55,10 +56,9 @@ SIFTCU_MATH siftcu_warp siftcu_shift_warp(siftcu_warp warp, siftcu_point shift)
 }
 
 /* Aligns from `start`. The mismatch is 1 unless the result can be believed. */
-SIFTCU_STEP siftcu_alignment siftcu_look(const siftcu_turn *turn, const siftcu_anchor *anchor, siftcu_warp start,
-                                         float tolerance)
+SIFTCU_STEP siftcu_alignment siftcu_look(const siftcu_turn *turn, const siftcu_anchor *anchor, siftcu_warp start)
 {
-    const siftcu_alignment missed = {start, 1.0f, 1.0f};
+    const siftcu_alignment missed = {start, 1.0f};
     if (!siftcu_is_in_view(&turn->tracking, start))
         return missed;
     const siftcu_alignment found = siftcu_align(anchor, turn, start);
@@ -66,7 +66,7 @@ SIFTCU_STEP siftcu_alignment siftcu_look(const siftcu_turn *turn, const siftcu_a
     const float area = warp.ux * warp.vy - warp.vx * warp.uy;
     const float axes = siftcu_square_distance(warp.ux, warp.uy) + siftcu_square_distance(warp.vx, warp.vy);
     const bool believable =
-        found.mismatch < tolerance && found.inner_mismatch < 1.5f * tolerance &&
+        found.mismatch < anchor->tolerance &&
         siftcu_square_distance(warp.x - start.x, warp.y - start.y) < SIFTCU_MAX_STRAY * SIFTCU_MAX_STRAY * area &&
         axes < (SIFTCU_MAX_STRETCH + 1.0f / SIFTCU_MAX_STRETCH) * area && siftcu_is_in_view(&turn->tracking, warp);
     return believable ? found : missed;
@@ -96,16 +96,15 @@ SIFTCU_MATH unsigned siftcu_shifts_near(const siftcu_point *shifts, siftcu_point
 SIFTCU_STEP siftcu_alignment siftcu_search_for(const siftcu_turn *turn, const siftcu_track *track,
                                                const siftcu_anchor *anchor, siftcu_warp carried, siftcu_point own_shift)
 {
-    const float usual = track->usual_mismatch, reach = 0.2f * siftcu_warp_radius(carried);
-    const float tolerance = fminf(SIFTCU_MAX_MISMATCH, SIFTCU_MISMATCH_RISE * usual + SIFTCU_MISMATCH_SLACK) *
-                            (track->unseen ? 0.5f : 1.0f);
-    siftcu_alignment best = {carried, 1.0f, 1.0f};
+    const float reach = 0.2f * siftcu_warp_radius(carried);
+    const float beyond_doubt = anchor->tolerance * (track->sightings > 1 ? 0.5f : 0.1f);
+    siftcu_alignment best = {carried, 1.0f};
     siftcu_point shift = own_shift;
     for (unsigned tried = 0;;) {
-        const siftcu_alignment found = siftcu_look(turn, anchor, siftcu_shift_warp(carried, shift), tolerance);
-        if (found.mismatch < 0.5f * best.mismatch)
+        const siftcu_alignment found = siftcu_look(turn, anchor, siftcu_shift_warp(carried, shift));
+        if (found.mismatch < 0.5f * best.mismatch && (!track->unseen || found.mismatch < 0.5f * SIFTCU_MAX_MISMATCH))
             best = found;
-        if (track->unseen || best.mismatch < (track->sightings > 1 ? 0.5f : 0.1f) * tolerance)
+        if (track->unseen || best.mismatch < beyond_doubt)
             return best;
 
         siftcu_point shifts[SIFTCU_CELLS_AROUND];
@@ -124,49 +123,73 @@ SIFTCU_STEP siftcu_alignment siftcu_search_for(const siftcu_turn *turn, const si
     }
 }
 
+SIFTCU_STEP siftcu_fate siftcu_miss(const siftcu_turn *turn, siftcu_track *track, siftcu_warp expected)
+{
+    track->warp = expected;
+    track->unseen++;
+    const float flight = (float)track->unseen * sqrtf(siftcu_square_distance(track->own_dx, track->own_dy));
+    const bool hopeful = track->unseen <= siftcu_min(SIFTCU_LONGEST_SLEEP, SIFTCU_PROBATION * track->sightings) &&
+                         flight < SIFTCU_LONGEST_FLIGHT * siftcu_warp_radius(expected);
+    const bool masked =
+        siftcu_is_in_view(&turn->tracking, expected) && !siftcu_mask_allows(*turn->mask, expected.x, expected.y);
+    return hopeful && !masked ? SIFTCU_FATE_ASLEEP : SIFTCU_FATE_ENDED;
+}
+
+/* A new anchor brings a little drift, so one is replaced only when the view has changed enough that it will soon fail,
+ * and has changed slowly: a quick change is something passing in front. */
+SIFTCU_STEP void siftcu_note_wear(siftcu_track *track, float mismatch, float tolerance)
+{
+    if (track->anchor_uses++ < 2)
+        track->early_mismatch = fmaxf(track->early_mismatch, mismatch);
+    track->anchor_worn = !track->unseen && mismatch > 0.5f * tolerance && mismatch > 3.0f * track->early_mismatch &&
+                         mismatch < 1.3f * track->last_mismatch;
+    track->last_mismatch = mismatch;
+}
+
+/* (dx, dy) is how far the track has come beyond the camera's motion. A sleeper has been carried along, so a surprise is
+ * spread over all its sleep. Motion that is only jitter would add up while a track sleeps, and so counts as none. */
+SIFTCU_STEP void siftcu_note_motion(siftcu_track *track, float dx, float dy, float frames, float threshold)
+{
+    const float span = frames + (float)track->unseen;
+    const float own_dx = track->own_dx + (dx - track->own_dx * frames) / span;
+    const float own_dy = track->own_dy + (dy - track->own_dy * frames) / span;
+    const bool jitter = siftcu_square_distance(own_dx, own_dy) < 0.1f * threshold * threshold;
+    track->own_dx = jitter ? 0.0f : own_dx, track->own_dy = jitter ? 0.0f : own_dy;
+    track->background = siftcu_square_distance(dx, dy) < threshold * threshold;
+}
+
 /* For a team. Moves the track into the new frame, measured or not. */
 SIFTCU_STEP siftcu_fate siftcu_follow(const siftcu_turn *turn, siftcu_track *track, const siftcu_anchor *anchor)
 {
-    const siftcu_tracking *tracking = &turn->tracking;
-    const siftcu_tracking_state *state = tracking->state;
+    const siftcu_tracking_state *state = turn->tracking.state;
     if (!siftcu_projects_soundly(&state->motion, track->warp.x, track->warp.y))
         return SIFTCU_FATE_ENDED;
-    const float frames = (float)state->frames_back, still = tracking->reference.fitting.threshold;
+    const float frames = (float)state->frames_back;
     const siftcu_warp carried = siftcu_carry_warp(&state->motion, track->warp);
     const siftcu_point own_shift = {track->own_dx * frames, track->own_dy * frames};
     const siftcu_alignment found = siftcu_search_for(turn, track, anchor, carried, own_shift);
 
     track->previous_x = track->warp.x, track->previous_y = track->warp.y;
     track->age += state->frames_back;
-    if (found.mismatch == 1.0f) {
-        track->warp = siftcu_shift_warp(carried, own_shift);
-        track->unseen++;
-        const bool hopeful = track->sightings >= SIFTCU_SIGHTINGS_TO_SLEEP && track->unseen <= SIFTCU_LONGEST_SLEEP;
-        const bool masked =
-            siftcu_is_in_view(tracking, track->warp) && !siftcu_mask_allows(*turn->mask, track->warp.x, track->warp.y);
-        return hopeful && !masked ? SIFTCU_FATE_ASLEEP : SIFTCU_FATE_ENDED;
-    }
-
-    /* A sleeper has been carried along, so what it has strayed by is spread over all its sleep. */
-    const float dx = found.warp.x - carried.x, dy = found.warp.y - carried.y, span = frames + (float)track->unseen;
-    const float own_dx = track->own_dx + (dx - own_shift.x) / span, own_dy = track->own_dy + (dy - own_shift.y) / span;
-    const bool jitter = siftcu_square_distance(own_dx, own_dy) < 0.1f * still * still;
-    track->own_dx = jitter ? 0.0f : own_dx, track->own_dy = jitter ? 0.0f : own_dy;
-    track->background = siftcu_square_distance(dx, dy) < still * still;
+    if (found.mismatch == 1.0f)
+        return siftcu_miss(turn, track, siftcu_shift_warp(carried, own_shift));
+    siftcu_note_motion(track, found.warp.x - carried.x, found.warp.y - carried.y, frames,
+                       turn->tracking.reference.fitting.threshold);
+    siftcu_note_wear(track, found.mismatch, anchor->tolerance);
     track->warp = found.warp;
-    track->usual_mismatch += (found.mismatch - track->usual_mismatch) * fmaxf(1.0f / (float)track->sightings, 0.1f);
     track->sightings++;
     track->unseen = 0;
     return siftcu_mask_allows(*turn->mask, found.warp.x, found.warp.y) ? SIFTCU_FATE_SEEN : SIFTCU_FATE_ENDED;
 }
 
-SIFTCU_STEP void siftcu_claim_tiers(const siftcu_tracking *tracking, float x, float y, int place)
+SIFTCU_STEP void siftcu_claim_tiers(const siftcu_tracking *tracking, float x, float y, int place, int first_tier)
 {
-    for (int tier = 0; tier < SIFTCU_TIERS; tier++)
+    for (int tier = first_tier; tier < SIFTCU_TIERS; tier++)
         siftcu_claim(&tracking->tiers[tier], x, y, tracking->state->stamp, place);
 }
 
-/* The tracks that are seen claim their places in the picture, and the frame's features queue behind them. */
+/* The tracks that are seen claim their places in the picture, and the frame's features queue behind them. A track
+ * that failed its probation holds on to the coarse tiers, so that other places get new tracks before its own. */
 SIFTCU_STEP void siftcu_follow_tracks(const siftcu_turn *turn, siftcu_part part)
 {
     const siftcu_tracking *tracking = &turn->tracking;
@@ -174,7 +197,7 @@ SIFTCU_STEP void siftcu_follow_tracks(const siftcu_turn *turn, siftcu_part part)
     if (!state->adopted)
         return;
     SIFTCU_FOR_EACH (i, *turn->feature_count, part)
-        siftcu_claim_tiers(tracking, turn->features[i].x, turn->features[i].y, tracking->track_capacity + i);
+        siftcu_claim_tiers(tracking, turn->features[i].x, turn->features[i].y, tracking->track_capacity + i, 0);
     SIFTCU_FOR_TEAMS (place, state->track_count, part) {
         const int seat = tracking->lines[state->line][place];
         siftcu_track track = tracking->tracks[seat];
@@ -185,7 +208,10 @@ SIFTCU_STEP void siftcu_follow_tracks(const siftcu_turn *turn, siftcu_part part)
         tracking->tracks[seat] = track;
         tracking->fates[place] = (uint8_t)fate;
         if (fate == SIFTCU_FATE_SEEN)
-            siftcu_claim_tiers(tracking, track.warp.x, track.warp.y, place);
+            siftcu_claim_tiers(tracking, track.warp.x, track.warp.y, place, 0);
+        else if (fate == SIFTCU_FATE_ASLEEP && track.sightings < SIFTCU_PROBATION &&
+                 siftcu_is_in_view(tracking, track.warp))
+            siftcu_claim_tiers(tracking, track.warp.x, track.warp.y, place, 2);
     }
 }
 

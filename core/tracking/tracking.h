@@ -13,6 +13,8 @@ enum {
     SIFTCU_TIERS = 5,      /* grids, each twice as coarse as the last, that spread new tracks */
 };
 
+#define SIFTCU_PATCH_SIGMAS 8.0f /* a patch's radius, in the blur of the level that it is read from */
+
 /* Spot (u, v) of a patch lies at (x + ux u + vx v, y + uy u + vy v) in the image. */
 typedef struct siftcu_warp {
     float x, y, ux, uy, vx, vy;
@@ -23,25 +25,27 @@ typedef struct siftcu_spots {
     float u[SIFTCU_SPOTS], v[SIFTCU_SPOTS];
 } siftcu_spots;
 
-/* A track's first patch, with all that aligning it needs: see alignment.h. */
+/* The patch that a track is aligned to, with all that aligning it needs: see alignment.h. */
 typedef struct siftcu_anchor {
     float grey[SIFTCU_SPOTS]; /* less its mean, and of length 1 */
     float slope_u[SIFTCU_SPOTS], slope_v[SIFTCU_SPOTS];
     float in_brightness[SIFTCU_WARP_TERMS], in_contrast[SIFTCU_WARP_TERMS];
     float solver[SIFTCU_WARP_TERMS][SIFTCU_WARP_TERMS];
+    float tolerance; /* the mismatch at which its position is no longer sure */
 } siftcu_anchor;
 
 typedef struct siftcu_track {
     int64_t id;
     siftcu_warp warp;
-    float own_dx, own_dy; /* its motion in a frame, beyond the camera's */
-    float usual_mismatch;
+    float own_dx, own_dy;                /* its motion in a frame, beyond the camera's */
+    float early_mismatch, last_mismatch; /* just after its anchor was made, and when last seen */
     float scale_per_radius, response;
     int age, sightings;
+    int anchor_uses;
     int unseen;      /* frames since it was last measured, lost ones aside */
     int point_index; /* among the reference's points, or -1 */
     float previous_x, previous_y;
-    bool background;
+    bool background, anchor_worn;
 } siftcu_track;
 
 /* Square cells over the image, each held by the first in line of those who claim it: see grid.h. */
@@ -82,6 +86,7 @@ typedef struct siftcu_tracking {
     int width, height;
     float first_step;
     int octave_count;
+    float patch_radius; /* of a new track */
     int budget, track_capacity;
     siftcu_tracking_state *state;
     siftcu_spots *spots;
