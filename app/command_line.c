@@ -50,6 +50,9 @@ enum option_id {
     HELP,
     VERSION,
     SCREENSHOT,
+    VIEW,
+    VIDEO,
+    PICTURE,
 };
 
 typedef uint64_t option_set;
@@ -60,7 +63,7 @@ typedef uint64_t option_set;
     (BIT(BACKEND) | BIT(DEVICE) | BIT(THREADS) | BIT(MAX_FEATURES) | BIT(UPSCALE) | BIT(DESCRIPTOR) | BIT(CONTRAST) |  \
      BIT(EDGE) | BIT(MASK) | BIT(QUIET) | READING)
 #define TRACKING (EXTRACTING | BIT(RATIO) | BIT(TARGET) | BIT(FRAMES) | BIT(DURATION) | BIT(DECODERS))
-#define TRACK_FILES (BIT(TRACKS) | BIT(MOTION) | BIT(CORNERS) | BIT(FEATURES))
+#define TRACK_FILES (BIT(TRACKS) | BIT(MOTION) | BIT(CORNERS) | BIT(FEATURES) | BIT(VIDEO) | BIT(VIEW))
 
 static const struct option long_options[] = {
     {"backend", required_argument, NULL, BACKEND},
@@ -92,6 +95,9 @@ static const struct option long_options[] = {
     {"target", required_argument, NULL, TARGET},
     {"model", required_argument, NULL, MODEL},
     {"screenshot", required_argument, NULL, SCREENSHOT},
+    {"view", required_argument, NULL, VIEW},
+    {"video", required_argument, NULL, VIDEO},
+    {"picture", required_argument, NULL, PICTURE},
     {"json", no_argument, NULL, JSON},
     {"quiet", no_argument, NULL, QUIET},
     {"help", no_argument, NULL, HELP},
@@ -108,12 +114,13 @@ typedef struct command {
 
 /* The first is the default. */
 static const command commands[] = {
-    {"play", " [INPUT]", command_play, 0, 1, TRACKING | BIT(LOOP) | BIT(SCREENSHOT), 0},
-    {"camera", " [DEVICE] [--list]", command_camera, 0, 1, TRACKING | BIT(LIST) | BIT(SCREENSHOT), 0},
+    {"play", " [INPUT]", command_play, 0, 1, TRACKING | BIT(LOOP) | BIT(SCREENSHOT) | BIT(VIEW), 0},
+    {"camera", " [DEVICE] [--list]", command_camera, 0, 1, TRACKING | BIT(LIST) | BIT(SCREENSHOT) | BIT(VIEW), 0},
     {"track", " INPUT [--tracks F.csv]", command_track, 1, 1, TRACKING | BIT(LOOP) | TRACK_FILES, 0},
     {"bench", " [INPUT] [--json]", command_bench, 0, 1, TRACKING | BIT(JSON), 0},
     {"extract", " IMAGE -o F.key", command_extract, 1, 1, EXTRACTING | BIT(OUTPUT), BIT(OUTPUT)},
-    {"match", " A B [-o F.csv]", command_match, 2, 2, EXTRACTING | BIT(RATIO) | BIT(MODEL) | BIT(OUTPUT), 0},
+    {"match", " A B [-o F.csv]", command_match, 2, 2, EXTRACTING | BIT(RATIO) | BIT(MODEL) | BIT(OUTPUT) | BIT(PICTURE),
+     0},
     {"devices", "", command_devices, 0, 0, BIT(QUIET), 0},
     {"help", " [COMMAND]", command_help, 0, 1, BIT(QUIET), 0},
 };
@@ -147,12 +154,19 @@ static bool read_path(const char *name, const char *text, const char *what, cons
     return (text[0] && strcmp(text, "-") != 0) || report_error("--%s takes %s, not '%s'", name, what, text);
 }
 
-static bool read_png_name(const char *name, const char *text, options *opts)
+static bool read_png_name(const char *name, const char *text, const char **value)
 {
-    if (!option_has_extension(text, ".png"))
-        return report_error("--%s takes a name that ends in .png, not '%s'", name, text);
-    opts->output = text;
-    return true;
+    *value = text;
+    return option_has_extension(text, ".png") ||
+           report_error("--%s takes a name that ends in .png, not '%s'", name, text);
+}
+
+static bool read_video_name(const char *name, const char *text, const char **value)
+{
+    *value = text;
+    return option_has_extension(text, ".mp4") || option_has_extension(text, ".mov") ||
+           option_has_extension(text, ".mkv") ||
+           report_error("--%s takes a name that ends in .mp4, .mov or .mkv, not '%s'", name, text);
 }
 
 static bool read_video_option(int id, const char *name, const char *text, video_options *video)
@@ -239,7 +253,15 @@ static bool read_option(int id, const char *text, options *opts)
     case OUTPUT:
         return read_text_output_name(name, text, &opts->output);
     case SCREENSHOT:
-        return read_png_name(name, text, opts);
+        return read_png_name(name, text, &opts->output);
+    case PICTURE:
+        return read_png_name(name, text, &opts->picture);
+    case VIDEO:
+        return read_video_name(name, text, &opts->recording);
+    case VIEW:
+        valid = option_read_choice(name, text, VIEW_NAMES, &number);
+        opts->view = number;
+        return valid;
     default:
         return read_video_option(id, name, text, &opts->video);
     }
@@ -266,6 +288,7 @@ static bool read_options(int argc, char **argv, options *opts, option_set *given
             return false;
         *given |= BIT(id);
     }
+    opts->max_features_given = *given & BIT(MAX_FEATURES);
     opts->loop = *given & BIT(LOOP);
     opts->list = *given & BIT(LIST);
     opts->json = *given & BIT(JSON);
@@ -290,6 +313,8 @@ static bool check_usage(const command *chosen, int inputs, option_set given)
         return report_error("usage: siftcu %s%s" SEE_HELP, chosen->name, chosen->arguments);
     if (given & BIT(CORNERS) && !(given & BIT(TARGET)))
         return report_error("--corners needs --target" SEE_HELP);
+    if (given & BIT(VIEW) && chosen->allowed & ~given & BIT(VIDEO))
+        return report_error("--view needs --video" SEE_HELP);
     return true;
 }
 

@@ -25,11 +25,11 @@ static size_t pixels_of(const siftcu_image *image)
     return (size_t)image->width * image->height;
 }
 
-static void free_slot(const masks *set, mask_slot *slot)
+static void free_slot(const masks *set, siftcu_image *slot)
 {
-    if (slot->image.pixels)
-        siftcu_free(set->work->context, SIFTCU_MEMORY_DEVICE, (void *)slot->image.pixels);
-    slot->image = (siftcu_image)SIFTCU_IMAGE_DEFAULTS;
+    if (slot->pixels)
+        siftcu_free(set->work->context, SIFTCU_MEMORY_DEVICE, (void *)slot->pixels);
+    *slot = (siftcu_image)SIFTCU_IMAGE_DEFAULTS;
 }
 
 void masks_close(masks *set)
@@ -41,7 +41,7 @@ void masks_close(masks *set)
     free(set->scratch);
 }
 
-static bool make_room(masks *set, mask_slot *slot, const siftcu_image *picture)
+static bool make_room(masks *set, siftcu_image *slot, const siftcu_image *picture)
 {
     const size_t pixels = pixels_of(picture);
     if (pixels > set->scratch_pixels) {
@@ -51,29 +51,29 @@ static bool make_room(masks *set, mask_slot *slot, const siftcu_image *picture)
     }
     if (!set->scratch)
         return fail(set, "out of memory");
-    if (pixels != pixels_of(&slot->image)) {
+    if (pixels != pixels_of(slot)) {
         free_slot(set, slot);
         void *memory = NULL;
         if (siftcu_alloc(set->work->context, SIFTCU_MEMORY_DEVICE, pixels, &memory, &set->work->err) != SIFTCU_OK)
             return fail(set, "%s", set->work->err.message);
-        slot->image.pixels = memory;
+        slot->pixels = memory;
     }
-    slot->image.stride = slot->image.width = picture->width;
-    slot->image.height = picture->height;
-    slot->image.memory = SIFTCU_MEMORY_DEVICE;
+    slot->stride = slot->width = picture->width;
+    slot->height = picture->height;
+    slot->memory = SIFTCU_MEMORY_DEVICE;
     return true;
 }
 
 static bool upload(masks *set, const siftcu_image *picture)
 {
-    mask_slot *slot = &set->slots[set->loaded % set->slot_count];
+    siftcu_image *slot = &set->slots[set->loaded % set->slot_count];
     if (!make_room(set, slot, picture))
         return false;
     const size_t pixels = pixels_of(picture);
     uint8_t *mask = (uint8_t *)set->scratch + pixels * sizeof(uint16_t);
     mask_from_picture(picture, set->scratch, mask);
-    slot->serial = ++set->loaded;
-    return siftcu_copy(set->work->context, (void *)slot->image.pixels, mask, pixels, &set->work->err) == SIFTCU_OK ||
+    set->loaded++;
+    return siftcu_copy(set->work->context, (void *)slot->pixels, mask, pixels, &set->work->err) == SIFTCU_OK ||
            fail(set, "%s", set->work->err.message);
 }
 
@@ -143,14 +143,9 @@ bool masks_attach(masks *set, int64_t index, siftcu_image *image)
         return true;
     if (set->source && !load(set, index))
         return false;
-    const siftcu_image *mask = image->mask = &set->slots[(set->loaded - 1) % set->slot_count].image;
+    const siftcu_image *mask = image->mask = &set->slots[(set->loaded - 1) % set->slot_count];
     if (mask->width == image->width && mask->height == image->height)
         return true;
     return fail(set, "the mask is %dx%d, but frame %" PRId64 " is %dx%d", mask->width, mask->height, index,
                 image->width, image->height);
-}
-
-int64_t masks_serial(const siftcu_image *mask)
-{
-    return mask ? ((const mask_slot *)mask)->serial : 0;
 }

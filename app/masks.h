@@ -4,16 +4,11 @@
 
 #include "app/job.h"
 
-typedef struct mask_slot {
-    siftcu_image image;
-    int64_t serial; /* differs for each mask that was read */
-} mask_slot;
-
 typedef struct masks {
     job *work;
     video_source *source; /* NULL without --mask, and once a fixed mask is read */
     int64_t next_index, loaded;
-    mask_slot *slots;
+    siftcu_image *slots;
     int slot_count;
     void *scratch;
     size_t scratch_pixels;
@@ -25,8 +20,5 @@ void masks_close(masks *set);
 
 /* Gives the image the mask of the frame with this index, unless there are no masks. */
 bool masks_attach(masks *set, int64_t index, siftcu_image *image);
-
-/* Of a mask that was attached; 0 for NULL. */
-int64_t masks_serial(const siftcu_image *mask);
 
 #endif

@@ -1,6 +1,7 @@
 /* siftcu match: the mutual matches between two images, and the geometry that they agree on. */
 #include "app/commands.h"
 #include "app/decimal.h"
+#include "app/match_picture.h"
 #include "app/output_set.h"
 #include "app/pairing.h"
 #include "app/report.h"
@@ -39,13 +40,15 @@ static void summarise(char text[MAX_SUMMARY_CHARS], const pictures *set, const p
         text += sprintf(text, "%16.9g %16.9g %16.9g\n", row[0], row[1], row[2]);
 }
 
-static int run(const options *opts, output *table, char summary[MAX_SUMMARY_CHARS])
+static int run(const options *opts, output *table, output *picture, char summary[MAX_SUMMARY_CHARS])
 {
     pictures set;
     pairing found = {0};
     if (pictures_extract(&set, opts) && pairing_find(&found, &set)) {
         if (table)
             write_matches(table, &found);
+        if (picture)
+            match_picture_write(picture, &set, &found);
         summarise(summary, &set, &found);
     }
     pairing_free(&found);
@@ -56,8 +59,9 @@ int command_match(const options *opts)
 {
     output_set outputs = {.opts = opts};
     output *table = output_set_open(&outputs, opts->output);
+    output *picture = output_set_open(&outputs, opts->picture);
     char summary[MAX_SUMMARY_CHARS] = "";
-    const int status = output_set_close(&outputs, outputs.failed ? STATUS_FAILED : run(opts, table, summary));
+    const int status = output_set_close(&outputs, outputs.failed ? STATUS_FAILED : run(opts, table, picture, summary));
     if (status == STATUS_FAILED)
         return status;
     if (!output_set_has_standard(&outputs))

@@ -6,7 +6,7 @@
 static bool submit(pictures *set, int input)
 {
     job *work = &set->work;
-    const video_frame *frame = job_read(work, input);
+    const video_frame *frame = set->frames[input] = job_read(work, input);
     if (!frame)
         return false;
     siftcu_image image = frame->image;
@@ -25,7 +25,8 @@ bool pictures_extract(pictures *set, const options *opts)
 {
     *set = (pictures){0};
     job *work = &set->work;
-    if (!job_open(work, opts, (video_source_params){.frames_held = 1, .max_frames = 1}) ||
+    if (!job_open(work, opts,
+                  (video_source_params){.frames_held = 1, .max_frames = 1, .display = opts->picture != NULL}) ||
         !masks_open(&set->masks, work, 1))
         return false;
     for (int i = 0; i < OPTIONS_MAX_INPUTS && opts->inputs[i]; i++)

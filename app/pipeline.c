@@ -6,7 +6,6 @@
 #include "app/masks.h"
 #include "app/report.h"
 #include "app/tally.h"
-#include "app/target.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -15,6 +14,9 @@
 
 struct pipeline {
     job work;
+    pipeline_params params;
+    siftcu_extractor_params extraction;
+    target_choice target;
     siftcu_tracker *tracker;
     int depth;                                           /* how many frames may be in flight */
     const video_frame *in_flight[CUDA_FRAMES_IN_FLIGHT]; /* by submission number, modulo the depth */
@@ -27,12 +29,11 @@ struct pipeline {
     double start_seconds, latest_seconds;
 };
 
-static bool create_tracker(pipeline *pipe, const pipeline_params *params)
+static bool create_tracker(pipeline *pipe)
 {
     job *work = &pipe->work;
-    /* A deeper queue would only add delay where the CPU works inside submit, and where frames come live. */
-    pipe->depth = job_is_on_cuda(work) && !pipeline_describe_input(pipe)->live ? CUDA_FRAMES_IN_FLIGHT : 1;
-    siftcu_extractor_params extraction = work->opts->extraction;
+    const pipeline_params *params = &pipe->params;
+    siftcu_extractor_params extraction = pipe->extraction;
     extraction.results = params->results;
     extraction.time_stages = params->time_stages;
     siftcu_tracker_params tracking = SIFTCU_TRACKER_DEFAULTS;
@@ -41,7 +42,14 @@ static bool create_tracker(pipeline *pipe, const pipeline_params *params)
     tracking.frames_in_flight = pipe->depth;
     tracking.describe_points = params->describe_points;
     return job_check(work, 0, siftcu_tracker_create(&pipe->tracker, work->context, &tracking, &work->err)) &&
-           target_load(work, pipe->tracker) && masks_open(&pipe->masks, work, pipe->depth);
+           target_restore(&pipe->target, work, pipe->tracker);
+}
+
+static bool start_tracking(pipeline *pipe)
+{
+    /* A deeper queue would only add delay where the CPU works inside submit, and where frames come live. */
+    pipe->depth = job_is_on_cuda(&pipe->work) && !pipeline_describe_input(pipe)->live ? CUDA_FRAMES_IN_FLIGHT : 1;
+    return create_tracker(pipe) && masks_open(&pipe->masks, &pipe->work, pipe->depth);
 }
 
 pipeline *pipeline_open(const options *opts, const pipeline_params *params)
@@ -51,13 +59,15 @@ pipeline *pipeline_open(const options *opts, const pipeline_params *params)
         report_error("out of memory");
         return NULL;
     }
+    pipe->params = *params;
+    pipe->extraction = opts->extraction;
     const video_source_params source = {
         .frames_held = CUDA_FRAMES_IN_FLIGHT,
         .max_frames = opts->frames,
         .loop = opts->loop,
         .display = params->display,
     };
-    if (!job_open(&pipe->work, opts, source) || !create_tracker(pipe, params)) {
+    if (!job_open(&pipe->work, opts, source) || !start_tracking(pipe)) {
         pipeline_close(pipe);
         return NULL;
     }
@@ -70,6 +80,13 @@ pipeline *pipeline_open(const options *opts, const pipeline_params *params)
 siftcu_context *pipeline_context(const pipeline *pipe)
 {
     return pipe->work.context;
+}
+
+static bool submit(pipeline *pipe, int64_t number)
+{
+    siftcu_image image = pipe->in_flight[number % pipe->depth]->image;
+    image.mask = pipe->masks_in_flight[number % pipe->depth];
+    return job_check(&pipe->work, 0, siftcu_tracker_submit(pipe->tracker, &image, &pipe->work.err));
 }
 
 static void submit_next_frame(pipeline *pipe)
@@ -88,8 +105,9 @@ static void submit_next_frame(pipeline *pipe)
     if (!masks_attach(&pipe->masks, frame->index, &image))
         return;
     pipe->masks_in_flight[pipe->submitted % pipe->depth] = image.mask;
-    if (job_check(work, 0, siftcu_tracker_submit(pipe->tracker, &image, &work->err)))
-        pipe->in_flight[pipe->submitted++ % pipe->depth] = frame;
+    pipe->in_flight[pipe->submitted % pipe->depth] = frame;
+    if (submit(pipe, pipe->submitted))
+        pipe->submitted++;
 }
 
 bool pipeline_next(pipeline *pipe, pipeline_step *step)
@@ -108,7 +126,7 @@ bool pipeline_next(pipeline *pipe, pipeline_step *step)
         return false;
 
     step->mask = pipe->masks_in_flight[pipe->received % pipe->depth];
-    step->mask_serial = masks_serial(step->mask);
+    step->extractor = siftcu_tracker_last_extractor(pipe->tracker);
     step->frame = pipe->in_flight[pipe->received++ % pipe->depth];
     pipe->holds_frame = true;
     tally_add(&pipe->sums, step->tracked);
@@ -136,6 +154,29 @@ void pipeline_set_loop(pipeline *pipe, bool loop)
     video_source_set_loop(pipe->work.sources[0], loop);
 }
 
+const siftcu_extractor_params *pipeline_extraction(const pipeline *pipe)
+{
+    return &pipe->extraction;
+}
+
+bool pipeline_set_extraction(pipeline *pipe, const siftcu_extractor_params *extraction)
+{
+    siftcu_tracker_destroy(pipe->tracker);
+    pipe->extraction = *extraction;
+    pipe->received -= pipe->holds_frame;
+    pipe->holds_frame = false;
+    bool sound = create_tracker(pipe);
+    for (int64_t number = pipe->received; sound && number < pipe->submitted; number++)
+        sound = submit(pipe, number);
+    return sound;
+}
+
+bool pipeline_follow(pipeline *pipe, const target_region *region, siftcu_error *err)
+{
+    const siftcu_image *frame = region ? &pipe->in_flight[(pipe->received - 1) % pipe->depth]->image : NULL;
+    return target_choose(&pipe->target, &pipe->work, pipe->tracker, frame, region, err);
+}
+
 const video_info *pipeline_describe_input(const pipeline *pipe)
 {
     return video_source_describe(pipe->work.sources[0]);
@@ -160,6 +201,7 @@ int pipeline_close(pipeline *pipe)
     if (!pipe)
         return STATUS_FAILED;
     siftcu_tracker_destroy(pipe->tracker);
+    target_free(&pipe->target);
     masks_close(&pipe->masks);
     const int status = job_close(&pipe->work);
     free(pipe);

@@ -2,7 +2,7 @@
 #ifndef APP_PIPELINE_H
 #define APP_PIPELINE_H
 
-#include "app/options.h"
+#include "app/target.h"
 #include "video/source.h"
 
 typedef struct pipeline_params {
@@ -16,9 +16,9 @@ typedef struct pipeline_step {
     const video_frame *frame;
     const siftcu_tracked_frame *tracked;
     /* NULL without --mask. GREY8 in the back end's device memory, the frame's size: 0 where ignored, otherwise 255.
-     * It is complete, and needs no stream. `mask_serial` changes whenever the mask's pixels do. */
+     * It is complete, and needs no stream. */
     const siftcu_image *mask;
-    int64_t mask_serial;
+    siftcu_extractor *extractor; /* for reading the frame's levels */
 } pipeline_step;
 
 typedef struct pipeline pipeline;
@@ -43,6 +43,15 @@ bool pipeline_seek(pipeline *pipe, video_position position);
 
 /* An input whose end has been decoded already still ends: seek to go on. */
 void pipeline_set_loop(pipeline *pipe, bool loop);
+
+const siftcu_extractor_params *pipeline_extraction(const pipeline *pipe);
+
+/* Starts a new tracker, which ends the last step and every track, but keeps the target. The next step is the last one's
+ * frame again. Gives false on a failure. */
+bool pipeline_set_extraction(pipeline *pipe, const siftcu_extractor_params *extraction);
+
+/* Makes a region of the last step's frame the target; NULL stops looking. After a failure, all goes on as before. */
+bool pipeline_follow(pipeline *pipe, const target_region *region, siftcu_error *err);
 
 const video_info *pipeline_describe_input(const pipeline *pipe);
 

@@ -1,128 +1,75 @@
-/* siftcu play: shows each tracked frame when it is due, and obeys the keys in between. */
-#include "app/clock.h"
+/* siftcu play: shows each tracked frame when it is due, and obeys the user in between. */
 #include "app/commands.h"
-#include "app/interrupt.h"
 #include "app/output.h"
-#include "app/play/pacer.h"
-#include "app/play/viewer.h"
+#include "app/play/keys.h"
+#include "app/play/mouse.h"
 #include "app/report.h"
-#include "render/window.h"
 
 #include <math.h>
 
 #define LONGEST_SLEEP 0.25 /* seconds; a signal does not wake a window that waits for events */
 
-typedef struct player {
-    const options *opts;
-    pipeline *pipe;
-    viewer *view; /* NULL until the first frame, and with no display */
-    pacer pace;
-    bool paused, quit, failed;
-    double paused_since;
-} player;
-
-static bool toggle_pause(player *play)
+static void obey(player *play, mouse *hand, const event *happened)
 {
-    play->paused = !play->paused;
-    if (play->paused)
-        play->paused_since = clock_seconds();
-    else
-        play->pace.due += clock_seconds() - play->paused_since;
-    return viewer_set_paused(play->view, play->paused);
+    switch (happened->kind) {
+    case EVENT_EXPOSE:
+        play->view.stale = true;
+        break;
+    case EVENT_CLOSE:
+        play->quit = true;
+        break;
+    case EVENT_KEY:
+        keys_obey(play, happened);
+        break;
+    case EVENT_DROP:
+        player_switch_to(play, happened->path);
+        break;
+    default:
+        mouse_obey(hand, play, happened);
+    }
 }
 
-/* Obeys the user until `delay` seconds after the latest frame is due. Gives false if playback is to stop. */
-static bool wait_until_due(player *play, double delay)
+static void run(player *play)
 {
-    bool stale = false; /* a drag brings many requests to redraw, which one redraw answers */
-    while (!play->quit && !play->failed && !interrupt_signal()) {
-        const double left = play->paused ? INFINITY : play->pace.due + delay - clock_seconds();
-        switch (window_wait(stale ? 0 : fmin(left, LONGEST_SLEEP))) {
-        case WINDOW_NOTHING:
-            if (left <= 0)
-                return true;
-            play->failed = stale && !viewer_redraw(play->view);
-            stale = false;
-            break;
-        case WINDOW_REDRAW:
-            stale = true;
-            break;
-        case WINDOW_PAUSE:
-            play->failed = !toggle_pause(play);
-            break;
-        case WINDOW_SCREENSHOT:
-            viewer_save_screenshot(play->view);
-            break;
-        case WINDOW_QUIT:
-            play->quit = true;
-            break;
+    mouse hand = {0};
+    while (!player_is_done(play)) {
+        const double until_frame = player_advance(play);
+        /* A frame that is due now will bring the redraw. */
+        const bool frame_is_due = until_frame <= 0 && play->step_state == STEP_WAITING;
+        double sleep = frame_is_due ? 0 : fmin(fmin(until_frame, viewer_refresh(&play->view)), LONGEST_SLEEP);
+        for (event happened; !player_is_done(play) && event_wait(play->view.win, sleep, &happened); sleep = 0)
+            obey(play, &hand, &happened);
+        mouse_settle(&hand, play);
+    }
+}
+
+/* Writes the last frame shown to `screenshot`, unless that is NULL. Returns the exit status. */
+static int play_in_window(const options *opts, FILE *screenshot)
+{
+    player play;
+    if (player_open(&play, opts)) {
+        run(&play);
+        viewer *view = &play.view;
+        view->failed = view->failed || (screenshot && !viewer_write_png(view, screenshot, opts->output));
+        if (!view->failed) {
+            pipeline_print_summary(play.input->pipe);
+            viewer_print_summary(view);
         }
     }
-    return false;
+    return player_close(&play);
 }
 
-static bool open_on_first_frame(player *play, const pipeline_step *step)
+static int play_unseen(const options *opts)
 {
-    const siftcu_context_info *backend = siftcu_context_describe(pipeline_context(play->pipe));
-    play->view = viewer_open(play->opts->inputs[0], backend, step->frame);
-    if (!play->view || !viewer_load(play->view, step) || !viewer_show(play->view))
-        return false;
-    pacer_schedule(&play->pace, step->frame, 0, clock_seconds());
-    return true;
-}
-
-static void play_in_window(player *play)
-{
+    pipeline *pipe = pipeline_open(opts, &(pipeline_params){.results = SIFTCU_MEMORY_DEVICE});
     pipeline_step step;
-    if (!pipeline_next(play->pipe, &step))
-        return;
-    play->failed = !open_on_first_frame(play, &step);
-
-    bool drawn = true;
-    for (double asked = clock_seconds(); !play->failed && pipeline_next(play->pipe, &step); asked = clock_seconds()) {
-        const double now = clock_seconds();
-        pacer_schedule(&play->pace, step.frame, now - asked, now);
-        if (!wait_until_due(play, 0))
-            return;
-        /* A dropped frame is loaded too: it may prove to be the last, which must be shown. */
-        drawn = pacer_admit(&play->pace, clock_seconds());
-        play->failed = !viewer_load(play->view, &step) || (drawn && !viewer_show(play->view));
-    }
-    play->failed = play->failed || (!drawn && !viewer_show(play->view));
-    wait_until_due(play, play->pace.duration);
-}
-
-static void play_unseen(const player *play)
-{
-    pipeline_step step;
-    if (pipeline_next(play->pipe, &step))
+    if (pipe && pipeline_next(pipe, &step)) {
         report_note("there is no display, so this runs without a window");
-    while (pipeline_next(play->pipe, &step))
-        ;
-}
-
-/* Writes the last frame shown to `screenshot`, if that is open. Returns the exit status. */
-static int play_input(const options *opts, display_kind display, FILE *screenshot)
-{
-    const bool draws = display != DISPLAY_NONE;
-    const pipeline_params params = {.display = draws, .results = SIFTCU_MEMORY_DEVICE, .time_stages = draws};
-    player play = {.opts = opts, .pipe = pipeline_open(opts, &params)};
-    if (!play.pipe)
-        return STATUS_FAILED;
-    if (draws)
-        play_in_window(&play);
-    else
-        play_unseen(&play);
-
-    if (screenshot && play.view && !play.failed)
-        play.failed = !viewer_write_png(play.view, screenshot, opts->output);
-    if (!play.failed)
-        pipeline_print_summary(play.pipe);
-    if (!play.failed && play.view)
-        viewer_print_summary(play.view);
-    viewer_close(play.view);
-    const int status = pipeline_close(play.pipe);
-    return play.failed ? STATUS_FAILED : status;
+        while (pipeline_next(pipe, &step))
+            ;
+        pipeline_print_summary(pipe);
+    }
+    return pipeline_close(pipe);
 }
 
 static int play_for_screenshot(const options *opts, display_kind display)
@@ -134,7 +81,7 @@ static int play_for_screenshot(const options *opts, display_kind display)
     }
     if (!output_open(&screenshot, opts, opts->output))
         return STATUS_FAILED;
-    const int status = play_input(opts, display, screenshot.file);
+    const int status = play_in_window(opts, screenshot.file);
     if (ftell(screenshot.file) != 0)
         return output_close(&screenshot, status);
     output_close(&screenshot, STATUS_FAILED); /* it ended before the first frame, so there is nothing to keep */
@@ -146,7 +93,9 @@ int command_play(const options *opts)
     const display_kind display = display_connect(opts->output != NULL);
     options chosen = *opts;
     chosen.loop |= opts->no_command && display == DISPLAY_VISIBLE;
-    const int status = opts->output ? play_for_screenshot(&chosen, display) : play_input(&chosen, display, NULL);
+    const int status = opts->output              ? play_for_screenshot(&chosen, display)
+                       : display == DISPLAY_NONE ? play_unseen(&chosen)
+                                                 : play_in_window(&chosen, NULL);
     display_disconnect();
     return status;
 }

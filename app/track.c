@@ -3,6 +3,7 @@
 #include "app/pipeline.h"
 #include "app/progress.h"
 #include "app/report.h"
+#include "app/track/recorder.h"
 #include "app/track/writer.h"
 
 #include <unistd.h>
@@ -21,11 +22,12 @@ static track_record record_of(const pipeline_step *step, bool with_points)
     return record;
 }
 
-static int run(output_set *outputs, track_files *files)
+static int run(output_set *outputs, track_files *files, output *video)
 {
     const options *opts = outputs->opts;
     const bool writes_points = files->tracks || files->features;
     const pipeline_params params = {
+        .display = video != NULL,
         .results = writes_points ? SIFTCU_MEMORY_HOST : SIFTCU_MEMORY_DEVICE,
         .describe_points = files->features != NULL,
     };
@@ -38,14 +40,16 @@ static int run(output_set *outputs, track_files *files)
 
     const bool rows_fill_terminal = output_set_has_standard(outputs) && isatty(STDOUT_FILENO);
     progress bar = progress_start(frames_to_expect(opts, pipe));
+    recorder rec = {.out = video, .context = pipeline_context(pipe)};
     bool writing = true;
     for (pipeline_step step; writing && pipeline_next(pipe, &step);) {
         const track_record record = record_of(&step, writes_points);
-        writing = track_writer_add(writer, &record);
+        writing = track_writer_add(writer, &record) && recorder_add(&rec, &step);
         if (!rows_fill_terminal)
             progress_advance(&bar);
     }
-    const bool sound = track_writer_stop(writer);
+    const bool recorded = recorder_close(&rec);
+    const bool sound = track_writer_stop(writer) && recorded;
     report_clear_status();
 
     if (writing)
@@ -59,5 +63,6 @@ int command_track(const options *opts)
     output_set outputs = {.opts = opts};
     track_files files;
     track_files_open(&files, &outputs);
-    return output_set_close(&outputs, outputs.failed ? STATUS_FAILED : run(&outputs, &files));
+    output *video = output_set_open(&outputs, opts->recording);
+    return output_set_close(&outputs, outputs.failed ? STATUS_FAILED : run(&outputs, &files, video));
 }

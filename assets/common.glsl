@@ -1,14 +1,16 @@
 #version 330 core
-// Precedes every shader. "Screen" positions are pixels of the viewport, from its top-left corner.
+// Precedes every shader. "Screen" positions are pixels of the target, from its top-left corner.
 // Colours are multiplied by their opacity.
 
-uniform vec2 viewport; // its size
-uniform vec2 zoom;     // screen pixels to a pixel of the frame
-uniform float unit;    // screen pixels to a point, in which lines and text are measured
+uniform vec2 viewport;  // its size
+uniform float unit;     // screen pixels to a point, in which lines and text are measured
+uniform mat3 to_screen; // from the frame's coordinates
+uniform vec2 zoom;      // screen pixels to a pixel of the frame
 
-vec2 frame_to_screen(vec2 position)
+vec2 project(mat3 homography, vec2 position)
 {
-    return (position + 0.5) * zoom;
+    vec3 mapped = homography * vec3(position, 1.0);
+    return mapped.xy / mapped.z;
 }
 
 vec4 screen_to_clip(vec2 position)
@@ -16,30 +18,11 @@ vec4 screen_to_clip(vec2 position)
     return vec4((2.0 * position / viewport - 1.0) * vec2(1.0, -1.0), 0.0, 1.0);
 }
 
-// A corner of the unit square, drawn as a strip of four vertices.
+// Quad n is vertices 6n to 6n + 5. This is a vertex's corner of the unit square.
 vec2 corner(int vertex)
 {
-    return vec2(vertex & 1, vertex >> 1);
-}
-
-// How far a stroke reaches from its middle.
-float stroke_reach()
-{
-    return 1.4 * unit + 0.5;
-}
-
-// A bright line with a dark edge, which shows on any footage. `away` is the distance from its middle.
-vec4 stroke(float away, vec3 ink)
-{
-    float line = clamp(0.62 * unit + 0.5 - away, 0.0, 1.0);
-    float edge = 0.45 * clamp(stroke_reach() - away, 0.0, 1.0);
-    return vec4(ink * line, mix(edge, 1.0, line));
-}
-
-// From the segment that runs along the x axis from 0 to `end`.
-float distance_to_segment(vec2 position, float end)
-{
-    return length(vec2(position.x - clamp(position.x, 0.0, end), position.y));
+    int bit = 1 << (vertex % 6);
+    return vec2((bit & 0x32) != 0, (bit & 0x2c) != 0);
 }
 
 // Turns an offset so that its x axis lies along `heading`, a unit vector.

@@ -1,31 +1,36 @@
-/* What there is to draw: a picture, and the points that were found in it. */
+/* What there is to draw: a picture, and what the tracker found in it. */
 #ifndef RENDER_FRAME_H
 #define RENDER_FRAME_H
 
 #include "siftcu.h"
 
-enum { RENDER_PLANES = 3 };
+enum { RENDER_LUMA, RENDER_BLUE, RENDER_RED, RENDER_MASK, RENDER_PLANES };
 
+/* Samples are 8 bits. Only the mask may be absent, and is then all zeros. */
 typedef struct render_plane {
     const uint8_t *pixels;
     int width, height;
     ptrdiff_t stride; /* bytes from a row to the next, at least the width */
 } render_plane;
 
+typedef enum render_primaries { RENDER_BT709, RENDER_P3, RENDER_BT2020 } render_primaries;
+typedef enum render_transfer { RENDER_SDR, RENDER_PQ, RENDER_HLG } render_transfer;
+
 /* How samples become colours on the screen. */
 typedef struct render_coding {
     int chroma_shift_x, chroma_shift_y;
     float red_weight, blue_weight; /* in luma: Kr and Kb */
     bool full_range;
+    render_primaries primaries;
+    render_transfer transfer;
     double pixel_aspect; /* a pixel's width over its height */
 } render_coding;
 
 typedef struct render_frame {
-    render_plane planes[RENDER_PLANES]; /* Y, Cb and Cr, 8 bits each */
+    render_plane planes[RENDER_PLANES];
     render_coding coding;
-    const siftcu_track_point *points;
-    int point_count;
-    void *stream; /* for a frame on a CUDA device, the cudaStream_t on which its planes arrive */
+    siftcu_tracked_frame tracked; /* beside planes on a CUDA device, its points may be in either memory */
+    void *stream;                 /* for a frame on a CUDA device, the cudaStream_t on which its planes arrive */
 } render_frame;
 
 #endif

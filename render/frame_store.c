@@ -1,20 +1,23 @@
 #include "render/frame_store.h"
 
+#include <assert.h>
+#include <math.h>
 #include <stdlib.h>
+#include <sys/param.h>
 
 #include "render/error.h"
 #include "render/interop.h"
 
-enum { LEAST_POINT_CAPACITY = 4096 };
+enum { LEAST_POINT_CAPACITY = 4096, POINTS_READ_AT_ONCE = 4096, POINT_BYTES = sizeof(siftcu_track_point) };
+
+static_assert(POINT_BYTES == 48 && offsetof(siftcu_track_point, previous_index) == 32, "marks.glsl reads the points");
 
 void frame_store_init(frame_store *store, int device)
 {
     *store = (frame_store){.device = device, .reason_for_upload = {"the back end is the CPU"}};
-    glGenTextures(RENDER_PLANES, store->textures);
-    glGenBuffers(1, &store->points);
 }
 
-static void detach_from_device(frame_store *store)
+static void release_planes(frame_store *store)
 {
 #if HAVE_CUDA
     interop_destroy(store->interop);
@@ -22,44 +25,47 @@ static void detach_from_device(frame_store *store)
     store->interop = NULL;
     free(store->staging);
     store->staging = NULL;
+    for (int i = 0; i < RENDER_PLANES; i++) {
+        glDeleteTextures(1, &store->textures[i]);
+        store->textures[i] = 0;
+    }
 }
 
 void frame_store_uninit(frame_store *store)
 {
-    detach_from_device(store);
-    glDeleteTextures(RENDER_PLANES, store->textures);
-    glDeleteBuffers(1, &store->points);
+    release_planes(store);
+    texel_buffer_free(&store->points);
+    texel_buffer_free(&store->trails);
 }
 
 static bool fits(const frame_store *store, const render_frame *frame)
 {
-    for (int i = 0; i < RENDER_PLANES; i++)
-        if (store->sizes[i].width != frame->planes[i].width || store->sizes[i].height != frame->planes[i].height)
+    for (int i = 0; i < RENDER_PLANES; i++) {
+        const render_plane *old = &store->frame.planes[i], *new = &frame->planes[i];
+        if (old->width != new->width || old->height != new->height)
             return false;
-    return frame->point_count <= store->point_capacity;
+    }
+    return frame->tracked.count <= store->point_capacity;
 }
 
 static bool make_room(frame_store *store, const render_frame *frame, siftcu_error *err)
 {
+    const render_plane *luma = &frame->planes[RENDER_LUMA];
     GLint largest;
     glGetIntegerv(GL_MAX_TEXTURE_SIZE, &largest);
-    if (frame->planes[0].width > largest || frame->planes[0].height > largest)
-        return render_fail(err, "cannot show a %dx%d picture: OpenGL's limit here is %d pixels a side",
-                           frame->planes[0].width, frame->planes[0].height, largest);
+    if (luma->width > largest || luma->height > largest)
+        return render_fail(err, "cannot show a %dx%d picture: OpenGL's limit here is %d pixels a side", luma->width,
+                           luma->height, largest);
 
-    detach_from_device(store);
+    release_planes(store);
     for (int i = 0; i < RENDER_PLANES; i++) {
-        const int width = store->sizes[i].width = frame->planes[i].width;
-        const int height = store->sizes[i].height = frame->planes[i].height;
-        glBindTexture(GL_TEXTURE_2D, store->textures[i]);
-        glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_LINEAR);
-        glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_S, GL_CLAMP_TO_EDGE);
-        glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_T, GL_CLAMP_TO_EDGE);
-        glTexImage2D(GL_TEXTURE_2D, 0, GL_R8, width, height, 0, GL_RED, GL_UNSIGNED_BYTE, NULL);
+        const render_plane *plane = &frame->planes[i];
+        if (plane->pixels)
+            texture_allocate(&store->textures[i], GL_R8, plane->width, plane->height);
     }
-    store->point_capacity = LEAST_POINT_CAPACITY + 2 * frame->point_count;
-    glBindBuffer(GL_ARRAY_BUFFER, store->points);
-    glBufferData(GL_ARRAY_BUFFER, store->point_capacity * (GLsizeiptr)sizeof *frame->points, NULL, GL_DYNAMIC_DRAW);
+    const size_t capacity = store->point_capacity = LEAST_POINT_CAPACITY + frame->tracked.count * 5 / 4;
+    texel_buffer_fill(&store->points, GL_RGBA32I, capacity * POINT_BYTES, NULL);
+    texel_buffer_fill(&store->trails, GL_RGBA32F, capacity * TRAIL_KNOTS * sizeof(float[4]), NULL);
     return render_check_gl("make room for the frame", err);
 }
 
@@ -67,25 +73,27 @@ static bool upload(const frame_store *store, const render_frame *frame, siftcu_e
 {
     for (int i = 0; i < RENDER_PLANES; i++) {
         const render_plane *plane = &frame->planes[i];
+        if (!plane->pixels)
+            continue;
         glBindTexture(GL_TEXTURE_2D, store->textures[i]);
         glPixelStorei(GL_UNPACK_ROW_LENGTH, (GLint)plane->stride);
         glTexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, plane->width, plane->height, GL_RED, GL_UNSIGNED_BYTE, plane->pixels);
     }
     glPixelStorei(GL_UNPACK_ROW_LENGTH, 0);
-    glBindBuffer(GL_ARRAY_BUFFER, store->points);
-    glBufferSubData(GL_ARRAY_BUFFER, 0, frame->point_count * (GLsizeiptr)sizeof *frame->points, frame->points);
+    glBindBuffer(GL_TEXTURE_BUFFER, store->points.buffer);
+    glBufferSubData(GL_TEXTURE_BUFFER, 0, frame->tracked.count * POINT_BYTES, frame->tracked.points);
     return render_check_gl("take the frame", err);
 }
 
 #if HAVE_CUDA
 static bool attach_to_device(frame_store *store, siftcu_error *err)
 {
-    store->interop = interop_create(store->device, store->textures, store->points, &store->reason_for_upload);
+    store->interop = interop_create(store->device, store->textures, store->points.buffer, &store->reason_for_upload);
     if (store->interop)
         return true;
-    size_t bytes = store->point_capacity * sizeof(siftcu_track_point);
+    size_t bytes = (size_t)store->point_capacity * POINT_BYTES;
     for (int i = 0; i < RENDER_PLANES; i++)
-        bytes += (size_t)store->sizes[i].width * store->sizes[i].height;
+        bytes += (size_t)store->frame.planes[i].width * store->frame.planes[i].height;
     store->staging = malloc(bytes);
     return store->staging || render_fail(err, "out of memory for a frame of %zu bytes", bytes);
 }
@@ -105,11 +113,29 @@ bool frame_store_load(frame_store *store, const render_frame *frame, siftcu_erro
 {
     if (!fits(store, frame) && !make_room(store, frame, err))
         return false;
-    store->coding = frame->coding;
-    store->point_count = frame->point_count;
+    store->frame = *frame;
 #if HAVE_CUDA
     if (store->device >= 0)
         return load_from_device(store, frame, err);
 #endif
     return upload(store, frame, err);
+}
+
+bool frame_store_find_point(const frame_store *store, vec2 place, double reach, siftcu_track_point *nearest)
+{
+    siftcu_track_point batch[POINTS_READ_AT_ONCE];
+    double least = reach;
+    glBindBuffer(GL_TEXTURE_BUFFER, store->points.buffer);
+    for (int first = 0; first < store->frame.tracked.count; first += POINTS_READ_AT_ONCE) {
+        const int count = MIN(store->frame.tracked.count - first, POINTS_READ_AT_ONCE);
+        glGetBufferSubData(GL_TEXTURE_BUFFER, first * POINT_BYTES, count * POINT_BYTES, batch);
+        for (int i = 0; i < count; i++) {
+            const double distance = hypot(batch[i].keypoint.x - place.x, batch[i].keypoint.y - place.y);
+            if (distance < least) {
+                least = distance;
+                *nearest = batch[i];
+            }
+        }
+    }
+    return least < reach;
 }

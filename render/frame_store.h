@@ -2,19 +2,16 @@
 #ifndef RENDER_FRAME_STORE_H
 #define RENDER_FRAME_STORE_H
 
-#include <epoxy/gl.h>
-
 #include "render/frame.h"
+#include "render/program.h"
+
+enum { TRAIL_KNOTS = 31 }; /* positions in a point's trail, one a frame */
 
 typedef struct frame_store {
+    render_frame frame; /* as it was loaded: nothing that it points to may be read */
     GLuint textures[RENDER_PLANES];
-    struct {
-        int width, height;
-    } sizes[RENDER_PLANES];
-    render_coding coding;
-
-    GLuint points; /* a buffer of siftcu_track_point */
-    int point_count, point_capacity;
+    texel_buffer points, trails;
+    int point_capacity;
 
     int device;              /* the CUDA device that frames are on; -1 for host memory */
     struct interop *interop; /* NULL while frames are uploaded */
@@ -25,7 +22,20 @@ typedef struct frame_store {
 void frame_store_init(frame_store *store, int device);
 void frame_store_uninit(frame_store *store);
 
-/* Has finished with the frame when it returns. */
+/* Has finished with the frame when it returns. It leaves the trails to be grown. */
 bool frame_store_load(frame_store *store, const render_frame *frame, siftcu_error *err);
+
+/* Reads back the point nearest to a place in the frame. False if none is within `reach` pixels. */
+bool frame_store_find_point(const frame_store *store, vec2 place, double reach, siftcu_track_point *nearest);
+
+static inline int frame_store_width(const frame_store *store)
+{
+    return store->frame.planes[RENDER_LUMA].width;
+}
+
+static inline int frame_store_height(const frame_store *store)
+{
+    return store->frame.planes[RENDER_LUMA].height;
+}
 
 #endif

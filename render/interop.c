@@ -6,10 +6,11 @@
 
 #include "render/error.h"
 
-enum { POINTS = RENDER_PLANES, RESOURCES, MAX_GL_DEVICES = 16 };
+enum { MAX_GL_DEVICES = 16 };
 
 struct interop {
-    cudaGraphicsResource_t resources[RESOURCES]; /* the planes, then the points */
+    cudaGraphicsResource_t resources[1 + RENDER_PLANES]; /* the points, then the planes that are present */
+    int count;
 };
 
 static bool check(cudaError_t code, const char *action, siftcu_error *err)
@@ -34,14 +35,16 @@ static bool gl_runs_on(int device, siftcu_error *reason)
 static bool register_all(interop *link, const GLuint textures[RENDER_PLANES], GLuint points, siftcu_error *err)
 {
     const unsigned flags = cudaGraphicsRegisterFlagsWriteDiscard;
-    for (int i = 0; i < RESOURCES; i++) {
-        cudaGraphicsResource_t resource = NULL;
-        const cudaError_t code = i == POINTS
-                                     ? cudaGraphicsGLRegisterBuffer(&resource, points, flags)
-                                     : cudaGraphicsGLRegisterImage(&resource, textures[i], GL_TEXTURE_2D, flags);
-        if (!check(code, "share OpenGL's memory", err))
+    if (!check(cudaGraphicsGLRegisterBuffer(&link->resources[0], points, flags), "share OpenGL's buffer", err))
+        return false;
+    link->count = 1;
+    for (int i = 0; i < RENDER_PLANES; i++) {
+        if (!textures[i])
+            continue;
+        if (!check(cudaGraphicsGLRegisterImage(&link->resources[link->count], textures[i], GL_TEXTURE_2D, flags),
+                   "share OpenGL's texture", err))
             return false;
-        link->resources[i] = resource;
+        link->count++;
     }
     return true;
 }
@@ -60,9 +63,8 @@ interop *interop_create(int device, const GLuint textures[RENDER_PLANES], GLuint
 void interop_destroy(interop *link)
 {
     siftcu_error ignored; /* teardown carries on */
-    for (int i = 0; link && i < RESOURCES; i++)
-        if (link->resources[i])
-            check(cudaGraphicsUnregisterResource(link->resources[i]), "let go of OpenGL's memory", &ignored);
+    for (int i = 0; link && i < link->count; i++)
+        check(cudaGraphicsUnregisterResource(link->resources[i]), "let go of OpenGL's memory", &ignored);
     free(link);
 }
 
@@ -78,30 +80,29 @@ static bool copy_plane(cudaGraphicsResource_t texture, const render_plane *plane
 
 static bool copy_points(void *to, const render_frame *frame, siftcu_error *err)
 {
-    const size_t bytes = frame->point_count * sizeof *frame->points;
-    return bytes == 0 ||
-           check(cudaMemcpyAsync(to, frame->points, bytes, cudaMemcpyDefault, frame->stream), "copy the points", err);
+    const size_t bytes = frame->tracked.count * sizeof(siftcu_track_point);
+    return bytes == 0 || check(cudaMemcpyAsync(to, frame->tracked.points, bytes, cudaMemcpyDefault, frame->stream),
+                               "copy the points", err);
 }
 
 static bool copy_mapped(const interop *link, const render_frame *frame, siftcu_error *err)
 {
-    for (int i = 0; i < RENDER_PLANES; i++)
-        if (!copy_plane(link->resources[i], &frame->planes[i], frame->stream, err))
+    for (int i = 0, next = 1; i < RENDER_PLANES; i++)
+        if (frame->planes[i].pixels && !copy_plane(link->resources[next++], &frame->planes[i], frame->stream, err))
             return false;
     void *buffer;
     size_t capacity;
-    return check(cudaGraphicsResourceGetMappedPointer(&buffer, &capacity, link->resources[POINTS]), "reach a buffer",
-                 err) &&
+    return check(cudaGraphicsResourceGetMappedPointer(&buffer, &capacity, link->resources[0]), "reach a buffer", err) &&
            copy_points(buffer, frame, err);
 }
 
 bool interop_copy(interop *link, const render_frame *frame, siftcu_error *err)
 {
     /* Mapping and unmapping put this stream's work in order with OpenGL's. */
-    if (!check(cudaGraphicsMapResources(RESOURCES, link->resources, frame->stream), "map OpenGL's memory", err))
+    if (!check(cudaGraphicsMapResources(link->count, link->resources, frame->stream), "map OpenGL's memory", err))
         return false;
     const bool copied = copy_mapped(link, frame, err);
-    const cudaError_t unmapped = cudaGraphicsUnmapResources(RESOURCES, link->resources, frame->stream);
+    const cudaError_t unmapped = cudaGraphicsUnmapResources(link->count, link->resources, frame->stream);
     /* The tracker reuses the points' memory on streams of its own, which would not wait for this one. */
     return copied && check(unmapped, "unmap OpenGL's memory", err) &&
            check(cudaStreamSynchronize(frame->stream), "copy the frame", err);
@@ -110,16 +111,19 @@ bool interop_copy(interop *link, const render_frame *frame, siftcu_error *err)
 bool interop_download(const render_frame *frame, void *staging, render_frame *on_host, siftcu_error *err)
 {
     *on_host = *frame;
-    on_host->points = staging;
-    uint8_t *next = (uint8_t *)staging + frame->point_count * sizeof *frame->points;
+    on_host->tracked.points = staging;
+    uint8_t *next = (uint8_t *)staging + frame->tracked.count * sizeof(siftcu_track_point);
     for (int i = 0; i < RENDER_PLANES; i++) {
         const render_plane *plane = &frame->planes[i];
-        if (!check(cudaMemcpy2DAsync(next, plane->width, plane->pixels, plane->stride, plane->width, plane->height,
+        const size_t row = plane->width;
+        if (!plane->pixels)
+            continue;
+        if (!check(cudaMemcpy2DAsync(next, row, plane->pixels, plane->stride, row, plane->height,
                                      cudaMemcpyDeviceToHost, frame->stream),
                    "download the picture", err))
             return false;
         on_host->planes[i] = (render_plane){next, plane->width, plane->height, plane->width};
-        next += (size_t)plane->width * plane->height;
+        next += row * plane->height;
     }
     return copy_points(staging, frame, err) && check(cudaStreamSynchronize(frame->stream), "download the frame", err);
 }

@@ -9,8 +9,8 @@
 
 typedef struct interop interop;
 
-/* Registers the textures and the buffer, whose storage must then stay as it is until the destroy. Gives NULL and the
- * reason if CUDA cannot reach them, as when OpenGL runs on another GPU. */
+/* Registers the buffer and the textures that are not 0, whose storage must then stay as it is until the destroy. Gives
+ * NULL and the reason if CUDA cannot reach them, as when OpenGL runs on another GPU. */
 interop *interop_create(int device, const GLuint textures[RENDER_PLANES], GLuint points, siftcu_error *reason);
 
 /* Accepts NULL. */

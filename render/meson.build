@@ -1,6 +1,6 @@
 render_sources = files(
-  'error.c', 'frame_store.c', 'overlay.c', 'picture.c', 'program.c', 'readout.c', 'renderer.c', 'snapshot.c',
-  'text.c', 'window.c',
+  'error.c', 'events.c', 'font.c', 'frame_store.c', 'geometry.c', 'history.c', 'hud.c', 'layout.c', 'overlay.c',
+  'picture.c', 'program.c', 'pyramid.c', 'readout.c', 'renderer.c', 'sketch.c', 'snapshot.c', 'window.c',
 )
 if have_cuda
   render_sources += files('interop.c')
@@ -15,4 +15,4 @@ render_library = static_library('render', render_sources, assets,
   include_directories: root_include,
   dependencies: render_deps,
 )
-render_dep = declare_dependency(link_with: render_library)
+render_dep = declare_dependency(link_with: render_library, dependencies: render_deps)

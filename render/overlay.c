@@ -1,49 +1,123 @@
 #include "render/overlay.h"
 
-#include <math.h>
+#include <stdio.h>
 
 #include "assets/assets.h"
+#include "render/inks.h"
 
-static void read_points(const program *drawer, const frame_store *store)
+enum { TRAIL_STRIDE = 3, TRAIL_VERTICES = 2 * ((TRAIL_KNOTS - 1) / TRAIL_STRIDE + 2) };
+
+#define POINTS_BETWEEN_LINKS 7.0 /* on average, down the picture */
+
+bool overlay_init(overlay *out, siftcu_error *err)
 {
-    static const program_attribute attributes[] = {
-        {GL_FLOAT, 4, offsetof(siftcu_track_point, keypoint)},
-        {GL_FLOAT, 2, offsetof(siftcu_track_point, previous_x)},
-        {GL_INT, 1, offsetof(siftcu_track_point, age)},
+    program_source sources[OVERLAY_PROGRAMS] = {
+        [OVERLAY_RING] = {.vertex = asset_ring_vert, .fragment = asset_ring_frag},
+        [OVERLAY_DOT] = {.vertex_library = asset_line_glsl, .vertex = asset_dot_vert, .fragment = asset_line_frag},
+        [OVERLAY_VECTOR] = {.vertex_library = asset_line_glsl,
+                            .vertex = asset_vector_vert,
+                            .fragment = asset_line_frag},
+        [OVERLAY_LINK] = {.vertex_library = asset_line_glsl, .vertex = asset_link_vert, .fragment = asset_line_frag},
+        [OVERLAY_TRAIL] = {.vertex = asset_trail_vert, .fragment = asset_trail_frag},
+        [OVERLAY_GROWTH] = {.vertex = asset_trail_growth_vert},
     };
-    program_read_instances(drawer, store->points, sizeof(siftcu_track_point), attributes,
-                           sizeof attributes / sizeof *attributes);
-}
-
-bool overlay_init(overlay *out, const frame_store *store, siftcu_error *err)
-{
-    if (!program_init(&out->keypoints, "", asset_keypoint_vert, asset_keypoint_frag, err) ||
-        !program_init(&out->matches, "", asset_match_vert, asset_match_frag, err))
-        return false;
-    read_points(&out->keypoints, store);
-    read_points(&out->matches, store);
+    char definitions[64];
+    snprintf(definitions, sizeof definitions, "#define KNOTS %d\n#define STRIDE %d\n", TRAIL_KNOTS, TRAIL_STRIDE);
+    for (int i = 0; i < OVERLAY_PROGRAMS; i++) {
+        sources[i].definitions = definitions;
+        sources[i].library = asset_marks_glsl;
+        if (!program_build(&out->programs[i], sources[i], err))
+            return false;
+    }
     return true;
 }
 
 void overlay_uninit(const overlay *marks)
 {
-    program_uninit(&marks->keypoints);
-    program_uninit(&marks->matches);
+    for (int i = 0; i < OVERLAY_PROGRAMS; i++)
+        glDeleteProgram(marks->programs[i]);
 }
 
-/* Keypoints fade as they crowd, so that the picture shows through. */
-static float opacity_for(int count, const view *area)
+static int count_points(const frame_store *store)
 {
-    const float uncrowded = 1400; /* square points for each mark */
-    const float room = (float)area->width * (float)area->height / (area->unit * area->unit * (float)(count + 1));
-    return fminf(fmaxf(sqrtf(room / uncrowded), 0.25f), 1);
+    return store->frame.tracked.count;
 }
 
-void overlay_draw(const overlay *marks, const frame_store *store, const view *area)
+void overlay_grow_trails(const overlay *marks, const frame_store *store, const frame_store *previous)
 {
-    program_use(&marks->keypoints, area);
-    glUniform1f(program_uniform(&marks->keypoints, "opacity"), opacity_for(store->point_count, area));
-    program_draw_quads(store->point_count);
-    program_use(&marks->matches, area);
-    program_draw_quads(store->point_count);
+    const program grower = marks->programs[OVERLAY_GROWTH];
+    glUseProgram(grower);
+    program_set_texture(grower, "points", 0, GL_TEXTURE_BUFFER, store->points.texture);
+    program_set_texture(grower, "old_trails", 1, GL_TEXTURE_BUFFER, previous ? previous->trails.texture : 0);
+    glUniform1i(program_uniform(grower, "old_count"), previous ? count_points(previous) : 0);
+
+    glEnable(GL_RASTERIZER_DISCARD);
+    glBindBufferBase(GL_TRANSFORM_FEEDBACK_BUFFER, 0, store->trails.buffer);
+    glBeginTransformFeedback(GL_POINTS);
+    glDrawArrays(GL_POINTS, 0, count_points(store) * TRAIL_KNOTS);
+    glEndTransformFeedback();
+    glBindBufferBase(GL_TRANSFORM_FEEDBACK_BUFFER, 0, 0);
+    glDisable(GL_RASTERIZER_DISCARD);
+}
+
+static vec2 size_in_points(const pane *frame)
+{
+    const placement *place = &frame->place;
+    return (vec2){frame_store_width(frame->store) * place->zoom.x / place->unit,
+                  frame_store_height(frame->store) * place->zoom.y / place->unit};
+}
+
+/* Sets the uniforms of marks.glsl. */
+static program use(const overlay *marks, int which, const pane *frame)
+{
+    const program drawer = marks->programs[which];
+    program_use(drawer, &frame->place);
+    program_set_texture(drawer, "points", 0, GL_TEXTURE_BUFFER, frame->store->points.texture);
+    glUniform4fv(program_uniform(drawer, "inks"), INK_MARK_HUES, (const float *)INKS);
+    const vec2 size = size_in_points(frame);
+    glUniform1f(program_uniform(drawer, "room"), size.x * size.y / (count_points(frame->store) + 1));
+    return drawer;
+}
+
+void overlay_draw_rings(const overlay *marks, const pane *frame)
+{
+    use(marks, OVERLAY_RING, frame);
+    program_draw_quads(count_points(frame->store));
+}
+
+static void draw_dots(const overlay *marks, const pane *frame, bool by_age)
+{
+    glUniform1i(program_uniform(use(marks, OVERLAY_DOT, frame), "by_age"), by_age);
+    program_draw_quads(count_points(frame->store));
+}
+
+void overlay_draw_dots(const overlay *marks, const pane *frame)
+{
+    draw_dots(marks, frame, false);
+}
+
+void overlay_draw_vectors(const overlay *marks, const pane *frame)
+{
+    use(marks, OVERLAY_VECTOR, frame);
+    program_draw_quads(count_points(frame->store));
+}
+
+void overlay_draw_trails(const overlay *marks, const pane *frame)
+{
+    program_set_texture(use(marks, OVERLAY_TRAIL, frame), "trails", 1, GL_TEXTURE_BUFFER, frame->store->trails.texture);
+    glDrawArrays(GL_TRIANGLE_STRIP, 0, count_points(frame->store) * TRAIL_VERTICES);
+    draw_dots(marks, frame, true);
+}
+
+void overlay_draw_links(const overlay *marks, const pane *other, const pane *frame)
+{
+    if (count_points(other->store) == 0)
+        return;
+    const program drawer = use(marks, OVERLAY_LINK, frame);
+    program_set_texture(drawer, "other_points", 1, GL_TEXTURE_BUFFER, other->store->points.texture);
+    glUniform1i(program_uniform(drawer, "other_count"), count_points(other->store));
+    program_set_warp(drawer, "other_to_screen", other->place.to_screen);
+    const double links = size_in_points(frame).y / POINTS_BETWEEN_LINKS;
+    glUniform1f(program_uniform(drawer, "share"), links / (count_points(frame->store) + 1));
+    program_draw_quads(count_points(frame->store));
 }

@@ -5,32 +5,34 @@
 
 #include "assets/assets.h"
 
-bool picture_init(picture *out, siftcu_error *err)
+void picture_uninit(const picture *video)
 {
     for (int i = 0; i < PICTURE_FILTERS; i++) {
-        char definitions[32];
-        snprintf(definitions, sizeof definitions, "#define TAPS %d\n", 1 << i);
-        if (!program_init(&out->filters[i], definitions, asset_picture_vert, asset_picture_frag, err))
-            return false;
+        glDeleteProgram(video->variants[i][false]);
+        glDeleteProgram(video->variants[i][true]);
     }
+    glDeleteProgram(video->mask);
+}
+
+static bool use(program *drawer, const char *definitions, const char *fragment, const placement *place,
+                siftcu_error *err)
+{
+    const program_source source = {.definitions = definitions, .vertex = asset_picture_vert, .fragment = fragment};
+    if (!*drawer && !program_build(drawer, source, err))
+        return false;
+    program_use(*drawer, place);
     return true;
 }
 
-void picture_uninit(const picture *video)
-{
-    for (int i = 0; i < PICTURE_FILTERS; i++)
-        program_uninit(&video->filters[i]);
-}
-
 /* One bilinear sample serves for a little under one and a half pixels. */
-static const program *filter_for(const picture *video, const view *area)
+static int filter_for(const placement *place)
 {
-    const float taps_needed = 1 / (1.45f * fminf(area->zoom_x, area->zoom_y));
-    return &video->filters[(int)fminf(fmaxf(ceilf(log2f(taps_needed)), 0), PICTURE_FILTERS - 1)];
+    const double taps_needed = 1 / (1.45 * fmin(place->zoom.x, place->zoom.y));
+    return (int)fmin(fmax(ceil(log2(taps_needed)), 0), PICTURE_FILTERS - 1);
 }
 
 /* The matrix from (Y, Cb, Cr, 1), as textures give them, to R, G and B. */
-static void set_colours(const program *drawer, const render_coding *coding)
+static void set_colours(program drawer, const render_coding *coding)
 {
     const float kr = coding->red_weight, kb = coding->blue_weight, kg = 1 - kr - kb;
     const float black = coding->full_range ? 0 : 16.0f / 255, neutral = 128.0f / 255;
@@ -42,29 +44,69 @@ static void set_colours(const program *drawer, const render_coding *coding)
     glUniformMatrix4x3fv(program_uniform(drawer, "to_rgb"), 1, GL_TRUE, (const float *)rows);
 }
 
-static void set_sampling(const program *drawer, const frame_store *store)
+static void set_conversion(program drawer, const render_coding *coding)
 {
-    const int step_x = 1 << store->coding.chroma_shift_x, step_y = 1 << store->coding.chroma_shift_y;
-    const float chroma_x = 1 / (float)(step_x * store->sizes[1].width);
-    const float chroma_y = 1 / (float)(step_y * store->sizes[1].height);
-    glUniform2f(program_uniform(drawer, "luma_scale"), 1 / (float)store->sizes[0].width,
-                1 / (float)store->sizes[0].height);
-    glUniform2f(program_uniform(drawer, "chroma_scale"), chroma_x, chroma_y);
-    /* Video sites a chroma sample on the leftmost of its pixels. */
-    glUniform2f(program_uniform(drawer, "chroma_offset"), 0.5f * (float)(step_x - 1) * chroma_x, 0);
+    static const float to_bt709[][9] = {
+        [RENDER_BT709] = {1, 0, 0, 0, 1, 0, 0, 0, 1},
+        [RENDER_P3] = {1.2249f, -0.2249f, 0, -0.0421f, 1.0421f, 0, -0.0196f, -0.0786f, 1.0982f},
+        [RENDER_BT2020] = {1.6605f, -0.5876f, -0.0729f, -0.1246f, 1.1329f, -0.0083f, -0.0181f, -0.1006f, 1.1187f},
+    };
+    glUniformMatrix3fv(program_uniform(drawer, "to_bt709"), 1, GL_TRUE, to_bt709[coding->primaries]);
+    glUniform1i(program_uniform(drawer, "transfer"), coding->transfer);
 }
 
-void picture_draw(const picture *video, const frame_store *store, const view *area)
+static void set_planes(program drawer, const frame_store *store)
 {
-    static const char *const samplers[RENDER_PLANES] = {"luma", "blue", "red"};
-    const program *drawer = filter_for(video, area);
-    program_use(drawer, area);
-    for (int i = RENDER_PLANES - 1; i >= 0; i--) { /* leaves unit 0 active */
-        glActiveTexture(GL_TEXTURE0 + i);
-        glBindTexture(GL_TEXTURE_2D, store->textures[i]);
-        glUniform1i(program_uniform(drawer, samplers[i]), i);
-    }
-    set_colours(drawer, &store->coding);
-    set_sampling(drawer, store);
+    const GLuint *textures = store->textures;
+    program_set_texture(drawer, "luma", 0, GL_TEXTURE_2D, textures[RENDER_LUMA]);
+    program_set_texture(drawer, "blue", 1, GL_TEXTURE_2D, textures[RENDER_BLUE]);
+    program_set_texture(drawer, "red", 2, GL_TEXTURE_2D, textures[RENDER_RED]);
+
+    const render_plane *chroma = &store->frame.planes[RENDER_BLUE];
+    const int step_x = 1 << store->frame.coding.chroma_shift_x, step_y = 1 << store->frame.coding.chroma_shift_y;
+    const vec2 scale = {1.0 / (step_x * chroma->width), 1.0 / (step_y * chroma->height)};
+    glUniform2f(program_uniform(drawer, "luma_scale"), 1.0 / frame_store_width(store), 1.0 / frame_store_height(store));
+    glUniform2f(program_uniform(drawer, "chroma_scale"), scale.x, scale.y);
+    /* Video sites a chroma sample on the leftmost of its pixels. */
+    glUniform2f(program_uniform(drawer, "chroma_offset"), 0.5 * (step_x - 1) * scale.x, 0);
+}
+
+void picture_cover(program drawer, const frame_store *store)
+{
+    glUniform2f(program_uniform(drawer, "frame_size"), frame_store_width(store), frame_store_height(store));
     program_draw_quads(1);
+}
+
+static bool draw_colours(picture *video, const frame_store *store, const placement *place, siftcu_error *err)
+{
+    const render_coding *coding = &store->frame.coding;
+    const bool converts = coding->transfer != RENDER_SDR || coding->primaries != RENDER_BT709;
+    const int filter = filter_for(place);
+    char definitions[64];
+    snprintf(definitions, sizeof definitions, "#define TAPS %d\n#define CONVERTS %d\n", 1 << filter, converts);
+    program *drawer = &video->variants[filter][converts];
+    if (!use(drawer, definitions, asset_picture_frag, place, err))
+        return false;
+    set_planes(*drawer, store);
+    set_colours(*drawer, coding);
+    set_conversion(*drawer, coding);
+    glDisable(GL_BLEND);
+    picture_cover(*drawer, store);
+    glEnable(GL_BLEND);
+    return true;
+}
+
+static bool dim_masked(picture *video, const frame_store *store, const placement *place, siftcu_error *err)
+{
+    if (!use(&video->mask, NULL, asset_mask_frag, place, err))
+        return false;
+    program_set_texture(video->mask, "mask", 0, GL_TEXTURE_2D, store->textures[RENDER_MASK]);
+    picture_cover(video->mask, store);
+    return true;
+}
+
+bool picture_draw(picture *video, const frame_store *store, const placement *place, siftcu_error *err)
+{
+    return draw_colours(video, store, place, err) &&
+           (!store->textures[RENDER_MASK] || dim_masked(video, store, place, err));
 }

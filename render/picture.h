@@ -1,20 +1,22 @@
-/* Draws a frame's picture in its true colours. */
+/* Draws a frame's picture in its true colours, dimmed where it is masked. */
 #ifndef RENDER_PICTURE_H
 #define RENDER_PICTURE_H
 
 #include "render/frame_store.h"
-#include "render/program.h"
 
 enum { PICTURE_FILTERS = 3 };
 
-/* Filter n takes 2^n luma samples each way. One shader with a variable loop is much slower under software OpenGL. */
+/* It starts as all zeros, and builds each program when that is first needed. One shader with branches and a variable
+ * loop is much slower under software OpenGL. */
 typedef struct picture {
-    program filters[PICTURE_FILTERS];
+    program variants[PICTURE_FILTERS][2]; /* by the log of the samples each way, and by whether colours are converted */
+    program mask;
 } picture;
 
-/* Call the uninit even after a failure. */
-bool picture_init(picture *out, siftcu_error *err);
 void picture_uninit(const picture *video);
-void picture_draw(const picture *video, const frame_store *store, const view *area);
+bool picture_draw(picture *video, const frame_store *store, const placement *place, siftcu_error *err);
+
+/* Runs a program that has picture.vert over the whole frame. */
+void picture_cover(program drawer, const frame_store *store);
 
 #endif

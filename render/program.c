@@ -5,63 +5,90 @@
 #include "assets/assets.h"
 #include "render/error.h"
 
-static void attach(GLuint shaders, GLenum stage, const char *definitions, const char *source)
+enum { SOURCE_PARTS = 5 };
+
+static void attach(program drawer, GLenum stage, const program_source *source, const char *library, const char *body)
 {
+    const char *parts[SOURCE_PARTS] = {asset_common_glsl, source->definitions, source->library, library, body};
+    for (int i = 0; i < SOURCE_PARTS; i++)
+        parts[i] = parts[i] ? parts[i] : "";
     const GLuint shader = glCreateShader(stage);
-    glShaderSource(shader, 3, (const char *[]){asset_common_glsl, definitions, source}, NULL);
+    glShaderSource(shader, SOURCE_PARTS, parts, NULL);
     glCompileShader(shader); /* a failure shows when linking */
-    glAttachShader(shaders, shader);
+    glAttachShader(drawer, shader);
     glDeleteShader(shader);
 }
 
-bool program_init(program *out, const char *definitions, const char *vertex_source, const char *fragment_source,
-                  siftcu_error *err)
+bool program_build(program *out, program_source source, siftcu_error *err)
 {
-    glGenVertexArrays(1, &out->layout);
-    out->shaders = glCreateProgram();
-    attach(out->shaders, GL_VERTEX_SHADER, definitions, vertex_source);
-    attach(out->shaders, GL_FRAGMENT_SHADER, definitions, fragment_source);
-    glLinkProgram(out->shaders);
+    const program drawer = *out = glCreateProgram();
+    attach(drawer, GL_VERTEX_SHADER, &source, source.vertex_library, source.vertex);
+    if (source.fragment)
+        attach(drawer, GL_FRAGMENT_SHADER, &source, NULL, source.fragment);
+    else
+        glTransformFeedbackVaryings(drawer, 1, (const char *[]){"knot"}, GL_INTERLEAVED_ATTRIBS);
+    glLinkProgram(drawer);
 
     GLint linked;
-    glGetProgramiv(out->shaders, GL_LINK_STATUS, &linked);
+    glGetProgramiv(drawer, GL_LINK_STATUS, &linked);
     if (linked)
         return true;
     char log[sizeof err->message] = "";
-    glGetProgramInfoLog(out->shaders, sizeof log, NULL, log);
+    glGetProgramInfoLog(drawer, sizeof log, NULL, log);
     for (char *newline = log; (newline = strchr(newline, '\n'));)
         *newline = ' ';
     return render_fail(err, "OpenGL cannot build a shader: %s", log);
 }
 
-void program_uninit(const program *drawer)
+void program_use(program drawer, const placement *place)
 {
-    glDeleteProgram(drawer->shaders);
-    glDeleteVertexArrays(1, &drawer->layout);
+    glUseProgram(drawer);
+    glUniform2f(program_uniform(drawer, "viewport"), place->viewport.x, place->viewport.y);
+    glUniform1f(program_uniform(drawer, "unit"), place->unit);
+    glUniform2f(program_uniform(drawer, "zoom"), place->zoom.x, place->zoom.y);
+    program_set_warp(drawer, "to_screen", place->to_screen);
 }
 
-void program_read_instances(const program *drawer, GLuint buffer, size_t stride, const program_attribute *attributes,
-                            int count)
+void program_set_texture(program drawer, const char *name, int unit, GLenum kind, GLuint texture)
 {
-    glBindVertexArray(drawer->layout);
-    glBindBuffer(GL_ARRAY_BUFFER, buffer);
-    for (int i = 0; i < count; i++) {
-        const void *offset = (const void *)attributes[i].offset; // NOLINT(performance-no-int-to-ptr): OpenGL's way
-        if (attributes[i].type == GL_INT)
-            glVertexAttribIPointer(i, attributes[i].components, GL_INT, (GLsizei)stride, offset);
-        else
-            glVertexAttribPointer(i, attributes[i].components, GL_FLOAT, GL_FALSE, (GLsizei)stride, offset);
-        glVertexAttribDivisor(i, 1);
-        glEnableVertexAttribArray(i);
+    glActiveTexture(GL_TEXTURE0 + unit);
+    glBindTexture(kind, texture);
+    glUniform1i(program_uniform(drawer, name), unit);
+}
+
+void program_set_warp(program drawer, const char *name, warp map)
+{
+    float entries[9];
+    for (int i = 0; i < 9; i++)
+        entries[i] = map.m[i / 3][i % 3];
+    glUniformMatrix3fv(program_uniform(drawer, name), 1, GL_TRUE, entries);
+}
+
+void texel_buffer_fill(texel_buffer *texels, GLenum format, size_t bytes, const void *data)
+{
+    if (!texels->buffer) {
+        glGenBuffers(1, &texels->buffer);
+        glGenTextures(1, &texels->texture);
     }
+    glBindBuffer(GL_TEXTURE_BUFFER, texels->buffer);
+    glBufferData(GL_TEXTURE_BUFFER, (GLsizeiptr)bytes, data, GL_DYNAMIC_DRAW);
+    glBindTexture(GL_TEXTURE_BUFFER, texels->texture);
+    glTexBuffer(GL_TEXTURE_BUFFER, format, texels->buffer);
 }
 
-void program_use(const program *drawer, const view *area)
+void texel_buffer_free(const texel_buffer *texels)
 {
-    glViewport(area->left, area->bottom, area->width, area->height);
-    glUseProgram(drawer->shaders);
-    glBindVertexArray(drawer->layout);
-    glUniform2f(program_uniform(drawer, "viewport"), (float)area->width, (float)area->height);
-    glUniform2f(program_uniform(drawer, "zoom"), area->zoom_x, area->zoom_y);
-    glUniform1f(program_uniform(drawer, "unit"), area->unit);
+    glDeleteTextures(1, &texels->texture);
+    glDeleteBuffers(1, &texels->buffer);
+}
+
+void texture_allocate(GLuint *texture, GLenum format, int width, int height)
+{
+    if (!*texture)
+        glGenTextures(1, texture);
+    glBindTexture(GL_TEXTURE_2D, *texture);
+    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_LINEAR);
+    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_S, GL_CLAMP_TO_EDGE);
+    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_T, GL_CLAMP_TO_EDGE);
+    glTexImage2D(GL_TEXTURE_2D, 0, (GLint)format, width, height, 0, GL_RED, GL_UNSIGNED_BYTE, NULL);
 }

@@ -1,48 +1,59 @@
-/* A pair of shaders that draws instanced quads, with the layout of its instances. */
+/* A pair of shaders. They take no vertex attributes, but fetch what they draw from buffer textures: software OpenGL is
+ * several times slower at small instances. */
 #ifndef RENDER_PROGRAM_H
 #define RENDER_PROGRAM_H
 
 #include <epoxy/gl.h>
 
+#include "render/geometry.h"
 #include "siftcu.h"
 
-/* The part of the target that a program draws in, and the uniforms of common.glsl. */
-typedef struct view {
-    int left, bottom, width, height;
-    float zoom_x, zoom_y;
-    float unit;
-} view;
+/* Where a frame lies on the target: the uniforms of common.glsl. */
+typedef struct placement {
+    vec2 viewport;
+    double unit;
+    warp to_screen;
+    vec2 zoom;
+} placement;
 
-typedef struct program {
-    GLuint shaders, layout;
-} program;
+/* common.glsl and the definitions come before both shaders. The library and the definitions may be NULL. */
+typedef struct program_source {
+    const char *definitions, *library;
+    const char *vertex_library, *vertex;
+    const char *fragment; /* NULL for a program that only feeds back its output, `knot` */
+} program_source;
 
-typedef struct program_attribute {
-    GLenum type; /* GL_FLOAT or GL_INT */
-    int components;
-    size_t offset;
-} program_attribute;
+typedef GLuint program;
 
-/* Puts common.glsl and the definitions before each source. Call the uninit even after a failure. */
-bool program_init(program *out, const char *definitions, const char *vertex_source, const char *fragment_source,
-                  siftcu_error *err);
-void program_uninit(const program *drawer);
-
-/* Instances come from `buffer`, with attributes at locations 0, 1 and so on. */
-void program_read_instances(const program *drawer, GLuint buffer, size_t stride, const program_attribute *attributes,
-                            int count);
+/* Delete the program even after a failure. */
+bool program_build(program *out, program_source source, siftcu_error *err);
 
 /* Comes before setting other uniforms, and drawing. */
-void program_use(const program *drawer, const view *area);
+void program_use(program drawer, const placement *place);
 
-static inline GLint program_uniform(const program *drawer, const char *name)
+void program_set_texture(program drawer, const char *name, int unit, GLenum kind, GLuint texture);
+void program_set_warp(program drawer, const char *name, warp map);
+
+static inline GLint program_uniform(program drawer, const char *name)
 {
-    return glGetUniformLocation(drawer->shaders, name);
+    return glGetUniformLocation(drawer, name);
 }
 
 static inline void program_draw_quads(int count)
 {
-    glDrawArraysInstanced(GL_TRIANGLE_STRIP, 0, 4, count);
+    glDrawArrays(GL_TRIANGLES, 0, 6 * count);
 }
+
+/* A buffer that shaders read as a texture. It starts as all zeros. */
+typedef struct texel_buffer {
+    GLuint buffer, texture;
+} texel_buffer;
+
+/* Replaces the storage. `data` may be NULL. */
+void texel_buffer_fill(texel_buffer *texels, GLenum format, size_t bytes, const void *data);
+void texel_buffer_free(const texel_buffer *texels);
+
+/* Gives a texture, which is made if it is 0, new storage and linear filtering. It is left bound. */
+void texture_allocate(GLuint *texture, GLenum format, int width, int height);
 
 #endif

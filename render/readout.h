@@ -1,10 +1,10 @@
-/* A small table of figures, shown in the top-left corner. */
+/* The panel of figures in the top-left corner, with its graph of time per stage. */
 #ifndef RENDER_READOUT_H
 #define RENDER_READOUT_H
 
-#include "siftcu.h"
+#include "render/sketch.h"
 
-enum { READOUT_MAX_ROWS = 12 };
+enum { READOUT_MAX_ROWS = 8, READOUT_GRAPH_FRAMES = 56 };
 
 typedef struct readout {
     int count;
@@ -12,15 +12,13 @@ typedef struct readout {
         const char *label;
         char value[32];
     } rows[READOUT_MAX_ROWS];
+    float stage_ms[SIFTCU_STAGE_COUNT];                    /* steady enough to be read */
+    float graph[READOUT_GRAPH_FRAMES][SIFTCU_STAGE_COUNT]; /* the same for each of the last frames, the oldest first */
 } readout;
-
-struct text_painter;
-struct view;
 
 /* The label is not copied. */
 void readout_add(readout *table, const char *label, const char *format, ...) __attribute__((format(printf, 3, 4)));
 
-/* For the renderer. An empty table draws nothing. */
-bool readout_draw(const readout *table, struct text_painter *text, const struct view *area, siftcu_error *err);
+void readout_draw(const readout *table, sketch *pad, const placement *screen);
 
 #endif

@@ -1,31 +1,46 @@
-/* Draws a frame with its overlay and readout. It knows nothing of windows: it needs a current OpenGL 3.3 context for
- * all its life, and draws into whatever framebuffer is bound. */
+/* Draws the views of a video's frames. It knows nothing of windows: it needs a current OpenGL 3.3 context for all its
+ * life, and draws into whatever framebuffer is bound. Load a frame before anything else but sizing the layout. */
 #ifndef RENDER_RENDERER_H
 #define RENDER_RENDERER_H
 
 #include "render/frame.h"
-#include "render/readout.h"
-
-typedef struct render_target {
-    int width, height; /* in pixels */
-    float density;     /* 2 on a typical HiDPI screen */
-} render_target;
+#include "render/hud.h"
+#include "render/layout.h"
 
 typedef struct renderer renderer;
 
 /* Frames will be in the memory of this CUDA device or, for -1, in host memory. */
-renderer *renderer_create(int device, siftcu_error *err);
+renderer *renderer_create(int device, render_view view, siftcu_error *err);
 
 /* Accepts NULL. */
 void renderer_destroy(renderer *painter);
 
-/* Copies the frame, which is the caller's again on return. */
+/* For the caller to size, zoom and pan. */
+layout *renderer_layout(renderer *painter);
+
+render_view renderer_view(const renderer *painter);
+void renderer_set_view(renderer *painter, render_view view);
+
+/* Keeps the current frame for the pair and locked views. */
+void renderer_pin(renderer *painter);
+void renderer_unpin(renderer *painter);
+bool renderer_has_pin(const renderer *painter);
+
+/* Copies the frame, which is the caller's again on return. Trails need every frame, drawn or not. */
 bool renderer_load(renderer *painter, const render_frame *frame, siftcu_error *err);
+
+/* Copies the current frame's levels, if the view shows them. */
+bool renderer_load_levels(renderer *painter, siftcu_extractor *extractor, siftcu_error *err);
 
 /* Why the last frame was uploaded, or NULL if it came by CUDA-GL interop. */
 const char *renderer_reason_for_upload(const renderer *painter);
 
-/* Draws the last frame loaded, as large as fits. */
-bool renderer_draw(renderer *painter, render_target target, const readout *table, siftcu_error *err);
+/* From the screen to the current frame, in any view but the pyramids. */
+vec2 renderer_to_frame(const renderer *painter, vec2 place);
+
+bool renderer_draw(renderer *painter, const hud *display, siftcu_error *err);
+
+/* Waits until the drawing is complete. */
+void renderer_finish(void);
 
 #endif

@@ -6,7 +6,20 @@
 
 #include "render/renderer.h"
 
-/* Writes what renderer_draw() would show. The file stays open. */
-bool snapshot_write_png(renderer *painter, render_target target, const readout *table, FILE *file, siftcu_error *err);
+typedef struct snapshot {
+    int width, height;
+    uint8_t *pixels; /* packed RGB rows, the bottom one first */
+    GLuint framebuffer, colours;
+} snapshot;
+
+/* Takes the size of the renderer's layout. Call the uninit even after a failure. */
+bool snapshot_init(snapshot *out, renderer *painter, siftcu_error *err);
+void snapshot_uninit(const snapshot *shot);
+
+/* Fills the pixels with what renderer_draw() would show. */
+bool snapshot_take(const snapshot *shot, renderer *painter, const hud *display, siftcu_error *err);
+
+/* Takes a snapshot of its own. The file stays open. */
+bool snapshot_write_png(renderer *painter, const hud *display, FILE *file, siftcu_error *err);
 
 #endif

@@ -22,6 +22,7 @@ display_kind display_connect(bool must_draw)
     /* Left to itself, SDL would take over the console or open a window that nobody can see. */
     SDL_SetHintWithPriority(SDL_HINT_VIDEODRIVER, getenv("WAYLAND_DISPLAY") ? "x11,wayland" : "x11", SDL_HINT_DEFAULT);
     SDL_SetHint(SDL_HINT_VIDEO_X11_NET_WM_BYPASS_COMPOSITOR, "0");
+    SDL_SetHint(SDL_HINT_MOUSE_FOCUS_CLICKTHROUGH, "1");
     SDL_SetHint(SDL_HINT_NO_SIGNAL_HANDLERS, "1");
     if (SDL_Init(SDL_INIT_VIDEO) != 0) {
         SDL_SetHintWithPriority(SDL_HINT_VIDEODRIVER, "offscreen", SDL_HINT_OVERRIDE);
@@ -49,7 +50,7 @@ static double scale_to_suit(double width, double height)
     return fmin(fmax(1, least_side / fmax(width, height)), fmin(room_x / width, room_y / height));
 }
 
-static bool init(window *win, const char *title, double width, double height, siftcu_error *err)
+static bool init(window *win, vec2 size, Uint32 flags, siftcu_error *err)
 {
     SDL_GL_SetAttribute(SDL_GL_CONTEXT_MAJOR_VERSION, 3);
     SDL_GL_SetAttribute(SDL_GL_CONTEXT_MINOR_VERSION, 3);
@@ -59,26 +60,34 @@ static bool init(window *win, const char *title, double width, double height, si
     SDL_GL_SetAttribute(SDL_GL_BLUE_SIZE, 8);
     SDL_GL_SetAttribute(SDL_GL_DEPTH_SIZE, 0);
 
-    const double scale = scale_to_suit(width, height);
-    win->handle = SDL_CreateWindow(title, SDL_WINDOWPOS_CENTERED, SDL_WINDOWPOS_CENTERED, (int)lround(width * scale),
-                                   (int)lround(height * scale),
-                                   SDL_WINDOW_OPENGL | SDL_WINDOW_RESIZABLE | SDL_WINDOW_ALLOW_HIGHDPI);
+    win->handle = SDL_CreateWindow("siftcu", SDL_WINDOWPOS_CENTERED, SDL_WINDOWPOS_CENTERED,
+                                   (int)fmax(round(size.x), 1), (int)fmax(round(size.y), 1), SDL_WINDOW_OPENGL | flags);
     if (win->handle)
         win->context = SDL_GL_CreateContext(win->handle);
     if (!win->context)
         return render_fail(err, "cannot open a window with OpenGL 3.3: %s", SDL_GetError());
     SDL_GL_SetSwapInterval(1); /* against tearing; nothing relies on it for pace */
-    SDL_StopTextInput();       /* or an input method could swallow the keys */
     return true;
 }
 
-window *window_open(const char *title, double width, double height, siftcu_error *err)
+static window *create(vec2 size, Uint32 flags, siftcu_error *err)
 {
     window *win = calloc(1, sizeof *win);
-    if (win ? init(win, title, width, height, err) : render_fail(err, "out of memory"))
+    if (win ? init(win, size, flags, err) : render_fail(err, "out of memory"))
         return win;
     window_close(win);
     return NULL;
+}
+
+window *window_open(vec2 size, siftcu_error *err)
+{
+    const double scale = scale_to_suit(size.x, size.y);
+    return create((vec2){scale * size.x, scale * size.y}, SDL_WINDOW_RESIZABLE | SDL_WINDOW_ALLOW_HIGHDPI, err);
+}
+
+window *window_open_hidden(siftcu_error *err)
+{
+    return create((vec2){1, 1}, SDL_WINDOW_HIDDEN, err);
 }
 
 void window_close(window *win)
@@ -92,53 +101,37 @@ void window_close(window *win)
     free(win);
 }
 
-render_target window_target(const window *win)
+void window_set_title(window *win, const char *title)
 {
-    render_target target;
-    int points;
-    SDL_GL_GetDrawableSize(win->handle, &target.width, &target.height);
-    SDL_GetWindowSize(win->handle, &points, NULL);
-    target.density = (float)target.width / (float)points;
-    return target;
+    SDL_SetWindowTitle(win->handle, title);
+}
+
+bool window_is_full_screen(const window *win)
+{
+    return SDL_GetWindowFlags(win->handle) & SDL_WINDOW_FULLSCREEN;
+}
+
+void window_set_full_screen(window *win, bool full)
+{
+    SDL_SetWindowFullscreen(win->handle, full ? SDL_WINDOW_FULLSCREEN_DESKTOP : 0);
+}
+
+double window_density(const window *win)
+{
+    int pixels, units;
+    SDL_GL_GetDrawableSize(win->handle, &pixels, NULL);
+    SDL_GetWindowSize(win->handle, &units, NULL);
+    return (double)pixels / units;
+}
+
+void window_size_layout(const window *win, layout *plan)
+{
+    int width, height;
+    SDL_GL_GetDrawableSize(win->handle, &width, &height);
+    layout_resize(plan, width, height, window_density(win));
 }
 
 void window_present(window *win)
 {
     SDL_GL_SwapWindow(win->handle);
-}
-
-static window_event meaning_of_key(SDL_Keycode key)
-{
-    switch (key) {
-    case SDLK_SPACE:
-        return WINDOW_PAUSE;
-    case SDLK_s:
-        return WINDOW_SCREENSHOT;
-    case SDLK_q:
-    case SDLK_ESCAPE:
-        return WINDOW_QUIT;
-    default:
-        return WINDOW_NOTHING;
-    }
-}
-
-static window_event meaning_of(const SDL_Event *event)
-{
-    if (event->type == SDL_KEYDOWN && !event->key.repeat)
-        return meaning_of_key(event->key.keysym.sym);
-    if (event->type == SDL_WINDOWEVENT &&
-        (event->window.event == SDL_WINDOWEVENT_EXPOSED || event->window.event == SDL_WINDOWEVENT_SIZE_CHANGED))
-        return WINDOW_REDRAW;
-    return event->type == SDL_QUIT ? WINDOW_QUIT : WINDOW_NOTHING;
-}
-
-window_event window_wait(double seconds)
-{
-    SDL_Event event;
-    for (int ms = (int)ceil(1000 * fmax(seconds, 0)); SDL_WaitEventTimeout(&event, ms); ms = 0) {
-        const window_event meaning = meaning_of(&event);
-        if (meaning != WINDOW_NOTHING)
-            return meaning;
-    }
-    return WINDOW_NOTHING;
 }

@@ -1,22 +1,14 @@
-/* An SDL window with a current OpenGL 3.3 context, and what the user does to it. For the main thread only. */
+/* An SDL window with a current OpenGL 3.3 context. For the main thread only. */
 #ifndef RENDER_WINDOW_H
 #define RENDER_WINDOW_H
 
-#include "render/renderer.h"
+#include "render/layout.h"
 
 typedef enum display_kind {
     DISPLAY_NONE,
     DISPLAY_OFFSCREEN, /* windows work, but nobody sees them */
     DISPLAY_VISIBLE,
 } display_kind;
-
-typedef enum window_event {
-    WINDOW_NOTHING,
-    WINDOW_REDRAW,
-    WINDOW_PAUSE,
-    WINDOW_SCREENSHOT,
-    WINDOW_QUIT,
-} window_event;
 
 typedef struct window window;
 
@@ -26,17 +18,25 @@ display_kind display_connect(bool must_draw);
 void display_disconnect(void);
 
 /* Takes the size of the picture to show, and keeps its shape but suits the screen. */
-window *window_open(const char *title, double width, double height, siftcu_error *err);
+window *window_open(vec2 size, siftcu_error *err);
+
+/* Only for its context. */
+window *window_open_hidden(siftcu_error *err);
 
 /* Accepts NULL. */
 void window_close(window *win);
 
-render_target window_target(const window *win);
+void window_set_title(window *win, const char *title);
+bool window_is_full_screen(const window *win);
+void window_set_full_screen(window *win, bool full);
+
+/* Pixels to each of the units that the desktop measures in. */
+double window_density(const window *win);
+
+/* Gives the layout the window's present size. */
+void window_size_layout(const window *win, layout *plan);
 
 /* Shows what has been drawn. */
 void window_present(window *win);
-
-/* Sleeps until an event comes, for at most so long. WINDOW_NOTHING means that none is waiting. */
-window_event window_wait(double seconds);
 
 #endif

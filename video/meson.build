@@ -11,6 +11,7 @@ avdevice_dep = dependency('libavdevice', include_type: 'system').partial_depende
 video_sources = files(
   'buffer.c', 'camera_device.c', 'camera_reader.c', 'catalogue.c', 'container.c', 'decoder.c', 'decoding.c',
   'demo_reader.c', 'entry.c', 'ffmpeg_log.c', 'file_reader.c', 'folder.c', 'folder_reader.c', 'input.c', 'lanes.c',
+  'encoder.c',
   'local_file.c', 'nal.c', 'network.c', 'nvdec.c', 'orientation.c', 'packer.c', 'pixel_format.c', 'queue.c',
   'reformat.c', 'source.c', 'stream_reader.c', 'tally.c', 'truncation.c',
 )

@@ -7,19 +7,19 @@
 #define MAX_UNDRAWN 0.1
 #define SMOOTHING 0.1
 
-void pacer_schedule(pacer *pace, const video_frame *frame, double work, double now)
+void pacer_schedule(pacer *pace, const video_frame *frame, double speed, double work, double now)
 {
     if (pace->duration == 0) {
         pace->due = now;
     } else {
         const double gap = frame->time - pace->time;
-        const double interval = gap > 0 && gap <= MAX_INTERVAL ? gap : pace->duration;
+        const double interval = gap > 0 && gap <= MAX_INTERVAL ? gap / speed : pace->duration;
         pace->slack += SMOOTHING * (interval - work - pace->slack);
         /* Every frame is tracked. Where that alone is too slow, no dropping would keep up, so time slips instead. */
         pace->due = fmax(pace->due + interval, now - (pace->slack > 0 ? MAX_LAG : 0));
     }
     pace->time = frame->time;
-    pace->duration = frame->duration;
+    pace->duration = frame->duration / speed;
 }
 
 bool pacer_admit(pacer *pace, double now)

@@ -7,13 +7,13 @@
 
 typedef struct pacer {
     double due;            /* of the latest frame */
-    double time, duration; /* the latest frame's own; the duration is 0 before the first */
+    double time, duration; /* the latest frame's own time, and how long it lasts here; 0 before the first */
     double slack;          /* how much of a frame's interval has lately been left after tracking */
     double last_drawn;
 } pacer;
 
 /* Sets `due` for the next frame, which took `work` seconds to obtain. */
-void pacer_schedule(pacer *pace, const video_frame *frame, double work, double now);
+void pacer_schedule(pacer *pace, const video_frame *frame, double speed, double work, double now);
 
 /* Whether to draw the frame scheduled; if so, it counts as drawn. */
 bool pacer_admit(pacer *pace, double now);

@@ -1,29 +1,63 @@
-/* A window that holds one tracked frame, and the figures about it. It reports its own failures. */
+/* A window that holds tracked frames, and all that is shown over them. It reports its own failures, and after one it
+ * draws no more. */
 #ifndef APP_PLAY_VIEWER_H
 #define APP_PLAY_VIEWER_H
 
-#include "app/pipeline.h"
+#include "app/drawing.h"
+#include "app/play/meters.h"
 
 #include <stdio.h>
 
-typedef struct viewer viewer;
+typedef struct viewer {
+    window *win;
+    renderer *painter;
+    bool on_cuda, failed;
+    siftcu_error err;
+    meters panel;
+    double captured; /* of the frame loaded */
 
-/* Shapes the window for the first frame. Needs a connected display. Gives NULL on failure. */
-viewer *viewer_open(const char *input, const siftcu_context_info *backend, const video_frame *first);
+    /* Set `stale` after changing these, or the renderer. */
+    hud_progress progress;
+    bool hides_readout, selecting;
+    const hud_key *help; /* NULL unless it is shown */
+    box selection;
+    vec2 pointer;
+    bool has_pointer;
+    bool stale;
 
-/* Accepts NULL. Call it before the pipeline closes. */
+    char message[128];
+    double message_until, awake_until, last_drawn;
+} viewer;
+
+/* Shapes the window for the first frame. Needs a connected display. Close the viewer whether or not this succeeds. */
+bool viewer_open(viewer *view, const siftcu_context_info *backend, const video_frame *first, render_view shown);
+
+/* Call it before the pipeline closes. */
 void viewer_close(viewer *view);
 
+void viewer_name_input(viewer *view, const char *input);
+
 /* Copies the step, which from then on is what the viewer draws and saves. */
-bool viewer_load(viewer *view, const pipeline_step *step);
+void viewer_load(viewer *view, const pipeline_step *step);
+
+/* Copies the levels of the step that was loaded last, if the view needs them. */
+void viewer_load_levels(viewer *view, const pipeline_step *step);
 
 /* Draws a newly loaded frame, and counts it as shown. */
-bool viewer_show(viewer *view);
+void viewer_show(viewer *view);
 
-bool viewer_redraw(viewer *view);
-bool viewer_set_paused(viewer *view, bool paused);
+/* Redraws if something has changed and no new frame has come to show it. Returns the seconds until it may have to
+ * again, which are infinite for a window at rest. */
+double viewer_refresh(viewer *view);
 
-/* `name` is for messages. */
+/* Shows a line of text for a moment. */
+void viewer_say(viewer *view, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+/* Shows the seek bar, and describes the point under the pointer, for a moment. A pause does so for as long as it lasts.
+ */
+void viewer_wake(viewer *view);
+
+/* Writes the view and the readout. `name` is for messages. */
 bool viewer_write_png(viewer *view, FILE *file, const char *name);
 
 /* Saves a PNG in the working folder, under the first name that is free. */

@@ -9,6 +9,7 @@ sys.path.extend([str(Path(__file__).parents[1]), str(Path(__file__).parents[1] /
 
 from cli.conftest import backend, has_gpu, in_empty_folder  # noqa: F401
 from desktop import Desktop, Player
+from looks import NO_FEATURES, bars, write_y4m
 
 
 @pytest.fixture(autouse=True)
@@ -32,6 +33,7 @@ def play(desktop):
     processes = []
 
     def start(*arguments):
+        desktop.xdotool("mousemove", 0, 0)
         processes.append(Player.launch(arguments, os.environ | {"DISPLAY": desktop.name}))
         return Player(desktop, processes[-1])
 
@@ -39,3 +41,8 @@ def play(desktop):
     for process in processes:
         process.kill()
         process.communicate()
+
+
+@pytest.fixture
+def bars_player(play):
+    return play("play", write_y4m([bars()]), "--loop", *NO_FEATURES)

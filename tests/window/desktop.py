@@ -1,6 +1,5 @@
 """Drives the program's real window on a virtual X screen."""
 
-import ctypes
 import os
 import struct
 import subprocess
@@ -11,7 +10,7 @@ from pathlib import Path
 import numpy as np
 from harness import PROGRAM
 
-PATIENCE = 60  # seconds
+PATIENCE = 30  # seconds
 
 
 def eventually(probe):
@@ -37,16 +36,6 @@ class Desktop:
         width, height = struct.unpack_from(">II", data, 16)
         return np.frombuffer(data[-4 * width * height :], np.uint8).reshape(height, width, 4)[..., 2::-1].astype(int)
 
-    def ask_to_close(self, window):
-        """Sends what a window manager sends for the close button."""
-        x11 = ctypes.CDLL("libX11.so.6")
-        x11.XOpenDisplay.restype = ctypes.c_void_p
-        display = ctypes.c_void_p(x11.XOpenDisplay(self.name.encode()))
-        protocols, delete = (x11.XInternAtom(display, name, 0) for name in (b"WM_PROTOCOLS", b"WM_DELETE_WINDOW"))
-        client_message = struct.pack("iLiPLLil192x", 33, 0, 1, 0, window, protocols, 32, delete)
-        x11.XSendEvent(display, ctypes.c_ulong(window), 0, ctypes.c_long(0), client_message)
-        x11.XCloseDisplay(display)
-
 
 class Player:
     @staticmethod
@@ -63,8 +52,20 @@ class Player:
         search = ["search", "--all", "--onlyvisible", "--pid", self.process.pid, "--name", "siftcu"]
         return self.desktop.pixels().any() and self.desktop.xdotool(*search, check=False)
 
-    def press(self, key):
-        self.desktop.xdotool("key", key)
+    def press(self, *keys):
+        self.desktop.xdotool("key", *keys)
+
+    def point(self, x, y, *then):
+        """Moves the pointer, and goes on with more commands of xdotool."""
+        self.desktop.xdotool("mousemove", "--window", self.window, round(x), round(y), *then)
+
+    def drag(self, start, end, button=1):
+        self.point(*start, "mousedown", button)
+        self.point(*end, "mouseup", button)
+
+    def shows(self, judge):
+        """Waits for the window's pixels to satisfy the judge, and gives its verdict."""
+        return eventually(lambda: judge(self.pixels()))
 
     def pixels(self):
         lines = self.desktop.xdotool("getwindowgeometry", "--shell", self.window).split()
@@ -76,7 +77,7 @@ class Player:
 
         def twice_the_same():
             before = self.pixels()
-            time.sleep(0.5)
+            time.sleep(0.2)
             return np.array_equal(before, self.pixels())
 
         eventually(twice_the_same)
@@ -84,6 +85,7 @@ class Player:
 
     def pause(self):
         self.press("space")
+        self.shows(lambda pixels: (pixels[-30:-22, 24:34] > 200).all(axis=2).any() and (pixels[-16, 20:60] < 70).all())
         return self.still_pixels()
 
     def cpu_ticks(self):

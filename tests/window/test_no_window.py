@@ -8,7 +8,7 @@ from harness import refusal, run, texture, write_clip, write_png
 
 
 def test_without_a_display_it_says_so_and_prints_the_summary():
-    note, summary = run("play", write_clip(), "--backend", "cpu").stderr.splitlines()
+    note, summary, *_ = run("play", write_clip(), "--backend", "cpu").stderr.splitlines()
     assert "no display" in note
     assert "5 frames" in summary
 

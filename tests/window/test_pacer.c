@@ -21,7 +21,7 @@ static playback simulate(double tracking, double drawing, double stall)
     for (int i = 0; i < FRAMES; i++) {
         const double work = tracking + (i == 100 ? stall : 0);
         now += work;
-        pacer_schedule(&pace, &(video_frame){.time = i * INTERVAL, .duration = INTERVAL}, work, now);
+        pacer_schedule(&pace, &(video_frame){.time = i * INTERVAL, .duration = INTERVAL}, 1, work, now);
         now = fmax(now, pace.due);
         if (pacer_admit(&pace, now)) {
             now += drawing;
@@ -64,10 +64,11 @@ START_TEST(frames_are_due_by_their_timestamps)
     /* Uneven steps, then a repeat, a step back and a leap, each of which counts as one frame's duration. */
     static const double times[] = {1.4, 1.41, 2.41, 2.41, 0, 5000, 5000.5};
     static const double due[] = {0, 0.01, 1.01, 1.05, 1.09, 1.13, 1.63};
+    const double speed = _i;
     pacer pace = {0};
     for (size_t i = 0; i < sizeof times / sizeof *times; i++) {
-        pacer_schedule(&pace, &(video_frame){.time = times[i], .duration = INTERVAL}, 0, START);
-        ck_assert_double_eq_tol(pace.due - START, due[i], 1e-9);
+        pacer_schedule(&pace, &(video_frame){.time = times[i], .duration = INTERVAL}, speed, 0, START);
+        ck_assert_double_eq_tol(pace.due - START, due[i] / speed, 1e-9);
     }
 }
 END_TEST
@@ -79,7 +80,7 @@ Suite *pacer_suite(void)
     tcase_add_test(tests, slow_drawing_drops_just_enough_to_keep_up);
     tcase_add_test(tests, nothing_is_dropped_where_that_would_not_keep_up);
     tcase_add_test(tests, no_fast_forward_follows_a_stall);
-    tcase_add_test(tests, frames_are_due_by_their_timestamps);
+    tcase_add_loop_test(tests, frames_are_due_by_their_timestamps, 1, 3);
     Suite *suite = suite_create("pacer");
     suite_add_tcase(suite, tests);
     return suite;

@@ -7,38 +7,22 @@ from pathlib import Path
 import numpy as np
 import pytest
 from desktop import eventually
-from scenes import (
-    FRESH,
-    MATCHED,
-    MOTION,
+from harness import tracks
+from looks import (
+    CYAN,
+    FEW_FEATURES,
     NO_FEATURES,
-    STEP,
     bars,
     inked,
-    moving_spot,
+    is_dark,
+    pan_shown,
+    panning,
     read_png,
-    ring_around,
+    share_marked,
     shows_bars,
-    spot_position,
     write_y4m,
 )
-
-SPOT_FRAMES = 7
-
-
-@pytest.fixture
-def bars_player(play):
-    return play("play", write_y4m([bars()]), "--loop", *NO_FEATURES)
-
-
-@pytest.fixture
-def spot_player(play):
-    return play("play", write_y4m(moving_spot(SPOT_FRAMES), fps=10), "--loop", "--max-features", 1)
-
-
-def frame_shown(pixels):
-    """By the picture alone: marks keep clear of the samples, above and left of each centre."""
-    return int(np.argmax([pixels[y - 4, x - 4, 0] for x, y in map(spot_position, range(SPOT_FRAMES))]))
+from x11 import ask_to_close, drop_file
 
 
 def test_the_window_shows_true_colours(bars_player):
@@ -47,24 +31,30 @@ def test_the_window_shows_true_colours(bars_player):
     assert shows_bars(pixels)
 
 
-def test_marks_belong_to_the_frame_beneath_them(spot_player):
+def test_marks_belong_to_the_frame_beneath_them(play):
+    pictures = panning(8)
+    clip = write_y4m(pictures, fps=10)
+    rows = tracks(clip, *FEW_FEATURES)
+    player = play("play", clip, "--loop", "--view", "matches", *FEW_FEATURES)
     frames_seen = set()
-    while len(frames_seen) < 3:
-        pixels = spot_player.pause()
-        frame = frame_shown(pixels)
-        x, y = spot_position(frame)
-        assert ring_around(pixels, MATCHED if frame else FRESH, x, y)
-        assert inked(pixels, MOTION)[y, x - STEP + 2] == (frame > 0)
+    while len(frames_seen - {0}) < 3:
+        pixels = player.pause()
+        frame = pan_shown(pixels, pictures)
+        if frame > 0:
+            points = rows[(rows["frame"] == frame) & (rows["background"] == 1)]
+            assert share_marked(pixels, CYAN, points["x"], points["y"]) > 0.9
+            assert share_marked(pixels, CYAN, points["x"] - 4, points["y"]) < 0.3
         frames_seen.add(frame)
-        spot_player.press("space")
-        eventually(lambda frame=frame: frame_shown(spot_player.pixels()) != frame)
+        player.press("space")
+        player.shows(lambda pixels, frame=frame: pan_shown(pixels, pictures) != frame)
 
 
-def test_pause_holds_the_picture_and_rests(spot_player):
-    pixels, ticks = spot_player.pause(), spot_player.cpu_ticks()
+def test_pause_holds_the_picture_and_rests(play):
+    player = play("play", write_y4m(panning(3)), "--loop", *FEW_FEATURES)
+    pixels, ticks = player.pause(), player.cpu_ticks()
     time.sleep(1)
-    assert np.array_equal(spot_player.pixels(), pixels)
-    assert spot_player.cpu_ticks() - ticks <= 2
+    assert np.array_equal(player.pixels(), pixels)
+    assert player.cpu_ticks() - ticks <= 2
 
 
 def test_a_paused_window_redraws_when_exposed(bars_player, desktop):
@@ -80,18 +70,18 @@ def test_a_paused_window_letterboxes_when_resized(bars_player, desktop):
     desktop.xdotool("windowsize", "--sync", bars_player.window, 960, 600)
     eventually(lambda: shows_bars(bars_player.pixels()[30:570]))
     pixels = bars_player.still_pixels()
-    assert pixels[[30, 569], 500].all()
-    assert not pixels[[29, 570], 500].any()
+    assert pixels[[30, 569], 5].all()
+    assert not pixels[[29, 570], 5].any()
 
 
 @pytest.mark.parametrize("key", ["q", "Escape"])
 def test_keys_quit(bars_player, key):
     bars_player.press(key)
-    assert "by upload" in bars_player.finish()
+    assert "shown" in bars_player.finish()
 
 
 def test_closing_quits(bars_player, desktop):
-    desktop.ask_to_close(bars_player.window)
+    ask_to_close(desktop, bars_player.window)
     assert "shown" in bars_player.finish()
 
 
@@ -103,25 +93,40 @@ def test_ctrl_c_quits(bars_player, paused):
     assert "shown" in bars_player.finish(128 + signal.SIGINT)
 
 
-def test_s_saves_what_is_shown_under_a_free_name(spot_player):
+def test_s_saves_what_is_shown_under_a_free_name(play):
     Path("siftcu-0001.png").write_text("mine")
-    pixels = spot_player.pause()
-    spot_player.press("s")
-    spot_player.press("q")
-    assert "siftcu-0002.png" in spot_player.finish()
+    player = play("play", write_y4m(panning(3)), "--loop", *FEW_FEATURES)
+    pixels = player.pause()
+    player.press("s", "q")
+    assert "siftcu-0002.png" in player.finish()
     assert Path("siftcu-0001.png").read_text() == "mine"
-    assert np.abs(read_png("siftcu-0002.png") - pixels).max() <= 1
+    above_seek_bar = np.s_[:315]
+    assert np.abs(read_png("siftcu-0002.png") - pixels)[above_seek_bar].max() <= 1
+
+
+def test_a_dropped_file_plays_unless_it_cannot(bars_player, desktop):
+    Path("notes.mp4").write_text("not a video")
+    drop_file(desktop, bars_player.window, Path("notes.mp4"))
+    assert "notes.mp4" in bars_player.process.stderr.readline() + bars_player.process.stderr.readline()
+    drop_file(desktop, bars_player.window, Path(write_y4m([np.full((36, 64, 3), 99)] * 2, "grey é.y4m", full=True)))
+    bars_player.shows(lambda pixels: (pixels[220] == 99).all())
+    bars_player.press("q")
+    bars_player.finish()
 
 
 def test_playback_lasts_as_long_as_its_input(play):
-    clip = write_y4m([bars()] * 3, fps=1)
+    clip = write_y4m([bars()] * 4, fps=2)
     start = time.monotonic()
-    assert "3 frames" in play("play", clip).finish()
-    assert time.monotonic() - start >= 3
+    assert "4 frames" in play("play", clip).finish()
+    assert time.monotonic() - start >= 2
 
 
 def test_plain_siftcu_loops_the_demo(play):
-    player = play("--frames", 302, "--upscale", "off", *NO_FEATURES)
-    pixels = player.pixels()
-    assert pixels.shape == (720, 1280, 3)
-    assert "302 frames" in player.finish()
+    player = play(*NO_FEATURES)
+    assert player.pause().shape == (720, 1280, 3)
+    player.press("Up")
+    player.shows(lambda pixels: inked(pixels, CYAN)[694, 1150])
+    player.press("space")
+    player.shows(
+        lambda pixels: player.point(640, 360) or (is_dark(pixels[700, 200:1100]) and not inked(pixels, CYAN)[694, 1150])
+    )

@@ -5,14 +5,17 @@ import zlib
 from pathlib import Path
 
 import numpy as np
-from harness import blob, run
+from harness import blob, run, texture
 
 WIDTH, HEIGHT = 640, 360
 BARS = [(200, 40, 40), (40, 180, 60), (50, 60, 210), (220, 200, 50), (128, 128, 128), (20, 20, 20), (240, 240, 240)]
 WEIGHTS = {"bt470bg": (0.299, 0.114), "bt709": (0.2126, 0.0722), "bt2020nc": (0.2627, 0.0593)}
-MATCHED, FRESH, MOTION = (140, 247, 255), (255, 128, 184), (255, 237, 77)
+PINK, ORANGE, YELLOW, CYAN, GREEN = (255, 102, 191), (255, 133, 41), (255, 237, 77), (102, 247, 255), (115, 255, 89)
 NO_FEATURES = ("--contrast", 1)
-SIGMA, STEP = 10, 40  # of the moving spot, and how far right it goes in a frame
+FEW_FEATURES = ("--max-features", 60, "--upscale", "off")
+BELOW_READOUT = np.s_[200:]
+SPOT = 380, 220
+PAN = 4  # pixels that a panning picture moves left in each frame
 
 
 def write_y4m(pictures, name="clip.y4m", fps=25, aspect=1, matrix="bt470bg", full=False, chroma=(2, 2)):
@@ -42,19 +45,60 @@ def bars(width=WIDTH, height=HEIGHT):
 def shows_bars(pixels):
     height, width, _ = pixels.shape
     middles = ((np.arange(len(BARS)) + 0.5) * width / len(BARS)).astype(int)
-    errors = [pixels[height * 5 // 8, middles] - BARS, pixels[height * 7 // 8, middles] - BARS[::-1]]
+    errors = [pixels[height * 5 // 8, middles] - BARS, pixels[height * 13 // 16, middles] - BARS[::-1]]
     return np.abs(errors).max() <= 2
 
 
-def spot_position(frame):
-    return 260 + STEP * frame, 220
+def in_grey(levels):
+    return np.dstack([levels] * 3)
 
 
-def moving_spot(frames, ground=40, spot=200):
+def spot(ground=40, middle=200):
     """A grey spot on a slope that gets brighter downwards, which points its orientation down."""
-    slope = 0.6 * np.clip(np.arange(HEIGHT)[:, None] - 220, -50, 50)
-    greys = [ground + slope + (spot - ground) * blob(WIDTH, HEIGHT, *spot_position(n), SIGMA) for n in range(frames)]
-    return [np.dstack([grey] * 3) for grey in greys]
+    slope = 0.6 * np.clip(np.arange(HEIGHT)[:, None] - SPOT[1], -50, 50)
+    return in_grey(ground + slope + (middle - ground) * blob(WIDTH, HEIGHT, *SPOT, 10))
+
+
+def panning(frames, with_card=False):
+    """The card stays at x 400 to 560 and y 180 to 320, while the ground moves."""
+    ground, card = texture(WIDTH + PAN * frames, HEIGHT), texture(160, 140, seed=1)
+    pictures = [in_grey(ground[:, PAN * n :][:, :WIDTH]) for n in range(frames)]
+    for picture in pictures if with_card else []:
+        picture[180:320, 400:560] = in_grey(card)
+    return pictures
+
+
+def pan_shown(pixels, pictures):
+    """Which of the pictures is under the marks."""
+    return int(np.argmin([np.median(np.abs(pixels - picture)[200:300:4]) for picture in pictures]))
+
+
+def numbered(frames, fps):
+    """A clip in which a frame's grey is its number."""
+    return write_y4m([np.full((36, 64, 3), 40 + n) for n in range(frames)], "numbered.y4m", fps, full=True)
+
+
+def number_shown(pixels):
+    return pixels[150, 500, 0] - 40
+
+
+def is_dark(pixels):
+    """As a panel is."""
+    return np.median(pixels) < 45
+
+
+def share_marked(pixels, ink, xs, ys):
+    """The share of these places that bear the ink, of those that no panel of a paused window may cover."""
+    clear = (ys > 50) & (ys < 260) & (xs > 230) & (xs < pixels.shape[1] - 1)
+    assert clear.sum() >= 5
+    return inked(pixels, ink)[np.round(ys[clear]).astype(int), np.round(xs[clear]).astype(int)].mean()
+
+
+def outline_of(pixels):
+    """The target's left, top, right and bottom; None if it has no outline."""
+    marked = inked(pixels, GREEN)
+    columns, rows = np.nonzero(marked.sum(axis=0) > 40)[0], np.nonzero(marked.sum(axis=1) > 40)[0]
+    return (columns[0] + 1, rows[0] + 1, columns[-1], rows[-1]) if len(columns) and len(rows) else None
 
 
 def inked(pixels, ink):

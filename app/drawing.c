@@ -1,0 +1,72 @@
+#include "app/drawing.h"
+
+#include "render/error.h"
+
+static render_coding coding_of(const video_frame *frame)
+{
+    static const struct {
+        float red, blue;
+    } weights[] = {
+        [VIDEO_MATRIX_BT601] = {0.299f, 0.114f},
+        [VIDEO_MATRIX_BT709] = {0.2126f, 0.0722f},
+        [VIDEO_MATRIX_BT2020] = {0.2627f, 0.0593f},
+    };
+    static const render_primaries primaries[] = {
+        [VIDEO_PRIMARIES_BT709] = RENDER_BT709,
+        [VIDEO_PRIMARIES_P3] = RENDER_P3,
+        [VIDEO_PRIMARIES_BT2020] = RENDER_BT2020,
+    };
+    static const render_transfer transfers[] = {
+        [VIDEO_TRANSFER_SDR] = RENDER_SDR,
+        [VIDEO_TRANSFER_PQ] = RENDER_PQ,
+        [VIDEO_TRANSFER_HLG] = RENDER_HLG,
+    };
+    return (render_coding){
+        .chroma_shift_x = frame->chroma_shift_x,
+        .chroma_shift_y = frame->chroma_shift_y,
+        .red_weight = weights[frame->matrix].red,
+        .blue_weight = weights[frame->matrix].blue,
+        .full_range = frame->full_range,
+        .primaries = primaries[frame->primaries],
+        .transfer = transfers[frame->transfer],
+        .pixel_aspect = frame->pixel_aspect,
+    };
+}
+
+bool drawing_load(renderer *painter, const pipeline_step *step, siftcu_error *err)
+{
+    render_frame frame = {.coding = coding_of(step->frame), .tracked = *step->tracked, .stream = step->frame->stream};
+    for (int i = RENDER_LUMA; i <= RENDER_RED; i++) {
+        const video_plane *plane = &step->frame->planes[i];
+        frame.planes[i] = (render_plane){plane->pixels, plane->width, plane->height, plane->stride};
+    }
+    const siftcu_image *mask = step->mask;
+    if (mask)
+        frame.planes[RENDER_MASK] = (render_plane){mask->pixels, mask->width, mask->height, mask->stride};
+    return renderer_load(painter, &frame, err) && renderer_load_levels(painter, step->extractor, err);
+}
+
+vec2 drawing_size_of(const video_frame *frame)
+{
+    return (vec2){frame->width * frame->pixel_aspect, frame->height};
+}
+
+bool unseen_renderer_open(unseen_renderer *out, const siftcu_context *context, render_view view, int width, int height,
+                          siftcu_error *err)
+{
+    *out = (unseen_renderer){0};
+    if (display_connect(true) == DISPLAY_NONE)
+        return render_fail(err, "SDL can draw neither on a display nor offscreen");
+    out->win = window_open_hidden(err);
+    out->painter = out->win ? renderer_create(siftcu_context_describe(context)->device, view, err) : NULL;
+    if (out->painter)
+        layout_resize(renderer_layout(out->painter), width, height, 1);
+    return out->painter;
+}
+
+void unseen_renderer_close(const unseen_renderer *unseen)
+{
+    renderer_destroy(unseen->painter);
+    window_close(unseen->win);
+    display_disconnect();
+}

@@ -1,0 +1,10 @@
+#ifndef APP_MATCH_PICTURE_H
+#define APP_MATCH_PICTURE_H
+
+#include "app/output.h"
+#include "app/pairing.h"
+
+/* Draws the two pictures side by side, with their matches, as a PNG. A failure is the pictures' job's. */
+void match_picture_write(output *out, pictures *set, const pairing *found);
+
+#endif

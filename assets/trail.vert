@@ -1,0 +1,36 @@
+// All trails are one triangle strip. Each has a pair of vertices at every STRIDE-th knot, after a pair that leads up to
+// it. That pair and the last have no width, so that nothing shows between trails.
+
+uniform samplerBuffer trails;
+
+out float across; // from the trail's middle
+out float swell;  // how much wider than a stroke it is
+out vec4 ink;
+
+const int PAIRS = (KNOTS - 1) / STRIDE + 2;
+
+// On the screen: x, y and the distance from the head.
+vec3 read_knot(int trail, int back)
+{
+    vec4 knot = texelFetch(trails, trail * KNOTS + clamp(back, 0, KNOTS - 1));
+    return vec3(project(to_screen, knot.xy), knot.z * sqrt(zoom.x * zoom.y));
+}
+
+void main()
+{
+    int trail = gl_VertexID / (2 * PAIRS), back = (gl_VertexID / 2 % PAIRS - 1) * STRIDE;
+    vec3 newer = read_knot(trail, back - STRIDE), here = read_knot(trail, back), older = read_knot(trail, back + STRIDE);
+
+    // Trails are cut short, so that together they cover little of the picture.
+    float longest = clamp(0.08 * room, 12.0, 240.0) * unit;
+    bool hidden = back < 0 || back == KNOTS - 1 || newer.z >= longest;
+    if (here.z > longest && newer.z < longest)
+        here = mix(newer, here, (longest - newer.z) / (here.z - newer.z));
+    float spent = min(max(float(back) / float(KNOTS - 1), here.z / longest), 1.0);
+
+    vec2 path = older.xy - newer.xy;
+    swell = 0.4 * dot_swell() * (1.0 - spent);
+    across = hidden ? 0.0 : (stroke_reach() + swell) * float(2 * (gl_VertexID & 1) - 1);
+    ink = vec4(ink_by_age(read_point(points, trail).age), 1.0 - spent * spent);
+    gl_Position = screen_to_clip(here.xy + turn(vec2(0.0, across), path / max(length(path), 0.5)));
+}

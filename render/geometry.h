@@ -1,0 +1,31 @@
+/* Positions on the screen or in a frame, and the homographies between them. */
+#ifndef RENDER_GEOMETRY_H
+#define RENDER_GEOMETRY_H
+
+typedef struct vec2 {
+    double x, y;
+} vec2;
+
+typedef struct box {
+    double left, top, width, height;
+} box;
+
+typedef struct warp {
+    double m[3][3]; /* by rows */
+} warp;
+
+#define WARP_IDENTITY ((warp){{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}})
+
+/* Lays a frame of this size over the box. */
+warp warp_onto(box area, int width, int height);
+
+/* Does `first`, then `second`. */
+warp warp_chain(warp first, warp second);
+
+warp warp_invert(warp forward);
+vec2 warp_apply(warp map, vec2 point);
+
+/* The box that has these opposite corners. */
+box box_between(vec2 a, vec2 b);
+
+#endif

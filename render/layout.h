@@ -1,0 +1,34 @@
+/* Where frames lie on the target: fitted into it, then zoomed and panned. */
+#ifndef RENDER_LAYOUT_H
+#define RENDER_LAYOUT_H
+
+#include "render/overlay.h"
+
+typedef struct layout {
+    placement screen; /* of the target itself */
+    double zoom;      /* 1 fits the whole arrangement in */
+    vec2 pan;         /* as shares of the target's sides */
+} layout;
+
+/* `density` is 2 on a typical HiDPI screen. */
+void layout_resize(layout *plan, int width, int height, double density);
+
+/* What is at `fixed` stays there, as far as the edges allow. */
+void layout_zoom(layout *plan, double factor, vec2 fixed);
+void layout_pan(layout *plan, vec2 shift);
+
+/* Undoes both. */
+void layout_reset(layout *plan);
+
+/* The box for an arrangement of this width over height, which unzoomed takes `share` of the room. */
+box layout_fit(const layout *plan, double aspect, double share);
+
+/* A frame's width over its height, as it is seen. */
+double layout_aspect(const frame_store *store);
+
+pane layout_pane(const layout *plan, const frame_store *store, box area);
+
+/* Sets two frames side by side, at one height. */
+void layout_pair(const layout *plan, const frame_store *left, const frame_store *right, pane out[2]);
+
+#endif

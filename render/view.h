@@ -1,0 +1,25 @@
+/* The ways to show a frame. */
+#ifndef RENDER_VIEW_H
+#define RENDER_VIEW_H
+
+#include <stdbool.h>
+
+typedef enum render_view {
+    VIEW_TRAILS,
+    VIEW_KEYPOINTS,
+    VIEW_MATCHES,
+    VIEW_PAIR,
+    VIEW_GAUSSIAN,
+    VIEW_DOG,
+    VIEW_LOCKED,
+    VIEW_COUNT,
+} render_view;
+
+#define VIEW_NAMES "trails|keypoints|matches|pair|gaussian|dog|locked"
+
+static inline bool view_is_pyramid(render_view view)
+{
+    return view == VIEW_GAUSSIAN || view == VIEW_DOG;
+}
+
+#endif

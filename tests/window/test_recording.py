@@ -1,0 +1,129 @@
+"""track --video and match --picture, with no display."""
+
+import json
+import os
+import resource
+import signal
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import pytest
+from harness import PROGRAM, ffmpeg, read_csv, refusal, run, texture, write_clip, write_png
+from looks import (
+    BELOW_READOUT,
+    FEW_FEATURES,
+    HEIGHT,
+    NO_FEATURES,
+    WIDTH,
+    YELLOW,
+    bars,
+    inked,
+    panning,
+    read_png,
+    screenshot,
+    write_y4m,
+)
+
+
+def probe(video):
+    entries = "frame=pts_time:stream=width,height:format=duration"
+    command = ["ffprobe", "-v", "error", "-of", "json", "-show_entries", entries, video]
+    return json.loads(subprocess.run(command, check=True, capture_output=True).stdout)
+
+
+def times_of(video):
+    return [float(frame["pts_time"]) for frame in probe(video)["frames"]]
+
+
+def last_picture(video):
+    ffmpeg("-i", video, "-sws_flags", "accurate_rnd+full_chroma_int", "-pix_fmt", "rgb24", "-f", "rawvideo", "all.rgb")
+    return np.fromfile("all.rgb", np.uint8).reshape(-1, HEIGHT, WIDTH, 3)[-1].astype(int)
+
+
+@pytest.mark.parametrize("view", ["trails", "locked"])
+def test_the_video_shows_what_the_window_shows(backend, view):
+    arguments = write_y4m(panning(8), fps=100), "--view", view, "--backend", backend, *FEW_FEATURES
+    run("track", *arguments, "--video", "out.mp4", "--tracks", "tracks.csv")
+    shown, recorded = screenshot(*arguments)[0][BELOW_READOUT], last_picture("out.mp4")[BELOW_READOUT]
+    marks = np.ptp(shown, axis=2) > 80
+    assert marks.sum() > 100
+    assert np.ptp(recorded, axis=2)[marks].mean() > 40
+    assert np.abs(recorded - shown).mean() < 5
+
+
+def test_the_video_keeps_its_colours():
+    run("track", write_y4m([bars()]), "--video", "out.mp4", *NO_FEATURES)
+    assert np.abs(last_picture("out.mp4") - bars())[200, 45::91].max() <= 3
+
+
+@pytest.mark.parametrize("name", ["out.mp4", "out.MOV", "out.mkv"])
+def test_the_video_keeps_uneven_times(name):
+    clip = ffmpeg("-i", write_clip(), "-vf", "setpts=N*N/25/TB", "-vsync", "passthrough", "-c:v", "ffv1", "uneven.mkv")
+    run("track", clip, "--video", name)
+    assert times_of(name) == pytest.approx([0, 0.04, 0.16, 0.36, 0.64], abs=1e-4)
+    assert float(probe(name)["format"]["duration"]) == pytest.approx(0.68, abs=1e-3)
+
+
+def test_time_runs_on_through_a_loop_and_odd_sides_become_even():
+    run("track", write_clip(frames=2, width=161, height=121), "--loop", "--frames", 5, "--video", "out.mp4")
+    assert times_of("out.mp4") == pytest.approx(0.04 * np.arange(5))
+    assert probe("out.mp4")["streams"] == [{"width": 162, "height": 122}]
+
+
+def test_an_interrupted_video_is_valid_and_beside_the_old_one():
+    Path("out.mp4").write_text("old")
+    command = [PROGRAM, "track", write_clip(), "--loop", "--video", "out.mp4", "--motion", "-"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
+        rows = [process.stdout.readline() for _ in range(4)]
+        process.send_signal(signal.SIGINT)
+        rows += process.stdout.readlines()
+    assert process.returncode == 128 + signal.SIGINT
+    assert len(times_of("out.partial.mp4")) == len(rows) - 1
+    assert Path("out.mp4").read_text() == "old"
+
+
+def test_a_video_that_cannot_be_written_leaves_the_old_one():
+    def limit_files():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (2000, 2000))
+
+    Path("out.mp4").write_text("old")
+    environment = os.environ | {"MESA_SHADER_CACHE_DISABLE": "true"}
+    arguments = "track", write_clip(frames=60), "--video", "out.mp4", "--backend", "cpu", "--quiet"
+    assert "out.mp4" in refusal(*arguments, preexec_fn=limit_files, env=environment)
+    assert Path("out.mp4").read_text() == "old"
+    assert sorted(os.listdir()) == ["clip.y4m", "out.mp4"]
+
+
+def test_a_video_never_replaces_the_input():
+    clip = ffmpeg("-i", write_clip(), "clip.mp4")
+    assert "overwrite" in refusal("track", clip, "--video", clip)
+
+
+@pytest.mark.parametrize(
+    "arguments", ["track demo --video out.gif", "track demo --view dog", "play --view cat", "match a b --picture c.jpg"]
+)
+def test_wrong_usage_names_the_option(arguments):
+    assert arguments.split()[-2] in refusal(*arguments.split(), status=2)
+
+
+def test_the_picture_joins_matches_across_two_images(backend):
+    scene = texture(400, 330)
+    first, second = write_png("a.png", scene[:300, :320]), write_png("b.png", scene[30:, 20:])
+    options = "--backend", backend, "--max-features", 40
+    matches = read_csv(run("match", first, second, "--picture", "out.png", "-o", "-", *options).stdout)
+    pixels = read_png("out.png")
+    assert pixels.shape == (300, 320 + 380, 3)
+    assert np.median(np.abs(pixels[..., 0] - np.hstack([scene[:300, :320], scene[30:, 20:]]))) == 0
+
+    inliers = matches[matches["inlier"] == 1]
+    assert len(inliers) > 10
+    starts, ends = np.array([inliers["y1"], inliers["x1"]]), np.array([inliers["y2"], inliers["x2"] + 320])
+    for share in (0, 0.5, 1):
+        assert inked(pixels, YELLOW)[tuple(np.round(starts + share * (ends - starts)).astype(int))].mean() > 0.9
+
+
+def test_a_picture_with_no_matches_has_just_the_images():
+    blank = write_png("blank.png", np.full((40, 60), 77, np.uint8))
+    run("match", blank, blank, "--picture", "out.png")
+    assert (read_png("out.png") == 77).all()
