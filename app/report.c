@@ -13,10 +13,22 @@ static _Atomic bool has_errors;
 static int status_chars; /* that the terminal shows */
 static char last_line[2 * PATH_MAX];
 
+void report_hide_password(char *text)
+{
+    char *authority = strstr(text, "://");
+    if (!authority)
+        return;
+    authority += strlen("://");
+    const char *host = memrchr(authority, '@', strcspn(authority, "/ "));
+    if (host)
+        memmove(authority, host + 1, strlen(host));
+}
+
 __attribute__((format(printf, 1, 0))) static void print_line(const char *format, va_list arguments)
 {
     char line[sizeof last_line];
     vsnprintf(line, sizeof line, format, arguments);
+    report_hide_password(line);
     /* A file's name must not break the line or command the terminal. */
     for (char *c = line; *c; c++)
         if (iscntrl((unsigned char)*c))

@@ -22,6 +22,9 @@ void report_note(const char *format, ...) __attribute__((format(printf, 1, 2)));
 void report_status(const char *format, ...) __attribute__((format(printf, 1, 2)));
 void report_clear_status(void);
 
+/* Takes the user's name and password out of a URL in the text. Every line printed gets this. */
+void report_hide_password(char *text);
+
 /* Whether any error has been printed. */
 bool report_has_errors(void);
 

@@ -146,6 +146,7 @@ bool video_container_open(video_container *container, const video_request *reque
             video_connection_explain(&container->connection, AVERROR_EXIT, err);
         return false;
     }
+    video_connection_rest(&container->connection);
     describe(container);
     return check_index_first(container, err);
 }
@@ -187,12 +188,19 @@ static void note_packet(video_container *container, AVPacket *packet)
     packet->flags = (packet->flags & ~AV_PKT_FLAG_CORRUPT) | (damaged ? AV_PKT_FLAG_CORRUPT : 0);
 }
 
+/* HTTP without a length or chunks cannot tell its end from a break. What came much faster than it plays has ended. */
+static bool was_a_download(const video_container *container, int result)
+{
+    const double seconds = (double)container->pass.packets * container->frame_duration;
+    return container->info.live && result == AVERROR(EIO) && container->connection.waited < seconds / 2;
+}
+
 static void note_ending(video_container *container, int result)
 {
     AVFormatContext *format = container->format;
     video_container_pass *pass = &container->pass;
     const int failure = format->pb && format->pb->error != AVERROR_EOF ? format->pb->error : 0;
-    if (video_is_cancelled(container->request))
+    if (video_is_cancelled(container->request) || was_a_download(container, failure))
         return;
     if (failure || container->connection.timed_out || (!container->file && result != AVERROR_EOF))
         video_connection_explain(&container->connection, failure ? failure : result, &pass->failure);
@@ -206,6 +214,7 @@ bool video_container_read(video_container *container, AVPacket *packet)
     for (;;) {
         const int result = av_read_frame(container->format, packet);
         if (result >= 0 && packet->stream_index == container->stream->index && packet->size > 0) {
+            video_connection_rest(&container->connection);
             note_packet(container, packet);
             return true;
         }

@@ -59,6 +59,7 @@ bool video_connect(video_connection *connection, AVFormatContext **format, const
     av_dict_free(&options);
     if (result < 0)
         return video_connection_explain(connection, result, err);
+    video_connection_rest(connection);
     if (av_match_name((*format)->iformat->name, "hls,dash"))
         connection->patience += SEGMENT_SECONDS;
     return true;
@@ -67,7 +68,11 @@ bool video_connect(video_connection *connection, AVFormatContext **format, const
 void video_connection_renew(video_connection *connection)
 {
     connection->deadline = clock_seconds() + connection->patience;
-    connection->timed_out = false;
+}
+
+void video_connection_rest(video_connection *connection)
+{
+    connection->waited += clock_seconds() - (connection->deadline - connection->patience);
 }
 
 bool video_connection_explain(const video_connection *connection, int result, siftcu_error *err)

@@ -8,7 +8,7 @@
 
 typedef struct video_connection {
     const video_request *request;
-    double patience, deadline; /* seconds */
+    double patience, deadline, waited; /* seconds */
     bool timed_out;
 } video_connection;
 
@@ -20,6 +20,9 @@ bool video_connect(video_connection *connection, AVFormatContext **format, const
 
 /* Starts the time-out afresh, for the next call on the format context. */
 void video_connection_renew(video_connection *connection);
+
+/* Adds the time since then to `waited`. */
+void video_connection_rest(video_connection *connection);
 
 /* Words the FFmpeg error of such a call, and gives false. */
 bool video_connection_explain(const video_connection *connection, int result, siftcu_error *err);

@@ -8,6 +8,7 @@ import pytest
 from harness import ffmpeg, frame_count, read_csv, refusal, run, tracks, write_clip, write_png
 
 TEXT = "These are words, not pictures.\n" * 200
+QUICK = ["--upscale", "off", "--max-features", 10]
 
 
 @pytest.mark.parametrize("command", ["track", "bench", "extract -o -", "match demo"])
@@ -34,9 +35,9 @@ def test_name_cannot_break_the_line():
     assert "two?lines" in refusal("track", "two\nlines")
 
 
-def test_folder():
+def test_folder_without_images():
     os.mkdir("frames")
-    assert "folder" in refusal("track", "frames")
+    assert "no images" in refusal("track", "frames")
 
 
 def test_sound_alone():
@@ -69,8 +70,10 @@ def encoded(name, *options):
 def test_file_cut_in_half_keeps_its_results(name):
     clip = encoded(name, "-movflags", "faststart")
     clip.write_bytes(clip.read_bytes()[: clip.stat().st_size * 6 // 10])
-    assert "damaged" in run("track", clip, "--tracks", "out.csv", status=3).stderr
-    assert 5 < frame_count(read_csv(Path("out.csv").read_text())) < 40
+    said = run("track", clip, "--tracks", "out.csv", status=3).stderr
+    kept = frame_count(read_csv(Path("out.csv").read_text()))
+    assert 5 < kept < 40
+    assert f"damaged: {40 - kept} frames lost" in said
 
 
 @pytest.mark.parametrize("name", ["clip.mp4", "clip.ts"])
@@ -101,3 +104,22 @@ def test_jpeg_cut_short(photo):
     still = Path(ffmpeg("-i", photo, "still.jpg"))
     still.write_bytes(still.read_bytes()[: still.stat().st_size // 2])
     assert "damaged" in run("extract", still, "-o", "out.key", status=3).stderr
+
+
+@pytest.mark.parametrize(
+    ("name", "codec"),
+    [
+        ("cut.y4m", "wrapped_avframe"),
+        ("cut.ogv", "libtheora"),
+        ("cut.gif", "gif"),
+        ("cut.ts", "libx265"),
+        ("cut.m2ts", "libx264"),
+        ("cut.webm", "libvpx"),
+        ("cut.flv", "libx264"),
+    ],
+)
+def test_missing_end_is_noticed_in_any_format(name, codec):
+    clip = encoded(name, "-c:v", codec, "-x265-params", "log-level=none")
+    assert frame_count(tracks(clip, *QUICK)) == 40
+    clip.write_bytes(clip.read_bytes()[: clip.stat().st_size * 7 // 10 | 1])
+    assert " lost" in run("track", clip, *QUICK, status=3).stderr

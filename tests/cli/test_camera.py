@@ -1,0 +1,139 @@
+"""Cameras, through the real libavdevice, with a stand-in for the driver."""
+
+import json
+import os
+import re
+import signal
+import subprocess
+import time
+from pathlib import Path
+
+import numpy as np
+import pytest
+from harness import PROGRAM, ffmpeg, key_text, read_csv, refusal, run, texture, write_pnm
+
+DEVICE = "fake.camera"
+WEBCAM = "YUYV 160 120 30,YUYV 160 120 15,YUYV 640 480 10,MJPG 160 120 60,MJPG 320 240 30,MJPG 640 480 15"
+BUFFERS, BUFFER_SPACING = 4, 8 << 20
+
+
+@pytest.fixture(scope="module")
+def driver(tmp_path_factory):
+    library = tmp_path_factory.mktemp("driver") / "fake_camera.so"
+    source = Path(__file__).with_name("fake_camera.c")
+    subprocess.run(["cc", "-D_GNU_SOURCE", "-shared", "-fPIC", source, "-o", library, "-ldl"], check=True)
+    return library
+
+
+def yuyv(luma):
+    return np.dstack([luma, np.full_like(luma, 128)]).tobytes()
+
+
+@pytest.fixture
+def plug_in(driver, monkeypatch):
+    def plug(modes="YUYV 160 120 60", frame=None, fault="none"):
+        frame = frame or yuyv(texture(160, 120))
+        with open(DEVICE, "wb") as device:
+            for buffer in range(BUFFERS):
+                device.seek(buffer * BUFFER_SPACING)
+                device.write(frame)
+            device.truncate(BUFFERS * BUFFER_SPACING)
+        for name, value in {"MODES": modes, "BYTES": len(frame), "FAULT": fault}.items():
+            monkeypatch.setenv(f"FAKE_CAMERA_{name}", str(value))
+        monkeypatch.setenv("LD_PRELOAD", str(driver))
+        monkeypatch.delenv("DISPLAY", raising=False)
+
+    return plug
+
+
+def jpeg(width, height):
+    return Path(ffmpeg("-i", write_pnm("scene.pgm", texture(width, height)), "-pix_fmt", "yuvj422p", "scene.jpg"))
+
+
+def test_list(plug_in):
+    plug_in(WEBCAM)
+    lines = [" ".join(line.split()) for line in run("camera", DEVICE, "--list").stdout.splitlines()]
+    assert lines[:3] == [f"{DEVICE}: Stand-in", "yuyv422 160x120 30 15 fps", "yuyv422 640x480 10 fps"]
+    assert lines[-1] == "default: --format mjpeg --size 320x240 --fps 30"
+
+
+@pytest.mark.parametrize(
+    ("options", "mode"),
+    [
+        ("", "MJPG 320 240 30"),
+        ("--size 160x120", "YUYV 160 120 30"),
+        ("--fps 60", "MJPG 160 120 60"),
+        ("--size 640x480", "MJPG 640 480 15"),
+        ("--format YUYV --fps 15", "YUYV 160 120 15"),
+    ],
+)
+def test_choice_of_mode(options, mode, plug_in):
+    kind, width, height, _ = mode.split()
+    plug_in(WEBCAM, jpeg(int(width), int(height)).read_bytes() if kind == "MJPG" else None)
+    said = run("camera", DEVICE, "--frames", 2, *options.split()).stderr
+    assert f"streaming {mode}" in said
+    assert "2 frames" in said
+
+
+def test_mode_that_the_camera_lacks(plug_in):
+    plug_in(WEBCAM)
+    assert "no such mode" in refusal("camera", DEVICE, "--size", "100x100")
+
+
+def test_raw_frame_gives_the_features_of_its_luma(plug_in, backend):
+    luma = texture(160, 120)
+    Path("same.y4m").write_bytes(b"YUV4MPEG2 W160 H120 F25:1 C420\nFRAME\n" + luma.tobytes() + bytes(9600))
+    plug_in(frame=yuyv(luma))
+    assert key_text(DEVICE, "--backend", backend) == key_text("same.y4m", "--backend", backend)
+
+
+def test_slow_reader_gets_the_newest_frame_and_drops_are_counted(plug_in):
+    plug_in("YUYV 1280 720 120", yuyv(texture(1280, 720)))
+    result = run("track", DEVICE, "--frames", 4, "--motion", "-", "--backend", "cpu", "--upscale", "on")
+    frames, times = np.array([line.split(",")[:2] for line in result.stdout.splitlines()[1:]], float).T
+    dropped = int(re.search(r"dropped.*: (\d+)", result.stderr)[1])
+    assert len(frames) == 4
+    assert dropped == frames[-1] - 3 > BUFFERS
+    assert np.all(times >= frames / 120 - 1e-5)
+
+
+def test_corrupt_buffers_are_passed_over(plug_in):
+    plug_in(fault="corrupt 1")
+    assert len(np.unique(read_csv(run("track", DEVICE, "--frames", 4, "--tracks", "-").stdout)["frame"])) == 4
+
+
+@pytest.mark.parametrize(
+    ("fault", "words"), [("forbidden", "permission"), ("busy", "busy"), ("stall", "stalled"), ("unplug", "unplugged")]
+)
+def test_each_fault_has_its_message(fault, words, plug_in):
+    plug_in(fault=fault)
+    assert words in run("camera", DEVICE, "--timeout", 0.2, status=1).stderr
+
+
+def test_absent_camera_and_other_files(photo):
+    assert "no such camera" in refusal("camera", "absent")
+    assert "not a camera" in refusal("camera", photo)
+    assert "only a camera" in refusal("track", photo, "--size", "640x480")
+
+
+@pytest.mark.parametrize(("fault", "words"), [("stall 12", "stalled"), ("unplug 12", "unplugged")])
+def test_results_outlive_the_camera(fault, words, plug_in):
+    plug_in(fault=fault)
+    assert words in run("track", DEVICE, "--timeout", 0.3, "--tracks", "out.csv", status=3).stderr
+    assert len(read_csv(Path("out.csv").read_text())) > 0
+
+
+@pytest.mark.parametrize("fault", ["stall 0", "stall 12", "none"])
+def test_ctrl_c(fault, plug_in):
+    plug_in(fault=fault)
+    with subprocess.Popen([PROGRAM, "camera", DEVICE, "--timeout", "600"], stderr=subprocess.PIPE) as process:
+        assert b"streaming" in process.stderr.readline()
+        time.sleep(0.5)
+        process.send_signal(signal.SIGINT)
+        assert process.wait(30) == 128 + signal.SIGINT
+
+
+def test_bench_times_capture_to_overlay(plug_in):
+    plug_in()
+    figures = json.loads(run("bench", DEVICE, "--json", env=os.environ | {"SDL_VIDEODRIVER": "offscreen"}).stdout)
+    assert figures["capture_to_overlay_ms"] > 0
