@@ -1,13 +1,15 @@
 /* siftcu bench: the library's times on an input's frames, then the rates of decoding and of the whole pipeline. */
+#include "app/bench/overlay.h"
 #include "app/bench/timing.h"
-#include "app/clock.h"
 #include "app/commands.h"
 #include "app/interrupt.h"
 #include "app/pipeline.h"
 #include "app/report.h"
+#include "video/clock.h"
 
-/* Frames decoded in advance would flatter a rate, so it is timed after a warm-up. */
+/* Frames decoded in advance would flatter a rate, so it is timed after a warm-up, in which NVDEC's decoders start. */
 #define WARM_UP_SECONDS 0.2
+#define CUDA_WARM_UP_SECONDS 1.0
 #define RATE_SECONDS 0.8
 
 typedef bool (*frame_step)(void *state);
@@ -21,9 +23,10 @@ static int count_frames(frame_step step, void *state, double seconds)
     return frames;
 }
 
-static double measure_rate(frame_step step, void *state)
+static double measure_rate(frame_step step, void *state, const bench_figures *figures)
 {
-    count_frames(step, state, WARM_UP_SECONDS);
+    count_frames(step, state,
+                 figures->processor.backend == SIFTCU_BACKEND_CUDA ? CUDA_WARM_UP_SECONDS : WARM_UP_SECONDS);
     const double start = clock_seconds();
     const int frames = count_frames(step, state, RATE_SECONDS);
     return frames / (clock_seconds() - start);
@@ -44,10 +47,20 @@ static bool track_one(void *state)
     return pipeline_next(state, &step);
 }
 
+static bool check_repeatable(job *work, bench_figures *figures)
+{
+    const video_info *input = video_source_describe(work->sources[0]);
+    figures->live = input->live;
+    work->failed = !input->live && !input->seekable;
+    return !work->failed ||
+           report_error("%s: bench reads its input several times, which a pipe does not allow", work->opts->inputs[0]);
+}
+
 static int time_library(const options *opts, bench_figures *figures)
 {
     job work;
-    if (job_open(&work, opts, (video_source_params){.frames_held = 1, .host_only = true})) {
+    if (job_open(&work, opts, (video_source_params){.frames_held = 1, .host_only = true}) &&
+        check_repeatable(&work, figures)) {
         bench_clip clip;
         if (bench_clip_load(&clip, &work))
             bench_time_library(&work, &clip, figures);
@@ -60,7 +73,7 @@ static int time_decoding(const options *opts, bench_figures *figures)
 {
     job work;
     if (job_open(&work, opts, (video_source_params){.frames_held = 1, .loop = true}))
-        figures->decode_fps = measure_rate(decode_one, &work);
+        figures->decode_fps = measure_rate(decode_one, &work, figures);
     return job_close(&work);
 }
 
@@ -71,13 +84,19 @@ static int time_pipeline(const options *opts, bench_figures *figures)
     endless.frames = 0;
     pipeline *pipe = pipeline_open(&endless, &(pipeline_params){.results = SIFTCU_MEMORY_HOST});
     if (pipe)
-        figures->end_to_end_fps = measure_rate(track_one, pipe);
+        figures->end_to_end_fps = measure_rate(track_one, pipe, figures);
     return pipeline_close(pipe);
+}
+
+static int time_overlay_if_live(const options *opts, bench_figures *figures)
+{
+    return figures->live ? bench_time_overlay(opts, figures) : STATUS_DONE;
 }
 
 int command_bench(const options *opts)
 {
-    int (*const parts[])(const options *, bench_figures *) = {time_library, time_decoding, time_pipeline};
+    int (*const parts[])(const options *, bench_figures *) = {time_library, time_decoding, time_pipeline,
+                                                              time_overlay_if_live};
     bench_figures figures = {0};
     options settled = *opts;
     int status = STATUS_DONE;

@@ -1,6 +1,6 @@
 #include "app/interrupt.h"
 
-#include "app/clock.h"
+#include "video/clock.h"
 
 #include <signal.h>
 #include <stdatomic.h>

@@ -3,7 +3,8 @@ writer_sources = files(
   'track/npy.c', 'track/writer.c',
 )
 app_sources = writer_sources + files(
-  'bench.c', 'bench/clip.c', 'bench/figures.c', 'bench/timing.c', 'camera.c', 'command_line.c', 'devices.c',
+  'bench.c', 'bench/clip.c', 'bench/figures.c', 'bench/overlay.c', 'bench/timing.c',
+  'camera.c', 'command_line.c', 'devices.c',
   'extract.c', 'help.c',
   'interrupt.c', 'job.c', 'main.c', 'mask_levels.c', 'masks.c', 'match.c', 'pairing.c', 'pictures.c', 'pipeline.c',
   'play.c', 'play/pacer.c', 'play/viewer.c', 'progress.c', 'tally.c', 'target.c', 'track.c',

@@ -1,11 +1,11 @@
 #include "app/pipeline.h"
 
-#include "app/clock.h"
 #include "app/interrupt.h"
 #include "app/job.h"
 #include "app/masks.h"
 #include "app/report.h"
 #include "app/tally.h"
+#include "video/clock.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

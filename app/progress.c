@@ -1,7 +1,7 @@
 #include "app/progress.h"
 
-#include "app/clock.h"
 #include "app/report.h"
+#include "video/clock.h"
 
 #include <inttypes.h>
 #include <math.h>

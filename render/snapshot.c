@@ -35,10 +35,15 @@ void snapshot_uninit(const snapshot *shot)
     free(shot->pixels);
 }
 
-bool snapshot_take(const snapshot *shot, renderer *painter, const hud *display, siftcu_error *err)
+bool snapshot_draw(const snapshot *shot, renderer *painter, const hud *display, siftcu_error *err)
 {
     glBindFramebuffer(GL_FRAMEBUFFER, shot->framebuffer);
-    const bool drawn = renderer_draw(painter, display, err);
+    return renderer_draw(painter, display, err);
+}
+
+bool snapshot_take(const snapshot *shot, renderer *painter, const hud *display, siftcu_error *err)
+{
+    const bool drawn = snapshot_draw(shot, painter, display, err);
     glPixelStorei(GL_PACK_ALIGNMENT, 1);
     glReadPixels(0, 0, shot->width, shot->height, GL_RGB, GL_UNSIGNED_BYTE, shot->pixels);
     glBindFramebuffer(GL_FRAMEBUFFER, 0);

@@ -16,6 +16,9 @@ typedef struct snapshot {
 bool snapshot_init(snapshot *out, renderer *painter, siftcu_error *err);
 void snapshot_uninit(const snapshot *shot);
 
+/* Draws into its framebuffer, which stays bound, and reads nothing back. */
+bool snapshot_draw(const snapshot *shot, renderer *painter, const hud *display, siftcu_error *err);
+
 /* Fills the pixels with what renderer_draw() would show. */
 bool snapshot_take(const snapshot *shot, renderer *painter, const hud *display, siftcu_error *err);
 

@@ -24,6 +24,11 @@ void bench_print_table(const bench_figures *figures)
     print_time("match", figures->match_ms, "exact, between neighbouring frames, median");
     print_time("track", figures->track_ms, "all that follows extraction, median");
     print_time("latency", figures->latency_p99_ms, "host image to host tracks, 99th percentile");
+    if (figures->live) {
+        printf("\nCapture to finished overlay\n");
+        print_time("median", figures->capture_to_overlay_ms, "decoding, upload, tracking and drawing");
+        print_time("99th", figures->capture_to_overlay_p99_ms, "percentile");
+    }
     printf("\nStages, median, timed apart\n");
     for (int stage = 0; stage < SIFTCU_STAGE_COUNT; stage++)
         printf("  %-14s%10.3f ms\n", siftcu_stage_name(stage), figures->stages_ms[stage]);
@@ -52,6 +57,10 @@ void bench_print_json(const bench_figures *figures)
     printf(", \"match_ms\": %.4f, \"track_ms\": %.4f, \"stages_ms\": {", figures->match_ms, figures->track_ms);
     for (int stage = 0; stage < SIFTCU_STAGE_COUNT; stage++)
         printf("%s\"%s\": %.4f", stage ? ", " : "", siftcu_stage_name(stage), figures->stages_ms[stage]);
-    printf("}, \"latency_p99_ms\": %.4f, \"decode_fps\": %.2f, \"end_to_end_fps\": %.2f, \"device_memory_mb\": %.1f}\n",
+    putchar('}');
+    if (figures->live)
+        printf(", \"capture_to_overlay_ms\": %.4f, \"capture_to_overlay_p99_ms\": %.4f", figures->capture_to_overlay_ms,
+               figures->capture_to_overlay_p99_ms);
+    printf(", \"latency_p99_ms\": %.4f, \"decode_fps\": %.2f, \"end_to_end_fps\": %.2f, \"device_memory_mb\": %.1f}\n",
            figures->latency_p99_ms, figures->decode_fps, figures->end_to_end_fps, figures->device_memory_mb);
 }

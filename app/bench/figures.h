@@ -14,6 +14,8 @@ typedef struct bench_figures {
     double latency_p99_ms;
     double decode_fps, end_to_end_fps;
     double device_memory_mb;
+    bool live;
+    double capture_to_overlay_ms, capture_to_overlay_p99_ms; /* of a live input */
 } bench_figures;
 
 void bench_print_table(const bench_figures *figures);

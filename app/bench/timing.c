@@ -1,11 +1,9 @@
 #include "app/bench/timing.h"
 
-#include "app/clock.h"
+#include "app/bench/quantile.h"
 #include "app/interrupt.h"
 #include "app/target.h"
-
-#include <math.h>
-#include <stdlib.h>
+#include "video/clock.h"
 
 #define CUDA_LANES 4        /* extractors in flight; the CPU back end works on one frame at a time */
 #define CUDA_BATCH 32       /* frames to a pipelined sample, since they finish in bursts */
@@ -148,11 +146,6 @@ static sample sample_stages(rig *r)
     return stages;
 }
 
-static int compare_doubles(const void *a, const void *b)
-{
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 static sample quantile(const sample *samples, int count, double share)
 {
     sample result = {0};
@@ -160,8 +153,7 @@ static sample quantile(const sample *samples, int count, double share)
     for (int stage = 0; stage < SIFTCU_STAGE_COUNT && count > 0; stage++) {
         for (int i = 0; i < count; i++)
             sorted[i] = samples[i].ms[stage];
-        qsort(sorted, count, sizeof *sorted, compare_doubles);
-        result.ms[stage] = sorted[(int)ceil(share * count) - 1];
+        result.ms[stage] = bench_quantile(sorted, count, share);
     }
     return result;
 }

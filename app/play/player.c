@@ -1,8 +1,8 @@
 #include "app/play/player.h"
 
-#include "app/clock.h"
 #include "app/interrupt.h"
 #include "app/report.h"
+#include "video/clock.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,8 +1,8 @@
 #include "app/play/viewer.h"
 
-#include "app/clock.h"
 #include "app/report.h"
 #include "render/snapshot.h"
+#include "video/clock.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -37,8 +37,9 @@ void viewer_close(viewer *view)
 void viewer_name_input(viewer *view, const char *input)
 {
     char title[FILENAME_MAX];
-    snprintf(title, sizeof title, "%s - siftcu", basename(input));
-    window_set_title(view->win, title);
+    snprintf(title, sizeof title, "%s - siftcu", input);
+    report_hide_password(title);
+    window_set_title(view->win, basename(title));
 }
 
 void viewer_load(viewer *view, const pipeline_step *step)

@@ -6,9 +6,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "app/clock.h"
 #include "render/snapshot.h"
 #include "render/window.h"
+#include "video/clock.h"
 
 enum { WARM_UP = TRAIL_KNOTS, TIMED = 60 };
 

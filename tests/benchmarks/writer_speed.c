@@ -4,10 +4,10 @@
  *
  * The first run adds frames as fast as they are written. The second adds 2500 a second, and tells how much of that
  * time the caller spends in adding. */
-#include "app/clock.h"
 #include "app/option_values.h"
 #include "app/report.h"
 #include "app/track/writer.h"
+#include "video/clock.h"
 
 #include <limits.h>
 #include <stdlib.h>

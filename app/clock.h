@@ -1,1 +1,0 @@
-#include "video/clock.h"
