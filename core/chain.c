@@ -5,6 +5,7 @@
 enum {
     LEAST_FEATURES = 1000, /* so that a small budget does not weaken the camera's motion */
     PIXELS_PER_POINT = 64, /* closer than this, patches would say the same thing */
+    LEAST_SPACED_POINTS = 100,
     MOTION_FEATURES = 2048,
     MOTION_GUESSES = 256,  /* enough when a third of the matches move with the camera */
     TARGET_GUESSES = 2048, /* and when a fifth are on the target */
@@ -32,10 +33,15 @@ static float even_spacing(const siftcu_tracking *tracking, int points)
     return sqrtf((float)tracking->width * (float)tracking->height / (float)points);
 }
 
+static siftcu_centre centre_of(int width, int height)
+{
+    return (siftcu_centre){0.5 * width, 0.5 * height, 4.0 / siftcu_max(width + height, 1)};
+}
+
 static void carve_grid(siftcu_grid *grid, siftcu_arena *arena, const siftcu_tracking *tracking, float cell)
 {
-    *grid =
-        (siftcu_grid){NULL, (int)((float)tracking->width / cell) + 3, (int)((float)tracking->height / cell) + 3, cell};
+    *grid = (siftcu_grid){NULL, (int)((float)tracking->width / cell) + 3, (int)((float)tracking->height / cell) + 3,
+                          1.0f / cell};
     grid->claims = siftcu_carve(arena, (size_t)grid->columns * grid->rows, sizeof *grid->claims);
 }
 
@@ -60,19 +66,20 @@ static void carve(siftcu_tracking *tracking, siftcu_arena *arena, int features)
                       2.0f * threshold);
 
     carve_grid(&tracking->pair_grid, arena, tracking, 1.5f * even_spacing(tracking, tracking->reference.capacity));
-    const float closest =
-        fmaxf(closest_share * even_spacing(tracking, siftcu_max(tracking->budget, LEAST_FEATURES / 2)), closest_pixels);
+    const float closest = fmaxf(
+        closest_share * even_spacing(tracking, siftcu_max(tracking->budget, LEAST_SPACED_POINTS)), closest_pixels);
     for (int tier = 0; tier < SIFTCU_TIERS; tier++)
         carve_grid(&tracking->tiers[tier], arena, tracking, closest * (float)(1 << tier));
 
-    const int seats = tracking->track_capacity;
+    const int seats = SIFTCU_SEATS_PER_POINT * tracking->budget, words = (seats + features) / 8 + 1;
     tracking->tracks = siftcu_carve(arena, seats, sizeof *tracking->tracks);
     tracking->anchors = siftcu_carve(arena, seats, sizeof *tracking->anchors);
     for (int i = 0; i < 2; i++)
         tracking->lines[i] = siftcu_carve(arena, seats, sizeof *tracking->lines[i]);
-    tracking->fates = siftcu_carve(arena, seats, sizeof *tracking->fates);
-    tracking->feature_tiers = siftcu_carve(arena, features, sizeof *tracking->feature_tiers);
-    tracking->point_sources = siftcu_carve(arena, tracking->budget, sizeof *tracking->point_sources);
+    tracking->positions = siftcu_carve(arena, seats + features, sizeof *tracking->positions);
+    tracking->marks = siftcu_carve(arena, words, sizeof(uint64_t));
+    tracking->tallies = siftcu_carve(arena, words, sizeof *tracking->tallies);
+    tracking->anchor_jobs = siftcu_carve(arena, tracking->budget, sizeof *tracking->anchor_jobs);
 }
 
 /* A sunflower's spiral, which is even in every direction. It is denser in the middle, which so counts for more. */
@@ -94,6 +101,8 @@ static siftcu_status build(siftcu_chain *chain, int features, siftcu_error *err)
     SIFTCU_TRY(siftcu_allocate_arena(chain->context, &chain->arena, err));
     carve(&chain->tracking, &chain->arena, features);
     chain->device_bytes = chain->arena.bytes;
+    const siftcu_centre frame = centre_of(chain->tracking.width, chain->tracking.height);
+    chain->tracking.reference.fitting.centring = (siftcu_centring){frame, frame};
     SIFTCU_TRY(place_spots(chain, err));
     return chain->context->ops->chain_open(chain, err);
 }
@@ -113,8 +122,7 @@ siftcu_status siftcu_chain_create(siftcu_chain **out, siftcu_context *context, c
                      .first_step = plan->octaves[0].step,
                      .octave_count = plan->octave_count,
                      .patch_radius = patch_radius(plan),
-                     .budget = budget,
-                     .track_capacity = 2 * budget},
+                     .budget = budget},
     };
     const siftcu_status status = build(*out, plan->capacity, err);
     if (status != SIFTCU_OK) {
@@ -151,6 +159,8 @@ siftcu_status siftcu_chain_set_target(siftcu_chain *chain, const siftcu_target *
     const int count = siftcu_min(target->count, counterpart->capacity);
     chain->tracking.target_width = target->width;
     chain->tracking.target_height = target->height;
+    chain->tracking.target.fitting.centring = (siftcu_centring){
+        centre_of(target->width, target->height), centre_of(chain->tracking.width, chain->tracking.height)};
     SIFTCU_TRY(siftcu_copy(context, counterpart->keypoints, target->keypoints, count * sizeof *target->keypoints, err));
     SIFTCU_TRY(siftcu_copy(context, counterpart->descriptors, target->descriptors,
                            (size_t)count * SIFTCU_DESCRIPTOR_BYTES, err));

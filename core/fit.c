@@ -12,6 +12,18 @@ void siftcu_carve_fitting(siftcu_fitting *fitting, siftcu_arena *arena, int capa
     fitting->state = siftcu_carve(arena, 1, sizeof *fitting->state);
 }
 
+static siftcu_centre centre_points(const siftcu_pair *pairs, int count, bool second)
+{
+    double x = 0.0, y = 0.0, reach = 0.0;
+    for (int i = 0; i < count; i++) {
+        x += (second ? pairs[i].x2 : pairs[i].x1) / (double)count;
+        y += (second ? pairs[i].y2 : pairs[i].y1) / (double)count;
+    }
+    for (int i = 0; i < count; i++)
+        reach += hypot((second ? pairs[i].x2 : pairs[i].x1) - x, (second ? pairs[i].y2 : pairs[i].y1) - y) / count;
+    return (siftcu_centre){x, y, 1.0 / fmax(reach, 1e-6)};
+}
+
 static siftcu_status check_arguments(const siftcu_fit_params *params, const siftcu_pair *pairs, int count,
                                      siftcu_error *err)
 {
@@ -30,19 +42,20 @@ static siftcu_status check_arguments(const siftcu_fit_params *params, const sift
     return SIFTCU_OK;
 }
 
-static void carve(siftcu_fit_job *job, siftcu_arena *arena, float threshold)
+static void carve(siftcu_fit_job *job, siftcu_arena *arena, int count, float threshold)
 {
-    siftcu_carve_fitting(&job->fitting, arena, job->count, GUESSES, threshold);
+    siftcu_carve_fitting(&job->fitting, arena, count, GUESSES, threshold);
     job->fit = siftcu_carve(arena, 1, sizeof *job->fit);
-    job->inliers = siftcu_carve(arena, job->count, sizeof *job->inliers);
+    job->inliers = siftcu_carve(arena, count, sizeof *job->inliers);
 }
 
-static siftcu_status run(siftcu_context *context, const siftcu_fit_job *job, const siftcu_pair *pairs, siftcu_fit *fit,
-                         bool *inliers, siftcu_error *err)
+static siftcu_status run(siftcu_context *context, const siftcu_fit_job *job, const siftcu_pair *pairs, int count,
+                         siftcu_fit *fit, bool *inliers, siftcu_error *err)
 {
-    SIFTCU_TRY(siftcu_copy(context, job->fitting.pairs, pairs, job->count * sizeof *pairs, err));
+    SIFTCU_TRY(siftcu_copy(context, &job->fitting.state->count, &count, sizeof count, err));
+    SIFTCU_TRY(siftcu_copy(context, job->fitting.pairs, pairs, count * sizeof *pairs, err));
     SIFTCU_TRY(context->ops->fit(context, job, err));
-    SIFTCU_TRY(siftcu_copy(context, inliers, job->inliers, inliers ? job->count * sizeof *inliers : 0, err));
+    SIFTCU_TRY(siftcu_copy(context, inliers, job->inliers, inliers ? count * sizeof *inliers : 0, err));
     return siftcu_copy(context, fit, job->fit, sizeof *fit, err);
 }
 
@@ -54,12 +67,13 @@ siftcu_status siftcu_fit_pairs(siftcu_context *context, const siftcu_fit_params 
     SIFTCU_TRY(siftcu_adopt(&params, given, "siftcu_fit_params", err));
     SIFTCU_TRY(check_arguments(&params, pairs, count, err));
 
-    siftcu_fit_job job = {.model = params.model, .count = count};
+    siftcu_fit_job job = {.model = params.model,
+                          .fitting.centring = {centre_points(pairs, count, false), centre_points(pairs, count, true)}};
     siftcu_arena arena = {0};
-    carve(&job, &arena, params.threshold);
+    carve(&job, &arena, count, params.threshold);
     SIFTCU_TRY(siftcu_allocate_arena(context, &arena, err));
-    carve(&job, &arena, params.threshold);
-    const siftcu_status status = run(context, &job, pairs, fit, inliers, err);
+    carve(&job, &arena, count, params.threshold);
+    const siftcu_status status = run(context, &job, pairs, count, fit, inliers, err);
     siftcu_free(context, SIFTCU_MEMORY_DEVICE, arena.memory);
     return status;
 }

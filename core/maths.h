@@ -45,6 +45,12 @@ SIFTCU_MATH int siftcu_divide_up(int value, int divisor)
     return (value + divisor - 1) / divisor;
 }
 
+/* For counts of frames, which stop at the largest int rather than overflow. */
+SIFTCU_MATH int siftcu_count_on(int count, int more)
+{
+    return siftcu_min(count, INT32_MAX - more) + more;
+}
+
 /* A bijection that scatters neighbouring numbers. */
 SIFTCU_MATH uint32_t siftcu_scatter(uint32_t number)
 {

@@ -17,6 +17,7 @@
  *     siftcu_crew_sum_below(x, &total)  the sum of an int over the members before this one, and over all
  *     SIFTCU_CREW_SUM(array)            replaces an array of doubles with the crew's sums
  *     siftcu_raise(&word, value)        an atomic maximum of 64 bits
+ *     siftcu_take_number(&counter)      adds one to an int atomically, and gives its old value
  *     siftcu_sampler_for(levels, level) for a team, a siftcu_sampler on a level of a frame's scale space
  *     siftcu_sample(sampler, x, y)      a bilinear read, in the level's pixels
  * Sums are always taken in the same order, so results do not depend on timing. */

@@ -63,6 +63,12 @@ SIFTCU_STEP void siftcu_raise(uint64_t *word, uint64_t value)
         continue;
 }
 
+// NOLINTNEXTLINE(readability-non-const-parameter): the addition writes to it
+SIFTCU_STEP int siftcu_take_number(int *counter)
+{
+    return __atomic_fetch_add(counter, 1, __ATOMIC_RELAXED);
+}
+
 typedef siftcu_plane siftcu_sampler;
 
 /* `levels` is a pyramid. */

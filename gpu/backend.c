@@ -2,6 +2,7 @@
 #include "gpu/chain.h"
 #include "gpu/search.h"
 #include "gpu/slot.h"
+#include "gpu/stages.h"
 #include "gpu/steps.h"
 
 #include <stdio.h>

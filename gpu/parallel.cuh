@@ -72,7 +72,7 @@ template <int HELD, int DISTANCE = WARP / 2> DEVICE int warp_shared_sums(double 
 
 template <int COUNT> DEVICE void block_sums(double (&values)[COUNT])
 {
-    constexpr int PADDED = COUNT <= 2 ? 2 : COUNT <= 8 ? 8 : COUNT <= 16 ? 16 : 64, HELD = (PADDED + WARP - 1) / WARP;
+    constexpr int PADDED = COUNT <= 2 ? 2 : COUNT <= 16 ? 16 : 64, HELD = (PADDED + WARP - 1) / WARP;
     static_assert(COUNT <= PADDED);
     __shared__ double by_warp[WARP][PADDED], totals[COUNT];
     double padded[PADDED];
@@ -98,6 +98,11 @@ template <int COUNT> DEVICE void block_sums(double (&values)[COUNT])
 SIFTCU_STEP void siftcu_raise(uint64_t *word, uint64_t value)
 {
     atomicMax((unsigned long long *)word, value);
+}
+
+SIFTCU_STEP int siftcu_take_number(int *counter)
+{
+    return atomicAdd(counter, 1);
 }
 
 typedef cudaTextureObject_t siftcu_sampler;

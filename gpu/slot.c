@@ -38,7 +38,9 @@ static void carve_turn(gpu_slot *slot)
     const int budget = slot->chain->tracking.budget;
     slot->turn.point_count = siftcu_carve(device, 1, sizeof *slot->turn.point_count);
     slot->turn.point_keypoints = siftcu_carve(device, budget, sizeof *slot->turn.point_keypoints);
-    slot->base.points = slot->turn.points = siftcu_carve(results, budget, sizeof *slot->turn.points);
+    slot->base.points = slot->turn.points = siftcu_carve(device, budget, sizeof *slot->turn.points);
+    if (results != device)
+        slot->base.points = slot->turn.delivered_points = siftcu_carve(results, budget, sizeof *slot->turn.points);
     if (slot->chain->describes_points)
         slot->base.point_descriptors = slot->point_descriptors = siftcu_carve(results, budget, SIFTCU_DESCRIPTOR_BYTES);
 }

@@ -13,12 +13,12 @@ enum { WIDE_THREADS = 128 };
  * wants many warps. The rest solve equations in doubles, and want the registers. */
 template <auto STEP> constexpr int wide_blocks = 2;
 template <> constexpr int wide_blocks<siftcu_follow_tracks> = 6;
-template <> constexpr int wide_blocks<siftcu_publish_points> = 4;
+template <> constexpr int wide_blocks<siftcu_end_turn> = 4;
 
 template <auto STEP> constexpr int crew_threads = 256;
 template <> constexpr int crew_threads<siftcu_pair_with_reference> = 1024;
 template <> constexpr int crew_threads<siftcu_pair_with_target> = 1024;
-template <> constexpr int crew_threads<siftcu_spend_budget> = 1024;
+template <> constexpr int crew_threads<siftcu_spend_budget> = 512;
 
 template <auto STEP, typename Job>
 static __global__ void __launch_bounds__(WIDE_THREADS, wide_blocks<STEP>) wide_kernel(const __grid_constant__ Job job)

@@ -311,7 +311,8 @@ SIFTCU_API siftcu_status siftcu_fit_pairs(siftcu_context *context, const siftcu_
 
 typedef struct siftcu_tracker_params {
     size_t size;
-    /* NULL for the defaults. Its `max_features` is the most points in a frame, and its `results` places them. */
+    /* NULL for the defaults. Its `results` places the points, and its `max_features` is the most in a frame,
+     * though there is never more than one to 64 pixels. */
     const siftcu_extractor_params *extraction;
     float ratio;          /* as for a matcher */
     int frames_in_flight; /* how many may be submitted and not yet received */
@@ -336,7 +337,8 @@ typedef struct siftcu_track_point {
 typedef enum siftcu_motion_status {
     SIFTCU_MOTION_FIRST, /* also after a restart or a change of size */
     SIFTCU_MOTION_OK,
-    SIFTCU_MOTION_LOST, /* too little to go by, as in a blank frame: the tracks sleep */
+    SIFTCU_MOTION_LOST, /* too little to go by, as in a blank frame: the tracks sleep, and there are no points
+                         * unless only blank frames came before */
     SIFTCU_MOTION_CUT,  /* another scene: every track has ended */
 } siftcu_motion_status;
 

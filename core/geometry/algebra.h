@@ -74,7 +74,7 @@ SIFTCU_MATH void siftcu_least_direction(double *m, int size, double *v)
         v[i] = 1.0 / (i + SIFTCU_PI);               /* at right angles to no likely answer */
     }
     siftcu_factorise(m, size);
-    for (int round = 0; round < 3; round++)
+    for (int round = 0; round < 2; round++)
         siftcu_solve(m, size, v);
     siftcu_scale_to_unit(v, size);
 }

@@ -5,11 +5,15 @@
 #include "core/arena.h"
 #include "siftcu.h"
 
+typedef struct siftcu_point {
+    float x, y;
+} siftcu_point;
+
 typedef struct siftcu_matrix {
     float m[9], determinant;
 } siftcu_matrix;
 
-/* Equations are well conditioned only in coordinates near 1 (Hartley 1997). */
+/* Equations are well conditioned only in coordinates near 1 (Hartley 1997). In doubles, roughly near will do. */
 typedef struct siftcu_centre {
     double x, y, scale;
 } siftcu_centre;
@@ -20,13 +24,13 @@ typedef struct siftcu_centring {
 
 typedef struct siftcu_fitting_state {
     int count;
-    siftcu_centring centring;
     uint64_t best; /* the best guess's support, as the bits of a float, above its number */
 } siftcu_fitting_state;
 
 typedef struct siftcu_fitting {
     float threshold;
     int guess_count;
+    siftcu_centring centring;
     siftcu_pair *pairs;
     siftcu_matrix *guesses;
     siftcu_fitting_state *state;
@@ -36,13 +40,12 @@ typedef struct siftcu_fitting {
 typedef struct siftcu_fit_job {
     siftcu_fitting fitting;
     siftcu_model model;
-    int count;
     siftcu_fit *fit;
     bool *inliers;
 } siftcu_fit_job;
 
 /* Its steps, in order: see core/parallel.h and core/geometry/ransac.h. */
-#define SIFTCU_FIT_STEPS(WIDE, CREW) CREW(siftcu_begin_fit) WIDE(siftcu_guess_fit) CREW(siftcu_end_fit)
+#define SIFTCU_FIT_STEPS(WIDE, CREW) WIDE(siftcu_guess_fit) CREW(siftcu_end_fit)
 
 void siftcu_carve_fitting(siftcu_fitting *fitting, siftcu_arena *arena, int capacity, int guess_count, float threshold);
 

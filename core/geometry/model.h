@@ -11,10 +11,6 @@
 /* A homography that shrinks or swells an area by more than this is a collapse, not a view. */
 #define SIFTCU_MAX_AREA_RATIO 4096.0f
 
-typedef struct siftcu_point {
-    float x, y;
-} siftcu_point;
-
 typedef struct siftcu_error_in_pair {
     float squared; /* in pixels; infinite, or NaN, where the model does not apply */
     float scale;   /* from the square of an equation's residual to that */
@@ -85,21 +81,46 @@ SIFTCU_MATH siftcu_error_in_pair siftcu_pair_error(siftcu_model model, const sif
     return model == SIFTCU_MODEL_HOMOGRAPHY ? siftcu_transfer_error(matrix, pair) : siftcu_sampson_error(matrix, pair);
 }
 
-SIFTCU_MATH void siftcu_add_pair(double *squares, siftcu_model model, const siftcu_centring *centring, siftcu_pair pair,
-                                 double weight)
+/* With p = (x1, y1, 1) and q = (x2, y2, 1), centred, least squares needs only the sums of each entry of q q' times each
+ * entry of p p'. Both are symmetric, which leaves 6 x 6 sums. */
+enum { SIFTCU_PAIR_SUMS = SIFTCU_TRIANGLE(3) * SIFTCU_TRIANGLE(3) };
+
+SIFTCU_MATH void siftcu_add_pair(double *sums, const siftcu_centring *centring, siftcu_pair pair, double weight)
 {
     const double x = (pair.x1 - centring->first.x) * centring->first.scale;
     const double y = (pair.y1 - centring->first.y) * centring->first.scale;
     const double u = (pair.x2 - centring->second.x) * centring->second.scale;
     const double v = (pair.y2 - centring->second.y) * centring->second.scale;
-    if (model == SIFTCU_MODEL_HOMOGRAPHY) {
-        const double across[9] = {x, y, 1, 0, 0, 0, -u * x, -u * y, -u},
-                     down[9] = {0, 0, 0, x, y, 1, -v * x, -v * y, -v};
-        siftcu_add_square(squares, 9, across, weight);
-        siftcu_add_square(squares, 9, down, weight);
-    } else {
-        const double epipolar[9] = {u * x, u * y, u, v * x, v * y, v, x, y, 1};
-        siftcu_add_square(squares, 9, epipolar, weight);
+    const double first[] = {x * x, x * y, y * y, x, y, 1.0}, second[] = {u * u, u * v, v * v, u, v, 1.0};
+    SIFTCU_UNROLL
+    for (int i = 0; i < SIFTCU_TRIANGLE(3); i++) {
+        SIFTCU_UNROLL
+        for (int j = 0; j < SIFTCU_TRIANGLE(3); j++)
+            sums[i * SIFTCU_TRIANGLE(3) + j] += weight * second[i] * first[j];
+    }
+}
+
+SIFTCU_MATH int siftcu_symmetric_index(int a, int b)
+{
+    return SIFTCU_TRIANGLE(siftcu_max(a, b)) + siftcu_min(a, b);
+}
+
+/* The squared residuals, as a quadratic form in the model's entries. Rows i and j of a fundamental matrix meet in
+ * q[i] q[j] p p'. A homography's residuals are row 0 - x2 row 2 and row 1 - y2 row 2, each times p. */
+SIFTCU_MATH void siftcu_residual_squares(double *squares, siftcu_model model, const double *sums)
+{
+    enum { UU, UV, VV, U, V, ONE, KINDS };
+    SIFTCU_UNROLL
+    for (int a = 0; a < 9; a++) {
+        SIFTCU_UNROLL
+        for (int b = 0; b <= a; b++) {
+            const double *with = sums + siftcu_symmetric_index(a % 3, b % 3);
+            const double one = with[(size_t)ONE * KINDS], both = with[(size_t)UU * KINDS] + with[(size_t)VV * KINDS];
+            const double homography[KINDS] = {one, 0.0, one, -with[(size_t)U * KINDS], -with[(size_t)V * KINDS], both};
+            const int rows = siftcu_symmetric_index(a / 3, b / 3);
+            squares[SIFTCU_TRIANGLE(a) + b] =
+                model == SIFTCU_MODEL_HOMOGRAPHY ? homography[rows] : with[(size_t)rows * KINDS];
+        }
     }
 }
 
@@ -117,15 +138,16 @@ SIFTCU_MATH void siftcu_drop_rank(double *f)
     }
 }
 
-/* The model, in pixels, that best fits the pairs added to `squares`, which are used up. */
+/* The model, in pixels, that best fits the pairs added to `sums`. */
 SIFTCU_MATH void siftcu_solve_model(double *matrix, siftcu_model model, const siftcu_centring *centring,
-                                    double *squares)
+                                    const double *sums)
 {
     const siftcu_centre a = centring->first, b = centring->second;
     const double into_first[9] = {a.scale, 0, -a.scale * a.x, 0, a.scale, -a.scale * a.y, 0, 0, 1};
     const double out_of_second[9] = {1 / b.scale, 0, b.x, 0, 1 / b.scale, b.y, 0, 0, 1};
     const double into_second_transposed[9] = {b.scale, 0, 0, 0, b.scale, 0, -b.scale * b.x, -b.scale * b.y, 1};
-    double centred[9], half_way[9];
+    double squares[SIFTCU_TRIANGLE(9)], centred[9], half_way[9];
+    siftcu_residual_squares(squares, model, sums);
     siftcu_least_direction(squares, 9, centred);
     if (model == SIFTCU_MODEL_FUNDAMENTAL)
         siftcu_drop_rank(centred);

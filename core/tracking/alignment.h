@@ -2,7 +2,8 @@
  * Matthews 2004), blind to brightness and contrast. Every function here is for a team.
  *
  * A small change in one of the warp's terms changes the patch by that term's *effect*. What a change of brightness or
- * of contrast could explain is taken out of each effect, and `solver` inverts the products of what is left. */
+ * of contrast could explain is taken out of each effect. Least squares then makes each term's correction a weighted sum
+ * of the spots, and an anchor keeps those weights as its *pulls*. */
 #ifndef SIFTCU_CORE_TRACKING_ALIGNMENT_H
 #define SIFTCU_CORE_TRACKING_ALIGNMENT_H
 
@@ -11,7 +12,7 @@
 #include "core/scale_space.h"
 #include "core/tracking/tracking.h"
 
-enum { SIFTCU_ALIGNMENT_ROUNDS = 6 };
+enum { SIFTCU_ALIGNMENT_ROUNDS = 6, SIFTCU_OWN_SPOTS = SIFTCU_SPOTS / SIFTCU_TEAM, SIFTCU_ANCHOR_ONE = 32000 };
 
 #define SIFTCU_SHAPE_STIFFNESS 2.0f /* a patch says little about its own shape, which therefore changes slowly */
 #define SIFTCU_SETTLED 0.004f       /* a step, in radii, that ends the alignment */
@@ -50,39 +51,72 @@ SIFTCU_STEP float siftcu_read_spot(siftcu_view view, siftcu_warp warp, float u, 
                          (warp.y + warp.uy * u + warp.vy * v) * view.shrink);
 }
 
-/* In the order of a warp's terms. */
-SIFTCU_MATH void siftcu_effects(float *effects, float slope_u, float slope_v, float u, float v)
+/* The spots of a patch that one member of a team takes. */
+typedef struct siftcu_patch_share {
+    float grey[SIFTCU_OWN_SPOTS];
+    float effects[SIFTCU_WARP_TERMS][SIFTCU_OWN_SPOTS];
+} siftcu_patch_share;
+
+SIFTCU_STEP int siftcu_spot(int own)
 {
-    effects[0] = slope_u, effects[1] = slope_v;
-    effects[2] = slope_u * u, effects[3] = slope_v * u, effects[4] = slope_u * v, effects[5] = slope_v * v;
+    return own * SIFTCU_TEAM + siftcu_member();
 }
 
-/* Each member fills, and reads back, only its own spots. */
-SIFTCU_STEP void siftcu_sample_anchor(siftcu_anchor *anchor, const siftcu_turn *turn, siftcu_warp warp)
+SIFTCU_STEP float siftcu_patch_product(const float *a, const float *b)
+{
+    float sum = 0.0f;
+    for (int own = 0; own < SIFTCU_OWN_SPOTS; own++)
+        sum += a[own] * b[own];
+    return siftcu_team_sum(sum);
+}
+
+SIFTCU_STEP void siftcu_remove_mean(float *values)
+{
+    float sum = 0.0f;
+    for (int own = 0; own < SIFTCU_OWN_SPOTS; own++)
+        sum += values[own];
+    const float mean = siftcu_team_sum(sum) / SIFTCU_SPOTS;
+    for (int own = 0; own < SIFTCU_OWN_SPOTS; own++)
+        values[own] -= mean;
+}
+
+SIFTCU_STEP void siftcu_sample_patch(siftcu_patch_share *patch, const siftcu_turn *turn, siftcu_warp warp)
 {
     const siftcu_spots *spots = turn->tracking.spots;
     const siftcu_view view = siftcu_choose_view(turn, warp);
-    const float reach = 0.5f / SIFTCU_PATCH_SIGMAS;
-    float sum = 0.0f, squares = 0.0f;
-    SIFTCU_FOR_MEMBERS (i, SIFTCU_SPOTS) {
-        const float u = spots->u[i], v = spots->v[i];
-        sum += anchor->grey[i] = siftcu_read_spot(view, warp, u, v);
-        anchor->slope_u[i] = siftcu_read_spot(view, warp, u + reach, v) - siftcu_read_spot(view, warp, u - reach, v);
-        anchor->slope_v[i] = siftcu_read_spot(view, warp, u, v + reach) - siftcu_read_spot(view, warp, u, v - reach);
+    const float reach = 0.5f / SIFTCU_PATCH_SIGMAS, per_reach = 0.5f / reach;
+    for (int own = 0; own < SIFTCU_OWN_SPOTS; own++) {
+        const float u = spots->u[siftcu_spot(own)], v = spots->v[siftcu_spot(own)];
+        const float slope_u =
+            (siftcu_read_spot(view, warp, u + reach, v) - siftcu_read_spot(view, warp, u - reach, v)) * per_reach;
+        const float slope_v =
+            (siftcu_read_spot(view, warp, u, v + reach) - siftcu_read_spot(view, warp, u, v - reach)) * per_reach;
+        const float effects[] = {slope_u, slope_v, slope_u * u, slope_v * u, slope_u * v, slope_v * v};
+        patch->grey[own] = siftcu_read_spot(view, warp, u, v);
+        SIFTCU_UNROLL
+        for (int k = 0; k < SIFTCU_WARP_TERMS; k++)
+            patch->effects[k][own] = effects[k];
     }
-    const float mean = siftcu_team_sum(sum) / SIFTCU_SPOTS;
-    SIFTCU_FOR_MEMBERS (i, SIFTCU_SPOTS)
-        squares += (anchor->grey[i] - mean) * (anchor->grey[i] - mean);
-    const float gain = 1.0f / sqrtf(siftcu_team_sum(squares) + 1e-12f);
-    SIFTCU_FOR_MEMBERS (i, SIFTCU_SPOTS) {
-        anchor->grey[i] = (anchor->grey[i] - mean) * gain;
-        anchor->slope_u[i] *= gain * 0.5f / reach;
-        anchor->slope_v[i] *= gain * 0.5f / reach;
+}
+
+/* Scales the patch to a length of 1, and takes brightness and contrast out of the effects. */
+SIFTCU_STEP void siftcu_normalise_patch(siftcu_patch_share *patch)
+{
+    siftcu_remove_mean(patch->grey);
+    const float gain = 1.0f / sqrtf(siftcu_patch_product(patch->grey, patch->grey) + 1e-12f);
+    for (int own = 0; own < SIFTCU_OWN_SPOTS; own++)
+        patch->grey[own] *= gain;
+    SIFTCU_UNROLL
+    for (int k = 0; k < SIFTCU_WARP_TERMS; k++) {
+        siftcu_remove_mean(patch->effects[k]);
+        const float in_contrast = siftcu_patch_product(patch->effects[k], patch->grey);
+        for (int own = 0; own < SIFTCU_OWN_SPOTS; own++)
+            patch->effects[k][own] = (patch->effects[k][own] - in_contrast * patch->grey[own]) * gain;
     }
 }
 
 /* A patch with little to hold it in some direction slides far for a small mismatch, so it is allowed less. The
- * arguments are the solver's entries for position. */
+ * arguments are the position's covariance, for a mismatch of 1. */
 SIFTCU_MATH float siftcu_tolerance(float uu, float uv, float vv)
 {
     const float loosest = 0.5f * (uu + vv) + sqrtf(0.25f * (uu - vv) * (uu - vv) + uv * uv);
@@ -92,43 +126,36 @@ SIFTCU_MATH float siftcu_tolerance(float uu, float uv, float vv)
 SIFTCU_STEP void siftcu_make_anchor(siftcu_anchor *anchor, const siftcu_turn *turn, siftcu_warp warp)
 {
     enum { TERMS = SIFTCU_WARP_TERMS };
-    const siftcu_spots *spots = turn->tracking.spots;
-    siftcu_sample_anchor(anchor, turn, warp);
-    float brightness[TERMS] = {0}, contrast[TERMS] = {0}, products[SIFTCU_TRIANGLE(TERMS)] = {0};
-    SIFTCU_FOR_MEMBERS (i, SIFTCU_SPOTS) {
-        float effects[TERMS];
-        siftcu_effects(effects, anchor->slope_u[i], anchor->slope_v[i], spots->u[i], spots->v[i]);
-        SIFTCU_UNROLL
-        for (int k = 0; k < TERMS; k++) {
-            brightness[k] += effects[k], contrast[k] += effects[k] * anchor->grey[i];
-            SIFTCU_UNROLL
-            for (int j = 0; j <= k; j++)
-                products[SIFTCU_TRIANGLE(k) + j] += effects[k] * effects[j];
-        }
-    }
+    siftcu_patch_share patch;
+    siftcu_sample_patch(&patch, turn, warp);
+    siftcu_normalise_patch(&patch);
+    for (int own = 0; own < SIFTCU_OWN_SPOTS; own++)
+        anchor->grey[siftcu_spot(own)] = (int16_t)rintf(patch.grey[own] * SIFTCU_ANCHOR_ONE);
 
-    double normal[SIFTCU_TRIANGLE(TERMS)];
+    double normal[SIFTCU_TRIANGLE(TERMS)], covariance[TERMS][TERMS] = {{0}};
     SIFTCU_UNROLL
     for (int k = 0; k < TERMS; k++) {
-        anchor->in_brightness[k] = brightness[k] = siftcu_team_sum(brightness[k]) / SIFTCU_SPOTS;
-        anchor->in_contrast[k] = contrast[k] = siftcu_team_sum(contrast[k]);
         SIFTCU_UNROLL
         for (int j = 0; j <= k; j++)
-            normal[SIFTCU_TRIANGLE(k) + j] = siftcu_team_sum(products[SIFTCU_TRIANGLE(k) + j]) -
-                                             SIFTCU_SPOTS * brightness[k] * brightness[j] - contrast[k] * contrast[j];
+            normal[SIFTCU_TRIANGLE(k) + j] = siftcu_patch_product(patch.effects[k], patch.effects[j]);
         normal[SIFTCU_TRIANGLE(k) + k] += k < 2 ? 0.01f : SIFTCU_SHAPE_STIFFNESS;
     }
     siftcu_factorise(normal, TERMS);
-    SIFTCU_FOR_MEMBERS (k, TERMS) {
-        double row[TERMS];
-        for (int j = 0; j < TERMS; j++)
-            row[j] = j == k;
-        siftcu_solve(normal, TERMS, row);
-        for (int j = 0; j < TERMS; j++)
-            anchor->solver[k][j] = (float)row[j];
+    SIFTCU_UNROLL
+    for (int k = 0; k < TERMS; k++) {
+        covariance[k][k] = 1.0;
+        siftcu_solve(normal, TERMS, covariance[k]);
+        /* The squares of a term's pulls sum to no more than its variance. */
+        const float unit = anchor->pull_units[k] = sqrtf((float)covariance[k][k]) / SIFTCU_ANCHOR_ONE;
+        for (int own = 0; own < SIFTCU_OWN_SPOTS; own++) {
+            float pull = 0.0f;
+            SIFTCU_UNROLL
+            for (int j = 0; j < TERMS; j++)
+                pull += (float)covariance[k][j] * patch.effects[j][own];
+            anchor->pulls[k][siftcu_spot(own)] = (int16_t)rintf(pull / unit);
+        }
     }
-    siftcu_team_wait();
-    anchor->tolerance = siftcu_tolerance(anchor->solver[0][0], anchor->solver[0][1], anchor->solver[1][1]);
+    anchor->tolerance = siftcu_tolerance((float)covariance[0][0], (float)covariance[0][1], (float)covariance[1][1]);
 }
 
 /* Undoes a small change, given by its terms, on the patch's side of a warp. */
@@ -150,29 +177,22 @@ SIFTCU_STEP float siftcu_improve_alignment(siftcu_alignment *alignment, const si
     enum { TERMS = SIFTCU_WARP_TERMS };
     const siftcu_warp warp = alignment->warp;
     const float centre = siftcu_read_spot(view, warp, 0.0f, 0.0f); /* keeps the sums small, and so precise */
-    float sum = 0.0f, squares = 0.0f, gain = 0.0f, along[TERMS] = {0};
-    for (int own = 0; own < SIFTCU_SPOTS / SIFTCU_TEAM; own++) {
-        const int i = own * SIFTCU_TEAM + siftcu_member();
+    float sum = 0.0f, squares = 0.0f, gain = 0.0f, change[TERMS] = {0};
+    for (int own = 0; own < SIFTCU_OWN_SPOTS; own++) {
+        const int i = siftcu_spot(own);
         const float grey = siftcu_read_spot(view, warp, spots->u[i], spots->v[i]) - centre;
-        float effects[TERMS];
-        siftcu_effects(effects, anchor->slope_u[i], anchor->slope_v[i], spots->u[i], spots->v[i]);
-        sum += grey, squares += grey * grey, gain += grey * anchor->grey[i];
+        sum += grey, squares += grey * grey, gain += grey * (float)anchor->grey[i];
         SIFTCU_UNROLL
         for (int k = 0; k < TERMS; k++)
-            along[k] += grey * effects[k];
+            change[k] += grey * (float)anchor->pulls[k][i];
     }
-    sum = siftcu_team_sum(sum), gain = siftcu_team_sum(gain);
-    const float variance = siftcu_team_sum(squares) - sum * sum / SIFTCU_SPOTS;
-    alignment->mismatch = 1.0f - gain * fmaxf(gain, 0.0f) / variance;
-
-    const float scale = 1.0f / sqrtf(variance);
-    float change[TERMS] = {0};
+    sum = siftcu_team_sum(sum);
+    const float scale = 1.0f / sqrtf(siftcu_team_sum(squares) - sum * sum / SIFTCU_SPOTS);
+    const float correlation = siftcu_team_sum(gain) * scale / SIFTCU_ANCHOR_ONE;
+    alignment->mismatch = 1.0f - correlation * fmaxf(correlation, 0.0f);
     SIFTCU_UNROLL
-    for (int k = 0; k < TERMS; k++) {
-        const float pull = siftcu_team_sum(along[k]) - anchor->in_brightness[k] * sum - anchor->in_contrast[k] * gain;
-        for (int j = 0; j < TERMS; j++)
-            change[j] += anchor->solver[k][j] * pull * scale;
-    }
+    for (int k = 0; k < TERMS; k++)
+        change[k] = siftcu_team_sum(change[k] * anchor->pull_units[k]) * scale;
     alignment->warp = siftcu_undo_change(warp, change);
     return change[0] * change[0] + change[1] * change[1];
 }

@@ -6,25 +6,25 @@
 #include "core/parallel.h"
 #include "core/tracking/tracking.h"
 
-enum { SIFTCU_CELLS_AROUND = 9, SIFTCU_OWN_CELL = 4, SIFTCU_NOBODY = INT32_MAX };
+enum { SIFTCU_CELLS_AROUND = 9, SIFTCU_OWN_CELL = 4, SIFTCU_NOBODY = (1 << 24) - 1 };
 
 /* A grid has a margin of one cell. `neighbour` counts by rows through the 3 x 3 cells around a point in the image. */
 SIFTCU_STEP uint64_t *siftcu_cell(const siftcu_grid *grid, float x, float y, int neighbour)
 {
-    const int column = siftcu_clamp((int)(x / grid->cell), 0, grid->columns - 3);
-    const int row = siftcu_clamp((int)(y / grid->cell), 0, grid->rows - 3);
+    const int column = siftcu_clamp((int)(x * grid->per_pixel), 0, grid->columns - 3);
+    const int row = siftcu_clamp((int)(y * grid->per_pixel), 0, grid->rows - 3);
     return grid->claims + (size_t)(row + neighbour / 3) * grid->columns + column + neighbour % 3;
 }
 
-SIFTCU_STEP void siftcu_claim(const siftcu_grid *grid, float x, float y, uint32_t stamp, int place)
+SIFTCU_STEP void siftcu_claim(const siftcu_grid *grid, float x, float y, uint64_t stamp, int place)
 {
-    siftcu_raise(siftcu_cell(grid, x, y, SIFTCU_OWN_CELL), (uint64_t)stamp << 32 | ~(uint32_t)place);
+    siftcu_raise(siftcu_cell(grid, x, y, SIFTCU_OWN_CELL), stamp * (SIFTCU_NOBODY + 1) + (SIFTCU_NOBODY - place));
 }
 
-SIFTCU_STEP int siftcu_holder(const siftcu_grid *grid, float x, float y, int neighbour, uint32_t stamp)
+SIFTCU_STEP int siftcu_holder(const siftcu_grid *grid, float x, float y, int neighbour, uint64_t stamp)
 {
     const uint64_t claim = *siftcu_cell(grid, x, y, neighbour);
-    return claim >> 32 == stamp ? (int)~(uint32_t)claim : (int)SIFTCU_NOBODY;
+    return SIFTCU_NOBODY - (claim / (SIFTCU_NOBODY + 1) == stamp ? (int)(claim % (SIFTCU_NOBODY + 1)) : 0);
 }
 
 #endif

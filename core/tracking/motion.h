@@ -6,22 +6,26 @@
 #include "core/tracking/grid.h"
 
 enum {
-    SIFTCU_LEAST_DETAIL = 16,  /* a frame with less is as good as blank */
-    SIFTCU_DETAIL_DROP = 16,   /* a frame with this many times less than the reference is blurred or dimmed */
-    SIFTCU_PATIENCE = 30,      /* frames, after which one that is not blank is a new scene after all */
-    SIFTCU_SCENE_MATCHES = 12, /* within a scene, at least one feature in so many has a match */
+    SIFTCU_LEAST_SUBSTANCE = 8, /* features that stand out from noise, in a frame that is not blank */
+    SIFTCU_DETAIL_DROP = 16,    /* a frame with this many times less than the reference is blurred or dimmed */
+    SIFTCU_PATIENCE = 20,       /* frames, after which one that is not blank is a new scene after all */
+    SIFTCU_SCENE_MATCHES = 12,  /* within a scene, at least one feature in so many has a match */
 };
 
-#define SIFTCU_DETAIL_RESPONSE 0.005f /* well above a sensor's noise */
-#define SIFTCU_DETAIL_SCALE 0.006f    /* of the picture's diagonal: blur leaves nothing so fine */
-#define SIFTCU_OVERLAY_AREA 0.08f     /* of the picture: matches within less may be a logo or a caption */
+#define SIFTCU_NOISE_CEILING 0.01f /* on response times scale, which is about the same for noise at every scale */
+#define SIFTCU_DETAIL_SCALE 0.006f /* of the picture's diagonal: blur leaves nothing so fine */
+
+typedef struct siftcu_content {
+    bool blank;
+    float detail; /* the sum of the fine features' responses */
+} siftcu_content;
 
 SIFTCU_STEP int siftcu_count_matched(const siftcu_turn *turn, const siftcu_counterpart *counterpart)
 {
     return siftcu_min(*turn->feature_count, counterpart->capacity);
 }
 
-/* For a crew: turns matches into pairs, in order, and readies them for fitting. */
+/* For a crew: turns matches into pairs, in order. */
 SIFTCU_STEP void siftcu_pair_up(const siftcu_turn *turn, const siftcu_counterpart *counterpart)
 {
     const int features = siftcu_count_matched(turn, counterpart);
@@ -37,8 +41,8 @@ SIFTCU_STEP void siftcu_pair_up(const siftcu_turn *turn, const siftcu_counterpar
                                   turn->features[i].y};
         counterpart->fitting.pairs[place++] = pair;
     }
-    siftcu_crew_wait();
-    siftcu_centre_pairs(&counterpart->fitting, count);
+    if (siftcu_crew_member() == 0)
+        counterpart->fitting.state->count = count, counterpart->fitting.state->best = 0;
 }
 
 SIFTCU_STEP void siftcu_pair_with_reference(const siftcu_turn *turn)
@@ -58,65 +62,84 @@ SIFTCU_STEP void siftcu_guess_motion(const siftcu_turn *turn, siftcu_part part)
         siftcu_claim(&tracking->pair_grid, fitting->pairs[i].x1, fitting->pairs[i].y1, tracking->state->stamp, i);
 }
 
-/* For a crew: how many of the frame's features are both fine and clear. */
-SIFTCU_STEP int siftcu_measure_detail(const siftcu_turn *turn)
+/* For a crew. */
+SIFTCU_STEP siftcu_content siftcu_measure_content(const siftcu_turn *turn)
 {
+    enum { SUBSTANCE, DETAIL, SUMS };
     const siftcu_tracking *tracking = &turn->tracking;
-    const float finest = SIFTCU_DETAIL_SCALE * hypotf((float)tracking->width, (float)tracking->height);
-    const float fine = fmaxf(finest, 4.0f * tracking->first_step);
+    const float diagonal = hypotf((float)tracking->width, (float)tracking->height);
+    const float fine = fmaxf(SIFTCU_DETAIL_SCALE * diagonal, 4.0f * tracking->first_step);
     const int features = siftcu_count_matched(turn, &tracking->reference);
-    int own = 0, detail;
-    SIFTCU_FOR_CREW (i, features)
-        own += (turn->features[i].response > SIFTCU_DETAIL_RESPONSE) & (turn->features[i].scale < fine);
-    siftcu_crew_sum_below(own, &detail);
-    return detail;
+    double sums[SUMS] = {0};
+    SIFTCU_FOR_CREW (i, features) {
+        const float response = turn->features[i].response, scale = turn->features[i].scale;
+        sums[SUBSTANCE] += response * scale > SIFTCU_NOISE_CEILING;
+        sums[DETAIL] += scale < fine ? response : 0.0f;
+    }
+    SIFTCU_CREW_SUM(sums);
+    const siftcu_content content = {sums[SUBSTANCE] < SIFTCU_LEAST_SUBSTANCE, (float)sums[DETAIL]};
+    return content;
 }
 
-SIFTCU_STEP siftcu_motion_status siftcu_judge_motion(const siftcu_turn *turn, const siftcu_verdict *verdict, int detail)
+/* A logo or a caption outlasts a cut: the matches fall away all at once, and those that are left have not moved. */
+SIFTCU_STEP bool siftcu_is_only_overlay(const siftcu_tracking *tracking, const siftcu_fit *fit)
+{
+    const siftcu_fitting *fitting = &tracking->reference.fitting;
+    if (4 * fit->pairs > tracking->state->reference_pairs)
+        return false;
+    int own = 0, still;
+    SIFTCU_FOR_CREW (i, fit->pairs)
+        own += hypotf(fitting->pairs[i].x2 - fitting->pairs[i].x1, fitting->pairs[i].y2 - fitting->pairs[i].y1) <
+               fitting->threshold;
+    siftcu_crew_sum_below(own, &still);
+    return 2 * still > fit->inliers;
+}
+
+/* For a crew. */
+SIFTCU_STEP siftcu_motion_status siftcu_judge_motion(const siftcu_turn *turn, const siftcu_fit *fit,
+                                                     siftcu_content content, int frames_back)
 {
     const siftcu_tracking *tracking = &turn->tracking;
     const siftcu_tracking_state *state = tracking->state;
     if (!state->has_reference)
         return SIFTCU_MOTION_FIRST;
 
-    const siftcu_spread spread = verdict->spread;
-    const float area = 12.0f * sqrtf((float)(spread.xx * spread.yy - spread.xy * spread.xy)); /* of an even rectangle */
-    const bool widespread = area > SIFTCU_OVERLAY_AREA * (float)tracking->width * (float)tracking->height;
+    /* Matches that no model bears out may be false. */
     const int features = siftcu_min(siftcu_count_matched(turn, &tracking->reference), *tracking->reference.count);
-    const int borne_out = verdict->fit.found ? verdict->fit.pairs : verdict->fit.pairs / 4;
-    const bool same_scene = borne_out * SIFTCU_SCENE_MATCHES > features;
-    if (verdict->fit.found && (widespread || same_scene))
+    const bool same_scene = (fit->found ? fit->pairs : fit->pairs / 4) * SIFTCU_SCENE_MATCHES > features;
+    if (fit->found && (same_scene || !siftcu_is_only_overlay(tracking, fit)))
         return SIFTCU_MOTION_OK;
-
-    const bool blank = detail < SIFTCU_LEAST_DETAIL || state->reference_detail < SIFTCU_LEAST_DETAIL;
-    const bool may_pass = same_scene || detail * SIFTCU_DETAIL_DROP < state->reference_detail;
-    return blank || (may_pass && state->frames_back < SIFTCU_PATIENCE) ? SIFTCU_MOTION_LOST : SIFTCU_MOTION_CUT;
+    if (content.blank || state->reference_is_blank)
+        return SIFTCU_MOTION_LOST;
+    const bool may_pass = same_scene || content.detail * SIFTCU_DETAIL_DROP < state->reference_detail;
+    return may_pass && frames_back < SIFTCU_PATIENCE ? SIFTCU_MOTION_LOST : SIFTCU_MOTION_CUT;
 }
 
 SIFTCU_STEP void siftcu_settle_motion(const siftcu_turn *turn)
 {
-    const siftcu_verdict verdict = siftcu_refine_model(&turn->tracking.reference.fitting, SIFTCU_MODEL_HOMOGRAPHY);
-    const int detail = siftcu_measure_detail(turn);
+    siftcu_tracking_state *state = turn->tracking.state;
+    const int frames_back = !state->has_reference ? 0 : state->adopted ? 1 : siftcu_count_on(state->frames_back, 1);
+    const siftcu_content content = siftcu_measure_content(turn);
+    const siftcu_fit fit = siftcu_refine_model(&turn->tracking.reference.fitting, SIFTCU_MODEL_HOMOGRAPHY);
+    const siftcu_motion_status status = siftcu_judge_motion(turn, &fit, content, frames_back);
+    siftcu_crew_wait();
     if (siftcu_crew_member() > 0)
         return;
 
-    siftcu_tracking_state *state = turn->tracking.state;
-    state->frames_back = !state->has_reference ? 0 : state->adopted ? 1 : state->frames_back + 1;
-    const siftcu_motion_status status = siftcu_judge_motion(turn, &verdict, detail);
-    const siftcu_fit none = {false, verdict.fit.pairs, 0, 0.0f, {0}};
     turn->report->status = status;
-    turn->report->frames_back = state->frames_back;
-    turn->report->motion = status == SIFTCU_MOTION_OK ? verdict.fit : none;
-
-    /* A blank reference is not worth waiting for. */
-    state->adopted = status != SIFTCU_MOTION_LOST || state->reference_detail < SIFTCU_LEAST_DETAIL;
+    turn->report->frames_back = state->frames_back = frames_back;
+    turn->report->motion = status == SIFTCU_MOTION_OK ? fit : siftcu_no_fit(fit.pairs);
     state->follows = status == SIFTCU_MOTION_OK;
-    state->motion = siftcu_narrow_matrix(verdict.fit.matrix);
+    state->motion = siftcu_narrow_matrix(fit.matrix);
+    /* A blank reference is not worth coming back to, if there is a better. */
+    state->adopted = status != SIFTCU_MOTION_LOST || (state->reference_is_blank && !content.blank);
+    if (!state->adopted)
+        return;
     state->has_reference = true;
-    if (state->adopted)
-        state->reference_detail = detail;
-    if (state->adopted && !state->follows)
-        state->track_count = 0;
+    state->reference_is_blank = content.blank;
+    state->reference_detail = content.detail;
+    state->reference_pairs = fit.pairs;
+    state->last_track_count = state->follows ? state->track_count : 0;
 }
 
 #endif

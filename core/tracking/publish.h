@@ -1,11 +1,14 @@
-/* The last step of a turn: starting tracks, writing the points, and making the frame the reference. */
+/* The last steps of a turn: making the new line, starting tracks, writing the points, and making the frame the
+ * reference. The new line has the tracks that are kept, then the new ones, in the first of the old line's free seats,
+ * then the seats just given up, and then the other free ones. */
 #ifndef SIFTCU_CORE_TRACKING_PUBLISH_H
 #define SIFTCU_CORE_TRACKING_PUBLISH_H
 
 #include "core/tracking/budget.h"
 
-SIFTCU_STEP void siftcu_publish(const siftcu_turn *turn, siftcu_track *track, int index)
+SIFTCU_STEP void siftcu_publish(const siftcu_turn *turn, int seat, int index)
 {
+    siftcu_track *track = &turn->tracking.tracks[seat];
     const siftcu_warp warp = track->warp;
     const siftcu_keypoint keypoint = {warp.x, warp.y, track->scale_per_radius * siftcu_warp_radius(warp),
                                       atan2f(warp.uy - warp.vx, warp.ux + warp.vy), track->response};
@@ -20,63 +23,99 @@ SIFTCU_STEP void siftcu_publish(const siftcu_turn *turn, siftcu_track *track, in
     turn->points[index] = point;
     turn->point_keypoints[index] = keypoint;
     track->point_index = index;
+    if (track->anchor_worn)
+        turn->tracking.anchor_jobs[siftcu_take_number(&turn->tracking.state->anchor_jobs)] = seat;
 }
 
-/* `number` counts the tracks that start in this frame. */
-SIFTCU_STEP siftcu_track *siftcu_starter_seat(const siftcu_tracking *tracking, int number)
+/* With no tracks to keep, any order of the seats will do, and the first line is made so. */
+SIFTCU_STEP int siftcu_old_seat(const siftcu_tracking *tracking, int place)
 {
+    return tracking->state->last_track_count ? tracking->lines[!tracking->state->line][place] : place;
+}
+
+/* Past the budget, a track that was seen sleeps. Past as many sleepers again, it ends. */
+SIFTCU_STEP void siftcu_pass_on_track(const siftcu_turn *turn, int place)
+{
+    const siftcu_tracking *tracking = &turn->tracking;
     const siftcu_tracking_state *state = tracking->state;
-    return &tracking->tracks[tracking->lines[state->line][state->track_count - state->started + number]];
+    const int fate = tracking->marks[place], seat = siftcu_old_seat(tracking, place), budget = tracking->budget;
+    const int points = siftcu_min(siftcu_marks_before(tracking, place, SIFTCU_MARK_SEEN), budget);
+    const int kept = siftcu_min(siftcu_marks_before(tracking, place, SIFTCU_MARK_ALIVE), points + budget);
+    const bool has_point = fate == SIFTCU_FATE_SEEN && points < budget;
+    const bool stays = has_point || (fate != SIFTCU_FATE_ENDED && kept - points < budget);
+    tracking->lines[state->line][stays ? kept : state->track_count + place - kept] = seat;
+    if (has_point)
+        siftcu_publish(turn, seat, points);
+    else
+        tracking->tracks[seat].point_index = -1;
 }
 
-SIFTCU_STEP siftcu_track *siftcu_start_track(const siftcu_turn *turn, int number, siftcu_keypoint feature)
+SIFTCU_STEP void siftcu_offer_feature(const siftcu_turn *turn, int place)
 {
     const siftcu_tracking *tracking = &turn->tracking;
-    siftcu_track *track = siftcu_starter_seat(tracking, number);
-    memset(track, 0, sizeof *track);
-    track->id = tracking->state->next_id - tracking->state->started + number;
-    track->warp = siftcu_first_warp(tracking, feature);
-    track->scale_per_radius = feature.scale / tracking->patch_radius;
-    track->response = feature.response;
-    track->sightings = 1;
-    track->point_index = -1;
-    return track;
-}
-
-/* For a team: gives a point's track an anchor if it is new, or its own is worn. */
-SIFTCU_STEP void siftcu_tend_anchor(const siftcu_turn *turn, int index)
-{
-    const siftcu_tracking *tracking = &turn->tracking;
-    const int source = tracking->point_sources[index], number = index - tracking->state->continued;
-    siftcu_track *track = number < 0 ? &tracking->tracks[source] : siftcu_starter_seat(tracking, number);
-    if (number < 0 && !track->anchor_worn)
+    const siftcu_tracking_state *state = tracking->state;
+    int tier = 0;
+    for (int marks = tracking->marks[place]; marks > 1; marks >>= 1)
+        tier++;
+    const int number = tier ? state->tier_starts[tier] + siftcu_marks_before(tracking, place, tier) : state->started;
+    if (number >= state->started)
         return;
-    siftcu_make_anchor(&tracking->anchors[track - tracking->tracks], turn,
-                       number < 0 ? track->warp : siftcu_first_warp(tracking, turn->features[source]));
-    if (number < 0)
-        track->anchor_uses = 0, track->early_mismatch = 0.0f;
+
+    const siftcu_keypoint feature = turn->features[place - state->last_track_count];
+    const int seat = siftcu_old_seat(tracking, state->last_track_count + number);
+    siftcu_track track;
+    memset(&track, 0, sizeof track);
+    track.id = state->next_id - state->started + number;
+    track.warp = siftcu_first_warp(tracking, feature);
+    track.scale_per_radius = feature.scale / tracking->patch_radius;
+    track.response = feature.response;
+    track.sightings = 1;
+    track.point_index = -1;
+    track.anchor_worn = true;
+    tracking->tracks[seat] = track;
+    tracking->lines[state->line][state->kept + number] = seat;
+    siftcu_publish(turn, seat, state->continued + number);
 }
 
 SIFTCU_STEP void siftcu_publish_points(const siftcu_turn *turn, siftcu_part part)
 {
     const siftcu_tracking *tracking = &turn->tracking;
+    const siftcu_tracking_state *state = tracking->state;
+    if (!state->adopted)
+        return;
+    const int places = siftcu_count_places(turn), used_seats = state->last_track_count + state->started;
+    SIFTCU_FOR_EACH (i, places + SIFTCU_SEATS_PER_POINT * tracking->budget - used_seats, part) {
+        if (i < state->last_track_count)
+            siftcu_pass_on_track(turn, i);
+        else if (i < places)
+            siftcu_offer_feature(turn, i);
+        else
+            tracking->lines[state->line][used_seats + i - places] = siftcu_old_seat(tracking, used_seats + i - places);
+    }
+}
+
+/* Neighbouring threads copy neighbouring words, which matters most across the bus. */
+SIFTCU_STEP void siftcu_copy_words(void *to, const void *from, size_t bytes, siftcu_part part)
+{
+    SIFTCU_FOR_EACH (i, (int)(bytes / sizeof(uint32_t)), part)
+        ((uint32_t *)to)[i] = ((const uint32_t *)from)[i];
+}
+
+SIFTCU_STEP void siftcu_end_turn(const siftcu_turn *turn, siftcu_part part)
+{
+    const siftcu_tracking *tracking = &turn->tracking;
     const siftcu_counterpart *reference = &tracking->reference;
     if (!tracking->state->adopted)
         return;
-    const int continued = tracking->state->continued, count = continued + tracking->state->started;
-    SIFTCU_FOR_EACH (index, count, part) {
-        const int source = tracking->point_sources[index];
-        siftcu_publish(turn,
-                       index < continued ? &tracking->tracks[source]
-                                         : siftcu_start_track(turn, index - continued, turn->features[source]),
-                       index);
+    const size_t features = *reference->count, points = turn->delivered_points ? *turn->point_count : 0;
+    siftcu_copy_words(turn->delivered_points, turn->points, points * sizeof *turn->points, part);
+    siftcu_copy_words(reference->keypoints, turn->features, features * sizeof *turn->features, part);
+    siftcu_copy_words(reference->descriptors, turn->descriptors, features * SIFTCU_DESCRIPTOR_BYTES, part);
+    SIFTCU_FOR_TEAMS (job, tracking->state->anchor_jobs, part) {
+        const int seat = tracking->anchor_jobs[job];
+        siftcu_make_anchor(&tracking->anchors[seat], turn, tracking->tracks[seat].warp);
+        tracking->tracks[seat].anchor_uses = 0, tracking->tracks[seat].early_mismatch = 0.0f;
     }
-    SIFTCU_FOR_EACH (i, *reference->count, part)
-        reference->keypoints[i] = turn->features[i];
-    SIFTCU_FOR_EACH (i, *reference->count * (int)(SIFTCU_DESCRIPTOR_BYTES / sizeof(uint64_t)), part)
-        ((uint64_t *)reference->descriptors)[i] = ((const uint64_t *)turn->descriptors)[i];
-    SIFTCU_FOR_TEAMS (from_last, count, part) /* new tracks first, since each of them has work */
-        siftcu_tend_anchor(turn, count - 1 - from_last);
 }
 
 #endif

@@ -43,18 +43,17 @@ SIFTCU_STEP void siftcu_settle_target(const siftcu_turn *turn)
 {
     const siftcu_tracking *tracking = &turn->tracking;
     const siftcu_fit last = tracking->state->target;
-    siftcu_fit fit = siftcu_refine_model(&tracking->target.fitting, SIFTCU_MODEL_HOMOGRAPHY).fit;
+    siftcu_fit fit = siftcu_refine_model(&tracking->target.fitting, SIFTCU_MODEL_HOMOGRAPHY);
     if (fit.found && last.found && siftcu_target_is_still(&tracking->target.fitting, &last, &fit))
         memcpy(fit.matrix, last.matrix, sizeof fit.matrix);
     if (siftcu_crew_member() > 0)
         return;
 
     const siftcu_matrix matrix = siftcu_narrow_matrix(fit.matrix);
-    const siftcu_fit none = {false, fit.pairs, 0, 0.0f, {0}};
     for (int i = 0; i < 4; i++) {
         const siftcu_point corner = siftcu_target_corner(tracking, i);
         if (!siftcu_projects_soundly(&matrix, corner.x, corner.y))
-            fit = none;
+            fit = siftcu_no_fit(fit.pairs);
     }
     for (int i = 0; i < 4; i++) {
         const siftcu_point corner = siftcu_target_corner(tracking, i),

@@ -8,6 +8,7 @@
 #include "core/mask.h"
 
 enum {
+    SIFTCU_SEATS_PER_POINT = 3,
     SIFTCU_SPOTS = 128,    /* samples in a track's patch */
     SIFTCU_WARP_TERMS = 6, /* of an affine map */
     SIFTCU_TIERS = 5,      /* grids, each twice as coarse as the last, that spread new tracks */
@@ -25,12 +26,11 @@ typedef struct siftcu_spots {
     float u[SIFTCU_SPOTS], v[SIFTCU_SPOTS];
 } siftcu_spots;
 
-/* The patch that a track is aligned to, with all that aligning it needs: see alignment.h. */
+/* The patch that a track is aligned to, in fixed point: see alignment.h. */
 typedef struct siftcu_anchor {
-    float grey[SIFTCU_SPOTS]; /* less its mean, and of length 1 */
-    float slope_u[SIFTCU_SPOTS], slope_v[SIFTCU_SPOTS];
-    float in_brightness[SIFTCU_WARP_TERMS], in_contrast[SIFTCU_WARP_TERMS];
-    float solver[SIFTCU_WARP_TERMS][SIFTCU_WARP_TERMS];
+    int16_t grey[SIFTCU_SPOTS]; /* less its mean, and of length SIFTCU_ANCHOR_ONE */
+    int16_t pulls[SIFTCU_WARP_TERMS][SIFTCU_SPOTS];
+    float pull_units[SIFTCU_WARP_TERMS];
     float tolerance; /* the mismatch at which its position is no longer sure */
 } siftcu_anchor;
 
@@ -52,7 +52,7 @@ typedef struct siftcu_track {
 typedef struct siftcu_grid {
     uint64_t *claims;
     int columns, rows;
-    float cell;
+    float per_pixel; /* one over the side of a cell */
 } siftcu_grid;
 
 /* Features to match a frame's against, and the model fitted to the matches. */
@@ -65,12 +65,24 @@ typedef struct siftcu_counterpart {
     siftcu_fitting fitting;
 } siftcu_counterpart;
 
+/* Bits that say what becomes of a place. A feature that could start a track has the bit of its tier, from 1. */
+typedef enum siftcu_mark {
+    SIFTCU_MARK_SEEN = 0,
+    SIFTCU_MARK_ALIVE = SIFTCU_TIERS, /* seen, or asleep */
+    SIFTCU_MARKS,
+} siftcu_mark;
+
+typedef struct siftcu_tally {
+    int counts[SIFTCU_MARKS];
+} siftcu_tally;
+
 typedef struct siftcu_tracking_state {
     int64_t next_id;
-    uint32_t stamp; /* counts frames */
-    bool has_reference;
-    int reference_detail;
-    int frames_back; /* from the reference to this frame */
+    uint64_t stamp; /* counts frames */
+    bool has_reference, reference_is_blank;
+    float reference_detail;
+    int reference_pairs; /* that it had with the one before */
+    int frames_back;     /* from the reference to this frame */
     int track_count;
     int line; /* which of the two is current */
     siftcu_fit target;
@@ -79,7 +91,10 @@ typedef struct siftcu_tracking_state {
     bool follows; /* the tracks go on into it, by `motion` */
     bool adopted; /* it is the next reference */
     siftcu_matrix motion;
-    int continued, started;
+    int last_track_count; /* the tracks that it began with */
+    int continued, started, kept;
+    int tier_starts[SIFTCU_TIERS]; /* the number of the first new track from each */
+    int anchor_jobs;
 } siftcu_tracking_state;
 
 typedef struct siftcu_tracking {
@@ -87,7 +102,7 @@ typedef struct siftcu_tracking {
     float first_step;
     int octave_count;
     float patch_radius; /* of a new track */
-    int budget, track_capacity;
+    int budget;         /* of points, and likewise of sleepers and of free seats for new tracks */
     siftcu_tracking_state *state;
     siftcu_spots *spots;
 
@@ -100,9 +115,13 @@ typedef struct siftcu_tracking {
     siftcu_track *tracks;
     siftcu_anchor *anchors;
     int *lines[2];
-    uint8_t *fates;         /* by place in line */
-    uint8_t *feature_tiers; /* by feature */
-    int *point_sources;     /* by point: the seat of a track that goes on, or the feature that starts one */
+
+    /* By place: the line's tracks, and then the frame's features. */
+    siftcu_point *positions;
+    uint8_t *marks;        /* sets of siftcu_mark, read eight to a word */
+    siftcu_tally *tallies; /* by word: the marks before it */
+
+    int *anchor_jobs; /* the seats that need a new anchor, in no fixed order */
 } siftcu_tracking;
 
 /* One frame's turn with the tracks. */
@@ -116,7 +135,8 @@ typedef struct siftcu_turn {
 
     int *point_count;
     siftcu_track_point *points;
-    siftcu_keypoint *point_keypoints; /* the same again, for describing */
+    siftcu_track_point *delivered_points; /* NULL, or host memory to copy them to */
+    siftcu_keypoint *point_keypoints;     /* the same again, for describing */
     siftcu_tracked_frame *report;
 } siftcu_turn;
 
@@ -129,7 +149,8 @@ typedef struct siftcu_turn {
     WIDE(siftcu_follow_tracks)                                                                                         \
     WIDE(siftcu_decide_fates)                                                                                          \
     CREW(siftcu_spend_budget)                                                                                          \
-    WIDE(siftcu_publish_points)
+    WIDE(siftcu_publish_points)                                                                                        \
+    WIDE(siftcu_end_turn)
 
 /* These follow if there is a target. */
 #define SIFTCU_TARGET_STEPS(MATCH, WIDE, CREW)                                                                         \

@@ -214,6 +214,10 @@ static const trial degenerate[] = {
     {"random", at_random, FUNDAMENTAL, 30, 0, 0.0f},
     {"random", at_random, FUNDAMENTAL, 200, 0, 0.0f},
     {"random", at_random, FUNDAMENTAL, 3000, 0, 0.0f},
+    {"many to one", to_one_point, FUNDAMENTAL, 100, 50, 0.0f},
+    {"one to many", from_one_point, FUNDAMENTAL, 100, 0, 0.0f},
+    {"collinear", along_a_line, FUNDAMENTAL, 100, 20, 0.5f},
+    {"from a line", from_a_line, FUNDAMENTAL, 100, 0, 0.0f},
 };
 
 START_TEST(degenerate_pairs_give_no_model)
@@ -255,6 +259,19 @@ START_TEST(the_threshold_decides_the_inliers)
 }
 END_TEST
 
+START_TEST(the_order_of_the_pairs_hides_no_model)
+{
+    enum { COUNT = 1000 };
+    siftcu_pair pairs[COUNT];
+    uint32_t seed = 1;
+    for (int i = 0; i < COUNT; i++)
+        pairs[i] = (i % 2 ? on_a_plane : at_random)(anywhere(&seed), &seed);
+    siftcu_fit fit;
+    require_ok(siftcu_fit_pairs(test_context(), NULL, pairs, COUNT, &fit, NULL, &err));
+    ck_assert_int_ge(fit.inliers, COUNT / 2);
+}
+END_TEST
+
 START_TEST(bad_arguments_are_refused)
 {
     const siftcu_fit_params good = SIFTCU_FIT_DEFAULTS;
@@ -288,5 +305,6 @@ void add_fitting_suite(void)
     add_test(ON_BOTH, degenerate_pairs_give_no_model, COUNT_OF(degenerate));
     add_test(ON_BOTH, a_fit_is_repeatable, COUNT_OF(repeated));
     add_test(ON_BOTH, the_threshold_decides_the_inliers, 1);
+    add_test(ON_BOTH, the_order_of_the_pairs_hides_no_model, 1);
     add_test(ON_BOTH, bad_arguments_are_refused, 1);
 }

@@ -81,10 +81,10 @@ START_TEST(four_pairs_determine_a_homography)
 {
     const siftcu_pair pairs[] = {{0, 0, 4, -2}, {8, 0, 10, -1}, {8, 4, 10, 3}, {0, 4, 4, 6}};
     const siftcu_centring centring = {{4.0, 2.0, 0.25}, {7.0, 1.0, 0.5}};
-    double squares[SIFTCU_TRIANGLE(9)] = {0}, h[9];
+    double sums[SIFTCU_PAIR_SUMS] = {0}, h[9];
     for (int i = 0; i < COUNT_OF(pairs); i++)
-        siftcu_add_pair(squares, SIFTCU_MODEL_HOMOGRAPHY, &centring, pairs[i], 1.0);
-    siftcu_solve_model(h, SIFTCU_MODEL_HOMOGRAPHY, &centring, squares);
+        siftcu_add_pair(sums, &centring, pairs[i], 1.0);
+    siftcu_solve_model(h, SIFTCU_MODEL_HOMOGRAPHY, &centring, sums);
     require_entries(h, (double[]){2, 0, 4, 0, 2, -2, 0.125, 0, 1}, 9, 1.0 / h[8]);
 }
 END_TEST

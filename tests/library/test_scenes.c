@@ -39,7 +39,7 @@ START_TEST(no_track_crosses_a_cut_even_back_to_its_scene)
 }
 END_TEST
 
-static const box overlays[] = {{190, 8, 42, 36}};
+static const box overlays[] = {{190, 8, 42, 36}, {40, 156, 160, 16}};
 
 START_TEST(an_overlay_does_not_hide_a_cut)
 {
@@ -71,6 +71,19 @@ START_TEST(tracks_sleep_through_blank_frames)
     ck_assert_int_eq(after.frames_back, blanks + 1);
     require_survival(measure_survival(before, slow_pan(OPENING - 1), after, slow_pan(next), whole_scene), 0.8f,
                      "after the blanks");
+}
+END_TEST
+
+START_TEST(tracks_of_a_faint_scene_sleep_through_a_blank_frame)
+{
+    clip *video = new_clip(BUDGET);
+    for (int f = 0; f < OPENING; f++)
+        show(video, dim_picture(scene(1, slow_pan(f)), 0.12f));
+    const siftcu_tracked_frame before = video->frames[OPENING - 1];
+    show_expecting(video, blank_scene(0), SIFTCU_MOTION_LOST);
+    const siftcu_tracked_frame after = show(video, dim_picture(scene(1, slow_pan(OPENING + 1)), 0.12f));
+    require_survival(measure_survival(before, slow_pan(OPENING - 1), after, slow_pan(OPENING + 1), whole_scene), 0.6f,
+                     "after the blank");
 }
 END_TEST
 
@@ -106,15 +119,52 @@ START_TEST(a_fade_through_black_is_no_cut)
 }
 END_TEST
 
+START_TEST(a_softer_scene_is_taken_up)
+{
+    enum { SETTLED = 35 };
+    clip *video = new_clip(BUDGET);
+    show_opening(video);
+    for (int f = 0; f < SETTLED; f++)
+        show(video, dim_picture(scene(2, slow_pan(f)), 0.12f));
+    ck_assert_int_gt(show_expecting(video, dim_picture(scene(2, slow_pan(SETTLED)), 0.12f), SIFTCU_MOTION_OK).matched,
+                     20);
+}
+END_TEST
+
+START_TEST(a_logo_and_a_caption_together_do_not_hide_a_cut)
+{
+    const picture logo = shape_picture(30, 24, 1), caption = shape_picture(60, 20, 2);
+    clip *video = new_clip(BUDGET);
+    for (int f = 0; f < 4; f++)
+        show_expecting(video,
+                       paste_picture(paste_picture(scene(1 + f / 3, slow_pan(f)), logo, 200, 8), caption, 20, 150),
+                       f == 0   ? SIFTCU_MOTION_FIRST
+                       : f == 3 ? SIFTCU_MOTION_CUT
+                                : SIFTCU_MOTION_OK);
+}
+END_TEST
+
+START_TEST(a_cut_between_faint_scenes_is_reported)
+{
+    clip *video = new_clip(BUDGET);
+    show(video, dim_picture(scene(1, no_motion), 0.12f));
+    require_a_fresh_start(video, dim_picture(scene(2, no_motion), 0.12f), SIFTCU_MOTION_CUT);
+}
+END_TEST
+
 void add_scenes_suite(void)
 {
     begin_suite("scenes");
+    add_test(ON_BOTH, a_logo_and_a_caption_together_do_not_hide_a_cut, 1);
+    add_test(ON_BOTH, a_cut_between_faint_scenes_is_reported, 1);
     add_test(ON_BOTH, a_restart_ends_every_track, 1);
     add_test(ON_BOTH, a_change_of_size_ends_every_track, 1);
     add_test(ON_BOTH, no_track_crosses_a_cut_even_back_to_its_scene, 2);
     add_test(ON_BOTH, an_overlay_does_not_hide_a_cut, COUNT_OF(overlays));
     add_test(ON_BOTH, tracks_sleep_through_blank_frames, 3);
+    add_test(ON_BOTH, tracks_of_a_faint_scene_sleep_through_a_blank_frame, 1);
     add_test(ON_BOTH, another_scene_after_blank_frames_is_a_cut, 1);
     add_test(ON_BOTH, a_video_may_start_blank, 3);
     add_test(ON_BOTH, a_fade_through_black_is_no_cut, 1);
+    add_test(ON_BOTH, a_softer_scene_is_taken_up, 1);
 }
