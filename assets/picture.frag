@@ -1,4 +1,5 @@
 // TAPS is the number of luma samples each way: more than one where the picture shrinks so much that it would alias.
+// It is 0 where the frame's pixels are the screen's, and need no filter.
 // CONVERTS is 1 for HDR and wide gamuts.
 
 uniform sampler2D luma, blue, red;
@@ -47,16 +48,24 @@ vec3 to_display(vec3 signal)
 #define to_display(signal) (signal)
 #endif
 
-void main()
+float read_luma()
 {
+#if TAPS == 0
+    return texelFetch(luma, ivec2(position), 0).r;
+#else
     vec2 spacing = luma_scale / (zoom * float(TAPS));
     vec2 first = position * luma_scale - 0.5 * float(TAPS - 1) * spacing;
     float sum = 0.0;
     for (int row = 0; row < TAPS; row++)
         for (int column = 0; column < TAPS; column++)
             sum += texture(luma, first + vec2(column, row) * spacing).r;
+    return sum / float(TAPS * TAPS);
+#endif
+}
 
+void main()
+{
     vec2 chroma = position * chroma_scale + chroma_offset;
-    vec4 coded = vec4(sum / float(TAPS * TAPS), texture(blue, chroma).r, texture(red, chroma).r, 1.0);
+    vec4 coded = vec4(read_luma(), texture(blue, chroma).r, texture(red, chroma).r, 1.0);
     colour = vec4(to_display(to_rgb * coded), 1.0);
 }

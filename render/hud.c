@@ -19,7 +19,7 @@ static const struct legend {
     [VIEW_KEYPOINTS] = {"Keypoints", {{INK_CYAN, "tracked"}, {INK_PINK, "new"}}},
     [VIEW_MATCHES] = {"Matches, motion ×4",
                       {{INK_CYAN, "with the camera"}, {INK_ORANGE, "rejected"}, {INK_PINK, "new"}}},
-    [VIEW_PAIR] = {"Side by side", {{INK_YELLOW, "sample of matches"}, {INK_ORANGE, "rejected"}}},
+    [VIEW_PAIR] = {"Side by side", {{INK_CYAN, "with the camera"}, {INK_ORANGE, "rejected"}, {INK_PINK, "new"}}},
     [VIEW_GAUSSIAN] = {"Gaussian pyramid", {{0}}},
     [VIEW_DOG] = {"Difference of Gaussians", {{INK_ORANGE, "bright"}, {INK_BLUE, "dark"}}},
     [VIEW_LOCKED] = {"Locked", {{INK_CYAN, "still"}, {INK_ORANGE, "moving"}, {INK_PINK, "new"}}},
@@ -100,26 +100,51 @@ static void draw_seek_bar(const hud_progress *progress, sketch *pad, const place
     sketch_disc(pad, (vec2){groove.left + groove.width, middle}, 0.42 * em, INK_TEXT);
 }
 
+static int keycap_width(const char *key, int em, sketch *pad)
+{
+    return MAX(sketch_measure(pad, em, key) + em * 2 / 3, em * 4 / 3);
+}
+
+static int keycaps_width(const hud_key *entry, int em, sketch *pad)
+{
+    int width = 0;
+    for (const char *const *key = entry->keys; *key; key++)
+        width += keycap_width(*key, em, pad) + em / 4;
+    return width;
+}
+
+static void draw_keycaps(const hud_key *entry, vec2 pen, int em, sketch *pad)
+{
+    for (const char *const *key = entry->keys; *key; key++) {
+        const int width = keycap_width(*key, em, pad), height = em * 4 / 3, gap = em / 4;
+        sketch_box(pad, (box){pen.x, round(pen.y - height / 2.0), width, height}, em / 4.0, INK_FAINT);
+        sketch_text(pad, (vec2){pen.x + (width - sketch_measure(pad, em, *key)) / 2.0, pen.y}, em, INKS[INK_CYAN],
+                    *key);
+        pen.x += width + gap;
+    }
+}
+
 /* In the middle, and smaller if the window is. */
-static void draw_help(const hud_key *keys, sketch *pad, const placement *screen)
+static void draw_help(const hud_key *entries, sketch *pad, const placement *screen)
 {
     int count = 0;
-    while (keys[count].keys)
+    while (entries[count].meaning)
         count++;
-    const int em = MAX(MIN(sketch_em(screen), (int)(screen->viewport.y / (1.5 * count + 3))), 6), line = em * 3 / 2;
-    int key_width = 0, meaning_width = 0;
+    const vec2 room = screen->viewport;
+    const int em = (int)fmax(fmin(sketch_em(screen), fmin(room.y / (1.6 * count + 2), room.x / 36)), 6),
+              line = em * 8 / 5;
+    int keys_width = 0, meaning_width = 0;
     for (int i = 0; i < count; i++) {
-        key_width = MAX(key_width, sketch_measure(pad, em, keys[i].keys));
-        meaning_width = MAX(meaning_width, sketch_measure(pad, em, keys[i].meaning));
+        keys_width = MAX(keys_width, keycaps_width(&entries[i], em, pad));
+        meaning_width = MAX(meaning_width, sketch_measure(pad, em, entries[i].meaning));
     }
-    const double width = key_width + meaning_width + 5 * em, height = count * line + 2 * em;
-    const box panel = {floor((screen->viewport.x - width) / 2), floor((screen->viewport.y - height) / 2), width,
-                       height};
+    const double width = keys_width + meaning_width + 4 * em, height = count * line + 2 * em;
+    const box panel = {floor((room.x - width) / 2), floor((room.y - height) / 2), width, height};
     sketch_box(pad, panel, em, (ink){INK_PANEL.r, INK_PANEL.g, INK_PANEL.b, 0.95f});
     for (int i = 0; i < count; i++) {
-        const vec2 gutter = {panel.left + 1.8 * em + key_width, panel.top + em + (i + 0.5) * line};
-        sketch_text_before(pad, gutter, em, INKS[INK_CYAN], keys[i].keys);
-        sketch_text(pad, (vec2){gutter.x + 1.4 * em, gutter.y}, em, INK_TEXT, keys[i].meaning);
+        const vec2 gutter = {panel.left + round(1.5 * em) + keys_width, panel.top + em + (i + 0.5) * line};
+        draw_keycaps(&entries[i], (vec2){gutter.x - keycaps_width(&entries[i], em, pad), gutter.y}, em, pad);
+        sketch_text(pad, (vec2){gutter.x + em, gutter.y}, em, INK_TEXT, entries[i].meaning);
     }
 }
 
@@ -134,6 +159,10 @@ static void draw_selection(box area, sketch *pad, const placement *screen)
 void hud_draw(const hud *display, render_view view, sketch *pad, const placement *screen)
 {
     const int em = sketch_em(screen);
+    if (display->help) {
+        draw_help(display->help, pad, screen);
+        return;
+    }
     if (display->selection)
         draw_selection(*display->selection, pad, screen);
     if (display->figures) {
@@ -145,8 +174,6 @@ void hud_draw(const hud *display, render_view view, sketch *pad, const placement
     if (display->message)
         sketch_label(pad, screen, (vec2){screen->viewport.x / 2, seek_panel(screen).top - 2 * em}, em * 6 / 5,
                      display->message);
-    if (display->help)
-        draw_help(display->help, pad, screen);
 }
 
 void hud_describe_point(const siftcu_track_point *point, vec2 place, sketch *pad, const placement *screen)

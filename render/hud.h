@@ -5,8 +5,10 @@
 #include "render/readout.h"
 #include "render/view.h"
 
+enum { HUD_MAX_KEYS = 4 };
+
 typedef struct hud_key {
-    const char *keys, *meaning;
+    const char *meaning, *keys[HUD_MAX_KEYS + 1];
 } hud_key;
 
 typedef struct hud_progress {
@@ -19,7 +21,7 @@ typedef struct hud {
     const readout *figures; /* and with it the view's legend */
     const hud_progress *progress;
     const char *message;
-    const hud_key *help; /* ends with one that has no keys */
+    const hud_key *help; /* ends with one that has no meaning, and hides all the rest */
     const box *selection;
     const vec2 *pointer; /* the point nearest to it is described */
 } hud;

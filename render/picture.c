@@ -24,11 +24,14 @@ static bool use(program *drawer, const char *definitions, const char *fragment, 
     return true;
 }
 
-/* One bilinear sample serves for a little under one and a half pixels. */
+/* Filter n takes 2^(n - 1) bilinear samples each way, one of which serves for a little under one and a half pixels.
+ * Filter 0 takes the pixel as it is. */
 static int filter_for(const placement *place)
 {
+    if (place->zoom.x == 1 && place->zoom.y == 1 && place->to_screen.m[0][0] == 1)
+        return 0;
     const double taps_needed = 1 / (1.45 * fmin(place->zoom.x, place->zoom.y));
-    return (int)fmin(fmax(ceil(log2(taps_needed)), 0), PICTURE_FILTERS - 1);
+    return (int)fmin(1 + fmax(ceil(log2(taps_needed)), 0), PICTURE_FILTERS - 1);
 }
 
 /* The matrix from (Y, Cb, Cr, 1), as textures give them, to R, G and B. */
@@ -83,7 +86,7 @@ static bool draw_colours(picture *video, const frame_store *store, const placeme
     const bool converts = coding->transfer != RENDER_SDR || coding->primaries != RENDER_BT709;
     const int filter = filter_for(place);
     char definitions[64];
-    snprintf(definitions, sizeof definitions, "#define TAPS %d\n#define CONVERTS %d\n", 1 << filter, converts);
+    snprintf(definitions, sizeof definitions, "#define TAPS %d\n#define CONVERTS %d\n", (1 << filter) / 2, converts);
     program *drawer = &video->variants[filter][converts];
     if (!use(drawer, definitions, asset_picture_frag, place, err))
         return false;

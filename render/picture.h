@@ -4,12 +4,12 @@
 
 #include "render/frame_store.h"
 
-enum { PICTURE_FILTERS = 3 };
+enum { PICTURE_FILTERS = 4 };
 
 /* It starts as all zeros, and builds each program when that is first needed. One shader with branches and a variable
  * loop is much slower under software OpenGL. */
 typedef struct picture {
-    program variants[PICTURE_FILTERS][2]; /* by the log of the samples each way, and by whether colours are converted */
+    program variants[PICTURE_FILTERS][2]; /* by filter, and by whether colours are converted */
     program mask;
 } picture;
 

@@ -9,7 +9,7 @@
 #include <string.h>
 
 #define POLL_SECONDS 0.02 /* the longest that a slow source keeps the window from its events */
-#define CPU_DEMO_FEATURES 600
+#define CPU_DEMO_FEATURES 500
 
 /* Returns the exit status. Accepts NULL, which is a failure. */
 static int close_input(player_input *input)

@@ -12,11 +12,11 @@ import pytest
 from harness import PROGRAM, ffmpeg, read_csv, refusal, run, texture, write_clip, write_png
 from looks import (
     BELOW_READOUT,
+    CYAN,
     FEW_FEATURES,
     HEIGHT,
     NO_FEATURES,
     WIDTH,
-    YELLOW,
     bars,
     inked,
     panning,
@@ -120,7 +120,7 @@ def test_the_picture_joins_matches_across_two_images(backend):
     assert len(inliers) > 10
     starts, ends = np.array([inliers["y1"], inliers["x1"]]), np.array([inliers["y2"], inliers["x2"] + 320])
     for share in (0, 0.5, 1):
-        assert inked(pixels, YELLOW)[tuple(np.round(starts + share * (ends - starts)).astype(int))].mean() > 0.9
+        assert inked(pixels, CYAN)[tuple(np.round(starts + share * (ends - starts)).astype(int))].mean() > 0.9
 
 
 def test_a_picture_with_no_matches_has_just_the_images():
