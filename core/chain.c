@@ -78,7 +78,8 @@ static void carve(siftcu_tracking *tracking, siftcu_arena *arena, int features)
         tracking->lines[i] = siftcu_carve(arena, seats, sizeof *tracking->lines[i]);
     tracking->positions = siftcu_carve(arena, seats + features, sizeof *tracking->positions);
     tracking->marks = siftcu_carve(arena, words, sizeof(uint64_t));
-    tracking->tallies = siftcu_carve(arena, words, sizeof *tracking->tallies);
+    for (int mark = 0; mark < SIFTCU_MARKS; mark++)
+        tracking->tallies[mark] = siftcu_carve(arena, words, sizeof *tracking->tallies[mark]);
     tracking->anchor_jobs = siftcu_carve(arena, tracking->budget, sizeof *tracking->anchor_jobs);
 }
 

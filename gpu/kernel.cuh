@@ -26,7 +26,7 @@ static void launch(siftcu_gpu_queue *queue, void (*kernel)(Arguments), dim3 bloc
     const cudaLaunchConfig_t config = {blocks, threads, 0, queue->stream, &overlap, attributes};
     if (queue->error == cudaSuccess)
         queue->error = cudaLaunchKernelEx(&config, kernel, arguments);
-    queue->after_kernel = true;
+    siftcu_gpu_queue_note_kernel(queue);
 }
 
 /* Every kernel calls this before it touches a buffer, since it may have started ahead of its turn. */

@@ -71,6 +71,8 @@ static __global__ void __launch_bounds__(THREADS) prepare_kernel(const siftcu_gp
     const int first = (blockIdx.x * THREADS + threadIdx.x) / WARP * BLOCK;
     await_earlier_kernels();
     const int count = count_of(set);
+    if (first >= siftcu_divide_up(count, SPAN) * SPAN)
+        return;
     uint2 upper[PRODUCTS], lower[PRODUCTS];
     prepare_descriptor(upper, job, set, count, first + lane_index() / 4);
     prepare_descriptor(lower, job, set, count, first + lane_index() / 4 + 8);

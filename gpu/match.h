@@ -24,7 +24,9 @@ typedef struct siftcu_gpu_matching {
 /* Carves the working buffers, which leaves the descriptors, counts, tests and matches to be set. */
 void siftcu_gpu_carve_matching(siftcu_gpu_matching *matching, siftcu_arena *arena, int capacity);
 
-/* There must be room for at least one query. */
+enum { SIFTCU_GPU_MATCH_KERNELS = 3 };
+
+/* Each of its kernels has `matching` for its argument. There must be room for at least one query. */
 void siftcu_gpu_match(siftcu_gpu_queue *queue, const siftcu_gpu_matching *matching);
 
 #endif

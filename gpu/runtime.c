@@ -77,6 +77,20 @@ void siftcu_gpu_storage_free(siftcu_gpu_storage *storage)
     siftcu_gpu_free(SIFTCU_MEMORY_HOST, storage->pinned.memory);
 }
 
+void siftcu_gpu_queue_note_kernel(siftcu_gpu_queue *queue)
+{
+    queue->after_kernel = true;
+    if (queue->error != cudaSuccess || !queue->nodes_wanted)
+        return;
+    enum cudaStreamCaptureStatus capturing;
+    const cudaGraphNode_t *last_nodes;
+    const cudaGraphEdgeData *edges;
+    size_t count;
+    queue->error = cudaStreamGetCaptureInfo(queue->stream, &capturing, NULL, NULL, &last_nodes, &edges, &count);
+    if (queue->error == cudaSuccess)
+        *queue->nodes++ = last_nodes[0], queue->nodes_wanted--;
+}
+
 void siftcu_gpu_queue_record(siftcu_gpu_queue *queue, cudaEvent_t event)
 {
     if (queue->error == cudaSuccess)

@@ -27,6 +27,8 @@ typedef struct siftcu_gpu_queue {
     cudaStream_t stream;
     bool after_kernel;
     cudaError_t error;
+    cudaGraphNode_t *nodes; /* during a capture, where the next `nodes_wanted` kernels are noted */
+    int nodes_wanted;
 } siftcu_gpu_queue;
 
 /* A pair of arenas, for an object with buffers on both sides. The device's starts as zeros, since wide loads
@@ -49,6 +51,8 @@ siftcu_status siftcu_gpu_check_pointer(const siftcu_gpu *gpu, const void *pointe
 siftcu_arena *siftcu_gpu_arena_for(siftcu_gpu_storage *storage, siftcu_memory memory);
 siftcu_status siftcu_gpu_storage_allocate(siftcu_gpu_storage *storage, siftcu_error *err);
 void siftcu_gpu_storage_free(siftcu_gpu_storage *storage);
+
+void siftcu_gpu_queue_note_kernel(siftcu_gpu_queue *queue);
 
 /* Events that work from inside a captured graph. */
 void siftcu_gpu_queue_record(siftcu_gpu_queue *queue, cudaEvent_t event);

@@ -1,5 +1,6 @@
 #include "gpu/search.h"
 
+#include "gpu/graph.h"
 #include "gpu/match.h"
 
 #include <stdlib.h>
@@ -8,6 +9,7 @@ typedef struct gpu_search {
     siftcu_search base;
     const siftcu_gpu *gpu;
     cudaStream_t stream;
+    siftcu_gpu_graph graph;
     siftcu_gpu_storage storage;
     siftcu_gpu_matching matching;
     uint8_t *uploaded_queries, *uploaded_candidates;
@@ -21,6 +23,11 @@ static void carve(gpu_search *search, siftcu_memory results, int capacity)
     search->uploaded_candidates = siftcu_carve(device, capacity, SIFTCU_DESCRIPTOR_BYTES);
     search->base.matches = search->matching.matches =
         siftcu_carve(siftcu_gpu_arena_for(&search->storage, results), capacity, sizeof(siftcu_match));
+}
+
+static void queue_search(siftcu_gpu_queue *queue, void *matching)
+{
+    siftcu_gpu_match(queue, matching);
 }
 
 siftcu_status siftcu_gpu_search_create(siftcu_search **out, siftcu_context *context,
@@ -37,12 +44,15 @@ siftcu_status siftcu_gpu_search_create(siftcu_search **out, siftcu_context *cont
     carve(search, params->results, capacity);
     SIFTCU_TRY(siftcu_gpu_storage_allocate(&search->storage, err));
     carve(search, params->results, capacity);
-    return SIFTCU_OK;
+    search->matching.queries.count = search->matching.candidates.count = capacity;
+    return siftcu_gpu_graph_init(&search->graph, search->gpu, search->stream, queue_search, &search->matching,
+                                 SIFTCU_GPU_MATCH_KERNELS, err);
 }
 
 void siftcu_gpu_search_destroy(siftcu_search *base)
 {
     gpu_search *search = (gpu_search *)base;
+    siftcu_gpu_graph_uninit(&search->graph);
     if (search->stream)
         (void)cudaStreamDestroy(search->stream);
     siftcu_gpu_storage_free(&search->storage);
@@ -77,9 +87,7 @@ siftcu_status siftcu_gpu_search_run(siftcu_search *base, const siftcu_features *
     SIFTCU_TRY(siftcu_gpu_enter(search->gpu, err));
     SIFTCU_TRY(bring_to_device(search, &search->matching.queries, queries, search->uploaded_queries, err));
     SIFTCU_TRY(bring_to_device(search, &search->matching.candidates, candidates, search->uploaded_candidates, err));
-    siftcu_gpu_queue queue = {.gpu = search->gpu, .stream = search->stream};
-    siftcu_gpu_match(&queue, &search->matching);
-    SIFTCU_TRY_CUDA(queue.error, "start matching");
+    SIFTCU_TRY(siftcu_gpu_graph_launch(&search->graph, &search->matching, search->stream, err));
     SIFTCU_TRY_CUDA(cudaStreamSynchronize(search->stream), "match");
     return SIFTCU_OK;
 }

@@ -5,6 +5,7 @@
 #include "core/grey.h"
 #include "gpu/chain.h"
 #include "gpu/frame.h"
+#include "gpu/graph.h"
 
 #include <stdlib.h>
 
@@ -22,10 +23,7 @@ typedef struct gpu_slot {
     uint8_t *point_descriptors;
 
     cudaStream_t stream;
-    cudaGraph_t graph;
-    cudaGraphExec_t executable;
-    cudaGraphNode_t first_kernel;
-    struct cudaKernelNodeParams first_launch;
+    siftcu_gpu_graph graph;
     cudaEvent_t done;
     /* With time_stages. Tracking has a start of its own, since it may wait for the frame before. */
     cudaEvent_t stage_edges[SIFTCU_STAGE_COUNT + 2];
@@ -84,14 +82,6 @@ static void queue_first_kernel(gpu_slot *slot, siftcu_gpu_queue *queue)
         .counter_count = (int)(frame->group_sizes + frame->group_count - counters),
     };
     siftcu_gpu_grey(queue, &slot->source, slot->plan->format, slot->plan->doubled);
-
-    enum cudaStreamCaptureStatus capturing;
-    const cudaGraphNode_t *last_nodes;
-    size_t count;
-    if (queue->error == cudaSuccess)
-        queue->error = cudaStreamGetCaptureInfo(queue->stream, &capturing, NULL, NULL, &last_nodes, NULL, &count);
-    if (queue->error == cudaSuccess)
-        slot->first_kernel = last_nodes[0];
 }
 
 static void queue_tracking(gpu_slot *slot, siftcu_gpu_queue *queue)
@@ -112,8 +102,9 @@ static void queue_tracking(gpu_slot *slot, siftcu_gpu_queue *queue)
     end_stage(slot, queue, SIFTCU_STAGE_TRACK);
 }
 
-static void queue_frame(gpu_slot *slot, siftcu_gpu_queue *queue)
+static void queue_frame(siftcu_gpu_queue *queue, void *owner)
 {
+    gpu_slot *slot = owner;
     static void (*const stages[])(siftcu_gpu_queue *, const siftcu_gpu_frame *) = {
         [SIFTCU_STAGE_GREY] = siftcu_gpu_halve,        [SIFTCU_STAGE_DETECT] = siftcu_gpu_detect,
         [SIFTCU_STAGE_SELECT] = siftcu_gpu_select,     [SIFTCU_STAGE_ORIENT] = siftcu_gpu_orient,
@@ -128,20 +119,6 @@ static void queue_frame(gpu_slot *slot, siftcu_gpu_queue *queue)
     }
     if (slot->chain)
         queue_tracking(slot, queue);
-}
-
-/* A thread-local capture leaves other threads, such as a decoder's, free to allocate meanwhile. */
-static siftcu_status capture_graph(gpu_slot *slot, siftcu_error *err)
-{
-    siftcu_gpu_queue queue = {.gpu = slot->gpu, .stream = slot->stream};
-    SIFTCU_TRY_CUDA(cudaStreamBeginCapture(slot->stream, cudaStreamCaptureModeThreadLocal), "start a graph");
-    queue_frame(slot, &queue);
-    const cudaError_t ended = cudaStreamEndCapture(slot->stream, &slot->graph);
-    SIFTCU_TRY_CUDA(queue.error, "queue a frame's kernels");
-    SIFTCU_TRY_CUDA(ended, "finish a graph");
-    SIFTCU_TRY_CUDA(cudaGraphKernelNodeGetParams(slot->first_kernel, &slot->first_launch), "read a graph");
-    SIFTCU_TRY_CUDA(cudaGraphInstantiate(&slot->executable, slot->graph, 0), "compile a graph");
-    return SIFTCU_OK;
 }
 
 siftcu_status siftcu_gpu_slot_create(siftcu_slot **out, siftcu_context *context, const siftcu_plan *plan,
@@ -164,7 +141,7 @@ siftcu_status siftcu_gpu_slot_create(siftcu_slot **out, siftcu_context *context,
     SIFTCU_TRY_CUDA(cudaEventCreateWithFlags(&slot->done, cudaEventDisableTiming), "create an event");
     for (size_t i = 0; plan->params.time_stages && i < sizeof slot->stage_edges / sizeof(cudaEvent_t); i++)
         SIFTCU_TRY_CUDA(cudaEventCreate(&slot->stage_edges[i]), "create an event");
-    return capture_graph(slot, err);
+    return siftcu_gpu_graph_init(&slot->graph, slot->gpu, slot->stream, queue_frame, slot, 1, err);
 }
 
 void siftcu_gpu_slot_destroy(siftcu_slot *base)
@@ -175,10 +152,7 @@ void siftcu_gpu_slot_destroy(siftcu_slot *base)
         (void)cudaEventSynchronize(slot->done);
         (void)cudaEventDestroy(slot->done);
     }
-    if (slot->executable)
-        (void)cudaGraphExecDestroy(slot->executable);
-    if (slot->graph)
-        (void)cudaGraphDestroy(slot->graph);
+    siftcu_gpu_graph_uninit(&slot->graph);
     for (size_t i = 0; i < sizeof slot->stage_edges / sizeof(cudaEvent_t) && slot->stage_edges[i]; i++)
         (void)cudaEventDestroy(slot->stage_edges[i]);
     if (slot->stream)
@@ -224,10 +198,7 @@ siftcu_status siftcu_gpu_slot_submit(siftcu_slot *base, const siftcu_image *imag
     cudaStream_t stream = image->stream ? image->stream : slot->stream;
     SIFTCU_TRY(siftcu_gpu_enter(slot->gpu, err));
     SIFTCU_TRY(set_source(slot, *image, stream, err));
-    struct cudaKernelNodeParams launch = slot->first_launch;
-    launch.kernelParams = (void *[]){&slot->source};
-    SIFTCU_TRY_CUDA(cudaGraphExecKernelNodeSetParams(slot->executable, slot->first_kernel, &launch), "update a graph");
-    SIFTCU_TRY_CUDA(cudaGraphLaunch(slot->executable, stream), "launch a frame");
+    SIFTCU_TRY(siftcu_gpu_graph_launch(&slot->graph, &slot->source, stream, err));
     SIFTCU_TRY_CUDA(cudaEventRecord(slot->done, stream), "mark a frame's end");
     return SIFTCU_OK;
 }

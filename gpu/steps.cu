@@ -9,16 +9,15 @@ extern "C" {
 
 enum { WIDE_THREADS = 128 };
 
-/* Blocks that share a multiprocessor, which sets the registers that a thread may have. Following waits on memory and
- * wants many warps. The rest solve equations in doubles, and want the registers. */
+/* Blocks on each multiprocessor. The steps that read patches wait on memory, and want more warps to hide that. */
 template <auto STEP> constexpr int wide_blocks = 2;
-template <> constexpr int wide_blocks<siftcu_follow_tracks> = 6;
+template <> constexpr int wide_blocks<siftcu_follow_tracks> = 4;
 template <> constexpr int wide_blocks<siftcu_end_turn> = 4;
 
 template <auto STEP> constexpr int crew_threads = 256;
 template <> constexpr int crew_threads<siftcu_pair_with_reference> = 1024;
 template <> constexpr int crew_threads<siftcu_pair_with_target> = 1024;
-template <> constexpr int crew_threads<siftcu_spend_budget> = 512;
+template <> constexpr int crew_threads<siftcu_spend_budget> = 1024;
 
 template <auto STEP, typename Job>
 static __global__ void __launch_bounds__(WIDE_THREADS, wide_blocks<STEP>) wide_kernel(const __grid_constant__ Job job)
@@ -38,8 +37,7 @@ static __global__ void __launch_bounds__(crew_threads<STEP>) crew_kernel(const _
 
 template <auto STEP, typename Job> static void queue_wide(siftcu_gpu_queue *queue, const Job *job)
 {
-    launch(queue, wide_kernel<STEP, Job>,
-           wide_blocks<STEP> * queue->gpu->multiprocessors * (wide_blocks<STEP> > 4 ? 2 : 1), WIDE_THREADS, *job);
+    launch(queue, wide_kernel<STEP, Job>, wide_blocks<STEP> * queue->gpu->multiprocessors, WIDE_THREADS, *job);
 }
 
 template <auto STEP, typename Job> static void queue_crew(siftcu_gpu_queue *queue, const Job *job)

@@ -63,50 +63,57 @@ SIFTCU_STEP void siftcu_decide_fates(const siftcu_turn *turn, siftcu_part part)
     }
 }
 
-/* How many of a word's first `places` have a mark. A word is little-endian. */
-SIFTCU_STEP int siftcu_count_marks(const siftcu_tracking *tracking, int word, int places, int mark)
+SIFTCU_STEP uint64_t siftcu_mark_word(const siftcu_tracking *tracking, int word)
 {
-    const uint64_t each = 0x0101010101010101u, marks = ((const uint64_t *)tracking->marks)[word] >> mark & each;
-    return places ? (int)(marks * each >> 8 * (places - 1) & 0xff) : 0;
+    return ((const uint64_t *)tracking->marks)[word];
+}
+
+/* How many of a little-endian word's first `places` have a mark. The product sums each byte with those below it. */
+SIFTCU_MATH int siftcu_count_marks(uint64_t word, int places, int mark)
+{
+    const uint64_t each = 0x0101010101010101u;
+    return places ? (int)((word >> mark & each) * each >> 8 * (places - 1) & 0xff) : 0;
 }
 
 /* How many places before this one have a mark, once the budget has been spent. */
 SIFTCU_STEP int siftcu_marks_before(const siftcu_tracking *tracking, int place, int mark)
 {
-    return tracking->tallies[place / 8].counts[mark] + siftcu_count_marks(tracking, place / 8, place % 8, mark);
+    return tracking->tallies[mark][place / 8] +
+           siftcu_count_marks(siftcu_mark_word(tracking, place / 8), place % 8, mark);
 }
 
 /* For a crew: fills the tallies, and gives the totals. */
-SIFTCU_STEP siftcu_tally siftcu_tally_marks(const siftcu_tracking *tracking, int words)
+SIFTCU_STEP void siftcu_tally_marks(int *totals, const siftcu_tracking *tracking, int words)
 {
-    siftcu_tally before = {{0}}, totals;
-    SIFTCU_FOR_STRETCH (word, words)
+    int before[SIFTCU_MARKS] = {0};
+    SIFTCU_FOR_STRETCH (i, words)
         for (int mark = 0; mark < SIFTCU_MARKS; mark++)
-            before.counts[mark] += siftcu_count_marks(tracking, word, 8, mark);
+            before[mark] += siftcu_count_marks(siftcu_mark_word(tracking, i), 8, mark);
     for (int mark = 0; mark < SIFTCU_MARKS; mark++)
-        before.counts[mark] = siftcu_crew_sum_below(before.counts[mark], &totals.counts[mark]);
-    SIFTCU_FOR_STRETCH (word, words) {
-        const siftcu_tally tally = before;
-        for (int mark = 0; mark < SIFTCU_MARKS; mark++)
-            before.counts[mark] += siftcu_count_marks(tracking, word, 8, mark);
-        tracking->tallies[word] = tally;
+        before[mark] = siftcu_crew_sum_below(before[mark], &totals[mark]);
+    SIFTCU_FOR_STRETCH (i, words) {
+        const uint64_t word = siftcu_mark_word(tracking, i);
+        for (int mark = 0; mark < SIFTCU_MARKS; mark++) {
+            tracking->tallies[mark][i] = before[mark];
+            before[mark] += siftcu_count_marks(word, 8, mark);
+        }
     }
-    return totals;
 }
 
 /* Settles how many of each kind there are. From the tallies, each place can then work out its own lot. */
 SIFTCU_STEP void siftcu_spend_budget(const siftcu_turn *turn)
 {
     const siftcu_tracking *tracking = &turn->tracking;
-    const siftcu_tally totals = siftcu_tally_marks(tracking, siftcu_divide_up(siftcu_count_places(turn), 8));
+    int totals[SIFTCU_MARKS];
+    siftcu_tally_marks(totals, tracking, siftcu_divide_up(siftcu_count_places(turn), 8));
     if (siftcu_crew_member() > 0)
         return;
 
     siftcu_tracking_state *state = tracking->state;
-    const int continued = siftcu_min(totals.counts[SIFTCU_MARK_SEEN], tracking->budget);
-    const int kept = siftcu_min(totals.counts[SIFTCU_MARK_ALIVE], continued + tracking->budget);
+    const int continued = siftcu_min(totals[SIFTCU_MARK_SEEN], tracking->budget);
+    const int kept = siftcu_min(totals[SIFTCU_MARK_ALIVE], continued + tracking->budget);
     int offers = 0;
-    for (int tier = SIFTCU_TIERS - 1; tier > 0; offers += totals.counts[tier--])
+    for (int tier = SIFTCU_TIERS - 1; tier > 0; offers += totals[tier--])
         state->tier_starts[tier] = offers;
     const int started = siftcu_min(offers, tracking->budget - continued);
     state->continued = turn->report->matched = continued;

@@ -72,10 +72,6 @@ typedef enum siftcu_mark {
     SIFTCU_MARKS,
 } siftcu_mark;
 
-typedef struct siftcu_tally {
-    int counts[SIFTCU_MARKS];
-} siftcu_tally;
-
 typedef struct siftcu_tracking_state {
     int64_t next_id;
     uint64_t stamp; /* counts frames */
@@ -118,8 +114,8 @@ typedef struct siftcu_tracking {
 
     /* By place: the line's tracks, and then the frame's features. */
     siftcu_point *positions;
-    uint8_t *marks;        /* sets of siftcu_mark, read eight to a word */
-    siftcu_tally *tallies; /* by word: the marks before it */
+    uint8_t *marks;             /* sets of siftcu_mark, read eight to a word */
+    int *tallies[SIFTCU_MARKS]; /* by word: the marks before it */
 
     int *anchor_jobs; /* the seats that need a new anchor, in no fixed order */
 } siftcu_tracking;
