@@ -71,8 +71,9 @@ pipeline *pipeline_open(const options *opts, const pipeline_params *params)
         pipeline_close(pipe);
         return NULL;
     }
-    if (opts->loop && !pipeline_describe_input(pipe)->seekable)
-        report_note("a pipe or a live input cannot loop");
+    const video_info *input = pipeline_describe_input(pipe);
+    if (opts->loop && !input->seekable && !input->live)
+        report_note("a pipe cannot loop");
     pipe->start_seconds = clock_seconds();
     return pipe;
 }
