@@ -73,7 +73,7 @@ pipeline *pipeline_open(const options *opts, const pipeline_params *params)
     }
     const video_info *input = pipeline_describe_input(pipe);
     if (opts->loop && !input->seekable && !input->live)
-        report_note("a pipe cannot loop");
+        report_note("the input cannot seek, so it will not loop");
     pipe->start_seconds = clock_seconds();
     return pipe;
 }

@@ -20,11 +20,11 @@ static bool ready_stream(video_buffer *buffer, siftcu_error *err)
                             "create a frame's stream", err);
 }
 
-static bool start_upload(const video_buffer *buffer, size_t offset, size_t bytes, siftcu_error *err)
+/* Host memory that is not pinned has been read by the time this returns. */
+static bool start_upload(const video_buffer *buffer, void *to, const void *from, size_t bytes, siftcu_error *err)
 {
-    return video_check_cuda(cudaMemcpyAsync(buffer->device.bytes + offset, buffer->host.bytes + offset, bytes,
-                                            cudaMemcpyHostToDevice, buffer->stream),
-                            "upload a frame", err);
+    return video_check_cuda(cudaMemcpyAsync(to, from, bytes, cudaMemcpyHostToDevice, buffer->stream), "upload a frame",
+                            err);
 }
 
 static bool start_gather(const video_buffer *buffer, const video_plane_copy *copy, siftcu_error *err)
@@ -41,7 +41,7 @@ static void destroy_stream(void *stream)
 #else
 /* Without CUDA no buffer uploads. */
 #define ready_stream(buffer, err) false
-#define start_upload(buffer, offset, bytes, err) ((void)(bytes), (void)(err), false)
+#define start_upload(buffer, to, from, bytes, err) ((void)(bytes), (void)(err), false)
 #define start_gather(buffer, copy, err) ((void)(err), false)
 #define destroy_stream(stream) (void)(stream)
 #endif
@@ -68,7 +68,7 @@ static bool reserve(siftcu_context *context, siftcu_memory memory, video_block *
 /* Samples on the device that form a plane already are used where they are. */
 static bool is_in_place(const video_buffer *buffer, const video_plane_copy *copy)
 {
-    return buffer->borrowed && copy->from.x_step == copy->from.bytes && copy->from.y_step > 0 &&
+    return buffer->reads_device && copy->from.x_step == copy->from.bytes && copy->from.y_step > 0 &&
            (uintptr_t)copy->from.first % ROW_ALIGNMENT == 0;
 }
 
@@ -87,27 +87,44 @@ static size_t lay_out(const video_buffer *buffer, video_plane_copy *copy)
 static bool make_plane(const video_buffer *buffer, video_plane_copy *copy, size_t offset, size_t bytes,
                        siftcu_error *err)
 {
-    if (!buffer->borrowed) {
+    if (!buffer->reads_device) {
         copy->to.pixels = buffer->host.bytes + offset;
         video_gather(copy->to, copy->from);
     }
     if (!buffer->uploads)
         return true;
     copy->to.pixels = buffer->device.bytes + offset;
-    return buffer->borrowed ? start_gather(buffer, copy, err) : start_upload(buffer, offset, bytes, err);
+    return buffer->reads_device ? start_gather(buffer, copy, err)
+                                : start_upload(buffer, copy->to.pixels, buffer->host.bytes + offset, bytes, err);
 }
 
-bool video_buffer_fill(video_buffer *buffer, video_plane_copy *copies, int count, AVBufferRef *device_pixels,
+/* A camera's packed frame reaches the tracker sooner if the GPU takes it apart. */
+static bool upload_packed(video_buffer *buffer, video_plane_copy *copies, int count, video_block packed,
+                          siftcu_error *err)
+{
+    if (!reserve(buffer->context, SIFTCU_MEMORY_DEVICE, &buffer->packed, packed.capacity, err))
+        return false;
+    for (int i = 0; i < count; i++)
+        copies[i].from.first = buffer->packed.bytes + (copies[i].from.first - packed.bytes);
+    return start_upload(buffer, buffer->packed.bytes, packed.bytes, packed.capacity, err);
+}
+
+bool video_buffer_fill(video_buffer *buffer, video_plane_copy *copies, int count, video_origin origin,
                        siftcu_error *err)
 {
     if (buffer->uploads && !ready_stream(buffer, err))
         return false;
-    if (av_buffer_replace(&buffer->borrowed, device_pixels) < 0)
+    if (av_buffer_replace(&buffer->borrowed, origin.on_device) < 0)
         return VIDEO_FAIL(err, "out of memory");
+    const bool unpacks = buffer->uploads && origin.packed.bytes;
+    if (unpacks && !upload_packed(buffer, copies, count, origin.packed, err))
+        return false;
+    buffer->reads_device = origin.on_device || unpacks;
+
     size_t total = 0;
     for (int i = 0; i < count; i++)
         total += lay_out(buffer, &copies[i]);
-    if ((!buffer->borrowed && !reserve(buffer->context, SIFTCU_MEMORY_HOST, &buffer->host, total, err)) ||
+    if ((!buffer->reads_device && !reserve(buffer->context, SIFTCU_MEMORY_HOST, &buffer->host, total, err)) ||
         (buffer->uploads && !reserve(buffer->context, SIFTCU_MEMORY_DEVICE, &buffer->device, total, err)))
         return false;
 
@@ -128,4 +145,5 @@ void video_buffer_free(video_buffer *buffer)
     av_buffer_unref(&buffer->borrowed);
     free_block(buffer->context, SIFTCU_MEMORY_HOST, &buffer->host);
     free_block(buffer->context, SIFTCU_MEMORY_DEVICE, &buffer->device);
+    free_block(buffer->context, SIFTCU_MEMORY_DEVICE, &buffer->packed);
 }

@@ -83,6 +83,16 @@ static bool note_packet(video_catalogue *catalogue, const AVPacket *packet)
     return leads;
 }
 
+/* Where the count breaks off, frames that belong before the last entry point may have been missed. */
+static void read_packet(video_catalogue *catalogue)
+{
+    const bool read = video_container_read(&catalogue->container, catalogue->packet);
+    catalogue->ended = !read || !note_packet(catalogue, catalogue->packet);
+    av_packet_unref(catalogue->packet);
+    if (catalogue->ended && catalogue->count > 0 && (read || video_is_cancelled(catalogue->container.request)))
+        catalogue->count--;
+}
+
 /* Whether the position's frame can come before the landmark's. */
 static bool is_past(const video_catalogue *catalogue, const video_landmark *landmark, video_position position)
 {
@@ -100,9 +110,7 @@ const video_landmark *video_catalogue_find(video_catalogue *catalogue, video_pos
     while (!catalogue->ended && !has_read_enough(catalogue, position)) {
         if (video_is_cancelled(catalogue->container.request))
             return NULL;
-        catalogue->ended = !video_container_read(&catalogue->container, catalogue->packet) ||
-                           !note_packet(catalogue, catalogue->packet);
-        av_packet_unref(catalogue->packet);
+        read_packet(catalogue);
     }
     for (int i = catalogue->count - 1; i >= 0; i--)
         if (!is_past(catalogue, &catalogue->landmarks[i], position))

@@ -120,7 +120,7 @@ static void describe(video_container *container)
     if (!container->file) {
         const bool has_size =
             format->pb && avio_size(format->pb) > 0 && !av_match_name(format->iformat->name, "hls,dash");
-        info->live = !has_size && info->duration == 0;
+        info->live = !info->still && !has_size && info->duration == 0;
         info->seekable &= !info->live;
     }
     container->has_nal_units = video_nal_find_syntax(&container->syntax, stream->codecpar);

@@ -227,6 +227,9 @@ void video_decoder_jump(video_decoder *decoder, int64_t pts, bool resets)
     /* After a flush, FFmpeg's H.264 builds its NVDEC decoder anew, which takes as long as dozens of frames. */
     if (decoder->fed && (decoder->draining || !resets))
         avcodec_flush_buffers(decoder->codec);
+    /* Having joined an open GOP, FFmpeg 5.1 withholds sound frames that it still has when the stream ends. */
+    if (decoder->codec->codec_id == AV_CODEC_ID_H264)
+        decoder->codec->flags |= AV_CODEC_FLAG_OUTPUT_CORRUPT;
     decoder->draining = false;
     decoder->joining = true;
     decoder->first_pts = pts;

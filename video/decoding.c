@@ -9,6 +9,7 @@
 /* Software starts sooner and tells of more faults, so NVDEC must have enough to do. */
 #define NVDEC_LEAST_FRAME_PIXELS 900000
 #define NVDEC_LEAST_PIXELS 500e6
+#define NVDEC_PIXELS_AT_ONCE 70e6          /* each decoder takes about 14 bytes of host memory a pixel */
 #define LIVE_SOFTWARE_PIXELS (1920 * 1088) /* what one core keeps up with */
 
 /* NVDEC gives the same samples as software for these alone. FFmpeg cannot follow a change of size in VP9 on it. */
@@ -56,7 +57,9 @@ static bool choose_lanes(video_lanes_params *params, const video_container *cont
     if (params->decoder.device != VIDEO_NO_DEVICE && !video_nvdec_measure(params->decoder.device, &capacity, err))
         return false;
     const int cores = av_cpu_count();
-    params->most_lanes = asked->options.decoders ? asked->options.decoders : FFMIN(capacity.decoders, cores);
+    const double pixels = FFMAX(1, (double)params->decoder.codec->width * params->decoder.codec->height);
+    const int suitable = (int)av_clipd(NVDEC_PIXELS_AT_ONCE / pixels, 1, FFMIN(capacity.decoders, cores));
+    params->most_lanes = asked->options.decoders ? asked->options.decoders : suitable;
     params->device_bytes = capacity.free_bytes / 4;
     if (params->decoder.device == VIDEO_NO_DEVICE && params->most_lanes > 1)
         params->decoder.threads = FFMAX(1, cores / params->most_lanes);

@@ -150,7 +150,7 @@ static bool seek_to_landmark(file_reader *reader, const video_landmark *landmark
 {
     const AVPacket *packet = reader->first_packet;
     const int64_t earlier = landmark->dts == AV_NOPTS_VALUE ? landmark->pts : FFMIN(landmark->pts, landmark->dts);
-    if (!reader->container.format || !video_container_seek(&reader->container, earlier))
+    if (!reader->container.stream || !video_container_seek(&reader->container, earlier))
         return false;
     while (read_first_packet(reader) && packet->pos <= landmark->byte)
         if (packet->pts == landmark->pts && packet->pos == landmark->byte)
@@ -175,7 +175,7 @@ static bool go_to_landmark(file_reader *reader, const video_landmark *landmark, 
 static bool seek_file(video_reader *base, video_position position, siftcu_error *err)
 {
     file_reader *reader = (file_reader *)base;
-    const bool untouched = !reader->run.decoding.codec && reader->container.format && !reader->container.pass.packets;
+    const bool untouched = !reader->run.decoding.codec && reader->container.stream && !reader->container.pass.packets;
     end_run(reader);
     av_packet_unref(reader->first_packet);
     if (position.index > 0 || position.time > 0) {

@@ -24,11 +24,11 @@ const AVCodec *video_nvdec_find_decoder(enum AVCodecID id)
 
 #define ROW_ALIGNMENT 256
 
-/* Two for each engine, since a decoder leaves its engine idle between frames. CUDA does not count the engines: the
- * data-centre chips from 8.0 on, whose capability ends in 0, have five or seven, and most others one or two. */
+/* More than there are engines, since a decoder leaves its engine idle between frames. CUDA does not count the engines:
+ * the data-centre chips from 8.0 on, whose capability ends in 0, have five or seven, and most others one or two. */
 static int count_decoders(int major, int minor)
 {
-    return minor == 0 && major >= 8 && major <= 10 ? 14 : 4;
+    return minor == 0 && major >= 8 && major <= 10 ? 10 : 4;
 }
 
 bool video_nvdec_measure(int device, video_nvdec_capacity *capacity, siftcu_error *err)

@@ -4,7 +4,7 @@
 #include "video/pixel_format.h"
 
 #include <libavutil/common.h>
-#include <libavutil/pixdesc.h>
+#include <libavutil/imgutils.h>
 
 typedef struct copy_list {
     video_plane_copy copies[4];
@@ -43,6 +43,17 @@ static const AVFrame *reformat(video_reformatter *reformatter, const video_pictu
     (void)VIDEO_FAIL(err, "cannot use NVDEC's %s pixels; try --decoder software",
                      av_get_pix_fmt_name(picture->stored->format));
     return NULL;
+}
+
+static video_origin find_origin(const video_picture *picture, bool interleaved)
+{
+    const AVFrame *stored = picture->stored;
+    if (picture->on_device)
+        return (video_origin){.on_device = stored->buf[0]};
+    if (!interleaved || stored->linesize[0] < 0 || av_pix_fmt_desc_get(stored->format)->nb_components != 3)
+        return (video_origin){0};
+    const size_t last_row = av_image_get_linesize(stored->format, stored->width, 0);
+    return (video_origin){.packed = {stored->data[0], (size_t)stored->linesize[0] * (stored->height - 1) + last_row}};
 }
 
 static video_frame describe(const video_picture *picture, const video_sift_format *sift)
@@ -91,7 +102,8 @@ bool video_pack(video_packer *packer, const video_picture *picture, video_buffer
         add_display_planes(&list, frame, yuv, samples);
     }
 
-    if (!video_buffer_fill(buffer, list.copies, list.count, picture->on_device ? stored->buf[0] : NULL, err))
+    if (!video_buffer_fill(buffer, list.copies, list.count,
+                           find_origin(picture, for_sift == stored && samples.x_step > samples.bytes), err))
         return false;
     frame->memory = frame->image.memory = buffer->uploads ? SIFTCU_MEMORY_DEVICE : SIFTCU_MEMORY_HOST;
     frame->stream = frame->image.stream = buffer->stream;

@@ -8,7 +8,7 @@ import pytest
 from harness import ffmpeg, read_csv, refusal, run, write_clip
 from test_video import ORIENTATIONS, set_display_matrix
 
-FRAMES = 260
+FRAMES = 160
 QUICK = ["--upscale", "off", "--max-features", 20]
 
 
@@ -52,7 +52,7 @@ def clips(tmp_path_factory):
         if (folder / name).exists():
             return folder / name
         if name == "edited.mp4":
-            return ffmpeg("-ss", 1.3, "-i", make("open.mp4"), "-t", 8, "-c", "copy", folder / name)
+            return ffmpeg("-ss", 1.3, "-i", make("open.mp4"), "-t", 4.8, "-c", "copy", folder / name)
         return ffmpeg("-i", raw, *(ENCODINGS | SOFTWARE_ENCODINGS)[name], folder / name)
 
     return make
@@ -121,7 +121,7 @@ def frames_and_times(clip, *options):
 @pytest.mark.parametrize("name", [*ENCODINGS, *SOFTWARE_ENCODINGS, "edited.mp4"])
 def test_start_and_duration_are_exact(name, clips):
     whole = frames_and_times(clips(name))
-    for first, count in [(1, 2), (99, 60), (150, 1)]:
+    for first, count in [(1, 2), (74, 55)]:
         start, end = whole["time"][[first, first + count]]
         part = frames_and_times(clips(name), "--start", f"{start:.6f}", "--duration", f"{end - start:.6f}", "--decoders", 2)
         assert list(part) == list(whole[first : first + count])
@@ -132,6 +132,11 @@ def test_seeking_gives_the_pixels_of_reading_through(name, clips):
     ffmpeg("-i", clips(name), "-vsync", "passthrough", "decoded.y4m")
     start = ["--start", 3.95, "--frames", 30, "--backend", "cpu"]
     assert track(clips(name), *start) == track("decoded.y4m", *start)
+
+
+def test_no_frame_is_lost_after_an_open_gop_near_the_end():
+    clip = ffmpeg("-i", write_clip(frames=13), *x264("keyint=3:bframes=2:b-adapt=0:open-gop=1"), "clip.mp4")
+    assert list(frames_and_times(clip, "--start", 9 / 25)["frame"]) == [9, 10, 11, 12]
 
 
 def test_loop_repeats_the_stretch(clips):

@@ -173,23 +173,28 @@ def test_server_without_the_file():
         assert "404" in refusal("track", f"http://{address}/")
 
 
-def test_server_cannot_name_a_local_file():
-    playlist = f"#EXTM3U\n#EXT-X-TARGETDURATION:1\n#EXTINF:1,\nfile://{encode('clip.ts').resolve()}\n#EXT-X-ENDLIST\n"
+PLAYLISTS = {
+    "list.m3u8": "#EXTM3U\n#EXT-X-TARGETDURATION:1\n#EXTINF:1,\n{}\n#EXT-X-ENDLIST\n",
+    "list.mp4": "ffconcat version 1.0\nfile {}\n",
+    "list.mpd": '<MPD profiles="urn:mpeg:dash:profile:isoff-on-demand:2011" type="static"><Period>'
+    '<AdaptationSet contentType="video"><Representation id="0"><BaseURL>{}</BaseURL></Representation>'
+    "</AdaptationSet></Period></MPD>",
+}
+
+
+@pytest.mark.parametrize("name", PLAYLISTS)
+def test_server_cannot_name_a_local_file(name):
+    playlist = PLAYLISTS[name].format(f"file://{encode('clip.mp4').resolve()}")
     with serving(download(playlist.encode())) as address:
-        assert address in refusal("track", f"http://{address}/list.m3u8")
+        assert address in refusal("track", f"http://{address}/{name}")
 
 
-@pytest.mark.parametrize("name", ["list.m3u8", "list.mp4", "list.sdp"])
+@pytest.mark.parametrize("name", PLAYLISTS)
 def test_local_file_cannot_name_a_server(name):
     visits = []
     with serving(visits.append) as address:
-        texts = {
-            "list.m3u8": f"#EXTM3U\n#EXT-X-TARGETDURATION:1\n#EXTINF:1,\nhttp://{address}/a.ts\n#EXT-X-ENDLIST\n",
-            "list.mp4": f"ffconcat version 1.0\nfile http://{address}/a.ts\n",
-            "list.sdp": f"v=0\nc=IN IP4 127.0.0.1\nm=video {address.split(':')[1]} RTP/AVP 33\n",
-        }
-        Path(name).write_text(texts[name])
-        assert "not a video" in refusal("track", name)
+        Path(name).write_text(PLAYLISTS[name].format(f"http://{address}/clip.mp4"))
+        assert name in refusal("track", name)
     assert not visits
 
 
