@@ -10,6 +10,7 @@
 #include <string.h>
 
 #define NOT_VIDEO "not a video or an image"
+#define PLAYLISTS "avisynth,concat,dash,hls,imf,sdp"
 #define FALLBACK_FRAME_RATE 25
 #define MAX_PACKETS_TO_JOIN 2 /* the parser flags the packet before the one that is broken off */
 
@@ -27,13 +28,17 @@ static bool open_local(video_container *container, const char *path, siftcu_erro
     if (!container->file)
         return false;
     format->flags |= AVFMT_FLAG_CUSTOM_IO;
-    /* With the file open already and no protocol allowed, a playlist can reach nothing. */
+    /* With the file open already and no protocol allowed, a demuxer can reach nothing else. */
     if (!(format->protocol_whitelist = av_strdup("none")))
         return VIDEO_FAIL(err, "out of memory");
 
     char name[32];
     name_by_extension(name, sizeof name, path);
-    if (avformat_open_input(&container->format, name, NULL, NULL) >= 0)
+    const AVInputFormat *demuxer = NULL;
+    const bool known = av_probe_input_buffer2(container->file, &demuxer, name, NULL, 0, 0) >= 0;
+    if (known && av_match_name(demuxer->name, PLAYLISTS))
+        return VIDEO_FAIL(err, "a playlist, which would lead to other files or to the network; give what it names");
+    if (known && avformat_open_input(&container->format, name, demuxer, NULL) >= 0)
         return true;
     if (container->file->error)
         return VIDEO_FAIL(err, "%s", av_err2str(container->file->error));

@@ -89,6 +89,15 @@ def test_nvdec_turns_a_clip_upright(orientation, clips):
 
 
 @pytest.mark.usefixtures("cuda")
+def test_nvdec_shows_the_same_colours():
+    clip = ffmpeg("-f", "lavfi", "-i", "testsrc2=s=322x242:d=0.2", *x264("bframes=0"), "colours.mp4")
+    set_display_matrix(clip, ORIENTATIONS[6][1])
+    for decoder in ("nvdec", "software"):
+        run("match", clip, clip, "--decoder", decoder, "--picture", f"{decoder}.png")
+    assert Path("nvdec.png").read_bytes() == Path("software.png").read_bytes()
+
+
+@pytest.mark.usefixtures("cuda")
 def test_nvdec_follows_a_change_of_size(clips):
     larger = ffmpeg("-i", write_clip(width=320, height=180), *x264("bframes=2"), "larger.ts")
     Path("both.ts").write_bytes(clips("open.ts").read_bytes() + Path(larger).read_bytes())
@@ -135,8 +144,8 @@ def test_seeking_gives_the_pixels_of_reading_through(name, clips):
 
 
 def test_no_frame_is_lost_after_an_open_gop_near_the_end():
-    clip = ffmpeg("-i", write_clip(frames=13), *x264("keyint=3:bframes=2:b-adapt=0:open-gop=1"), "clip.mp4")
-    assert list(frames_and_times(clip, "--start", 9 / 25)["frame"]) == [9, 10, 11, 12]
+    clip = ffmpeg("-i", write_clip(frames=13), *x264("keyint=5:bframes=4:b-adapt=0:open-gop=1"), "clip.mp4")
+    assert list(frames_and_times(clip, "--start", 10 / 25)["frame"]) == [10, 11, 12]
 
 
 def test_loop_repeats_the_stretch(clips):

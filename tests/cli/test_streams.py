@@ -194,7 +194,7 @@ def test_local_file_cannot_name_a_server(name):
     visits = []
     with serving(visits.append) as address:
         Path(name).write_text(PLAYLISTS[name].format(f"http://{address}/clip.mp4"))
-        assert name in refusal("track", name)
+        assert "a playlist" in refusal("track", name)
     assert not visits
 
 
