@@ -14,10 +14,16 @@ def has_gpu():
     return "compute capability" in run("devices").stdout
 
 
-@pytest.fixture(params=["cpu", "cuda"])
-def backend(request, has_gpu):
-    if request.param == "cuda" and not has_gpu:
+@pytest.fixture
+def cuda(has_gpu):
+    if not has_gpu:
         (pytest.fail if os.environ.get("SIFTCU_REQUIRE_GPU") == "1" else pytest.skip)("no usable GPU")
+
+
+@pytest.fixture(params=["cpu", "cuda"])
+def backend(request):
+    if request.param == "cuda":
+        request.getfixturevalue("cuda")
     return request.param
 
 

@@ -1,6 +1,5 @@
 """However a file is decoded, and wherever the reading starts, its frames are the same."""
 
-import os
 from pathlib import Path
 
 import numpy as np
@@ -56,12 +55,6 @@ def clips(tmp_path_factory):
         return ffmpeg("-i", raw, *(ENCODINGS | SOFTWARE_ENCODINGS)[name], folder / name)
 
     return make
-
-
-@pytest.fixture
-def cuda(has_gpu):
-    if not has_gpu:
-        (pytest.fail if os.environ.get("SIFTCU_REQUIRE_GPU") == "1" else pytest.skip)("no usable GPU")
 
 
 def track(clip, *options, **more):
@@ -132,7 +125,9 @@ def test_start_and_duration_are_exact(name, clips):
     whole = frames_and_times(clips(name))
     for first, count in [(1, 2), (74, 55)]:
         start, end = whole["time"][[first, first + count]]
-        part = frames_and_times(clips(name), "--start", f"{start:.6f}", "--duration", f"{end - start:.6f}", "--decoders", 2)
+        part = frames_and_times(
+            clips(name), "--start", f"{start:.6f}", "--duration", f"{end - start:.6f}", "--decoders", 2
+        )
         assert list(part) == list(whole[first : first + count])
 
 
