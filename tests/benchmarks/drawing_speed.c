@@ -1,7 +1,8 @@
 /* Times the viewer's work on a frame: drawing-speed WIDTH HEIGHT POINTS
  *
  * The frame is noise and the points circle, each with a full trail. A frame is taken from the back end's memory and
- * drawn with the readout, offscreen and at its own size, and the clock stops when OpenGL has finished. */
+ * drawn with the readout, offscreen and at its own size, and the clock stops when OpenGL has finished. It is then
+ * drawn again, to time the drawing alone. */
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -61,40 +62,55 @@ static int compare(const void *a, const void *b)
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
-static bool time_view(rig *r, render_view view, const char *name)
+static double median(double ms[TIMED])
 {
-    readout figures = {.stage_ms = {6}};
+    qsort(ms, TIMED, sizeof *ms, compare);
+    return ms[TIMED / 2];
+}
+
+static readout full_readout(void)
+{
+    readout figures = {.stage_ms = {SIFTCU_STAGE_COUNT}};
     for (int i = 0; i < 5; i++)
         readout_add(&figures, "figure", "%d", 1000 * i);
     for (int i = 0; i < READOUT_GRAPH_FRAMES * SIFTCU_STAGE_COUNT; i++)
         figures.graph[i / SIFTCU_STAGE_COUNT][i % SIFTCU_STAGE_COUNT] = 1;
+    return figures;
+}
 
-    double ms[TIMED];
-    clock_t processor = 0;
-    for (int step = -WARM_UP; step < TIMED; step++) {
-        if (!move_points(r, step + WARM_UP))
+static bool time_frame(rig *r, bool loads, double *ms)
+{
+    const readout figures = full_readout();
+    const double before = clock_seconds();
+    const bool drawn = (!loads || renderer_load(r->painter, &r->frame, &r->err)) &&
+                       renderer_draw(r->painter, &(hud){.figures = &figures}, &r->err);
+    renderer_finish();
+    *ms = 1000 * (clock_seconds() - before);
+    return drawn;
+}
+
+static bool time_view(rig *r, render_view view, const char *name)
+{
+    double whole[TIMED], drawing[TIMED], processor[TIMED];
+    renderer_set_view(r->painter, view);
+    for (int step = 0; step < WARM_UP + TIMED; step++) {
+        const int slot = step % TIMED;
+        const clock_t before = clock();
+        if (!move_points(r, step) || !time_frame(r, true, &whole[slot]))
             return false;
-        const clock_t processor_before = clock();
-        const double before = clock_seconds();
-        if (!renderer_load(r->painter, &r->frame, &r->err))
+        processor[slot] = 1000.0 * (double)(clock() - before) / CLOCKS_PER_SEC;
+        if (!time_frame(r, false, &drawing[slot]))
             return false;
-        renderer_set_view(r->painter, view);
-        if (!renderer_draw(r->painter, &(hud){.figures = &figures}, &r->err))
-            return false;
-        renderer_finish();
-        if (step >= 0) {
-            ms[step] = 1000 * (clock_seconds() - before);
-            processor += clock() - processor_before;
-        }
     }
-    qsort(ms, TIMED, sizeof *ms, compare);
-    printf("%-10s median %.3f ms, slowest %.3f ms, mean CPU time %.3f ms\n", name, ms[TIMED / 2], ms[TIMED - 1],
-           1000.0 * (double)processor / CLOCKS_PER_SEC / TIMED);
+    printf("%-10s medians: taken and drawn in %.3f ms (CPU time %.3f ms), drawn alone in %.3f ms\n", name,
+           median(whole), median(processor), median(drawing));
     return true;
 }
 
 static bool time_views(rig *r, int width, int height)
 {
+    if (!move_points(r, 0) || !renderer_load(r->painter, &r->frame, &r->err))
+        return false;
     layout_resize(renderer_layout(r->painter), width, height, 1);
     snapshot target;
     bool timed = snapshot_init(&target, r->painter, &r->err);
