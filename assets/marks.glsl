@@ -21,6 +21,12 @@ point read_point(isamplerBuffer from, int index)
                  c.w != 0);
 }
 
+// A point's trail is KNOTS texels, one a frame, the newest first: x, y and the distance along the trail from its head.
+vec4 read_knot(sampler2D trails, int index, int back)
+{
+    return texelFetch(trails, ivec2(index % TRAILS_IN_ROW * KNOTS + back, index / TRAILS_IN_ROW), 0);
+}
+
 vec3 ink_by_motion(point p)
 {
     return inks[p.background ? CYAN : p.previous_index < 0 ? PINK : ORANGE].rgb;

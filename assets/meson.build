@@ -4,7 +4,7 @@ assert(font.endswith('/DejaVuSans.ttf'), 'The viewer needs the font DejaVu Sans 
 shaders = files(
   'common.glsl', 'dot.vert', 'level.frag', 'line.frag', 'line.glsl', 'link.vert', 'marks.glsl', 'mask.frag',
   'picture.frag', 'picture.vert', 'ring.frag', 'ring.vert', 'shape.frag', 'shape.vert', 'trail.frag', 'trail.vert',
-  'trail_growth.vert', 'vector.vert',
+  'trail_growth.frag', 'trail_growth.vert', 'vector.vert',
 )
 
 assets = custom_target('assets',

@@ -1,7 +1,7 @@
 // All trails are one triangle strip. Each has a pair of vertices at every STRIDE-th knot, after a pair that leads up to
 // it. That pair and the last have no width, so that nothing shows between trails.
 
-uniform samplerBuffer trails;
+uniform sampler2D trails;
 
 out float across; // from the trail's middle
 out float swell;  // how much wider than a stroke it is
@@ -10,16 +10,17 @@ out vec4 ink;
 const int PAIRS = (KNOTS - 1) / STRIDE + 2;
 
 // On the screen: x, y and the distance from the head.
-vec3 read_knot(int trail, int back)
+vec3 place_knot(int trail, int back)
 {
-    vec4 knot = texelFetch(trails, trail * KNOTS + clamp(back, 0, KNOTS - 1));
+    vec4 knot = read_knot(trails, trail, clamp(back, 0, KNOTS - 1));
     return vec3(project(to_screen, knot.xy), knot.z * sqrt(zoom.x * zoom.y));
 }
 
 void main()
 {
     int trail = gl_VertexID / (2 * PAIRS), back = (gl_VertexID / 2 % PAIRS - 1) * STRIDE;
-    vec3 newer = read_knot(trail, back - STRIDE), here = read_knot(trail, back), older = read_knot(trail, back + STRIDE);
+    vec3 here = place_knot(trail, back);
+    vec3 newer = place_knot(trail, back - STRIDE), older = place_knot(trail, back + STRIDE);
 
     // Trails are cut short, so that together they cover little of the picture.
     float longest = clamp(0.08 * room, 12.0, 240.0) * unit;

@@ -15,6 +15,7 @@ static_assert(POINT_BYTES == 48 && offsetof(siftcu_track_point, previous_index) 
 void frame_store_init(frame_store *store, int device)
 {
     *store = (frame_store){.device = device, .reason_for_upload = {"the back end is the CPU"}};
+    glGenFramebuffers(1, &store->trails_target);
 }
 
 static void release_planes(frame_store *store)
@@ -35,7 +36,8 @@ void frame_store_uninit(frame_store *store)
 {
     release_planes(store);
     texel_buffer_free(&store->points);
-    texel_buffer_free(&store->trails);
+    glDeleteFramebuffers(1, &store->trails_target);
+    glDeleteTextures(1, &store->trails);
 }
 
 static bool fits(const frame_store *store, const render_frame *frame)
@@ -46,6 +48,17 @@ static bool fits(const frame_store *store, const render_frame *frame)
             return false;
     }
     return frame->tracked.count <= store->point_capacity;
+}
+
+static void make_room_for_points(frame_store *store, int count)
+{
+    const int rows = howmany(count, TRAILS_IN_ROW);
+    store->point_capacity = rows * TRAILS_IN_ROW;
+    texel_buffer_fill(&store->points, GL_RGBA32I, (size_t)store->point_capacity * POINT_BYTES, NULL);
+    texture_allocate(&store->trails, GL_RGBA32F, TRAILS_IN_ROW * TRAIL_KNOTS, rows);
+    glBindFramebuffer(GL_FRAMEBUFFER, store->trails_target);
+    glFramebufferTexture(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, store->trails, 0);
+    glBindFramebuffer(GL_FRAMEBUFFER, 0);
 }
 
 static bool make_room(frame_store *store, const render_frame *frame, siftcu_error *err)
@@ -63,9 +76,7 @@ static bool make_room(frame_store *store, const render_frame *frame, siftcu_erro
         if (plane->pixels)
             texture_allocate(&store->textures[i], GL_R8, plane->width, plane->height);
     }
-    const size_t capacity = store->point_capacity = LEAST_POINT_CAPACITY + frame->tracked.count * 5 / 4;
-    texel_buffer_fill(&store->points, GL_RGBA32I, capacity * POINT_BYTES, NULL);
-    texel_buffer_fill(&store->trails, GL_RGBA32F, capacity * TRAIL_KNOTS * sizeof(float[4]), NULL);
+    make_room_for_points(store, LEAST_POINT_CAPACITY + frame->tracked.count * 5 / 4);
     return render_check_gl("make room for the frame", err);
 }
 

@@ -5,12 +5,13 @@
 #include "render/frame.h"
 #include "render/program.h"
 
-enum { TRAIL_KNOTS = 31 }; /* positions in a point's trail, one a frame */
+enum { TRAIL_KNOTS = 31, TRAILS_IN_ROW = 128 }; /* the layout of a store's trails, as marks.glsl reads them */
 
 typedef struct frame_store {
     render_frame frame; /* as it was loaded: nothing that it points to may be read */
     GLuint textures[RENDER_PLANES];
-    texel_buffer points, trails;
+    texel_buffer points;
+    GLuint trails, trails_target; /* a texture, and the framebuffer for drawing into it */
     int point_capacity;
 
     int device;              /* the CUDA device that frames are on; -1 for host memory */

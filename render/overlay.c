@@ -1,6 +1,7 @@
 #include "render/overlay.h"
 
 #include <stdio.h>
+#include <sys/param.h>
 
 #include "assets/assets.h"
 #include "render/inks.h"
@@ -19,10 +20,11 @@ bool overlay_init(overlay *out, siftcu_error *err)
                             .fragment = asset_line_frag},
         [OVERLAY_LINK] = {.vertex_library = asset_line_glsl, .vertex = asset_link_vert, .fragment = asset_line_frag},
         [OVERLAY_TRAIL] = {.vertex = asset_trail_vert, .fragment = asset_trail_frag},
-        [OVERLAY_GROWTH] = {.vertex = asset_trail_growth_vert},
+        [OVERLAY_GROWTH] = {.vertex = asset_trail_growth_vert, .fragment = asset_trail_growth_frag},
     };
-    char definitions[64];
-    snprintf(definitions, sizeof definitions, "#define KNOTS %d\n#define STRIDE %d\n", TRAIL_KNOTS, TRAIL_STRIDE);
+    char definitions[96];
+    snprintf(definitions, sizeof definitions, "#define KNOTS %d\n#define TRAILS_IN_ROW %d\n#define STRIDE %d\n",
+             TRAIL_KNOTS, TRAILS_IN_ROW, TRAIL_STRIDE);
     for (int i = 0; i < OVERLAY_PROGRAMS; i++) {
         sources[i].definitions = definitions;
         sources[i].library = asset_marks_glsl;
@@ -48,16 +50,15 @@ void overlay_grow_trails(const overlay *marks, const frame_store *store, const f
     const program grower = marks->programs[OVERLAY_GROWTH];
     glUseProgram(grower);
     program_set_texture(grower, "points", 0, GL_TEXTURE_BUFFER, store->points.texture);
-    program_set_texture(grower, "old_trails", 1, GL_TEXTURE_BUFFER, previous ? previous->trails.texture : 0);
+    program_set_texture(grower, "old_trails", 1, GL_TEXTURE_2D, previous ? previous->trails : 0);
     glUniform1i(program_uniform(grower, "old_count"), previous ? count_points(previous) : 0);
 
-    glEnable(GL_RASTERIZER_DISCARD);
-    glBindBufferBase(GL_TRANSFORM_FEEDBACK_BUFFER, 0, store->trails.buffer);
-    glBeginTransformFeedback(GL_POINTS);
-    glDrawArrays(GL_POINTS, 0, count_points(store) * TRAIL_KNOTS);
-    glEndTransformFeedback();
-    glBindBufferBase(GL_TRANSFORM_FEEDBACK_BUFFER, 0, 0);
-    glDisable(GL_RASTERIZER_DISCARD);
+    glBindFramebuffer(GL_FRAMEBUFFER, store->trails_target);
+    glViewport(0, 0, TRAILS_IN_ROW * TRAIL_KNOTS, howmany(count_points(store), TRAILS_IN_ROW));
+    glDisable(GL_BLEND);
+    program_draw_quads(1);
+    glEnable(GL_BLEND);
+    glBindFramebuffer(GL_FRAMEBUFFER, 0);
 }
 
 static vec2 size_in_points(const pane *frame)
@@ -104,7 +105,7 @@ void overlay_draw_vectors(const overlay *marks, const pane *frame)
 
 void overlay_draw_trails(const overlay *marks, const pane *frame)
 {
-    program_set_texture(use(marks, OVERLAY_TRAIL, frame), "trails", 1, GL_TEXTURE_BUFFER, frame->store->trails.texture);
+    program_set_texture(use(marks, OVERLAY_TRAIL, frame), "trails", 1, GL_TEXTURE_2D, frame->store->trails);
     glDrawArrays(GL_TRIANGLE_STRIP, 0, count_points(frame->store) * TRAIL_VERTICES);
     draw_dots(marks, frame, true);
 }

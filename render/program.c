@@ -23,10 +23,7 @@ bool program_build(program *out, program_source source, siftcu_error *err)
 {
     const program drawer = *out = glCreateProgram();
     attach(drawer, GL_VERTEX_SHADER, &source, source.vertex_library, source.vertex);
-    if (source.fragment)
-        attach(drawer, GL_FRAGMENT_SHADER, &source, NULL, source.fragment);
-    else
-        glTransformFeedbackVaryings(drawer, 1, (const char *[]){"knot"}, GL_INTERLEAVED_ATTRIBS);
+    attach(drawer, GL_FRAGMENT_SHADER, &source, NULL, source.fragment);
     glLinkProgram(drawer);
 
     GLint linked;

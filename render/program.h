@@ -16,11 +16,12 @@ typedef struct placement {
     vec2 zoom;
 } placement;
 
-/* common.glsl and the definitions come before both shaders. The library and the definitions may be NULL. */
+/* common.glsl and the definitions come before both shaders. So does the library. Those, and the one that comes
+ * before the vertex shader alone, may be NULL. */
 typedef struct program_source {
     const char *definitions, *library;
     const char *vertex_library, *vertex;
-    const char *fragment; /* NULL for a program that only feeds back its output, `knot` */
+    const char *fragment;
 } program_source;
 
 typedef GLuint program;

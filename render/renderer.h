@@ -1,5 +1,6 @@
 /* Draws the views of a video's frames. It knows nothing of windows: it needs a current OpenGL 3.3 context for all its
- * life, and draws into whatever framebuffer is bound. Load a frame before anything else but sizing the layout. */
+ * life, and draws into whatever framebuffer is bound; a load binds the window's. Load a frame before anything else but
+ * sizing the layout. */
 #ifndef RENDER_RENDERER_H
 #define RENDER_RENDERER_H
 

@@ -16,6 +16,7 @@ enum { WARM_UP = TRAIL_KNOTS, TIMED = 60 };
 typedef struct rig {
     siftcu_context *context;
     renderer *painter;
+    snapshot target;
     render_frame frame;
     siftcu_track_point *points; /* the host's copy */
     siftcu_error err;
@@ -82,8 +83,10 @@ static bool time_frame(rig *r, bool loads, double *ms)
 {
     const readout figures = full_readout();
     const double before = clock_seconds();
-    const bool drawn = (!loads || renderer_load(r->painter, &r->frame, &r->err)) &&
-                       renderer_draw(r->painter, &(hud){.figures = &figures}, &r->err);
+    if (loads && !renderer_load(r->painter, &r->frame, &r->err))
+        return false;
+    glBindFramebuffer(GL_FRAMEBUFFER, r->target.framebuffer);
+    const bool drawn = renderer_draw(r->painter, &(hud){.figures = &figures}, &r->err);
     renderer_finish();
     *ms = 1000 * (clock_seconds() - before);
     return drawn;
@@ -112,13 +115,10 @@ static bool time_views(rig *r, int width, int height)
     if (!move_points(r, 0) || !renderer_load(r->painter, &r->frame, &r->err))
         return false;
     layout_resize(renderer_layout(r->painter), width, height, 1);
-    snapshot target;
-    bool timed = snapshot_init(&target, r->painter, &r->err);
-    glBindFramebuffer(GL_FRAMEBUFFER, target.framebuffer);
-    timed = timed && time_view(r, VIEW_TRAILS, "trails") && time_view(r, VIEW_KEYPOINTS, "keypoints") &&
-            time_view(r, VIEW_MATCHES, "matches") && time_view(r, VIEW_PAIR, "pair") &&
-            time_view(r, VIEW_LOCKED, "locked");
-    snapshot_uninit(&target);
+    const bool timed = snapshot_init(&r->target, r->painter, &r->err) && time_view(r, VIEW_TRAILS, "trails") &&
+                       time_view(r, VIEW_KEYPOINTS, "keypoints") && time_view(r, VIEW_MATCHES, "matches") &&
+                       time_view(r, VIEW_PAIR, "pair") && time_view(r, VIEW_LOCKED, "locked");
+    snapshot_uninit(&r->target);
     if (timed)
         printf("on %s, by %s\n", glGetString(GL_RENDERER),
                renderer_reason_for_upload(r->painter) ? "upload" : "interop");

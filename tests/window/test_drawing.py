@@ -140,6 +140,13 @@ def test_trails_go_on_after_blank_frames(backend):
     assert share_marked(screenshot(*arguments)[0], ORANGE, old["x"] + 6 * PAN, old["y"]) > 0.85
 
 
+def test_every_one_of_many_trails_is_its_own(backend):
+    arguments = write_y4m(panning(3), fps=500), "--backend", backend, "--max-features", 500, "--upscale", "off"
+    points = last_points(*arguments)
+    late = points[(points["track"] > 300) & (points["track"] < 500)]
+    assert share_marked(screenshot(*arguments)[0], PINK, late["x"] + 1.5 * PAN, late["y"]) > 0.85
+
+
 def test_looping_ends_every_trail():
     clip = write_y4m(panning(4))
     first, again = (screenshot(clip, "--loop", "--frames", frames, *FEW_FEATURES)[0] for frames in (1, 5))
