@@ -8,7 +8,8 @@ flat out vec4 ink;
 void main()
 {
     int first = gl_VertexID / 6 * 3;
-    vec4 box = texelFetch(shapes, first), details = texelFetch(shapes, first + 1), paint = texelFetch(shapes, first + 2);
+    vec4 box = texelFetch(shapes, first), details = texelFetch(shapes, first + 1);
+    vec4 paint = texelFetch(shapes, first + 2);
     half_size = box.zw;
     form = details.xyz;
     ink = vec4(paint.rgb * paint.a, paint.a);

@@ -13,5 +13,6 @@ void main()
     if (back == 0 || p.previous_index < 0 || p.previous_index >= old_count)
         knot = vec4(p.position, 0.0, 0.0);
     else
-        knot = read_knot(old_trails, p.previous_index, back - 1) + vec4(0.0, 0.0, distance(p.position, p.previous), 0.0);
+        knot = read_knot(old_trails, p.previous_index, back - 1) +
+               vec4(0.0, 0.0, distance(p.position, p.previous), 0.0);
 }
