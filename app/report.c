@@ -21,7 +21,7 @@ void report_hide_password(char *text)
     authority += strlen("://");
     const char *host = memrchr(authority, '@', strcspn(authority, "/ "));
     if (host)
-        memmove(authority, host + 1, strlen(host));
+        memmove(authority, host + 1, strlen(host + 1) + 1);
 }
 
 __attribute__((format(printf, 1, 0))) static void print_line(const char *format, va_list arguments)

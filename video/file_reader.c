@@ -33,7 +33,7 @@ static bool feed_packet(void *state, AVPacket *packet)
 {
     file_reader *reader = state;
     if (reader->first_packet->size == 0)
-        return video_container_read(&reader->container, packet);
+        return !video_is_cancelled(reader->request) && video_container_read(&reader->container, packet);
     av_packet_move_ref(packet, reader->first_packet);
     return true;
 }
@@ -143,7 +143,7 @@ static bool reopen(file_reader *reader, siftcu_error *err)
 static bool read_first_packet(file_reader *reader)
 {
     av_packet_unref(reader->first_packet);
-    return !video_is_cancelled(reader->request) && video_container_read(&reader->container, reader->first_packet);
+    return feed_packet(reader, reader->first_packet);
 }
 
 static bool seek_to_landmark(file_reader *reader, const video_landmark *landmark)

@@ -110,7 +110,7 @@ def serving(*scripts):
 
 def read_request(client):
     """The first line, and the headers."""
-    first, *lines = [*iter(lambda: client.rfile.readline().decode().strip(), "")] or [""]
+    first, *lines = list(iter(lambda: client.rfile.readline().decode().strip(), "")) or [""]
     return first, dict(line.split(": ", 1) for line in lines)
 
 
