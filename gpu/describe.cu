@@ -19,6 +19,7 @@ struct workspace {
 /* How far a warp has read through the groups. Its features only go up, so it never turns back. */
 struct group_cursor {
     int first_group, first_feature;
+    int end_group;
 };
 
 /* The lanes hold the sizes of consecutive spans. Gives the lane whose span holds `index`, and makes `index` relative
@@ -33,7 +34,7 @@ DEVICE int find_span(int size, int &index)
 /* Features are the keypoints in rank order, each with all its orientations. False if there are not that many. */
 DEVICE bool find_feature(const siftcu_gpu_frame &frame, group_cursor &cursor, int feature, int &rank, int &orientation)
 {
-    for (; cursor.first_group < frame.group_count; cursor.first_group += WARP) {
+    for (; cursor.first_group < cursor.end_group; cursor.first_group += WARP) {
         const int own_group = cursor.first_group + lane_index();
         orientation = feature - cursor.first_feature;
         const int group = find_span(own_group < frame.group_count ? frame.group_sizes[own_group] : 0, orientation);
@@ -53,10 +54,10 @@ DEVICE bool find_feature(const siftcu_gpu_frame &frame, group_cursor &cursor, in
     return false;
 }
 
-DEVICE void publish_count(const siftcu_gpu_frame &frame)
+DEVICE void publish_count(const siftcu_gpu_frame &frame, int groups)
 {
     int total = 0;
-    for (int group = lane_index(); group < frame.group_count; group += WARP)
+    for (int group = lane_index(); group < groups; group += WARP)
         total += frame.group_sizes[group];
     total = warp_sum(total);
     if (lane_index() == 0)
@@ -145,10 +146,12 @@ static __global__ void __launch_bounds__(PATCH_THREADS, 8)
 {
     int feature = blockIdx.x * PATCH_WARPS + warp_index(), rank, orientation;
     await_earlier_kernels();
+    const int groups = min(siftcu_divide_up(frame.counters->contenders, SIFTCU_GPU_GROUP), frame.group_count);
     if (feature == 0)
-        publish_count(frame);
+        publish_count(frame, groups);
 
-    for (group_cursor cursor = {}; feature < frame.capacity && find_feature(frame, cursor, feature, rank, orientation);
+    for (group_cursor cursor = {0, 0, groups};
+         feature < frame.capacity && find_feature(frame, cursor, feature, rank, orientation);
          feature += gridDim.x * PATCH_WARPS) {
         const siftcu_candidate point = frame.oriented[rank].point;
         const float angle = frame.oriented[rank].angles[orientation];

@@ -29,6 +29,12 @@ typedef struct gpu_slot {
     cudaEvent_t stage_edges[SIFTCU_STAGE_COUNT + 2];
 } gpu_slot;
 
+/* Copies row by row are slow unless the rows are aligned. */
+static size_t upload_pitch(int width, siftcu_format format)
+{
+    return (size_t)siftcu_divide_up(width * siftcu_pixel_bytes(format), 256) * 256;
+}
+
 static void carve_turn(gpu_slot *slot)
 {
     siftcu_arena *device = &slot->storage.device,
@@ -47,10 +53,9 @@ static void carve(gpu_slot *slot)
 {
     const siftcu_plan *plan = slot->plan;
     siftcu_gpu_storage *storage = &slot->storage;
-    const size_t pixels = (size_t)plan->width * plan->height;
     siftcu_gpu_carve_frame(&slot->frame, plan, storage, slot->chain ? SIFTCU_MEMORY_DEVICE : plan->params.results);
-    slot->uploaded_pixels = siftcu_carve(&storage->device, pixels, siftcu_pixel_bytes(plan->format));
-    slot->uploaded_mask = siftcu_carve(&storage->device, pixels, 1);
+    slot->uploaded_pixels = siftcu_carve(&storage->device, plan->height, upload_pitch(plan->width, plan->format));
+    slot->uploaded_mask = siftcu_carve(&storage->device, plan->height, upload_pitch(plan->width, SIFTCU_FORMAT_GREY8));
     if (slot->chain)
         carve_turn(slot);
     slot->base.device_bytes = storage->device.bytes;
@@ -168,13 +173,17 @@ static siftcu_status bring_to_device(const gpu_slot *slot, siftcu_image *image, 
 {
     if (image->memory == SIFTCU_MEMORY_DEVICE)
         return siftcu_gpu_check_pointer(slot->gpu, image->pixels, "the pixels", err);
-    const ptrdiff_t row = (ptrdiff_t)image->width * siftcu_pixel_bytes(image->format);
+    const size_t row = (size_t)image->width * siftcu_pixel_bytes(image->format), stride = labs(image->stride);
+    const size_t aligned = upload_pitch(image->width, image->format), pitch = stride < aligned ? stride : aligned;
     const ptrdiff_t lowest_row = image->stride < 0 ? image->height - 1 : 0;
-    SIFTCU_TRY_CUDA(cudaMemcpy2DAsync(room, row, (const uint8_t *)image->pixels + lowest_row * image->stride,
-                                      labs(image->stride), row, image->height, cudaMemcpyHostToDevice, stream),
-                    "upload the image");
-    image->pixels = room + lowest_row * row;
-    image->stride = image->stride < 0 ? -row : row;
+    const uint8_t *lowest = (const uint8_t *)image->pixels + lowest_row * image->stride;
+    SIFTCU_TRY_CUDA(
+        pitch == stride
+            ? cudaMemcpyAsync(room, lowest, (image->height - 1) * stride + row, cudaMemcpyHostToDevice, stream)
+            : cudaMemcpy2DAsync(room, pitch, lowest, stride, row, image->height, cudaMemcpyHostToDevice, stream),
+        "upload the image");
+    image->pixels = room + lowest_row * pitch;
+    image->stride = image->stride < 0 ? -(ptrdiff_t)pitch : (ptrdiff_t)pitch;
     return SIFTCU_OK;
 }
 

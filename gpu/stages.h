@@ -46,6 +46,7 @@ typedef struct siftcu_gpu_tables {
 typedef struct siftcu_gpu_counters {
     int buckets[SIFTCU_GPU_BUCKETS];      /* candidates, by the leading bits of their score, the best first */
     int bucket_fills[SIFTCU_GPU_BUCKETS]; /* those placed among the contenders so far */
+    uint64_t best_loser;                  /* the highest key so far known to miss the budget */
     int candidates, contenders, features;
 } siftcu_gpu_counters;
 
