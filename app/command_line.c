@@ -14,6 +14,8 @@
 #define MAX_THREADS 1024
 #define MAX_DEVICE 255
 #define MAX_EDGE 10000
+#define MAX_VIEWS 1000000
+#define MAX_FOCAL 1000000
 
 /* Above the values that getopt_long() gives for letters. */
 enum option_id {
@@ -53,6 +55,9 @@ enum option_id {
     VIEW,
     VIDEO,
     PICTURE,
+    MAX_FRAMES,
+    FOCAL,
+    OVERWRITE,
 };
 
 typedef uint64_t option_set;
@@ -98,6 +103,9 @@ static const struct option long_options[] = {
     {"view", required_argument, NULL, VIEW},
     {"video", required_argument, NULL, VIDEO},
     {"picture", required_argument, NULL, PICTURE},
+    {"max-frames", required_argument, NULL, MAX_FRAMES},
+    {"focal", required_argument, NULL, FOCAL},
+    {"overwrite", no_argument, NULL, OVERWRITE},
     {"json", no_argument, NULL, JSON},
     {"quiet", no_argument, NULL, QUIET},
     {"help", no_argument, NULL, HELP},
@@ -121,6 +129,8 @@ static const command commands[] = {
     {"extract", " IMAGE -o F.key", command_extract, 1, 1, EXTRACTING | BIT(OUTPUT), BIT(OUTPUT)},
     {"match", " A B [-o F.csv]", command_match, 2, 2, EXTRACTING | BIT(RATIO) | BIT(MODEL) | BIT(OUTPUT) | BIT(PICTURE),
      0},
+    {"colmap", " INPUT -o DIR", command_colmap, 1, 1,
+     (TRACKING & ~BIT(TARGET)) | BIT(OUTPUT) | BIT(MAX_FRAMES) | BIT(FOCAL) | BIT(OVERWRITE), BIT(OUTPUT)},
     {"devices", "", command_devices, 0, 0, BIT(QUIET), 0},
     {"help", " [COMMAND]", command_help, 0, 1, BIT(QUIET), 0},
 };
@@ -228,6 +238,10 @@ static bool read_option(int id, const char *text, options *opts)
         return option_read_whole(name, text, 0, MAX_THREADS, &opts->context.threads);
     case MAX_FEATURES:
         return option_read_whole(name, text, 0, SIFTCU_MAX_FEATURES, &extraction->max_features);
+    case MAX_FRAMES:
+        return option_read_whole(name, text, 2, MAX_VIEWS, &opts->max_views);
+    case FOCAL:
+        return option_read_real(name, text, 0, false, MAX_FOCAL, &opts->focal);
     case CONTRAST:
         return option_read_real(name, text, 0, true, 1, &extraction->contrast);
     case EDGE:
@@ -292,6 +306,7 @@ static bool read_options(int argc, char **argv, options *opts, option_set *given
     opts->loop = *given & BIT(LOOP);
     opts->list = *given & BIT(LIST);
     opts->json = *given & BIT(JSON);
+    opts->overwrite = *given & BIT(OVERWRITE);
     opts->quiet = *given & BIT(QUIET);
     return true;
 }

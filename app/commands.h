@@ -6,6 +6,7 @@
 
 int command_bench(const options *opts);
 int command_camera(const options *opts);
+int command_colmap(const options *opts);
 int command_devices(const options *opts);
 int command_extract(const options *opts);
 int command_help(const options *opts);

@@ -4,10 +4,13 @@ writer_sources = files(
 )
 app_sources = writer_sources + files(
   'bench.c', 'bench/clip.c', 'bench/figures.c', 'bench/overlay.c', 'bench/timing.c',
+  'colmap.c', 'colmap/baseline.c', 'colmap/database.c', 'colmap/exif.c', 'colmap/jpeg.c', 'colmap/keyframes.c',
+  'colmap/pairs.c', 'colmap/photographs.c', 'colmap/revisits.c', 'colmap/still.c', 'colmap/verifier.c',
+  'colmap/views.c', 'colmap/workspace.c',
   'camera.c', 'command_line.c', 'devices.c',
   'extract.c', 'help.c',
   'interrupt.c', 'job.c', 'main.c', 'mask_levels.c', 'masks.c', 'match.c', 'pairing.c', 'pictures.c', 'pipeline.c',
   'play.c', 'play/pacer.c', 'play/viewer.c', 'progress.c', 'tally.c', 'target.c', 'track.c',
   'drawing.c', 'match_picture.c', 'play/keys.c', 'play/meters.c', 'play/mouse.c', 'play/player.c', 'track/recorder.c',
 )
-app_deps = [siftcu_dep, video_dep, render_dep, maths_dep]
+app_deps = [siftcu_dep, video_dep, render_dep, maths_dep, dependency('sqlite3'), dependency('libexif')]

@@ -35,7 +35,7 @@ static bool is_an_image_in(const char *path, const struct stat *file)
     return found;
 }
 
-static bool is_an_input(const options *opts, const struct stat *file)
+bool output_is_an_input(const options *opts, const struct stat *file)
 {
     const char *const names[] = {opts->inputs[0], opts->inputs[1], opts->mask, opts->target};
     struct stat input;
@@ -133,7 +133,7 @@ bool output_open(output *out, const options *opts, const char *name)
 {
     *out = (output){.opts = opts, .name = name};
     if (look_up(name, STDOUT_FILENO, &out->place)) {
-        if (is_an_input(opts, &out->place))
+        if (output_is_an_input(opts, &out->place))
             return report_error("%s: the output would overwrite an input", name);
         out->file = open_existing(out);
     } else if (errno == ENOENT) {
@@ -216,7 +216,7 @@ static bool rename_as_partial(output *out)
     if (asprintf(&partial, "%.*s.partial%s", (int)(extension - out->path), out->path, extension) < 0)
         return fail(out, ENOMEM);
     struct stat file;
-    const bool renamed = stat(partial, &file) == 0 && is_an_input(out->opts, &file)
+    const bool renamed = stat(partial, &file) == 0 && output_is_an_input(out->opts, &file)
                              ? report_error("%s: the output would overwrite an input", partial)
                              : rename_to(out, partial);
     if (renamed)

@@ -21,6 +21,9 @@ typedef struct output {
 /* "-" is standard output. A name that is one of the inputs is refused. On failure there is nothing to close. */
 bool output_open(output *out, const options *opts, const char *name);
 
+/* Whether the file is an input, a mask or a target, or an image in a folder of them. */
+bool output_is_an_input(const options *opts, const struct stat *file);
+
 bool output_is_same(const output *a, const output *b);
 
 /* Writes the bytes from `begin` up to `end`. Like the next three, it gives false if any write so far has failed. */

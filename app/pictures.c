@@ -3,6 +3,12 @@
 /* COLMAP doubles a photograph of up to this many pixels a side. */
 #define MAX_DOUBLED_SIDE 3200
 
+siftcu_upscale pictures_choose_upscale(siftcu_upscale wanted, const video_frame *photograph)
+{
+    const bool is_small = photograph->width <= MAX_DOUBLED_SIDE && photograph->height <= MAX_DOUBLED_SIDE;
+    return wanted == SIFTCU_UPSCALE_AUTO && is_small ? SIFTCU_UPSCALE_ON : wanted;
+}
+
 static bool submit(pictures *set, int input)
 {
     job *work = &set->work;
@@ -13,9 +19,8 @@ static bool submit(pictures *set, int input)
     if (!masks_attach(&set->masks, input, &image))
         return false;
     siftcu_extractor_params params = work->opts->extraction;
-    if (params.upscale == SIFTCU_UPSCALE_AUTO && video_source_describe(work->sources[input])->still &&
-        frame->width <= MAX_DOUBLED_SIDE && frame->height <= MAX_DOUBLED_SIDE)
-        params.upscale = SIFTCU_UPSCALE_ON;
+    if (video_source_describe(work->sources[input])->still)
+        params.upscale = pictures_choose_upscale(params.upscale, frame);
     siftcu_extractor **extractor = &set->extractors[input];
     return job_check(work, input, siftcu_extractor_create(extractor, work->context, &params, &work->err)) &&
            job_check(work, input, siftcu_extractor_submit(*extractor, &image, &work->err));

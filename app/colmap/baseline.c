@@ -1,0 +1,60 @@
+#include "app/colmap/baseline.h"
+
+#include "app/bench/quantile.h"
+
+#include <math.h>
+#include <string.h>
+
+/* Each of these makes a baseline of 1. The first two are shares of the frame's longer side. */
+#define PARALLAX 0.005 /* the motion that no homography explains, for a quarter of the tracks */
+#define SHIFT 0.1      /* of half the tracks: over flat ground there is no parallax to see */
+#define LOSS 0.6       /* the share of the tracks that have ended */
+
+/* Below this shift the camera stands still, and tracks end because of what passes before it. */
+#define STILL 0.002
+#define LEAST_TRACKS 8
+
+void baseline_start(baseline *base, const siftcu_tracked_frame *frame, int side)
+{
+    *base = (baseline){.count = frame->count, .side = side, .motion = {1, 0, 0, 0, 1, 0, 0, 0, 1}};
+    memcpy(base->points, frame->points, frame->count * sizeof *frame->points);
+}
+
+void baseline_follow(baseline *base, const siftcu_tracked_frame *frame)
+{
+    double product[9] = {0};
+    for (int i = 0; i < 9; i++)
+        for (int k = 0; k < 3; k++)
+            product[i] += frame->motion.matrix[i - i % 3 + k] * base->motion[3 * k + i % 3];
+    memcpy(base->motion, product, sizeof product);
+}
+
+static double parallax_of(const double *h, siftcu_keypoint from, siftcu_keypoint to)
+{
+    const double depth = h[6] * from.x + h[7] * from.y + h[8];
+    return hypot((h[0] * from.x + h[1] * from.y + h[2]) / depth - to.x,
+                 (h[3] * from.x + h[4] * from.y + h[5]) / depth - to.y);
+}
+
+double baseline_measure(const baseline *base, const siftcu_tracked_frame *frame)
+{
+    double parallaxes[BASELINE_TRACKS], shifts[BASELINE_TRACKS];
+    int common = 0;
+    for (int i = 0, j = 0; i < base->count && j < frame->count;) {
+        const siftcu_track_point *from = &base->points[i], *to = &frame->points[j];
+        if (from->track == to->track) {
+            parallaxes[common] = parallax_of(base->motion, from->keypoint, to->keypoint);
+            shifts[common++] = hypotf(to->keypoint.x - from->keypoint.x, to->keypoint.y - from->keypoint.y);
+        }
+        i += from->track <= to->track;
+        j += to->track <= from->track;
+    }
+    if (common < LEAST_TRACKS)
+        return INFINITY;
+    const double shift = bench_quantile(shifts, common, 0.5) / base->side;
+    if (shift < STILL)
+        return shift / SHIFT;
+    const double parallax = bench_quantile(parallaxes, common, 0.75) / base->side,
+                 loss = 1 - (double)common / base->count;
+    return fmax(fmax(parallax / PARALLAX, shift / SHIFT), loss / LOSS);
+}

@@ -1,0 +1,10 @@
+/* What a photograph's EXIF tags say of its camera. */
+#ifndef APP_COLMAP_EXIF_H
+#define APP_COLMAP_EXIF_H
+
+#include "app/colmap/views.h"
+
+/* Fills in the orientation and the camera, given the upright image. A file without tags leaves the focal length 0. */
+void exif_describe(view_source *source, const char *path);
+
+#endif

@@ -1,0 +1,134 @@
+#include "app/colmap/jpeg.h"
+
+#include "app/report.h"
+
+#include <libavcodec/avcodec.h>
+#include <libavutil/avstring.h>
+#include <libavutil/imgutils.h>
+#include <libswscale/swscale.h>
+
+#define QUANTISER 2 /* about libjpeg's quality of 93 */
+
+static AVFrame *allocate_picture(enum AVPixelFormat format, int width, int height)
+{
+    AVFrame *picture = av_frame_alloc();
+    if (!picture)
+        return NULL;
+    picture->format = format;
+    picture->width = width;
+    picture->height = height;
+    if (av_frame_get_buffer(picture, 0) < 0)
+        av_frame_free(&picture);
+    return picture;
+}
+
+/* As 4:2:0, with each chroma sample taken from the nearest. */
+static AVFrame *copy_picture(const video_frame *frame)
+{
+    static const enum AVColorSpace spaces[] = {AVCOL_SPC_BT470BG, AVCOL_SPC_BT709, AVCOL_SPC_BT2020_NCL};
+    AVFrame *picture = allocate_picture(AV_PIX_FMT_YUV420P, frame->width, frame->height);
+    if (!picture)
+        return NULL;
+    picture->colorspace = spaces[frame->matrix];
+    picture->color_range = frame->full_range ? AVCOL_RANGE_JPEG : AVCOL_RANGE_MPEG;
+    av_image_copy_plane(picture->data[0], picture->linesize[0], frame->planes[0].pixels, (int)frame->planes[0].stride,
+                        frame->width, frame->height);
+    for (int i = 1; i < 3; i++)
+        for (ptrdiff_t y = 0; 2 * y < frame->height; y++) {
+            const uint8_t *from = frame->planes[i].pixels + (2 * y >> frame->chroma_shift_y) * frame->planes[i].stride;
+            uint8_t *to = picture->data[i] + y * picture->linesize[i];
+            for (int x = 0; 2 * x < frame->width; x++)
+                to[x] = from[2 * x >> frame->chroma_shift_x];
+        }
+    return picture;
+}
+
+/* JPEG is full-range BT.601. */
+static int convert_colours(AVFrame *to, const AVFrame *from)
+{
+    struct SwsContext *scaler = sws_getContext(from->width, from->height, from->format, to->width, to->height,
+                                               to->format, SWS_BILINEAR | SWS_ACCURATE_RND, NULL, NULL, NULL);
+    if (!scaler)
+        return AVERROR(ENOMEM);
+    /* Its result is no guide: some versions give -1 for any change from YUV to YUV, having made it. */
+    (void)sws_setColorspaceDetails(scaler, sws_getCoefficients(from->colorspace), from->color_range == AVCOL_RANGE_JPEG,
+                                   sws_getCoefficients(SWS_CS_ITU601), true, 0, 1 << 16, 1 << 16);
+    const int result =
+        sws_scale(scaler, (const uint8_t *const *)from->data, from->linesize, 0, from->height, to->data, to->linesize);
+    sws_freeContext(scaler);
+    return result;
+}
+
+static int encode(AVPacket *packet, AVFrame *picture)
+{
+    AVCodecContext *codec = avcodec_alloc_context3(avcodec_find_encoder(AV_CODEC_ID_MJPEG));
+    if (!codec)
+        return AVERROR(ENOMEM);
+    codec->width = picture->width;
+    codec->height = picture->height;
+    codec->pix_fmt = picture->format;
+    codec->color_range = picture->color_range = AVCOL_RANGE_JPEG;
+    codec->time_base = (AVRational){1, 1};
+    codec->flags |= AV_CODEC_FLAG_QSCALE | AV_CODEC_FLAG_BITEXACT;
+    picture->quality = QUANTISER * FF_QP2LAMBDA;
+    int result = avcodec_open2(codec, NULL, NULL);
+    if (result >= 0)
+        result = avcodec_send_frame(codec, picture);
+    if (result >= 0)
+        result = avcodec_receive_packet(codec, packet);
+    avcodec_free_context(&codec);
+    return result;
+}
+
+static int save(const char *path, const AVPacket *packet)
+{
+    FILE *file = fopen(path, "w");
+    if (!file)
+        return AVERROR(errno);
+    const bool written = fwrite(packet->data, packet->size, 1, file) == 1;
+    return fclose(file) == 0 && written ? 0 : AVERROR(errno);
+}
+
+static void *run_task(void *argument)
+{
+    jpeg_task *task = argument;
+    AVFrame *converted = allocate_picture(AV_PIX_FMT_YUV420P, task->picture->width, task->picture->height);
+    AVPacket *packet = av_packet_alloc();
+    task->result = converted && packet ? convert_colours(converted, task->picture) : AVERROR(ENOMEM);
+    if (task->result >= 0)
+        task->result = encode(packet, converted);
+    if (task->result >= 0)
+        task->result = save(task->path, packet);
+    av_packet_free(&packet);
+    av_frame_free(&converted);
+    return NULL;
+}
+
+static void end_task(jpeg_writer *writer, jpeg_task *task)
+{
+    video_thread_join(&task->thread);
+    if (task->result < 0 && !writer->failed)
+        writer->failed = !report_error("cannot write a keyframe: %s", av_err2str(task->result));
+    av_frame_free(&task->picture);
+    av_freep(&task->path);
+    task->result = 0;
+}
+
+bool jpeg_writer_add(jpeg_writer *writer, const video_frame *frame, const char *folder, const char *name)
+{
+    jpeg_task *task = &writer->tasks[writer->started++ % JPEG_THREADS];
+    end_task(writer, task);
+    task->picture = copy_picture(frame);
+    task->path = av_append_path_component(folder, name);
+    siftcu_error err = {"out of memory"};
+    if (!task->picture || !task->path || !video_thread_start(&task->thread, run_task, task, &err))
+        return report_error("%s", err.message);
+    return !writer->failed;
+}
+
+bool jpeg_writer_finish(jpeg_writer *writer)
+{
+    for (int i = 0; i < JPEG_THREADS; i++)
+        end_task(writer, &writer->tasks[i]);
+    return !writer->failed;
+}

@@ -1,0 +1,16 @@
+/* Chooses which views to match: neighbours, those at doubling gaps, and those that look alike. */
+#ifndef APP_COLMAP_PAIRS_H
+#define APP_COLMAP_PAIRS_H
+
+#include "app/colmap/database.h"
+
+typedef struct pair_counts {
+    int tried, verified;
+    int largest_group; /* of views that verified pairs join */
+} pair_counts;
+
+/* Writes the pairs to the database. Views that are not `in_order` rely more on their looks. After a signal, each view
+ * is matched only with the one before. Failures are reported. */
+bool pairs_match(database *db, siftcu_context *context, const view_list *list, bool in_order, pair_counts *counts);
+
+#endif

@@ -1,0 +1,23 @@
+/* Matches two views, and keeps the matches that one fundamental matrix explains. Failures are reported. */
+#ifndef APP_COLMAP_VERIFIER_H
+#define APP_COLMAP_VERIFIER_H
+
+#include "app/colmap/database.h"
+
+typedef struct verifier {
+    siftcu_context *context;
+    const view_list *list;
+    siftcu_matcher *matcher;
+    siftcu_pair *positions;
+    bool *fits;
+    view_pair pair; /* the latest result */
+} verifier;
+
+/* Free the verifier whether or not this succeeds. */
+bool verifier_init(verifier *judge, siftcu_context *context, const view_list *list);
+void verifier_free(verifier *judge);
+
+/* Views that show different things get no inliers, which is no failure. */
+bool verifier_run(verifier *judge, int first, int second);
+
+#endif

@@ -1,0 +1,117 @@
+#include "app/colmap/views.h"
+
+#include "app/report.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* As in COLMAP. More of them would spend the budget on the same positions. */
+#define MAX_ORIENTATIONS 2
+
+static void free_view(const view *shot)
+{
+    free(shot->name);
+    free(shot->points);
+    free(shot->descriptors);
+}
+
+/* Keeps the first and the last of at least two. */
+static void thin(view_list *list, int wanted)
+{
+    int kept = 0;
+    for (int i = 0; i < list->count; i++) {
+        if (i == lround((double)kept * (list->count - 1) / (wanted - 1)))
+            list->views[kept++] = list->views[i];
+        else
+            free_view(&list->views[i]);
+    }
+    list->count = kept;
+}
+
+bool view_list_wants_next(view_list *list)
+{
+    const int most = list->opts->max_views;
+    if (most > 0 && list->count > 4 * most) {
+        thin(list, 2 * most + 1);
+        list->halvings++;
+    }
+    return list->offered++ % (1 << list->halvings) == 0;
+}
+
+static view_point as_stored(siftcu_keypoint key, const view_source *source)
+{
+    view_point point = {key.x + 0.5f, key.y + 0.5f, key.scale, key.angle};
+    if (source->orientation.flip_x)
+        point = (view_point){(float)source->image.width - point.x, point.y, key.scale, (float)M_PI - point.angle};
+    if (source->orientation.flip_y)
+        point = (view_point){point.x, (float)source->image.height - point.y, key.scale, -point.angle};
+    if (source->orientation.transpose)
+        point = (view_point){point.y, point.x, key.scale, (float)M_PI_2 - point.angle};
+    return point;
+}
+
+static bool append(view_list *list, const view_source *source, const siftcu_features *features)
+{
+    if (list->count == list->capacity) {
+        view *grown = reallocarray(list->views, 2 * list->capacity + 1, sizeof *grown);
+        if (!grown)
+            return report_error("out of memory");
+        list->views = grown;
+        list->capacity = 2 * list->capacity + 1;
+    }
+    view *shot = &list->views[list->count++];
+    *shot = (view){
+        .name = strdup(source->name),
+        .camera = source->camera,
+        .count = features->count,
+        .points = calloc(features->count + 1, sizeof *shot->points),
+        .descriptors = calloc(features->count + 1, SIFTCU_DESCRIPTOR_BYTES),
+    };
+    if (!shot->name || !shot->points || !shot->descriptors)
+        return report_error("out of memory");
+    for (int i = 0; i < shot->count; i++)
+        shot->points[i] = as_stored(features->keypoints[i], source);
+    if (shot->count > 0)
+        memcpy(shot->descriptors, features->descriptors, (size_t)shot->count * SIFTCU_DESCRIPTOR_BYTES);
+    return true;
+}
+
+static siftcu_status prepare_extractor(view_list *list, siftcu_context *context, siftcu_upscale upscale,
+                                       siftcu_error *err)
+{
+    if (list->extractor && list->upscale == upscale)
+        return SIFTCU_OK;
+    siftcu_extractor_destroy(list->extractor);
+    siftcu_extractor_params params = list->opts->extraction;
+    params.upscale = list->upscale = upscale;
+    params.max_orientations = MAX_ORIENTATIONS;
+    if (!list->opts->max_features_given)
+        params.max_features = OPTIONS_COLMAP_FEATURES;
+    return siftcu_extractor_create(&list->extractor, context, &params, err);
+}
+
+bool view_list_add(view_list *list, siftcu_context *context, const view_source *source)
+{
+    siftcu_error err;
+    const siftcu_features *features = NULL;
+    if (prepare_extractor(list, context, source->upscale, &err) != SIFTCU_OK ||
+        siftcu_extract(list->extractor, &source->image, &features, &err) != SIFTCU_OK)
+        return report_error("%s: %s", source->name, err.message);
+    return append(list, source, features);
+}
+
+void view_list_finish(view_list *list)
+{
+    siftcu_extractor_destroy(list->extractor);
+    list->extractor = NULL;
+    if (list->opts->max_views > 0 && list->count > list->opts->max_views)
+        thin(list, list->opts->max_views);
+}
+
+void view_list_free(view_list *list)
+{
+    for (int i = 0; i < list->count; i++)
+        free_view(&list->views[i]);
+    free(list->views);
+}

@@ -1,0 +1,202 @@
+#include "app/colmap/workspace.h"
+
+#include "app/output.h"
+#include "app/report.h"
+#include "video/folder.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <fnmatch.h>
+#include <ftw.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/sendfile.h>
+#include <unistd.h>
+
+#define DATABASE "database.db"
+#define IMAGES "images"
+#define MODELS "sparse"
+#define KEYFRAME_PATTERN "frame-[0-9][0-9][0-9][0-9][0-9]+([0-9]).jpg"
+#define SAFE_IN_SHELL "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+./"
+
+static path join(const char *folder, const char *name)
+{
+    path joined;
+    const char *slash = folder[strlen(folder) - 1] == '/' ? "" : "/";
+    if (snprintf(joined.text, sizeof joined.text, "%s%s%s", folder, slash, name) < 0)
+        joined.text[0] = '\0';
+    return joined;
+}
+
+static bool check(bool succeeded, const char *name)
+{
+    return succeeded || report_error("cannot write %s: %s", name, strerror(errno));
+}
+
+static bool is_same_folder(const char *a, const char *b)
+{
+    path real_a, real_b;
+    return realpath(a, real_a.text) && realpath(b, real_b.text) && strcmp(real_a.text, real_b.text) == 0;
+}
+
+static bool may_replace(const options *opts, const char *name, bool allowed)
+{
+    struct stat file;
+    if (stat(name, &file) != 0)
+        return true;
+    if (output_is_an_input(opts, &file))
+        return report_error("%s: the output would overwrite an input", name);
+    if (!S_ISREG(file.st_mode))
+        return report_error("%s is not a file", name);
+    return allowed || report_error("%s exists; --overwrite replaces earlier results", name);
+}
+
+static video_folder list_images(const char *folder)
+{
+    video_folder images;
+    (void)video_folder_list(&images, join(folder, IMAGES).text, &(siftcu_error){""}); /* there may be none */
+    return images;
+}
+
+static bool may_write_in(const workspace *space, const char *folder, bool replacing)
+{
+    bool allowed = may_replace(space->opts, join(folder, DATABASE).text, replacing);
+    video_folder images = space->holds_input ? (video_folder){0} : list_images(folder);
+    for (int i = 0; allowed && i < images.count; i++)
+        allowed = may_replace(space->opts, images.paths[i], replacing);
+    video_folder_free(&images);
+    return allowed;
+}
+
+bool workspace_open(workspace *space, const options *opts)
+{
+    const char *folder = opts->output;
+    *space = (workspace){
+        .opts = opts,
+        .holds_input = is_same_folder(opts->inputs[0], join(folder, IMAGES).text),
+        .waiting = join(folder, ".siftcu-XXXXXX"),
+    };
+    if (!may_write_in(space, folder, opts->overwrite))
+        return false;
+    space->is_new = mkdir(folder, 0777) == 0;
+    if (!check((space->is_new || errno == EEXIST) && mkdtemp(space->waiting.text), folder))
+        return false;
+    /* SQLite may take a name that begins with "file:" for a URI. */
+    space->database = join(folder[0] == '/' ? "/" : ".", join(space->waiting.text, DATABASE).text);
+    return true;
+}
+
+static bool copy_file(const char *from, const char *to)
+{
+    const int source = open(from, O_RDONLY), copy = source < 0 ? -1 : open(to, O_WRONLY | O_CREAT | O_EXCL, 0666);
+    ssize_t sent = copy < 0 ? -1 : 1;
+    while (sent > 0)
+        sent = sendfile(copy, source, NULL, INT_MAX);
+    const bool copied = copy >= 0 && close(copy) == 0 && sent == 0;
+    if (!copied)
+        report_error("cannot copy %s: %s", from, strerror(errno));
+    if (source >= 0)
+        close(source);
+    return copied;
+}
+
+bool workspace_copy_photographs(const workspace *space, const view_list *list)
+{
+    for (int i = 0; i < list->count && !space->holds_input; i++) {
+        const char *name = list->views[i].name;
+        if (!copy_file(join(space->opts->inputs[0], name).text, join(space->waiting.text, name).text))
+            return false;
+    }
+    return true;
+}
+
+static bool make_folder(const char *name)
+{
+    return check(mkdir(name, 0777) == 0 || (errno == EEXIST && access(join(name, ".").text, X_OK) == 0), name);
+}
+
+static bool remove_file(const char *name)
+{
+    return check(unlink(name) == 0 || errno == ENOENT, name);
+}
+
+static bool move_file(const workspace *space, const char *name, const char *folder)
+{
+    const path to = join(folder, name);
+    return check(rename(join(space->waiting.text, name).text, to.text) == 0, to.text);
+}
+
+/* Earlier keyframes go. Any other image may be the user's only copy, and stays. */
+static bool move_images(const workspace *space, const view_list *list, const char *folder)
+{
+    const path images = join(folder, IMAGES);
+    video_folder earlier = list_images(folder);
+    bool sound = make_folder(images.text);
+    for (int i = 0; sound && i < earlier.count; i++)
+        if (fnmatch(KEYFRAME_PATTERN, strrchr(earlier.paths[i], '/') + 1, FNM_EXTMATCH) == 0)
+            sound = remove_file(earlier.paths[i]);
+    video_folder_free(&earlier);
+    for (int i = 0; sound && i < list->count; i++)
+        sound = move_file(space, list->views[i].name, images.text);
+    return sound;
+}
+
+/* SQLite would apply the old database's logs to the new one. */
+static bool move_database(const workspace *space, const char *folder)
+{
+    return remove_file(join(folder, DATABASE "-wal").text) && remove_file(join(folder, DATABASE "-shm").text) &&
+           remove_file(join(folder, DATABASE "-journal").text) && move_file(space, DATABASE, folder);
+}
+
+static void print_option(const char *option, const char *folder, const char *name)
+{
+    const path value = join(folder, name);
+    const char *quote = value.text[strspn(value.text, SAFE_IN_SHELL)] ? "'" : "";
+    printf(" --%s %s%s", option, quote, folder[0] == '-' ? "./" : "");
+    for (const char *letter = value.text; *letter; letter++)
+        printf(*letter == '\'' ? "'\\%c'" : "%c", *letter);
+    printf("%s", quote);
+}
+
+static bool publish(const workspace *space, const view_list *list, const char *folder, bool replacing)
+{
+    if (!may_write_in(space, folder, replacing) || !make_folder(folder) || !make_folder(join(folder, MODELS).text) ||
+        !(space->holds_input || move_images(space, list, folder)) || !move_database(space, folder))
+        return false;
+    printf("colmap mapper");
+    print_option("database_path", folder, DATABASE);
+    print_option("image_path", space->holds_input ? space->opts->output : folder, IMAGES);
+    print_option("output_path", folder, MODELS);
+    printf("\n");
+    return true;
+}
+
+static bool publish_as_partial(const workspace *space, const view_list *list)
+{
+    char real[PATH_MAX], partial[PATH_MAX + sizeof ".partial"];
+    if (!check(realpath(space->opts->output, real), space->opts->output))
+        return false;
+    snprintf(partial, sizeof partial, "%s.partial", real);
+    if (!publish(space, list, partial, true))
+        return false;
+    report_note("interrupted; the results so far are in %s", partial);
+    return true;
+}
+
+static int remove_entry(const char *name, const struct stat *file, int kind, struct FTW *place)
+{
+    (void)file, (void)kind, (void)place;
+    return remove(name);
+}
+
+int workspace_close(workspace *space, const view_list *list, int status)
+{
+    const options *opts = space->opts;
+    if (status != STATUS_FAILED && !(status > STATUS_SIGNAL ? publish_as_partial(space, list)
+                                                            : publish(space, list, opts->output, opts->overwrite)))
+        status = STATUS_FAILED;
+    nftw(space->waiting.text, remove_entry, 1, FTW_DEPTH | FTW_PHYS);
+    if (space->is_new)
+        rmdir(opts->output); /* if it is still empty */
+    return status;
+}
