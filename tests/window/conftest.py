@@ -7,7 +7,7 @@ import pytest
 
 sys.path.extend([str(Path(__file__).parents[1]), str(Path(__file__).parents[1] / "cli")])
 
-from cli.conftest import backend, has_gpu, in_empty_folder  # noqa: F401
+from cli.conftest import backend, cuda, has_gpu, in_empty_folder  # noqa: F401
 from desktop import Desktop, Player
 from looks import NO_FEATURES, bars, write_y4m
 

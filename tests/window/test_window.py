@@ -107,7 +107,7 @@ def test_s_saves_what_is_shown_under_a_free_name(play):
 def test_a_dropped_file_plays_unless_it_cannot(bars_player, desktop):
     Path("notes.mp4").write_text("not a video")
     drop_file(desktop, bars_player.window, Path("notes.mp4"))
-    assert "notes.mp4" in bars_player.process.stderr.readline() + bars_player.process.stderr.readline()
+    assert any("notes.mp4" in line for line in bars_player.process.stderr)
     drop_file(desktop, bars_player.window, Path(write_y4m([np.full((36, 64, 3), 99)] * 2, "grey é.y4m", full=True)))
     bars_player.shows(lambda pixels: (pixels[220] == 99).all())
     bars_player.press("q")
