@@ -15,7 +15,7 @@
 enum { SIFTCU_ALIGNMENT_ROUNDS = 6, SIFTCU_OWN_SPOTS = SIFTCU_SPOTS / SIFTCU_TEAM, SIFTCU_ANCHOR_ONE = 32000 };
 
 #define SIFTCU_SHAPE_STIFFNESS 2.0f /* a patch says little about its own shape, which therefore changes slowly */
-#define SIFTCU_SETTLED 0.004f       /* a step, in radii, that ends the alignment */
+#define SIFTCU_SETTLED 0.01f        /* a step, in radii, that ends the alignment */
 #define SIFTCU_MAX_MISMATCH 0.2f
 #define SIFTCU_MAX_DOUBT 0.14f /* the shift, in radii, that would explain a patch's mismatch */
 

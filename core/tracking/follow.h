@@ -33,13 +33,15 @@ SIFTCU_STEP siftcu_fate siftcu_miss(const siftcu_turn *turn, siftcu_track *track
 }
 
 /* A new anchor brings a little drift, so one is replaced only when the view has changed enough that it will soon fail,
- * and has changed slowly: a quick change is something passing in front. */
+ * and has changed slowly: a quick change is something passing in front. What moves by itself may well change quickly,
+ * as a walker does. */
 SIFTCU_STEP void siftcu_note_wear(siftcu_track *track, float mismatch, float tolerance)
 {
     if (track->anchor_uses < 2)
         track->early_mismatch = fmaxf(track->early_mismatch, mismatch), track->anchor_uses++;
-    track->anchor_worn = !track->unseen && mismatch > 0.5f * tolerance && mismatch > 3.0f * track->early_mismatch &&
-                         mismatch < 1.3f * track->last_mismatch;
+    const bool crept =
+        !track->unseen && mismatch > 3.0f * track->early_mismatch && mismatch < 1.3f * track->last_mismatch;
+    track->anchor_worn = mismatch > 0.5f * tolerance && (crept || !track->background);
     track->last_mismatch = mismatch;
 }
 
