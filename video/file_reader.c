@@ -57,11 +57,11 @@ static video_picture describe_frame(const file_reader *reader, bool on_device)
     };
 }
 
-/* How many frames fit between the last one and this time. */
+/* How many frames fit between the last one and this time, which may be earlier. */
 static int64_t count_frames_until(const file_reader *reader, double time, double longest)
 {
     const double seconds = time - reader->run.next_time;
-    return seconds > 0 && seconds < longest ? llround(seconds / reader->container.frame_duration) : 0;
+    return fabs(seconds) < longest ? llround(seconds / reader->container.frame_duration) : 0;
 }
 
 /* By the header. Where the duration is found from the last timestamp, it tells nothing. */
@@ -71,10 +71,12 @@ static int64_t count_frames_to_come(const file_reader *reader, int64_t lost)
     const int64_t declared = container->stream->nb_frames;
     if (declared > 0 && av_match_name("mp4", container->format->iformat->name))
         return FFMAX(0, declared - container->hidden_packets - reader->run.next_index - lost);
+    if (container->format->duration_estimation_method == AVFMT_DURATION_FROM_PTS)
+        return 0;
     const double end = declared > 0 && av_match_name("avi", container->format->iformat->name)
                            ? (double)declared * av_q2d(container->stream->time_base)
                            : container->info.duration;
-    return count_frames_until(reader, end, INT_MAX);
+    return FFMAX(0, count_frames_until(reader, end, INT_MAX));
 }
 
 static void sum_up(file_reader *reader, const video_decoded *ending)

@@ -27,9 +27,9 @@ struct video_source {
     video_packer packer;
     video_position wanted;
     bool must_seek, seeking;
-    double due, last_time; /* of a live stream's latest frame: by the clock, and by the stream */
-    video_damage damage;
-    siftcu_error failure; /* the caller's too, once the outcome is VIDEO_FAILED */
+    double due, last_time;               /* of a live stream's latest frame: by the clock, and by the stream */
+    video_damage damage, earlier_damage; /* with and without the present pass */
+    siftcu_error failure;                /* the caller's too, once the outcome is VIDEO_FAILED */
 };
 
 static void wait_until_attached(video_source *source)
@@ -42,10 +42,11 @@ static void wait_until_attached(video_source *source)
 static void keep_worst_damage(video_source *source)
 {
     const video_damage *pass = &source->reader->damage;
-    if (pass->cause.message[0] || pass->lost + pass->flawed > source->damage.lost + source->damage.flawed) {
-        source->damage = *pass;
+    const video_damage *earlier = &source->earlier_damage;
+    const bool worse = pass->cause.message[0] || pass->lost + pass->flawed > earlier->lost + earlier->flawed;
+    source->damage = worse ? *pass : *earlier;
+    if (worse)
         source->damaged = true;
-    }
 }
 
 static void aim_at(video_source *source, video_position position)
@@ -71,6 +72,7 @@ static video_status read_in_range(video_source *source, video_picture *picture)
     video_reader *reader = source->reader;
     if (source->must_seek) {
         source->must_seek = false;
+        source->earlier_damage = source->damage;
         if (!reader->seek(reader, source->wanted, &source->failure))
             return VIDEO_FAILED;
     }

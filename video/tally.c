@@ -17,7 +17,7 @@ void video_tally_add(video_tally *tally, const video_decoded *decoded, int64_t g
         video_tally_blame(tally);
     if (tally->frames < tally->blamed_until) {
         tally->missing += gap;
-    } else if (gap > 0) {
+    } else if (gap != 0) {
         tally->suspected += gap;
         tally->suspected_until = tally->frames + NEAR_FRAMES;
     }

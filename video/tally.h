@@ -13,7 +13,8 @@ typedef struct video_tally {
     int64_t blamed_until;
 } video_tally;
 
-/* `gap` is how many frames would fit between this one and the last. At the stream's end it is 0. */
+/* `gap` is how many frames would fit between this one and the last. It is 0 at the stream's end, and
+ * negative where time goes back, so that one wrong timestamp adds up to nothing. */
 void video_tally_add(video_tally *tally, const video_decoded *decoded, int64_t gap);
 
 /* Notes a fault here, such as a missing end. */

@@ -123,7 +123,7 @@ def frames_and_times(clip, *options):
 @pytest.mark.parametrize("name", [*ENCODINGS, *SOFTWARE_ENCODINGS, "edited.mp4"])
 def test_start_and_duration_are_exact(name, clips):
     whole = frames_and_times(clips(name))
-    for first, count in [(1, 2), (74, 55)]:
+    for first, count in [(1, 2), (49, 55)]:
         start, end = whole["time"][[first, first + count]]
         part = frames_and_times(
             clips(name), "--start", f"{start:.6f}", "--duration", f"{end - start:.6f}", "--decoders", 2
