@@ -138,9 +138,7 @@ def test_a_pinned_frame_stays_beside_the_current_one(pan):
     def halves_show(left, right):
         def judge(pixels):
             halves = np.split(pixels[90:270].repeat(2, axis=0).repeat(2, axis=1), 2, axis=1)
-            return [pan_shown(half, PICTURES) for half in halves] == [left, right] and inked(pixels, CYAN)[
-                :, 320
-            ].any()
+            return [pan_shown(half, PICTURES) for half in halves] == [left, right] and inked(pixels, CYAN)[:, 320].any()
 
         return judge
 
