@@ -54,6 +54,7 @@ typedef struct siftcu_backend_ops {
     void (*free)(siftcu_context *context, siftcu_memory memory, void *pointer);
     siftcu_status (*clear)(siftcu_context *context, void *device_memory, size_t bytes, siftcu_error *err);
     siftcu_status (*copy)(siftcu_context *context, void *to, const void *from, size_t bytes, siftcu_error *err);
+    siftcu_status (*wait_for_stream)(siftcu_context *context, void *stream, siftcu_error *err); /* may be NULL */
 
     /* The plan outlives the slot. The chain may be NULL, and outlives the slot's last wait. Slots that share a chain
      * add to it in the order they are submitted. Destroy waits for a frame in flight. */

@@ -109,6 +109,11 @@ siftcu_status siftcu_copy(siftcu_context *context, void *to, const void *from, s
     return bytes ? context->ops->copy(context, to, from, bytes, err) : SIFTCU_OK;
 }
 
+siftcu_status siftcu_wait_for_stream(siftcu_context *context, void *stream, siftcu_error *err)
+{
+    return context->ops->wait_for_stream ? context->ops->wait_for_stream(context, stream, err) : SIFTCU_OK;
+}
+
 siftcu_status siftcu_allocate_arena(siftcu_context *context, siftcu_arena *arena, siftcu_error *err)
 {
     void *memory;

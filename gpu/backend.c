@@ -85,6 +85,13 @@ static siftcu_status copy(siftcu_context *context, void *to, const void *from, s
     return siftcu_gpu_copy(to, from, bytes, err);
 }
 
+static siftcu_status wait_for_stream(siftcu_context *context, void *stream, siftcu_error *err)
+{
+    SIFTCU_TRY(siftcu_gpu_enter(context->state, err));
+    SIFTCU_TRY_CUDA(cudaStreamSynchronize(stream), "wait for a stream");
+    return SIFTCU_OK;
+}
+
 static siftcu_status clear(siftcu_context *context, void *memory, size_t bytes, siftcu_error *err)
 {
     SIFTCU_TRY(siftcu_gpu_enter(context->state, err));
@@ -107,6 +114,7 @@ const siftcu_backend_ops siftcu_cuda_backend = {
     .free = release,
     .clear = clear,
     .copy = copy,
+    .wait_for_stream = wait_for_stream,
     .slot_create = siftcu_gpu_slot_create,
     .slot_destroy = siftcu_gpu_slot_destroy,
     .slot_submit = siftcu_gpu_slot_submit,

@@ -99,6 +99,10 @@ SIFTCU_API void siftcu_free(siftcu_context *context, siftcu_memory memory, void 
 SIFTCU_API siftcu_status siftcu_copy(siftcu_context *context, void *to, const void *from, size_t bytes,
                                      siftcu_error *err);
 
+/* Returns when all that is queued on a cudaStream_t is complete, so that memory written there can be given to any call.
+ * On the CPU back end it does nothing. */
+SIFTCU_API siftcu_status siftcu_wait_for_stream(siftcu_context *context, void *stream, siftcu_error *err);
+
 /* ---- Images ---- */
 
 typedef enum siftcu_format {
