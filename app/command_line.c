@@ -3,6 +3,7 @@
 #include "app/commands.h"
 #include "app/option_values.h"
 #include "app/report.h"
+#include "app/spelling.h"
 #include "video/camera_device.h"
 
 #include <getopt.h>
@@ -289,6 +290,11 @@ static bool report_bad_option(int result, const char *argument)
         return report_error("--%s takes no value" SEE_HELP, option_name(BIT(optopt)));
     if (optopt)
         return report_error("unknown option '-%c'" SEE_HELP, optopt);
+    spelling guess = {.typed = argument + strlen("--")};
+    for (const struct option *option = long_options; option->name; option++)
+        spelling_consider(&guess, option->name);
+    if (guess.nearest)
+        return report_error("unknown option '%s'; did you mean --%s?", argument, guess.nearest);
     return report_error("unknown option '%s'" SEE_HELP, argument);
 }
 
@@ -313,10 +319,16 @@ static bool read_options(int argc, char **argv, options *opts, option_set *given
 
 static const command *find_command(const char *name)
 {
-    for (size_t i = 0; i < sizeof commands / sizeof *commands; i++)
+    spelling guess = {.typed = name};
+    for (size_t i = 0; i < sizeof commands / sizeof *commands; i++) {
         if (strcmp(commands[i].name, name) == 0)
             return &commands[i];
-    report_error("unknown command '%s'; to play a file, use: siftcu play FILE" SEE_HELP, name);
+        spelling_consider(&guess, commands[i].name);
+    }
+    if (guess.nearest)
+        report_error("unknown command '%s'; did you mean %s?", name, guess.nearest);
+    else
+        report_error("unknown command '%s'; to play a file, use: siftcu play FILE" SEE_HELP, name);
     return NULL;
 }
 

@@ -10,7 +10,7 @@ app_sources = writer_sources + files(
   'camera.c', 'command_line.c', 'devices.c',
   'extract.c', 'help.c',
   'interrupt.c', 'job.c', 'main.c', 'mask_levels.c', 'masks.c', 'match.c', 'pairing.c', 'pictures.c', 'pipeline.c',
-  'play.c', 'play/pacer.c', 'play/viewer.c', 'progress.c', 'tally.c', 'target.c', 'track.c',
+  'play.c', 'play/pacer.c', 'play/viewer.c', 'progress.c', 'spelling.c', 'tally.c', 'target.c', 'track.c',
   'drawing.c', 'match_picture.c', 'play/keys.c', 'play/meters.c', 'play/mouse.c', 'play/player.c', 'track/recorder.c',
 )
 app_deps = [siftcu_dep, video_dep, render_dep, maths_dep, dependency('sqlite3'), dependency('libexif')]

@@ -41,6 +41,12 @@ def test_bad_values_are_refused_by_name(option):
     [
         ("clip.mp4", "unknown command 'clip.mp4'"),
         ("track demo --fast", "'--fast'"),
+        ("trakc demo", "did you mean track?"),
+        ("Play", "did you mean play?"),
+        ("dev", "did you mean devices?"),
+        ("track demo --max_feature=5", "did you mean --max-features?"),
+        ("track demo --decod nvdec", "did you mean --decoder?"),
+        ("track demo --zebra", "'--zebra'; see siftcu --help"),
         ("track demo -xy", "'-x'"),
         ("track demo --ratio", "--ratio needs a value"),
         ("bench --json=1", "--json takes no value"),
