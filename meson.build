@@ -41,7 +41,17 @@ if get_option('program')
   subdir('render')
   subdir('app')
   # Declared here so that it lands at the top of the build folder.
-  program = executable('siftcu', app_sources, dependencies: app_deps, include_directories: root_include, install: true)
+  program = executable('siftcu', app_sources,
+    dependencies: app_deps,
+    include_directories: root_include,
+    install: true,
+    install_rpath: '$ORIGIN/..' / get_option('libdir'),
+  )
+  subdir('packaging')
+endif
+
+if get_option('python')
+  subdir('python/siftcu')
 endif
 
 if get_option('tests')

@@ -3,7 +3,7 @@ core_sources = files(
   'target.c', 'tracker.c',
 )
 
-libsiftcu = shared_library('siftcu', core_sources, gpu_sources,
+libsiftcu = library('siftcu', core_sources, gpu_sources,
   c_args: '-DSIFTCU_VERSION="@0@"'.format(meson.project_version()),
   include_directories: root_include,
   dependencies: [cpu_dep, cuda_dep, maths_dep],
@@ -12,5 +12,8 @@ libsiftcu = shared_library('siftcu', core_sources, gpu_sources,
   version: meson.project_version(),
   install: true,
 )
+
+install_headers('../include/siftcu.h')
+import('pkgconfig').generate(libsiftcu, description: 'SIFT features, matches and tracks, on a CUDA GPU or on the CPU')
 
 siftcu_dep = declare_dependency(link_with: libsiftcu, include_directories: root_include)

@@ -1,4 +1,5 @@
 executable('paper-experiment', 'paper_experiment.c', 'pgm.c', dependencies: support_dep, build_rpath: '$ORIGIN')
+executable('call-cost', 'call_cost.c', 'pgm.c', dependencies: support_dep, build_rpath: '$ORIGIN')
 
 if get_option('program')
   executable('drawing-speed', 'drawing_speed.c', dependencies: app_deps, build_rpath: '$ORIGIN')

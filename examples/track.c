@@ -1,0 +1,30 @@
+/* Prints the camera's motion in raw 640x360 grey video from standard input. */
+#include <siftcu.h>
+#include <stdio.h>
+
+enum { WIDTH = 640, HEIGHT = 360 };
+
+int main(void)
+{
+    static uint8_t pixels[HEIGHT][WIDTH];
+    siftcu_image image = SIFTCU_IMAGE_DEFAULTS;
+    image.pixels = pixels;
+    image.width = WIDTH;
+    image.height = HEIGHT;
+
+    siftcu_context *context = NULL;
+    siftcu_tracker *tracker = NULL;
+    siftcu_error err;
+    bool failed = siftcu_context_create(&context, NULL, &err) || siftcu_tracker_create(&tracker, context, NULL, &err);
+    while (!failed && fread(pixels, sizeof pixels, 1, stdin) == 1) {
+        const siftcu_tracked_frame *frame;
+        failed = siftcu_tracker_submit(tracker, &image, &err) || siftcu_tracker_receive(tracker, &frame, &err);
+        if (!failed && frame->status == SIFTCU_MOTION_OK)
+            printf("%d points, moved by %.1f %.1f\n", frame->count, frame->motion.matrix[2], frame->motion.matrix[5]);
+    }
+    if (failed)
+        fprintf(stderr, "%s\n", err.message);
+    siftcu_tracker_destroy(tracker);
+    siftcu_context_destroy(context);
+    return failed;
+}

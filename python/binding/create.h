@@ -1,0 +1,15 @@
+/* Makes the library's objects from keyword arguments, whose defaults are the library's own. */
+#ifndef PYTHON_BINDING_CREATE_H
+#define PYTHON_BINDING_CREATE_H
+
+#include "python/binding/handle.h"
+
+PyObject *create_context(PyObject *module, PyObject *arguments, PyObject *keywords);
+PyObject *create_extractor(PyObject *module, PyObject *arguments, PyObject *keywords);
+PyObject *create_matcher(PyObject *module, PyObject *arguments, PyObject *keywords);
+PyObject *create_tracker(PyObject *module, PyObject *arguments, PyObject *keywords);
+
+/* A converter for "O&" from a name to a `siftcu_model`. */
+int convert_model(PyObject *name, void *out);
+
+#endif

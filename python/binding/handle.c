@@ -1,0 +1,56 @@
+#include "python/binding/handle.h"
+
+#define CAPSULE "siftcu.handle"
+
+static void destroy_object(const handle *self)
+{
+    PyThreadState *thread = PyEval_SaveThread();
+    self->destroy(self);
+    PyEval_RestoreThread(thread);
+}
+
+static void destroy_capsule(PyObject *capsule)
+{
+    handle *self = PyCapsule_GetPointer(capsule, CAPSULE);
+    destroy_object(self);
+    Py_XDECREF(self->parent);
+    PyMem_Free(self);
+}
+
+PyObject *handle_wrap(void *object, handle_destructor *destroy, const handle *parent)
+{
+    handle made = {.object = object, .destroy = destroy, .context = parent ? parent->context : object};
+    handle *self = PyMem_Malloc(sizeof *self);
+    made.capsule = self ? PyCapsule_New(self, CAPSULE, destroy_capsule) : PyErr_NoMemory();
+    if (!made.capsule) {
+        destroy_object(&made);
+        PyMem_Free(self);
+        return NULL;
+    }
+    if (parent)
+        made.parent = Py_NewRef(parent->parent ? parent->parent : parent->capsule);
+    *self = made;
+    return made.capsule;
+}
+
+int handle_convert(PyObject *capsule, void *out)
+{
+    const handle **self = out;
+    *self = PyCapsule_GetPointer(capsule, CAPSULE);
+    return *self != NULL;
+}
+
+bool succeeded(siftcu_status status, const siftcu_error *err)
+{
+    switch (status) {
+    case SIFTCU_OK:
+        return true;
+    case SIFTCU_ERROR_ARGUMENT:
+    case SIFTCU_ERROR_LIMIT:
+        return RAISE(PyExc_ValueError, "%s", err->message);
+    case SIFTCU_ERROR_MEMORY:
+        return RAISE(PyExc_MemoryError, "%s", err->message);
+    default:
+        return RAISE(PyExc_RuntimeError, "%s", err->message);
+    }
+}

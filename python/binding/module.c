@@ -1,0 +1,176 @@
+/* siftcu._binding: a function for each call of the library. siftcu/_binding.pyi gives their signatures. */
+#include "python/binding/create.h"
+#include "python/binding/input.h"
+#include "python/binding/output.h"
+
+#define KEYPOINT_COLUMNS (sizeof(siftcu_keypoint) / sizeof(float))
+#define FIELDS(list) list, sizeof(list) / sizeof *(list)
+
+static const field keypoint_fields[] = {{0, FLOAT32, KEYPOINT_COLUMNS}};
+static const field descriptor_fields[] = {{0, UINT8, SIFTCU_DESCRIPTOR_BYTES}};
+static const field match_fields[] = {
+    {offsetof(siftcu_match, index), INT32, 0},
+    {offsetof(siftcu_match, distance), FLOAT32, 0},
+};
+static const field point_fields[] = {
+    {offsetof(siftcu_track_point, track), INT64, 0},
+    {offsetof(siftcu_track_point, keypoint), FLOAT32, KEYPOINT_COLUMNS},
+    {offsetof(siftcu_track_point, age), INT32, 0},
+    {offsetof(siftcu_track_point, previous_index), INT32, 0},
+    {offsetof(siftcu_track_point, previous_x), FLOAT32, 2},
+    {offsetof(siftcu_track_point, background), INT32, 0},
+};
+
+static PyObject *wrap_descriptors(const handle *source, const uint8_t *data, int count, siftcu_memory memory, bool copy)
+{
+    const records rows = {data, count, SIFTCU_DESCRIPTOR_BYTES, memory};
+    return output_arrays(source, rows, copy, FIELDS(descriptor_fields));
+}
+
+static PyObject *wrap_fit(const siftcu_fit *fit)
+{
+    if (!fit->found)
+        Py_RETURN_NONE;
+    return Py_BuildValue("Niif", PyByteArray_FromStringAndSize((const char *)fit->matrix, sizeof fit->matrix),
+                         fit->pairs, fit->inliers, fit->error);
+}
+
+static PyObject *extract(PyObject *Py_UNUSED(module), PyObject *arguments)
+{
+    const handle *extractor;
+    const siftcu_image *image;
+    const siftcu_features *found;
+    int copy;
+    if (!PyArg_ParseTuple(arguments, "O&O&p", handle_convert, &extractor, input_convert_image, &image, &copy) ||
+        !CALL(siftcu_extract(extractor->object, image, &found, &err)))
+        return NULL;
+    const records rows = {found->keypoints, found->count, sizeof *found->keypoints, found->memory};
+    PyObject *keypoints = output_arrays(extractor, rows, copy, FIELDS(keypoint_fields));
+    if (!keypoints)
+        return NULL;
+    return Py_BuildValue("NN", keypoints,
+                         wrap_descriptors(extractor, found->descriptors, found->count, found->memory, copy));
+}
+
+static PyObject *match(PyObject *Py_UNUSED(module), PyObject *arguments)
+{
+    const handle *matcher;
+    PyObject *first, *second, *stream;
+    int leaves_on_device;
+    if (!PyArg_ParseTuple(arguments, "O&OOOp", handle_convert, &matcher, &first, &second, &stream, &leaves_on_device))
+        return NULL;
+    siftcu_features queries, candidates;
+    const siftcu_match *matches;
+    first = input_descriptors(&queries, matcher->context, first);
+    second = first ? input_descriptors(&candidates, matcher->context, second) : NULL;
+    const bool done =
+        second &&
+        input_wait(matcher->context,
+                   queries.memory == SIFTCU_MEMORY_DEVICE || candidates.memory == SIFTCU_MEMORY_DEVICE, stream) &&
+        CALL(siftcu_match_features(matcher->object, &queries, &candidates, &matches, &err));
+    Py_XDECREF(first);
+    Py_XDECREF(second);
+    if (!done)
+        return NULL;
+    const siftcu_memory memory = leaves_on_device ? SIFTCU_MEMORY_DEVICE : SIFTCU_MEMORY_HOST;
+    return output_arrays(matcher, (records){matches, queries.count, sizeof *matches, memory}, true,
+                         FIELDS(match_fields));
+}
+
+static PyObject *fit(PyObject *Py_UNUSED(module), PyObject *arguments, PyObject *keywords)
+{
+    static char *names[] = {"", "", "", "model", "threshold", NULL};
+    const handle *context;
+    Py_buffer pairs, inliers;
+    siftcu_fit_params params = SIFTCU_FIT_DEFAULTS;
+    if (!PyArg_ParseTupleAndKeywords(arguments, keywords, "O&y*w*|$O&f:fit", names, handle_convert, &context, &pairs,
+                                     &inliers, convert_model, &params.model, &params.threshold))
+        return NULL;
+    const int count = (int)Py_MIN(inliers.len, INT_MAX);
+    siftcu_fit result;
+    const bool done = CALL(siftcu_fit_pairs(context->object, &params, pairs.buf, count, &result, inliers.buf, &err));
+    PyBuffer_Release(&pairs);
+    PyBuffer_Release(&inliers);
+    return done ? wrap_fit(&result) : NULL;
+}
+
+typedef siftcu_status tracker_call(siftcu_tracker *tracker, const siftcu_image *image, siftcu_error *err);
+
+static PyObject *give_image(tracker_call *call, PyObject *arguments)
+{
+    const handle *tracker;
+    const siftcu_image *image;
+    if (!PyArg_ParseTuple(arguments, "O&O&", handle_convert, &tracker, input_convert_image, &image) ||
+        !CALL(call(tracker->object, image, &err)))
+        return NULL;
+    Py_RETURN_NONE;
+}
+
+static PyObject *submit(PyObject *Py_UNUSED(module), PyObject *arguments)
+{
+    return give_image(siftcu_tracker_submit, arguments);
+}
+
+static PyObject *set_target(PyObject *Py_UNUSED(module), PyObject *arguments)
+{
+    return give_image(siftcu_tracker_set_target, arguments);
+}
+
+static PyObject *receive(PyObject *Py_UNUSED(module), PyObject *capsule)
+{
+    static const char *const statuses[] = {"first", "ok", "lost", "cut"};
+    const handle *tracker;
+    const siftcu_tracked_frame *frame;
+    if (!handle_convert(capsule, &tracker) || !CALL(siftcu_tracker_receive(tracker->object, &frame, &err)))
+        return NULL;
+    const records rows = {frame->points, frame->count, sizeof *frame->points, frame->memory};
+    PyObject *points = output_arrays(tracker, rows, true, FIELDS(point_fields));
+    if (!points)
+        return NULL;
+    PyObject *descriptors = frame->descriptors
+                                ? wrap_descriptors(tracker, frame->descriptors, frame->count, frame->memory, true)
+                                : PyTuple_New(0);
+    return Py_BuildValue(
+        "NNsiNNN", points, descriptors, statuses[frame->status], frame->frames_back, wrap_fit(&frame->motion),
+        wrap_fit(&frame->target),
+        PyByteArray_FromStringAndSize((const char *)frame->target_corners, sizeof frame->target_corners));
+}
+
+static PyObject *restart(PyObject *Py_UNUSED(module), PyObject *capsule)
+{
+    const handle *tracker;
+    if (!handle_convert(capsule, &tracker))
+        return NULL;
+    siftcu_tracker_restart(tracker->object);
+    Py_RETURN_NONE;
+}
+
+#define WITH_KEYWORDS(function) (PyCFunction)(void (*)(void))(function), METH_VARARGS | METH_KEYWORDS
+
+static PyMethodDef functions[] = {
+    {"context", WITH_KEYWORDS(create_context), NULL},
+    {"extractor", WITH_KEYWORDS(create_extractor), NULL},
+    {"matcher", WITH_KEYWORDS(create_matcher), NULL},
+    {"tracker", WITH_KEYWORDS(create_tracker), NULL},
+    {"image", WITH_KEYWORDS(input_image), NULL},
+    {"fit", WITH_KEYWORDS(fit), NULL},
+    {"extract", extract, METH_VARARGS, NULL},
+    {"match", match, METH_VARARGS, NULL},
+    {"submit", submit, METH_VARARGS, NULL},
+    {"set_target", set_target, METH_VARARGS, NULL},
+    {"receive", receive, METH_O, NULL},
+    {"restart", restart, METH_O, NULL},
+    {0},
+};
+
+PyMODINIT_FUNC PyInit__binding(void);
+
+PyMODINIT_FUNC PyInit__binding(void)
+{
+    static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "siftcu._binding", .m_size = -1,
+                                     .m_methods = functions};
+    PyObject *module = PyModule_Create(&definition);
+    if (module && (!output_init(module) || PyModule_AddStringConstant(module, "version", siftcu_version()) != 0))
+        Py_CLEAR(module);
+    return module;
+}

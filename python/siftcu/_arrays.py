@@ -1,0 +1,95 @@
+"""How arrays cross to and from the binding."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any, NoReturn, Protocol, TypeAlias, TypedDict, TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from . import _binding
+
+DLPACK_CUDA_DEVICES = (2, 13)  # plain and managed memory
+DLPACK_UNORDERED = -1
+LEGACY_STREAM = 1  # to both DLPack and CUDA
+
+
+class Tensor(Protocol):
+    """An array of PyTorch, CuPy, JAX or any other library with DLPack."""
+
+    def __dlpack_device__(self) -> tuple[Any, int]: ...
+
+
+class DeviceArray:
+    """A result in the context's device memory. `torch.from_dlpack` and its like take it with no copy."""
+
+    __slots__ = ("_array",)
+
+    def __init__(self, array: _binding.Array) -> None:
+        self._array = array
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return self._array.shape()
+
+    def __len__(self) -> int:
+        return self.shape[0]
+
+    def __repr__(self) -> str:
+        return f"DeviceArray(shape={self.shape})"
+
+    def __array__(self, dtype: object = None, copy: object = None) -> NoReturn:
+        raise TypeError("a DeviceArray is read through DLPack; for NumPy arrays, use results='host'")
+
+    def __dlpack_device__(self) -> tuple[int, int]:
+        return self._array.device()
+
+    def __dlpack__(
+        self, *, stream: object = None, max_version: object = None, dl_device: object = None, copy: bool | None = None
+    ) -> Any:
+        """A result is complete when it is returned, so no stream has to wait for it."""
+        if copy or dl_device not in (None, self._array.device()):
+            raise BufferError("a DeviceArray is shared where it is, and never copied")
+        return self._array.dlpack()
+
+
+HostArray: TypeAlias = NDArray[Any]
+Input: TypeAlias = ArrayLike | Tensor
+Array = TypeVar("Array", HostArray, DeviceArray)
+
+
+class ImageOptions(TypedDict, total=False):
+    bgr: bool
+    black: float
+    white: float
+
+
+def wrapper_for(results: str) -> Callable[[_binding.Array], Any]:
+    if results == "device":
+        return DeviceArray
+    return np.asarray
+
+
+def stream_to_wait_for(stream: int | None) -> int:
+    return stream or LEGACY_STREAM
+
+
+def lend(array: Any, stream: int | None) -> object:
+    """A DLPack capsule for CUDA memory, and otherwise a NumPy array."""
+    if not isinstance(array, np.ndarray) and hasattr(array, "__dlpack_device__"):
+        if array.__dlpack_device__()[0] in DLPACK_CUDA_DEVICES:
+            return array.__dlpack__(stream=LEGACY_STREAM if stream is None else DLPACK_UNORDERED)
+        array = np.from_dlpack(array)
+    host = np.asarray(array)
+    if host.dtype.kind == "f":
+        return host.astype(np.float32, copy=False)
+    return host if host.dtype.isnative else host.astype(host.dtype.newbyteorder("="))
+
+
+def lend_image(
+    owner: _binding.Handle, pixels: Input, mask: Input | None, stream: int | None, options: ImageOptions
+) -> tuple[_binding.Image, object]:
+    """The image, and a value that is equal for images of one size and format."""
+    lent_mask = None if mask is None else lend(mask, stream)
+    return _binding.image(owner, lend(pixels, stream), lent_mask, stream_to_wait_for(stream), **options)

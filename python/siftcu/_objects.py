@@ -1,0 +1,239 @@
+"""The library's objects. Each has a lock, since the library's calls run without the GIL."""
+
+from __future__ import annotations
+
+from collections import deque
+from functools import partial
+from threading import Lock, RLock
+from typing import Any, Generic, Literal, TypedDict, Unpack, overload
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from . import _binding
+from ._arrays import (
+    Array,
+    DeviceArray,
+    HostArray,
+    ImageOptions,
+    Input,
+    lend,
+    lend_image,
+    stream_to_wait_for,
+    wrapper_for,
+)
+from ._results import Features, Fit, Matches, TrackedFrame, make_fit
+
+
+class DetectionOptions(TypedDict, total=False):
+    max_features: int
+    upscale: Literal["auto", "on", "off"]
+    descriptor: Literal["root", "classic"]
+    contrast: float
+    edge: float
+
+
+class ExtractorOptions(DetectionOptions, total=False):
+    max_orientations: int
+
+
+class TrackerOptions(DetectionOptions, total=False):
+    ratio: float
+    frames_in_flight: int
+    describe_points: bool
+
+
+class MatcherOptions(TypedDict, total=False):
+    ratio: float
+    mutual: bool
+
+
+class FitOptions(TypedDict, total=False):
+    model: Literal["homography", "fundamental"]
+    threshold: float
+
+
+class Context:
+    """Where the work runs. "auto" takes CUDA if it is usable, and otherwise gives `reason_for_cpu`."""
+
+    def __init__(self, backend: Literal["auto", "cuda", "cpu"] = "auto", *, device: int = 0, threads: int = 0) -> None:
+        opened = _binding.context(backend, device, threads)
+        self._handle, self.backend, self.device, self.threads, self.name, self.reason_for_cpu = opened
+
+    def __repr__(self) -> str:
+        return f"<siftcu.Context on {self.backend}: {self.name}>"
+
+
+def handle_of(context: Context | None) -> _binding.Handle:
+    if not isinstance(context, Context | None):
+        raise TypeError(f"context must be a siftcu.Context, not {type(context).__name__}")
+    return (context or Context())._handle
+
+
+class Extractor(Generic[Array]):
+    """Finds and describes SIFT features. Keep one for many images: it allocates only when their size changes."""
+
+    @overload
+    def __init__(
+        self: Extractor[HostArray],
+        context: Context | None = None,
+        *,
+        results: Literal["host"] = "host",
+        **options: Unpack[ExtractorOptions],
+    ) -> None: ...
+    @overload
+    def __init__(
+        self: Extractor[DeviceArray],
+        context: Context | None = None,
+        *,
+        results: Literal["device"],
+        **options: Unpack[ExtractorOptions],
+    ) -> None: ...
+    def __init__(self, context: Context | None = None, *, results: str = "host", **options: Any) -> None:
+        self._create = partial(_binding.extractor, handle_of(context), results, **options)
+        self._handle = self._create()
+        self._layout: object = None
+        self._wrap = wrapper_for(results)
+        self._lock = Lock()
+
+    def extract(
+        self,
+        image: Input,
+        mask: Input | None = None,
+        *,
+        copy: bool = True,
+        stream: int | None = None,
+        **options: Unpack[ImageOptions],
+    ) -> Features[Array]:
+        """Ignores where `mask` is 0. Without `copy`, the next call overwrites the result, as it does in C."""
+        lent, layout = lend_image(self._handle, image, mask, stream, options)
+        with self._lock:
+            if layout != self._layout:  # the old extractor would free memory that an uncopied result still shows
+                self._handle, self._layout = self._create(), layout
+            (keypoints,), (descriptors,) = _binding.extract(self._handle, lent, copy)
+        return Features(self._wrap(keypoints), self._wrap(descriptors))
+
+
+class Matcher(Generic[Array]):
+    """Exact nearest-neighbour search, with Lowe's ratio test."""
+
+    @overload
+    def __init__(
+        self: Matcher[HostArray],
+        context: Context | None = None,
+        *,
+        results: Literal["host"] = "host",
+        **options: Unpack[MatcherOptions],
+    ) -> None: ...
+    @overload
+    def __init__(
+        self: Matcher[DeviceArray],
+        context: Context | None = None,
+        *,
+        results: Literal["device"],
+        **options: Unpack[MatcherOptions],
+    ) -> None: ...
+    def __init__(self, context: Context | None = None, *, results: str = "host", **options: Any) -> None:
+        self._handle = _binding.matcher(handle_of(context), results, **options)
+        self._leaves_on_device = results == "device"
+        self._wrap = wrapper_for(results)
+        self._lock = Lock()
+
+    def match(self, queries: Input, candidates: Input, *, stream: int | None = None) -> Matches[Array]:
+        """Takes two sets of N x 128 uint8 descriptors."""
+        sets = lend(queries, stream), lend(candidates, stream)
+        with self._lock:
+            index, distance = _binding.match(self._handle, *sets, stream_to_wait_for(stream), self._leaves_on_device)
+        return Matches(self._wrap(index), self._wrap(distance))
+
+
+class Tracker(Generic[Array]):
+    """Follows points through a video, and measures the camera's motion."""
+
+    @overload
+    def __init__(
+        self: Tracker[HostArray],
+        context: Context | None = None,
+        *,
+        results: Literal["host"] = "host",
+        **options: Unpack[TrackerOptions],
+    ) -> None: ...
+    @overload
+    def __init__(
+        self: Tracker[DeviceArray],
+        context: Context | None = None,
+        *,
+        results: Literal["device"],
+        **options: Unpack[TrackerOptions],
+    ) -> None: ...
+    def __init__(self, context: Context | None = None, *, results: str = "host", **options: Any) -> None:
+        self._handle = _binding.tracker(handle_of(context), results, **options)
+        self._images: deque[_binding.Image] = deque()  # kept alive until they are received
+        self._wrap = wrapper_for(results)
+        self._lock = RLock()
+
+    @property
+    def in_flight(self) -> int:
+        """How many frames have been submitted and not yet received."""
+        return len(self._images)
+
+    def track(
+        self, image: Input, mask: Input | None = None, *, stream: int | None = None, **options: Unpack[ImageOptions]
+    ) -> TrackedFrame[Array]:
+        """Submits the next frame and receives it."""
+        with self._lock:
+            if self._images:
+                raise ValueError("receive the frames in flight before calling track")
+            self.submit(image, mask, stream=stream, **options)
+            return self.receive()
+
+    def submit(
+        self, image: Input, mask: Input | None = None, *, stream: int | None = None, **options: Unpack[ImageOptions]
+    ) -> None:
+        """Starts on the next frame, whose pixels must stay as they are until it is received."""
+        lent, _ = lend_image(self._handle, image, mask, stream, options)
+        with self._lock:
+            _binding.submit(self._handle, lent)
+            self._images.append(lent)
+
+    def receive(self) -> TrackedFrame[Array]:
+        """Waits for the oldest frame in flight."""
+        with self._lock:
+            try:
+                points, descriptors, status, frames_back, motion, target, corners = _binding.receive(self._handle)
+            finally:
+                if self._images:
+                    self._images.popleft()
+        track, keypoints, age, previous_index, previous, background = map(self._wrap, points)
+        return TrackedFrame(
+            *(track, keypoints, age, previous_index, previous, background),
+            self._wrap(descriptors[0]) if descriptors else None,
+            status,
+            frames_back,
+            make_fit(motion),
+            make_fit(target),
+            np.ndarray((4, 2), np.float32, corners) if target else None,
+        )
+
+    def restart(self) -> None:
+        """Ends every track before the next frame, as after a seek."""
+        with self._lock:
+            _binding.restart(self._handle)
+
+    def set_target(self, picture: Input | None, *, stream: int | None = None, **options: Unpack[ImageOptions]) -> None:
+        """From the next frame, looks for a flat object, given a picture of it. None stops looking."""
+        lent = None if picture is None else lend_image(self._handle, picture, None, stream, options)[0]
+        with self._lock:
+            _binding.set_target(self._handle, lent)
+
+
+def fit(
+    first: ArrayLike, second: ArrayLike, context: Context | None = None, **options: Unpack[FitOptions]
+) -> tuple[Fit | None, NDArray[np.bool_]]:
+    """Fits a model to two sets of N x 2 positions by seeded RANSAC. Gives it, or None, and which pairs are inliers."""
+    first, second = np.asarray(first), np.asarray(second)
+    if first.shape != second.shape or first.shape[1:] != (2,):
+        raise ValueError(f"both sets of positions must have one shape (N, 2), not {first.shape} and {second.shape}")
+    pairs = np.ascontiguousarray(np.hstack([first, second]), np.float32)
+    inliers = np.zeros(len(pairs), np.bool_)
+    return make_fit(_binding.fit(handle_of(context), pairs, inliers, **options)), inliers

@@ -1,0 +1,121 @@
+"""meson install, from a clone and from a source archive. The builds leave out CUDA and optimisation, to be quick."""
+
+import os
+import re
+import shutil
+from pathlib import Path
+
+import pytest
+from harness import PAN, PROGRAM, ffmpeg, run, write_clip
+from manual import ROOT, blocks, command, shell
+
+INSTALL = command("installing.md", "meson install").replace(
+    "-Dtests=false", "-Dtests=false -Dcuda=disabled -Dbuildtype=plain --libdir lib"
+)
+
+
+@pytest.fixture(scope="module")
+def homes(tmp_path_factory, git_url, plain_environment):
+    """A home folder for each way of installing. The sources and builds are gone."""
+    work = tmp_path_factory.mktemp("work")
+    homes = {way: tmp_path_factory.mktemp(way) for way in ("clone", "archive")}
+    clone = f"git clone -q {git_url} clone; cd clone\n{INSTALL}{command('installing.md', 'meson dist')}"
+    archive = f"tar -xf clone/build/release/meson-dist/siftcu-*.tar.xz; rm -r clone; cd siftcu-*\n{INSTALL}"
+    for way, script in [("clone", clone), ("archive", archive)]:
+        shell(script, work, {**plain_environment, "HOME": str(homes[way])})
+    shutil.rmtree(work)
+    return homes
+
+
+@pytest.fixture(params=["clone", "archive"])
+def user(request, homes, tmp_path, plain_environment):
+    """Runs a script in an empty folder."""
+    prefix = homes[request.param] / ".local"
+    environment = {
+        **plain_environment,
+        "PREFIX": str(prefix),
+        "PATH": f"{prefix}/bin:{os.environ['PATH']}",
+        "PKG_CONFIG_PATH": f"{prefix}/lib/pkgconfig",
+    }
+    return lambda script, succeeds=True: shell(script, tmp_path, environment, succeeds)
+
+
+def test_the_program_needs_no_checkout(user, tmp_path):
+    clip = write_clip(tmp_path / "clip.y4m", frames=2)
+    user(f"siftcu track {clip.name} --motion motion.csv --video overlay.mp4")
+    assert ",ok," in (tmp_path / "motion.csv").read_text()
+    assert (tmp_path / "overlay.mp4").stat().st_size > 1000
+
+
+def test_the_version_is_one_everywhere(user):
+    version = user("pkg-config --modversion siftcu").strip()
+    assert user("siftcu --version").split()[1] == version
+    assert "[libsiftcu.so.0]" in user(f"readelf -d $PREFIX/lib/libsiftcu.so.{version}")
+
+
+def check_exports(symbols):
+    declared = re.findall(r"^SIFTCU_API .*?(\w+)\(", (ROOT / "include/siftcu.h").read_text(), re.MULTILINE)
+    assert sorted(line.split()[-1] for line in symbols.splitlines()) == sorted(declared)
+
+
+def test_only_the_api_is_exported(user):
+    check_exports(user("nm -D --defined-only $PREFIX/lib/libsiftcu.so"))
+
+
+def test_the_main_build_hides_cuda_and_needs_no_driver(plain_environment):
+    build = Path(PROGRAM).parent
+    check_exports(shell("nm -D --defined-only core/libsiftcu.so", build, plain_environment))
+    assert not re.search(
+        r"NEEDED.*lib(cuda|nv)", shell("readelf -d siftcu core/libsiftcu.so", build, plain_environment)
+    )
+
+
+def test_the_manual_shows_the_examples_as_they_are():
+    shown = blocks("library.md", "c") + blocks("batch.md", "sh")
+    assert [path.name for path in (ROOT / "examples").iterdir() if path.read_text() not in shown] == []
+
+
+def test_the_tracking_example(user, tmp_path):
+    shutil.copy(ROOT / "examples/track.c", tmp_path)
+    ffmpeg("-i", write_clip(tmp_path / "clip.y4m", 2, 640, 360), "-qp", 0, tmp_path / "clip.mp4")
+    printed = user("export LD_LIBRARY_PATH=$PREFIX/lib\n" + command("library.md", "cc track.c"))
+    assert re.fullmatch(rf"\d{{3,}} points, moved by -{PAN[0]}\.0 -{PAN[1]}\.0\n", printed)
+    user("c++ -x c++ -Wall -Wextra -Werror -fsyntax-only $(pkg-config --cflags siftcu) track.c")
+
+
+@pytest.mark.skipif(not Path("/usr/local/cuda/include").exists(), reason="no CUDA Toolkit")
+def test_the_device_memory_example(user, tmp_path):
+    shutil.copy(ROOT / "examples/device_memory.c", tmp_path)
+    user(command("library.md", "cc device_memory.c"))
+    assert "without the CUDA Toolkit" in user("LD_LIBRARY_PATH=$PREFIX/lib ./device_memory", succeeds=False)
+    if "compute capability" not in run("devices").stdout:
+        (pytest.fail if os.environ.get("SIFTCU_REQUIRE_GPU") == "1" else pytest.skip)("built, but no usable GPU")
+    assert "the best at 104 104" in user(f"LD_LIBRARY_PATH='{Path(PROGRAM).parent}/core' ./device_memory")
+
+
+def test_the_manual_page_has_every_option(user):
+    page = user("cat $PREFIX/share/man/man1/siftcu.1").replace("\\-", "-")
+    options = re.findall(r'\{"([a-z-]+)", \w+_argument', (ROOT / "app/command_line.c").read_text())
+    assert len(options) > 30 and [name for name in options if f"--{name}" not in page] == []
+    assert ".SH OPTIONS" in page and ".SH EXAMPLES" in page
+
+
+@pytest.mark.parametrize(
+    ("words", "offered"),
+    [
+        ("tr", "track"),
+        ("--quiet ex", "extract"),
+        ("track a.mp4 --max-fe", "--max-features"),
+        ("track --backend c", "cuda cpu"),
+        ("match --model = f", "fundamental"),
+        ("play --view ''", "trails keypoints matches pair gaussian dog locked"),
+        ("--mask tr", ""),
+        ("play tr", ""),
+    ],
+)
+def test_completion(user, words, offered):
+    """Where it offers nothing, bash offers files."""
+    script = f"""set +e; . $PREFIX/share/bash-completion/completions/siftcu
+        COMP_WORDS=(siftcu {words}); COMP_CWORD=$((${{#COMP_WORDS[@]}} - 1))
+        _siftcu siftcu "${{COMP_WORDS[-1]}}" "${{COMP_WORDS[-2]}}"; echo "${{COMPREPLY[@]}}" """
+    assert user(script).strip() == offered
