@@ -1,3 +1,4 @@
+executable('library-speed', 'library_speed.c', dependencies: support_dep, build_rpath: '$ORIGIN')
 executable('paper-experiment', 'paper_experiment.c', 'pgm.c', dependencies: support_dep, build_rpath: '$ORIGIN')
 executable('call-cost', 'call_cost.c', 'pgm.c', dependencies: support_dep, build_rpath: '$ORIGIN')
 

@@ -1,6 +1,7 @@
 /* Repeats the experiment of the SiftCU paper, with serial VLFeat in the place of its ancestor SIFT++, and prints the
  * two tables in Markdown. Both sides double the image and keep every classic feature above the same contrast. */
 #include "core/maths.h"
+#include "tests/benchmarks/check.h"
 #include "tests/benchmarks/pgm.h"
 #include "tests/support/feature_set.h"
 #include "tests/support/scratch.h"
@@ -24,28 +25,18 @@ typedef struct rig {
     siftcu_matcher *matcher;
 } rig;
 
-static siftcu_error err;
-
-static void check(siftcu_status status)
-{
-    if (status == SIFTCU_OK)
-        return;
-    fprintf(stderr, "paper-experiment: %s\n", err.message);
-    exit(EXIT_FAILURE);
-}
-
 static rig open_rig(siftcu_backend backend)
 {
     rig made;
     siftcu_context_params context = SIFTCU_CONTEXT_DEFAULTS;
     context.backend = backend;
-    check(siftcu_context_create(&made.context, &context, &err));
+    check(siftcu_context_create(&made.context, &context, &failure));
     siftcu_extractor_params extraction = params_like_vlfeat(contrast);
     extraction.time_stages = true;
     for (int i = 0; i < 2; i++)
-        check(siftcu_extractor_create(&made.extractors[i], made.context, &extraction, &err));
+        check(siftcu_extractor_create(&made.extractors[i], made.context, &extraction, &failure));
     const siftcu_matcher_params matching = {sizeof matching, ratio, false, SIFTCU_MEMORY_HOST};
-    check(siftcu_matcher_create(&made.matcher, made.context, &matching, &err));
+    check(siftcu_matcher_create(&made.matcher, made.context, &matching, &failure));
     return made;
 }
 
@@ -61,7 +52,7 @@ static siftcu_features extract(siftcu_extractor *extractor, picture source)
 {
     const siftcu_image image = picture_image(source);
     const siftcu_features *features;
-    check(siftcu_extract(extractor, &image, &features, &err));
+    check(siftcu_extract(extractor, &image, &features, &failure));
     return *features;
 }
 
@@ -124,7 +115,7 @@ static picture move_picture(picture source, motion by)
 static void print_matches(rig on, siftcu_features a, siftcu_features b, motion by, picture source)
 {
     const siftcu_match *matches;
-    check(siftcu_match_features(on.matcher, &a, &b, &matches, &err));
+    check(siftcu_match_features(on.matcher, &a, &b, &matches, &failure));
     int matched = 0, mismatched = 0;
     for (int i = 0; i < a.count; i++) {
         if (matches[i].index < 0)
