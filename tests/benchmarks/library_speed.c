@@ -2,6 +2,7 @@
  * Inputs and results stay on the device. Each time is a median by the host's clock. */
 #include "tests/benchmarks/check.h"
 #include "tests/support/feature_set.h"
+#include "tests/support/picture.h"
 #include "tests/support/scratch.h"
 #include "video/clock.h"
 
@@ -32,7 +33,7 @@ static float time_matching(siftcu_context *context, siftcu_matcher *matcher, int
         times[run] = (float)(1e3 * (clock_seconds() - start));
     }
     siftcu_free(context, SIFTCU_MEMORY_DEVICE, descriptors);
-    return median(times, RUNS);
+    return quantile(times, RUNS, 0.5f);
 }
 
 static void print_matching(siftcu_context *context)
@@ -60,7 +61,8 @@ static void print_picture(siftcu_context *context, siftcu_extractor *extractor, 
         check(siftcu_extract(extractor, &image, &features, &failure));
         times[run] = (float)(1e3 * (clock_seconds() - start));
     }
-    printf("| %s | %dx%d | %d | %.3f |\n", name, source.width, source.height, features->count, median(times, RUNS));
+    printf("| %s | %dx%d | %d | %.3f |\n", name, source.width, source.height, features->count,
+           quantile(times, RUNS, 0.5f));
     siftcu_free(context, SIFTCU_MEMORY_DEVICE, pixels);
 }
 

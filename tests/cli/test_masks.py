@@ -57,7 +57,7 @@ def test_a_track_ends_where_it_enters_the_mask(backend):
     ("options", "frames"), [([], range(12)), (["--loop", "--frames", 15], range(12)), (["--start", 0.2], range(5, 12))]
 )
 def test_each_frame_takes_its_own_mask(backend, options, frames):
-    masks = [abs(COLUMNS - 20 * i - 10) > 25 for i in range(12)]
+    masks = [abs(COLUMNS - 15 * i - 45) > 25 for i in range(12)]
     points = tracks(write_frames(pan(12)), "--mask", write_masks(masks), "--backend", backend, *options)
     assert set(points["frame"]) == set(frames)
     for frame in frames:
