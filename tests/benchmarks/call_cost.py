@@ -27,7 +27,7 @@ def median_microseconds(call: Callable[[], object]) -> float:
 def main() -> None:
     in_c = dict(line.split() for line in subprocess.check_output(sys.argv[1:], text=True).splitlines())
     array = cv2.imread(sys.argv[2], cv2.IMREAD_GRAYSCALE)
-    tensor, stream = torch.tensor(array, device="cuda"), torch.cuda.current_stream().cuda_stream
+    tensor, own = torch.tensor(array, device="cuda"), torch.cuda.current_stream().cuda_stream
     to_host, to_device = siftcu.Extractor().extract, siftcu.Extractor(results="device").extract
     match, track = siftcu.Matcher().match, siftcu.Tracker().track
     rows = to_device(tensor).descriptors
@@ -38,13 +38,13 @@ def main() -> None:
         ("host", "extract, array to host", lambda: to_host(array)),
         (
             "device",
-            "extract, tensor to device, both",
-            lambda: to_device(tensor, copy=False, stream=stream),
+            "extract, tensor to device, copy=False, stream",
+            lambda: to_device(tensor, copy=False, stream=own),
         ),
         ("device", "extract, tensor to device, copy=False", lambda: to_device(tensor, copy=False)),
         ("device", "extract, tensor to device", lambda: to_device(tensor)),
         ("match", "match, device to host", lambda: match(rows, rows)),
-        ("track", "track, tensor to host, stream", lambda: track(tensor, stream=stream)),
+        ("track", "track, tensor to host, stream", lambda: track(tensor, stream=own)),
         ("track", "track, tensor to host", lambda: track(tensor)),
     ]
     for twin, name, call in calls:
