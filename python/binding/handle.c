@@ -22,7 +22,7 @@ PyObject *handle_wrap(void *object, handle_destructor *destroy, const handle *pa
     handle made = {.object = object, .destroy = destroy, .context = parent ? parent->context : object};
     handle *self = PyMem_Malloc(sizeof *self);
     made.capsule = self ? PyCapsule_New(self, CAPSULE, destroy_capsule) : PyErr_NoMemory();
-    if (!made.capsule) {
+    if (!self || !made.capsule) {
         destroy_object(&made);
         PyMem_Free(self);
         return NULL;

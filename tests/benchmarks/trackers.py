@@ -12,7 +12,7 @@ from typing import Any
 import cv2
 import numpy as np
 
-ROW = np.dtype([("frame", np.int64), ("track", np.int64), ("x", np.float64), ("y", np.float64)])
+ROW: Any = np.dtype([("frame", np.int64), ("track", np.int64), ("x", np.float64), ("y", np.float64)])
 RATIO = 0.8
 KLT_SPACING = 8
 KLT_ROUND_TRIP_PIXELS = 1
