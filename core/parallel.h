@@ -26,12 +26,14 @@
 
 #include "core/maths.h"
 
-#define SIFTCU_FOR_MEMBERS(i, count) for (int i = siftcu_member(); (i) < (count); (i) += SIFTCU_TEAM)
-#define SIFTCU_FOR_CREW(i, count) for (int i = siftcu_crew_member(); (i) < (count); (i) += siftcu_crew_size())
+// NOLINTBEGIN(bugprone-macro-parentheses): `i` is declared
+#define SIFTCU_FOR_MEMBERS(i, count) for (int i = siftcu_member(); i < (count); i += SIFTCU_TEAM)
+#define SIFTCU_FOR_CREW(i, count) for (int i = siftcu_crew_member(); i < (count); i += siftcu_crew_size())
 
 /* Gives each of the crew a stretch of consecutive items, for work that must keep their order. */
 #define SIFTCU_FOR_STRETCH(i, count)                                                                                   \
-    for (int i = siftcu_stretch_start(count, 0), i##_end = siftcu_stretch_start(count, 1); (i) < i##_end; (i)++)
+    for (int i = siftcu_stretch_start(count, 0), i##_end = siftcu_stretch_start(count, 1); i < i##_end; i++)
+// NOLINTEND(bugprone-macro-parentheses)
 
 SIFTCU_STEP int siftcu_stretch_start(int count, int members_on)
 {

@@ -12,8 +12,10 @@ typedef struct siftcu_part {
     int index, parts;
 } siftcu_part;
 
+// NOLINTBEGIN(bugprone-macro-parentheses): `i` is declared
 #define SIFTCU_FOR_EACH(i, count, part)                                                                                \
-    for (int i = siftcu_part_start(count, part, 0), i##_end = siftcu_part_start(count, part, 1); (i) < i##_end; (i)++)
+    for (int i = siftcu_part_start(count, part, 0), i##_end = siftcu_part_start(count, part, 1); i < i##_end; i++)
+// NOLINTEND(bugprone-macro-parentheses)
 #define SIFTCU_FOR_TEAMS SIFTCU_FOR_EACH
 
 SIFTCU_STEP int siftcu_part_start(int count, siftcu_part part, int parts_on)
