@@ -6,7 +6,7 @@
 #include <string.h>
 
 /* Each of these makes a baseline of 1. The first two are shares of the frame's longer side. */
-#define PARALLAX 0.005 /* the motion that no homography explains, for a quarter of the tracks */
+#define PARALLAX 0.005 /* the mean motion that no homography explains */
 #define SHIFT 0.1      /* of half the tracks: over flat ground there is no parallax to see */
 #define LOSS 0.6       /* the share of the tracks that have ended */
 
@@ -38,12 +38,12 @@ static double parallax_of(const double *h, siftcu_keypoint from, siftcu_keypoint
 
 double baseline_measure(const baseline *base, const siftcu_tracked_frame *frame)
 {
-    double parallaxes[BASELINE_TRACKS], shifts[BASELINE_TRACKS];
+    double parallax_sum = 0, shifts[BASELINE_TRACKS];
     int common = 0;
     for (int i = 0, j = 0; i < base->count && j < frame->count;) {
         const siftcu_track_point *from = &base->points[i], *to = &frame->points[j];
         if (from->track == to->track) {
-            parallaxes[common] = parallax_of(base->motion, from->keypoint, to->keypoint);
+            parallax_sum += parallax_of(base->motion, from->keypoint, to->keypoint);
             shifts[common++] = hypotf(to->keypoint.x - from->keypoint.x, to->keypoint.y - from->keypoint.y);
         }
         i += from->track <= to->track;
@@ -54,7 +54,6 @@ double baseline_measure(const baseline *base, const siftcu_tracked_frame *frame)
     const double shift = bench_quantile(shifts, common, 0.5) / base->side;
     if (shift < STILL)
         return shift / SHIFT;
-    const double parallax = bench_quantile(parallaxes, common, 0.75) / base->side,
-                 loss = 1 - (double)common / base->count;
+    const double parallax = parallax_sum / common / base->side, loss = 1 - (double)common / base->count;
     return fmax(fmax(parallax / PARALLAX, shift / SHIFT), loss / LOSS);
 }

@@ -5,32 +5,22 @@
 #include <libavcodec/avcodec.h>
 #include <libavutil/avstring.h>
 #include <libavutil/imgutils.h>
-#include <libswscale/swscale.h>
 
-#define QUANTISER 2 /* about libjpeg's quality of 93 */
-
-static AVFrame *allocate_picture(enum AVPixelFormat format, int width, int height)
-{
-    AVFrame *picture = av_frame_alloc();
-    if (!picture)
-        return NULL;
-    picture->format = format;
-    picture->width = width;
-    picture->height = height;
-    if (av_frame_get_buffer(picture, 0) < 0)
-        av_frame_free(&picture);
-    return picture;
-}
+#define QUANTISER 2 /* from 2, the finest, to 31 */
 
 /* As 4:2:0, with each chroma sample taken from the nearest. */
 static AVFrame *copy_picture(const video_frame *frame)
 {
-    static const enum AVColorSpace spaces[] = {AVCOL_SPC_BT470BG, AVCOL_SPC_BT709, AVCOL_SPC_BT2020_NCL};
-    AVFrame *picture = allocate_picture(AV_PIX_FMT_YUV420P, frame->width, frame->height);
+    AVFrame *picture = av_frame_alloc();
     if (!picture)
         return NULL;
-    picture->colorspace = spaces[frame->matrix];
-    picture->color_range = frame->full_range ? AVCOL_RANGE_JPEG : AVCOL_RANGE_MPEG;
+    picture->format = AV_PIX_FMT_YUV420P;
+    picture->width = frame->width;
+    picture->height = frame->height;
+    if (av_frame_get_buffer(picture, 0) < 0) {
+        av_frame_free(&picture);
+        return NULL;
+    }
     av_image_copy_plane(picture->data[0], picture->linesize[0], frame->planes[0].pixels, (int)frame->planes[0].stride,
                         frame->width, frame->height);
     for (int i = 1; i < 3; i++)
@@ -43,20 +33,34 @@ static AVFrame *copy_picture(const video_frame *frame)
     return picture;
 }
 
-/* JPEG is full-range BT.601. */
-static int convert_colours(AVFrame *to, const AVFrame *from)
+static uint8_t to_byte(float level)
 {
-    struct SwsContext *scaler = sws_getContext(from->width, from->height, from->format, to->width, to->height,
-                                               to->format, SWS_BILINEAR | SWS_ACCURATE_RND, NULL, NULL, NULL);
-    if (!scaler)
-        return AVERROR(ENOMEM);
-    /* Its result is no guide: some versions give -1 for any change from YUV to YUV, having made it. */
-    (void)sws_setColorspaceDetails(scaler, sws_getCoefficients(from->colorspace), from->color_range == AVCOL_RANGE_JPEG,
-                                   sws_getCoefficients(SWS_CS_ITU601), true, 0, 1 << 16, 1 << 16);
-    const int result =
-        sws_scale(scaler, (const uint8_t *const *)from->data, from->linesize, 0, from->height, to->data, to->linesize);
-    sws_freeContext(scaler);
-    return result;
+    return av_clip_uint8((int)(level + 0.5f));
+}
+
+/* JPEG is full-range BT.601. swscale would go by way of RGB, and darken the picture by its rounding. */
+static void convert_colours(AVFrame *picture, video_matrix matrix, bool full_range)
+{
+    static const float reds[] = {0.299f, 0.2126f, 0.2627f}, blues[] = {0.114f, 0.0722f, 0.0593f}; /* luma's weights */
+    const float kr = reds[matrix], kb = blues[matrix], black = full_range ? 0 : 16;
+    const float luma_gain = full_range ? 1 : 255.0f / 219, chroma_gain = full_range ? 1 : 255.0f / 224;
+    for (ptrdiff_t y = 0; 2 * y < picture->height; y++) {
+        uint8_t *u = picture->data[1] + y * picture->linesize[1], *v = picture->data[2] + y * picture->linesize[2];
+        for (int x = 0; 2 * x < picture->width; x++) {
+            /* Each less the luma. */
+            const float red = 2 * (1 - kr) * chroma_gain * (float)(v[x] - 128);
+            const float blue = 2 * (1 - kb) * chroma_gain * (float)(u[x] - 128);
+            const float green = -(kr * red + kb * blue) / (1 - kr - kb);
+            const float lift = 0.299f * red + 0.587f * green + 0.114f * blue;
+            u[x] = to_byte(128 + (blue - lift) / 1.772f);
+            v[x] = to_byte(128 + (red - lift) / 1.402f);
+            for (ptrdiff_t row = 2 * y; row < FFMIN(2 * y + 2, picture->height); row++)
+                for (int column = 2 * x; column < FFMIN(2 * x + 2, picture->width); column++) {
+                    uint8_t *luma = picture->data[0] + row * picture->linesize[0] + column;
+                    *luma = to_byte(((float)*luma - black) * luma_gain + lift);
+                }
+        }
+    }
 }
 
 static int encode(AVPacket *packet, AVFrame *picture)
@@ -92,15 +96,12 @@ static int save(const char *path, const AVPacket *packet)
 static void *run_task(void *argument)
 {
     jpeg_task *task = argument;
-    AVFrame *converted = allocate_picture(AV_PIX_FMT_YUV420P, task->picture->width, task->picture->height);
+    convert_colours(task->picture, task->matrix, task->full_range);
     AVPacket *packet = av_packet_alloc();
-    task->result = converted && packet ? convert_colours(converted, task->picture) : AVERROR(ENOMEM);
-    if (task->result >= 0)
-        task->result = encode(packet, converted);
+    task->result = packet ? encode(packet, task->picture) : AVERROR(ENOMEM);
     if (task->result >= 0)
         task->result = save(task->path, packet);
     av_packet_free(&packet);
-    av_frame_free(&converted);
     return NULL;
 }
 
@@ -119,6 +120,8 @@ bool jpeg_writer_add(jpeg_writer *writer, const video_frame *frame, const char *
     jpeg_task *task = &writer->tasks[writer->started++ % JPEG_THREADS];
     end_task(writer, task);
     task->picture = copy_picture(frame);
+    task->matrix = frame->matrix;
+    task->full_range = frame->full_range;
     task->path = av_append_path_component(folder, name);
     siftcu_error err = {"out of memory"};
     if (!task->picture || !task->path || !video_thread_start(&task->thread, run_task, task, &err))

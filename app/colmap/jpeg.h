@@ -10,6 +10,8 @@
 typedef struct jpeg_task {
     video_thread thread;
     struct AVFrame *picture;
+    video_matrix matrix;
+    bool full_range;
     char *path;
     int result; /* FFmpeg's */
 } jpeg_task;

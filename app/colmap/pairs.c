@@ -13,6 +13,10 @@
 #define REVISITS_IN_NO_ORDER 20
 #define LEAST_VOTES 2
 
+/* Fine features seldom match from afar, and half the features take a quarter of the time. */
+#define NEAR_GAP 3
+#define FAR_SHARE 0.5
+
 typedef struct matching {
     database *db;
     pair_counts *counts;
@@ -45,7 +49,7 @@ static bool try_pair(matching *work, int first, int second)
     work->votes[first] = 0;
     if (interrupt_signal() && first != second - 1)
         return true;
-    if (!verifier_run(&work->judge, first, second))
+    if (!verifier_run(&work->judge, first, second, second - first > NEAR_GAP ? FAR_SHARE : 1))
         return false;
     work->counts->tried++;
     if (work->judge.pair.inliers.count > 0) {

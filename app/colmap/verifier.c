@@ -14,6 +14,8 @@
 #define ERROR_SHARE 0.001f
 #define LEAST_ERROR 1.5f
 
+#define LEAST_FEATURES 4096 /* matching fewer would save little */
+
 bool verifier_init(verifier *judge, siftcu_context *context, const view_list *list)
 {
     int room = 1;
@@ -50,21 +52,21 @@ static void append(match_list *list, uint32_t first, uint32_t second)
     list->points[list->count++][1] = second;
 }
 
-static siftcu_features features_of(const view *shot)
+static siftcu_features features_of(const view *shot, double share)
 {
     siftcu_features features = SIFTCU_FEATURES_DEFAULTS;
-    features.count = shot->count;
+    features.count = (int)fmin(shot->count, fmax(LEAST_FEATURES, share * shot->count));
     features.descriptors = shot->descriptors;
     return features;
 }
 
-static bool match(verifier *judge, const view *first, const view *second, siftcu_error *err)
+static bool match(verifier *judge, const view *first, const view *second, double share, siftcu_error *err)
 {
-    const siftcu_features queries = features_of(first), candidates = features_of(second);
+    const siftcu_features queries = features_of(first, share), candidates = features_of(second, share);
     const siftcu_match *found = NULL;
     if (siftcu_match_features(judge->matcher, &queries, &candidates, &found, err) != SIFTCU_OK)
         return false;
-    for (int i = 0; i < first->count; i++) {
+    for (int i = 0; i < queries.count; i++) {
         if (found[i].index < 0 || found[i].distance > MAX_DISTANCE)
             continue;
         const view_point from = first->points[i], to = second->points[found[i].index];
@@ -98,12 +100,12 @@ static bool verify(verifier *judge, float threshold, siftcu_error *err)
     return true;
 }
 
-bool verifier_run(verifier *judge, int first, int second)
+bool verifier_run(verifier *judge, int first, int second, double share)
 {
     view_pair *pair = &judge->pair;
     *pair = (view_pair){first, second, {0, pair->matches.points}, {0, pair->inliers.points}, {0}};
     const view *a = &judge->list->views[first], *b = &judge->list->views[second];
     siftcu_error err;
-    return (match(judge, a, b, &err) && verify(judge, fmaxf(largest_error(a), largest_error(b)), &err)) ||
+    return (match(judge, a, b, share, &err) && verify(judge, fmaxf(largest_error(a), largest_error(b)), &err)) ||
            report_error("%s and %s: %s", a->name, b->name, err.message);
 }

@@ -17,7 +17,7 @@ typedef struct verifier {
 bool verifier_init(verifier *judge, siftcu_context *context, const view_list *list);
 void verifier_free(verifier *judge);
 
-/* Views that show different things get no inliers, which is no failure. */
-bool verifier_run(verifier *judge, int first, int second);
+/* Matches the best `share` of each view's features. Views of different things get no inliers, which is no failure. */
+bool verifier_run(verifier *judge, int first, int second, double share);
 
 #endif

@@ -6,8 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* As in COLMAP. More of them would spend the budget on the same positions. */
-#define MAX_ORIENTATIONS 2
+/* A second would spend the budget on the same position, and have the mapper count that twice. */
+#define MAX_ORIENTATIONS 1
 
 static void free_view(const view *shot)
 {

@@ -1,0 +1,263 @@
+"""siftcu colmap, on a scene with real depth whose cameras are known."""
+
+import shlex
+import shutil
+import signal
+import sqlite3
+import struct
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import pytest
+from harness import PROGRAM, ffmpeg, refusal, run, texture, write_png, write_pnm
+from scenes import write_frames
+
+WIDTH, HEIGHT, FOCAL = 320, 240, 300.0
+# Upright boards, from far to near: depth, half width, half height, x of the centre, and texture pixels in a unit.
+BOARDS = [(9, 14, 7, 0, 36), (6, 1.2, 1.5, -1.6, 50), (5, 0.9, 1.1, 1.3, 60), (4, 0.5, 0.5, 0, 75)]
+PAINTS = [texture(1024, 512, seed).astype(float) for seed in range(len(BOARDS))]
+QUICK = ("--quiet", "--max-features", 600)
+EXACT = ("-sws_flags", "accurate_rnd+full_chroma_int")
+
+
+def centre_at(x):
+    return np.array([x, 0.3 * np.sin(2 * x), 0.2 * x * x])
+
+
+def render(x):
+    """From centre_at(x), turned towards the boards."""
+    centre, yaw = centre_at(x), -x / 6
+    u, v = np.meshgrid((np.arange(WIDTH) + 0.5 - WIDTH / 2) / FOCAL, (np.arange(HEIGHT) + 0.5 - HEIGHT / 2) / FOCAL)
+    across, ahead = u * np.cos(yaw) + np.sin(yaw), np.cos(yaw) - u * np.sin(yaw)
+    picture = np.zeros((HEIGHT, WIDTH))
+    for (depth, half_width, half_height, middle, density), paint in zip(BOARDS, PAINTS):
+        reach = (depth - centre[2]) / ahead
+        right, down = centre[0] + reach * across - middle, centre[1] + reach * v
+        hit = (abs(right) < half_width) & (abs(down) < half_height)
+        column, row = (right[hit] + half_width) * density, (down[hit] + half_height) * density
+        left, top = column.astype(int), row.astype(int)
+        picture[hit] = sum(
+            (1 - abs(column - left - i)) * (1 - abs(row - top - j)) * paint[top + j, left + i]
+            for i in (0, 1)
+            for j in (0, 1)
+        )
+    return np.round(picture).astype(np.uint8)
+
+
+def walk(count=40):
+    return np.linspace(-1.2, 1.2, count)
+
+
+def write_video(frames=None):
+    return write_frames(frames or [render(x) for x in walk(12)])
+
+
+def write_photographs(places=(-0.4, 0, 0.4), folder="photos"):
+    Path(folder).mkdir(parents=True)
+    for number, x in enumerate(places):
+        write_png(f"{folder}/{number}.png", render(x))
+    return folder
+
+
+def query(sql, folder="out"):
+    database = sqlite3.connect(f"{folder}/database.db")
+    rows = database.execute(sql).fetchall()
+    database.close()
+    return rows
+
+
+def names(folder="out"):
+    return [name for (name,) in query("SELECT name FROM images ORDER BY image_id", folder)]
+
+
+def keyframes(folder="out"):
+    assert sorted(path.name for path in Path(folder, "images").iterdir()) == names(folder)
+    return [int(name[6:12]) for name in names(folder)]
+
+
+def keypoints(folder="out"):
+    return [np.frombuffer(data, "f4").reshape(-1, 4) for (data,) in query("SELECT data FROM keypoints", folder)]
+
+
+def verified_pairs():
+    rows = query("SELECT pair_id, data, F FROM two_view_geometries WHERE rows > 0")
+    return {
+        (pair // 2147483647 - 1, pair % 2147483647 - 1): (np.frombuffer(data, "u4").reshape(-1, 2), np.frombuffer(f))
+        for pair, data, f in rows
+    }
+
+
+def cameras():
+    rows = query("SELECT model, width, height, params, prior_focal_length FROM cameras")
+    return [(model, width, height, list(np.frombuffer(params)), known) for model, width, height, params, known in rows]
+
+
+def snapshot():
+    return {path: path.is_file() and path.read_bytes() for path in Path().rglob("*")}
+
+
+def read_centres(model):
+    subprocess.run(
+        ["colmap", "model_converter", "--input_path", model, "--output_path", model, "--output_type", "TXT"], check=True
+    )
+    centres = {}
+    for line in [line for line in Path(model, "images.txt").read_text().splitlines() if line[:1] != "#"][::2]:
+        w, *rest = map(float, line.split()[1:8])
+        axis, shift = -np.array(rest[:3]), -np.array(rest[3:])
+        centres[line.split()[9]] = shift + 2 * np.cross(axis, np.cross(axis, shift) + w * shift)
+    return centres
+
+
+def error_after_alignment(found, true):
+    found, true = found - found.mean(axis=0), true - true.mean(axis=0)
+    left, sizes, right = np.linalg.svd(found.T @ true)
+    return np.linalg.norm(found @ left @ right * sizes.sum() / (found**2).sum() - true, axis=1).max()
+
+
+def test_the_printed_command_reconstructs_a_video():
+    folder = "it's a $cene"
+    video = write_video([render(x) for x in walk()])
+    command = run("colmap", video, "-o", folder, "--max-frames", 8, "--focal", FOCAL, *QUICK).stdout
+    subprocess.run(shlex.split(command), check=True, stdout=subprocess.DEVNULL, timeout=110)
+    centres = read_centres(f"{folder}/sparse/0")
+    assert sorted(centres) == names(folder) and len(centres) == 8
+    true = np.array([centre_at(walk()[frame]) for frame in keyframes(folder)])
+    assert error_after_alignment(np.array([centres[name] for name in names(folder)]), true) < 0.02
+
+
+@pytest.mark.parametrize("make_input", [write_video, write_photographs])
+def test_inliers_fit_their_matrix(backend, make_input):
+    run("colmap", make_input(), "-o", "out", "--backend", backend, "--max-frames", 4, *QUICK)
+    points, pairs = keypoints(), verified_pairs()
+    assert len(pairs) == len(points) * (len(points) - 1) // 2 >= 3
+    for (first, second), (inliers, matrix) in pairs.items():
+        assert len(set(inliers[:, 0])) == len(set(inliers[:, 1])) == len(inliers) > 50
+        a, b = (np.insert(points[i][inliers[:, k], :2], 2, 1, axis=1) for k, i in enumerate((first, second)))
+        lines = a @ matrix.reshape(3, 3).T
+        assert np.median(abs((lines * b).sum(axis=1)) / np.hypot(lines[:, 0], lines[:, 1])) < 0.3
+
+
+def test_keyframes_are_sharp_and_skip_a_pause(backend):
+    places = [*np.linspace(0, 0.2, 20), *[0.2] * 20, *np.linspace(0.2, 0.4, 20)]
+    frames = [render(x) for x in places]
+    for odd in range(1, len(frames), 2):
+        frames[odd] = (sum(np.roll(frames[odd], i, axis=1).astype(int) for i in (-1, 0, 1)) // 3).astype(np.uint8)
+    run("colmap", write_video(frames), "-o", "out", "--backend", backend, *QUICK)
+    chosen = keyframes()
+    assert 3 <= len(chosen) <= 12
+    assert all(frame % 2 == 0 for frame in chosen)
+    assert sum(20 <= frame < 40 for frame in chosen) <= 1
+
+
+def test_keyframes_have_the_colours_of_the_video():
+    tint = ["-vf", "format=rgb24,colorchannelmixer=gg=0.5:bb=0.2,scale=out_color_matrix=bt709,format=yuv420p"]
+    video = ffmpeg("-i", write_video(), *tint, "-colorspace", "bt709", "-c:v", "ffv1", "tinted.mkv")
+    run("colmap", video, "-o", "out", "--max-frames", 2, *QUICK)
+    ffmpeg("-i", f"out/images/{names()[0]}", *EXACT, "-pix_fmt", "rgb24", "-f", "rawvideo", "written.rgb")
+    written = np.fromfile("written.rgb", np.uint8).reshape(HEIGHT, WIDTH, 3)
+    assert np.mean(abs(written - render(walk(12)[keyframes()[0]])[..., None] * [1, 0.5, 0.2])) < 3
+
+
+def test_a_revisited_place_is_matched(backend):
+    write_photographs([0])
+    for number in range(1, 6):
+        write_png(f"photos/{number}.png", texture(WIDTH, HEIGHT, 10 + number))
+    write_png("photos/6.png", render(0.3))
+    messages = run("colmap", "photos", "-o", "out", "--backend", backend).stderr
+    assert list(verified_pairs()) == [(0, 6)]
+    assert "only 2 of the images are joined" in messages
+
+
+@pytest.mark.parametrize("make_input", [write_video, write_photographs])
+def test_a_mask_is_honoured(backend, make_input):
+    mask = np.full((HEIGHT, WIDTH), 255, np.uint8)
+    mask[:, :100] = 0
+    run("colmap", make_input(), "-o", "out", "--mask", write_pnm("mask.pgm", mask), "--max-frames", 3,
+        "--backend", backend, *QUICK)  # fmt: skip
+    assert all(100 <= points[:, 0].min() < 110 for points in keypoints())
+
+
+def write_jpeg(name, upright, orientation, focal_35mm):
+    stored = {1: upright, 3: upright[::-1, ::-1], 6: np.rot90(upright), 8: np.rot90(upright, -1)}[orientation]
+    plain = Path(ffmpeg("-i", write_pnm("plain.pgm", stored), "-q:v", 2, "plain.jpg")).read_bytes()
+    tags = b"Exif\0\0II*\0" + struct.pack("<IH" + "HHII" * 2 + "I", 8, 2, 0x112, 3, 1, orientation, 0x8769, 4, 1, 38, 0)
+    tags += struct.pack("<HHHIII", 1, 0xA405, 3, 1, focal_35mm, 0)
+    Path(name).write_bytes(plain[:2] + b"\xff\xe1" + struct.pack(">H", len(tags) + 2) + tags + plain[2:])
+
+
+@pytest.mark.parametrize("orientation", [3, 6, 8])
+def test_exif_gives_the_focal_length_and_points_stay_with_the_stored_pixels(orientation):
+    Path("photos").mkdir()
+    write_jpeg("photos/a'; --.jpg", render(0), 1, 32)
+    write_jpeg("photos/b.jpg", np.rot90(render(0), {3: 2, 6: -1, 8: 1}[orientation]), orientation, 32)
+    run("colmap", "photos", "-o", "out", *QUICK)
+    assert names() == ["a'; --.jpg", "b.jpg"]
+    assert Path("out/images/b.jpg").read_bytes() == Path("photos/b.jpg").read_bytes()
+    assert cameras() == [(2, WIDTH, HEIGHT, pytest.approx([32 / 43.267 * 400, 160, 120, 0]), 1)]
+    inliers = verified_pairs()[0, 1][0]
+    first, second = keypoints()
+    assert np.median(abs(first[inliers[:, 0]] - second[inliers[:, 1]]), axis=0).max() < 0.1
+
+
+def test_the_focal_length_is_guessed_or_given():
+    run("colmap", write_video(), "-o", "out", "--max-frames", 2, *QUICK)
+    assert cameras() == [(2, WIDTH, HEIGHT, [384, 160, 120, 0], 0)]
+    wide = ffmpeg("-i", "frames.y4m", "-vf", "setsar=2", "wide.y4m")
+    run("colmap", wide, "-o", "out", "--max-frames", 2, "--focal", 500, "--overwrite", *QUICK)
+    assert cameras() == [(4, WIDTH, HEIGHT, [250, 500, 160, 120, 0, 0, 0, 0], 1)]
+
+
+def test_max_frames_spreads_over_the_whole_input():
+    run("colmap", write_photographs(walk(23)), "-o", "out", "--max-frames", 3, *QUICK)
+    assert names() == ["0.png", "12.png", "22.png"]
+
+
+def test_results_are_replaced_only_when_asked_and_only_on_success():
+    run("colmap", write_video(), "-o", "out", "--max-frames", 4, *QUICK)
+    for name in ("out/images/mine.jpg", "out/database.db-wal"):
+        Path(name).write_text("old")
+    write_frames([render(0)] * 5, "fixed.y4m")
+    before = snapshot()
+    assert "--overwrite" in refusal("colmap", "frames.y4m", "-o", "out", *QUICK)
+    assert "a camera that moves" in refusal("colmap", "fixed.y4m", "-o", "out", "--overwrite", *QUICK)
+    assert "No such file" in refusal("colmap", "missing.mp4", "-o", "new", *QUICK)
+    assert "standard output" in refusal("colmap", "frames.y4m", "-o", "-", status=2)
+    assert snapshot() == before
+
+    run("colmap", "frames.y4m", "-o", "out", "--max-frames", 2, "--overwrite", *QUICK)
+    assert sorted(path.name for path in Path("out").iterdir()) == ["database.db", "images", "sparse"]
+    Path("out/images/mine.jpg").unlink()
+    assert len(keyframes()) == 2
+
+
+def test_photographs_may_be_in_place_but_no_input_is_replaced():
+    write_photographs(folder="out/images")
+    before = snapshot()
+    run("colmap", "out/images", "-o", "out", *QUICK)
+    assert len(names()) == 3 and before.items() <= snapshot().items()
+
+    shutil.copytree("out/images", "others")
+    assert "an input" in refusal("colmap", "others", "-o", "out", "--mask", "out/images/0.png", "--overwrite")
+
+
+def test_unrelated_photographs_are_refused():
+    write_png(f"{write_photographs([0])}/1.png", np.zeros((HEIGHT, WIDTH), np.uint8))
+    assert "no two of the 2 images" in refusal("colmap", "photos", "-o", "out", *QUICK)
+    assert not Path("out").exists()
+
+
+def test_a_damaged_photograph_is_left_out():
+    Path(write_photographs(), "1.png").write_text("not a picture")
+    assert "1.png" in run("colmap", "photos", "-o", "out", *QUICK, status=3).stderr
+    assert names() == ["0.png", "2.png"]
+
+
+def test_an_interrupted_run_writes_beside():
+    clip = Path(write_video([render(x) for x in walk()])).read_bytes()
+    with subprocess.Popen([PROGRAM, "colmap", "-", "-o", "out", "--quiet"], stdin=subprocess.PIPE) as process:
+        process.stdin.write(clip)  # a pipe holds less than a frame, so most have been tracked
+        process.send_signal(signal.SIGINT)
+        assert process.wait(60) == 128 + signal.SIGINT
+    assert not Path("out").exists()
+    assert len(query("SELECT * FROM two_view_geometries", "out.partial")) == len(keyframes("out.partial")) - 1 > 0
