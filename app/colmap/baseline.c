@@ -6,7 +6,7 @@
 #include <string.h>
 
 /* Each of these makes a baseline of 1. The first two are shares of the frame's longer side. */
-#define PARALLAX 0.005 /* the mean motion that no homography explains */
+#define PARALLAX 0.012 /* the mean motion that no homography explains */
 #define SHIFT 0.1      /* of half the tracks: over flat ground there is no parallax to see */
 #define LOSS 0.6       /* the share of the tracks that have ended */
 

@@ -139,7 +139,7 @@ def test_inliers_fit_their_matrix(backend, make_input):
 
 
 def test_keyframes_are_sharp_and_skip_a_pause(backend):
-    places = [*np.linspace(0, 0.2, 20), *[0.2] * 20, *np.linspace(0.2, 0.4, 20)]
+    places = [*np.linspace(-0.5, 0, 20), *[0] * 20, *np.linspace(0, 0.5, 20)]
     frames = [render(x) for x in places]
     for odd in range(1, len(frames), 2):
         frames[odd] = (sum(np.roll(frames[odd], i, axis=1).astype(int) for i in (-1, 0, 1)) // 3).astype(np.uint8)
