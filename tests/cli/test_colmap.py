@@ -173,8 +173,8 @@ def test_a_revisited_place_is_matched(backend):
 def test_a_mask_is_honoured(backend, make_input):
     mask = np.full((HEIGHT, WIDTH), 255, np.uint8)
     mask[:, :100] = 0
-    run("colmap", make_input(), "-o", "out", "--mask", write_pnm("mask.pgm", mask), "--max-frames", 3,
-        "--backend", backend, *QUICK)  # fmt: skip
+    write_pnm("mask.pgm", mask)
+    run("colmap", make_input(), "-o", "out", "--mask", "mask.pgm", "--max-frames", 3, "--backend", backend, *QUICK)
     assert all(100 <= points[:, 0].min() < 110 for points in keypoints())
 
 
