@@ -27,7 +27,10 @@ static void write_matches(output *out, const pairing *found)
 
 static void summarise(char text[MAX_SUMMARY_CHARS], const pictures *set, const pairing *found)
 {
-    const char *model = set->work.opts->model == SIFTCU_MODEL_HOMOGRAPHY ? "homography" : "fundamental matrix";
+    const char *model = found->model == SIFTCU_MODEL_FUNDAMENTAL ? "fundamental matrix"
+                        : found->model == set->work.opts->model
+                            ? "homography"
+                            : "homography (there is too little parallax for a fundamental matrix)";
     const siftcu_fit *fit = &found->fit;
     text += sprintf(text, "%d matches between %d and %d features\n", found->count, set->features[0]->count,
                     set->features[1]->count);

@@ -9,6 +9,7 @@ typedef struct pairing {
     siftcu_pair *pairs;
     float *distances;
     bool *inliers;
+    siftcu_model model; /* a homography, whatever was asked for, if there is no parallax */
     siftcu_fit fit;
 } pairing;
 

@@ -279,7 +279,7 @@ SIFTCU_API siftcu_status siftcu_match_features(siftcu_matcher *matcher, const si
 
 typedef enum siftcu_model {
     SIFTCU_MODEL_HOMOGRAPHY,  /* (x2, y2, 1) ~ M (x1, y1, 1): a flat scene, or a camera that only turns and zooms */
-    SIFTCU_MODEL_FUNDAMENTAL, /* (x2, y2, 1) M (x1, y1, 1) = 0: any rigid scene */
+    SIFTCU_MODEL_FUNDAMENTAL, /* (x2, y2, 1) M (x1, y1, 1) = 0: any rigid scene. Without parallax, many fit. */
 } siftcu_model;
 
 typedef struct siftcu_pair {
@@ -342,7 +342,7 @@ typedef enum siftcu_motion_status {
     SIFTCU_MOTION_FIRST, /* also after a restart or a change of size */
     SIFTCU_MOTION_OK,
     SIFTCU_MOTION_LOST, /* too little to go by, as in a blank frame: the tracks sleep, and there are no points
-                         * unless only blank frames came before */
+                         * unless the tracker gives up waiting, and starts afresh */
     SIFTCU_MOTION_CUT,  /* another scene: every track has ended */
 } siftcu_motion_status;
 
@@ -365,7 +365,7 @@ typedef struct siftcu_tracked_frame {
 } siftcu_tracked_frame;
 
 /* Follows points through a video, and measures the camera's motion. A track begins at a SIFT keypoint. In each later
- * frame, SIFT matches tell where to look, and the track's first patch is aligned there, so that it does not drift.
+ * frame, SIFT matches tell where to look, and a patch that the track keeps is aligned there, so that it does not drift.
  * Frames overlap on the GPU and come out in the order they went in. A change of size ends every track. */
 typedef struct siftcu_tracker siftcu_tracker;
 

@@ -38,18 +38,26 @@ static bool feed_packet(void *state, AVPacket *packet)
     return true;
 }
 
+static video_orientation find_orientation(const video_container *container, const AVFrame *frame)
+{
+    /* PFM is stored bottom row first. FFmpeg 5.1 leaves it so; later versions turn it by a negative stride. */
+    if (container->stream->codecpar->codec_id == AV_CODEC_ID_PFM)
+        return (video_orientation){.flip_y = frame->linesize[0] > 0};
+    const AVFrameSideData *own_matrix = av_frame_get_side_data(frame, AV_FRAME_DATA_DISPLAYMATRIX);
+    return video_orientation_from_matrix(own_matrix ? (const int32_t *)own_matrix->data
+                                                    : video_container_display_matrix(container));
+}
+
 static video_picture describe_frame(const file_reader *reader, bool on_device)
 {
     const video_container *container = &reader->container;
     AVFrame *frame = reader->frame;
     const int64_t timestamp = frame->best_effort_timestamp;
-    const AVFrameSideData *own_matrix = av_frame_get_side_data(frame, AV_FRAME_DATA_DISPLAYMATRIX);
     const AVRational aspect = av_guess_sample_aspect_ratio(container->format, container->stream, frame);
     return (video_picture){
         .stored = frame,
         .on_device = on_device,
-        .orientation = video_orientation_from_matrix(own_matrix ? (const int32_t *)own_matrix->data
-                                                                : video_container_display_matrix(container)),
+        .orientation = find_orientation(container, frame),
         .index = reader->run.next_index,
         .time = timestamp == AV_NOPTS_VALUE ? reader->run.next_time : video_container_time(container, timestamp),
         .duration = container->frame_duration,

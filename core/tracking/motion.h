@@ -7,6 +7,7 @@
 
 enum {
     SIFTCU_LEAST_SUBSTANCE = 8, /* features that stand out from noise, in a frame that is not blank */
+    SIFTCU_LEAST_TEXTURE = 64,  /* features, in a blank frame that may be faint texture rather than noise */
     SIFTCU_DETAIL_DROP = 16,    /* a frame with this many times less than the reference is blurred or dimmed */
     SIFTCU_PATIENCE = 20,       /* frames, after which one that is not blank is a new scene after all */
     SIFTCU_SCENE_MATCHES = 12,  /* within a scene, at least one feature in so many has a match */
@@ -131,12 +132,14 @@ SIFTCU_STEP void siftcu_settle_motion(const siftcu_turn *turn)
     turn->report->motion = status == SIFTCU_MOTION_OK ? fit : siftcu_no_fit(fit.pairs);
     state->follows = status == SIFTCU_MOTION_OK;
     state->motion = siftcu_narrow_matrix(fit.matrix);
-    /* A blank reference is not worth coming back to, if there is a better. */
-    state->adopted = status != SIFTCU_MOTION_LOST || (state->reference_is_blank && !content.blank);
+    /* Faint texture looks like noise until two frames of it match, which they can only once one is the reference. */
+    const bool promising = !content.blank || *turn->feature_count >= SIFTCU_LEAST_TEXTURE;
+    state->adopted =
+        status != SIFTCU_MOTION_LOST || (promising && (state->reference_is_blank || frames_back >= SIFTCU_PATIENCE));
     if (!state->adopted)
         return;
     state->has_reference = true;
-    state->reference_is_blank = content.blank;
+    state->reference_is_blank = content.blank && !state->follows;
     state->reference_detail = content.detail;
     state->reference_pairs = fit.pairs;
     state->last_track_count = state->follows ? state->track_count : 0;

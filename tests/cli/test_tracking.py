@@ -144,6 +144,12 @@ def test_only_a_fundamental_matrix_fits_parallax(backend):
     assert np.median(abs(a * inliers["x2"] + b * inliers["y2"] + c) / np.hypot(a, b)) < 0.2
 
 
+def test_a_flat_scene_gets_no_arbitrary_fundamental_matrix(backend):
+    scene = texture(WIDTH + 9, HEIGHT)
+    _, matrix = match(scene[:, :WIDTH], scene[:, 9:], "--model", "fundamental", "--backend", backend)
+    assert matrix == pytest.approx(np.array([[1, 0, -9], [0, 1, 0], [0, 0, 1]]), abs=0.1)
+
+
 @pytest.mark.parametrize("second", [blank(90), texture(WIDTH, HEIGHT, seed=1)], ids=["blank", "unrelated"])
 def test_match_gives_no_model_rather_than_a_wrong_one(backend, photo, second):
     result = run("match", photo, write_pnm("b.pgm", second), "-o", "-", "--ratio", 1, "--backend", backend)

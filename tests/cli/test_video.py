@@ -151,3 +151,9 @@ def test_any_name_is_a_file(name, photo):
     os.rename(ffmpeg("-i", photo, "still.png"), name)
     write_pnm("x1.png", texture(64, 64))
     assert key_text(name) == key_text(photo)
+
+
+def test_pfm_is_stored_bottom_up():
+    picture = texture(240, 160)
+    Path("a.pfm").write_bytes(b"Pf\n240 160\n-1.0\n" + (picture[::-1] / 255).astype("<f4").tobytes())
+    assert share_found(features(write_pnm("a.pgm", picture)), features("a.pfm"), 0.5) > 0.9

@@ -131,6 +131,19 @@ START_TEST(a_softer_scene_is_taken_up)
 }
 END_TEST
 
+/* Fine and faint enough to pass for noise, after a blank frame or after an ordinary scene. */
+START_TEST(texture_as_faint_as_noise_is_taken_up)
+{
+    clip *video = new_clip(BUDGET);
+    const picture first = _i ? scene(1, no_motion) : blank_scene(0);
+    const picture grain = noise_picture(first.width, first.height, 50, 70, 1);
+    show(video, first);
+    for (int f = 0; f < (_i ? 25 : 1); f++)
+        show(video, grain);
+    ck_assert_int_gt(show_expecting(video, grain, SIFTCU_MOTION_OK).matched, 20);
+}
+END_TEST
+
 START_TEST(a_logo_and_a_caption_together_do_not_hide_a_cut)
 {
     const picture logo = shape_picture(30, 24, 1), caption = shape_picture(60, 20, 2);
@@ -167,4 +180,5 @@ void add_scenes_suite(void)
     add_test(ON_BOTH, a_video_may_start_blank, 3);
     add_test(ON_BOTH, a_fade_through_black_is_no_cut, 1);
     add_test(ON_BOTH, a_softer_scene_is_taken_up, 1);
+    add_test(ON_BOTH, texture_as_faint_as_noise_is_taken_up, 2);
 }
