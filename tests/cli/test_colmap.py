@@ -31,7 +31,7 @@ def render(x):
     u, v = np.meshgrid((np.arange(WIDTH) + 0.5 - WIDTH / 2) / FOCAL, (np.arange(HEIGHT) + 0.5 - HEIGHT / 2) / FOCAL)
     across, ahead = u * np.cos(yaw) + np.sin(yaw), np.cos(yaw) - u * np.sin(yaw)
     picture = np.zeros((HEIGHT, WIDTH))
-    for (depth, half_width, half_height, middle, density), paint in zip(BOARDS, PAINTS):
+    for (depth, half_width, half_height, middle, density), paint in zip(BOARDS, PAINTS, strict=True):
         reach = (depth - centre[2]) / ahead
         right, down = centre[0] + reach * across - middle, centre[1] + reach * v
         hit = (abs(right) < half_width) & (abs(down) < half_height)
