@@ -23,6 +23,7 @@ void bench_print_table(const bench_figures *figures)
     printf("\nTracking\n");
     print_time("match", figures->match_ms, "exact, between neighbouring frames, median");
     print_time("track", figures->track_ms, "all that follows extraction, median");
+    print_time("pipelined", figures->tracker_pipelined_ms, "device image to device tracks, several in flight, median");
     print_time("latency", figures->latency_p99_ms, "host image to host tracks, 99th percentile");
     if (figures->live) {
         printf("\nCapture to finished overlay\n");
@@ -54,7 +55,8 @@ void bench_print_json(const bench_figures *figures)
            figures->frames, figures->features);
     printf(", \"extract_ms\": %.4f, \"extract_pipelined_ms\": %.4f, \"host_to_host_ms\": %.4f", figures->extract_ms,
            figures->extract_pipelined_ms, figures->host_to_host_ms);
-    printf(", \"match_ms\": %.4f, \"track_ms\": %.4f, \"stages_ms\": {", figures->match_ms, figures->track_ms);
+    printf(", \"match_ms\": %.4f, \"track_ms\": %.4f", figures->match_ms, figures->track_ms);
+    printf(", \"tracker_pipelined_ms\": %.4f, \"stages_ms\": {", figures->tracker_pipelined_ms);
     for (int stage = 0; stage < SIFTCU_STAGE_COUNT; stage++)
         printf("%s\"%s\": %.4f", stage ? ", " : "", siftcu_stage_name(stage), figures->stages_ms[stage]);
     putchar('}');

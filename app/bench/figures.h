@@ -9,7 +9,7 @@ typedef struct bench_figures {
     int width, height;
     int frames;      /* how many differing frames were timed */
     double features; /* their mean count */
-    double extract_ms, extract_pipelined_ms, host_to_host_ms, match_ms, track_ms;
+    double extract_ms, extract_pipelined_ms, host_to_host_ms, match_ms, track_ms, tracker_pipelined_ms;
     double stages_ms[SIFTCU_STAGE_COUNT];
     double latency_p99_ms;
     double decode_fps, end_to_end_fps;

@@ -68,18 +68,29 @@ static double time_extraction(rig *r, int lane)
     return ms_since(start);
 }
 
-static double time_tracker(rig *r)
+/* Takes `frames` through the tracker, `depth` at a time, and gives the time for each. */
+static double time_tracked_frames(rig *r, int frames, int depth)
 {
     job *work = r->work;
     if (!work->failed && !r->tracker) {
-        const siftcu_tracker_params params = {sizeof params, &r->extraction, work->opts->ratio, 1, false};
+        const siftcu_tracker_params params = {sizeof params, &r->extraction, work->opts->ratio, depth, false};
         if (job_check(work, 0, siftcu_tracker_create(&r->tracker, work->context, &params, &work->err)))
             target_load(work, r->tracker);
     }
     const double start = clock_seconds();
-    if (!work->failed && job_check(work, 0, siftcu_tracker_submit(r->tracker, current_image(r), &work->err)))
-        job_check(work, 0, siftcu_tracker_receive(r->tracker, &r->tracked, &work->err));
-    return ms_since(start);
+    for (int i = 0; i < frames + depth - 1 && !work->failed; i++) {
+        r->step += i > 0 && i < frames;
+        if (i < frames)
+            job_check(work, 0, siftcu_tracker_submit(r->tracker, current_image(r), &work->err));
+        if (i >= depth - 1 && !work->failed)
+            job_check(work, 0, siftcu_tracker_receive(r->tracker, &r->tracked, &work->err));
+    }
+    return ms_since(start) / frames;
+}
+
+static double time_tracker(rig *r)
+{
+    return time_tracked_frames(r, 1, 1);
 }
 
 static sample sample_extraction(rig *r)
@@ -134,6 +145,11 @@ static sample sample_tracking_alone(rig *r)
 static sample sample_tracker(rig *r)
 {
     return (sample){{time_tracker(r)}};
+}
+
+static sample sample_tracker_pipelined(rig *r)
+{
+    return (sample){{job_is_on_cuda(r->work) ? time_tracked_frames(r, CUDA_BATCH, CUDA_LANES) : time_tracker(r)}};
 }
 
 static sample sample_stages(rig *r)
@@ -224,6 +240,7 @@ void bench_time_library(job *work, const bench_clip *clip, bench_figures *figure
     figures->extract_pipelined_ms = measure_afresh(resident, sample_pipelined, 0.5).ms[0];
     figures->host_to_host_ms = measure_afresh(host, sample_extraction, 0.5).ms[0];
     figures->match_ms = measure_afresh(resident, sample_match, 0.5).ms[0];
+    figures->tracker_pipelined_ms = measure_afresh(resident, sample_tracker_pipelined, 0.5).ms[0];
     figures->latency_p99_ms = measure_afresh(host, sample_tracker, 0.99).ms[0];
     const sample stages = measure_afresh(timed, sample_stages, 0.5);
     for (int stage = 0; stage < SIFTCU_STAGE_COUNT; stage++)

@@ -127,5 +127,5 @@ def test_bench_json(backend, frames):
     assert list(stages) == ["grey", "detect", "select", "orient", "describe", "track"]
     assert stages["detect"] > 0
     times = {"extract_ms", "extract_pipelined_ms", "host_to_host_ms", "match_ms", "track_ms", "latency_p99_ms"}
-    assert set(figures) == times | {"decode_fps", "end_to_end_fps", "device_memory_mb"}
+    assert set(figures) == times | {"tracker_pipelined_ms", "decode_fps", "end_to_end_fps", "device_memory_mb"}
     assert all(value > 0 for value in figures.values()), figures
