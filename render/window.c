@@ -9,6 +9,7 @@
 
 struct window {
     SDL_Window *handle;
+    bool asked_for_full_screen; /* SDL over SDL3 sets its flag only once the window manager has answered */
     SDL_GLContext context;
 };
 
@@ -108,11 +109,12 @@ void window_set_title(window *win, const char *title)
 
 bool window_is_full_screen(const window *win)
 {
-    return SDL_GetWindowFlags(win->handle) & SDL_WINDOW_FULLSCREEN;
+    return win->asked_for_full_screen || SDL_GetWindowFlags(win->handle) & SDL_WINDOW_FULLSCREEN;
 }
 
 void window_set_full_screen(window *win, bool full)
 {
+    win->asked_for_full_screen = full;
     SDL_SetWindowFullscreen(win->handle, full ? SDL_WINDOW_FULLSCREEN_DESKTOP : 0);
 }
 
