@@ -19,7 +19,7 @@ static bool submit(pictures *set, int input)
     if (!masks_attach(&set->masks, input, &image))
         return false;
     siftcu_extractor_params params = work->opts->extraction;
-    if (video_source_describe(work->sources[input])->still)
+    if (video_source_describe(work->sources[input])->images)
         params.upscale = pictures_choose_upscale(params.upscale, frame);
     siftcu_extractor **extractor = &set->extractors[input];
     return job_check(work, input, siftcu_extractor_create(extractor, work->context, &params, &work->err)) &&

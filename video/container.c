@@ -7,11 +7,13 @@
 
 #include <libavutil/adler32.h>
 #include <libavutil/avstring.h>
+#include <libavutil/parseutils.h>
 #include <string.h>
 
 #define NOT_VIDEO "not a video or an image"
 #define PLAYLISTS "avisynth,concat,dash,hls,imf,sdp"
 #define FALLBACK_FRAME_RATE 25
+#define MAX_UNPROBED_BYTES (64 << 20)
 #define MAX_PACKETS_TO_JOIN 2 /* the parser flags the packet before the one that is broken off */
 
 /* Some formats are known only by their extension. The rest of a name could read as a pattern, so it is withheld. */
@@ -106,6 +108,19 @@ static bool choose_stream(video_container *container, siftcu_error *err)
     return true;
 }
 
+/* Matroska gives a stream's end in a tag. The whole file's duration may be that of its sound. */
+static double find_duration(const video_container *container)
+{
+    const AVStream *stream = container->stream;
+    const AVDictionaryEntry *tag = av_dict_get(stream->metadata, "DURATION", NULL, 0);
+    int64_t end;
+    if (stream->duration > 0)
+        return (double)stream->duration * av_q2d(stream->time_base);
+    if (tag && av_match_name("matroska", container->format->iformat->name) && av_parse_time(&end, tag->value, 1) >= 0)
+        return fmax(0, (double)end / AV_TIME_BASE + video_container_time(container, 0));
+    return fmax(0, (double)container->format->duration / AV_TIME_BASE);
+}
+
 /* A duration that is guessed from the bit rate can be far out, so it counts as unknown. */
 static void describe(video_container *container)
 {
@@ -115,8 +130,7 @@ static void describe(video_container *container)
     const AVRational rate = av_guess_frame_rate(format, stream, NULL);
     container->frame_duration = rate.num > 0 && rate.den > 0 ? 1 / av_q2d(rate) : 1.0 / FALLBACK_FRAME_RATE;
     if (format->duration_estimation_method != AVFMT_DURATION_FROM_BITRATE || info->still)
-        info->duration = stream->duration > 0 ? (double)stream->duration * av_q2d(stream->time_base)
-                                              : fmax(0, (double)format->duration / AV_TIME_BASE);
+        info->duration = find_duration(container);
     info->frames = stream->nb_frames > 0 && av_match_name("mp4", format->iformat->name)
                        ? stream->nb_frames
                        : llround(fmin(info->duration / container->frame_duration, INT_MAX));
@@ -142,9 +156,13 @@ bool video_container_open(video_container *container, const video_request *reque
     AVFormatContext *format = container->format;
     format->opaque = &container->faults;
 
-    /* A still's header names its codec, and probing would decode it twice. */
+    /* A still's header names its codec, and probing would decode it twice. But without probing FFmpeg reads the whole
+     * input as one packet, which suits neither a pipe nor a long run of images. */
     const char *demuxer = format->iformat->name;
-    container->info.still = strcmp(demuxer, "image2") == 0 || strstr(demuxer, "_pipe");
+    const int64_t size = format->pb ? avio_size(format->pb) : -1;
+    const bool one_image = strcmp(demuxer, "image2") == 0;
+    container->info.images = one_image || strstr(demuxer, "_pipe");
+    container->info.still = one_image || (container->info.images && size > 0 && size <= MAX_UNPROBED_BYTES);
     video_connection_renew(&container->connection);
     if (!(container->info.still || probe_streams(format, err)) || !choose_stream(container, err)) {
         if (container->connection.timed_out)

@@ -7,7 +7,8 @@
 
 #include <libavutil/avstring.h>
 
-#define LONGEST_GAP 60 /* seconds; a longer one is a jump of the clock */
+#define AVI_UNKNOWN_FRAMES (1 << 30) /* what a writer that cannot seek back declares */
+#define LONGEST_GAP 60               /* seconds; a longer one is a jump of the clock */
 
 /* All that starts afresh at a seek. */
 typedef struct run {
@@ -79,11 +80,11 @@ static int64_t count_frames_to_come(const file_reader *reader, int64_t lost)
     const int64_t declared = container->stream->nb_frames;
     if (declared > 0 && av_match_name("mp4", container->format->iformat->name))
         return FFMAX(0, declared - container->hidden_packets - reader->run.next_index - lost);
-    if (container->format->duration_estimation_method == AVFMT_DURATION_FROM_PTS)
+    const bool counted = declared > 0 && av_match_name("avi", container->format->iformat->name);
+    if (container->format->duration_estimation_method == AVFMT_DURATION_FROM_PTS || declared >= AVI_UNKNOWN_FRAMES ||
+        !(counted || container->pass.cut_short))
         return 0;
-    const double end = declared > 0 && av_match_name("avi", container->format->iformat->name)
-                           ? (double)declared * av_q2d(container->stream->time_base)
-                           : container->info.duration;
+    const double end = counted ? (double)declared * av_q2d(container->stream->time_base) : container->info.duration;
     return FFMAX(0, count_frames_until(reader, end, INT_MAX));
 }
 

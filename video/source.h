@@ -40,6 +40,7 @@ typedef struct video_info {
     bool still;      /* an image rather than a video */
     bool live;       /* it comes at its own pace, so a slow reader gets the newest frame */
     bool seekable;   /* false for live sources and pipes */
+    bool images;     /* in a format of photographs, even if more may follow down a pipe */
     double duration; /* seconds; 0 if unknown */
     int64_t frames;  /* that a pass will give, by the header or the duration, so not exact; 0 if unknown */
 } video_info;

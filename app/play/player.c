@@ -78,6 +78,8 @@ static void go_to(player *play, video_position position)
 
 static void reach_end(player *play)
 {
+    play->view.progress.time = play->loaded_time; /* a seek may have gone past the last frame */
+    play->view.stale = true;
     if (play->skipped)
         viewer_show(&play->view);
     play->ended = true;
@@ -121,6 +123,7 @@ static void present(player *play)
     play->skipped = !pacer_admit(&play->pace, now);
     play->step_state = STEP_LOADED;
     play->loaded_index = play->step.frame->index;
+    play->loaded_time = play->step.frame->time;
     play->hurried = false;
     play->view.progress.duration = describe(play)->duration;
     play->view.panel.passed_over = pipeline_count_dropped(play->input->pipe);
@@ -230,9 +233,11 @@ void player_step(player *play, bool forwards)
 
 void player_seek(player *play, double time)
 {
+    const video_options *chosen = &play->input->opts.video;
     const double duration = describe(play)->duration, frame = play->pace.duration * play->speed;
-    const double last = duration > 0 ? duration - 1.5 * frame : INFINITY;
-    const video_position position = {.time = fmax(fmin(time, last), 0)};
+    const double end =
+        fmin(duration > 0 ? duration : INFINITY, chosen->duration > 0 ? chosen->start + chosen->duration : INFINITY);
+    const video_position position = {.time = fmax(fmin(time, end - 1.5 * frame), chosen->start)};
     go_to(play, position);
     if (describe(play)->seekable)
         play->view.progress.time = position.time; /* so that seeks in quick succession add up */

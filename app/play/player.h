@@ -20,6 +20,7 @@ typedef struct player {
     pipeline_step step;
     enum { STEP_NONE, STEP_WAITING, STEP_LOADED } step_state;
     int64_t loaded_index;
+    double loaded_time;
     double work; /* seconds spent so far in getting the next frame */
     pacer pace;
 

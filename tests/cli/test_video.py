@@ -2,13 +2,14 @@
 
 import json
 import os
+import re
 import struct
 import subprocess
 from pathlib import Path
 
 import numpy as np
 import pytest
-from harness import features, ffmpeg, frame_count, key_text, share_found, texture, tracks, write_clip, write_pnm
+from harness import features, ffmpeg, frame_count, key_text, run, share_found, texture, tracks, write_clip, write_pnm
 
 H264 = ["-c:v", "libx264", "-bf", 3, "-g", 10]
 
@@ -157,3 +158,26 @@ def test_pfm_is_stored_bottom_up():
     picture = texture(240, 160)
     Path("a.pfm").write_bytes(b"Pf\n240 160\n-1.0\n" + (picture[::-1] / 255).astype("<f4").tobytes())
     assert share_found(features(write_pnm("a.pgm", picture)), features("a.pfm"), 0.5) > 0.9
+
+
+@pytest.mark.parametrize("codec", ["png", "ppm", "mjpeg"])
+def test_images_come_through_a_pipe(codec):
+    stream = ffmpeg("-i", write_clip(frames=5), "-f", "image2pipe", "-c:v", codec, "images.bin")
+    with subprocess.Popen(["cat", stream], stdout=subprocess.PIPE) as feeder:
+        assert "5 frames" in run("track", "-", stdin=feeder.stdout).stderr
+
+
+def test_a_piped_photograph_gives_the_same_features():
+    photograph = write_pnm("large.pgm", texture(900, 600))
+    with subprocess.Popen(["cat", photograph], stdout=subprocess.PIPE) as feeder:
+        run("extract", "-", "-o", "piped.key", stdin=feeder.stdout)
+    assert Path("piped.key").read_text() == key_text(photograph)
+
+
+def test_lost_frames_are_counted_by_the_video_streams_own_length():
+    sound = ["-f", "lavfi", "-i", "sine=d=6", "-c:a", "mp2", "-b:a", "32k", "-output_ts_offset", 5]
+    whole = Path(ffmpeg("-i", write_clip(frames=40), *sound, "-c:v", "mjpeg", "-q:v", 2, "whole.mkv")).read_bytes()
+    Path("cut.mkv").write_bytes(whole[: len(whole) // 2])
+    messages = run("track", "cut.mkv", status=3).stderr
+    kept, lost = (int(re.search(rf"(\d+) frames {word}", messages)[1]) for word in ("in", "lost"))
+    assert kept + lost == pytest.approx(40, abs=1)
