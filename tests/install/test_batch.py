@@ -20,7 +20,7 @@ STAND_INS = {
         echo "$gpu" >> runs
         {shlex.quote(PROGRAM)} "$@" --backend cpu --device 0; status=$?
         rmdir "$gpu"; exit $status""",
-    "ssh": 'HOST=$1; export HOST; shift; [ "$1" = -- ] && shift; cd; exec sh -c "$*"',
+    "ssh": 'export HOST=$1 SHELL=/bin/sh; shift; [ "$1" = -- ] && shift; cd; exec sh -c "$*"',
     "sbatch": """
         for wrapped; do :; done
         for task in $(seq 0 "${1#--array=0-}"); do
