@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "app/bench/quantile.h"
 #include "render/snapshot.h"
 #include "render/window.h"
 #include "video/clock.h"
@@ -58,14 +59,9 @@ static bool move_points(rig *r, int step)
            SIFTCU_OK;
 }
 
-static int compare(const void *a, const void *b)
-{
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 static double median(double ms[TIMED])
 {
-    qsort(ms, TIMED, sizeof *ms, compare);
+    qsort(ms, TIMED, sizeof *ms, bench_compare_doubles);
     return ms[TIMED / 2];
 }
 
