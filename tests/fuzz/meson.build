@@ -1,0 +1,25 @@
+# Each target, NAME.c, with the sources that it tests. For a long search, configure with CC=clang, and then:
+#
+#     ninja -C build tests/fuzz/fuzz-NAME tests/fuzz/libfuzzer-NAME
+#     mkdir corpus && build/tests/fuzz/fuzz-NAME corpus && build/tests/fuzz/libfuzzer-NAME corpus
+fuzz_targets = {
+  'exif': files('../../app/colmap/exif.c'),
+  'nal': files('../../video/nal.c'),
+}
+
+libfuzzer_args = ['-g', '-fsanitize=fuzzer,address,undefined', '-fno-sanitize-recover=all']
+foreach name, tested : fuzz_targets
+  test('fuzz ' + name,
+    executable('fuzz-' + name, name + '.c', 'driver.c', tested, dependencies: app_deps),
+    suite: 'fuzz',
+    timeout: 120,
+  )
+  if cc.get_id() == 'clang'
+    executable('libfuzzer-' + name, name + '.c', tested,
+      dependencies: app_deps,
+      c_args: libfuzzer_args,
+      link_args: libfuzzer_args,
+      build_by_default: false,
+    )
+  endif
+endforeach
