@@ -3,6 +3,11 @@
 #include "core/error.h"
 #include "core/grey.h"
 
+int siftcu_pixel_size(siftcu_format format)
+{
+    return (unsigned)format <= SIFTCU_FORMAT_BGRA8 ? siftcu_pixel_bytes(format) : 0;
+}
+
 static siftcu_status check_size(int width, int height, siftcu_error *err)
 {
     if (width < 1 || height < 1)
@@ -45,7 +50,7 @@ static siftcu_status adopt_pixels(siftcu_image *image, const siftcu_image *given
     SIFTCU_TRY(siftcu_adopt(image, given, "siftcu_image", err));
     if (!image->pixels)
         return SIFTCU_FAIL(err, SIFTCU_ERROR_ARGUMENT, "the image has no pixels");
-    if ((unsigned)image->format > SIFTCU_FORMAT_BGRA8)
+    if (!siftcu_pixel_size(image->format))
         return SIFTCU_FAIL(err, SIFTCU_ERROR_ARGUMENT, "%d is not a pixel format", (int)image->format);
     SIFTCU_TRY(siftcu_check_memory(image->memory, err));
     SIFTCU_TRY(check_size(image->width, image->height, err));

@@ -115,6 +115,9 @@ typedef enum siftcu_format {
     SIFTCU_FORMAT_BGRA8,
 } siftcu_format;
 
+/* In bytes; 0 for a number that is no format. */
+SIFTCU_API int siftcu_pixel_size(siftcu_format format);
+
 typedef struct siftcu_image {
     size_t size;
     const void *pixels; /* the top-left pixel, aligned to one sample */

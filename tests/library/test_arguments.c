@@ -152,6 +152,8 @@ START_TEST(names_are_given_and_null_is_accepted)
     ck_assert_str_ne(siftcu_version(), "");
     ck_assert_str_eq(siftcu_stage_name(SIFTCU_STAGE_TRACK), "track");
     ck_assert_ptr_null(siftcu_stage_name(SIFTCU_STAGE_COUNT));
+    ck_assert_int_eq(siftcu_pixel_size(SIFTCU_FORMAT_BGR8), 3);
+    ck_assert_int_eq(siftcu_pixel_size((siftcu_format)(SIFTCU_FORMAT_BGRA8 + 1)), 0);
     siftcu_free(test_context(), SIFTCU_MEMORY_HOST, NULL);
     siftcu_context_destroy(NULL);
     siftcu_extractor_destroy(NULL);
