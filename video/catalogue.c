@@ -89,7 +89,8 @@ static void read_packet(video_catalogue *catalogue)
     const bool read = video_container_read(&catalogue->container, catalogue->packet);
     catalogue->ended = !read || !note_packet(catalogue, catalogue->packet);
     av_packet_unref(catalogue->packet);
-    if (catalogue->ended && catalogue->count > 0 && (read || video_is_cancelled(catalogue->container.request)))
+    const bool early = read || catalogue->container.out_of_memory || video_is_cancelled(catalogue->container.request);
+    if (catalogue->ended && early && catalogue->count > 0)
         catalogue->count--;
 }
 

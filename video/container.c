@@ -23,6 +23,18 @@ static void name_by_extension(char *name, size_t size, const char *path)
     snprintf(name, size, "input%s", dot && !strpbrk(dot, "/%*?{[") ? dot : "");
 }
 
+/* FFmpeg also gives ENOMEM for an absurd size in a damaged file, but only an allocation that was tried sets errno. */
+static bool ran_out_of_memory(int result)
+{
+    return result == AVERROR(ENOMEM) && errno == ENOMEM;
+}
+
+static bool check_opening(int result, siftcu_error *err)
+{
+    return result >= 0 ||
+           VIDEO_FAIL(err, "%s", ran_out_of_memory(result) ? "out of memory" : NOT_VIDEO ", or too damaged to open");
+}
+
 static bool open_local(video_container *container, const char *path, siftcu_error *err)
 {
     AVFormatContext *format = container->format;
@@ -37,14 +49,14 @@ static bool open_local(video_container *container, const char *path, siftcu_erro
     char name[32];
     name_by_extension(name, sizeof name, path);
     const AVInputFormat *demuxer = NULL;
-    const bool known = av_probe_input_buffer2(container->file, &demuxer, name, NULL, 0, 0) >= 0;
-    if (known && av_match_name(demuxer->name, PLAYLISTS))
+    int result = av_probe_input_buffer2(container->file, &demuxer, name, NULL, 0, 0);
+    if (result >= 0 && av_match_name(demuxer->name, PLAYLISTS))
         return VIDEO_FAIL(err, "a playlist, which would lead to other files or to the network; give what it names");
-    if (known && avformat_open_input(&container->format, name, demuxer, NULL) >= 0)
-        return true;
-    if (container->file->error)
+    if (result >= 0)
+        result = avformat_open_input(&container->format, name, demuxer, NULL);
+    if (result < 0 && container->file->error)
         return VIDEO_FAIL(err, "%s", av_err2str(container->file->error));
-    return VIDEO_FAIL(err, NOT_VIDEO ", or too damaged to open");
+    return check_opening(result, err);
 }
 
 /* An MP4 whose index follows its frames has had them all pass by. */
@@ -72,7 +84,7 @@ static bool probe_streams(AVFormatContext *format, siftcu_error *err)
     for (unsigned i = 0; i < count; i++)
         av_dict_free(&limits[i]);
     av_free(limits);
-    return result >= 0 || VIDEO_FAIL(err, NOT_VIDEO ", or too damaged to open");
+    return check_opening(result, err);
 }
 
 /* FFmpeg also offers cover art, and renderings of text files, as video. */
@@ -243,6 +255,7 @@ bool video_container_read(video_container *container, AVPacket *packet)
         }
         av_packet_unref(packet);
         if (result < 0 && result != AVERROR(EAGAIN)) {
+            container->out_of_memory = ran_out_of_memory(result);
             note_ending(container, result);
             return false;
         }

@@ -27,6 +27,7 @@ typedef struct video_container {
     video_nal_syntax syntax;
     video_faults faults;
     video_container_pass pass;
+    atomic_bool out_of_memory;           /* which ended the packets */
     atomic_uint fingerprint;             /* of the first packet */
     atomic_int_least64_t hidden_packets; /* which an edit list leaves out */
 } video_container;

@@ -149,8 +149,9 @@ static bool fall_back_to_software(video_decoder *decoder, siftcu_error *err)
     decoder->faults.damaged = decoder->packet->flags & AV_PKT_FLAG_CORRUPT;
     if (!open_software(decoder, err))
         return false;
-    decoder->rejected += avcodec_send_packet(decoder->codec, decoder->packet) < 0;
-    return true;
+    const int result = avcodec_send_packet(decoder->codec, decoder->packet);
+    decoder->rejected += result < 0;
+    return result != AVERROR(ENOMEM) || VIDEO_FAIL(err, "out of memory while decoding");
 }
 
 static video_status receive(video_decoder *decoder, AVFrame *frame, siftcu_error *err)

@@ -3,11 +3,19 @@
 
 #include "siftcu.h"
 
+#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* Words a failure as printf does, and gives false for the caller to return. */
 #define VIDEO_FAIL(err, ...) (snprintf((err)->message, sizeof(err)->message, __VA_ARGS__), false)
+
+/* Such a failure says nothing of the input, so it must not count as damage. */
+static inline bool video_lacked_memory(const siftcu_error *err)
+{
+    return strstr(err->message, "out of memory") || strstr(err->message, strerror(ENOMEM));
+}
 
 /* Zeroed memory, or NULL and the failure. */
 static inline void *video_allocate(size_t bytes, siftcu_error *err)

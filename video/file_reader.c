@@ -119,6 +119,10 @@ static video_status read_file(video_reader *base, video_picture *picture, siftcu
     /* A cancelled read can end in the middle of a packet, which is no damage. */
     if (video_is_cancelled(reader->request))
         return VIDEO_END;
+    if (reader->container.out_of_memory) {
+        (void)VIDEO_FAIL(err, "out of memory");
+        return VIDEO_FAILED;
+    }
     if (status == VIDEO_END)
         sum_up(reader, &decoded);
     if (status == VIDEO_FAILED && !now->decoding.lanes && reader->container.pass.failure.message[0])

@@ -89,6 +89,10 @@ static video_status read_folder(video_reader *base, video_picture *picture, sift
             *picture = accept_image(reader, job, index);
             return VIDEO_FRAME;
         }
+        if (video_lacked_memory(&job->failure)) {
+            *err = job->failure;
+            return VIDEO_FAILED;
+        }
         if (base->damage.lost++ == 0)
             (void)VIDEO_FAIL(&base->damage.cause, "%.100s: %.150s", strrchr(job->path, '/') + 1, job->failure.message);
     }
