@@ -6,9 +6,12 @@
 #define MAX_LAG 0.25      /* time lost beyond this is given up, so that no fast-forward follows a stall */
 #define MAX_UNDRAWN 0.1
 #define SMOOTHING 0.1
+#define WARM_UP_FRAMES 4 /* the first few compile shaders and allocate, which says nothing of keeping up */
 
 void pacer_schedule(pacer *pace, const video_frame *frame, double speed, double work, double now)
 {
+    const bool warm = pace->scheduled == WARM_UP_FRAMES;
+    pace->scheduled += !warm;
     if (pace->duration == 0) {
         pace->due = now;
     } else {
@@ -16,7 +19,7 @@ void pacer_schedule(pacer *pace, const video_frame *frame, double speed, double 
         const double interval = gap > 0 && gap <= MAX_INTERVAL ? gap / speed : pace->duration;
         pace->slack += SMOOTHING * (interval - work - pace->slack);
         /* Every frame is tracked. Where that alone is too slow, no dropping would keep up, so time slips instead. */
-        pace->due = fmax(pace->due + interval, now - (pace->slack > 0 ? MAX_LAG : 0));
+        pace->due = fmax(pace->due + interval, now - (warm && pace->slack > 0 ? MAX_LAG : 0));
     }
     pace->time = frame->time;
     pace->duration = frame->duration / speed;

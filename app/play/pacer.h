@@ -10,6 +10,7 @@ typedef struct pacer {
     double time, duration; /* the latest frame's own time, and how long it lasts here; 0 before the first */
     double slack;          /* how much of a frame's interval has lately been left after tracking */
     double last_drawn;
+    int scheduled; /* frames of this input, counted only while it warms up */
 } pacer;
 
 /* Sets `due` for the next frame, which took `work` seconds to obtain. */

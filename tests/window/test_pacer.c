@@ -12,8 +12,8 @@ typedef struct playback {
     double seconds;
 } playback;
 
-/* Frame 100 takes `stall` seconds longer to arrive. */
-static playback simulate(double tracking, double drawing, double stall)
+/* Frame 100 takes `stall` seconds longer to arrive, and the first two take `warm_up` longer to draw. */
+static playback simulate(double tracking, double drawing, double stall, double warm_up)
 {
     pacer pace = {0};
     double now = START;
@@ -24,7 +24,7 @@ static playback simulate(double tracking, double drawing, double stall)
         pacer_schedule(&pace, &(video_frame){.time = i * INTERVAL, .duration = INTERVAL}, 1, work, now);
         now = fmax(now, pace.due);
         if (pacer_admit(&pace, now)) {
-            now += drawing;
+            now += drawing + (i < 2 ? warm_up : 0);
             drawn++;
         }
     }
@@ -33,7 +33,7 @@ static playback simulate(double tracking, double drawing, double stall)
 
 START_TEST(a_fast_machine_draws_every_frame_on_time)
 {
-    const playback result = simulate(0.01, 0.02, 0);
+    const playback result = simulate(0.01, 0.02, 0, 0);
     ck_assert_int_eq(result.drawn, FRAMES);
     ck_assert_double_eq_tol(result.seconds, FRAMES * INTERVAL, INTERVAL);
 }
@@ -41,7 +41,7 @@ END_TEST
 
 START_TEST(slow_drawing_drops_just_enough_to_keep_up)
 {
-    const playback result = simulate(0.01, 0.06, 0);
+    const playback result = simulate(0.01, 0.06, 0, 0);
     ck_assert_double_eq_tol(result.drawn, FRAMES / 2.0, 3);
     ck_assert_double_eq_tol(result.seconds, FRAMES * INTERVAL, 3 * INTERVAL);
 }
@@ -49,13 +49,19 @@ END_TEST
 
 START_TEST(nothing_is_dropped_where_that_would_not_keep_up)
 {
-    ck_assert_int_eq(simulate(0.05, 0.01, 0).drawn, FRAMES);
+    ck_assert_int_eq(simulate(0.05, 0.01, 0, 0).drawn, FRAMES);
 }
 END_TEST
 
 START_TEST(no_fast_forward_follows_a_stall)
 {
-    ck_assert_double_eq_tol(simulate(0.01, 0.01, 3).seconds, FRAMES * INTERVAL + 3, 0.3);
+    ck_assert_double_eq_tol(simulate(0.01, 0.01, 3, 0).seconds, FRAMES * INTERVAL + 3, 0.3);
+}
+END_TEST
+
+START_TEST(the_cost_of_first_use_drops_nothing)
+{
+    ck_assert_int_eq(simulate(0.001, 0.001, 0, 3 * INTERVAL).drawn, FRAMES);
 }
 END_TEST
 
@@ -80,6 +86,7 @@ Suite *pacer_suite(void)
     tcase_add_test(tests, slow_drawing_drops_just_enough_to_keep_up);
     tcase_add_test(tests, nothing_is_dropped_where_that_would_not_keep_up);
     tcase_add_test(tests, no_fast_forward_follows_a_stall);
+    tcase_add_test(tests, the_cost_of_first_use_drops_nothing);
     tcase_add_loop_test(tests, frames_are_due_by_their_timestamps, 1, 3);
     Suite *suite = suite_create("pacer");
     suite_add_tcase(suite, tests);
