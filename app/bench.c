@@ -102,10 +102,8 @@ int command_bench(const options *opts)
     int status = STATUS_DONE;
     for (size_t i = 0; i < sizeof parts / sizeof *parts; i++) {
         const int part_status = parts[i](&settled, &figures);
-        if (part_status == STATUS_FAILED)
-            return STATUS_FAILED;
-        if (interrupt_signal())
-            return STATUS_SIGNAL + interrupt_signal();
+        if (part_status == STATUS_FAILED || part_status > STATUS_SIGNAL)
+            return part_status;
         if (part_status != STATUS_DONE)
             status = part_status;
         settled.context.backend = figures.processor.backend; /* so that `auto` chooses, and explains, once */

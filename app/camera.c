@@ -1,5 +1,6 @@
 /* siftcu camera: plays a camera, or lists cameras and their modes. */
 #include "app/commands.h"
+#include "app/printable.h"
 #include "app/report.h"
 #include "video/camera_device.h"
 
@@ -39,7 +40,10 @@ static bool print_camera(const char *path, void *state)
     siftcu_error err;
     list->cameras++;
     if (video_camera_query(&camera, path, &err)) {
-        printf("%s: %s\n", path, camera.name);
+        char heading[FILENAME_MAX + sizeof camera.name];
+        snprintf(heading, sizeof heading, "%s: %s", path, camera.name);
+        printable_clean(heading);
+        puts(heading);
         print_modes(&camera);
         if (camera.mode_count > 0 && video_camera_choose_mode(&camera, list->wish, &chosen, &err))
             printf("  default: --format %s --size %dx%d --fps %.4g\n", chosen.format, chosen.width, chosen.height,

@@ -304,6 +304,8 @@ static bool read_options(int argc, char **argv, options *opts, option_set *given
         if (result == '?' || result == ':')
             return report_bad_option(result, argv[optind - 1]);
         const int id = result == 'o' ? OUTPUT : result == 'h' ? HELP : result;
+        if (optarg == argv[optind - 1] && strncmp(optarg, "--", 2) == 0) /* the next option, not a file's name */
+            return report_bad_option(':', argv[optind - 2]);
         if (!read_option(id, optarg, opts))
             return false;
         *given |= BIT(id);
@@ -345,6 +347,14 @@ static bool check_usage(const command *chosen, int inputs, option_set given)
     return true;
 }
 
+static bool check_lengths(int argc, char **argv)
+{
+    for (int i = 1; i < argc; i++)
+        if (strlen(argv[i]) >= PATH_MAX)
+            return report_error("the argument after '%s' is longer than %d bytes", argv[i - 1], PATH_MAX - 1);
+    return true;
+}
+
 command_function command_line_parse(int argc, char **argv, options *opts)
 {
     const siftcu_tracker_params tracking = SIFTCU_TRACKER_DEFAULTS;
@@ -355,7 +365,7 @@ command_function command_line_parse(int argc, char **argv, options *opts)
         .ratio = tracking.ratio,
     };
     option_set given = 0;
-    if (!read_options(argc, argv, opts, &given))
+    if (!check_lengths(argc, argv) || !read_options(argc, argv, opts, &given))
         return NULL;
     if (given & (BIT(HELP) | BIT(VERSION)))
         return given & BIT(HELP) ? command_help : command_version;

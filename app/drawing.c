@@ -55,7 +55,7 @@ bool unseen_renderer_open(unseen_renderer *out, const siftcu_context *context, r
                           siftcu_error *err)
 {
     *out = (unseen_renderer){0};
-    if (display_connect(true) == DISPLAY_NONE)
+    if (!display_connect_offscreen())
         return render_fail(err, "SDL can draw neither on a display nor offscreen");
     out->win = window_open_hidden(err);
     out->painter = out->win ? renderer_create(siftcu_context_describe(context)->device, view, err) : NULL;

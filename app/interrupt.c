@@ -1,9 +1,11 @@
 #include "app/interrupt.h"
 
+#include "app/leftovers.h"
 #include "video/clock.h"
 
 #include <signal.h>
 #include <stdatomic.h>
+#include <stdbool.h>
 #include <stddef.h>
 
 /* timeout(1) sends each signal twice, which must not count as insisting. */
@@ -11,13 +13,15 @@
 
 static atomic_int first_signal;
 static _Atomic double first_time;
+static atomic_bool must_finish;
 
 static void on_signal(int number)
 {
     if (!first_signal) {
         first_time = clock_seconds();
         first_signal = number;
-    } else if (clock_seconds() - first_time > REPEAT_SECONDS) {
+    } else if (!must_finish && clock_seconds() - first_time > REPEAT_SECONDS) {
+        leftovers_remove();
         signal(number, SIG_DFL);
         raise(number);
     }
@@ -38,4 +42,9 @@ void interrupt_catch_signals(void)
 int interrupt_signal(void)
 {
     return first_signal;
+}
+
+void interrupt_let_finish(void)
+{
+    must_finish = true;
 }

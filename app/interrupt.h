@@ -1,4 +1,5 @@
-/* SIGINT, SIGTERM and SIGHUP ask the program to stop at the next frame. A second signal ends it at once. */
+/* SIGINT, SIGTERM and SIGHUP ask the program to stop at the next frame. A second signal ends it at once, and
+ * removes the unfinished outputs. */
 #ifndef APP_INTERRUPT_H
 #define APP_INTERRUPT_H
 
@@ -7,5 +8,8 @@ void interrupt_catch_signals(void);
 
 /* The signal that came, or 0. */
 int interrupt_signal(void);
+
+/* From now on a second signal is ignored. Call it before replacing results that are made of many files. */
+void interrupt_let_finish(void);
 
 #endif

@@ -11,11 +11,10 @@ static bool fail(job *work, int input)
     return report_error("%s: %s", work->opts->inputs[input], work->err.message);
 }
 
-/* A signal also ends the wait for a first frame, which is no error. */
-static bool fail_to_open(job *work, int input)
+bool job_fail_to_open(job *work, const char *name)
 {
     work->failed = true;
-    return !interrupt_signal() && fail(work, input);
+    return !interrupt_signal() && report_error("%s: %s", name, work->err.message);
 }
 
 bool job_open(job *work, const options *opts, video_source_params params)
@@ -26,7 +25,7 @@ bool job_open(job *work, const options *opts, video_source_params params)
     for (int i = 0; i < OPTIONS_MAX_INPUTS && opts->inputs[i]; i++) {
         params.input = opts->inputs[i];
         if (!video_source_open(&work->sources[i], &params, &work->err))
-            return fail_to_open(work, i);
+            return job_fail_to_open(work, opts->inputs[i]);
     }
     if (siftcu_context_create(&work->context, &opts->context, &work->err) != SIFTCU_OK) {
         work->failed = true;
@@ -34,7 +33,7 @@ bool job_open(job *work, const options *opts, video_source_params params)
     }
     for (int i = 0; i < OPTIONS_MAX_INPUTS && work->sources[i]; i++)
         if (!video_source_attach(work->sources[i], work->context, &work->err))
-            return fail_to_open(work, i);
+            return job_fail_to_open(work, opts->inputs[i]);
 
     const char *reason_for_cpu = siftcu_context_describe(work->context)->reason_for_cpu;
     if (reason_for_cpu[0])
@@ -86,5 +85,5 @@ int job_close(job *work)
         video_source_close(work->sources[i]);
     }
     siftcu_context_destroy(work->context);
-    return status;
+    return status != STATUS_FAILED && interrupt_signal() ? STATUS_SIGNAL + interrupt_signal() : status;
 }

@@ -17,6 +17,10 @@ typedef struct job {
  * Close the job whether or not this succeeds. */
 bool job_open(job *work, const options *opts, video_source_params params);
 
+/* Fails the job with work->err, for the file of this name. A signal also ends the wait for a first frame, which is not
+ * reported. Returns false. */
+bool job_fail_to_open(job *work, const char *name);
+
 /* Gives NULL at the end of the input, and on a failure. */
 const video_frame *job_read(job *work, int input);
 
@@ -27,7 +31,7 @@ bool job_check(job *work, int input, siftcu_status status);
 
 bool job_is_on_cuda(const job *work);
 
-/* Returns the exit status: failed, damaged (which it reports) or done. */
+/* Returns the exit status: failed, a signal's, damaged (which it reports) or done. */
 int job_close(job *work);
 
 #endif

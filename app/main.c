@@ -1,13 +1,36 @@
 #include "app/command_line.h"
 #include "app/interrupt.h"
+#include "app/output.h"
 #include "app/report.h"
 
-#include <errno.h>
-#include <stdio.h>
-#include <string.h>
+#include <fcntl.h>
+#include <locale.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+/* An output would take the number of a closed one, and with it the messages. Using these fails as before. */
+static void fill_closed_streams(void)
+{
+    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
+        if (fcntl(stream, F_GETFD) < 0)
+            open("/dev/null", stream == STDIN_FILENO ? O_WRONLY : O_RDONLY);
+}
+
+/* Libraries behind the window adopt the environment's locale, for every thread. They need only its characters. */
+static void keep_the_decimal_point(void)
+{
+    const char *all = getenv("LC_ALL");
+    if (all && all[0])
+        setenv("LC_CTYPE", all, true);
+    unsetenv("LC_ALL");
+    setenv("LC_NUMERIC", "C", true);
+    setlocale(LC_NUMERIC, "C");
+}
 
 int main(int argc, char **argv)
 {
+    fill_closed_streams();
+    keep_the_decimal_point();
     options opts;
     const command_function run = command_line_parse(argc, argv, &opts);
     if (!run)
@@ -17,9 +40,6 @@ int main(int argc, char **argv)
 
     const int status = run(&opts);
     if (status == STATUS_FAILED && interrupt_signal() && !report_has_errors())
-        return STATUS_SIGNAL + interrupt_signal(); /* it came while an input was being opened */
-    if (status == STATUS_FAILED || fflush(stdout) == 0)
-        return status;
-    report_error("cannot write standard output: %s", strerror(errno));
-    return STATUS_FAILED;
+        return STATUS_SIGNAL + interrupt_signal(); /* it came before there was anything to keep */
+    return output_flush_printed(status);
 }

@@ -1,5 +1,6 @@
 #include "app/masks.h"
 
+#include "app/interrupt.h"
 #include "app/mask_levels.h"
 #include "app/report.h"
 
@@ -77,7 +78,7 @@ static bool upload(masks *set, const siftcu_image *picture)
            fail(set, "%s", set->work->err.message);
 }
 
-/* Reports any failure. The frame must be released. */
+/* Reports any failure. After a signal it fails, but the job does not. The frame must be released. */
 static video_status read_picture(masks *set, int64_t index, const video_frame **frame)
 {
     siftcu_error *err = &set->work->err;
@@ -85,6 +86,8 @@ static video_status read_picture(masks *set, int64_t index, const video_frame **
         index == set->next_index || video_source_seek(set->source, (video_position){.index = index}, err);
     const video_status status = placed ? video_source_read(set->source, frame, err) : VIDEO_FAILED;
     set->next_index = index + 1;
+    if (interrupt_signal())
+        return VIDEO_FAILED;
     if (status == VIDEO_FAILED) {
         fail(set, "%s", err->message);
     } else if (video_source_is_damaged(set->source)) {
@@ -128,13 +131,20 @@ bool masks_open(masks *set, job *work, int held)
     *set = (masks){.work = work};
     if (!work->opts->mask)
         return true;
-    const video_source_params params = {.input = work->opts->mask, .frames_held = 1, .host_only = true, .alpha = true};
+    const video_source_params params = {
+        .input = work->opts->mask,
+        .frames_held = 1,
+        .host_only = true,
+        .alpha = true,
+        .interrupted = interrupt_signal,
+    };
     if (!video_source_open(&set->source, &params, &work->err) ||
         !video_source_attach(set->source, work->context, &work->err))
-        return fail(set, "%s", work->err.message);
+        return job_fail_to_open(work, params.input);
     set->slots = calloc(held, sizeof *set->slots);
     set->slot_count = set->slots ? held : 0;
-    return set->slots ? load_if_fixed(set) : fail(set, "out of memory");
+    work->failed |= !(set->slots ? load_if_fixed(set) : fail(set, "out of memory"));
+    return !work->failed;
 }
 
 bool masks_attach(masks *set, int64_t index, siftcu_image *image)

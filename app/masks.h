@@ -18,7 +18,8 @@ typedef struct masks {
 bool masks_open(masks *set, job *work, int held);
 void masks_close(masks *set);
 
-/* Gives the image the mask of the frame with this index, unless there are no masks. */
+/* Gives the image the mask of the frame with this index, unless there are no masks. A signal may make it give false
+ * with no failure. */
 bool masks_attach(masks *set, int64_t index, siftcu_image *image);
 
 #endif

@@ -58,19 +58,26 @@ static int run(const options *opts, output *table, output *picture, char summary
     return pictures_close(&set);
 }
 
+static void print_summary(char *summary, bool as_messages)
+{
+    if (!as_messages)
+        fputs(summary, stdout);
+    else
+        for (const char *line = strtok(summary, "\n"); line; line = strtok(NULL, "\n"))
+            report_note("%s", line);
+}
+
 int command_match(const options *opts)
 {
     output_set outputs = {.opts = opts};
     output *table = output_set_open(&outputs, opts->output);
     output *picture = output_set_open(&outputs, opts->picture);
     char summary[MAX_SUMMARY_CHARS] = "";
-    const int status = output_set_close(&outputs, outputs.failed ? STATUS_FAILED : run(opts, table, picture, summary));
-    if (status == STATUS_FAILED)
-        return status;
-    if (!output_set_has_standard(&outputs))
-        fputs(summary, stdout);
-    else
-        for (const char *line = strtok(summary, "\n"); line; line = strtok(NULL, "\n"))
-            report_note("%s", line);
-    return status;
+    const int status = output_set_finish(&outputs, outputs.failed ? STATUS_FAILED : run(opts, table, picture, summary));
+    if (status != STATUS_FAILED)
+        print_summary(summary, output_set_has_standard(&outputs));
+    /* The summary is a result too. One that nobody reads leaves the files complete. */
+    const int printed = output_flush_printed(status);
+    const int closed = output_set_close(&outputs, printed == STATUS_FAILED ? printed : status);
+    return closed == STATUS_FAILED ? closed : printed;
 }

@@ -1,6 +1,6 @@
 writer_sources = files(
-  'option_values.c', 'output.c', 'output_folder.c', 'output_set.c', 'report.c', 'track/csv.c', 'track/files.c',
-  'track/npy.c', 'track/writer.c',
+  'interrupt.c', 'leftovers.c', 'option_values.c', 'output.c', 'output_folder.c', 'output_set.c', 'pipe_writing.c',
+  'printable.c', 'report.c', 'track/csv.c', 'track/files.c', 'track/npy.c', 'track/writer.c',
 )
 app_sources = writer_sources + files(
   'bench.c', 'bench/clip.c', 'bench/figures.c', 'bench/overlay.c', 'bench/timing.c',
@@ -9,7 +9,7 @@ app_sources = writer_sources + files(
   'colmap/views.c', 'colmap/workspace.c',
   'camera.c', 'command_line.c', 'devices.c',
   'extract.c', 'help.c',
-  'interrupt.c', 'job.c', 'main.c', 'mask_levels.c', 'masks.c', 'match.c', 'pairing.c', 'pictures.c', 'pipeline.c',
+  'job.c', 'main.c', 'mask_levels.c', 'masks.c', 'match.c', 'pairing.c', 'pictures.c', 'pipeline.c',
   'play.c', 'play/pacer.c', 'play/viewer.c', 'progress.c', 'spelling.c', 'tally.c', 'target.c', 'track.c',
   'drawing.c', 'match_picture.c', 'play/keys.c', 'play/meters.c', 'play/mouse.c', 'play/player.c', 'track/recorder.c',
 )

@@ -9,12 +9,26 @@
 
 #define MAX_SECONDS 1e9
 #define MAX_RATE 1e6
+#define WHOLE "0123456789"
+#define FRACTION WHOLE "."
+#define SCIENTIFIC FRACTION "eE+-"
+
+/* Reads a number that begins with a digit or a point, and has only the given characters, and steps over it. Gives NaN
+ * for anything else that strtod() would take: spaces, signs, hexadecimal, inf. */
+static double take(const char **text, const char *characters)
+{
+    char *end = NULL;
+    const double number = strtod(*text, &end);
+    const bool plain = end > *text && strchr(FRACTION, **text) && end <= *text + strspn(*text, characters);
+    *text = end;
+    return plain ? number : NAN;
+}
 
 bool option_read_whole(const char *name, const char *text, int least, int most, int *value)
 {
-    char *end = NULL;
-    const long long number = strtoll(text, &end, 10);
-    if (end == text || *end || number < least || number > most)
+    const char *rest = text;
+    const double number = take(&rest, WHOLE);
+    if (*rest || !(number >= least && number <= most))
         return report_error("--%s takes a whole number from %d to %d, not '%s'", name, least, most, text);
     *value = (int)number;
     return true;
@@ -22,33 +36,22 @@ bool option_read_whole(const char *name, const char *text, int least, int most, 
 
 bool option_read_real(const char *name, const char *text, float least, bool closed, float most, float *value)
 {
-    char *end = NULL;
-    const float number = strtof(text, &end);
-    const bool in_range = (closed ? number >= least : number > least) && number <= most; /* false for NaN */
-    if (end == text || *end || !in_range)
-        return report_error("--%s takes a number %s %g, up to %g, not '%s'", name, closed ? "from" : "above", least,
+    const char *rest = text;
+    const double number = take(&rest, SCIENTIFIC);
+    if (*rest || !(number <= most && (closed ? number >= least : (float)number > least)))
+        return report_error("--%s takes a number %s %.7g, up to %.7g, not '%s'", name, closed ? "from" : "above", least,
                             most, text);
-    *value = number;
+    *value = (float)number;
     return true;
-}
-
-/* Reads digits with an optional fraction, and steps over them. Gives NaN if there are none. */
-static double take_number(const char **text)
-{
-    char *end = NULL;
-    const double number = strtod(*text, &end);
-    const bool plain = end > *text && end == *text + strspn(*text, "0123456789.");
-    *text = end;
-    return plain ? number : NAN;
 }
 
 bool option_read_time(const char *name, const char *text, bool allows_zero, double *seconds)
 {
     const char *rest = text;
-    *seconds = take_number(&rest);
+    *seconds = take(&rest, FRACTION);
     for (int colons = 0; colons < 2 && *rest == ':'; colons++) {
         rest++;
-        const double sixtieths = take_number(&rest);
+        const double sixtieths = take(&rest, FRACTION);
         *seconds = sixtieths < 60 && *seconds == floor(*seconds) ? 60 * *seconds + sixtieths : NAN;
     }
     return (!*rest && *seconds <= MAX_SECONDS && (allows_zero || *seconds > 0)) ||
@@ -59,10 +62,10 @@ bool option_read_time(const char *name, const char *text, bool allows_zero, doub
 bool option_read_rate(const char *name, const char *text, double *rate)
 {
     const char *rest = text;
-    *rate = take_number(&rest);
+    *rate = take(&rest, FRACTION);
     if (*rest == '/') {
         rest++;
-        *rate /= take_number(&rest);
+        *rate /= take(&rest, FRACTION);
     }
     return (!*rest && *rate >= 1 / MAX_RATE && *rate <= MAX_RATE) ||
            report_error("--%s takes frames a second, such as 30 or 30000/1001, not '%s'", name, text);
@@ -70,9 +73,12 @@ bool option_read_rate(const char *name, const char *text, double *rate)
 
 bool option_read_size(const char *name, const char *text, int *width, int *height)
 {
-    char *end = NULL;
-    const long across = strtol(text, &end, 10), down = *end == 'x' ? strtol(end + 1, &end, 10) : 0;
-    if (*end || across < 1 || down < 1 || across > SIFTCU_MAX_SIDE || down > SIFTCU_MAX_SIDE)
+    const char *rest = text;
+    const double across = take(&rest, WHOLE);
+    const bool has_cross = *rest == 'x';
+    rest += has_cross;
+    const double down = take(&rest, WHOLE);
+    if (!has_cross || *rest || !(across >= 1 && down >= 1 && across <= SIFTCU_MAX_SIDE && down <= SIFTCU_MAX_SIDE))
         return report_error("--%s takes a size such as 1280x720, not '%s'", name, text);
     *width = (int)across;
     *height = (int)down;

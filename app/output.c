@@ -1,16 +1,22 @@
 #include "app/output.h"
 
+#include "app/leftovers.h"
+#include "app/pipe_writing.h"
 #include "app/report.h"
 #include "video/folder.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <signal.h>
 #include <stdarg.h>
+#include <stdio_ext.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 #define BUFFER_BYTES (1 << 18)
+#define PARTIAL ".partial"
 
 static bool is_same_file(const struct stat *a, const struct stat *b)
 {
@@ -66,9 +72,9 @@ static mode_t new_file_mode(void)
 }
 
 /* Takes the descriptor over. */
-static FILE *stream_on(int descriptor)
+static FILE *stream_on(const output *out, int descriptor)
 {
-    FILE *file = descriptor < 0 ? NULL : fdopen(descriptor, "w");
+    FILE *file = descriptor < 0 ? NULL : out->temporary_path ? fdopen(descriptor, "w") : pipe_stream(descriptor);
     if (!file && descriptor >= 0)
         close(descriptor);
     return file;
@@ -87,17 +93,18 @@ static FILE *open_beside(output *out, char *path, mode_t mode)
         return NULL;
     }
     out->temporary_path = temporary;
+    leftovers_add(temporary);
     (void)fchmod(descriptor, mode); /* some file systems have no modes */
-    return stream_on(descriptor);
+    return stream_on(out, descriptor);
 }
 
 static FILE *open_existing(output *out)
 {
     out->is_standard = is_standard_output(&out->place);
     if (out->is_standard)
-        return stream_on(dup(STDOUT_FILENO));
+        return stream_on(out, dup(STDOUT_FILENO));
     if (!S_ISREG(out->place.st_mode))
-        return fopen(out->name, "w");
+        return stream_on(out, pipe_open(out->name));
     if (access(out->name, W_OK) != 0)
         return NULL;
     /* Resolved, so that a symbolic link stays one. */
@@ -140,7 +147,8 @@ bool output_open(output *out, const options *opts, const char *name)
         out->file = open_new(out);
     }
     if (!out->file) {
-        fail(out, errno);
+        if (errno != EPIPE) /* a signal ended the wait for a reader */
+            fail(out, errno);
         discard(out);
         return false;
     }
@@ -199,6 +207,16 @@ int output_finish(output *out, int status)
     return STATUS_FAILED;
 }
 
+int output_flush_printed(int status)
+{
+    output standard = {.name = "-"};
+    if ((__fpending(stdout) > 0 && !pipe_wait_for_room(STDOUT_FILENO)) || fflush(stdout) != 0 || ferror(stdout))
+        standard.error = errno;
+    __fpurge(stdout); /* or exit() would try again */
+    clearerr(stdout);
+    return output_finish(&standard, status);
+}
+
 static bool rename_to(output *out, const char *path)
 {
     if (rename(out->temporary_path, path) != 0)
@@ -208,12 +226,20 @@ static bool rename_to(output *out, const char *path)
     return true;
 }
 
+char *output_partial_name(const char *path, bool has_extension)
+{
+    const char *name = base_name(path), *dot = strrchr(name, '.');
+    const int room = NAME_MAX - (int)strlen(PARTIAL);
+    const char *extension = has_extension && dot && (int)strlen(dot) < room ? dot : strchr(name, '\0');
+    const char *stem_end = name + MIN(extension - name, room - (int)strlen(extension));
+    char *partial = NULL;
+    return asprintf(&partial, "%.*s" PARTIAL "%s", (int)(stem_end - path), path, extension) < 0 ? NULL : partial;
+}
+
 static bool rename_as_partial(output *out)
 {
-    const char *dot = strrchr(base_name(out->path), '.');
-    const char *extension = dot ? dot : strchr(out->path, '\0');
-    char *partial = NULL;
-    if (asprintf(&partial, "%.*s.partial%s", (int)(extension - out->path), out->path, extension) < 0)
+    char *partial = output_partial_name(out->path, true);
+    if (!partial)
         return fail(out, ENOMEM);
     struct stat file;
     const bool renamed = stat(partial, &file) == 0 && output_is_an_input(out->opts, &file)

@@ -37,6 +37,12 @@ bool output_deliver(output *out);
 /* Ends the writing. Returns the run's exit status: `status`, a failure, or SIGPIPE's if the reader has gone. */
 int output_finish(output *out, int status);
 
+/* The same for what was printed on stdout so far. */
+int output_flush_printed(int status);
+
+/* F.partial.EXT or F.partial, less the end of F if the name would be too long. Free it. NULL without memory. */
+char *output_partial_name(const char *path, bool has_extension);
+
 /* Finishes, and by the status the file is discarded (failed), named F.partial.EXT (a signal), or given its own name.
  * Returns the status, or a failure of its own. */
 int output_close(output *out, int status);

@@ -1,5 +1,7 @@
 #include "app/output_folder.h"
 
+#include "app/interrupt.h"
+#include "app/leftovers.h"
 #include "app/report.h"
 
 #include <dirent.h>
@@ -47,8 +49,10 @@ bool output_folder_open(output_folder *folder, const char *name)
         folder->path = realpath(name, NULL);
     if (folder->path && asprintf(&folder->waiting_path, "%s/.siftcu-XXXXXX", folder->path) < 0)
         folder->waiting_path = NULL;
-    if (folder->waiting_path && mkdtemp(folder->waiting_path))
+    if (folder->waiting_path && mkdtemp(folder->waiting_path)) {
+        leftovers_add(folder->waiting_path);
         return true;
+    }
     report_error("cannot write %s: %s", name, strerror(errno));
     release(folder, false);
     return false;
@@ -80,17 +84,18 @@ static bool move_into(const output_folder *folder, const char *path)
 
 static bool move_as_partial(const output_folder *folder)
 {
-    char partial[2 * PATH_MAX];
-    snprintf(partial, sizeof partial, "%s.partial", folder->path);
-    const bool moved = move_into(folder, partial);
+    char *partial = output_partial_name(folder->path, false);
+    const bool moved = partial ? move_into(folder, partial) : report_error("out of memory");
     if (moved)
         report_note("interrupted; the results so far are in %s", partial);
+    free(partial);
     return moved;
 }
 
 int output_folder_close(output_folder *folder, int status)
 {
     status = output_finish(&folder->current, status);
+    interrupt_let_finish();
     if (status == STATUS_FAILED)
         clear_out(folder->waiting_path, -1);
     else if (!(status > STATUS_SIGNAL ? move_as_partial(folder) : move_into(folder, folder->path)))

@@ -40,15 +40,18 @@ bool output_set_has_standard(const output_set *set)
     return false;
 }
 
-int output_set_close(output_set *set, int status)
+int output_set_finish(output_set *set, int status)
 {
     if (set->failed)
         status = STATUS_FAILED;
     for (int i = 0; i < set->count; i++)
         status = output_finish(&set->files[i], status);
-    if (set->has_folder)
-        status = output_finish(&set->folder.current, status);
+    return set->has_folder ? output_finish(&set->folder.current, status) : status;
+}
 
+int output_set_close(output_set *set, int status)
+{
+    status = output_set_finish(set, status);
     for (int i = 0; i < set->count; i++)
         status = output_close(&set->files[i], status);
     /* Last, so that a new folder is empty again after a failure. */

@@ -23,6 +23,9 @@ output *output_set_open(output_set *set, const char *name);
 /* Whether one of the outputs is standard output, or was. */
 bool output_set_has_standard(const output_set *set);
 
+/* As output_finish(). */
+int output_set_finish(output_set *set, int status);
+
 /* As output_close(). No output takes its name unless every one is complete. */
 int output_set_close(output_set *set, int status);
 

@@ -1,5 +1,9 @@
 #include "app/pictures.h"
 
+#include "app/report.h"
+
+#include <inttypes.h>
+
 /* COLMAP doubles a photograph of up to this many pixels a side. */
 #define MAX_DOUBLED_SIDE 3200
 
@@ -9,6 +13,14 @@ siftcu_upscale pictures_choose_upscale(siftcu_upscale wanted, const video_frame 
     return wanted == SIFTCU_UPSCALE_AUTO && is_small ? SIFTCU_UPSCALE_ON : wanted;
 }
 
+static void note_choice_of_frame(const job *work, int input, const video_frame *frame)
+{
+    const video_info *source = video_source_describe(work->sources[input]);
+    if (!source->still && (!source->images || source->seekable) && work->opts->video.start == 0)
+        report_note("%s is not a single image, so this uses its frame %" PRId64 "; --start chooses another",
+                    work->opts->inputs[input], frame->index);
+}
+
 static bool submit(pictures *set, int input)
 {
     job *work = &set->work;
@@ -16,8 +28,9 @@ static bool submit(pictures *set, int input)
     if (!frame)
         return false;
     siftcu_image image = frame->image;
-    if (!masks_attach(&set->masks, input, &image))
+    if (!masks_attach(&set->masks, work->opts->inputs[1] ? input : frame->index, &image))
         return false;
+    note_choice_of_frame(work, input, frame);
     siftcu_extractor_params params = work->opts->extraction;
     if (video_source_describe(work->sources[input])->images)
         params.upscale = pictures_choose_upscale(params.upscale, frame);
@@ -30,15 +43,13 @@ bool pictures_extract(pictures *set, const options *opts)
 {
     *set = (pictures){0};
     job *work = &set->work;
-    if (!job_open(work, opts,
-                  (video_source_params){.frames_held = 1, .max_frames = 1, .display = opts->picture != NULL}) ||
-        !masks_open(&set->masks, work, 1))
-        return false;
-    for (int i = 0; i < OPTIONS_MAX_INPUTS && opts->inputs[i]; i++)
-        if (!submit(set, i) ||
-            !job_check(work, i, siftcu_extractor_wait(set->extractors[i], &set->features[i], &work->err)))
-            return false;
-    return true;
+    const video_source_params source = {.frames_held = 1, .max_frames = 1, .display = opts->picture != NULL};
+    bool sound = job_open(work, opts, source) && masks_open(&set->masks, work, 1);
+    for (int i = 0; sound && i < OPTIONS_MAX_INPUTS && opts->inputs[i]; i++)
+        sound = submit(set, i) &&
+                job_check(work, i, siftcu_extractor_wait(set->extractors[i], &set->features[i], &work->err));
+    work->failed = !sound; /* also where a signal left no error */
+    return sound;
 }
 
 int pictures_close(pictures *set)

@@ -6,7 +6,7 @@
 
 typedef struct pictures {
     job work;
-    masks masks;                                   /* a folder has one for each input */
+    masks masks;                                   /* of two inputs, a folder has one for each */
     const video_frame *frames[OPTIONS_MAX_INPUTS]; /* ready for display if --picture was given */
     siftcu_extractor *extractors[OPTIONS_MAX_INPUTS];
     const siftcu_features *features[OPTIONS_MAX_INPUTS]; /* in host memory */

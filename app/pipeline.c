@@ -103,8 +103,10 @@ static void submit_next_frame(pipeline *pipe)
     if (looped)
         siftcu_tracker_restart(pipe->tracker);
     siftcu_image image = frame->image;
-    if (!masks_attach(&pipe->masks, frame->index, &image))
+    if (!masks_attach(&pipe->masks, frame->index, &image)) {
+        pipe->input_ended = true;
         return;
+    }
     pipe->masks_in_flight[pipe->submitted % pipe->depth] = image.mask;
     pipe->in_flight[pipe->submitted % pipe->depth] = frame;
     if (submit(pipe, pipe->submitted))
@@ -204,7 +206,8 @@ int pipeline_close(pipeline *pipe)
     siftcu_tracker_destroy(pipe->tracker);
     target_free(&pipe->target);
     masks_close(&pipe->masks);
+    pipe->work.failed |= pipe->received == 0 && interrupt_signal(); /* there is nothing to keep */
     const int status = job_close(&pipe->work);
     free(pipe);
-    return status != STATUS_FAILED && interrupt_signal() ? STATUS_SIGNAL + interrupt_signal() : status;
+    return status;
 }

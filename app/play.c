@@ -1,11 +1,14 @@
 /* siftcu play: shows each tracked frame when it is due, and obeys the user in between. */
 #include "app/commands.h"
+#include "app/leftovers.h"
 #include "app/output.h"
 #include "app/play/keys.h"
 #include "app/play/mouse.h"
 #include "app/report.h"
 
 #include <math.h>
+#include <stdlib.h>
+#include <unistd.h>
 
 #define LONGEST_SLEEP 0.25 /* seconds; a signal does not wake a window that waits for events */
 
@@ -44,10 +47,12 @@ static void run(player *play)
 }
 
 /* Writes the last frame shown to `screenshot`, unless that is NULL. Returns the exit status. */
-static int play_in_window(const options *opts, FILE *screenshot)
+static int play_in_window(const options *opts, FILE *screenshot, bool holds_still)
 {
     player play;
     if (player_open(&play, opts)) {
+        if (holds_still)
+            player_hold_still(&play);
         run(&play);
         viewer *view = &play.view;
         view->failed = view->failed || (screenshot && !viewer_write_png(view, screenshot, opts->output));
@@ -75,27 +80,44 @@ static int play_unseen(const options *opts)
 static int play_for_screenshot(const options *opts, display_kind display)
 {
     output screenshot;
-    if (display == DISPLAY_NONE) {
+    if (display == DISPLAY_NONE && !display_connect_offscreen()) {
         report_error("cannot write %s: SDL can draw neither on a display nor offscreen", opts->output);
         return STATUS_FAILED;
     }
     if (!output_open(&screenshot, opts, opts->output))
         return STATUS_FAILED;
-    const int status = play_in_window(opts, screenshot.file);
+    const int status = play_in_window(opts, screenshot.file, false);
     if (ftell(screenshot.file) != 0)
         return output_close(&screenshot, status);
     output_close(&screenshot, STATUS_FAILED); /* it ended before the first frame, so there is nothing to keep */
     return status;
 }
 
+static bool uses_display;
+
+/* Xlib calls exit() when its server goes or the window is destroyed. Other threads are still at work then, so the
+ * libraries' own exit handlers must not run. */
+static void end_without_display(void)
+{
+    if (!uses_display)
+        return;
+    report_error("the display or the window has gone");
+    leftovers_remove();
+    _exit(STATUS_FAILED);
+}
+
 int command_play(const options *opts)
 {
-    const display_kind display = display_connect(opts->output != NULL);
+    uses_display = true;
+    atexit(end_without_display);
+    const display_kind display = display_connect();
     options chosen = *opts;
     chosen.loop |= opts->no_command && display == DISPLAY_VISIBLE;
+    const bool holds_still = display == DISPLAY_VISIBLE && !opts->loop && !opts->frames && opts->video.duration == 0;
     const int status = opts->output              ? play_for_screenshot(&chosen, display)
                        : display == DISPLAY_NONE ? play_unseen(&chosen)
-                                                 : play_in_window(&chosen, NULL);
+                                                 : play_in_window(&chosen, NULL, holds_still);
     display_disconnect();
+    uses_display = false;
     return status;
 }

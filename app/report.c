@@ -1,6 +1,8 @@
 #include "app/report.h"
 
-#include <ctype.h>
+#include "app/pipe_writing.h"
+#include "app/printable.h"
+
 #include <limits.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -13,29 +15,15 @@ static _Atomic bool has_errors;
 static int status_chars; /* that the terminal shows */
 static char last_line[2 * PATH_MAX];
 
-void report_hide_password(char *text)
-{
-    char *authority = strstr(text, "://");
-    if (!authority)
-        return;
-    authority += strlen("://");
-    const char *host = memrchr(authority, '@', strcspn(authority, "/ "));
-    if (host)
-        memmove(authority, host + 1, strlen(host + 1) + 1);
-}
-
 __attribute__((format(printf, 1, 0))) static void print_line(const char *format, va_list arguments)
 {
     char line[sizeof last_line];
     vsnprintf(line, sizeof line, format, arguments);
-    report_hide_password(line);
-    /* A file's name must not break the line or command the terminal. */
-    for (char *c = line; *c; c++)
-        if (iscntrl((unsigned char)*c))
-            *c = '?';
+    printable_hide_passwords(line);
+    printable_clean(line);
     report_clear_status();
     /* `bench` opens its input several times, and would say the same of it each time. */
-    if (strcmp(line, last_line) != 0)
+    if (strcmp(line, last_line) != 0 && pipe_wait_for_room(STDERR_FILENO))
         fprintf(stderr, "siftcu: %s\n", line);
     memcpy(last_line, line, sizeof line);
 }
@@ -63,7 +51,7 @@ void report_note(const char *format, ...)
 void report_status(const char *format, ...)
 {
     struct winsize terminal;
-    if (notes_hidden || ioctl(STDERR_FILENO, TIOCGWINSZ, &terminal) != 0)
+    if (notes_hidden || ioctl(STDERR_FILENO, TIOCGWINSZ, &terminal) != 0 || !pipe_wait_for_room(STDERR_FILENO))
         return;
     char line[128];
     /* A line that wrapped could not be replaced. */
@@ -78,7 +66,7 @@ void report_status(const char *format, ...)
 
 void report_clear_status(void)
 {
-    if (status_chars > 0)
+    if (status_chars > 0 && pipe_wait_for_room(STDERR_FILENO))
         fprintf(stderr, "\r%*s\r", status_chars, "");
     status_chars = 0;
 }

@@ -12,7 +12,7 @@ enum {
     STATUS_SIGNAL = 128, /* plus the signal's number */
 };
 
-/* Prints one line after "siftcu: ". Returns false, for a failing function to pass on. */
+/* Prints one line after "siftcu: ", made printable. Returns false, for a failing function to pass on. */
 bool report_error(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 /* The same for what is not a failure, unless --quiet was given. */
@@ -21,9 +21,6 @@ void report_note(const char *format, ...) __attribute__((format(printf, 1, 2)));
 /* Shows a line that the next one replaces, if standard error is a terminal and --quiet was not given. */
 void report_status(const char *format, ...) __attribute__((format(printf, 1, 2)));
 void report_clear_status(void);
-
-/* Takes the user's name and password out of a URL in the text. Every line printed gets this. */
-void report_hide_password(char *text);
 
 /* Whether any error has been printed. */
 bool report_has_errors(void);

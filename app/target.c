@@ -1,6 +1,6 @@
 #include "app/target.h"
 
-#include "app/report.h"
+#include "app/interrupt.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -10,7 +10,13 @@ bool target_load(job *work, siftcu_tracker *tracker)
     const char *name = work->opts->target;
     if (!name)
         return true;
-    const video_source_params params = {.input = name, .frames_held = 1, .max_frames = 1, .host_only = true};
+    const video_source_params params = {
+        .input = name,
+        .frames_held = 1,
+        .max_frames = 1,
+        .host_only = true,
+        .interrupted = interrupt_signal,
+    };
     video_source *source = NULL;
     const video_frame *frame = NULL;
     const bool read = video_source_open(&source, &params, &work->err) &&
@@ -19,8 +25,9 @@ bool target_load(job *work, siftcu_tracker *tracker)
     const bool damaged = read && video_source_is_damaged(source);
     const bool loaded = read && !damaged && siftcu_tracker_set_target(tracker, &frame->image, &work->err) == SIFTCU_OK;
     video_source_close(source);
-    work->failed |= !loaded;
-    return loaded || report_error("%s: %s", name, damaged ? "the file is damaged" : work->err.message);
+    if (damaged)
+        work->err = (siftcu_error){"the file is damaged"};
+    return loaded || job_fail_to_open(work, name);
 }
 
 static siftcu_status aim(siftcu_tracker *tracker, const target_choice *choice, siftcu_error *err)
@@ -37,11 +44,7 @@ bool target_restore(const target_choice *choice, job *work, siftcu_tracker *trac
 static bool cut_out(siftcu_image *cutting, siftcu_context *context, const siftcu_image *frame,
                     const target_region *region, siftcu_error *err)
 {
-    static const int pixel_bytes[] = {
-        [SIFTCU_FORMAT_GREY8] = 1, [SIFTCU_FORMAT_GREY16] = 2, [SIFTCU_FORMAT_GREY_FLOAT] = 4, [SIFTCU_FORMAT_RGB8] = 3,
-        [SIFTCU_FORMAT_BGR8] = 3,  [SIFTCU_FORMAT_RGBA8] = 4,  [SIFTCU_FORMAT_BGRA8] = 4,
-    };
-    const int pixel = pixel_bytes[frame->format];
+    const int pixel = siftcu_pixel_size(frame->format);
     const size_t bytes = (region->height - 1) * frame->stride + region->width * pixel;
     const uint8_t *first = (const uint8_t *)frame->pixels + region->top * frame->stride + region->left * pixel;
     void *copy = malloc(bytes);

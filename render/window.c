@@ -18,19 +18,26 @@ static bool is_offscreen(void)
     return strcmp(SDL_GetCurrentVideoDriver(), "offscreen") == 0;
 }
 
-display_kind display_connect(bool must_draw)
+static bool connect_to(const char *drivers, SDL_HintPriority priority)
 {
-    /* Left to itself, SDL would take over the console or open a window that nobody can see. */
-    SDL_SetHintWithPriority(SDL_HINT_VIDEODRIVER, getenv("WAYLAND_DISPLAY") ? "x11,wayland" : "x11", SDL_HINT_DEFAULT);
+    SDL_SetHintWithPriority(SDL_HINT_VIDEODRIVER, drivers, priority);
     SDL_SetHint(SDL_HINT_VIDEO_X11_NET_WM_BYPASS_COMPOSITOR, "0");
     SDL_SetHint(SDL_HINT_MOUSE_FOCUS_CLICKTHROUGH, "1");
     SDL_SetHint(SDL_HINT_NO_SIGNAL_HANDLERS, "1");
-    if (SDL_Init(SDL_INIT_VIDEO) != 0) {
-        SDL_SetHintWithPriority(SDL_HINT_VIDEODRIVER, "offscreen", SDL_HINT_OVERRIDE);
-        if (!must_draw || SDL_Init(SDL_INIT_VIDEO) != 0)
-            return DISPLAY_NONE;
-    }
+    return SDL_Init(SDL_INIT_VIDEO) == 0;
+}
+
+display_kind display_connect(void)
+{
+    /* Left to itself, SDL would take over the console or open a window that nobody can see. */
+    if (!connect_to(getenv("WAYLAND_DISPLAY") ? "x11,wayland" : "x11", SDL_HINT_DEFAULT))
+        return DISPLAY_NONE;
     return is_offscreen() ? DISPLAY_OFFSCREEN : DISPLAY_VISIBLE;
+}
+
+bool display_connect_offscreen(void)
+{
+    return connect_to("offscreen,x11", SDL_HINT_OVERRIDE); /* some builds of SDL lack the first */
 }
 
 void display_disconnect(void)

@@ -12,9 +12,10 @@ typedef enum display_kind {
 
 typedef struct window window;
 
-/* Comes before any window. It goes offscreen if SDL_VIDEODRIVER says so, or if there is no display and the caller
- * must draw. Disconnect afterwards, whatever it returned. */
-display_kind display_connect(bool must_draw);
+/* One of these comes before any window. The first goes offscreen only if SDL_VIDEODRIVER says so. The second leaves the
+ * display alone, which may lack OpenGL or go away. Disconnect afterwards, whatever they returned. */
+display_kind display_connect(void);
+bool display_connect_offscreen(void);
 void display_disconnect(void);
 
 /* Takes the size of the picture to show, and keeps its shape but suits the screen. */

@@ -49,7 +49,7 @@ bool bench_clip_load(bench_clip *clip, job *work)
             break;
         video_source_release(work->sources[0]);
     }
-    return !work->failed;
+    return !work->failed && clip->count > 0; /* a signal may come first */
 }
 
 void bench_clip_free(bench_clip *clip, const job *work)

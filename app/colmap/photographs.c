@@ -20,7 +20,9 @@ static bool add_photograph(view_list *list, masks *mask_set, const video_frame *
         .upscale = pictures_choose_upscale(list->opts->extraction.upscale, frame),
     };
     exif_describe(&source, path);
-    return masks_attach(mask_set, frame->index, &source.image) && view_list_add(list, mask_set->work->context, &source);
+    if (!masks_attach(mask_set, frame->index, &source.image))
+        return !mask_set->work->failed;
+    return view_list_add(list, mask_set->work->context, &source);
 }
 
 bool views_from_photographs(view_list *list, job *work)

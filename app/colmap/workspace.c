@@ -1,5 +1,7 @@
 #include "app/colmap/workspace.h"
 
+#include "app/interrupt.h"
+#include "app/leftovers.h"
 #include "app/output.h"
 #include "app/report.h"
 #include "video/folder.h"
@@ -81,6 +83,7 @@ bool workspace_open(workspace *space, const options *opts)
     space->is_new = mkdir(folder, 0777) == 0;
     if (!check((space->is_new || errno == EEXIST) && mkdtemp(space->waiting.text), folder))
         return false;
+    leftovers_add(space->waiting.text);
     /* SQLite may take a name that begins with "file:" for a URI. */
     space->database = join(folder[0] == '/' ? "/" : ".", join(space->waiting.text, DATABASE).text);
     return true;
@@ -192,6 +195,7 @@ static int remove_entry(const char *name, const struct stat *file, int kind, str
 int workspace_close(workspace *space, const view_list *list, int status)
 {
     const options *opts = space->opts;
+    interrupt_let_finish();
     if (status != STATUS_FAILED && !(status > STATUS_SIGNAL ? publish_as_partial(space, list)
                                                             : publish(space, list, opts->output, opts->overwrite)))
         status = STATUS_FAILED;

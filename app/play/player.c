@@ -214,6 +214,11 @@ void player_set_paused(player *play, bool paused)
     restart_clock(play);
 }
 
+void player_hold_still(player *play)
+{
+    player_set_paused(play, describe(play)->still);
+}
+
 void player_set_held(player *play, bool held)
 {
     play->held = held;
@@ -284,9 +289,10 @@ void player_switch_to(player *play, const char *path)
     close_input(play->input);
     play->input = input;
     play->rewinds_at_end = false;
+    play->pace.scheduled = 0;
     renderer_unpin(play->view.painter);
     layout_reset(renderer_layout(play->view.painter));
     viewer_name_input(&play->view, path);
     start_afresh(play);
-    player_set_paused(play, describe(play)->still); /* or it would be gone at once */
+    player_hold_still(play);
 }

@@ -48,6 +48,9 @@ const pipeline_step *player_current_step(player *play);
 void player_set_paused(player *play, bool paused);
 void player_set_held(player *play, bool held);
 
+/* Pauses an image, which would be gone at once, and lets a video play. */
+void player_hold_still(player *play);
+
 /* Pauses, and goes one frame on or back. */
 void player_step(player *play, bool forwards);
 

@@ -1,5 +1,6 @@
 #include "app/play/viewer.h"
 
+#include "app/printable.h"
 #include "app/report.h"
 #include "render/snapshot.h"
 #include "video/clock.h"
@@ -36,9 +37,10 @@ void viewer_close(viewer *view)
 
 void viewer_name_input(viewer *view, const char *input)
 {
-    char title[FILENAME_MAX];
+    char title[FILENAME_MAX + sizeof " - siftcu"];
     snprintf(title, sizeof title, "%s - siftcu", input);
-    report_hide_password(title);
+    printable_hide_passwords(title);
+    printable_clean(title);
     window_set_title(view->win, basename(title));
 }
 
@@ -114,6 +116,7 @@ void viewer_say(viewer *view, const char *format, ...)
     va_start(values, format);
     vsnprintf(view->message, sizeof view->message, format, values);
     va_end(values);
+    printable_clean(view->message);
     view->message_until = clock_seconds() + MOMENT;
     view->stale = true;
 }
