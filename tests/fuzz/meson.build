@@ -3,6 +3,10 @@
 #     ninja -C build tests/fuzz/fuzz-NAME tests/fuzz/libfuzzer-NAME
 #     mkdir corpus && build/tests/fuzz/fuzz-NAME corpus && build/tests/fuzz/libfuzzer-NAME corpus
 fuzz_targets = {
+  'command_line': files(
+    '../../app/command_line.c', '../../app/option_values.c', '../../app/printable.c', '../../app/spelling.c',
+  ),
+  'decimal': [],
   'exif': files('../../app/colmap/exif.c'),
   'nal': files('../../video/nal.c'),
 }
