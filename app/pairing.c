@@ -40,36 +40,15 @@ static bool match(pairing *found, pictures *set)
     return listed;
 }
 
-static bool fit_model(pairing *found, job *work, siftcu_model model)
-{
-    siftcu_fit_params params = SIFTCU_FIT_DEFAULTS;
-    params.model = found->model = model;
-    return job_check(
-        work, 0,
-        siftcu_fit_pairs(work->context, &params, found->pairs, found->count, &found->fit, found->inliers, &work->err));
-}
-
-/* Without parallax, any number of fundamental matrices fit, each taking in outliers of its own. */
-static bool fit_rigid_scene(pairing *found, job *work)
-{
-    const float flat_share = 0.97f;
-    if (!fit_model(found, work, SIFTCU_MODEL_HOMOGRAPHY))
-        return false;
-    const int on_plane = found->fit.inliers;
-    if (!fit_model(found, work, SIFTCU_MODEL_FUNDAMENTAL))
-        return false;
-    const bool flat = found->fit.found && (float)on_plane > flat_share * (float)found->fit.inliers;
-    return !flat || fit_model(found, work, SIFTCU_MODEL_HOMOGRAPHY);
-}
-
 bool pairing_find(pairing *found, pictures *set)
 {
     *found = (pairing){0};
     job *work = &set->work;
-    if (!match(found, set))
-        return false;
-    return work->opts->model == SIFTCU_MODEL_FUNDAMENTAL ? fit_rigid_scene(found, work)
-                                                         : fit_model(found, work, SIFTCU_MODEL_HOMOGRAPHY);
+    siftcu_fit_params params = SIFTCU_FIT_DEFAULTS;
+    params.model = work->opts->model;
+    return match(found, set) && job_check(work, 0,
+                                          siftcu_fit_simplest(work->context, &params, found->pairs, found->count,
+                                                              &found->model, &found->fit, found->inliers, &work->err));
 }
 
 void pairing_free(pairing *found)

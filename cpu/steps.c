@@ -3,6 +3,7 @@
 #include "cpu/parallel.h"
 #include "cpu/search.h"
 
+#include "core/geometry/fit_steps.h"
 #include "core/tracking/publish.h"
 #include "core/tracking/target.h"
 

@@ -1,5 +1,6 @@
 #include "gpu/parallel.cuh"
 
+#include "core/geometry/fit_steps.h"
 #include "core/tracking/publish.h"
 #include "core/tracking/target.h"
 

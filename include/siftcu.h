@@ -314,6 +314,13 @@ SIFTCU_API siftcu_status siftcu_fit_pairs(siftcu_context *context, const siftcu_
                                           const siftcu_pair *pairs, int count, siftcu_fit *fit, bool *inliers,
                                           siftcu_error *err);
 
+/* The same, for views that may have no parallax: then any number of fundamental matrices fit, each with outliers of its
+ * own. If one is asked for and a homography explains 97% as many pairs, this gives the homography. *model says which
+ * it gave. */
+SIFTCU_API siftcu_status siftcu_fit_simplest(siftcu_context *context, const siftcu_fit_params *params,
+                                             const siftcu_pair *pairs, int count, siftcu_model *model, siftcu_fit *fit,
+                                             bool *inliers, siftcu_error *err);
+
 /* ---- Tracking ---- */
 
 typedef struct siftcu_tracker_params {

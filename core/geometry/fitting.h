@@ -40,12 +40,14 @@ typedef struct siftcu_fitting {
 typedef struct siftcu_fit_job {
     siftcu_fitting fitting;
     siftcu_model model;
+    int *guesses_needed; /* at most the fitting's guess_count */
     siftcu_fit *fit;
     bool *inliers;
 } siftcu_fit_job;
 
-/* Its steps, in order: see core/parallel.h and core/geometry/ransac.h. */
-#define SIFTCU_FIT_STEPS(WIDE, CREW) WIDE(siftcu_guess_fit) CREW(siftcu_end_fit)
+/* Its steps, in order: see core/parallel.h and core/geometry/fit_steps.h. */
+#define SIFTCU_FIT_STEPS(WIDE, CREW)                                                                                   \
+    WIDE(siftcu_begin_fit) CREW(siftcu_review_fit) WIDE(siftcu_continue_fit) CREW(siftcu_end_fit)
 
 void siftcu_carve_fitting(siftcu_fitting *fitting, siftcu_arena *arena, int capacity, int guess_count, float threshold);
 

@@ -27,6 +27,14 @@ SIFTCU_MATH int siftcu_inliers_needed(siftcu_model model, int count)
     return 2 * siftcu_minimal_pairs(model) + count / (model == SIFTCU_MODEL_HOMOGRAPHY ? 200 : 20);
 }
 
+/* How many guesses, up to `most`, to make when this share of the pairs are inliers. One sample without an outlier is
+ * not enough, since noise spoils many. */
+SIFTCU_MATH int siftcu_guesses_needed(siftcu_model model, float inlier_share, int most)
+{
+    const float clean_samples = 32.0f, chance = powf(inlier_share, (float)siftcu_minimal_pairs(model));
+    return chance * (float)most > clean_samples ? (int)(clean_samples / chance) : most;
+}
+
 SIFTCU_MATH siftcu_matrix siftcu_narrow_matrix(const double *entries)
 {
     siftcu_matrix matrix;

@@ -34,10 +34,12 @@ SIFTCU_STEP float siftcu_support(const siftcu_fitting *fitting, siftcu_model mod
 }
 
 /* A sample that draws a pair twice makes a poor guess, which simply loses. */
-SIFTCU_STEP void siftcu_guess_models(const siftcu_fitting *fitting, siftcu_model model, siftcu_part part)
+SIFTCU_STEP void siftcu_guess_between(const siftcu_fitting *fitting, siftcu_model model, int first, int end,
+                                      siftcu_part part)
 {
     const int count = fitting->state->count, minimal = siftcu_minimal_pairs(model);
-    SIFTCU_FOR_TEAMS (number, count < minimal ? 0 : fitting->guess_count, part) {
+    SIFTCU_FOR_TEAMS (place, count < minimal ? 0 : end - first, part) {
+        const int number = first + place;
         double sums[SIFTCU_PAIR_SUMS] = {0}, entries[9];
         for (int i = 0; i < minimal; i++)
             siftcu_add_pair(sums, &fitting->centring, fitting->pairs[siftcu_draw(number * minimal + i + 1, count)],
@@ -50,6 +52,11 @@ SIFTCU_STEP void siftcu_guess_models(const siftcu_fitting *fitting, siftcu_model
             siftcu_raise(&fitting->state->best, (uint64_t)siftcu_float_bits(support) << 32 | (uint32_t)number);
         }
     }
+}
+
+SIFTCU_STEP void siftcu_guess_models(const siftcu_fitting *fitting, siftcu_model model, siftcu_part part)
+{
+    siftcu_guess_between(fitting, model, 0, fitting->guess_count, part);
 }
 
 SIFTCU_STEP bool siftcu_is_inlier(const siftcu_fitting *fitting, siftcu_model model, const siftcu_matrix *matrix,
@@ -141,21 +148,6 @@ SIFTCU_STEP siftcu_fit siftcu_refine_model(const siftcu_fitting *fitting, siftcu
         }
     }
     return siftcu_judge_model(fitting, state.count, model, entries);
-}
-
-SIFTCU_STEP void siftcu_guess_fit(const siftcu_fit_job *job, siftcu_part part)
-{
-    siftcu_guess_models(&job->fitting, job->model, part);
-}
-
-SIFTCU_STEP void siftcu_end_fit(const siftcu_fit_job *job)
-{
-    const siftcu_fit fit = siftcu_refine_model(&job->fitting, job->model);
-    const siftcu_matrix matrix = siftcu_narrow_matrix(fit.matrix);
-    SIFTCU_FOR_CREW (i, fit.pairs)
-        job->inliers[i] = fit.found && siftcu_is_inlier(&job->fitting, job->model, &matrix, job->fitting.pairs[i]);
-    if (siftcu_crew_member() == 0)
-        *job->fit = fit;
 }
 
 #endif

@@ -35,14 +35,25 @@ static siftcu_pair with_a_far_origin(position from, uint32_t *seed)
     return pair_of(from, apply_homography(horizon, from));
 }
 
-/* The camera steps aside and forwards, and turns, before points at many depths. */
-static siftcu_pair in_depth(position from, uint32_t *seed)
+/* The camera steps aside and forwards, and turns. */
+static siftcu_pair seen_at(position from, float depth)
 {
-    const float focal = 600.0f, turn = 0.1f, depth = random_between(seed, 3.0f, 12.0f);
+    const float focal = 600.0f, turn = 0.1f;
     const float x = (from.x - 320.0f) / focal * depth - 1.0f, y = (from.y - 240.0f) / focal * depth + 0.2f,
                 z = depth - 0.4f;
     const float scale = focal / (z * cosf(turn) - x * sinf(turn));
     return pair_of(from, (position){320.0f + scale * (x * cosf(turn) + z * sinf(turn)), 240.0f + scale * y});
+}
+
+static siftcu_pair in_depth(position from, uint32_t *seed)
+{
+    return seen_at(from, random_between(seed, 3.0f, 12.0f));
+}
+
+/* One point in ten stands before it. */
+static siftcu_pair mostly_on_a_wall(position from, uint32_t *seed)
+{
+    return seen_at(from, random_bits(seed) % 10 ? 12.0f : random_between(seed, 3.0f, 8.0f));
 }
 
 /* A stereo pair, whose matrix has 0 for its last entry. */
@@ -100,7 +111,8 @@ typedef struct result {
     char text[200];
 } result;
 
-static result run_trial(siftcu_context *context, trial t)
+/* With `simplest`, by siftcu_fit_simplest(). */
+static result fit_trial(siftcu_context *context, trial t, siftcu_model *simplest)
 {
     const int count = t.true_pairs + t.outliers;
     result o = {.count = count,
@@ -120,11 +132,17 @@ static result run_trial(siftcu_context *context, trial t)
     }
     siftcu_fit_params params = SIFTCU_FIT_DEFAULTS;
     params.model = t.model;
-    require_ok(siftcu_fit_pairs(context, &params, o.pairs, count, &o.fit, o.inliers, &err));
+    require_ok(simplest ? siftcu_fit_simplest(context, &params, o.pairs, count, simplest, &o.fit, o.inliers, &err)
+                        : siftcu_fit_pairs(context, &params, o.pairs, count, &o.fit, o.inliers, &err));
     (void)snprintf(o.text, sizeof o.text,
                    "%s, model %d, %d pairs and %d outliers: found %d, %d inliers of %d, error %g", t.name, t.model,
                    t.true_pairs, t.outliers, o.fit.found, o.fit.inliers, o.fit.pairs, o.fit.error);
     return o;
+}
+
+static result run_trial(siftcu_context *context, trial t)
+{
+    return fit_trial(context, t, NULL);
 }
 
 static double error_of(siftcu_model model, const double *m, siftcu_pair p)
@@ -170,6 +188,7 @@ static const trial sound[] = {
     {"the fewest", in_depth, FUNDAMENTAL, 16, 0, 0.0f},
     {"depth", in_depth, FUNDAMENTAL, 200, 0, 1.0f},
     {"depth", in_depth, FUNDAMENTAL, 300, 300, 0.5f},
+    {"a wall", mostly_on_a_wall, FUNDAMENTAL, 1000, 100, 0.5f},
     {"stereo", side_by_side, FUNDAMENTAL, 100, 0, 0.0f},
 };
 
@@ -222,11 +241,33 @@ static const trial degenerate[] = {
 
 START_TEST(degenerate_pairs_give_no_model)
 {
-    const result o = run_trial(test_context(), degenerate[_i]);
+    siftcu_model simplest;
+    const result o = fit_trial(test_context(), degenerate[_i / 2], _i % 2 ? &simplest : NULL);
     require(!o.fit.found, "%s", o.text);
     require_same_fit(o.fit, (siftcu_fit){.pairs = o.count}, o.text, _i);
     for (int i = 0; i < o.count; i++)
         require(!o.inliers[i], "%s; pair %d is flagged", o.text, i);
+}
+END_TEST
+
+static const struct {
+    trial asked;
+    siftcu_model simplest;
+} scenes[] = {
+    {{"a plane", on_a_plane, FUNDAMENTAL, 300, 0, 1.0f}, HOMOGRAPHY},
+    {{"a plane", on_a_plane, FUNDAMENTAL, 600, 300, 1.0f}, HOMOGRAPHY},
+    {{"a plane", on_a_plane, HOMOGRAPHY, 300, 100, 1.0f}, HOMOGRAPHY},
+    {{"a wall", mostly_on_a_wall, FUNDAMENTAL, 300, 30, 0.5f}, FUNDAMENTAL},
+    {{"depth", in_depth, FUNDAMENTAL, 300, 100, 0.5f}, FUNDAMENTAL},
+};
+
+START_TEST(the_simplest_model_is_a_homography_only_without_parallax)
+{
+    siftcu_model model;
+    const result o = fit_trial(test_context(), scenes[_i].asked, &model);
+    require(model == scenes[_i].simplest && o.fit.inliers >= scenes[_i].asked.true_pairs, "%s; given model %d", o.text,
+            model);
+    require_true_flags(o, model);
 }
 END_TEST
 
@@ -302,7 +343,8 @@ void add_fitting_suite(void)
 {
     begin_suite("fitting");
     add_test(ON_BOTH, a_known_model_is_found, COUNT_OF(sound));
-    add_test(ON_BOTH, degenerate_pairs_give_no_model, COUNT_OF(degenerate));
+    add_test(ON_BOTH, degenerate_pairs_give_no_model, 2 * COUNT_OF(degenerate));
+    add_test(ON_BOTH, the_simplest_model_is_a_homography_only_without_parallax, COUNT_OF(scenes));
     add_test(ON_BOTH, a_fit_is_repeatable, COUNT_OF(repeated));
     add_test(ON_BOTH, the_threshold_decides_the_inliers, 1);
     add_test(ON_BOTH, the_order_of_the_pairs_hides_no_model, 1);
