@@ -1,6 +1,6 @@
 /* What a back end provides. The core checks every argument first, and fills in an image's stride, black and white.
  *
- * A back end's slots and searches begin with the structs below. A create sets *out as soon as it has one, and after a
+ * A back end's slots begin with the struct below. A create sets *out as soon as it has one, and after a
  * failure the core destroys it, so each destroy accepts a partly built object. */
 #ifndef SIFTCU_CORE_BACKEND_H
 #define SIFTCU_CORE_BACKEND_H
@@ -26,24 +26,18 @@ typedef struct siftcu_chain {
     void *state; /* the back end's own */
 } siftcu_chain;
 
-/* All that one frame in flight needs. A slot with a chain goes on from features to points; its features then stay on
- * the device, and the plan's `results` places the points. */
+/* All that one frame in flight needs. A slot with a chain goes on from features to points, and delivers those. */
 typedef struct siftcu_slot {
     size_t device_bytes;
-    const siftcu_keypoint *keypoints;
-    const uint8_t *descriptors;
-    const siftcu_track_point *points;
-    const uint8_t *point_descriptors;
     /* Set by the time a wait returns. */
-    int count;
+    int count;                    /* of features */
+    bool overexposed;             /* see core/grey.h */
     siftcu_tracked_frame tracked; /* but for its pointers */
     float stage_ms[SIFTCU_STAGE_COUNT];
 } siftcu_slot;
 
-/* Room for an exact search between sets of up to a given size. */
-typedef struct siftcu_search {
-    const siftcu_match *matches;
-} siftcu_search;
+/* Room for an exact search between sets of up to a given size. Each back end has a struct of its own. */
+typedef void siftcu_search;
 
 typedef struct siftcu_backend_ops {
     /* Fills context->info and ->state. Close follows even if it fails. */
@@ -54,14 +48,19 @@ typedef struct siftcu_backend_ops {
     void (*free)(siftcu_context *context, siftcu_memory memory, void *pointer);
     siftcu_status (*clear)(siftcu_context *context, void *device_memory, size_t bytes, siftcu_error *err);
     siftcu_status (*copy)(siftcu_context *context, void *to, const void *from, size_t bytes, siftcu_error *err);
-    siftcu_status (*wait_for_stream)(siftcu_context *context, void *stream, siftcu_error *err); /* may be NULL */
+    /* These four are NULL on the CPU. Pinning gives the address by which kernels reach the memory. */
+    siftcu_status (*pin)(siftcu_context *context, void *memory, size_t bytes, void **on_device, siftcu_error *err);
+    void (*unpin)(siftcu_context *context, void *memory);
+    siftcu_status (*wait_for_stream)(siftcu_context *context, void *stream, siftcu_error *err);
+    siftcu_status (*wait_for_device)(siftcu_context *context, siftcu_error *err);
 
     /* The plan outlives the slot. The chain may be NULL, and outlives the slot's last wait. Slots that share a chain
      * add to it in the order they are submitted. Destroy waits for a frame in flight. */
     siftcu_status (*slot_create)(siftcu_slot **out, siftcu_context *context, const siftcu_plan *plan,
                                  siftcu_chain *chain, siftcu_error *err);
     void (*slot_destroy)(siftcu_slot *slot);
-    siftcu_status (*slot_submit)(siftcu_slot *slot, const siftcu_image *image, siftcu_error *err);
+    siftcu_status (*slot_submit)(siftcu_slot *slot, const siftcu_image *image, siftcu_delivery delivery,
+                                 siftcu_error *err);
     siftcu_status (*slot_wait)(siftcu_slot *slot, siftcu_error *err);
     siftcu_status (*slot_read_level)(siftcu_slot *slot, int level, float *pixels, siftcu_error *err);
 
@@ -76,10 +75,10 @@ typedef struct siftcu_backend_ops {
                                    int capacity, siftcu_error *err);
     void (*search_destroy)(siftcu_search *search);
     siftcu_status (*search_run)(siftcu_search *search, const siftcu_features *queries,
-                                const siftcu_features *candidates, siftcu_error *err);
+                                const siftcu_features *candidates, siftcu_match *matches, siftcu_error *err);
 } siftcu_backend_ops;
 
-/* Gives an arena that has been measured its device memory, as zeros. */
+/* Gives an arena that has been measured its device memory, as zeros, since wide loads reach into padding. */
 siftcu_status siftcu_allocate_arena(siftcu_context *context, siftcu_arena *arena, siftcu_error *err);
 
 extern const siftcu_backend_ops siftcu_cpu_backend;

@@ -114,6 +114,11 @@ siftcu_status siftcu_wait_for_stream(siftcu_context *context, void *stream, sift
     return context->ops->wait_for_stream ? context->ops->wait_for_stream(context, stream, err) : SIFTCU_OK;
 }
 
+siftcu_status siftcu_wait_for_device(siftcu_context *context, siftcu_error *err)
+{
+    return context->ops->wait_for_device ? context->ops->wait_for_device(context, err) : SIFTCU_OK;
+}
+
 siftcu_status siftcu_allocate_arena(siftcu_context *context, siftcu_arena *arena, siftcu_error *err)
 {
     void *memory;

@@ -15,13 +15,21 @@ void siftcu_explain(siftcu_error *err, const char *format, ...)
     va_end(arguments);
 }
 
+static siftcu_status lack_memory(size_t bytes, siftcu_error *err)
+{
+    return SIFTCU_FAIL(err, SIFTCU_ERROR_MEMORY, "cannot get %zu bytes of host memory", bytes);
+}
+
 siftcu_status siftcu_calloc(void *pointer_out, size_t count, size_t size, siftcu_error *err)
 {
     void *pointer = calloc(count, size);
     memcpy(pointer_out, &pointer, sizeof pointer);
-    if (!pointer)
-        return SIFTCU_FAIL(err, SIFTCU_ERROR_MEMORY, "cannot get %zu bytes of host memory", count * size);
-    return SIFTCU_OK;
+    return pointer ? SIFTCU_OK : lack_memory(count * size, err);
+}
+
+siftcu_status siftcu_allocate_aligned(void **out, size_t alignment, size_t bytes, siftcu_error *err)
+{
+    return posix_memalign(out, alignment, bytes) ? lack_memory(bytes, err) : SIFTCU_OK;
 }
 
 siftcu_status siftcu_adopt(void *ours, const void *theirs, const char *type, siftcu_error *err)

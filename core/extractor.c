@@ -35,6 +35,7 @@ siftcu_status siftcu_extractor_create(siftcu_extractor **out, siftcu_context *co
     SIFTCU_TRY(siftcu_calloc(out, 1, sizeof **out, err));
     (*out)->context = context;
     (*out)->params = params;
+    (*out)->results = (siftcu_results){.context = context, .memory = params.results};
     return SIFTCU_OK;
 }
 
@@ -51,6 +52,7 @@ void siftcu_extractor_destroy(siftcu_extractor *extractor)
     if (!extractor)
         return;
     siftcu_extractor_drop_slot(extractor);
+    siftcu_results_uninit(&extractor->results);
     free(extractor->level_pixels);
     free(extractor);
 }
@@ -70,6 +72,13 @@ static siftcu_status build_slot(siftcu_extractor *extractor, const siftcu_image 
     return status;
 }
 
+static siftcu_room_shape shape_results(const siftcu_extractor *extractor)
+{
+    const siftcu_chain *chain = extractor->chain;
+    return chain ? (siftcu_room_shape){SIFTCU_POINTS, chain->tracking.budget, chain->describes_points}
+                 : (siftcu_room_shape){SIFTCU_KEYPOINTS, extractor->plan.capacity, true};
+}
+
 siftcu_status siftcu_extractor_submit(siftcu_extractor *extractor, const siftcu_image *given, siftcu_error *err)
 {
     if (extractor->phase == SIFTCU_EXTRACTOR_BUSY)
@@ -79,7 +88,9 @@ siftcu_status siftcu_extractor_submit(siftcu_extractor *extractor, const siftcu_
     if (!extractor->slot || !siftcu_plan_fits(&extractor->plan, &image))
         SIFTCU_TRY(build_slot(extractor, &image, err));
     extractor->phase = SIFTCU_EXTRACTOR_IDLE;
-    SIFTCU_TRY(extractor->context->ops->slot_submit(extractor->slot, &image, err));
+    siftcu_delivery delivery;
+    SIFTCU_TRY(siftcu_results_make_room(&extractor->results, shape_results(extractor), &delivery, err));
+    SIFTCU_TRY(extractor->context->ops->slot_submit(extractor->slot, &image, delivery, err));
     extractor->phase = SIFTCU_EXTRACTOR_BUSY;
     return SIFTCU_OK;
 }
@@ -94,22 +105,43 @@ siftcu_status siftcu_extractor_finish(siftcu_extractor *extractor, siftcu_error 
     return SIFTCU_OK;
 }
 
+siftcu_status siftcu_extractor_check_result(const siftcu_extractor *extractor, siftcu_error *err)
+{
+    if (extractor->phase != SIFTCU_EXTRACTOR_DONE)
+        return SIFTCU_FAIL(err, SIFTCU_ERROR_ARGUMENT, "there is no image to wait for, or to keep the results of");
+    if (extractor->slot->overexposed)
+        return SIFTCU_FAIL(err, SIFTCU_ERROR_ARGUMENT,
+                           "most of the image lies far outside the range from black to white, which for floats is 0 to "
+                           "1 unless it is given");
+    if (!extractor->params.max_features && extractor->slot->count == extractor->plan.capacity)
+        return SIFTCU_FAIL(err, SIFTCU_ERROR_LIMIT, "cannot keep all features: the limit for this image is %d",
+                           extractor->plan.capacity);
+    return SIFTCU_OK;
+}
+
 siftcu_status siftcu_extractor_wait(siftcu_extractor *extractor, const siftcu_features **features, siftcu_error *err)
 {
     *features = NULL;
     SIFTCU_TRY(siftcu_extractor_finish(extractor, err));
-    if (extractor->phase != SIFTCU_EXTRACTOR_DONE)
-        return SIFTCU_FAIL(err, SIFTCU_ERROR_ARGUMENT, "there is no image to wait for");
-    const siftcu_slot *slot = extractor->slot;
-    if (!extractor->params.max_features && slot->count == extractor->plan.capacity)
-        return SIFTCU_FAIL(err, SIFTCU_ERROR_LIMIT, "cannot keep all features: the limit for this image is %d",
-                           extractor->plan.capacity);
+    SIFTCU_TRY(siftcu_extractor_check_result(extractor, err));
     extractor->features = (siftcu_features){
-        sizeof(siftcu_features), extractor->params.results, slot->count,
-        slot->keypoints,         slot->descriptors,         slot->stage_ms,
+        .size = sizeof(siftcu_features),
+        .memory = extractor->params.results,
+        .count = extractor->slot->count,
+        .keypoints = extractor->results.arrays.records,
+        .descriptors = extractor->results.arrays.descriptors,
+        .stage_ms = extractor->slot->stage_ms,
     };
     *features = &extractor->features;
     return SIFTCU_OK;
+}
+
+siftcu_status siftcu_extractor_keep(siftcu_extractor *extractor, const siftcu_kept **kept, siftcu_error *err)
+{
+    *kept = NULL;
+    SIFTCU_TRY(siftcu_extractor_check_result(extractor, err));
+    const siftcu_slot *slot = extractor->slot;
+    return siftcu_results_keep(&extractor->results, extractor->chain ? slot->tracked.count : slot->count, kept, err);
 }
 
 siftcu_status siftcu_extract(siftcu_extractor *extractor, const siftcu_image *image, const siftcu_features **features,
@@ -122,7 +154,7 @@ siftcu_status siftcu_extract(siftcu_extractor *extractor, const siftcu_image *im
 
 size_t siftcu_extractor_device_bytes(const siftcu_extractor *extractor)
 {
-    return extractor->slot ? extractor->slot->device_bytes : 0;
+    return (extractor->slot ? extractor->slot->device_bytes : 0) + siftcu_results_device_bytes(&extractor->results);
 }
 
 int siftcu_extractor_count_levels(const siftcu_extractor *extractor)

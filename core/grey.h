@@ -44,4 +44,28 @@ SIFTCU_MATH float siftcu_read_grey(const uint8_t *row, int x, siftcu_format form
     }
 }
 
+/* Far outside black to white, later sums would overflow. */
+#define SIFTCU_GREY_LIMIT 8.0f
+
+/* From 0 for black to 1 for white. */
+SIFTCU_MATH float siftcu_scale_grey(float sample, float black, float gain)
+{
+    return siftcu_lesser(siftcu_greater((sample - black) * gain, -SIFTCU_GREY_LIMIT), SIFTCU_GREY_LIMIT);
+}
+
+/* Floats have no range of their own, and a wrong one, such as 0 to 1 for samples of 0 to 255, would leave a flat
+ * picture. Such an image is *overexposed*: more of a few probes reach the limit than show something within it. */
+enum { SIFTCU_PROBES = 32 };
+
+/* A probe's vote: 1 at the limit, and -1 within it, but 0 for black, which is the same in any range. */
+SIFTCU_MATH int siftcu_probe_exposure(const uint8_t *pixels, ptrdiff_t stride, int width, int height, float black,
+                                      float gain, int probe)
+{
+    const int column = (13 * probe + 6) % SIFTCU_PROBES; /* a lattice that covers the picture evenly */
+    const int x = (2 * column + 1) * width / (2 * SIFTCU_PROBES), y = (2 * probe + 1) * height / (2 * SIFTCU_PROBES);
+    const float grey =
+        siftcu_scale_grey(siftcu_read_grey(pixels + y * stride, x, SIFTCU_FORMAT_GREY_FLOAT), black, gain);
+    return fabsf(grey) == SIFTCU_GREY_LIMIT ? 1 : -(grey != 0.0f);
+}
+
 #endif

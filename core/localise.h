@@ -6,6 +6,7 @@
 #define SIFTCU_CORE_LOCALISE_H
 
 #include "core/scale_space.h"
+#include "siftcu.h"
 
 /* Interpolation raises a magnitude only a little, so samples below this share of `contrast` need no look. */
 #define SIFTCU_CONTRAST_SLACK 0.8f
@@ -24,6 +25,18 @@ typedef struct siftcu_thresholds {
 typedef struct siftcu_candidate {
     float x, y, scale, response; /* as in a siftcu_keypoint */
 } siftcu_candidate;
+
+SIFTCU_MATH siftcu_keypoint siftcu_keypoint_of(siftcu_candidate point, float angle)
+{
+    const siftcu_keypoint keypoint = {point.x, point.y, point.scale, angle, point.response};
+    return keypoint;
+}
+
+SIFTCU_MATH siftcu_candidate siftcu_candidate_of(siftcu_keypoint keypoint)
+{
+    const siftcu_candidate point = {keypoint.x, keypoint.y, keypoint.scale, keypoint.response};
+    return point;
+}
 
 /* For a centre that no neighbour exceeds in magnitude: whether it also wins its ties. */
 SIFTCU_MATH bool siftcu_wins_ties(const siftcu_neighbourhood *dog)

@@ -1,4 +1,4 @@
-#include "core/backend.h"
+#include "core/results.h"
 
 #include <stdlib.h>
 
@@ -9,6 +9,8 @@ struct siftcu_matcher {
     siftcu_matcher_params params;
     siftcu_search *search;
     int capacity; /* 0 without a search */
+    siftcu_results results;
+    int matched; /* how many queries the last call had, or -1 if there is none or it failed */
 };
 
 siftcu_status siftcu_matcher_create(siftcu_matcher **out, siftcu_context *context, const siftcu_matcher_params *given,
@@ -22,6 +24,8 @@ siftcu_status siftcu_matcher_create(siftcu_matcher **out, siftcu_context *contex
     SIFTCU_TRY(siftcu_calloc(out, 1, sizeof **out, err));
     (*out)->context = context;
     (*out)->params = params;
+    (*out)->results = (siftcu_results){.context = context, .memory = params.results};
+    (*out)->matched = -1;
     return SIFTCU_OK;
 }
 
@@ -38,6 +42,7 @@ void siftcu_matcher_destroy(siftcu_matcher *matcher)
     if (!matcher)
         return;
     drop_search(matcher);
+    siftcu_results_uninit(&matcher->results);
     free(matcher);
 }
 
@@ -56,7 +61,7 @@ static siftcu_status adopt_features(siftcu_features *features, const siftcu_feat
 }
 
 /* Grows by doubling, so that sets of creeping size cost few allocations. */
-static siftcu_status make_room(siftcu_matcher *matcher, int count, siftcu_error *err)
+static siftcu_status grow_search(siftcu_matcher *matcher, int count, siftcu_error *err)
 {
     if (matcher->search && count <= matcher->capacity)
         return SIFTCU_OK;
@@ -79,11 +84,25 @@ siftcu_status siftcu_match_features(siftcu_matcher *matcher, const siftcu_featur
                                     siftcu_error *err)
 {
     *matches = NULL;
+    matcher->matched = -1;
     siftcu_features queries, candidates;
     SIFTCU_TRY(adopt_features(&queries, given_queries, err));
     SIFTCU_TRY(adopt_features(&candidates, given_candidates, err));
-    SIFTCU_TRY(make_room(matcher, siftcu_max(queries.count, candidates.count), err));
-    SIFTCU_TRY(matcher->context->ops->search_run(matcher->search, &queries, &candidates, err));
-    *matches = matcher->search->matches;
+    SIFTCU_TRY(grow_search(matcher, siftcu_max(queries.count, candidates.count), err));
+    siftcu_results *results = &matcher->results;
+    const siftcu_room_shape shape = {SIFTCU_MATCHES, matcher->capacity, false};
+    siftcu_delivery delivery;
+    SIFTCU_TRY(siftcu_results_make_room(results, shape, &delivery, err));
+    SIFTCU_TRY(matcher->context->ops->search_run(matcher->search, &queries, &candidates, delivery.records, err));
+    matcher->matched = queries.count;
+    *matches = results->arrays.records;
     return SIFTCU_OK;
+}
+
+siftcu_status siftcu_matcher_keep(siftcu_matcher *matcher, const siftcu_kept **kept, siftcu_error *err)
+{
+    *kept = NULL;
+    if (matcher->matched < 0)
+        return SIFTCU_FAIL(err, SIFTCU_ERROR_ARGUMENT, "there are no matches to keep");
+    return siftcu_results_keep(&matcher->results, matcher->matched, kept, err);
 }

@@ -40,6 +40,17 @@ SIFTCU_MATH int siftcu_clamp(int value, int low, int high)
     return siftcu_min(siftcu_max(value, low), high);
 }
 
+/* Unlike fminf and fmaxf, these are one instruction. A NaN in `a` gives `b`. */
+SIFTCU_MATH float siftcu_lesser(float a, float b)
+{
+    return a < b ? a : b;
+}
+
+SIFTCU_MATH float siftcu_greater(float a, float b)
+{
+    return a > b ? a : b;
+}
+
 SIFTCU_MATH int siftcu_divide_up(int value, int divisor)
 {
     return (value + divisor - 1) / divisor;

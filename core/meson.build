@@ -1,6 +1,6 @@
 core_sources = files(
   'chain.c', 'context.c', 'descriptor.c', 'error.c', 'extractor.c', 'fit.c', 'image.c', 'matcher.c', 'plan.c',
-  'target.c', 'tracker.c',
+  'results.c', 'target.c', 'tracker.c',
 )
 
 libsiftcu = library('siftcu', core_sources, gpu_sources,

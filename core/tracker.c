@@ -173,20 +173,25 @@ siftcu_status siftcu_tracker_receive(siftcu_tracker *tracker, const siftcu_track
     tracker->oldest = (tracker->oldest + 1) % tracker->ring_size;
     tracker->in_flight--;
 
-    const siftcu_features *features;
-    const siftcu_status status = siftcu_extractor_wait(extractor, &features, err);
+    SIFTCU_TRY(siftcu_extractor_finish(extractor, err));
     tracker->tracks_received += count_new_tracks(extractor);
-    if (status != SIFTCU_OK)
-        return status;
-    const siftcu_slot *slot = extractor->slot;
-    tracker->frame = slot->tracked;
-    tracker->frame.memory = features->memory;
-    tracker->frame.points = slot->points;
-    tracker->frame.descriptors = slot->point_descriptors;
-    tracker->frame.stage_ms = slot->stage_ms;
+    SIFTCU_TRY(siftcu_extractor_check_result(extractor, err));
+    tracker->frame = extractor->slot->tracked;
+    tracker->frame.memory = extractor->params.results;
+    tracker->frame.points = extractor->results.arrays.records;
+    tracker->frame.descriptors = extractor->results.arrays.descriptors;
+    tracker->frame.stage_ms = extractor->slot->stage_ms;
     tracker->last_received = extractor;
     *frame = &tracker->frame;
     return SIFTCU_OK;
+}
+
+siftcu_status siftcu_tracker_keep(siftcu_tracker *tracker, const siftcu_kept **kept, siftcu_error *err)
+{
+    *kept = NULL;
+    if (!tracker->last_received)
+        return SIFTCU_FAIL(err, SIFTCU_ERROR_ARGUMENT, "there is no received frame to keep");
+    return siftcu_extractor_keep(tracker->last_received, kept, err);
 }
 
 void siftcu_tracker_restart(siftcu_tracker *tracker)

@@ -90,9 +90,9 @@ static void describe_keypoints(const void *argument, siftcu_task task)
     const siftcu_descriptor_layout *layout = &job->pyramid->plan->descriptor;
     for (int i = task.first; i < task.end; i++) {
         const siftcu_keypoint keypoint = job->keypoints[i];
-        const siftcu_candidate point = {keypoint.x, keypoint.y, keypoint.scale, keypoint.response};
         siftcu_gradients gradients;
-        siftcu_sample_gradients(&gradients, job->pyramid, point, keypoint.angle, GRID, layout->spacing);
+        siftcu_sample_gradients(&gradients, job->pyramid, siftcu_candidate_of(keypoint), keypoint.angle, GRID,
+                                layout->spacing);
         describe_patch(job->descriptors + (size_t)i * ENTRIES, &gradients, layout);
     }
 }

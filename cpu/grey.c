@@ -13,7 +13,7 @@ SIFTCU_INLINE void convert_as(float *restrict grey, const siftcu_image *image, i
     const float black = image->black, gain = 1.0f / (image->white - black);
     const int width = image->width;
     for (int x = 0; x < width; x++)
-        grey[x] = (siftcu_read_grey(row, x, format) - black) * gain;
+        grey[x] = siftcu_scale_grey(siftcu_read_grey(row, x, format), black, gain);
 }
 
 /* Each case is a loop of its own, with the format a constant. */
@@ -85,4 +85,13 @@ void siftcu_cpu_grey(siftcu_pool *pool, const siftcu_pyramid *pyramid, const sif
 {
     siftcu_pool_run(pool, pyramid->plan->doubled ? convert_and_double_rows : convert_rows, &(grey_job){pyramid, image},
                     pyramid->grey.height, siftcu_plane_grain(pyramid->grey, pool));
+}
+
+bool siftcu_cpu_is_overexposed(const siftcu_image *image)
+{
+    int votes = 0;
+    for (int i = 0; image->format == SIFTCU_FORMAT_GREY_FLOAT && i < SIFTCU_PROBES; i++)
+        votes += siftcu_probe_exposure(image->pixels, image->stride, image->width, image->height, image->black,
+                                       1.0f / (image->white - image->black), i);
+    return votes > 0;
 }

@@ -2,7 +2,7 @@
 
 #include "cpu/vector.h"
 
-#include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 
 enum { HUGE_PAGE = 2 << 20 };
@@ -11,8 +11,7 @@ siftcu_status siftcu_cpu_reserve(void *pointer_out, size_t bytes, size_t *tally,
 {
     const bool huge = bytes >= HUGE_PAGE;
     void *pointer;
-    if (posix_memalign(&pointer, huge ? HUGE_PAGE : SIFTCU_CACHE_LINE, bytes))
-        return SIFTCU_FAIL(err, SIFTCU_ERROR_MEMORY, "cannot get %zu bytes of host memory", bytes);
+    SIFTCU_TRY(siftcu_allocate_aligned(&pointer, huge ? HUGE_PAGE : SIFTCU_CACHE_LINE, bytes, err));
     /* Only a hint: small pages would make the first frame, and every patch's scattered reads, slower. */
     if (huge)
         (void)madvise(pointer, bytes, MADV_HUGEPAGE);

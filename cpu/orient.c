@@ -115,7 +115,7 @@ int siftcu_cpu_orient(siftcu_pool *pool, const siftcu_pyramid *pyramid, const si
     for (int i = 0; i < list->count; i++) {
         const siftcu_candidate point = list->entries[i].candidate;
         for (int a = 0; a < angles[i].count && count < pyramid->plan->capacity; a++)
-            keypoints[count++] = (siftcu_keypoint){point.x, point.y, point.scale, angles[i].radians[a], point.response};
+            keypoints[count++] = siftcu_keypoint_of(point, angles[i].radians[a]);
     }
     return count;
 }

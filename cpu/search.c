@@ -20,14 +20,12 @@ enum {
 };
 
 typedef struct cpu_search {
-    siftcu_search base;
     siftcu_pool *pool;
     siftcu_matcher_params params;
     size_t bytes;
     uint64_t *nearest;          /* for each query */
     uint32_t *second_distances; /* for each query */
     uint64_t *nearest_queries;  /* for each candidate */
-    siftcu_match *matches;
 } cpu_search;
 
 typedef struct search_job {
@@ -152,7 +150,7 @@ static void search_panel(const void *argument, siftcu_task task)
 }
 
 siftcu_status siftcu_cpu_search_run(siftcu_search *base, const siftcu_features *queries,
-                                    const siftcu_features *candidates, siftcu_error *err)
+                                    const siftcu_features *candidates, siftcu_match *matches, siftcu_error *err)
 {
     (void)err;
     const cpu_search *search = (cpu_search *)base;
@@ -161,8 +159,8 @@ siftcu_status siftcu_cpu_search_run(siftcu_search *base, const siftcu_features *
     siftcu_pool_run(search->pool, search_panel, &(search_job){search, queries, candidates}, queries->count, PANEL);
     const uint64_t *nearest_queries = search->params.mutual ? search->nearest_queries : NULL;
     for (int q = 0; q < queries->count; q++)
-        search->matches[q] = siftcu_judge_match(q, search->nearest[q], search->second_distances[q], nearest_queries,
-                                                search->params.ratio);
+        matches[q] = siftcu_judge_match(q, search->nearest[q], search->second_distances[q], nearest_queries,
+                                        search->params.ratio);
     return SIFTCU_OK;
 }
 
@@ -176,8 +174,6 @@ siftcu_status siftcu_cpu_search_create(siftcu_search **out, siftcu_context *cont
     SIFTCU_TRY(siftcu_cpu_reserve(&search->nearest, capacity * sizeof(uint64_t), &search->bytes, err));
     SIFTCU_TRY(siftcu_cpu_reserve(&search->second_distances, capacity * sizeof(uint32_t), &search->bytes, err));
     SIFTCU_TRY(siftcu_cpu_reserve(&search->nearest_queries, capacity * sizeof(uint64_t), &search->bytes, err));
-    SIFTCU_TRY(siftcu_cpu_reserve(&search->matches, capacity * sizeof(siftcu_match), &search->bytes, err));
-    search->base.matches = search->matches;
     return SIFTCU_OK;
 }
 
@@ -187,7 +183,6 @@ void siftcu_cpu_search_destroy(siftcu_search *base)
     free(search->nearest);
     free(search->second_distances);
     free(search->nearest_queries);
-    free(search->matches);
     free(search);
 }
 

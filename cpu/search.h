@@ -8,7 +8,7 @@ siftcu_status siftcu_cpu_search_create(siftcu_search **out, siftcu_context *cont
                                        const siftcu_matcher_params *params, int capacity, siftcu_error *err);
 void siftcu_cpu_search_destroy(siftcu_search *search);
 siftcu_status siftcu_cpu_search_run(siftcu_search *search, const siftcu_features *queries,
-                                    const siftcu_features *candidates, siftcu_error *err);
+                                    const siftcu_features *candidates, siftcu_match *matches, siftcu_error *err);
 
 /* The memory that a search holds. */
 size_t siftcu_cpu_search_bytes(const siftcu_search *search);

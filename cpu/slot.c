@@ -14,25 +14,21 @@ typedef struct cpu_slot {
     siftcu_pyramid pyramid;
     siftcu_shortlist shortlist;
     siftcu_angles *angles;
-    siftcu_keypoint *keypoints;
-    uint8_t *descriptors;
+    double stage_start_ms;
+    /* Only with a chain. */
+    siftcu_delivery features;
     siftcu_track_point *points;
     siftcu_keypoint *point_keypoints;
-    uint8_t *point_descriptors;
-    double stage_start_ms;
 } cpu_slot;
 
 static siftcu_status reserve_points(cpu_slot *slot, siftcu_error *err)
 {
     size_t *tally = &slot->base.device_bytes;
-    const size_t budget = slot->chain->tracking.budget;
+    const size_t features = slot->pyramid.plan->capacity, budget = slot->chain->tracking.budget;
+    SIFTCU_TRY(siftcu_cpu_reserve(&slot->features.records, features * sizeof(siftcu_keypoint), tally, err));
+    SIFTCU_TRY(siftcu_cpu_reserve(&slot->features.descriptors, features * SIFTCU_DESCRIPTOR_BYTES, tally, err));
     SIFTCU_TRY(siftcu_cpu_reserve(&slot->points, budget * sizeof *slot->points, tally, err));
-    SIFTCU_TRY(siftcu_cpu_reserve(&slot->point_keypoints, budget * sizeof *slot->point_keypoints, tally, err));
-    if (slot->chain->describes_points)
-        SIFTCU_TRY(siftcu_cpu_reserve(&slot->point_descriptors, budget * SIFTCU_DESCRIPTOR_BYTES, tally, err));
-    slot->base.points = slot->points;
-    slot->base.point_descriptors = slot->point_descriptors;
-    return SIFTCU_OK;
+    return siftcu_cpu_reserve(&slot->point_keypoints, budget * sizeof *slot->point_keypoints, tally, err);
 }
 
 siftcu_status siftcu_cpu_slot_create(siftcu_slot **out, siftcu_context *context, const siftcu_plan *plan,
@@ -43,14 +39,9 @@ siftcu_status siftcu_cpu_slot_create(siftcu_slot **out, siftcu_context *context,
     slot->pool = context->state;
     slot->chain = chain;
     size_t *tally = &slot->base.device_bytes;
-    const size_t capacity = plan->capacity;
     SIFTCU_TRY(siftcu_pyramid_init(&slot->pyramid, plan, siftcu_pool_size(slot->pool), tally, err));
     SIFTCU_TRY(siftcu_shortlist_init(&slot->shortlist, plan->capacity, tally, err));
-    SIFTCU_TRY(siftcu_cpu_reserve(&slot->angles, capacity * sizeof *slot->angles, tally, err));
-    SIFTCU_TRY(siftcu_cpu_reserve(&slot->keypoints, capacity * sizeof *slot->keypoints, tally, err));
-    SIFTCU_TRY(siftcu_cpu_reserve(&slot->descriptors, capacity * SIFTCU_DESCRIPTOR_BYTES, tally, err));
-    slot->base.keypoints = slot->keypoints;
-    slot->base.descriptors = slot->descriptors;
+    SIFTCU_TRY(siftcu_cpu_reserve(&slot->angles, plan->capacity * sizeof *slot->angles, tally, err));
     return chain ? reserve_points(slot, err) : SIFTCU_OK;
 }
 
@@ -60,11 +51,10 @@ void siftcu_cpu_slot_destroy(siftcu_slot *base)
     siftcu_pyramid_uninit(&slot->pyramid);
     siftcu_shortlist_uninit(&slot->shortlist);
     free(slot->angles);
-    free(slot->keypoints);
-    free(slot->descriptors);
+    free(slot->features.records);
+    free(slot->features.descriptors);
     free(slot->points);
     free(slot->point_keypoints);
-    free(slot->point_descriptors);
     free(slot);
 }
 
@@ -84,33 +74,37 @@ static void end_stage(cpu_slot *slot, siftcu_stage stage)
     slot->stage_start_ms = now;
 }
 
-static siftcu_status track(cpu_slot *slot, const siftcu_mask *mask, siftcu_error *err)
+static siftcu_status track(cpu_slot *slot, const siftcu_mask *mask, siftcu_delivery delivery, siftcu_error *err)
 {
     int count;
     const siftcu_turn turn = {
         .tracking = slot->chain->tracking,
         .feature_count = &slot->base.count,
-        .features = slot->keypoints,
-        .descriptors = slot->descriptors,
+        .features = slot->features.records,
+        .descriptors = slot->features.descriptors,
         .mask = mask,
         .levels = &slot->pyramid,
         .point_count = &count,
         .points = slot->points,
         .point_keypoints = slot->point_keypoints,
+        .delivery = &delivery,
         .report = &slot->base.tracked,
     };
     SIFTCU_TRY(siftcu_cpu_take_turn(slot->chain, &turn, err));
-    if (slot->point_descriptors)
-        siftcu_cpu_describe(slot->pool, &slot->pyramid, slot->point_keypoints, count, slot->point_descriptors);
+    if (delivery.descriptors)
+        siftcu_cpu_describe(slot->pool, &slot->pyramid, slot->point_keypoints, count, delivery.descriptors);
     end_stage(slot, SIFTCU_STAGE_TRACK);
     return SIFTCU_OK;
 }
 
-siftcu_status siftcu_cpu_slot_submit(siftcu_slot *base, const siftcu_image *image, siftcu_error *err)
+siftcu_status siftcu_cpu_slot_submit(siftcu_slot *base, const siftcu_image *image, siftcu_delivery delivery,
+                                     siftcu_error *err)
 {
     cpu_slot *slot = (cpu_slot *)base;
     const siftcu_mask mask = image->mask ? (siftcu_mask){image->mask->pixels, image->mask->stride} : (siftcu_mask){0};
+    const siftcu_delivery features = slot->chain ? slot->features : delivery;
     slot->stage_start_ms = now_ms();
+    base->overexposed = siftcu_cpu_is_overexposed(image);
     siftcu_cpu_grey(slot->pool, &slot->pyramid, image);
     end_stage(slot, SIFTCU_STAGE_GREY);
     siftcu_cpu_blur(slot->pool, &slot->pyramid);
@@ -118,11 +112,11 @@ siftcu_status siftcu_cpu_slot_submit(siftcu_slot *base, const siftcu_image *imag
     end_stage(slot, SIFTCU_STAGE_DETECT);
     siftcu_shortlist_sort(&slot->shortlist);
     end_stage(slot, SIFTCU_STAGE_SELECT);
-    base->count = siftcu_cpu_orient(slot->pool, &slot->pyramid, &slot->shortlist, slot->angles, slot->keypoints);
+    base->count = siftcu_cpu_orient(slot->pool, &slot->pyramid, &slot->shortlist, slot->angles, features.records);
     end_stage(slot, SIFTCU_STAGE_ORIENT);
-    siftcu_cpu_describe(slot->pool, &slot->pyramid, slot->keypoints, base->count, slot->descriptors);
+    siftcu_cpu_describe(slot->pool, &slot->pyramid, features.records, base->count, features.descriptors);
     end_stage(slot, SIFTCU_STAGE_DESCRIBE);
-    return slot->chain ? track(slot, &mask, err) : SIFTCU_OK;
+    return slot->chain ? track(slot, &mask, delivery, err) : SIFTCU_OK;
 }
 
 /* The submit has done the work. */

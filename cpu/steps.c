@@ -44,9 +44,7 @@ static siftcu_status match(siftcu_search *search, const siftcu_turn *turn, const
     const siftcu_features queries = {.count = siftcu_count_matched(turn, counterpart),
                                      .descriptors = turn->descriptors};
     const siftcu_features candidates = {.count = *counterpart->count, .descriptors = counterpart->descriptors};
-    SIFTCU_TRY(siftcu_cpu_search_run(search, &queries, &candidates, err));
-    memcpy(counterpart->matches, search->matches, queries.count * sizeof *search->matches);
-    return SIFTCU_OK;
+    return siftcu_cpu_search_run(search, &queries, &candidates, counterpart->matches, err);
 }
 
 #define RUN_WIDE(step) run_wide(context->state, step##_part, job);

@@ -32,15 +32,4 @@ SIFTCU_INLINE void siftcu_prefetch(const float *first, int count)
         __builtin_prefetch(first + i, 0, 2);
 }
 
-/* Unlike fminf and fmaxf, these are one instruction. A NaN in `a` gives `b`. */
-SIFTCU_INLINE float siftcu_lesser(float a, float b)
-{
-    return a < b ? a : b;
-}
-
-SIFTCU_INLINE float siftcu_greater(float a, float b)
-{
-    return a > b ? a : b;
-}
-
 #endif

@@ -79,6 +79,23 @@ static void release(siftcu_context *context, siftcu_memory memory, void *pointer
     siftcu_gpu_free(memory, pointer);
 }
 
+static siftcu_status pin(siftcu_context *context, void *memory, size_t bytes, void **on_device, siftcu_error *err)
+{
+    SIFTCU_TRY(siftcu_gpu_enter(context->state, err));
+    SIFTCU_TRY_CUDA(cudaHostRegister(memory, bytes, cudaHostRegisterPortable | cudaHostRegisterMapped), "pin memory");
+    const cudaError_t mapped = cudaHostGetDevicePointer(on_device, memory, 0);
+    if (mapped != cudaSuccess)
+        (void)cudaHostUnregister(memory);
+    SIFTCU_TRY_CUDA(mapped, "map pinned memory");
+    return SIFTCU_OK;
+}
+
+static void unpin(siftcu_context *context, void *memory)
+{
+    (void)siftcu_gpu_enter(context->state, NULL);
+    (void)cudaHostUnregister(memory);
+}
+
 static siftcu_status copy(siftcu_context *context, void *to, const void *from, size_t bytes, siftcu_error *err)
 {
     SIFTCU_TRY(siftcu_gpu_enter(context->state, err));
@@ -89,6 +106,13 @@ static siftcu_status wait_for_stream(siftcu_context *context, void *stream, sift
 {
     SIFTCU_TRY(siftcu_gpu_enter(context->state, err));
     SIFTCU_TRY_CUDA(cudaStreamSynchronize(stream), "wait for a stream");
+    return SIFTCU_OK;
+}
+
+static siftcu_status wait_for_device(siftcu_context *context, siftcu_error *err)
+{
+    SIFTCU_TRY(siftcu_gpu_enter(context->state, err));
+    SIFTCU_TRY_CUDA(cudaDeviceSynchronize(), "wait for the GPU");
     return SIFTCU_OK;
 }
 
@@ -114,7 +138,10 @@ const siftcu_backend_ops siftcu_cuda_backend = {
     .free = release,
     .clear = clear,
     .copy = copy,
+    .pin = pin,
+    .unpin = unpin,
     .wait_for_stream = wait_for_stream,
+    .wait_for_device = wait_for_device,
     .slot_create = siftcu_gpu_slot_create,
     .slot_destroy = siftcu_gpu_slot_destroy,
     .slot_submit = siftcu_gpu_slot_submit,

@@ -6,7 +6,7 @@
 
 typedef struct gpu_chain {
     cudaEvent_t turn_ended;
-    siftcu_gpu_storage storage;
+    siftcu_arena arena;
     siftcu_gpu_matching matching;
 } gpu_chain;
 
@@ -17,10 +17,10 @@ siftcu_status siftcu_gpu_chain_open(siftcu_chain *chain, siftcu_error *err)
     own->matching.ratio = chain->ratio;
     own->matching.mutual = true;
     SIFTCU_TRY_CUDA(cudaEventCreateWithFlags(&own->turn_ended, cudaEventDisableTiming), "create an event");
-    siftcu_gpu_carve_matching(&own->matching, &own->storage.device, chain->tracking.target.capacity);
-    SIFTCU_TRY(siftcu_gpu_storage_allocate(&own->storage, err));
-    siftcu_gpu_carve_matching(&own->matching, &own->storage.device, chain->tracking.target.capacity);
-    chain->device_bytes += own->storage.device.bytes;
+    siftcu_gpu_carve_matching(&own->matching, &own->arena, chain->tracking.target.capacity);
+    SIFTCU_TRY(siftcu_allocate_arena(chain->context, &own->arena, err));
+    siftcu_gpu_carve_matching(&own->matching, &own->arena, chain->tracking.target.capacity);
+    chain->device_bytes += own->arena.bytes;
     return SIFTCU_OK;
 }
 
@@ -29,7 +29,7 @@ void siftcu_gpu_chain_close(siftcu_chain *chain)
     gpu_chain *own = chain->state;
     if (own->turn_ended)
         (void)cudaEventDestroy(own->turn_ended);
-    siftcu_gpu_storage_free(&own->storage);
+    siftcu_gpu_free(SIFTCU_MEMORY_DEVICE, own->arena.memory);
     free(own);
 }
 

@@ -2,7 +2,7 @@
 #ifndef SIFTCU_GPU_CHAIN_H
 #define SIFTCU_GPU_CHAIN_H
 
-#include "gpu/runtime.h"
+#include "gpu/queue.h"
 
 siftcu_status siftcu_gpu_chain_open(siftcu_chain *chain, siftcu_error *err);
 void siftcu_gpu_chain_close(siftcu_chain *chain);

@@ -155,8 +155,9 @@ static __global__ void __launch_bounds__(PATCH_THREADS, 8)
          feature += gridDim.x * PATCH_WARPS) {
         const siftcu_candidate point = frame.oriented[rank].point;
         const float angle = frame.oriented[rank].angles[orientation];
-        write_keypoint(&frame.keypoints[feature], {point.x, point.y, point.scale, angle, point.response});
-        describe(frame.descriptors, feature, frame, point, angle);
+        const siftcu_delivery delivery = frame.request->features;
+        write_keypoint((siftcu_keypoint *)delivery.records + feature, siftcu_keypoint_of(point, angle));
+        describe(delivery.descriptors, feature, frame, point, angle);
     }
 }
 
@@ -165,27 +166,24 @@ void siftcu_gpu_describe(siftcu_gpu_queue *queue, const siftcu_gpu_frame *frame)
     launch(queue, describe_kernel, patch_blocks(queue, frame->capacity), PATCH_THREADS, *frame);
 }
 
-struct given_keypoints {
+struct track_points {
     siftcu_gpu_frame frame;
     const siftcu_keypoint *keypoints;
     const int *count;
-    uint8_t *descriptors;
 };
 
 static __global__ void __launch_bounds__(PATCH_THREADS, 8)
-    describe_given_kernel(const __grid_constant__ given_keypoints job)
+    describe_points_kernel(const __grid_constant__ track_points job)
 {
     await_earlier_kernels();
     for (int i = blockIdx.x * PATCH_WARPS + warp_index(); i < *job.count; i += gridDim.x * PATCH_WARPS) {
         const siftcu_keypoint keypoint = job.keypoints[i];
-        describe(job.descriptors, i, job.frame, {keypoint.x, keypoint.y, keypoint.scale, keypoint.response},
-                 keypoint.angle);
+        describe(job.frame.request->points.descriptors, i, job.frame, siftcu_candidate_of(keypoint), keypoint.angle);
     }
 }
 
-void siftcu_gpu_describe_given(siftcu_gpu_queue *queue, const siftcu_gpu_frame *frame, const siftcu_keypoint *keypoints,
-                               const int *count, int capacity, uint8_t *descriptors)
+void siftcu_gpu_describe_points(siftcu_gpu_queue *queue, const siftcu_gpu_frame *frame,
+                                const siftcu_keypoint *keypoints, const int *count, int capacity)
 {
-    launch(queue, describe_given_kernel, patch_blocks(queue, capacity), PATCH_THREADS,
-           {*frame, keypoints, count, descriptors});
+    launch(queue, describe_points_kernel, patch_blocks(queue, capacity), PATCH_THREADS, {*frame, keypoints, count});
 }

@@ -7,7 +7,7 @@
 DEVICE void localise(const siftcu_gpu_frame &frame, const tile_differences &differences, tile_place place,
                      tile_extremum extremum)
 {
-    const siftcu_mask mask = *frame.mask;
+    const siftcu_mask mask = frame.request->mask;
     siftcu_neighbourhood dog;
 #pragma unroll
     for (int i = 0; i < 27; i++)

@@ -33,8 +33,7 @@ static void carve_ranking(siftcu_gpu_frame *frame, siftcu_arena *device)
     frame->group_sizes = siftcu_carve(device, frame->group_count, sizeof *frame->group_sizes);
 }
 
-void siftcu_gpu_carve_frame(siftcu_gpu_frame *frame, const siftcu_plan *plan, siftcu_gpu_storage *storage,
-                            siftcu_memory features)
+void siftcu_gpu_carve_frame(siftcu_gpu_frame *frame, const siftcu_plan *plan, siftcu_arena *device)
 {
     *frame = (siftcu_gpu_frame){
         .octave_count = plan->octave_count,
@@ -46,14 +45,10 @@ void siftcu_gpu_carve_frame(siftcu_gpu_frame *frame, const siftcu_plan *plan, si
         .group_count = siftcu_divide_up(plan->capacity, SIFTCU_GPU_GROUP),
     };
     /* Halving reads, and ignores, two pixels beyond either end of a base, so the bases go between other buffers. */
-    frame->tables = siftcu_carve(&storage->device, 1, sizeof *frame->tables);
-    carve_octaves(frame, plan, &storage->device);
-    carve_ranking(frame, &storage->device);
-    frame->mask = siftcu_carve(&storage->device, 1, sizeof *frame->mask);
-    frame->summary = siftcu_carve(&storage->pinned, 1, sizeof *frame->summary);
-    siftcu_arena *results = siftcu_gpu_arena_for(storage, features);
-    frame->keypoints = siftcu_carve(results, frame->capacity, sizeof *frame->keypoints);
-    frame->descriptors = siftcu_carve(results, frame->capacity, SIFTCU_DESCRIPTOR_BYTES);
+    frame->tables = siftcu_carve(device, 1, sizeof *frame->tables);
+    carve_octaves(frame, plan, device);
+    carve_ranking(frame, device);
+    frame->request = siftcu_carve(device, 1, sizeof *frame->request);
 }
 
 static siftcu_status create_texture(siftcu_gpu_frame *frame, int level, siftcu_error *err)
@@ -77,6 +72,8 @@ static siftcu_status create_texture(siftcu_gpu_frame *frame, int level, siftcu_e
 
 siftcu_status siftcu_gpu_frame_init(siftcu_gpu_frame *frame, const siftcu_plan *plan, siftcu_error *err)
 {
+    SIFTCU_TRY(siftcu_gpu_alloc(SIFTCU_MEMORY_HOST, sizeof *frame->summary, (void **)&frame->summary, err));
+    *frame->summary = (siftcu_gpu_summary){0};
     for (int level = 0; level < frame->octave_count * SIFTCU_LEVELS; level++)
         SIFTCU_TRY(create_texture(frame, level, err));
 
@@ -94,6 +91,7 @@ void siftcu_gpu_frame_uninit(siftcu_gpu_frame *frame)
     for (int level = 0; level < frame->octave_count * SIFTCU_LEVELS; level++)
         if (frame->textures[level])
             (void)cudaDestroyTextureObject(frame->textures[level]);
+    siftcu_gpu_free(SIFTCU_MEMORY_HOST, frame->summary);
 }
 
 static siftcu_status download_level(const siftcu_gpu_frame *frame, int level, uint16_t *packed, siftcu_error *err)

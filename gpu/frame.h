@@ -4,10 +4,9 @@
 
 #include "gpu/stages.h"
 
-void siftcu_gpu_carve_frame(siftcu_gpu_frame *frame, const siftcu_plan *plan, siftcu_gpu_storage *storage,
-                            siftcu_memory features);
+void siftcu_gpu_carve_frame(siftcu_gpu_frame *frame, const siftcu_plan *plan, siftcu_arena *device);
 
-/* Once the buffers exist: fills those that are constant, and makes the textures. */
+/* Once the buffers exist: fills those that are constant, and makes the textures and the summary. */
 siftcu_status siftcu_gpu_frame_init(siftcu_gpu_frame *frame, const siftcu_plan *plan, siftcu_error *err);
 void siftcu_gpu_frame_uninit(siftcu_gpu_frame *frame);
 

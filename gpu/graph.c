@@ -1,20 +1,15 @@
 #include "gpu/graph.h"
 
-/* A thread-local capture leaves other threads, such as a decoder's, free to allocate meanwhile. */
-siftcu_status siftcu_gpu_graph_init(siftcu_gpu_graph *graph, const siftcu_gpu *gpu, cudaStream_t stream,
+siftcu_status siftcu_gpu_graph_init(siftcu_gpu_graph *graph, const siftcu_gpu *gpu,
                                     void (*fill)(siftcu_gpu_queue *queue, void *owner), void *owner, int variable_count,
                                     siftcu_error *err)
 {
+    SIFTCU_TRY_CUDA(cudaGraphCreate(&graph->graph, 0), "start a graph");
     siftcu_gpu_queue queue = {
-        .gpu = gpu, .stream = stream, .nodes = graph->variable_kernels, .nodes_wanted = variable_count};
+        .gpu = gpu, .graph = graph->graph, .noted = graph->variable_kernels, .notes_wanted = variable_count};
     graph->variable_count = variable_count;
-    SIFTCU_TRY_CUDA(cudaStreamBeginCapture(stream, cudaStreamCaptureModeThreadLocal), "start a graph");
     fill(&queue, owner);
-    const cudaError_t ended = cudaStreamEndCapture(stream, &graph->graph);
     SIFTCU_TRY_CUDA(queue.error, "queue a graph's kernels");
-    SIFTCU_TRY_CUDA(ended, "finish a graph");
-    for (int i = 0; i < variable_count; i++)
-        SIFTCU_TRY_CUDA(cudaGraphKernelNodeGetParams(graph->variable_kernels[i], &graph->launches[i]), "read a graph");
     SIFTCU_TRY_CUDA(cudaGraphInstantiate(&graph->executable, graph->graph, 0), "compile a graph");
     return SIFTCU_OK;
 }
@@ -31,9 +26,9 @@ siftcu_status siftcu_gpu_graph_launch(const siftcu_gpu_graph *graph, void *argum
                                       siftcu_error *err)
 {
     for (int i = 0; i < graph->variable_count; i++) {
-        struct cudaKernelNodeParams launch = graph->launches[i];
-        launch.kernelParams = &argument;
-        SIFTCU_TRY_CUDA(cudaGraphExecKernelNodeSetParams(graph->executable, graph->variable_kernels[i], &launch),
+        siftcu_gpu_kernel_node kernel = graph->variable_kernels[i];
+        kernel.launch.kernelParams = &argument;
+        SIFTCU_TRY_CUDA(cudaGraphExecKernelNodeSetParams(graph->executable, kernel.node, &kernel.launch),
                         "update a graph");
     }
     SIFTCU_TRY_CUDA(cudaGraphLaunch(graph->executable, stream), "launch a graph");

@@ -4,17 +4,14 @@
 
 enum { RUN = 8, THREADS_ACROSS = 32, THREADS_DOWN = 8 };
 
-/* Far outside black to white, later sums would overflow. */
-#define GREY_LIMIT 8.0f
-
 template <siftcu_format FORMAT, int COUNT>
 DEVICE void read_run(float (&run)[COUNT], const siftcu_gpu_source &source, int x, int y)
 {
     const uint8_t *row = source.pixels + min(y, source.height - 1) * source.stride;
 #pragma unroll
     for (int i = 0; i < COUNT; i++) {
-        const float grey = (siftcu_read_grey(row, min(x + i, source.width - 1), FORMAT) - source.black) * source.gain;
-        run[i] = fminf(fmaxf(grey - SIFTCU_GPU_MID_GREY, -GREY_LIMIT), GREY_LIMIT);
+        const float sample = siftcu_read_grey(row, min(x + i, source.width - 1), FORMAT);
+        run[i] = siftcu_scale_grey(sample, source.black, source.gain) - SIFTCU_GPU_MID_GREY;
     }
 }
 
@@ -26,8 +23,18 @@ DEVICE void write_run(const siftcu_gpu_octave &octave, int x, int y, const float
                          pack_halves(run[6], run[7])};
 }
 
+/* For one warp, which is a row of the block. */
+DEVICE void judge_exposure(const siftcu_gpu_source &source)
+{
+    static_assert(THREADS_ACROSS == (int)WARP && SIFTCU_PROBES == (int)WARP);
+    const int votes = warp_sum(siftcu_probe_exposure(source.pixels, source.stride, source.width, source.height,
+                                                     source.black, source.gain, lane_index()));
+    if (lane_index() == 0)
+        *source.overexposed = votes > 0;
+}
+
 /* A thread makes 8 pixels of two rows. As the frame's first kernel, this also clears the counters, and
- * passes the mask on. */
+ * passes the request on. */
 template <siftcu_format FORMAT, bool DOUBLED> static __global__ void grey_kernel(const siftcu_gpu_source source)
 {
     await_earlier_kernels();
@@ -38,7 +45,9 @@ template <siftcu_format FORMAT, bool DOUBLED> static __global__ void grey_kernel
 
     const int x = (blockIdx.x * THREADS_ACROSS + threadIdx.x) * RUN, y = (blockIdx.y * THREADS_DOWN + threadIdx.y) * 2;
     if (x == 0 && y == 0)
-        *source.frame_mask = source.mask;
+        *source.device_request = source.request;
+    if (FORMAT == SIFTCU_FORMAT_GREY_FLOAT && blockIdx.x == 0 && y == 0)
+        judge_exposure(source);
     if (x >= source.first_octave.shape.width)
         return;
     float upper[RUN], lower[RUN];

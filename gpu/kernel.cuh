@@ -5,6 +5,7 @@
 #include <cuda_fp16.h>
 #include <math.h>
 #include <string.h>
+#include <type_traits>
 
 extern "C" {
 #include "gpu/stages.h"
@@ -19,14 +20,8 @@ template <typename Arguments>
 static void launch(siftcu_gpu_queue *queue, void (*kernel)(Arguments), dim3 blocks, dim3 threads,
                    const Arguments &arguments)
 {
-    cudaLaunchAttribute overlap = {};
-    overlap.id = cudaLaunchAttributeProgrammaticStreamSerialization;
-    overlap.val.programmaticStreamSerializationAllowed = 1;
-    const unsigned attributes = queue->after_kernel && queue->gpu->overlaps_launches;
-    const cudaLaunchConfig_t config = {blocks, threads, 0, queue->stream, &overlap, attributes};
-    if (queue->error == cudaSuccess)
-        queue->error = cudaLaunchKernelEx(&config, kernel, arguments);
-    siftcu_gpu_queue_note_kernel(queue);
+    void *argument = (void *)&arguments;
+    siftcu_gpu_queue_kernel(queue, {(void *)kernel, blocks, threads, 0, &argument, NULL});
 }
 
 /* Every kernel calls this before it touches a buffer, since it may have started ahead of its turn. */
@@ -63,10 +58,17 @@ DEVICE int warp_index()
     return __shfl_sync(ALL_LANES, threadIdx.x / WARP, 0);
 }
 
+/* A multiply fused into the first addition would round differently in the two lanes of a pair. Floats are added in a
+ * way that is never fused, so every lane gets the same bits, and a warp can branch on them. */
 template <typename Number> DEVICE Number warp_sum(Number value)
 {
-    for (int distance = WARP / 2; distance; distance /= 2)
-        value += __shfl_xor_sync(ALL_LANES, value, distance);
+    for (int distance = WARP / 2; distance; distance /= 2) {
+        const Number other = __shfl_xor_sync(ALL_LANES, value, distance);
+        if constexpr (std::is_same_v<Number, float>)
+            value = __fadd_rn(value, other);
+        else
+            value += other;
+    }
     return value;
 }
 

@@ -2,7 +2,7 @@
 #ifndef SIFTCU_GPU_MATCH_H
 #define SIFTCU_GPU_MATCH_H
 
-#include "gpu/runtime.h"
+#include "gpu/queue.h"
 
 typedef struct siftcu_gpu_set {
     const uint8_t *descriptors;

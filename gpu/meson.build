@@ -3,7 +3,7 @@ if not have_cuda
   subdir_done()
 endif
 
-gpu_sources += files('backend.c', 'chain.c', 'frame.c', 'graph.c', 'runtime.c', 'search.c', 'slot.c')
+gpu_sources += files('backend.c', 'chain.c', 'frame.c', 'graph.c', 'queue.c', 'runtime.c', 'search.c', 'slot.c')
 
 # Without guarded statics or exceptions, the objects link with no C++ runtime.
 nvcc_args = [

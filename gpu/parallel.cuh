@@ -26,13 +26,9 @@ SIFTCU_STEP void siftcu_team_wait()
     __syncwarp();
 }
 
-/* Teams branch on their sums, so every lane must get the same bits. A multiply fused into the first addition would
- * round differently in the two lanes of a pair, and this kind of addition is never fused. */
 SIFTCU_STEP float siftcu_team_sum(float value)
 {
-    for (int distance = WARP / 2; distance; distance /= 2)
-        value = __fadd_rn(value, __shfl_xor_sync(ALL_LANES, value, distance));
-    return value;
+    return warp_sum(value);
 }
 
 SIFTCU_STEP int siftcu_crew_size()

@@ -6,23 +6,20 @@
 #include <stdlib.h>
 
 typedef struct gpu_search {
-    siftcu_search base;
     const siftcu_gpu *gpu;
     cudaStream_t stream;
     siftcu_gpu_graph graph;
-    siftcu_gpu_storage storage;
+    siftcu_arena arena;
     siftcu_gpu_matching matching;
     uint8_t *uploaded_queries, *uploaded_candidates;
 } gpu_search;
 
-static void carve(gpu_search *search, siftcu_memory results, int capacity)
+static void carve(gpu_search *search, int capacity)
 {
-    siftcu_arena *device = &search->storage.device;
+    siftcu_arena *device = &search->arena;
     siftcu_gpu_carve_matching(&search->matching, device, capacity);
     search->uploaded_queries = siftcu_carve(device, capacity, SIFTCU_DESCRIPTOR_BYTES);
     search->uploaded_candidates = siftcu_carve(device, capacity, SIFTCU_DESCRIPTOR_BYTES);
-    search->base.matches = search->matching.matches =
-        siftcu_carve(siftcu_gpu_arena_for(&search->storage, results), capacity, sizeof(siftcu_match));
 }
 
 static void queue_search(siftcu_gpu_queue *queue, void *matching)
@@ -35,18 +32,18 @@ siftcu_status siftcu_gpu_search_create(siftcu_search **out, siftcu_context *cont
 {
     gpu_search *search;
     SIFTCU_TRY(siftcu_calloc(&search, 1, sizeof *search, err));
-    *out = &search->base;
+    *out = search;
     search->gpu = context->state;
     search->matching.ratio = params->ratio;
     search->matching.mutual = params->mutual;
     SIFTCU_TRY(siftcu_gpu_enter(search->gpu, err));
     SIFTCU_TRY_CUDA(cudaStreamCreateWithFlags(&search->stream, cudaStreamNonBlocking), "create a stream");
-    carve(search, params->results, capacity);
-    SIFTCU_TRY(siftcu_gpu_storage_allocate(&search->storage, err));
-    carve(search, params->results, capacity);
+    carve(search, capacity);
+    SIFTCU_TRY(siftcu_allocate_arena(context, &search->arena, err));
+    carve(search, capacity);
     search->matching.queries.count = search->matching.candidates.count = capacity;
-    return siftcu_gpu_graph_init(&search->graph, search->gpu, search->stream, queue_search, &search->matching,
-                                 SIFTCU_GPU_MATCH_KERNELS, err);
+    return siftcu_gpu_graph_init(&search->graph, search->gpu, queue_search, &search->matching, SIFTCU_GPU_MATCH_KERNELS,
+                                 err);
 }
 
 void siftcu_gpu_search_destroy(siftcu_search *base)
@@ -55,7 +52,7 @@ void siftcu_gpu_search_destroy(siftcu_search *base)
     siftcu_gpu_graph_uninit(&search->graph);
     if (search->stream)
         (void)cudaStreamDestroy(search->stream);
-    siftcu_gpu_storage_free(&search->storage);
+    siftcu_gpu_free(SIFTCU_MEMORY_DEVICE, search->arena.memory);
     free(search);
 }
 
@@ -79,7 +76,7 @@ static siftcu_status bring_to_device(gpu_search *search, siftcu_gpu_set *set, co
 }
 
 siftcu_status siftcu_gpu_search_run(siftcu_search *base, const siftcu_features *queries,
-                                    const siftcu_features *candidates, siftcu_error *err)
+                                    const siftcu_features *candidates, siftcu_match *matches, siftcu_error *err)
 {
     gpu_search *search = (gpu_search *)base;
     if (!queries->count)
@@ -87,6 +84,7 @@ siftcu_status siftcu_gpu_search_run(siftcu_search *base, const siftcu_features *
     SIFTCU_TRY(siftcu_gpu_enter(search->gpu, err));
     SIFTCU_TRY(bring_to_device(search, &search->matching.queries, queries, search->uploaded_queries, err));
     SIFTCU_TRY(bring_to_device(search, &search->matching.candidates, candidates, search->uploaded_candidates, err));
+    search->matching.matches = matches;
     SIFTCU_TRY(siftcu_gpu_graph_launch(&search->graph, &search->matching, search->stream, err));
     SIFTCU_TRY_CUDA(cudaStreamSynchronize(search->stream), "match");
     return SIFTCU_OK;

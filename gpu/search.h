@@ -8,6 +8,6 @@ siftcu_status siftcu_gpu_search_create(siftcu_search **out, siftcu_context *cont
                                        const siftcu_matcher_params *params, int capacity, siftcu_error *err);
 void siftcu_gpu_search_destroy(siftcu_search *base);
 siftcu_status siftcu_gpu_search_run(siftcu_search *base, const siftcu_features *queries,
-                                    const siftcu_features *candidates, siftcu_error *err);
+                                    const siftcu_features *candidates, siftcu_match *matches, siftcu_error *err);
 
 #endif

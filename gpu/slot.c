@@ -1,4 +1,4 @@
-/* A slot captures a frame's kernels once, as a graph. For each image it points the first kernel at the pixels and
+/* A slot makes a graph of a frame's kernels once. For each image it points the first kernel at the pixels and
  * launches the graph. */
 #include "gpu/slot.h"
 
@@ -15,12 +15,12 @@ typedef struct gpu_slot {
     const siftcu_plan *plan;
     siftcu_chain *chain;
 
-    siftcu_gpu_storage storage;
+    siftcu_arena arena;
     siftcu_gpu_frame frame;
     siftcu_gpu_source source;
     uint8_t *uploaded_pixels, *uploaded_mask;
     siftcu_turn turn;
-    uint8_t *point_descriptors;
+    siftcu_delivery features; /* with a chain, they go no further than this */
 
     cudaStream_t stream;
     siftcu_gpu_graph graph;
@@ -37,30 +37,25 @@ static size_t upload_pitch(int width, siftcu_format format)
 
 static void carve_turn(gpu_slot *slot)
 {
-    siftcu_arena *device = &slot->storage.device,
-                 *results = siftcu_gpu_arena_for(&slot->storage, slot->plan->params.results);
-    const int budget = slot->chain->tracking.budget;
+    siftcu_arena *device = &slot->arena;
+    const int features = slot->plan->capacity, budget = slot->chain->tracking.budget;
+    slot->features.records = siftcu_carve(device, features, sizeof(siftcu_keypoint));
+    slot->features.descriptors = siftcu_carve(device, features, SIFTCU_DESCRIPTOR_BYTES);
     slot->turn.point_count = siftcu_carve(device, 1, sizeof *slot->turn.point_count);
     slot->turn.point_keypoints = siftcu_carve(device, budget, sizeof *slot->turn.point_keypoints);
-    slot->base.points = slot->turn.points = siftcu_carve(device, budget, sizeof *slot->turn.points);
-    if (results != device)
-        slot->base.points = slot->turn.delivered_points = siftcu_carve(results, budget, sizeof *slot->turn.points);
-    if (slot->chain->describes_points)
-        slot->base.point_descriptors = slot->point_descriptors = siftcu_carve(results, budget, SIFTCU_DESCRIPTOR_BYTES);
+    slot->turn.points = siftcu_carve(device, budget, sizeof *slot->turn.points);
 }
 
 static void carve(gpu_slot *slot)
 {
     const siftcu_plan *plan = slot->plan;
-    siftcu_gpu_storage *storage = &slot->storage;
-    siftcu_gpu_carve_frame(&slot->frame, plan, storage, slot->chain ? SIFTCU_MEMORY_DEVICE : plan->params.results);
-    slot->uploaded_pixels = siftcu_carve(&storage->device, plan->height, upload_pitch(plan->width, plan->format));
-    slot->uploaded_mask = siftcu_carve(&storage->device, plan->height, upload_pitch(plan->width, SIFTCU_FORMAT_GREY8));
+    siftcu_arena *device = &slot->arena;
+    siftcu_gpu_carve_frame(&slot->frame, plan, device);
+    slot->uploaded_pixels = siftcu_carve(device, plan->height, upload_pitch(plan->width, plan->format));
+    slot->uploaded_mask = siftcu_carve(device, plan->height, upload_pitch(plan->width, SIFTCU_FORMAT_GREY8));
     if (slot->chain)
         carve_turn(slot);
-    slot->base.device_bytes = storage->device.bytes;
-    slot->base.keypoints = slot->frame.keypoints;
-    slot->base.descriptors = slot->frame.descriptors;
+    slot->base.device_bytes = device->bytes;
 }
 
 static cudaEvent_t *stage_start(gpu_slot *slot, siftcu_stage stage)
@@ -82,7 +77,8 @@ static void queue_first_kernel(gpu_slot *slot, siftcu_gpu_queue *queue)
         .width = slot->plan->width,
         .height = slot->plan->height,
         .first_octave = frame->octaves[0],
-        .frame_mask = frame->mask,
+        .device_request = frame->request,
+        .overexposed = &frame->summary->overexposed,
         .counters = counters,
         .counter_count = (int)(frame->group_sizes + frame->group_count - counters),
     };
@@ -95,15 +91,15 @@ static void queue_tracking(gpu_slot *slot, siftcu_gpu_queue *queue)
     siftcu_turn *turn = &slot->turn;
     turn->tracking = slot->chain->tracking;
     turn->feature_count = &frame->counters->features;
-    turn->features = frame->keypoints;
-    turn->descriptors = frame->descriptors;
-    turn->mask = frame->mask;
+    turn->features = slot->features.records;
+    turn->descriptors = slot->features.descriptors;
+    turn->mask = &frame->request->mask;
+    turn->delivery = &frame->request->points;
     turn->levels = frame->tables->textures;
     turn->report = &frame->summary->tracked;
     siftcu_gpu_take_turn(queue, slot->chain, turn, *stage_start(slot, SIFTCU_STAGE_TRACK));
-    if (slot->point_descriptors)
-        siftcu_gpu_describe_given(queue, frame, turn->point_keypoints, turn->point_count, turn->tracking.budget,
-                                  slot->point_descriptors);
+    if (slot->chain->describes_points)
+        siftcu_gpu_describe_points(queue, frame, turn->point_keypoints, turn->point_count, turn->tracking.budget);
     end_stage(slot, queue, SIFTCU_STAGE_TRACK);
 }
 
@@ -137,16 +133,15 @@ siftcu_status siftcu_gpu_slot_create(siftcu_slot **out, siftcu_context *context,
     slot->chain = chain;
     SIFTCU_TRY(siftcu_gpu_enter(slot->gpu, err));
     carve(slot);
-    SIFTCU_TRY(siftcu_gpu_storage_allocate(&slot->storage, err));
+    SIFTCU_TRY(siftcu_allocate_arena(context, &slot->arena, err));
     carve(slot);
-    *slot->frame.summary = (siftcu_gpu_summary){0};
     SIFTCU_TRY(siftcu_gpu_frame_init(&slot->frame, plan, err));
 
     SIFTCU_TRY_CUDA(cudaStreamCreateWithFlags(&slot->stream, cudaStreamNonBlocking), "create a stream");
     SIFTCU_TRY_CUDA(cudaEventCreateWithFlags(&slot->done, cudaEventDisableTiming), "create an event");
     for (size_t i = 0; plan->params.time_stages && i < sizeof slot->stage_edges / sizeof(cudaEvent_t); i++)
         SIFTCU_TRY_CUDA(cudaEventCreate(&slot->stage_edges[i]), "create an event");
-    return siftcu_gpu_graph_init(&slot->graph, slot->gpu, slot->stream, queue_frame, slot, 1, err);
+    return siftcu_gpu_graph_init(&slot->graph, slot->gpu, queue_frame, slot, 1, err);
 }
 
 void siftcu_gpu_slot_destroy(siftcu_slot *base)
@@ -163,7 +158,7 @@ void siftcu_gpu_slot_destroy(siftcu_slot *base)
     if (slot->stream)
         (void)cudaStreamDestroy(slot->stream);
     siftcu_gpu_frame_uninit(&slot->frame);
-    siftcu_gpu_storage_free(&slot->storage);
+    siftcu_gpu_free(SIFTCU_MEMORY_DEVICE, slot->arena.memory);
     free(slot);
 }
 
@@ -197,16 +192,19 @@ static siftcu_status set_source(gpu_slot *slot, siftcu_image image, cudaStream_t
     slot->source.stride = image.stride;
     slot->source.black = image.black;
     slot->source.gain = 1.0f / (image.white - image.black);
-    slot->source.mask = (siftcu_mask){mask.pixels, mask.stride};
+    slot->source.request.mask = (siftcu_mask){mask.pixels, mask.stride};
     return SIFTCU_OK;
 }
 
-siftcu_status siftcu_gpu_slot_submit(siftcu_slot *base, const siftcu_image *image, siftcu_error *err)
+siftcu_status siftcu_gpu_slot_submit(siftcu_slot *base, const siftcu_image *image, siftcu_delivery delivery,
+                                     siftcu_error *err)
 {
     gpu_slot *slot = (gpu_slot *)base;
     cudaStream_t stream = image->stream ? image->stream : slot->stream;
     SIFTCU_TRY(siftcu_gpu_enter(slot->gpu, err));
     SIFTCU_TRY(set_source(slot, *image, stream, err));
+    slot->source.request.features = slot->chain ? slot->features : delivery;
+    slot->source.request.points = delivery;
     SIFTCU_TRY(siftcu_gpu_graph_launch(&slot->graph, &slot->source, stream, err));
     SIFTCU_TRY_CUDA(cudaEventRecord(slot->done, stream), "mark a frame's end");
     return SIFTCU_OK;
@@ -217,6 +215,7 @@ siftcu_status siftcu_gpu_slot_wait(siftcu_slot *base, siftcu_error *err)
     gpu_slot *slot = (gpu_slot *)base;
     SIFTCU_TRY_CUDA(cudaEventSynchronize(slot->done), "finish a frame");
     base->count = slot->frame.summary->count;
+    base->overexposed = slot->frame.summary->overexposed;
     base->tracked = slot->frame.summary->tracked;
 
     const siftcu_stage last = slot->chain ? SIFTCU_STAGE_TRACK : SIFTCU_STAGE_DESCRIBE;

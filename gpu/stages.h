@@ -4,7 +4,7 @@
 #define SIFTCU_GPU_STAGES_H
 
 #include "core/localise.h"
-#include "gpu/runtime.h"
+#include "gpu/queue.h"
 
 enum {
     /* The pixels that a block of the detector is responsible for, and the most candidates it can find. */
@@ -58,8 +58,15 @@ typedef struct siftcu_gpu_oriented {
 /* In pinned memory. */
 typedef struct siftcu_gpu_summary {
     int count;
+    bool overexposed;
     siftcu_tracked_frame tracked;
 } siftcu_gpu_summary;
+
+/* What differs from image to image. The first kernel leaves it on the device for the rest. */
+typedef struct siftcu_gpu_request {
+    siftcu_mask mask;
+    siftcu_delivery features, points;
+} siftcu_gpu_request;
 
 typedef struct siftcu_gpu_frame {
     siftcu_gpu_octave octaves[SIFTCU_MAX_OCTAVES];
@@ -71,7 +78,7 @@ typedef struct siftcu_gpu_frame {
     float descriptor_spacing;
     siftcu_gpu_tables *tables;
     siftcu_gpu_counters *counters;
-    siftcu_mask *mask;
+    siftcu_gpu_request *request;
 
     /* Candidates, in no fixed order. There is room for the most that the tiles can find. */
     siftcu_candidate *candidates;
@@ -88,8 +95,6 @@ typedef struct siftcu_gpu_frame {
     int *group_sizes;
     int group_count;
 
-    siftcu_keypoint *keypoints;
-    uint8_t *descriptors;
     siftcu_gpu_summary *summary;
 } siftcu_gpu_frame;
 
@@ -100,7 +105,8 @@ typedef struct siftcu_gpu_source {
     int width, height;
     float black, gain;
     siftcu_gpu_octave first_octave;
-    siftcu_mask mask, *frame_mask;
+    siftcu_gpu_request request, *device_request;
+    bool *overexposed;
     int *counters;
     int counter_count;
 } siftcu_gpu_source;
@@ -118,8 +124,8 @@ void siftcu_gpu_select(siftcu_gpu_queue *queue, const siftcu_gpu_frame *frame);
 void siftcu_gpu_orient(siftcu_gpu_queue *queue, const siftcu_gpu_frame *frame);
 void siftcu_gpu_describe(siftcu_gpu_queue *queue, const siftcu_gpu_frame *frame);
 
-/* Describes up to `capacity` keypoints from elsewhere, in a frame that has been through detection. */
-void siftcu_gpu_describe_given(siftcu_gpu_queue *queue, const siftcu_gpu_frame *frame, const siftcu_keypoint *keypoints,
-                               const int *count, int capacity, uint8_t *descriptors);
+/* Describes up to `capacity` points of tracks, in a frame that has been through detection. */
+void siftcu_gpu_describe_points(siftcu_gpu_queue *queue, const siftcu_gpu_frame *frame,
+                                const siftcu_keypoint *keypoints, const int *count, int capacity);
 
 #endif

@@ -103,6 +103,9 @@ SIFTCU_API siftcu_status siftcu_copy(siftcu_context *context, void *to, const vo
  * On the CPU back end it does nothing. */
 SIFTCU_API siftcu_status siftcu_wait_for_stream(siftcu_context *context, void *stream, siftcu_error *err);
 
+/* The same for every stream of the context's GPU. */
+SIFTCU_API siftcu_status siftcu_wait_for_device(siftcu_context *context, siftcu_error *err);
+
 /* ---- Images ---- */
 
 typedef enum siftcu_format {
@@ -206,7 +209,7 @@ typedef struct siftcu_features {
     }
 
 /* Works on one image at a time, on a stream of its own. To keep several images in flight, use several.
- * It allocates only when an image's size or format differs from the last one's. */
+ * It allocates only when an image's size or format differs from the last one's, or its results are kept. */
 typedef struct siftcu_extractor siftcu_extractor;
 
 SIFTCU_API siftcu_status siftcu_extractor_create(siftcu_extractor **out, siftcu_context *context,
@@ -405,6 +408,27 @@ SIFTCU_API siftcu_extractor *siftcu_tracker_last_extractor(siftcu_tracker *track
 
 /* The memory that the tracker holds on its device. */
 SIFTCU_API size_t siftcu_tracker_device_bytes(const siftcu_tracker *tracker);
+
+/* ---- Keeping results ---- */
+
+/* The arrays of one result, which last until they are released: past the next calls of the object that made them, and
+ * past its end. Only those in device memory need the context. Three of an object's results at a time are kept where
+ * they are, at no cost. Any more are copied, and so is one that leaves megabytes of its room empty. */
+typedef struct siftcu_kept {
+    const siftcu_match *matches;      /* from a matcher; otherwise NULL */
+    const siftcu_track_point *points; /* from a tracker; otherwise NULL */
+    /* The memory and count of all the arrays, with the keypoints and descriptors if there are any. No times. */
+    siftcu_features features;
+} siftcu_kept;
+
+/* These keep what the object's last wait, match or receive gave. */
+SIFTCU_API siftcu_status siftcu_extractor_keep(siftcu_extractor *extractor, const siftcu_kept **kept,
+                                               siftcu_error *err);
+SIFTCU_API siftcu_status siftcu_matcher_keep(siftcu_matcher *matcher, const siftcu_kept **kept, siftcu_error *err);
+SIFTCU_API siftcu_status siftcu_tracker_keep(siftcu_tracker *tracker, const siftcu_kept **kept, siftcu_error *err);
+
+/* From any thread, once nothing reads the arrays, on the GPU either. It accepts NULL. */
+SIFTCU_API void siftcu_release(const siftcu_kept *kept);
 
 #ifdef __cplusplus
 }

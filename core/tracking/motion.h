@@ -130,7 +130,7 @@ SIFTCU_STEP void siftcu_settle_motion(const siftcu_turn *turn)
     turn->report->status = status;
     turn->report->frames_back = state->frames_back = frames_back;
     turn->report->motion = status == SIFTCU_MOTION_OK ? fit : siftcu_no_fit(fit.pairs);
-    state->follows = status == SIFTCU_MOTION_OK;
+    const bool follows = status == SIFTCU_MOTION_OK;
     state->motion = siftcu_narrow_matrix(fit.matrix);
     /* Faint texture looks like noise until two frames of it match, which they can only once one is the reference. */
     const bool promising = !content.blank || *turn->feature_count >= SIFTCU_LEAST_TEXTURE;
@@ -139,10 +139,10 @@ SIFTCU_STEP void siftcu_settle_motion(const siftcu_turn *turn)
     if (!state->adopted)
         return;
     state->has_reference = true;
-    state->reference_is_blank = content.blank && !state->follows;
+    state->reference_is_blank = content.blank && !follows;
     state->reference_detail = content.detail;
     state->reference_pairs = fit.pairs;
-    state->last_track_count = state->follows ? state->track_count : 0;
+    state->last_track_count = follows ? state->track_count : 0;
 }
 
 #endif

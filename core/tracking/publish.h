@@ -107,8 +107,8 @@ SIFTCU_STEP void siftcu_end_turn(const siftcu_turn *turn, siftcu_part part)
     const siftcu_counterpart *reference = &tracking->reference;
     if (!tracking->state->adopted)
         return;
-    const size_t features = *reference->count, points = turn->delivered_points ? *turn->point_count : 0;
-    siftcu_copy_words(turn->delivered_points, turn->points, points * sizeof *turn->points, part);
+    const size_t features = *reference->count, points = *turn->point_count;
+    siftcu_copy_words(turn->delivery->records, turn->points, points * sizeof *turn->points, part);
     siftcu_copy_words(reference->keypoints, turn->features, features * sizeof *turn->features, part);
     siftcu_copy_words(reference->descriptors, turn->descriptors, features * SIFTCU_DESCRIPTOR_BYTES, part);
     SIFTCU_FOR_TEAMS (job, tracking->state->anchor_jobs, part) {

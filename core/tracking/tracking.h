@@ -4,6 +4,7 @@
 #ifndef SIFTCU_CORE_TRACKING_TRACKING_H
 #define SIFTCU_CORE_TRACKING_TRACKING_H
 
+#include "core/delivery.h"
 #include "core/geometry/fitting.h"
 #include "core/mask.h"
 
@@ -84,10 +85,9 @@ typedef struct siftcu_tracking_state {
     siftcu_fit target;
 
     /* About the frame at hand. */
-    bool follows; /* the tracks go on into it, by `motion` */
     bool adopted; /* it is the next reference */
     siftcu_matrix motion;
-    int last_track_count; /* the tracks that it began with */
+    int last_track_count; /* the tracks that go on into it, by `motion` */
     int continued, started, kept;
     int tier_starts[SIFTCU_TIERS]; /* the number of the first new track from each */
     int anchor_jobs;
@@ -131,8 +131,8 @@ typedef struct siftcu_turn {
 
     int *point_count;
     siftcu_track_point *points;
-    siftcu_track_point *delivered_points; /* NULL, or host memory to copy them to */
-    siftcu_keypoint *point_keypoints;     /* the same again, for describing */
+    siftcu_keypoint *point_keypoints; /* the same again, for describing */
+    const siftcu_delivery *delivery;  /* to which the points are copied at the end */
     siftcu_tracked_frame *report;
 } siftcu_turn;
 

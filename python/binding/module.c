@@ -6,26 +6,27 @@
 #define KEYPOINT_COLUMNS (sizeof(siftcu_keypoint) / sizeof(float))
 #define FIELDS(list) list, sizeof(list) / sizeof *(list)
 
-static const field keypoint_fields[] = {{0, FLOAT32, KEYPOINT_COLUMNS}};
-static const field descriptor_fields[] = {{0, UINT8, SIFTCU_DESCRIPTOR_BYTES}};
+#define MEMBER(pointer, type, member) offsetof(siftcu_kept, pointer), sizeof(type), offsetof(type, member)
+#define DESCRIPTORS                                                                                                    \
+    offsetof(siftcu_kept, features.descriptors), SIFTCU_DESCRIPTOR_BYTES, 0, UINT8, SIFTCU_DESCRIPTOR_BYTES
+
+static const field feature_fields[] = {
+    {MEMBER(features.keypoints, siftcu_keypoint, x), FLOAT32, KEYPOINT_COLUMNS},
+    {DESCRIPTORS},
+};
 static const field match_fields[] = {
-    {offsetof(siftcu_match, index), INT32, 0},
-    {offsetof(siftcu_match, distance), FLOAT32, 0},
+    {MEMBER(matches, siftcu_match, index), INT32, 0},
+    {MEMBER(matches, siftcu_match, distance), FLOAT32, 0},
 };
 static const field point_fields[] = {
-    {offsetof(siftcu_track_point, track), INT64, 0},
-    {offsetof(siftcu_track_point, keypoint), FLOAT32, KEYPOINT_COLUMNS},
-    {offsetof(siftcu_track_point, age), INT32, 0},
-    {offsetof(siftcu_track_point, previous_index), INT32, 0},
-    {offsetof(siftcu_track_point, previous_x), FLOAT32, 2},
-    {offsetof(siftcu_track_point, background), INT32, 0},
+    {MEMBER(points, siftcu_track_point, track), INT64, 0},
+    {MEMBER(points, siftcu_track_point, keypoint), FLOAT32, KEYPOINT_COLUMNS},
+    {MEMBER(points, siftcu_track_point, age), INT32, 0},
+    {MEMBER(points, siftcu_track_point, previous_index), INT32, 0},
+    {MEMBER(points, siftcu_track_point, previous_x), FLOAT32, 2},
+    {MEMBER(points, siftcu_track_point, background), INT32, 0},
+    {DESCRIPTORS},
 };
-
-static PyObject *wrap_descriptors(const handle *source, const uint8_t *data, int count, siftcu_memory memory, bool copy)
-{
-    const records rows = {data, count, SIFTCU_DESCRIPTOR_BYTES, memory};
-    return output_arrays(source, rows, copy, FIELDS(descriptor_fields));
-}
 
 static PyObject *wrap_fit(const siftcu_fit *fit)
 {
@@ -40,41 +41,31 @@ static PyObject *extract(PyObject *Py_UNUSED(module), PyObject *arguments)
     const handle *extractor;
     const siftcu_image *image;
     const siftcu_features *found;
-    int copy;
-    if (!PyArg_ParseTuple(arguments, "O&O&p", handle_convert, &extractor, input_convert_image, &image, &copy) ||
-        !CALL(siftcu_extract(extractor->object, image, &found, &err)))
+    const siftcu_kept *kept;
+    if (!PyArg_ParseTuple(arguments, "O&O&", handle_convert, &extractor, input_convert_image, &image) ||
+        !CALL(siftcu_extract(extractor->object, image, &found, &err)) ||
+        !CALL(siftcu_extractor_keep(extractor->object, &kept, &err)))
         return NULL;
-    const records rows = {found->keypoints, found->count, sizeof *found->keypoints, found->memory};
-    PyObject *keypoints = output_arrays(extractor, rows, copy, FIELDS(keypoint_fields));
-    if (!keypoints)
-        return NULL;
-    return Py_BuildValue("NN", keypoints,
-                         wrap_descriptors(extractor, found->descriptors, found->count, found->memory, copy));
+    return output_arrays(extractor, kept, FIELDS(feature_fields));
 }
 
 static PyObject *match(PyObject *Py_UNUSED(module), PyObject *arguments)
 {
     const handle *matcher;
     PyObject *first, *second, *stream;
-    int leaves_on_device;
-    if (!PyArg_ParseTuple(arguments, "O&OOOp", handle_convert, &matcher, &first, &second, &stream, &leaves_on_device))
+    if (!PyArg_ParseTuple(arguments, "O&OOO", handle_convert, &matcher, &first, &second, &stream))
         return NULL;
     siftcu_features queries, candidates;
     const siftcu_match *matches;
-    first = input_descriptors(&queries, matcher->context, first);
-    second = first ? input_descriptors(&candidates, matcher->context, second) : NULL;
-    const bool done =
-        second &&
-        input_wait(matcher->context,
-                   queries.memory == SIFTCU_MEMORY_DEVICE || candidates.memory == SIFTCU_MEMORY_DEVICE, stream) &&
-        CALL(siftcu_match_features(matcher->object, &queries, &candidates, &matches, &err));
+    const siftcu_kept *kept;
+    const borrower by = {matcher->context, stream};
+    first = input_descriptors(&queries, by, first);
+    second = first ? input_descriptors(&candidates, by, second) : NULL;
+    const bool done = second && CALL(siftcu_match_features(matcher->object, &queries, &candidates, &matches, &err)) &&
+                      CALL(siftcu_matcher_keep(matcher->object, &kept, &err));
     Py_XDECREF(first);
     Py_XDECREF(second);
-    if (!done)
-        return NULL;
-    const siftcu_memory memory = leaves_on_device ? SIFTCU_MEMORY_DEVICE : SIFTCU_MEMORY_HOST;
-    return output_arrays(matcher, (records){matches, queries.count, sizeof *matches, memory}, true,
-                         FIELDS(match_fields));
+    return done ? output_arrays(matcher, kept, FIELDS(match_fields)) : NULL;
 }
 
 static PyObject *fit(PyObject *Py_UNUSED(module), PyObject *arguments, PyObject *keywords)
@@ -121,17 +112,15 @@ static PyObject *receive(PyObject *Py_UNUSED(module), PyObject *capsule)
     static const char *const statuses[] = {"first", "ok", "lost", "cut"};
     const handle *tracker;
     const siftcu_tracked_frame *frame;
-    if (!handle_convert(capsule, &tracker) || !CALL(siftcu_tracker_receive(tracker->object, &frame, &err)))
+    const siftcu_kept *kept;
+    if (!handle_convert(capsule, &tracker) || !CALL(siftcu_tracker_receive(tracker->object, &frame, &err)) ||
+        !CALL(siftcu_tracker_keep(tracker->object, &kept, &err)))
         return NULL;
-    const records rows = {frame->points, frame->count, sizeof *frame->points, frame->memory};
-    PyObject *points = output_arrays(tracker, rows, true, FIELDS(point_fields));
+    PyObject *points = output_arrays(tracker, kept, FIELDS(point_fields));
     if (!points)
         return NULL;
-    PyObject *descriptors = frame->descriptors
-                                ? wrap_descriptors(tracker, frame->descriptors, frame->count, frame->memory, true)
-                                : PyTuple_New(0);
     return Py_BuildValue(
-        "NNsiNNN", points, descriptors, statuses[frame->status], frame->frames_back, wrap_fit(&frame->motion),
+        "NsiNNN", points, statuses[frame->status], frame->frames_back, wrap_fit(&frame->motion),
         wrap_fit(&frame->target),
         PyByteArray_FromStringAndSize((const char *)frame->target_corners, sizeof frame->target_corners));
 }
@@ -154,6 +143,7 @@ static PyMethodDef functions[] = {
     {"tracker", WITH_KEYWORDS(create_tracker), NULL},
     {"image", WITH_KEYWORDS(input_image), NULL},
     {"fit", WITH_KEYWORDS(fit), NULL},
+    {"is_exchangeable", view_is_exchangeable, METH_O, NULL},
     {"extract", extract, METH_VARARGS, NULL},
     {"match", match, METH_VARARGS, NULL},
     {"submit", submit, METH_VARARGS, NULL},

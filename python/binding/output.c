@@ -5,7 +5,7 @@
 
 typedef struct array {
     PyObject ob_base;
-    PyObject *owner;
+    const handle *owner;
     char *data;
     int device; /* -1 for host memory */
     element element;
@@ -14,7 +14,7 @@ typedef struct array {
 } array;
 
 typedef struct exported_tensor {
-    dlpack_tensor tensor;
+    dlpack_managed_tensor managed;
     int64_t shape[2], strides[2];
 } exported_tensor;
 
@@ -22,7 +22,7 @@ static PyTypeObject *array_type;
 
 static void destroy_array(PyObject *object)
 {
-    Py_DECREF(((array *)object)->owner);
+    Py_DECREF(((array *)object)->owner->capsule);
     PyObject_Free(object);
     Py_DECREF(array_type);
 }
@@ -48,22 +48,28 @@ static int get_buffer(PyObject *object, Py_buffer *buffer, int flags)
     return 0;
 }
 
-/* A consumer may call this from any thread, even after Python has ended. */
-static void delete_tensor(dlpack_tensor *tensor)
+/* A consumer may call this from any thread, even after Python has ended. Its kernels may still be reading. */
+static void delete_tensor(dlpack_managed_tensor *managed)
 {
     if (Py_IsInitialized()) {
         const PyGILState_STATE state = PyGILState_Ensure();
-        Py_DECREF((PyObject *)tensor->owner);
+        const array *self = managed->owner;
+        if (self->device >= 0 && !CALL(siftcu_wait_for_device(self->owner->context, &err)))
+            PyErr_WriteUnraisable(NULL);
+        Py_DECREF((PyObject *)managed->owner);
         PyGILState_Release(state);
     }
-    free(tensor);
+    free(managed);
 }
 
 /* A consumer renames the capsule when it takes the tensor over. */
 static void destroy_tensor_capsule(PyObject *capsule)
 {
-    if (PyCapsule_IsValid(capsule, DLPACK_CAPSULE))
-        delete_tensor(PyCapsule_GetPointer(capsule, DLPACK_CAPSULE));
+    if (!PyCapsule_IsValid(capsule, DLPACK_CAPSULE))
+        return;
+    dlpack_managed_tensor *managed = PyCapsule_GetPointer(capsule, DLPACK_CAPSULE);
+    Py_DECREF((PyObject *)managed->owner);
+    free(managed);
 }
 
 static int device_type(const array *self)
@@ -78,14 +84,18 @@ static PyObject *export_tensor(PyObject *object, PyObject *Py_UNUSED(nothing))
     if (!made)
         return PyErr_NoMemory();
     *made = (exported_tensor){
-        .tensor = {self->data, device_type(self), Py_MAX(self->device, 0), self->dimensions,
-                   element_names[self->element].type, made->shape, made->strides, 0, Py_NewRef(object), delete_tensor},
+        .managed = {{self->data, device_type(self), Py_MAX(self->device, 0), self->dimensions,
+                     element_names[self->element].type, made->shape, made->strides, 0},
+                    object,
+                    delete_tensor},
         .shape = {self->shape[0], self->shape[1]},
         .strides = {self->strides[0] / element_bytes(self->element), 1},
     };
     PyObject *capsule = PyCapsule_New(made, DLPACK_CAPSULE, destroy_tensor_capsule);
-    if (!capsule)
-        delete_tensor(&made->tensor);
+    if (capsule)
+        Py_INCREF(object);
+    else
+        free(made);
     return capsule;
 }
 
@@ -116,63 +126,46 @@ bool output_init(PyObject *module)
     return array_type && PyModule_AddType(module, array_type) == 0;
 }
 
-static void free_host_copy(const handle *self)
+static void release_kept(const handle *self)
 {
-    free(self->object);
+    siftcu_release(self->object);
 }
 
-/* This waits for the GPU, so a consumer's queued kernels never read freed memory. */
-static void free_device_copy(const handle *self)
+static PyObject *make_array(const handle *owner, field member)
 {
-    siftcu_free(self->context, SIFTCU_MEMORY_DEVICE, self->object);
-}
-
-/* Points `from` at a copy, and returns its owner. Host copies are not pinned, since a caller may keep any number. */
-static PyObject *copy_records(const handle *source, records *from)
-{
-    const size_t bytes = from->count * from->record_bytes;
-    const bool on_host = from->memory == SIFTCU_MEMORY_HOST;
-    void *copy = on_host ? malloc(Py_MAX(bytes, 1)) : NULL;
-    if (on_host && !copy)
-        return PyErr_NoMemory();
-    if (!on_host && !CALL(siftcu_alloc(source->context, SIFTCU_MEMORY_DEVICE, bytes, &copy, &err)))
-        return NULL;
-    PyObject *owner = handle_wrap(copy, on_host ? free_host_copy : free_device_copy, on_host ? NULL : source);
-    if (owner && on_host && bytes)
-        memcpy(copy, from->data, bytes);
-    if (owner && !on_host && !CALL(siftcu_copy(source->context, copy, from->data, bytes, &err)))
-        Py_CLEAR(owner);
-    from->data = copy;
-    return owner;
-}
-
-static PyObject *make_array(PyObject *owner, const records *from, int device, field member)
-{
+    const siftcu_features *features = &((const siftcu_kept *)owner->object)->features;
+    char *records;
+    memcpy(&records, (const char *)owner->object + member.pointer, sizeof records);
+    if (!records)
+        Py_RETURN_NONE;
     array *self = PyObject_New(array, array_type);
-    if (self)
-        *self = (array){
-            .ob_base = self->ob_base,
-            .owner = Py_NewRef(owner),
-            .data = (char *)from->data + member.offset,
-            .device = device,
-            .element = member.element,
-            .dimensions = member.columns ? 2 : 1,
-            .shape = {from->count, Py_MAX(member.columns, 1)},
-            .strides = {(Py_ssize_t)from->record_bytes, element_bytes(member.element)},
-        };
+    if (!self)
+        return NULL;
+    Py_INCREF(owner->capsule);
+    *self = (array){
+        .ob_base = self->ob_base,
+        .owner = owner,
+        .data = records + member.offset,
+        .device = features->memory == SIFTCU_MEMORY_HOST ? -1 : siftcu_context_describe(owner->context)->device,
+        .element = member.element,
+        .dimensions = member.columns ? 2 : 1,
+        .shape = {features->count, Py_MAX(member.columns, 1)},
+        .strides = {(Py_ssize_t)member.record_bytes, element_bytes(member.element)},
+    };
     return (PyObject *)self;
 }
 
-PyObject *output_arrays(const handle *source, records from, bool copy, const field *fields, int field_count)
+PyObject *output_arrays(const handle *source, const siftcu_kept *kept, const field *fields, int field_count)
 {
-    const int device = from.memory == SIFTCU_MEMORY_HOST ? -1 : siftcu_context_describe(source->context)->device;
-    PyObject *owner = copy ? copy_records(source, &from) : Py_NewRef(source->capsule);
-    PyObject *arrays = owner ? PyTuple_New(field_count) : NULL;
+    PyObject *capsule =
+        handle_wrap((void *)kept, release_kept, kept->features.memory == SIFTCU_MEMORY_DEVICE ? source : NULL);
+    const handle *owner;
+    PyObject *arrays = capsule && handle_convert(capsule, &owner) ? PyTuple_New(field_count) : NULL;
     for (int i = 0; arrays && i < field_count; i++) {
-        PyObject *item = make_array(owner, &from, device, fields[i]);
+        PyObject *item = make_array(owner, fields[i]);
         if (!item || PyTuple_SetItem(arrays, i, item) != 0)
             Py_CLEAR(arrays);
     }
-    Py_XDECREF(owner);
+    Py_XDECREF(capsule);
     return arrays;
 }

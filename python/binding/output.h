@@ -5,17 +5,9 @@
 #include "python/binding/element.h"
 #include "python/binding/handle.h"
 
-/* A C array of structs that the library has filled. */
-typedef struct records {
-    const void *data;
-    int count;
-    size_t record_bytes;
-    siftcu_memory memory;
-} records;
-
-/* A member of those structs. With no columns it is one number. */
+/* A member of the records that one of a siftcu_kept's pointers leads to. With no columns it is one number. */
 typedef struct field {
-    size_t offset;
+    size_t pointer, record_bytes, offset;
     element element;
     int columns;
 } field;
@@ -23,7 +15,8 @@ typedef struct field {
 /* Adds the type Array to the module. */
 bool output_init(PyObject *module);
 
-/* A tuple with an Array for each field. They share a copy of the records or, without `copy`, keep `source` alive. */
-PyObject *output_arrays(const handle *source, records from, bool copy, const field *fields, int field_count);
+/* A tuple with an Array for each field, or None where its pointer is NULL. They own `kept`, which came from `source`.
+ */
+PyObject *output_arrays(const handle *source, const siftcu_kept *kept, const field *fields, int field_count);
 
 #endif

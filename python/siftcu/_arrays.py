@@ -71,13 +71,11 @@ def wrapper_for(results: str) -> Callable[[_binding.Array], Any]:
     return np.asarray
 
 
-def stream_to_wait_for(stream: int | None) -> int:
-    return stream or LEGACY_STREAM
-
-
 def lend(array: Any, stream: int | None) -> object:
-    """A DLPack capsule for CUDA memory, and otherwise a NumPy array."""
+    """A tensor or a DLPack capsule for CUDA memory, and otherwise a NumPy array."""
     if not isinstance(array, np.ndarray) and hasattr(array, "__dlpack_device__"):
+        if _binding.is_exchangeable(array):
+            return array
         if array.__dlpack_device__()[0] in DLPACK_CUDA_DEVICES:
             return array.__dlpack__(stream=LEGACY_STREAM if stream is None else DLPACK_UNORDERED)
         array = np.from_dlpack(array)
@@ -89,7 +87,5 @@ def lend(array: Any, stream: int | None) -> object:
 
 def lend_image(
     owner: _binding.Handle, pixels: Input, mask: Input | None, stream: int | None, options: ImageOptions
-) -> tuple[_binding.Image, object]:
-    """The image, and a value that is equal for images of one size and format."""
-    lent_mask = None if mask is None else lend(mask, stream)
-    return _binding.image(owner, lend(pixels, stream), lent_mask, stream_to_wait_for(stream), **options)
+) -> _binding.Image:
+    return _binding.image(owner, lend(pixels, stream), None if mask is None else lend(mask, stream), stream, **options)

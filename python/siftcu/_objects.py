@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections import deque
-from functools import partial
 from threading import Lock, RLock
 from typing import Any, Generic, Literal, TypedDict, Unpack, overload
 
@@ -19,7 +18,6 @@ from ._arrays import (
     Input,
     lend,
     lend_image,
-    stream_to_wait_for,
     wrapper_for,
 )
 from ._results import Features, Fit, Matches, TrackedFrame, make_fit
@@ -90,27 +88,17 @@ class Extractor(Generic[Array]):
         **options: Unpack[ExtractorOptions],
     ) -> None: ...
     def __init__(self, context: Context | None = None, *, results: str = "host", **options: Any) -> None:
-        self._create = partial(_binding.extractor, handle_of(context), results, **options)
-        self._handle = self._create()
-        self._layout: object = None
+        self._handle = _binding.extractor(handle_of(context), results, **options)
         self._wrap = wrapper_for(results)
         self._lock = Lock()
 
     def extract(
-        self,
-        image: Input,
-        mask: Input | None = None,
-        *,
-        copy: bool = True,
-        stream: int | None = None,
-        **options: Unpack[ImageOptions],
+        self, image: Input, mask: Input | None = None, *, stream: int | None = None, **options: Unpack[ImageOptions]
     ) -> Features[Array]:
-        """Ignores where `mask` is 0. Without `copy`, the next call overwrites the result, as it does in C."""
-        lent, layout = lend_image(self._handle, image, mask, stream, options)
+        """Ignores where `mask` is 0."""
+        lent = lend_image(self._handle, image, mask, stream, options)
         with self._lock:
-            if layout != self._layout:  # the old extractor would free memory that an uncopied result still shows
-                self._handle, self._layout = self._create(), layout
-            (keypoints,), (descriptors,) = _binding.extract(self._handle, lent, copy)
+            keypoints, descriptors = _binding.extract(self._handle, lent)
         return Features(self._wrap(keypoints), self._wrap(descriptors))
 
 
@@ -135,7 +123,6 @@ class Matcher(Generic[Array]):
     ) -> None: ...
     def __init__(self, context: Context | None = None, *, results: str = "host", **options: Any) -> None:
         self._handle = _binding.matcher(handle_of(context), results, **options)
-        self._leaves_on_device = results == "device"
         self._wrap = wrapper_for(results)
         self._lock = Lock()
 
@@ -143,7 +130,7 @@ class Matcher(Generic[Array]):
         """Takes two sets of N x 128 uint8 descriptors."""
         sets = lend(queries, stream), lend(candidates, stream)
         with self._lock:
-            index, distance = _binding.match(self._handle, *sets, stream_to_wait_for(stream), self._leaves_on_device)
+            index, distance = _binding.match(self._handle, *sets, stream)
         return Matches(self._wrap(index), self._wrap(distance))
 
 
@@ -191,7 +178,7 @@ class Tracker(Generic[Array]):
         self, image: Input, mask: Input | None = None, *, stream: int | None = None, **options: Unpack[ImageOptions]
     ) -> None:
         """Starts on the next frame, whose pixels must stay as they are until it is received."""
-        lent, _ = lend_image(self._handle, image, mask, stream, options)
+        lent = lend_image(self._handle, image, mask, stream, options)
         with self._lock:
             _binding.submit(self._handle, lent)
             self._images.append(lent)
@@ -200,14 +187,14 @@ class Tracker(Generic[Array]):
         """Waits for the oldest frame in flight."""
         with self._lock:
             try:
-                points, descriptors, status, frames_back, motion, target, corners = _binding.receive(self._handle)
+                arrays, status, frames_back, motion, target, corners = _binding.receive(self._handle)
             finally:
                 if self._images:
                     self._images.popleft()
-        track, keypoints, age, previous_index, previous, background = map(self._wrap, points)
+        track, keypoints, age, previous_index, previous, background = map(self._wrap, arrays[:-1])
         return TrackedFrame(
             *(track, keypoints, age, previous_index, previous, background),
-            self._wrap(descriptors[0]) if descriptors else None,
+            self._wrap(arrays[-1]) if arrays[-1] else None,
             status,
             frames_back,
             make_fit(motion),
@@ -222,7 +209,7 @@ class Tracker(Generic[Array]):
 
     def set_target(self, picture: Input | None, *, stream: int | None = None, **options: Unpack[ImageOptions]) -> None:
         """From the next frame, looks for a flat object, given a picture of it. None stops looking."""
-        lent = None if picture is None else lend_image(self._handle, picture, None, stream, options)[0]
+        lent = None if picture is None else lend_image(self._handle, picture, None, stream, options)
         with self._lock:
             _binding.set_target(self._handle, lent)
 

@@ -8,7 +8,7 @@
 
 enum { CALLS = 1000 };
 
-typedef enum call { HOST_EXTRACT, DEVICE_EXTRACT, MATCH, TRACK, CALL_COUNT } call;
+typedef enum call { HOST_EXTRACT, DEVICE_EXTRACT, MATCH, TRACK, COPIED, CALL_COUNT } call;
 
 typedef struct bench {
     siftcu_context *context;
@@ -17,6 +17,7 @@ typedef struct bench {
     siftcu_matcher *matcher;
     siftcu_tracker *tracker;
     const siftcu_features *features;
+    int kept_count;
 } bench;
 
 static void set_up(bench *self, picture photo)
@@ -42,6 +43,7 @@ static siftcu_status make_call(bench *self, call kind)
 {
     const siftcu_match *matches;
     const siftcu_tracked_frame *frame;
+    const siftcu_kept *kept;
     switch (kind) {
     case HOST_EXTRACT:
         return siftcu_extract(self->to_host, &self->on_host, &self->features, &failure);
@@ -49,6 +51,11 @@ static siftcu_status make_call(bench *self, call kind)
         return siftcu_extract(self->to_device, &self->on_device, &self->features, &failure);
     case MATCH:
         return siftcu_match_features(self->matcher, self->features, self->features, &matches, &failure);
+    case COPIED: /* the first three are never released */
+        check(siftcu_extract(self->to_host, &self->on_host, &self->features, &failure));
+        check(siftcu_extractor_keep(self->to_host, &kept, &failure));
+        siftcu_release(self->kept_count++ < 3 ? NULL : kept);
+        return SIFTCU_OK;
     default:
         check(siftcu_tracker_submit(self->tracker, &self->on_device, &failure));
         return siftcu_tracker_receive(self->tracker, &frame, &failure);
@@ -68,7 +75,7 @@ static double median_seconds(bench *self, call kind)
 
 int main(int argc, char **argv)
 {
-    static const char *const names[CALL_COUNT] = {"host", "device", "match", "track"};
+    static const char *const names[CALL_COUNT] = {"host", "device", "match", "track", "copied"};
     const picture photo = argc == 2 ? read_pgm(argv[1]) : (picture){0};
     if (!photo.pixels)
         errx(EXIT_FAILURE, "usage: call-cost IMAGE.pgm");

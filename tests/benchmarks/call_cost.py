@@ -27,25 +27,20 @@ def median_microseconds(call: Callable[[], object]) -> float:
 def main() -> None:
     in_c = dict(line.split() for line in subprocess.check_output(sys.argv[1:], text=True).splitlines())
     array = cv2.imread(sys.argv[2], cv2.IMREAD_GRAYSCALE)
-    tensor, own = torch.tensor(array, device="cuda"), torch.cuda.current_stream().cuda_stream
+    tensor = torch.tensor(array, device="cuda")
     to_host, to_device = siftcu.Extractor().extract, siftcu.Extractor(results="device").extract
     match, track = siftcu.Matcher().match, siftcu.Tracker().track
     rows = to_device(tensor).descriptors
-    print(f"{siftcu.Context().name}, {array.shape[1]}x{array.shape[0]}, {len(rows)} features")
+    hoarder = siftcu.Extractor().extract
+    hoard = [hoarder(array) for _ in range(3)]
+    print(f"{siftcu.Context().name}, {array.shape[1]}x{array.shape[0]}, {len(hoard[0])} features")
 
     calls: list[tuple[str, str, Callable[[], object]]] = [
-        ("host", "extract, array to host, copy=False", lambda: to_host(array, copy=False)),
         ("host", "extract, array to host", lambda: to_host(array)),
-        (
-            "device",
-            "extract, tensor to device, copy=False, stream",
-            lambda: to_device(tensor, copy=False, stream=own),
-        ),
-        ("device", "extract, tensor to device, copy=False", lambda: to_device(tensor, copy=False)),
         ("device", "extract, tensor to device", lambda: to_device(tensor)),
         ("match", "match, device to host", lambda: match(rows, rows)),
-        ("track", "track, tensor to host, stream", lambda: track(tensor, stream=own)),
         ("track", "track, tensor to host", lambda: track(tensor)),
+        ("copied", "extract, array to host, a fourth result", lambda: hoarder(array)),
     ]
     for twin, name, call in calls:
         c, python = float(in_c[twin]), median_microseconds(call)

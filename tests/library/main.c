@@ -14,6 +14,7 @@ int main(void)
     add_images_suite();
     add_extractor_suite();
     add_matcher_suite();
+    add_keeping_suite();
     add_tracker_suite();
     add_geometry_suite();
     add_fitting_suite();

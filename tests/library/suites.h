@@ -11,6 +11,7 @@ void add_vlfeat_suite(void);
 void add_images_suite(void);
 void add_extractor_suite(void);
 void add_matcher_suite(void);
+void add_keeping_suite(void);
 void add_tracker_suite(void);
 void add_geometry_suite(void);
 void add_fitting_suite(void);

@@ -3,6 +3,7 @@
 #include "tests/library/suites.h"
 
 #include <pthread.h>
+#include <stdatomic.h>
 
 /* The dots give far more candidates than the budget, with scores that tie. */
 START_TEST(every_run_gives_the_same_bytes)
@@ -132,16 +133,33 @@ static void *run_instance(void *argument)
     return NULL;
 }
 
+static atomic_bool instances_ended;
+
+/* As a tensor library does, which must disturb no object while it is being built. */
+static void *wait_for_device_repeatedly(void *context)
+{
+    while (!instances_ended)
+        if (siftcu_wait_for_device(context, NULL) != SIFTCU_OK)
+            return context;
+    return NULL;
+}
+
 START_TEST(threads_can_share_a_context)
 {
     instance instances[INSTANCES];
-    pthread_t threads[INSTANCES];
+    pthread_t threads[INSTANCES], waiter;
+    void *waiter_failed;
     for (int i = 0; i < INSTANCES; i++)
         instances[i] = make_instance(i);
+    instances_ended = !on_cuda();
+    ck_assert_int_eq(pthread_create(&waiter, NULL, wait_for_device_repeatedly, test_context()), 0);
     for (int i = 0; i < INSTANCES; i++)
         ck_assert_int_eq(pthread_create(&threads[i], NULL, run_instance, &instances[i]), 0);
     for (int i = 0; i < INSTANCES; i++)
         pthread_join(threads[i], NULL);
+    instances_ended = true;
+    pthread_join(waiter, &waiter_failed);
+    ck_assert_ptr_null(waiter_failed);
     for (int i = 0; i < INSTANCES; i++)
         require(instances[i].right_runs == RUNS_PER_THREAD, "thread %d had %d right runs of %d: '%s'", i,
                 instances[i].right_runs, RUNS_PER_THREAD, instances[i].err.message);

@@ -1,6 +1,7 @@
 """The Python package on NumPy arrays."""
 
 import gc
+import os
 import pickle
 import sys
 import threading
@@ -85,15 +86,40 @@ def test_options_and_masks(context, scene):
 
 def test_results_outlive_later_calls_and_their_makers(context, scene):
     extractor = siftcu.Extractor(siftcu.Context(context.backend))
-    kept = extractor.extract(scene)
-    snapshot = pickle.loads(pickle.dumps(kept))
-    extractor.extract(scene[::-1])
-    shared, again = extractor.extract(scene, copy=False), extractor.extract(scene, copy=False)
-    assert np.shares_memory(shared.descriptors, again.descriptors)
-    extractor.extract(scene[:100])
+    pictures = [np.roll(scene, 9 * i, 0)[: 200 - 50 * (i // 6)] for i in range(8)]
+    kept, snapshots = [], []
+    for picture in pictures:
+        kept.append(extractor.extract(picture))
+        snapshots.append(pickle.loads(pickle.dumps(kept[-1])))
     del extractor
     gc.collect()
-    assert same(kept, snapshot) and same(shared, snapshot)
+    assert all(map(same, kept, snapshots))
+
+
+def test_kept_results_do_not_keep_their_makers_threads(scene):
+    before = len(os.listdir("/proc/self/task"))
+    kept = [siftcu.Extractor(siftcu.Context("cpu", threads=8)).extract(scene) for _ in range(8)]
+    assert len(kept[0]) > 0 and len(os.listdir("/proc/self/task")) < before + 8
+
+
+def test_a_forked_worker_reads_results(context, scene):
+    extractor = siftcu.Extractor(context)
+    found = extractor.extract(scene)
+    total = found.descriptors.sum()
+    if (child := os.fork()) == 0:
+        os._exit(int(found.descriptors.sum() != total))
+    assert os.waitpid(child, 0)[1] == 0
+    del found
+    assert np.array_equal(
+        extractor.extract(scene[::-1]).descriptors, siftcu.Extractor(context).extract(scene[::-1]).descriptors
+    )
+
+
+def test_floats_from_0_to_255_need_their_range(context, scene):
+    extract = siftcu.Extractor(context).extract
+    with pytest.raises(ValueError, match="black to white"):
+        extract(scene.astype(float))
+    assert same(extract(scene.astype(float), white=255), extract(scene))
 
 
 def test_device_results_go_out_through_dlpack(scene):
@@ -225,12 +251,12 @@ def test_threads_may_share_an_extractor(context, clip):
 def test_another_thread_runs_during_a_call(scene):
     """With so long a switch interval, the thread can run only if a call releases the GIL."""
     extractor, gate, ran = siftcu.Extractor(siftcu.Context("cpu")), threading.Event(), []
-    extractor.extract(scene, copy=False)
+    extractor.extract(scene)
     interval = sys.getswitchinterval()
     sys.setswitchinterval(1000)
     try:
         threading.Thread(target=lambda: ran.append(gate.wait())).start()
         gate.set()
-        assert any(extractor.extract(scene, copy=False) and ran for _ in range(200))
+        assert any(extractor.extract(scene) and ran for _ in range(200))
     finally:
         sys.setswitchinterval(interval)

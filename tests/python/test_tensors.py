@@ -82,3 +82,18 @@ def test_unusable_tensors_are_refused(gpu, pixels):
         siftcu.Extractor(gpu).extract(pixels.half())
     with pytest.raises(ValueError, match="CPU"):
         siftcu.Extractor(siftcu.Context("cpu")).extract(pixels)
+
+
+def test_a_dropped_result_is_not_overwritten_under_a_queued_kernel(gpu, torch, scene):
+    extractor, other = siftcu.Extractor(gpu, results="device"), scene[::-1]
+    wanted = siftcu.Extractor(gpu).extract(scene).descriptors
+    late = torch.zeros(wanted.shape, dtype=torch.uint8, device="cuda")
+    torch.cuda.synchronize()
+    with torch.cuda.stream(torch.cuda.Stream()):
+        descriptors = torch.from_dlpack(extractor.extract(scene).descriptors)
+        torch.cuda._sleep(BUSY_CYCLES)
+        late.copy_(descriptors)
+        del descriptors
+    extractor.extract(other)
+    torch.cuda.synchronize()
+    assert np.array_equal(late.cpu(), wanted)
