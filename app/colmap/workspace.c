@@ -3,6 +3,7 @@
 #include "app/interrupt.h"
 #include "app/leftovers.h"
 #include "app/output.h"
+#include "app/printable.h"
 #include "app/report.h"
 #include "video/folder.h"
 
@@ -151,13 +152,22 @@ static bool move_database(const workspace *space, const char *folder)
            remove_file(join(folder, DATABASE "-journal").text) && move_file(space, DATABASE, folder);
 }
 
+/* Quoted for a shell. $'...' spells out what a terminal would not show as text. */
 static void print_option(const char *option, const char *folder, const char *name)
 {
     const path value = join(folder, name);
+    path shown = value;
+    printable_clean(shown.text);
+    const bool escapes = strcmp(shown.text, value.text) != 0;
     const char *quote = value.text[strspn(value.text, SAFE_IN_SHELL)] ? "'" : "";
-    printf(" --%s %s%s", option, quote, folder[0] == '-' ? "./" : "");
-    for (const char *letter = value.text; *letter; letter++)
-        printf(*letter == '\'' ? "'\\%c'" : "%c", *letter);
+    printf(" --%s %s%s%s", option, escapes ? "$" : "", quote, folder[0] == '-' ? "./" : "");
+    for (size_t i = 0; value.text[i]; i++) {
+        const unsigned char letter = value.text[i];
+        if (escapes && (shown.text[i] != value.text[i] || letter == '\'' || letter == '\\'))
+            printf("\\%03o", letter);
+        else
+            printf(letter == '\'' ? "'\\%c'" : "%c", letter);
+    }
     printf("%s", quote);
 }
 
@@ -176,14 +186,13 @@ static bool publish(const workspace *space, const view_list *list, const char *f
 
 static bool publish_as_partial(const workspace *space, const view_list *list)
 {
-    char real[PATH_MAX], partial[PATH_MAX + sizeof ".partial"];
-    if (!check(realpath(space->opts->output, real), space->opts->output))
-        return false;
-    snprintf(partial, sizeof partial, "%s.partial", real);
-    if (!publish(space, list, partial, true))
-        return false;
-    report_note("interrupted; the results so far are in %s", partial);
-    return true;
+    char real[PATH_MAX];
+    char *partial = realpath(space->opts->output, real) ? output_partial_name(real, false) : NULL;
+    const bool published = check(partial, space->opts->output) && publish(space, list, partial, true);
+    if (published)
+        report_note("interrupted; the results so far are in %s", partial);
+    free(partial);
+    return published;
 }
 
 static int remove_entry(const char *name, const struct stat *file, int kind, struct FTW *place)
