@@ -34,6 +34,14 @@ def ffmpeg(*arguments):
     return arguments[-1]
 
 
+def build_stand_in(source, tmp_path_factory):
+    """Compiles a C file of this folder, for LD_PRELOAD."""
+    library = str(tmp_path_factory.mktemp("stand-in") / "library.so")
+    flags = ["-D_GNU_SOURCE", "-shared", "-fPIC", "-ldl"]
+    subprocess.run(["cc", Path(__file__).with_name(source), *flags, "-o", library], check=True)
+    return library
+
+
 def texture(width, height, seed=0):
     """Blobs of many sizes, from 0 to 255."""
     spectrum = np.fft.fft2(np.random.default_rng(seed).normal(size=(height, width)))

@@ -66,6 +66,12 @@ def test_each_frame_takes_its_own_mask(backend, options, frames):
         assert not pixels_under(masks[frame - 1], own["x"], own["y"]).all()
 
 
+def test_extract_takes_the_mask_of_the_frame_at_the_start():
+    found = features(write_frames(pan(2)), "--mask", write_masks([~KEPT, KEPT]), "--start", 0.04)
+    assert len(found) > 30
+    assert pixels_under(KEPT, found[:, 1], found[:, 0]).all()
+
+
 def test_a_video_of_masks_serves_as_a_folder_does():
     clip, masks = write_frames(pan(3)), [np.roll(WHITE, 30 * i, axis=1) for i in range(3)]
     video = ffmpeg("-i", write_frames(masks, "masks.y4m"), "-pix_fmt", "yuv420p", "masks.mp4")

@@ -9,31 +9,38 @@ from scenes import read_rows
 
 NO_GPU = {**os.environ, "CUDA_VISIBLE_DEVICES": ""}
 
+NO_NUMBERS = ["", " 2", "2 ", "-1", "+1", "nan", "inf", "0x1", "0,8", "1e", "10x", ".", "1e99", "9" * 30]
+NO_TIMES = [*NO_NUMBERS, "1:", ":1", "1:60", "1.5:00", "1:1:1:1", "5s"]
+NO_CHOICES = ["", "a", "AUTO", "auto ", "auto|cuda", "1"]
 BAD_VALUES = {
-    "--backend": ["cu", "", "gpu", "auto|cuda"],
-    "--device": ["-1", "x", "4294967296"],
-    "--threads": ["-2", "2.5", "100000"],
-    "--max-features": ["-1", "12x", "", "1e3", "99999999999999999999"],
-    "--upscale": ["o", "2"],
-    "--descriptor": ["roo"],
-    "--contrast": ["nan", "-0.1", "inf", "0.1.", ""],
-    "--edge": ["1", "1e99", "1e"],
-    "--ratio": ["0", "1.01", "nan", "0,8"],
-    "--frames": ["0", "-5"],
+    "--device": [*NO_NUMBERS, "4294967296"],
+    "--threads": [*NO_NUMBERS, "2.5", "100000"],
+    "--decoders": [*NO_NUMBERS, "33"],
+    "--max-features": [*NO_NUMBERS, "1e3", "4,000"],
+    "--frames": [*NO_NUMBERS, "0"],
+    "--max-frames": [*NO_NUMBERS, "1"],
+    "--contrast": [*NO_NUMBERS, "0.1.", "-0", " 0.1", "0x.1"],
+    "--edge": [*NO_NUMBERS, "1", "1.00000001"],
+    "--ratio": [*NO_NUMBERS, "0", "1.01", "1e-60"],
+    "--focal": [*NO_NUMBERS, "0", "35mm"],
+    "--start": NO_TIMES,
+    "--duration": [*NO_TIMES, "0"],
+    "--timeout": [*NO_TIMES, "0:00"],
+    "--fps": [*NO_NUMBERS, "0", "30/", "30/0", "0/0"],
+    "--size": [*NO_NUMBERS, "640", "640x", "x480", "640x-1", "640x 480", "640x480x3", "99999x1"],
+    **dict.fromkeys(["--backend", "--upscale", "--descriptor", "--decoder", "--model", "--view"], NO_CHOICES),
+    **dict.fromkeys(["--features", "--mask", "--target"], ("", "-")),
+    **dict.fromkeys(["--motion", "--corners", "--output"], ("", "text.NPY")),
+    **dict.fromkeys(["--screenshot", "--picture", "--video"], ("", "-", "name.gif")),
     "--tracks": [""],
-    "--motion": ["", "motion.npy"],
-    "--corners": ["corners.NPY", "no-target.csv"],
-    "--features": ["", "-"],
-    "--mask": ["", "-"],
-    "--target": [""],
-    "--model": ["affine"],
+    "--format": ["", "x" * 99],
 }
 
 
 @pytest.mark.parametrize("option", BAD_VALUES)
 def test_bad_values_are_refused_by_name(option):
     for value in BAD_VALUES[option]:
-        assert option in refusal("track", "demo", option, value, status=2)
+        assert re.match(f"siftcu: {option} (takes|writes) ", refusal(option, value, status=2)), value
 
 
 @pytest.mark.parametrize(
@@ -49,6 +56,8 @@ def test_bad_values_are_refused_by_name(option):
         ("track demo --zebra", "'--zebra'; see siftcu --help"),
         ("track demo -xy", "'-x'"),
         ("track demo --ratio", "--ratio needs a value"),
+        ("track demo --tracks --quiet", "--tracks needs a value"),
+        ("track demo --corners c.csv", "--corners needs --target"),
         ("bench --json=1", "--json takes no value"),
         ("track demo --json", "track does not take --json"),
         ("track", "siftcu track INPUT"),
@@ -64,7 +73,7 @@ def test_wrong_usage(arguments, told):
 
 def test_help_and_version():
     assert run("--help").stdout == run("track", "-h").stdout == run("help").stdout
-    assert all(option in run("--help").stdout for option in BAD_VALUES)
+    assert set(re.findall(r"--[a-z-]+", run("--help").stdout)) >= set(BAD_VALUES)
     assert re.match(r"siftcu \d+\.\d+\.\d+ ", run("--version").stdout)
 
 
@@ -100,6 +109,13 @@ def test_auto_doubles_a_photograph_but_not_large_video():
     wide = write_pnm("wide.pgm", texture(3264, 320))
     for source, upscale in [(still, "on"), (video, "off"), (wide, "off")]:
         assert key_text(source) == key_text(source, "--upscale", upscale)
+
+
+def test_extract_and_match_say_which_frame_of_a_video_they_use(photo):
+    clip = write_clip()
+    assert "clip.y4m is not a single image, so this uses its frame 0" in run("extract", clip, "-o", "-").stderr
+    assert run("match", photo, clip).stderr.count("single image") == 1
+    assert "single image" not in run("extract", clip, "-o", "-", "--start", 0.04).stderr
 
 
 def test_bench_table(photo):

@@ -1,5 +1,4 @@
 import os
-import subprocess
 import sys
 from pathlib import Path
 
@@ -8,7 +7,7 @@ import pytest
 sys.path.extend([str(Path(__file__).parents[1]), str(Path(__file__).parents[1] / "cli")])
 
 from cli.conftest import backend, cuda, has_gpu, in_empty_folder  # noqa: F401
-from desktop import Desktop, Player
+from desktop import Player, virtual_screen
 from looks import NO_FEATURES, bars, write_y4m
 
 
@@ -20,11 +19,8 @@ def without_display(monkeypatch):
 
 @pytest.fixture(scope="session")
 def desktop(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("screen")
-    command = ["Xvfb", "-displayfd", "1", "-screen", "0", "1600x900x24", "-nolisten", "tcp", "-noreset", "-nocursor"]
-    with subprocess.Popen([*command, "-fbdir", folder], stdout=subprocess.PIPE, text=True) as server:
-        yield Desktop(f":{int(server.stdout.readline())}", folder / "Xvfb_screen0")
-        server.terminate()
+    with virtual_screen(tmp_path_factory) as screen:
+        yield screen
 
 
 @pytest.fixture
@@ -32,9 +28,9 @@ def play(desktop):
     """Starts the program with these arguments, and waits for its window."""
     processes = []
 
-    def start(*arguments):
+    def start(*arguments, environment=os.environ):
         desktop.xdotool("mousemove", 0, 0)
-        processes.append(Player.launch(arguments, os.environ | {"DISPLAY": desktop.name}))
+        processes.append(Player.launch(arguments, environment | {"DISPLAY": desktop.name}))
         return Player(desktop, processes[-1])
 
     yield start

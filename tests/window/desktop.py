@@ -4,6 +4,7 @@ import os
 import struct
 import subprocess
 import time
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -26,6 +27,7 @@ def eventually(probe):
 class Desktop:
     name: str
     framebuffer: Path  # in the format of xwd
+    server: subprocess.Popen
 
     def xdotool(self, *arguments, check=True):
         command, environment = ["xdotool", *map(str, arguments)], os.environ | {"DISPLAY": self.name}
@@ -35,6 +37,17 @@ class Desktop:
         data = self.framebuffer.read_bytes()
         width, height = struct.unpack_from(">II", data, 16)
         return np.frombuffer(data[-4 * width * height :], np.uint8).reshape(height, width, 4)[..., 2::-1].astype(int)
+
+
+@contextmanager
+def virtual_screen(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("screen")
+    command = ["Xvfb", "-displayfd", "1", "-screen", "0", "1600x900x24", "-nolisten", "tcp", "-noreset", "-nocursor"]
+    with subprocess.Popen([*command, "-fbdir", folder], stdout=subprocess.PIPE, text=True) as server:
+        try:
+            yield Desktop(f":{int(server.stdout.readline())}", folder / "Xvfb_screen0", server)
+        finally:
+            server.terminate()
 
 
 class Player:

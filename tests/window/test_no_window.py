@@ -17,6 +17,11 @@ def test_without_a_display_the_demo_ends():
     assert "300 frames" in run("--upscale", "off", "--contrast", 1).stderr
 
 
+@pytest.mark.parametrize("variables", [{}, {"SDL_VIDEODRIVER": "offscreen"}])
+def test_an_image_ends_where_nobody_can_look(variables):
+    assert "1 frame " in run("play", write_png("photo.png", texture(64, 48)), env=os.environ | variables).stderr
+
+
 def test_a_failure_leaves_an_old_screenshot_alone():
     Path("shot.png").write_text("old")
     assert "missing.mp4" in refusal("play", "missing.mp4", "--screenshot", "shot.png")

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from desktop import eventually
-from harness import tracks
+from harness import tracks, write_png
 from looks import (
     CYAN,
     FEW_FEATURES,
@@ -119,6 +119,13 @@ def test_playback_lasts_as_long_as_its_input(play):
     start = time.monotonic()
     assert "4 frames" in play("play", clip).finish()
     assert time.monotonic() - start >= 2
+
+
+def test_an_image_stays_until_the_user_quits(play):
+    player = play("play", write_png("bars.png", bars().astype(np.uint8)), *NO_FEATURES)
+    assert shows_bars(player.still_pixels())
+    player.press("q")
+    player.finish()
 
 
 def test_plain_siftcu_loops_the_demo(play):
