@@ -4,9 +4,7 @@
 #include "app/leftovers.h"
 #include "app/report.h"
 
-#include <dirent.h>
 #include <errno.h>
-#include <fcntl.h>
 #include <fnmatch.h>
 #include <inttypes.h>
 #include <limits.h>
@@ -17,23 +15,24 @@
 #define FILE_NAME "features-%06" PRId64 ".npy"
 #define FILE_PATTERN "features-[0-9][0-9][0-9][0-9][0-9]+([0-9]).npy"
 
-/* Moves the frames' files into the folder `to`, or deletes them if that is negative. On failure errno says why. */
-static bool clear_out(const char *path, int to)
+/* Moves the frames' files into the folder `to`, or deletes them if that is NULL. On failure errno says why. */
+static bool clear_out(DIR *listing, DIR *to)
 {
-    DIR *listing = opendir(path);
-    if (!listing)
-        return false;
     const int from = dirfd(listing);
     int result = 0;
+    rewinddir(listing);
     for (const struct dirent *entry; result == 0 && (entry = readdir(listing));)
         if (fnmatch(FILE_PATTERN, entry->d_name, FNM_EXTMATCH) == 0)
-            result = to < 0 ? unlinkat(from, entry->d_name, 0) : renameat(from, entry->d_name, to, entry->d_name);
-    closedir(listing);
+            result = to ? renameat(from, entry->d_name, dirfd(to), entry->d_name) : unlinkat(from, entry->d_name, 0);
     return result == 0;
 }
 
 static void release(output_folder *folder, bool keeps_folder)
 {
+    if (folder->listing)
+        closedir(folder->listing);
+    if (folder->waiting)
+        closedir(folder->waiting);
     if (folder->waiting_path)
         rmdir(folder->waiting_path);
     if (folder->is_new && !keeps_folder)
@@ -49,7 +48,8 @@ bool output_folder_open(output_folder *folder, const char *name)
         folder->path = realpath(name, NULL);
     if (folder->path && asprintf(&folder->waiting_path, "%s/.siftcu-XXXXXX", folder->path) < 0)
         folder->waiting_path = NULL;
-    if (folder->waiting_path && mkdtemp(folder->waiting_path)) {
+    if (folder->waiting_path && mkdtemp(folder->waiting_path) && (folder->listing = opendir(folder->path)) &&
+        (folder->waiting = opendir(folder->waiting_path))) {
         leftovers_add(folder->waiting_path);
         return true;
     }
@@ -71,21 +71,20 @@ output *output_folder_begin(output_folder *folder, int64_t frame)
     return out;
 }
 
-static bool move_into(const output_folder *folder, const char *path)
+/* `to` lists `path`. If it is NULL, errno says why. */
+static bool move_into(const output_folder *folder, DIR *to, const char *path)
 {
-    const int to = mkdir(path, 0777) == 0 || errno == EEXIST ? open(path, O_RDONLY | O_DIRECTORY) : -1;
-    const bool moved = to >= 0 && clear_out(path, -1) && clear_out(folder->waiting_path, to);
-    if (!moved)
-        report_error("cannot write %s: %s; the results are in %s", path, strerror(errno), folder->waiting_path);
-    if (to >= 0)
-        close(to);
-    return moved;
+    return (to && clear_out(to, NULL) && clear_out(folder->waiting, to)) ||
+           report_error("cannot write %s: %s; the results are in %s", path, strerror(errno), folder->waiting_path);
 }
 
 static bool move_as_partial(const output_folder *folder)
 {
     char *partial = output_partial_name(folder->path, false);
-    const bool moved = partial ? move_into(folder, partial) : report_error("out of memory");
+    DIR *to = partial && (mkdir(partial, 0777) == 0 || errno == EEXIST) ? opendir(partial) : NULL;
+    const bool moved = partial ? move_into(folder, to, partial) : report_error("out of memory");
+    if (to)
+        closedir(to);
     if (moved)
         report_note("interrupted; the results so far are in %s", partial);
     free(partial);
@@ -97,8 +96,8 @@ int output_folder_close(output_folder *folder, int status)
     status = output_finish(&folder->current, status);
     interrupt_let_finish();
     if (status == STATUS_FAILED)
-        clear_out(folder->waiting_path, -1);
-    else if (!(status > STATUS_SIGNAL ? move_as_partial(folder) : move_into(folder, folder->path)))
+        clear_out(folder->waiting, NULL);
+    else if (!(status > STATUS_SIGNAL ? move_as_partial(folder) : move_into(folder, folder->listing, folder->path)))
         status = STATUS_FAILED;
     release(folder, status == STATUS_DONE || status == STATUS_DAMAGED);
     return status;

@@ -5,9 +5,12 @@
 
 #include "app/output.h"
 
+#include <dirent.h>
+
 typedef struct output_folder {
     output current; /* the latest file, with the first error of any */
     char *path, *waiting_path;
+    DIR *listing, *waiting; /* open from the start, so that nothing can run short once files begin to be replaced */
     bool is_new;
 } output_folder;
 
