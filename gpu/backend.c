@@ -53,6 +53,8 @@ static siftcu_status open_gpu(siftcu_context *context, const siftcu_context_para
     SIFTCU_TRY(siftcu_gpu_enter(gpu, err));
 
     const cudaError_t result = siftcu_gpu_probe(&gpu->overlaps_launches);
+    if (result == cudaErrorMemoryAllocation)
+        return SIFTCU_FAIL(err, SIFTCU_ERROR_MEMORY, "cannot load the kernels: %s", cudaGetErrorString(result));
     if (result != cudaSuccess)
         return SIFTCU_FAIL(err, SIFTCU_ERROR_NO_DEVICE,
                            "this build cannot run on the %.100s (compute capability %d.%d): %s", context->info.name,
