@@ -81,7 +81,7 @@ SIFTCU_INLINE void load_group(candidate_group *restrict group, const siftcu_feat
     }
 }
 
-SIFTCU_INLINE void measure_tile(candidate_group *restrict group, const query_panel *panel, int tile)
+SIFTCU_FIXED_LOOP void measure_tile(candidate_group *restrict group, const query_panel *panel, int tile)
 {
     float sums[GROUP][LANES];
     for (int c = 0; c < GROUP; c++)

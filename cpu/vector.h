@@ -4,9 +4,16 @@
 
 #include "core/maths.h"
 
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+#define SIFTCU_SANITIZED 1
+#else
+#define SIFTCU_SANITIZED 0
+#endif
+
 /* Compiles a static function once for each instruction set. The loader picks one, which it does before
- * ThreadSanitizer is ready for it. Only GCC 12 and later can pick by level, which brings fused multiply-adds. */
-#if !defined(__x86_64__) || defined(__SANITIZE_THREAD__)
+ * ThreadSanitizer is ready for it, and no sanitizer's checks are vectorised. Only GCC 12 and later can pick by level,
+ * which brings fused multiply-adds. */
+#if !defined(__x86_64__) || SIFTCU_SANITIZED
 #define SIFTCU_CLONED
 #elif __GNUC__ >= 12
 #define SIFTCU_CLONED __attribute__((target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")))
@@ -16,6 +23,13 @@
 
 /* For what a cloned function calls, so that it takes on the caller's instruction set. */
 #define SIFTCU_INLINE static inline __attribute__((always_inline))
+
+/* The same, for a hot loop over the stack with constant bounds, which a sanitizer would only slow down. */
+#if SIFTCU_SANITIZED
+#define SIFTCU_FIXED_LOOP static __attribute__((noinline, no_sanitize("address", "thread", "undefined")))
+#else
+#define SIFTCU_FIXED_LOOP SIFTCU_INLINE
+#endif
 
 enum { SIFTCU_CACHE_LINE = 64, SIFTCU_LINE_FLOATS = SIFTCU_CACHE_LINE / sizeof(float) };
 
