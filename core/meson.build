@@ -3,7 +3,7 @@ core_sources = files(
   'results.c', 'target.c', 'tracker.c',
 )
 
-libsiftcu = library('siftcu', core_sources, gpu_sources,
+libsiftcu = library('siftcu', core_sources, gpu_host_sources, gpu_kernels,
   c_args: '-DSIFTCU_VERSION="@0@"'.format(meson.project_version()),
   include_directories: root_include,
   dependencies: [cpu_dep, cuda_dep, maths_dep],

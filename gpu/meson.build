@@ -1,9 +1,10 @@
-gpu_sources = []
+gpu_host_sources = []
+gpu_kernels = []
 if not have_cuda
   subdir_done()
 endif
 
-gpu_sources += files('backend.c', 'chain.c', 'frame.c', 'graph.c', 'queue.c', 'runtime.c', 'search.c', 'slot.c')
+gpu_host_sources += files('backend.c', 'chain.c', 'frame.c', 'graph.c', 'queue.c', 'runtime.c', 'search.c', 'slot.c')
 
 # Without guarded statics or exceptions, the objects link with no C++ runtime.
 nvcc_args = [
@@ -21,7 +22,7 @@ endif
 
 # Meson's own CUDA support does not notice when a header changes.
 foreach name : ['describe', 'detect', 'grey', 'halve', 'match', 'orient', 'select', 'steps', 'tables']
-  gpu_sources += custom_target(name + '.cu',
+  gpu_kernels += custom_target(name + '.cu',
     input: name + '.cu',
     output: name + '.cu.o',
     depfile: name + '.cu.d',

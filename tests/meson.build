@@ -1,5 +1,8 @@
+check_dep = dependency('check')
+
 subdir('support')
 subdir('library')
+subdir('faults')
 if get_option('program')
   subdir('demo')
   subdir('fuzz')

@@ -1,5 +1,6 @@
-demo_tests = executable('demo-tests', 'test_motion.c', '../library/harness.c',
-  dependencies: [support_dep, demo_dep, dependency('check')],
+demo_tests = executable('demo-tests', 'test_motion.c',
+  link_with: harness,
+  dependencies: [support_dep, demo_dep, check_dep],
   build_rpath: '$ORIGIN',
 )
 

@@ -1,17 +1,20 @@
+harness = static_library('harness', 'harness.c', 'calls.c', dependencies: [support_dep, check_dep])
+
 # The shared maths is hidden in the library, so its two source files are compiled in again.
 library_tests = executable('library-tests',
-  'main.c', 'harness.c', 'calls.c', 'clip.c',
+  'main.c', 'clip.c',
   'test_arguments.c', 'test_backends.c', 'test_budget.c', 'test_extractor.c', 'test_features.c', 'test_fitting.c',
   'test_geometry.c', 'test_images.c', 'test_keeping.c', 'test_levels.c', 'test_masks.c', 'test_matcher.c', 'test_maths.c',
   'test_scenes.c', 'test_targets.c', 'test_tracker.c', 'test_tracks.c', 'test_vlfeat.c',
   '../../core/descriptor.c', '../../core/plan.c',
-  dependencies: [support_dep, cuda_dep, threads_dep, dependency('check')],
+  dependencies: [support_dep, cuda_dep, threads_dep, check_dep],
+  link_with: harness,
   build_rpath: '$ORIGIN', # a copy finds the library beside it
 )
 
 foreach case : ['cpu', 'cuda']
   test('library on ' + case, library_tests,
-    env: {'CK_RUN_CASE': case, 'ASAN_OPTIONS': 'allocator_may_return_null=1'}, # a test asks for too much
+    env: {'CK_RUN_CASE': case},
     suite: 'library',
     timeout: 600,
   )

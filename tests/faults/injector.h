@@ -1,0 +1,31 @@
+/* Allocations that fail on demand, and a ledger of those that are live. redirect.sh sends the product's calls of each
+ * function NAME to the __wrap_NAME that this folder defines. Tests and other libraries keep the real ones. */
+#ifndef SIFTCU_TESTS_INJECTOR_H
+#define SIFTCU_TESTS_INJECTOR_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* Each program that links the injector defines this. Any thread may call it. */
+bool allocation_fails(const char *function);
+
+/* These ignore 0, and closing ignores what was never opened. */
+void ledger_open(uintptr_t handle);
+void ledger_close(uintptr_t handle);
+int ledger_count(void);
+
+/* Begins a wrapper, whose type the compiler checks against the real function's. */
+#define WRAPPER(type, name, ...)                                                                                       \
+    __typeof__(name) __wrap_##name;                                                                                    \
+    type __wrap_##name(__VA_ARGS__)
+
+/* A whole wrapper, which gives one of two expressions. */
+// NOLINTNEXTLINE(bugprone-macro-parentheses): these are lists
+#define FALLIBLE(type, name, parameters, failure, success)                                                             \
+    __typeof__(name) __wrap_##name;                                                                                    \
+    type __wrap_##name parameters                                                                                      \
+    {                                                                                                                  \
+        return allocation_fails(#name) ? (failure) : (success);                                                        \
+    }
+
+#endif

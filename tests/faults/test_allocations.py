@@ -1,0 +1,100 @@
+"""The program's allocations fail in turn: SIFTCU_FAULTS of them for each command, or all if it has no more."""
+
+import json
+import os
+import random
+import re
+import shutil
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import numpy as np
+import pytest
+from faulty import run_faulty
+from harness import texture, write_clip, write_png, write_pnm
+
+FAULTS = int(os.environ.get("SIFTCU_FAULTS", "12"))
+WIDTH, HEIGHT = 96, 64
+
+# A file named new.* is not there before the run. The others hold the results of an earlier one.
+COMMANDS = {
+    "track": "track clip.y4m --target frames/0.png --mask mask.pgm --tracks tracks.npy --motion new.csv "
+    "--corners corners.csv --features features",
+    "track folder": "track frames --mask masks --tracks tracks.csv",
+    "track in lanes": "track clip.y4m --decoders 2 --start 0.04 --tracks -",
+    "track to video": "track clip.y4m --video overlay.mp4",
+    "extract": "extract frames/0.png -o new.key",
+    "match": "match frames/0.png frames/1.png -o matches.csv --picture matches.png",
+    "colmap video": "colmap clip.y4m -o scene --overwrite",
+    "colmap photographs": "colmap frames -o scene --overwrite --mask mask.pgm",
+    "play": "play clip.y4m --view dog --screenshot shot.png",
+    "bench": "bench clip.y4m --json",
+}
+COSTS = {"track to video": 4, "play": 4, "bench": 12}  # these are slow, and get so many times fewer
+
+
+def write_inputs():
+    write_clip(frames=3, width=WIDTH, height=HEIGHT)
+    mask = np.full((HEIGHT, WIDTH), 255, np.uint8)
+    mask[:8] = 0
+    write_pnm("mask.pgm", mask)
+    scene = texture(WIDTH + 30, HEIGHT)
+    for folder in ("frames", "masks"):
+        Path(folder).mkdir()
+    for number in range(3):
+        write_png(f"frames/{number}.png", scene[:, 10 * number :][:, :WIDTH])
+        write_png(f"masks/{number}.png", mask)
+
+
+def read_files(folder):
+    return {str(path.relative_to(folder)): path.is_file() and path.read_bytes() for path in folder.rglob("*")}
+
+
+def gist(result, files):
+    """Leaves out the measured times in bench's figures and in a screenshot."""
+    printed = list(json.loads(result.stdout)) if result.stdout.startswith("{") else result.stdout
+    return printed, files | {"shot.png": files.get("shot.png", b"")[-12:]}
+
+
+def choose(log, backend, most):
+    """First come the first allocations at each place. On CUDA the CPU's run has seen to the host's."""
+    places = Counter(line.split()[1] for line in log.splitlines() if backend == "cpu" or line.startswith("cuda"))
+    allocations = [(place, turn) for place, count in places.items() for turn in range(1, count + 1)]
+    random.Random(0).shuffle(allocations)
+    return sorted(allocations, key=lambda allocation: allocation[1])[:most]
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_a_failed_allocation_is_reported_and_spoils_nothing(name, backend, tmp_path, tmp_path_factory):
+    command = [*COMMANDS[name].split(), "--backend", backend, "--threads", 2, "--quiet"]
+    write_inputs()
+    if name != "bench":
+        earlier = run_faulty(*command, "--backend", "cpu", "--contrast", 0.01)
+        assert earlier.returncode == 0, earlier.stderr
+    for path in tmp_path.glob("new.*"):
+        path.unlink()
+    copies = tmp_path_factory.mktemp("copies")
+
+    def run_in_copy(allocation):
+        folder, log = shutil.copytree(tmp_path, copies / allocation), copies / f"{allocation}.log"
+        result = run_faulty(*command, folder=folder, ALLOCATION_LOG=str(log), FAILING_ALLOCATION=allocation)
+        return result, read_files(folder), log.read_text()
+
+    sound, wanted, log = run_in_copy("0 0")
+    assert sound.returncode == 0, sound.stderr
+    before = read_files(tmp_path)
+
+    def judge(allocation):
+        result, got, log = run_in_copy("{} {}".format(*allocation))
+        if result.returncode == 0:
+            return "done" if gist(result, got) == gist(sound, wanted) else f"{allocation}: other results"
+        clear = re.fullmatch(r"siftcu: .*(memory|thread).*\n", result.stderr)
+        if result.returncode == 1 and clear and got == before:
+            return "reported"
+        failed = re.findall(r"(\w+) \w+ failed", log)
+        return f"{failed} {allocation}: status {result.returncode}, files kept: {got == before}, {result.stderr}"
+
+    with ThreadPoolExecutor(4) as pool:
+        verdicts = set(pool.map(judge, choose(log, backend, max(1, FAULTS // COSTS.get(name, 1)))))
+    assert "reported" in verdicts and verdicts <= {"reported", "done"}, "\n".join(verdicts)

@@ -1,0 +1,228 @@
+/* Each of the library's allocations fails in turn. */
+#include "tests/faults/injector.h"
+#include "tests/library/calls.h"
+
+enum { WIDTH = 80, HEIGHT = 60, PAIRS = 12, MANY_FEATURES = 1100, CYCLES = 1000 };
+
+/* One run through a use of the library. */
+typedef struct trial {
+    bool gives_up; /* at the failure, where otherwise it calls again */
+    int failures;
+    uint64_t digest; /* of the results */
+    siftcu_context *context;
+    siftcu_extractor *extractor;
+    siftcu_matcher *matcher;
+    siftcu_tracker *tracker;
+    void *blocks[2]; /* by siftcu_memory */
+} trial;
+
+typedef void use(trial *run);
+
+static int allocations, failing_allocation; /* counted from 1 */
+static const char *failed_function;
+static siftcu_image first_frame, second_frame, small_frame;
+
+bool allocation_fails(const char *function)
+{
+    /* It is for the processor's name, which a context can do without. */
+    if (strcmp(function, "fopen64") == 0 || ++allocations != failing_allocation)
+        return false;
+    failed_function = function;
+    return true;
+}
+
+static bool failed(trial *run, siftcu_status status, const siftcu_error *err, const char *call)
+{
+    if (status == SIFTCU_OK)
+        return false;
+    require(failed_function && !run->failures++, "%s failed with memory to spare, after allocation %d: %s", call,
+            failing_allocation, err->message);
+    require(status == SIFTCU_ERROR_MEMORY && (strstr(err->message, "memory") || strstr(err->message, "threads")),
+            "%s gave status %d, '%s', for a failed %s", call, (int)status, err->message, failed_function);
+    return true;
+}
+
+/* `call` passes `&err`. */
+#define attempt(call)                                                                                                  \
+    for (siftcu_error err = {""}; failed(run, call, &err, #call);)                                                     \
+        if (run->gives_up)                                                                                             \
+    return
+
+static void digest(trial *run, const void *bytes, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        run->digest = run->digest * 1000003 + ((const uint8_t *)bytes)[i];
+}
+
+static void allocate(trial *run)
+{
+    for (siftcu_memory memory = SIFTCU_MEMORY_HOST; memory <= SIFTCU_MEMORY_DEVICE; memory++)
+        attempt(siftcu_alloc(run->context, memory, 1000, &run->blocks[memory], &err));
+}
+
+static void extract(trial *run)
+{
+    siftcu_extractor_params params = extraction(100, false);
+    params.time_stages = true;
+    attempt(siftcu_extractor_create(&run->extractor, run->context, &params, &err));
+    const siftcu_image *const images[] = {&first_frame, &small_frame};
+    for (int i = 0; i < COUNT_OF(images); i++) {
+        const siftcu_features *features;
+        attempt(siftcu_extract(run->extractor, images[i], &features, &err));
+        require(features->count > 0, "no features");
+        digest(run, features->keypoints, features->count * sizeof *features->keypoints);
+        digest(run, features->descriptors, (size_t)features->count * SIFTCU_DESCRIPTOR_BYTES);
+        const siftcu_level *level;
+        attempt(siftcu_extractor_read_level(run->extractor, 1, &level, &err));
+        digest(run, level->pixels, sizeof *level->pixels * level->width * level->height);
+    }
+}
+
+/* The second set makes the matcher grow. */
+static void match(trial *run)
+{
+    attempt(siftcu_matcher_create(&run->matcher, run->context, NULL, &err));
+    siftcu_features few = SIFTCU_FEATURES_DEFAULTS, many = few;
+    few.descriptors = many.descriptors = noise_picture(SIFTCU_DESCRIPTOR_BYTES, MANY_FEATURES, 0, 90, 1).pixels;
+    few.count = 5;
+    for (many.count = 100; many.count <= MANY_FEATURES; many.count += MANY_FEATURES - 100) {
+        const siftcu_match *matches;
+        attempt(siftcu_match_features(run->matcher, &few, &many, &matches, &err));
+        for (int i = 0; i < few.count; i++)
+            require(matches[i].index == i, "query %d matched %d", i, matches[i].index);
+    }
+}
+
+static void fit(trial *run)
+{
+    siftcu_pair pairs[PAIRS];
+    for (int i = 0; i < PAIRS; i++) {
+        const float x = (float)(i * 37 % 100), y = (float)(i * i * 13 % 90);
+        pairs[i] = (siftcu_pair){x, y, x + 3, y + 2};
+    }
+    siftcu_fit found;
+    attempt(siftcu_fit_pairs(run->context, NULL, pairs, PAIRS, &found, NULL, &err));
+    require(found.inliers == PAIRS, "%d inliers", found.inliers);
+}
+
+static void start_tracker(trial *run)
+{
+    const siftcu_extractor_params features = extraction(50, false);
+    siftcu_tracker_params params = SIFTCU_TRACKER_DEFAULTS;
+    params.extraction = &features;
+    params.frames_in_flight = 2;
+    params.describe_points = true;
+    attempt(siftcu_tracker_create(&run->tracker, run->context, &params, &err));
+}
+
+static void receive(trial *run, siftcu_motion_status status, bool with_target)
+{
+    const siftcu_tracked_frame *frame;
+    require_ok(siftcu_tracker_receive(run->tracker, &frame, &err));
+    require(frame->count > 0 && frame->status == status && frame->target.found == with_target,
+            "%d points, status %d, target %d", frame->count, frame->status, frame->target.found);
+    for (int i = 0; i < frame->count; i++) {
+        digest(run, &frame->points[i].track, sizeof frame->points[i].track);
+        digest(run, &frame->points[i].keypoint, sizeof frame->points[i].keypoint);
+    }
+    digest(run, frame->descriptors, (size_t)frame->count * SIFTCU_DESCRIPTOR_BYTES);
+}
+
+/* The target and the change of size each come with a frame in flight. */
+static void track(trial *run)
+{
+    start_tracker(run);
+    if (!run->tracker)
+        return;
+    attempt(siftcu_tracker_submit(run->tracker, &first_frame, &err));
+    attempt(siftcu_tracker_set_target(run->tracker, &first_frame, &err));
+    attempt(siftcu_tracker_submit(run->tracker, &second_frame, &err));
+    receive(run, SIFTCU_MOTION_FIRST, false);
+    attempt(siftcu_tracker_submit(run->tracker, &small_frame, &err));
+    receive(run, SIFTCU_MOTION_OK, true);
+    receive(run, SIFTCU_MOTION_FIRST, false);
+}
+
+static use *const uses[] = {allocate, extract, match, fit, track};
+
+static void use_new_context(trial *run, use *work)
+{
+    const siftcu_context_params params = {sizeof params, on_cuda() ? SIFTCU_BACKEND_CUDA : SIFTCU_BACKEND_CPU, 0, 3};
+    attempt(siftcu_context_create(&run->context, &params, &err));
+    work(run);
+}
+
+static trial run_trial(use *work, int failing, bool gives_up)
+{
+    allocations = 0;
+    failing_allocation = failing;
+    failed_function = NULL;
+    trial run = {.gives_up = gives_up};
+    use_new_context(&run, work);
+    siftcu_tracker_destroy(run.tracker);
+    siftcu_matcher_destroy(run.matcher);
+    siftcu_extractor_destroy(run.extractor);
+    for (siftcu_memory memory = SIFTCU_MEMORY_HOST; memory <= SIFTCU_MEMORY_DEVICE; memory++)
+        siftcu_free(run.context, memory, run.blocks[memory]);
+    siftcu_context_destroy(run.context);
+    require(run.failures == (failing > 0), "the failure of allocation %d, %s, went unreported", failing,
+            failed_function);
+    require(!ledger_count(), "%d leaks after allocation %d failed", ledger_count(), failing);
+    return run;
+}
+
+static void make_frames(void)
+{
+    first_frame = picture_image(texture_picture(WIDTH, HEIGHT, 1));
+    second_frame = picture_image(moved_texture(WIDTH, HEIGHT, 1, (motion){0.0f, 1.0f, {1.0f, 1.0f}}));
+    small_frame = picture_image(texture_picture(WIDTH / 2, HEIGHT / 2, 2));
+}
+
+static void sweep(use *work, bool gives_up)
+{
+    make_frames();
+    const uint64_t wanted = run_trial(work, 0, false).digest;
+    const int count = allocations;
+    ck_assert_int_gt(count, 2);
+    for (int failing = 1; failing <= count; failing++) {
+        const uint64_t got = run_trial(work, failing, gives_up).digest;
+        require(gives_up || got == wanted, "other results after allocation %d, %s, failed", failing, failed_function);
+    }
+}
+
+START_TEST(a_failed_call_can_be_made_again)
+{
+    sweep(uses[_i], false);
+}
+END_TEST
+
+START_TEST(all_can_be_destroyed_after_a_failed_call)
+{
+    sweep(uses[_i], true);
+}
+END_TEST
+
+static void track_one_frame(trial *run)
+{
+    start_tracker(run);
+    attempt(siftcu_tracker_submit(run->tracker, &small_frame, &err));
+    receive(run, SIFTCU_MOTION_FIRST, false);
+}
+
+START_TEST(cycles_of_create_and_destroy_leave_nothing)
+{
+    make_frames();
+    const uint64_t wanted = run_trial(track_one_frame, 0, false).digest;
+    for (int cycle = 1; cycle < CYCLES; cycle++)
+        require(run_trial(track_one_frame, 0, false).digest == wanted, "other results in cycle %d", cycle);
+}
+END_TEST
+
+int main(void)
+{
+    begin_suite("faults");
+    add_test(ON_BOTH, a_failed_call_can_be_made_again, COUNT_OF(uses));
+    add_test(ON_BOTH, all_can_be_destroyed_after_a_failed_call, COUNT_OF(uses));
+    add_test(ON_BOTH, cycles_of_create_and_destroy_leave_nothing, 1);
+    return run_suites();
+}

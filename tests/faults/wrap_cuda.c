@@ -1,0 +1,63 @@
+#include "tests/faults/injector.h"
+
+#include <cuda_runtime_api.h>
+
+/* For a function that leaves a handle in *out, and one that takes it back. */
+#define CREATES(name, parameters, arguments)                                                                           \
+    __typeof__(name) __wrap_##name;                                                                                    \
+    cudaError_t __wrap_##name parameters                                                                               \
+    {                                                                                                                  \
+        const cudaError_t result = allocation_fails(#name) ? cudaErrorMemoryAllocation : name arguments;               \
+        ledger_open(result == cudaSuccess ? (uintptr_t)*out : 0);                                                      \
+        return result;                                                                                                 \
+    }
+#define DESTROYS(name, type)                                                                                           \
+    WRAPPER(cudaError_t, name, type handle)                                                                            \
+    {                                                                                                                  \
+        ledger_close((uintptr_t)handle);                                                                               \
+        return name(handle);                                                                                           \
+    }
+
+// clang-format off
+CREATES(cudaMalloc, (void **out, size_t bytes), (out, bytes))
+CREATES(cudaMallocAsync, (void **out, size_t bytes, cudaStream_t stream), (out, bytes, stream))
+CREATES(cudaHostAlloc, (void **out, size_t bytes, unsigned flags), (out, bytes, flags))
+CREATES(cudaStreamCreateWithFlags, (cudaStream_t *out, unsigned flags), (out, flags))
+CREATES(cudaEventCreate, (cudaEvent_t *out), (out))
+CREATES(cudaEventCreateWithFlags, (cudaEvent_t *out, unsigned flags), (out, flags))
+CREATES(cudaGraphInstantiate, (cudaGraphExec_t *out, cudaGraph_t graph, unsigned long long flags), (out, graph, flags))
+CREATES(cudaCreateTextureObject,
+        (cudaTextureObject_t *out, const struct cudaResourceDesc *resource, const struct cudaTextureDesc *sampling,
+         const struct cudaResourceViewDesc *view),
+        (out, resource, sampling, view))
+
+DESTROYS(cudaFree, void *)
+DESTROYS(cudaFreeHost, void *)
+DESTROYS(cudaStreamDestroy, cudaStream_t)
+DESTROYS(cudaEventDestroy, cudaEvent_t)
+DESTROYS(cudaGraphDestroy, cudaGraph_t)
+DESTROYS(cudaGraphExecDestroy, cudaGraphExec_t)
+DESTROYS(cudaDestroyTextureObject, cudaTextureObject_t)
+
+FALLIBLE(cudaError_t, cudaStreamBeginCapture, (cudaStream_t stream, enum cudaStreamCaptureMode mode),
+         cudaErrorMemoryAllocation, cudaStreamBeginCapture(stream, mode))
+// clang-format on
+
+WRAPPER(cudaError_t, cudaFreeAsync, void *memory, cudaStream_t stream)
+{
+    ledger_close((uintptr_t)memory);
+    return cudaFreeAsync(memory, stream);
+}
+
+/* A capture ends even if this fails. */
+WRAPPER(cudaError_t, cudaStreamEndCapture, cudaStream_t stream, cudaGraph_t *out)
+{
+    cudaError_t result = cudaStreamEndCapture(stream, out);
+    if (result == cudaSuccess && allocation_fails("cudaStreamEndCapture")) {
+        (void)cudaGraphDestroy(*out);
+        *out = NULL;
+        result = cudaErrorMemoryAllocation;
+    }
+    ledger_open(result == cudaSuccess ? (uintptr_t)*out : 0);
+    return result;
+}
