@@ -23,6 +23,7 @@ COMMANDS = {
     "--corners corners.csv --features features",
     "track folder": "track frames --mask masks --tracks tracks.csv",
     "track in lanes": "track clip.y4m --decoders 2 --start 0.04 --tracks -",
+    "track H.264": "track clip.mp4 --tracks tracks.csv",
     "track to video": "track clip.y4m --video overlay.mp4",
     "extract": "extract frames/0.png -o new.key",
     "match": "match frames/0.png frames/1.png -o matches.csv --picture matches.png",
@@ -69,8 +70,11 @@ def choose(log, backend, most):
 def test_a_failed_allocation_is_reported_and_spoils_nothing(name, backend, tmp_path, tmp_path_factory):
     command = [*COMMANDS[name].split(), "--backend", backend, "--threads", 2, "--quiet"]
     write_inputs()
+    if "clip.mp4" in command:
+        assert run_faulty("track", "clip.y4m", "--video", "clip.mp4", "--backend", "cpu").returncode == 0
+        command += ["--decoder", "nvdec" if backend == "cuda" else "software"]
     if name != "bench":
-        earlier = run_faulty(*command, "--backend", "cpu", "--contrast", 0.01)
+        earlier = run_faulty(*command, "--backend", "cpu", "--decoder", "software", "--contrast", 0.01)
         assert earlier.returncode == 0, earlier.stderr
     for path in tmp_path.glob("new.*"):
         path.unlink()

@@ -80,6 +80,7 @@ static TCase *add_case(Suite *suite, const char *name, SFun choose_backend)
     TCase *added = tcase_create(name);
     tcase_add_checked_fixture(added, choose_backend, scratch_release);
     tcase_set_timeout(added, TIMEOUT_SECONDS);
+    tcase_set_tags(added, suite_name); /* so that CK_EXCLUDE_TAGS can leave a suite out */
     suite_add_tcase(suite, added);
     return added;
 }
