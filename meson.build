@@ -42,6 +42,7 @@ if get_option('program')
   subdir('app')
   # Declared here so that it lands at the top of the build folder.
   program = executable('siftcu', app_sources,
+    get_option('b_sanitize') == 'none' ? [] : 'tests/sanitizers.c',
     dependencies: app_deps,
     include_directories: root_include,
     install: true,

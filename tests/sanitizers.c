@@ -1,0 +1,26 @@
+/* Linked into a sanitized build of the program, to leave out findings that lie wholly inside other libraries. */
+#include <dlfcn.h>
+
+const char *__lsan_default_suppressions(void), *__tsan_default_suppressions(void);
+
+/* Once Mesa was unloaded, what its globals hold would look leaked, and its frames would have no names. */
+int dlclose(void *library)
+{
+    (void)library;
+    return 0;
+}
+
+/* SDL leaves its connection to the desktop's bus behind. */
+const char *__lsan_default_suppressions(void)
+{
+    return "leak:libdbus-1.so\n";
+}
+
+/* ThreadSanitizer does not see the atomics in libraries that it did not instrument: the count of references to a buffer
+ * that one of FFmpeg's threads made, and the fences of Mesa's rasteriser. */
+const char *__tsan_default_suppressions(void)
+{
+    return "race:^av_malloc$\n"
+           "race:swrast_dri.so\n"
+           "race:libgallium\n";
+}
