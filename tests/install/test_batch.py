@@ -68,3 +68,7 @@ def test_files_are_spread_and_only_the_failed_one_runs_again(user, tmp_path, con
         assert len(runs.read_text().split()) == len(NAMES) + 1
     assert all(set(np.load(tmp_path / "videos" / f"{name}.npy")["frame"]) == {0, 1} for name in NAMES)
     assert not (tmp_path / "oops").exists()
+
+
+def test_a_list_of_lines_is_refused_with_the_remedy(user):
+    assert "-print0" in user("ls videos/* > list; ./track-list.sh list", succeeds=False)
