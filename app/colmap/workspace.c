@@ -188,7 +188,7 @@ static bool publish_as_partial(const workspace *space, const view_list *list)
 {
     char real[PATH_MAX];
     char *partial = realpath(space->opts->output, real) ? output_partial_name(real, false) : NULL;
-    const bool published = check(partial, space->opts->output) && publish(space, list, partial, true);
+    const bool published = partial ? publish(space, list, partial, true) : check(false, space->opts->output);
     if (published)
         report_note("interrupted; the results so far are in %s", partial);
     free(partial);
