@@ -1,6 +1,7 @@
 """--mask and --target as inputs. The tests that take a back end need no ffmpeg command."""
 
 import json
+import struct
 from pathlib import Path
 
 import numpy as np
@@ -38,10 +39,18 @@ def test_mask_does_not_leak_and_leaves_the_budget_whole(backend):
     check_half_mask(write_frames(pan(12)), COLUMNS >= WIDTH // 2, backend)
 
 
-def test_mask_fits_the_upright_picture_of_a_rotated_clip():
-    stored = ffmpeg("-i", write_frames(pan(12)), "-pix_fmt", "yuv420p", "-crf", 10, "stored.mp4")
-    clip = ffmpeg("-i", stored, "-c", "copy", "-metadata:s:v", "rotate=90", "rotated.mp4")
-    check_half_mask(clip, np.rot90(COLUMNS >= WIDTH // 2), "cpu")
+def write_rotated_clip(frames):
+    """H.264, which the program records with no points on it, tagged to be turned a quarter anticlockwise."""
+    run("track", write_frames(frames), "--video", "clip.mp4", "--contrast", 1)
+    data = bytearray(Path("clip.mp4").read_bytes())
+    struct.pack_into(">5i", data, data.rindex(b"tkhd") + 44, 0, -1 << 16, 0, 1 << 16, 0)
+    Path("clip.mp4").write_bytes(data)
+    return "clip.mp4"
+
+
+def test_mask_fits_the_upright_picture_of_a_rotated_clip(backend):
+    clip = write_rotated_clip(pan(12))
+    check_half_mask(clip, np.rot90(COLUMNS >= WIDTH // 2), backend)
     assert "240x160, but frame 0 is 160x240" in refusal("track", clip, "--mask", write_png("m.png", WHITE), "--quiet")
 
 

@@ -58,6 +58,17 @@ def test_blank_frames_are_lost_and_tracks_return(backend):
     assert "0 cuts; 2 lost frames" in summary
 
 
+def test_blank_frames_keep_their_place_in_every_output(backend):
+    frames = pan(4)
+    frames[1:3] = blank(0), blank(255)
+    outputs = "--corners", "-", "--features", "features", "--video", "out.mp4", "--view", "locked"
+    target = write_pnm("target.pgm", frames[0])
+    corners = read_rows(run("track", write_frames(frames), "--target", target, *outputs, "--backend", backend).stdout)
+    assert column(corners, "found") == ["1", "0", "0", "1"]
+    assert [len(np.load(path)) > 0 for path in sorted(Path("features").iterdir())] == [True, False, False, True]
+    assert "4 frames" in run("track", "out.mp4").stderr
+
+
 def test_a_clip_may_begin_and_end_blank(backend):
     _, motion, _ = tracks_and_motion(write_frames([blank(0), blank(0), *pan(3), blank(0)]), "--backend", backend)
     assert column(motion, "frame") == list("012345")

@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 import pytest
+from every_command import WRITERS, arguments_of, check_whole, outputs, write_inputs
 from harness import refusal, run, texture, write_clip, write_png
 
 
@@ -11,6 +12,13 @@ def test_without_a_display_it_says_so_and_prints_the_summary():
     note, summary, *_ = run("play", write_clip(), "--backend", "cpu").stderr.splitlines()
     assert "no display" in note
     assert "5 frames" in summary
+
+
+@pytest.mark.parametrize("name", WRITERS)
+def test_every_command_writes_its_files_without_a_display(name):
+    write_inputs()
+    run(*arguments_of(name))
+    check_whole(outputs()[0])
 
 
 def test_without_a_display_the_demo_ends():
