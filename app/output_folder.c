@@ -46,10 +46,10 @@ bool output_folder_open(output_folder *folder, const char *name)
     *folder = (output_folder){.current = {.name = name}, .is_new = mkdir(name, 0777) == 0};
     if (folder->is_new || errno == EEXIST)
         folder->path = realpath(name, NULL);
-    if (folder->path && asprintf(&folder->waiting_path, "%s/.siftcu-XXXXXX", folder->path) < 0)
+    folder->listing = folder->path ? opendir(folder->path) : NULL;
+    if (folder->listing && asprintf(&folder->waiting_path, "%s/.siftcu-XXXXXX", folder->path) < 0)
         folder->waiting_path = NULL;
-    if (folder->waiting_path && mkdtemp(folder->waiting_path) && (folder->listing = opendir(folder->path)) &&
-        (folder->waiting = opendir(folder->waiting_path))) {
+    if (folder->waiting_path && mkdtemp(folder->waiting_path) && (folder->waiting = opendir(folder->waiting_path))) {
         leftovers_add(folder->waiting_path);
         return true;
     }

@@ -65,10 +65,10 @@ static void extract(trial *run)
     siftcu_extractor_params params = extraction(100, false);
     params.time_stages = true;
     attempt(siftcu_extractor_create(&run->extractor, run->context, &params, &err));
-    const siftcu_image *const images[] = {&first_frame, &small_frame};
+    const siftcu_image images[] = {first_frame, small_frame};
     for (int i = 0; i < COUNT_OF(images); i++) {
         const siftcu_features *features;
-        attempt(siftcu_extract(run->extractor, images[i], &features, &err));
+        attempt(siftcu_extract(run->extractor, &images[i], &features, &err));
         require(features->count > 0, "no features");
         digest(run, features->keypoints, features->count * sizeof *features->keypoints);
         digest(run, features->descriptors, (size_t)features->count * SIFTCU_DESCRIPTOR_BYTES);

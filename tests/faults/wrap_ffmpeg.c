@@ -8,27 +8,25 @@
 #include <libavutil/fifo.h>
 #include <libswscale/swscale.h>
 
-#define MAKES(type, name, parameters, arguments) FALLIBLE(type *, name, parameters, NULL, name arguments)
+#define MAKES(type, name, parameters, arguments) FALLIBLE(type, name, parameters, NULL, name arguments)
 #define FILLS(name, parameters, arguments) FALLIBLE(int, name, parameters, AVERROR(errno = ENOMEM), name arguments)
 
-typedef struct SwsContext SwsContext;
-
 // clang-format off
-MAKES(void, av_malloc, (size_t bytes), (bytes))
-MAKES(void, av_mallocz, (size_t bytes), (bytes))
-MAKES(void, av_calloc, (size_t count, size_t size), (count, size))
-MAKES(void, av_memdup, (const void *from, size_t bytes), (from, bytes))
-MAKES(char, av_strdup, (const char *text), (text))
-MAKES(char, av_append_path_component, (const char *folder, const char *name), (folder, name))
-MAKES(AVFifo, av_fifo_alloc2, (size_t count, size_t size, unsigned flags), (count, size, flags))
-MAKES(AVFrame, av_frame_alloc, (void), ())
-MAKES(AVPacket, av_packet_alloc, (void), ())
-MAKES(AVCodecContext, avcodec_alloc_context3, (const AVCodec *codec), (codec))
-MAKES(AVCodecParameters, avcodec_parameters_alloc, (void), ())
-MAKES(AVFormatContext, avformat_alloc_context, (void), ())
-MAKES(AVStream, avformat_new_stream, (AVFormatContext *format, const AVCodec *codec), (format, codec))
-MAKES(SwsContext, sws_alloc_context, (void), ())
-MAKES(SwsContext, sws_getContext,
+MAKES(void *, av_malloc, (size_t bytes), (bytes))
+MAKES(void *, av_mallocz, (size_t bytes), (bytes))
+MAKES(void *, av_calloc, (size_t count, size_t size), (count, size))
+MAKES(void *, av_memdup, (const void *from, size_t bytes), (from, bytes))
+MAKES(char *, av_strdup, (const char *text), (text))
+MAKES(char *, av_append_path_component, (const char *folder, const char *name), (folder, name))
+MAKES(AVFifo *, av_fifo_alloc2, (size_t count, size_t size, unsigned flags), (count, size, flags))
+MAKES(AVFrame *, av_frame_alloc, (void), ())
+MAKES(AVPacket *, av_packet_alloc, (void), ())
+MAKES(AVCodecContext *, avcodec_alloc_context3, (const AVCodec *codec), (codec))
+MAKES(AVCodecParameters *, avcodec_parameters_alloc, (void), ())
+MAKES(AVFormatContext *, avformat_alloc_context, (void), ())
+MAKES(AVStream *, avformat_new_stream, (AVFormatContext *format, const AVCodec *codec), (format, codec))
+MAKES(struct SwsContext *, sws_alloc_context, (void), ())
+MAKES(struct SwsContext *, sws_getContext,
       (int w, int h, enum AVPixelFormat format, int to_w, int to_h, enum AVPixelFormat to_format, int flags,
        SwsFilter *before, SwsFilter *after, const double *tuning),
       (w, h, format, to_w, to_h, to_format, flags, before, after, tuning))
@@ -48,7 +46,7 @@ FILLS(avcodec_send_frame, (AVCodecContext *context, const AVFrame *frame), (cont
 FILLS(avcodec_send_packet, (AVCodecContext *context, const AVPacket *packet), (context, packet))
 FILLS(avformat_find_stream_info, (AVFormatContext *format, AVDictionary **options), (format, options))
 FILLS(avformat_write_header, (AVFormatContext *format, AVDictionary **options), (format, options))
-FILLS(sws_init_context, (SwsContext *context, SwsFilter *before, SwsFilter *after), (context, before, after))
+FILLS(sws_init_context, (struct SwsContext *context, SwsFilter *before, SwsFilter *after), (context, before, after))
 // clang-format on
 
 /* It frees the array when it fails. */
