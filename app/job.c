@@ -70,9 +70,10 @@ static bool report_damage(const char *input, video_damage damage)
     if (damage.cause.message[0])
         report_error("%s: %s", input, damage.cause.message);
     if (damage.lost > 0 || damage.flawed > 0)
-        report_error("%s: damaged: %s%" PRId64 " frame%s lost, %" PRId64 " with errors; what could be decoded was used",
-                     input, damage.more_lost ? "cut short, with at least " : "", damage.lost,
-                     damage.lost == 1 ? "" : "s", damage.flawed);
+        report_error("%s: damaged: %s%s%" PRId64 " frame%s lost, %" PRId64
+                     " with errors; what could be decoded was used",
+                     input, damage.cut_short ? "cut short, with " : "", damage.more_lost ? "at least " : "",
+                     damage.lost, damage.lost == 1 ? "" : "s", damage.flawed);
     return damage.cause.message[0] || damage.lost > 0 || damage.flawed > 0;
 }
 

@@ -66,6 +66,7 @@ pipeline *pipeline_open(const options *opts, const pipeline_params *params)
         .max_frames = opts->frames,
         .loop = opts->loop,
         .display = params->display,
+        .watched = params->watched,
     };
     if (!job_open(&pipe->work, opts, source) || !start_tracking(pipe)) {
         pipeline_close(pipe);

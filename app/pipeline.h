@@ -7,6 +7,7 @@
 
 typedef struct pipeline_params {
     bool display;          /* fills each frame's planes */
+    bool watched;          /* in a window, which seeks */
     siftcu_memory results; /* where the tracked points are left */
     bool describe_points;  /* gives each point a descriptor */
     bool time_stages;      /* fills each tracked frame's stage_ms */

@@ -1,11 +1,9 @@
 #include "video/container.h"
 
-#include "video/decoder.h"
 #include "video/error.h"
+#include "video/limit.h"
 #include "video/local_file.h"
-#include "video/truncation.h"
 
-#include <libavutil/adler32.h>
 #include <libavutil/avstring.h>
 #include <libavutil/parseutils.h>
 #include <string.h>
@@ -14,7 +12,12 @@
 #define PLAYLISTS "avisynth,concat,dash,hls,imf,sdp"
 #define FALLBACK_FRAME_RATE 25
 #define MAX_UNPROBED_BYTES (64 << 20)
-#define MAX_PACKETS_TO_JOIN 2 /* the parser flags the packet before the one that is broken off */
+
+/* A demuxer may have several names too. */
+bool video_container_is(const video_container *container, const char *names)
+{
+    return av_match_list(container->format->iformat->name, names, ',');
+}
 
 /* Some formats are known only by their extension. The rest of a name could read as a pattern, so it is withheld. */
 static void name_by_extension(char *name, size_t size, const char *path)
@@ -23,16 +26,11 @@ static void name_by_extension(char *name, size_t size, const char *path)
     snprintf(name, size, "input%s", dot && !strpbrk(dot, "/%*?{[") ? dot : "");
 }
 
-/* FFmpeg also gives ENOMEM for an absurd size in a damaged file, but only an allocation that was tried sets errno. */
-static bool ran_out_of_memory(int result)
-{
-    return result == AVERROR(ENOMEM) && errno == ENOMEM;
-}
-
 static bool check_opening(int result, siftcu_error *err)
 {
     return result >= 0 ||
-           VIDEO_FAIL(err, "%s", ran_out_of_memory(result) ? "out of memory" : NOT_VIDEO ", or too damaged to open");
+           VIDEO_FAIL(err, "%s",
+                      video_ran_out_of_memory(result) ? "out of memory" : NOT_VIDEO ", or too damaged to open");
 }
 
 static bool open_local(video_container *container, const char *path, siftcu_error *err)
@@ -52,8 +50,14 @@ static bool open_local(video_container *container, const char *path, siftcu_erro
     int result = av_probe_input_buffer2(container->file, &demuxer, name, NULL, 0, 0);
     if (result >= 0 && av_match_name(demuxer->name, PLAYLISTS))
         return VIDEO_FAIL(err, "a playlist, which would lead to other files or to the network; give what it names");
+    /* Probing has left the file's first bytes in the buffer. */
+    container->image = video_image_header_read(format->pb->buf_ptr, format->pb->buf_end - format->pb->buf_ptr);
+    if (!video_image_header_check(&container->image, err))
+        return false;
     if (result >= 0)
         result = avformat_open_input(&container->format, name, demuxer, NULL);
+    if (result < 0 && demuxer && av_match_name("gif", demuxer->name) && !container->file->seekable)
+        return VIDEO_FAIL(err, "this FFmpeg cannot read a GIF through a pipe; give it as a file");
     if (result < 0 && container->file->error)
         return VIDEO_FAIL(err, "%s", av_err2str(container->file->error));
     return check_opening(result, err);
@@ -64,7 +68,7 @@ static bool check_index_first(const video_container *container, siftcu_error *er
 {
     AVFormatContext *format = container->format;
     const AVIndexEntry *first = avformat_index_get_entry(container->stream, 0);
-    return !av_match_name("mp4", format->iformat->name) || format->pb->seekable || !first ||
+    return !video_container_is(container, "mp4") || format->pb->seekable || !first ||
            avio_seek(format->pb, first->pos, SEEK_SET) >= 0 ||
            VIDEO_FAIL(err, "this MP4 has its index at the end, so it cannot be read as a stream; give it as a file");
 }
@@ -97,6 +101,16 @@ static bool is_video(const AVStream *stream)
            !(stream->disposition & AV_DISPOSITION_ATTACHED_PIC);
 }
 
+static bool check_sizes(const AVFormatContext *format, siftcu_error *err)
+{
+    for (unsigned i = 0; i < format->nb_streams; i++) {
+        const AVStream *stream = format->streams[i];
+        if (is_video(stream) && video_is_past_limit(stream->codecpar->width, stream->codecpar->height))
+            return video_explain_limit(err);
+    }
+    return true;
+}
+
 /* A stream marked as the default wins, then the largest. */
 static int64_t rank(const AVStream *stream)
 {
@@ -109,7 +123,7 @@ static bool choose_stream(video_container *container, siftcu_error *err)
     bool has_sound = false;
     for (unsigned i = 0; i < container->format->nb_streams; i++) {
         AVStream *stream = container->format->streams[i];
-        stream->discard = AVDISCARD_ALL;
+        stream->discard = is_video(stream) && container->takes_census ? AVDISCARD_DEFAULT : AVDISCARD_ALL;
         has_sound |= stream->codecpar->codec_type == AVMEDIA_TYPE_AUDIO;
         if (is_video(stream) && (!container->stream || rank(stream) > rank(container->stream)))
             container->stream = stream;
@@ -128,9 +142,23 @@ static double find_duration(const video_container *container)
     int64_t end;
     if (stream->duration > 0)
         return (double)stream->duration * av_q2d(stream->time_base);
-    if (tag && av_match_name("matroska", container->format->iformat->name) && av_parse_time(&end, tag->value, 1) >= 0)
+    if (tag && video_container_is(container, "matroska") && av_parse_time(&end, tag->value, 1) >= 0)
         return fmax(0, (double)end / AV_TIME_BASE + video_container_time(container, 0));
     return fmax(0, (double)container->format->duration / AV_TIME_BASE);
+}
+
+/* The time of an AVI's last frame. Its index, unlike its count, leaves out the empty frames that may end a sound
+ * file. Call it before any packet is read, which adds to the index. */
+static double find_avi_end(const AVFormatContext *format)
+{
+    for (unsigned i = 0; i < format->nb_streams; i++) {
+        AVStream *stream = format->streams[i];
+        if (!is_video(stream) || stream->nb_frames >= VIDEO_AVI_UNKNOWN_FRAMES)
+            continue;
+        const AVIndexEntry *last = avformat_index_get_entry(stream, avformat_index_get_entries_count(stream) - 1);
+        return (double)(last ? last->timestamp : stream->nb_frames - 1) * av_q2d(stream->time_base);
+    }
+    return 0;
 }
 
 /* A duration that is guessed from the bit rate can be far out, so it counts as unknown. */
@@ -143,30 +171,25 @@ static void describe(video_container *container)
     container->frame_duration = rate.num > 0 && rate.den > 0 ? 1 / av_q2d(rate) : 1.0 / FALLBACK_FRAME_RATE;
     if (format->duration_estimation_method != AVFMT_DURATION_FROM_BITRATE || info->still)
         info->duration = find_duration(container);
-    info->frames = stream->nb_frames > 0 && av_match_name("mp4", format->iformat->name)
+    info->frames = stream->nb_frames > 0 && video_container_is(container, "mp4")
                        ? stream->nb_frames
                        : llround(fmin(info->duration / container->frame_duration, INT_MAX));
     info->seekable =
         format->pb && format->pb->seekable & AVIO_SEEKABLE_NORMAL && !(format->iformat->flags & AVFMT_NOFILE);
     if (!container->file) {
-        const bool has_size =
-            format->pb && avio_size(format->pb) > 0 && !av_match_name(format->iformat->name, "hls,dash");
+        const bool has_size = format->pb && avio_size(format->pb) > 0 && !video_container_is(container, "hls,dash");
         info->live = !info->still && !has_size && info->duration == 0;
         info->seekable &= !info->live;
     }
+    if (video_container_is(container, "mxf"))
+        container->promised_time = info->duration - container->frame_duration;
     container->has_nal_units = video_nal_find_syntax(&container->syntax, stream->codecpar);
 }
 
-bool video_container_open(video_container *container, const video_request *request, const char *name, siftcu_error *err)
+static bool open_stream(video_container *container, siftcu_error *err)
 {
-    *container = (video_container){.request = request, .format = avformat_alloc_context()};
-    if (!container->format)
-        return VIDEO_FAIL(err, "out of memory");
-    if (video_is_url(name) ? !video_connect(&container->connection, &container->format, request, err)
-                           : !open_local(container, name, err))
-        return false;
     AVFormatContext *format = container->format;
-    format->opaque = &container->faults;
+    container->faults.damaged = false; /* demuxers complain of headers that they then make sense of */
 
     /* A still's header names its codec, and probing would decode it twice. But without probing FFmpeg reads the whole
      * input as one packet, which suits neither a pipe nor a long run of images. */
@@ -175,15 +198,34 @@ bool video_container_open(video_container *container, const video_request *reque
     const bool one_image = strcmp(demuxer, "image2") == 0;
     container->info.images = one_image || strstr(demuxer, "_pipe");
     container->info.still = one_image || (container->info.images && size > 0 && size <= MAX_UNPROBED_BYTES);
+    container->takes_census = video_container_is(container, "mpegts,mpeg");
+    if (video_container_is(container, "avi"))
+        container->promised_time = find_avi_end(format);
     video_connection_renew(&container->connection);
-    if (!(container->info.still || probe_streams(format, err)) || !choose_stream(container, err)) {
-        if (container->connection.timed_out)
-            video_connection_explain(&container->connection, AVERROR_EXIT, err);
-        return false;
-    }
+    if (!check_sizes(format, err) || !(container->info.still || probe_streams(format, err)) ||
+        !check_sizes(format, err) || !choose_stream(container, err))
+        return container->connection.timed_out && video_connection_explain(&container->connection, AVERROR_EXIT, err);
     video_connection_rest(&container->connection);
     describe(container);
+    video_container_start_pass(container);
     return check_index_first(container, err);
+}
+
+bool video_container_open(video_container *container, const video_request *request, const char *name, siftcu_error *err)
+{
+    *container = (video_container){.request = request, .format = avformat_alloc_context()};
+    if (!container->format)
+        return VIDEO_FAIL(err, "out of memory");
+    container->format->opaque = &container->faults;
+    (void)video_heard_of_large_picture();
+    const bool opened = video_is_url(name) ? video_connect(&container->connection, &container->format, request, err)
+                                           : open_local(container, name, err);
+    if (opened && open_stream(container, err))
+        return true;
+    if (video_heard_of_large_picture())
+        return video_explain_limit(err);
+    video_image_header_explain(&container->image, err);
+    return false;
 }
 
 void video_container_close(video_container *container)
@@ -191,84 +233,6 @@ void video_container_close(video_container *container)
     video_connection_renew(&container->connection);
     avformat_close_input(&container->format);
     video_local_file_close(&container->file);
-}
-
-/* A transport stream also flags a packet where two whole recordings are joined, just before a key frame. */
-static bool brings_damage(video_container *container, const AVPacket *packet)
-{
-    int *packets_to_join = &container->pass.packets_to_join;
-    bool damaged = atomic_exchange(&container->faults.damaged, false);
-    if (packet->flags & AV_PKT_FLAG_KEY)
-        *packets_to_join = 0;
-    else if (*packets_to_join > 0 && --*packets_to_join == 0)
-        damaged = true;
-
-    if (packet->flags & AV_PKT_FLAG_CORRUPT) {
-        if (!(container->format->iformat->flags & AVFMT_TS_DISCONT))
-            damaged = true;
-        else if (*packets_to_join == 0)
-            *packets_to_join = MAX_PACKETS_TO_JOIN;
-    }
-    /* NVDEC conceals bad data without a word, so the commonest kind is looked for here. */
-    return damaged || (container->has_nal_units && video_nal_summarise(&container->syntax, packet).wiped);
-}
-
-static void note_packet(video_container *container, AVPacket *packet)
-{
-    if (container->pass.packets++ == 0)
-        container->fingerprint = container->file ? 0 : av_adler32_update(1, packet->data, packet->size);
-    container->pass.end_of_packets = packet->pos + packet->size;
-    container->hidden_packets += (packet->flags & AV_PKT_FLAG_DISCARD) != 0;
-    const bool damaged = brings_damage(container, packet);
-    packet->flags = (packet->flags & ~AV_PKT_FLAG_CORRUPT) | (damaged ? AV_PKT_FLAG_CORRUPT : 0);
-}
-
-/* HTTP without a length or chunks cannot tell its end from a break. What came much faster than it plays has ended. */
-static bool was_a_download(const video_container *container, int result)
-{
-    const double seconds = (double)container->pass.packets * container->frame_duration;
-    return container->info.live && result == AVERROR(EIO) && container->connection.waited < seconds / 2;
-}
-
-static void note_ending(video_container *container, int result)
-{
-    AVFormatContext *format = container->format;
-    video_container_pass *pass = &container->pass;
-    const int failure = format->pb && format->pb->error != AVERROR_EOF ? format->pb->error : 0;
-    if (video_is_cancelled(container->request) || was_a_download(container, failure))
-        return;
-    if (failure || container->connection.timed_out || (!container->file && result != AVERROR_EOF))
-        video_connection_explain(&container->connection, failure ? failure : result, &pass->failure);
-    pass->cut_short = pass->failure.message[0] || result != AVERROR_EOF || container->faults.damaged ||
-                      video_is_truncated(format, pass->end_of_packets);
-}
-
-bool video_container_read(video_container *container, AVPacket *packet)
-{
-    video_connection_renew(&container->connection);
-    for (;;) {
-        const int result = av_read_frame(container->format, packet);
-        if (result >= 0 && packet->stream_index == container->stream->index && packet->size > 0) {
-            video_connection_rest(&container->connection);
-            note_packet(container, packet);
-            return true;
-        }
-        av_packet_unref(packet);
-        if (result < 0 && result != AVERROR(EAGAIN)) {
-            container->out_of_memory = ran_out_of_memory(result);
-            note_ending(container, result);
-            return false;
-        }
-    }
-}
-
-bool video_container_seek(video_container *container, int64_t timestamp)
-{
-    video_connection_renew(&container->connection);
-    const int result = av_seek_frame(container->format, container->stream->index, timestamp, AVSEEK_FLAG_BACKWARD);
-    container->pass = (video_container_pass){0};
-    container->faults.damaged = false;
-    return result >= 0;
 }
 
 double video_container_time(const video_container *container, int64_t timestamp)

@@ -2,15 +2,22 @@
 #ifndef VIDEO_CONTAINER_H
 #define VIDEO_CONTAINER_H
 
+#include "video/census.h"
 #include "video/ffmpeg_log.h"
+#include "video/image_header.h"
 #include "video/nal.h"
 #include "video/network.h"
+#include "video/timeline.h"
+
+#define VIDEO_AVI_UNKNOWN_FRAMES (1 << 30) /* what a writer that cannot seek back declares */
 
 /* Of one run through the packets. */
 typedef struct video_container_pass {
-    int64_t packets, end_of_packets;
+    int64_t packets, end_of_packets, highest_stamp;
+    video_timeline timeline;
+    video_census census;
     int packets_to_join; /* a key frame within so many excuses a packet flagged as corrupt */
-    bool cut_short;
+    bool last_was_short, cut_short;
     siftcu_error failure; /* empty unless the packets ended because they could not be read */
 } video_container_pass;
 
@@ -23,6 +30,9 @@ typedef struct video_container {
     AVStream *stream;
     video_info info;
     double frame_duration; /* by the nominal rate */
+    double promised_time;  /* of the last frame, in formats that may lose frames without a sign; otherwise 0 */
+    video_image_header image;
+    bool takes_census; /* in formats where a stream may begin anywhere */
     bool has_nal_units;
     video_nal_syntax syntax;
     video_faults faults;
@@ -36,6 +46,12 @@ typedef struct video_container {
 bool video_container_open(video_container *container, const video_request *request, const char *name,
                           siftcu_error *err);
 void video_container_close(video_container *container);
+
+/* Whether its demuxer answers to one of these names, which commas part. */
+bool video_container_is(const video_container *container, const char *names);
+
+/* Forgets the packets read so far. */
+void video_container_start_pass(video_container *container);
 
 /* Gives the video stream's next packet that holds data, flagged as corrupt if damage came with it, or false at the
  * end. */

@@ -2,7 +2,9 @@
 
 #include "video/error.h"
 #include "video/ffmpeg_log.h"
+#include "video/limit.h"
 #include "video/nvdec.h"
+#include "video/trim.h"
 
 #include <libavutil/pixdesc.h>
 
@@ -51,6 +53,30 @@ static enum AVPixelFormat choose_format(AVCodecContext *codec, const enum AVPixe
     return AV_PIX_FMT_NONE;
 }
 
+static bool check_size(video_faults *faults, int width, int height)
+{
+    const bool allowed = !video_is_past_limit(width, height);
+    if (!allowed)
+        faults->too_large = true;
+    return allowed;
+}
+
+static int allocate_picture(AVCodecContext *codec, AVFrame *frame, int flags)
+{
+    return check_size(codec->opaque, codec->width, codec->height) ? avcodec_default_get_buffer2(codec, frame, flags)
+                                                                  : AVERROR(ERANGE);
+}
+
+/* FFmpeg has a limit on pixels, but none on a side. */
+static void limit_size(AVCodecContext *codec)
+{
+    codec->max_pixels = VIDEO_DECODER_MAX_PIXELS;
+    codec->get_buffer2 = allocate_picture;
+#if LIBAVCODEC_VERSION_MAJOR < 60
+    AV_NOWARN_DEPRECATED(codec->thread_safe_callbacks = true;)
+#endif
+}
+
 /* Takes over the reference to NVDEC, which may be NULL. */
 static bool open_codec(video_decoder *decoder, const AVCodec *kind, AVBufferRef *nvdec, siftcu_error *err)
 {
@@ -62,7 +88,7 @@ static bool open_codec(video_decoder *decoder, const AVCodec *kind, AVBufferRef 
     if (result >= 0) {
         codec->opaque = decoder;
         codec->pkt_timebase = params->time_base;
-        codec->max_pixels = VIDEO_DECODER_MAX_PIXELS;
+        limit_size(codec);
         codec->apply_cropping = false; /* FFmpeg would leave on a left or top margin */
         codec->thread_count = nvdec ? 1 : params->threads;
         if (params->low_delay)
@@ -75,6 +101,8 @@ static bool open_codec(video_decoder *decoder, const AVCodec *kind, AVBufferRef 
         result = avcodec_open2(codec, kind, NULL);
     }
     av_buffer_unref(&nvdec);
+    if (result < 0 && decoder->faults.too_large)
+        return video_explain_limit(err);
     return result >= 0 || VIDEO_FAIL(err, "cannot start the %s decoder: %s", kind->name, av_err2str(result));
 }
 
@@ -158,6 +186,9 @@ static video_status receive(video_decoder *decoder, AVFrame *frame, siftcu_error
 {
     for (;;) {
         int result = avcodec_receive_frame(decoder->codec, frame);
+        if (result == 0 && !check_size(&decoder->faults, frame->width - (int)(frame->crop_left + frame->crop_right),
+                                       frame->height - (int)(frame->crop_top + frame->crop_bottom)))
+            result = AVERROR(ERANGE);
         if (result == 0 && frame->pts >= decoder->first_pts)
             return VIDEO_FRAME;
         if (result == AVERROR_EOF || (result == AVERROR(EAGAIN) && decoder->draining))
@@ -173,6 +204,7 @@ static video_status receive(video_decoder *decoder, AVFrame *frame, siftcu_error
             return VIDEO_FAILED;
         } else if (result < 0) {
             decoder->rejected++;
+            check_size(&decoder->faults, decoder->codec->width, decoder->codec->height);
         }
     }
 }
@@ -192,8 +224,7 @@ static bool finish_frame(video_decoder *decoder, video_decoded *out, siftcu_erro
     out->on_device = out->frame->format == AV_PIX_FMT_CUDA;
     if (out->on_device && !video_nvdec_detach(&out->frame, decoder->params.luma_only, err))
         return false;
-    const int result = av_frame_apply_cropping(out->frame, AV_FRAME_CROP_UNALIGNED);
-    return result >= 0 || VIDEO_FAIL(err, "cannot crop a frame: %s", av_err2str(result));
+    return video_trim_frame(&out->frame, decoder->params.codec, err);
 }
 
 static bool check_ending(const video_decoder *decoder, siftcu_error *err)
@@ -201,8 +232,7 @@ static bool check_ending(const video_decoder *decoder, siftcu_error *err)
     if (decoder->gave_frame || decoder->first_pts != AV_NOPTS_VALUE)
         return true;
     if (decoder->faults.too_large)
-        return VIDEO_FAIL(err, "the picture's size is not between 1 pixel and %d megapixels",
-                          SIFTCU_MAX_PIXELS / 1000000);
+        return video_explain_limit(err);
     return VIDEO_FAIL(err, "not a video or an image, or too damaged to give one picture");
 }
 
@@ -219,6 +249,7 @@ video_status video_decoder_read(video_decoder *decoder, video_decoded *out, sift
     if (status != VIDEO_FRAME)
         av_frame_free(&out->frame);
     out->flawed = atomic_exchange(&decoder->faults.damaged, false);
+    out->too_large = atomic_exchange(&decoder->faults.too_large, false);
     FFSWAP(int, out->rejected, decoder->rejected);
     return status;
 }

@@ -6,9 +6,6 @@
 
 #include <libavcodec/avcodec.h>
 
-/* FFmpeg tests its limit with the width rounded up. The library tests the exact one. */
-#define VIDEO_DECODER_MAX_PIXELS (SIFTCU_MAX_PIXELS + 64 * SIFTCU_MAX_SIDE)
-
 /* Gives the next packet, flagged as corrupt if damage came with it, or false at the end. */
 typedef struct video_feed {
     bool (*next)(void *state, AVPacket *packet);
@@ -30,7 +27,8 @@ typedef struct video_decoded {
     AVFrame *frame; /* the receiver frees it */
     bool on_device;
     bool flawed;
-    int rejected; /* packets */
+    int rejected;   /* packets */
+    bool too_large; /* a picture was refused for its size */
 } video_decoded;
 
 typedef struct video_decoder video_decoder;

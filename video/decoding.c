@@ -51,7 +51,7 @@ static bool choose_lanes(video_lanes_params *params, const video_container *cont
 {
     const video_source_params *asked = &container->request->params;
     params->most_lanes = 1;
-    if (asked->display || container->info.live || container->info.still)
+    if (asked->watched || container->info.live || container->info.still)
         return true;
     video_nvdec_capacity capacity = {.decoders = 1};
     if (params->decoder.device != VIDEO_NO_DEVICE && !video_nvdec_measure(params->decoder.device, &capacity, err))
@@ -69,6 +69,8 @@ static bool choose_lanes(video_lanes_params *params, const video_container *cont
 bool video_decoding_start(video_decoding *decoding, const video_container *container, video_feed feed,
                           int64_t first_pts, siftcu_error *err)
 {
+    if (container->info.still && container->request->params.options.decoder == VIDEO_DECODER_NVDEC)
+        return VIDEO_FAIL(err, "only a video can be decoded on NVDEC");
     decoding->codec = avcodec_parameters_alloc();
     if (!decoding->codec || avcodec_parameters_copy(decoding->codec, container->stream->codecpar) < 0)
         return VIDEO_FAIL(err, "out of memory");

@@ -4,6 +4,7 @@
 #include "siftcu.h"
 
 #include <errno.h>
+#include <libavutil/error.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -15,6 +16,12 @@
 static inline bool video_lacked_memory(const siftcu_error *err)
 {
     return strstr(err->message, "out of memory") || strstr(err->message, strerror(ENOMEM));
+}
+
+/* FFmpeg also gives ENOMEM for an absurd size in a damaged file, but only an allocation that was tried sets errno. */
+static inline bool video_ran_out_of_memory(int result)
+{
+    return result == AVERROR(ENOMEM) && errno == ENOMEM;
 }
 
 /* Zeroed memory, or NULL and the failure. */

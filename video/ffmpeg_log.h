@@ -4,12 +4,18 @@
 #define VIDEO_FFMPEG_LOG_H
 
 #include <stdatomic.h>
+#include <stdbool.h>
 
 /* Point a demuxer's or decoder's `opaque` at one of these to hear of its faults. */
 typedef struct video_faults {
     atomic_bool damaged, too_large;
+    atomic_bool passed_over; /* a whole recording that follows the first */
 } video_faults;
 
 void video_capture_ffmpeg_log(void);
+
+/* Whether FFmpeg has refused a picture past the limit on this thread since the last call. While it opens or parses an
+ * input, it does not say whose picture that was. */
+bool video_heard_of_large_picture(void);
 
 #endif

@@ -2,21 +2,15 @@
 #include "video/catalogue.h"
 #include "video/decoding.h"
 #include "video/error.h"
+#include "video/limit.h"
+#include "video/losses.h"
 #include "video/reader.h"
-#include "video/tally.h"
-
-#include <libavutil/avstring.h>
-
-#define AVI_UNKNOWN_FRAMES (1 << 30) /* what a writer that cannot seek back declares */
-#define LONGEST_GAP 60               /* seconds; a longer one is a jump of the clock */
 
 /* All that starts afresh at a seek. */
 typedef struct run {
     video_decoding decoding;
     int64_t first_pts;
-    int64_t next_index;
-    double next_time;
-    video_tally tally;
+    video_losses losses;
 } run;
 
 typedef struct file_reader {
@@ -41,12 +35,9 @@ static bool feed_packet(void *state, AVPacket *packet)
 
 static video_orientation find_orientation(const video_container *container, const AVFrame *frame)
 {
-    /* PFM is stored bottom row first. FFmpeg 5.1 leaves it so; later versions turn it by a negative stride. */
-    if (container->stream->codecpar->codec_id == AV_CODEC_ID_PFM)
-        return (video_orientation){.flip_y = frame->linesize[0] > 0};
-    const AVFrameSideData *own_matrix = av_frame_get_side_data(frame, AV_FRAME_DATA_DISPLAYMATRIX);
-    return video_orientation_from_matrix(own_matrix ? (const int32_t *)own_matrix->data
-                                                    : video_container_display_matrix(container));
+    const AVFrameSideData *own = av_frame_get_side_data(frame, AV_FRAME_DATA_DISPLAYMATRIX);
+    const int32_t *matrix = own ? (const int32_t *)own->data : video_container_display_matrix(container);
+    return matrix ? video_orientation_from_matrix(matrix) : container->image.orientation;
 }
 
 static video_picture describe_frame(const file_reader *reader, bool on_device)
@@ -59,50 +50,21 @@ static video_picture describe_frame(const file_reader *reader, bool on_device)
         .stored = frame,
         .on_device = on_device,
         .orientation = find_orientation(container, frame),
-        .index = reader->run.next_index,
-        .time = timestamp == AV_NOPTS_VALUE ? reader->run.next_time : video_container_time(container, timestamp),
+        .index = reader->run.losses.next_index,
+        .time = timestamp == AV_NOPTS_VALUE ? reader->run.losses.next_time : video_container_time(container, timestamp),
         .duration = container->frame_duration,
         .pixel_aspect = aspect.num > 0 ? av_q2d(aspect) : 1,
     };
 }
 
-/* How many frames fit between the last one and this time, which may be earlier. */
-static int64_t count_frames_until(const file_reader *reader, double time, double longest)
+static void explain_failure(const video_container *container, siftcu_error *err)
 {
-    const double seconds = time - reader->run.next_time;
-    return fabs(seconds) < longest ? llround(seconds / reader->container.frame_duration) : 0;
-}
-
-/* By the header. Where the duration is found from the last timestamp, it tells nothing. */
-static int64_t count_frames_to_come(const file_reader *reader, int64_t lost)
-{
-    const video_container *container = &reader->container;
-    const int64_t declared = container->stream->nb_frames;
-    if (declared > 0 && av_match_name("mp4", container->format->iformat->name))
-        return FFMAX(0, declared - container->hidden_packets - reader->run.next_index - lost);
-    const bool counted = declared > 0 && av_match_name("avi", container->format->iformat->name);
-    if (container->format->duration_estimation_method == AVFMT_DURATION_FROM_PTS || declared >= AVI_UNKNOWN_FRAMES ||
-        !(counted || container->pass.cut_short))
-        return 0;
-    const double end = counted ? (double)declared * av_q2d(container->stream->time_base) : container->info.duration;
-    return FFMAX(0, count_frames_until(reader, end, INT_MAX));
-}
-
-static void sum_up(file_reader *reader, const video_decoded *ending)
-{
-    const video_container_pass *pass = &reader->container.pass;
-    video_damage *damage = &reader->base.damage;
-    video_tally *tally = &reader->run.tally;
-    video_tally_add(tally, ending, 0);
-    if (pass->cut_short)
-        video_tally_blame(tally);
-    *damage = video_tally_sum(tally);
-    damage->cause = pass->failure;
-    if (reader->base.info.live || !(pass->cut_short || damage->lost > 0 || damage->flawed > 0))
-        return;
-    const int64_t to_come = reader->base.info.still ? 0 : count_frames_to_come(reader, damage->lost);
-    damage->more_lost = pass->cut_short && to_come == 0;
-    damage->lost = FFMAX(damage->lost + to_come, pass->cut_short);
+    if (container->pass.failure.message[0])
+        *err = container->pass.failure;
+    else if (video_heard_of_large_picture())
+        video_explain_limit(err);
+    else
+        video_image_header_explain(&container->image, err);
 }
 
 static video_status read_file(video_reader *base, video_picture *picture, siftcu_error *err)
@@ -124,19 +86,15 @@ static video_status read_file(video_reader *base, video_picture *picture, siftcu
         return VIDEO_FAILED;
     }
     if (status == VIDEO_END)
-        sum_up(reader, &decoded);
-    if (status == VIDEO_FAILED && !now->decoding.lanes && reader->container.pass.failure.message[0])
-        *err = reader->container.pass.failure;
+        base->damage = video_losses_finish(&now->losses, &reader->container, &decoded);
+    if (status == VIDEO_FAILED && !now->decoding.lanes)
+        explain_failure(&reader->container, err);
     if (status != VIDEO_FRAME)
         return status;
 
     *picture = describe_frame(reader, decoded.on_device);
-    video_tally_add(&now->tally, &decoded,
-                    now->tally.frames ? count_frames_until(reader, picture->time, LONGEST_GAP) : 0);
-    base->damage = video_tally_sum(&now->tally);
+    base->damage = video_losses_add(&now->losses, &reader->container, &decoded, picture->time);
     base->fingerprint = reader->container.fingerprint;
-    now->next_index++;
-    now->next_time = picture->time + picture->duration;
     return VIDEO_FRAME;
 }
 
@@ -176,7 +134,7 @@ static bool seek_to_landmark(file_reader *reader, const video_landmark *landmark
 static bool go_to_landmark(file_reader *reader, const video_landmark *landmark, siftcu_error *err)
 {
     reader->run.first_pts = landmark->pts;
-    reader->run.next_index = landmark->index;
+    reader->run.losses.next_index = landmark->index;
     if (seek_to_landmark(reader, landmark))
         return true;
     if (!reopen(reader, err))

@@ -10,7 +10,7 @@
 #include <string.h>
 
 #define EXTENSIONS                                                                                                     \
-    "avif,bmp,dpx,exr,gif,j2k,jfif,jp2,jpe,jpeg,jpg,jxl,pam,pbm,pfm,pgm,png,pnm,ppm,qoi,tga,tif,tiff,webp"
+    "avif,bmp,dpx,exr,gif,heic,heif,j2k,jfif,jp2,jpe,jpeg,jpg,jxl,pam,pbm,pfm,pgm,png,pnm,ppm,qoi,tga,tif,tiff,webp"
 #define DIGITS "0123456789"
 
 static int is_image(const struct dirent *entry)

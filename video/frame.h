@@ -8,6 +8,11 @@ typedef enum video_matrix { VIDEO_MATRIX_BT601, VIDEO_MATRIX_BT709, VIDEO_MATRIX
 typedef enum video_primaries { VIDEO_PRIMARIES_BT709, VIDEO_PRIMARIES_P3, VIDEO_PRIMARIES_BT2020 } video_primaries;
 typedef enum video_transfer { VIDEO_TRANSFER_SDR, VIDEO_TRANSFER_PQ, VIDEO_TRANSFER_HLG } video_transfer;
 
+/* Transposing comes first, so the flips are along the upright picture's axes. */
+typedef struct video_orientation {
+    bool transpose, flip_x, flip_y;
+} video_orientation;
+
 typedef struct video_plane {
     uint8_t *pixels; /* the top-left sample */
     int width, height;
@@ -20,7 +25,8 @@ typedef struct video_frame {
     double duration; /* seconds, by the stream's nominal rate; always above 0 */
     double captured; /* when a live source took the frame, in seconds of CLOCK_MONOTONIC; 0 for other sources */
     int width, height;
-    double pixel_aspect; /* a pixel's width over its height */
+    double pixel_aspect;           /* a pixel's width over its height */
+    video_orientation orientation; /* what was done to the stored picture to make it upright */
 
     /* Where the pixels are. Device pixels may still be on their way: work on `stream` to come after them. The
      * buffer's next upload likewise comes after all that is queued there. */

@@ -25,6 +25,10 @@ video_reader *video_open_input(const video_request *request, siftcu_error *err)
         (void)VIDEO_FAIL(err, "only a camera's or a folder's frame rate can be chosen");
         return NULL;
     }
+    if (options->decoder == VIDEO_DECODER_NVDEC && (demo || folder)) {
+        (void)VIDEO_FAIL(err, "only a video can be decoded on NVDEC");
+        return NULL;
+    }
     if (demo)
         return video_open_demo(err);
     if (folder)

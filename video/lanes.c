@@ -351,8 +351,8 @@ void video_lanes_close(video_lanes *all)
 
 static void merge(video_decoded *into, const video_decoded *next)
 {
-    *into =
-        (video_decoded){next->frame, next->on_device, into->flawed || next->flawed, into->rejected + next->rejected};
+    *into = (video_decoded){next->frame, next->on_device, into->flawed || next->flawed, into->rejected + next->rejected,
+                            into->too_large || next->too_large};
 }
 
 static video_status take_frame(video_lanes *all, video_decoded *out)

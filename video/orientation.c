@@ -17,6 +17,15 @@ video_orientation video_orientation_from_matrix(const int32_t *matrix)
     return (video_orientation){.flip_x = x_from_x < 0, .flip_y = y_from_y < 0};
 }
 
+video_orientation video_orientation_from_exif(uint32_t tag)
+{
+    return (video_orientation){
+        .transpose = tag >= 5 && tag <= 8,
+        .flip_x = tag == 2 || tag == 3 || tag == 6 || tag == 7,
+        .flip_y = tag == 3 || tag == 4 || tag == 7 || tag == 8,
+    };
+}
+
 video_samples video_turn_upright(video_samples stored, int width, int height, video_orientation orientation)
 {
     video_samples upright = stored;

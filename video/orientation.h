@@ -8,11 +8,6 @@
 extern "C" {
 #endif
 
-/* Transposing comes first, so the flips are along the upright picture's axes. */
-typedef struct video_orientation {
-    bool transpose, flip_x, flip_y;
-} video_orientation;
-
 /* Where a plane's pixels are: (x, y) is at `first` + x x_step + y y_step. */
 typedef struct video_samples {
     const uint8_t *first;
@@ -22,6 +17,9 @@ typedef struct video_samples {
 
 /* From FFmpeg's 3x3 display matrix, to the nearest quarter turn. NULL is upright. */
 video_orientation video_orientation_from_matrix(const int32_t *matrix);
+
+/* From EXIF's tag, 1 to 8. Any other value is upright. */
+video_orientation video_orientation_from_exif(uint32_t tag);
 
 /* The same samples by their places in the upright plane, whose size this takes. */
 video_samples video_turn_upright(video_samples stored, int width, int height, video_orientation orientation);

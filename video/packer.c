@@ -68,6 +68,7 @@ static video_frame describe(const video_picture *picture, const video_sift_forma
         .width = transpose ? stored->height : stored->width,
         .height = transpose ? stored->width : stored->height,
         .pixel_aspect = transpose ? 1 / picture->pixel_aspect : picture->pixel_aspect,
+        .orientation = picture->orientation,
         .image = SIFTCU_IMAGE_DEFAULTS,
         .full_range = video_is_full_range(stored),
         .matrix = video_colour_matrix(stored),

@@ -30,6 +30,7 @@ typedef struct video_source_params {
     int64_t max_frames;       /* the source ends after so many; 0 for no limit */
     bool loop;                /* if the input is seekable */
     bool display;             /* fills each frame's planes */
+    bool watched;             /* in a window, where quick seeks matter more than the rate of decoding */
     bool alpha;               /* a picture that has alpha comes as RGBA8, and no other has a fourth byte */
     bool host_only;           /* on CUDA, leaves frames in pinned memory instead of uploading them */
     int (*interrupted)(void); /* may be NULL; once it gives other than 0, every wait ends, and the source too */
@@ -55,8 +56,9 @@ typedef struct video_position {
 typedef struct video_damage {
     int64_t lost;       /* frames, going by the header and by gaps in time */
     int64_t flawed;     /* frames that were given, with errors */
-    bool more_lost;     /* the end is missing, and nothing tells how long it was */
-    siftcu_error cause; /* why the input broke off; otherwise empty */
+    bool more_lost;     /* or may be: the input gives no way to count them all */
+    bool cut_short;     /* the end is missing, and nothing tells how long it was */
+    siftcu_error cause; /* why the input broke off or was left unread, if that is known; otherwise empty */
 } video_damage;
 
 typedef struct video_source video_source;

@@ -9,13 +9,18 @@ void video_tally_blame(video_tally *tally)
     tally->blamed_until = tally->frames + NEAR_FRAMES;
 }
 
+bool video_tally_is_near_fault(const video_tally *tally)
+{
+    return tally->frames < tally->blamed_until;
+}
+
 void video_tally_add(video_tally *tally, const video_decoded *decoded, int64_t gap)
 {
     if (tally->frames > tally->suspected_until)
         tally->suspected = 0;
     if (decoded->flawed || decoded->rejected > 0)
         video_tally_blame(tally);
-    if (tally->frames < tally->blamed_until) {
+    if (video_tally_is_near_fault(tally)) {
         tally->missing += gap;
     } else if (gap != 0) {
         tally->suspected += gap;

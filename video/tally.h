@@ -20,6 +20,8 @@ void video_tally_add(video_tally *tally, const video_decoded *decoded, int64_t g
 /* Notes a fault here, such as a missing end. */
 void video_tally_blame(video_tally *tally);
 
+bool video_tally_is_near_fault(const video_tally *tally);
+
 video_damage video_tally_sum(const video_tally *tally);
 
 #endif

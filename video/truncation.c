@@ -1,9 +1,8 @@
 #include "video/truncation.h"
 
 #include <libavutil/intreadwrite.h>
+#include <libavutil/macros.h>
 #include <string.h>
-
-#define TAIL_BYTES 65536 /* more than the largest Ogg page */
 
 static bool ends_as_transport_stream(const uint8_t *tail, int size)
 {
@@ -39,28 +38,21 @@ static bool ends_as_gif(const uint8_t *tail, int size)
     return size >= 2 && tail[size - 2] == 0 && tail[size - 1] == ';';
 }
 
-static bool tail_passes(AVIOContext *file, bool (*test)(const uint8_t *tail, int size))
+static bool ends_as_png(const uint8_t *tail, int size)
 {
-    uint8_t tail[TAIL_BYTES];
-    const int64_t file_size = avio_size(file);
-    const int size = (int)FFMIN(file_size, TAIL_BYTES);
-    const bool read =
-        size > 0 && avio_seek(file, file_size - size, SEEK_SET) >= 0 && avio_read(file, tail, size) == size;
-    return !read || test(tail, size);
+    return memmem(tail, size, "\0\0\0\0IEND", 8);
 }
 
-bool video_is_truncated(AVFormatContext *format, int64_t end_of_packets)
+bool video_ends_early(const char *demuxer, const uint8_t *tail, int size)
 {
     static const struct {
         const char *demuxer;
         bool (*ends_well)(const uint8_t *tail, int size);
-    } endings[] = {{"mpegts", ends_as_transport_stream}, {"ogg", ends_as_ogg}, {"gif", ends_as_gif}};
+    } endings[] = {
+        {"mpegts", ends_as_transport_stream}, {"ogg", ends_as_ogg}, {"gif", ends_as_gif}, {"apng", ends_as_png}};
 
-    const char *demuxer = format->iformat->name;
-    if (strcmp(demuxer, "yuv4mpegpipe") == 0)
-        return avio_tell(format->pb) > end_of_packets;
     for (size_t i = 0; i < FF_ARRAY_ELEMS(endings); i++)
-        if (strcmp(demuxer, endings[i].demuxer) == 0 && format->pb->seekable & AVIO_SEEKABLE_NORMAL)
-            return !tail_passes(format->pb, endings[i].ends_well);
+        if (strcmp(demuxer, endings[i].demuxer) == 0)
+            return size > 0 && !endings[i].ends_well(tail, size);
     return false;
 }

@@ -2,10 +2,12 @@
 #ifndef VIDEO_TRUNCATION_H
 #define VIDEO_TRUNCATION_H
 
-#include <libavformat/avformat.h>
 #include <stdbool.h>
+#include <stdint.h>
 
-/* Call it at the end of the file, with the byte offset at which the last packet ended. */
-bool video_is_truncated(AVFormatContext *format, int64_t end_of_packets);
+#define VIDEO_MARKED_ENDINGS "mpegts,ogg,gif,apng"
+
+/* Judges a file of one of those demuxers by its last bytes. */
+bool video_ends_early(const char *demuxer, const uint8_t *tail, int size);
 
 #endif

@@ -49,7 +49,8 @@ int bench_time_overlay(const options *opts, bench_figures *figures)
     options endless = *opts;
     endless.frames = 0;
     overlay_rig rig = {
-        .pipe = pipeline_open(&endless, &(pipeline_params){.display = true, .results = SIFTCU_MEMORY_DEVICE})};
+        .pipe = pipeline_open(&endless,
+                              &(pipeline_params){.display = true, .watched = true, .results = SIFTCU_MEMORY_DEVICE})};
     if (!rig.pipe)
         return STATUS_FAILED;
     bool timed = unseen_renderer_open(&rig.unseen, pipeline_context(rig.pipe), opts->view, figures->width,

@@ -43,7 +43,8 @@ static player_input *open_input(const options *opts, const char *path)
     }
     input->opts = *opts;
     input->opts.inputs[0] = memcpy(input->path, path, path_bytes);
-    const pipeline_params params = {.display = true, .results = SIFTCU_MEMORY_DEVICE, .time_stages = true};
+    const pipeline_params params = {
+        .display = true, .watched = true, .results = SIFTCU_MEMORY_DEVICE, .time_stages = true};
     input->pipe = pipeline_open(&input->opts, &params);
     if (!input->pipe) {
         free(input);

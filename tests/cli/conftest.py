@@ -30,3 +30,12 @@ def backend(request):
 @pytest.fixture
 def photo():
     return write_pnm("photo.pgm", texture(160, 120))
+
+
+@pytest.fixture(params=["cpu-software", "cuda-software", "cuda-nvdec"])
+def decoding(request):
+    """The options for each decoder on each back end."""
+    backend, decoder = request.param.split("-")
+    if backend == "cuda":
+        request.getfixturevalue("cuda")
+    return ["--backend", backend, "--decoder", decoder]

@@ -138,6 +138,21 @@ def test_seeking_gives_the_pixels_of_reading_through(name, clips):
     assert track(clips(name), *start) == track("decoded.y4m", *start)
 
 
+@pytest.mark.usefixtures("cuda")
+@pytest.mark.parametrize("name", ["open.mp4", "hevc.mkv"])
+def test_nvdec_seeks_as_software_does(name, clips):
+    assert track(clips(name), "--start", 3.95, "--decoder", "nvdec") == track(clips(name), "--start", 3.95)
+
+
+def test_several_decoders_give_colmap_the_same_pictures(clips, decoding):
+    options = ["--frames", 70, "--max-features", 300, "--upscale", "off", *decoding]
+    for decoders in (1, 3):
+        run("colmap", clips("open.mp4"), "-o", decoders, "--decoders", decoders, *options)
+    one, several = ({path.name: path.read_bytes() for path in Path(folder, "images").iterdir()} for folder in "13")
+    assert len(one) > 3
+    assert one == several
+
+
 def test_no_frame_is_lost_after_an_open_gop_near_the_end():
     clip = ffmpeg("-i", write_clip(frames=13), *x264("keyint=5:bframes=4:b-adapt=0:open-gop=1"), "clip.mp4")
     assert list(frames_and_times(clip, "--start", 10 / 25)["frame"]) == [10, 11, 12]

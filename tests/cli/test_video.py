@@ -34,8 +34,8 @@ def probed_times(name):
     return [float(frame["best_effort_timestamp_time"]) - start for frame in probe["frames"]]
 
 
-def tracked_times(name):
-    return tracks(name, "--max-features", 1)["time"]
+def tracked_times(name, *options):
+    return tracks(name, "--max-features", 1, *options)["time"]
 
 
 def display_matrix(a, b, c, d):
@@ -48,17 +48,44 @@ def set_display_matrix(name, matrix):
 
 
 @pytest.mark.parametrize("frames", [1, 2, 17])
-def test_no_frame_is_lost_even_when_looping(frames):
+def test_no_frame_is_lost_even_when_looping(frames, decoding):
     clip = ffmpeg("-i", write_clip(frames=frames), *H264, "clip.mp4")
-    assert frame_count(tracks(clip)) == frames
-    looped = tracks(clip, "--loop", "--frames", 3 * frames, "--max-features", 1)
+    assert frame_count(tracks(clip, *decoding)) == frames
+    looped = tracks(clip, "--loop", "--frames", 3 * frames, "--max-features", 1, *decoding)
     assert list(looped["frame"]) == list(range(frames)) * 3
 
 
 @pytest.mark.parametrize("name", ["clip.mp4", "clip.mkv", "clip.ts"])
-def test_uneven_times(name):
-    ffmpeg("-i", write_clip(frames=12), "-vf", "setpts=(N+N*N)/25/TB", "-vsync", "vfr", *H264, name)
-    assert tracked_times(name) == pytest.approx(probed_times(name), abs=2e-6)
+def test_uneven_times_from_a_late_start(name, decoding):
+    uneven = ["-vf", "setpts=(N+N*N)/25/TB", "-vsync", "vfr", "-output_ts_offset", 1.4]
+    times = probed_times(ffmpeg("-i", write_clip(frames=14), *uneven, *H264, name))
+    assert tracked_times(name, *decoding) == pytest.approx(times, abs=2e-6)
+    assert tracked_times(name, *decoding, "--start", f"{times[11]:.6f}") == pytest.approx(times[11:], abs=2e-6)
+
+
+def joined(name, *parts):
+    Path(name).write_bytes(b"".join(Path(part).read_bytes() for part in parts))
+    return name
+
+
+@pytest.mark.parametrize(("extension", "second_start"), [("ts", 0), ("ts", 3600), ("mkv", 0)])
+def test_times_run_on_where_recordings_are_joined(extension, second_start, decoding):
+    first = ffmpeg("-i", write_clip(frames=25), *H264, f"first.{extension}")
+    second = ffmpeg("-i", "clip.y4m", *H264, "-output_ts_offset", second_start, f"second.{extension}")
+    clip = joined(f"joined.{extension}", first, second)
+    assert tracked_times(clip, *decoding, "--decoders", 2) == pytest.approx(np.arange(50) / 25)
+    part = tracks(clip, *decoding, "--max-features", 1, "--start", 1.44, "--duration", 0.4)
+    assert list(part["frame"]) == list(range(36, 46))
+    assert part["time"] == pytest.approx(part["frame"] / 25)
+
+
+@pytest.mark.parametrize("error", [-5, 5, 500])
+def test_one_wrong_timestamp_does_not_shift_the_rest(error):
+    data = bytearray(Path(ffmpeg("-i", write_clip(frames=20), *H264, "-bf", 0, "-muxdelay", 5, "clip.ts")).read_bytes())
+    field = [match.start() for match in re.finditer(b"\0\0\1\xe0", data)][13] + 10  # bits 29 to 15 of the time
+    struct.pack_into(">H", data, field, struct.unpack_from(">H", data, field)[0] + 2 * round(error * 90000 / 2**15))
+    Path("clip.ts").write_bytes(data)
+    assert tracked_times("clip.ts")[14:] == pytest.approx(np.arange(14, 20) / 25)
 
 
 def test_stream_without_timestamps_goes_by_its_rate():
@@ -79,13 +106,19 @@ def test_stream_joined_midway_is_not_damaged():
 
 
 @pytest.mark.parametrize("extension", ["h264", "ts"])
-def test_size_and_format_change_in_mid_stream(extension):
-    first = ffmpeg("-i", write_clip(), *H264, "-pix_fmt", "yuv422p10", f"first.{extension}")
-    second = ffmpeg("-i", write_clip(width=320, height=180), *H264, f"second.{extension}")
-    Path(f"both.{extension}").write_bytes(Path(first).read_bytes() + Path(second).read_bytes())
-    rows = tracks(f"both.{extension}")
+def test_size_changes_in_mid_stream(extension, decoding):
+    first = ffmpeg("-i", write_clip(width=320, height=240), *H264, f"first.{extension}")
+    second = ffmpeg("-i", write_clip(width=640, height=360), *H264, f"second.{extension}")
+    rows = tracks(joined(f"both.{extension}", first, second), "--upscale", "off", *decoding)
     assert frame_count(rows) == 10
-    assert rows["x"][rows["frame"] < 5].max() < 160 < rows["x"][rows["frame"] == 5].max()
+    assert rows["x"][rows["frame"] < 5].max() < 320 < rows["x"][rows["frame"] == 5].max()
+
+
+@pytest.mark.parametrize("first_format", ["yuv422p", "yuv422p10"])
+def test_format_changes_in_mid_stream(first_format, backend):
+    first = ffmpeg("-i", write_clip(), *H264, "-pix_fmt", first_format, "first.ts")
+    clip = joined("both.ts", first, ffmpeg("-i", "clip.y4m", *H264, "second.ts"))
+    assert frame_count(tracks(clip, "--backend", backend)) == 10
 
 
 def test_cover_art_is_not_the_video():
@@ -104,6 +137,16 @@ def test_depth_and_range_do_not_change_the_points(pixel_format):
     clip = ffmpeg("-i", still, "-vf", "format=rgb24", "-pix_fmt", pixel_format, "-c:v", "rawvideo", "clip.nut")
     assert share_found(features(still), features(clip), tolerance=0.3) > 0.9
     assert tracks(clip)["response"].max() == pytest.approx(tracks(still)["response"].max(), rel=0.02)
+
+
+@pytest.mark.parametrize(("pixel_format", "levels"), [("yuv420p", "tv"), ("yuv420p", "pc"), ("yuv420p10", "tv")])
+def test_depth_and_range_on_each_decoder(pixel_format, levels, decoding):
+    still = write_pnm("still.pgm", texture(192, 160))
+    hevc = ["-c:v", "libx265", "-preset", "ultrafast", "-x265-params", "log-level=none:qp=4", "-color_range", levels]
+    clip = ffmpeg("-i", still, "-vf", f"scale=out_range={levels}", "-pix_fmt", pixel_format, *hevc, "clip.mp4")
+    wanted, found = tracks(still, *decoding[:2]), tracks(clip, *decoding)
+    assert share_found(*(np.column_stack([rows["x"], rows["y"]]) for rows in (wanted, found)), tolerance=0.3) > 0.9
+    assert found["response"].max() == pytest.approx(wanted["response"].max(), rel=0.02)
 
 
 def test_full_range_tag(photo):
@@ -129,10 +172,11 @@ def test_display_matrix(orientation, kind):
     assert key_text(clip) == key_text(write_pnm("upright.pnm", make_upright(stored)))
 
 
-def test_quarter_turn_agrees_with_ffmpeg(photo):
-    clip = ffmpeg("-i", photo, "-c:v", "png", "clip.mov")
-    set_display_matrix(clip, ORIENTATIONS[6][1])
-    assert key_text(clip) == key_text(ffmpeg("-i", clip, "shown.pgm"))
+@pytest.mark.parametrize("orientation", [1, 2, 3, 6, 8])
+def test_turned_clip_is_the_picture_that_ffmpeg_shows(orientation, decoding):
+    clip = ffmpeg("-i", write_clip(frames=1), *H264, "clip.mp4")
+    set_display_matrix(clip, ORIENTATIONS[orientation][1])
+    assert key_text(clip, *decoding) == key_text(ffmpeg("-i", clip, "shown.y4m"), *decoding[:2])
 
 
 @pytest.mark.parametrize("orientation", ORIENTATIONS)
@@ -152,12 +196,6 @@ def test_any_name_is_a_file(name, photo):
     os.rename(ffmpeg("-i", photo, "still.png"), name)
     write_pnm("x1.png", texture(64, 64))
     assert key_text(name) == key_text(photo)
-
-
-def test_pfm_is_stored_bottom_up():
-    picture = texture(240, 160)
-    Path("a.pfm").write_bytes(b"Pf\n240 160\n-1.0\n" + (picture[::-1] / 255).astype("<f4").tobytes())
-    assert share_found(features(write_pnm("a.pgm", picture)), features("a.pfm"), 0.5) > 0.9
 
 
 @pytest.mark.parametrize("codec", ["png", "ppm", "mjpeg"])

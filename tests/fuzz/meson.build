@@ -8,7 +8,10 @@ fuzz_targets = {
   ),
   'decimal': [],
   'exif': files('../../app/colmap/exif.c'),
+  'image_header': files('../../video/image_header.c', '../../video/tiff.c'),
   'nal': files('../../video/nal.c'),
+  'timeline': files('../../video/timeline.c'),
+  'truncation': files('../../video/truncation.c'),
 }
 
 libfuzzer_args = ['-g', '-fsanitize=fuzzer,address,undefined', '-fno-sanitize-recover=all']
