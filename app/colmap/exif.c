@@ -47,21 +47,9 @@ static void read_model(ExifData *tags, view_camera *camera)
              read_number(tags, EXIF_IFD_EXIF, EXIF_TAG_FOCAL_LENGTH));
 }
 
-static video_orientation read_orientation(ExifData *tags)
-{
-    const double tag = read_number(tags, EXIF_IFD_0, EXIF_TAG_ORIENTATION);
-    return (video_orientation){
-        .transpose = tag >= 5 && tag <= 8,
-        .flip_x = tag == 2 || tag == 3 || tag == 6 || tag == 7,
-        .flip_y = tag == 3 || tag == 4 || tag == 7 || tag == 8,
-    };
-}
-
 void exif_describe(view_source *source, const char *path)
 {
     ExifData *tags = exif_data_new_from_file(path);
-    if (tags)
-        source->orientation = read_orientation(tags);
     const bool transpose = source->orientation.transpose;
     source->camera.width = transpose ? source->image.height : source->image.width;
     source->camera.height = transpose ? source->image.width : source->image.height;

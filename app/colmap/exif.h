@@ -4,7 +4,7 @@
 
 #include "app/colmap/views.h"
 
-/* Fills in the orientation and the camera, given the upright image. A file without tags leaves the focal length 0. */
+/* Fills in the camera, given the upright image and its orientation. A file without tags leaves the focal length 0. */
 void exif_describe(view_source *source, const char *path);
 
 #endif

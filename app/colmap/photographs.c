@@ -17,6 +17,7 @@ static bool add_photograph(view_list *list, masks *mask_set, const video_frame *
         .name = strrchr(path, '/') + 1,
         .camera.pixel_aspect = 1,
         .image = frame->image,
+        .orientation = frame->orientation,
         .upscale = pictures_choose_upscale(list->opts->extraction.upscale, frame),
     };
     exif_describe(&source, path);

@@ -33,7 +33,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     close(file);
 
     const view_camera *camera = &source.camera;
-    FUZZ_REQUIRE(camera->width == (source.orientation.transpose ? 480 : 640));
     FUZZ_REQUIRE(isfinite(camera->focal) && camera->focal >= 0);
     FUZZ_REQUIRE(memchr(camera->model, 0, sizeof camera->model));
     return 0;
