@@ -29,27 +29,40 @@ static bool look_up(const char *name, int standard_stream, struct stat *file)
     return (strcmp(name, "-") == 0 ? fstat(standard_stream, file) : stat(name, file)) == 0;
 }
 
-static bool is_an_image_in(const char *path, const struct stat *file)
+static int find_file(const struct stat *wanted, const struct stat *files, int count)
+{
+    for (int i = 0; i < count; i++)
+        if (is_same_file(wanted, &files[i]) && S_ISREG(files[i].st_mode))
+            return i;
+    return -1;
+}
+
+static int find_image_in(const char *path, const struct stat *files, int count)
 {
     video_folder folder;
     struct stat image;
-    bool found = false;
+    int found = -1;
     if (video_folder_list(&folder, path, &(siftcu_error){""}))
-        for (int i = 0; i < folder.count && !found; i++)
-            found = stat(folder.paths[i], &image) == 0 && is_same_file(&image, file);
+        for (int i = 0; i < folder.count && found < 0; i++)
+            found = stat(folder.paths[i], &image) == 0 ? find_file(&image, files, count) : -1;
     video_folder_free(&folder);
+    return found;
+}
+
+int output_find_input(const options *opts, const struct stat *files, int count)
+{
+    const char *const names[] = {opts->inputs[0], opts->inputs[1], opts->mask, opts->target};
+    struct stat input;
+    int found = -1;
+    for (size_t i = 0; i < sizeof names / sizeof *names && found < 0; i++)
+        if (names[i] && look_up(names[i], STDIN_FILENO, &input))
+            found = S_ISDIR(input.st_mode) ? find_image_in(names[i], files, count) : find_file(&input, files, count);
     return found;
 }
 
 bool output_is_an_input(const options *opts, const struct stat *file)
 {
-    const char *const names[] = {opts->inputs[0], opts->inputs[1], opts->mask, opts->target};
-    struct stat input;
-    for (size_t i = 0; i < sizeof names / sizeof *names && S_ISREG(file->st_mode); i++)
-        if (names[i] && look_up(names[i], STDIN_FILENO, &input) &&
-            (S_ISDIR(input.st_mode) ? is_an_image_in(names[i], file) : is_same_file(&input, file)))
-            return true;
-    return false;
+    return output_find_input(opts, file, 1) == 0;
 }
 
 static bool is_standard_output(const struct stat *file)

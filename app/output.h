@@ -24,6 +24,9 @@ bool output_open(output *out, const options *opts, const char *name);
 /* Whether the file is an input, a mask or a target, or an image in a folder of them. */
 bool output_is_an_input(const options *opts, const struct stat *file);
 
+/* The same for many files, with one look at each input. Gives the index of one that is an input, or -1. */
+int output_find_input(const options *opts, const struct stat *files, int count);
+
 bool output_is_same(const output *a, const output *b);
 
 /* Writes the bytes from `begin` up to `end`. Like the next three, it gives false if any write so far has failed. */
