@@ -1,5 +1,6 @@
 /* siftcu colmap: a video or photographs, as a database that COLMAP's mapper reconstructs. */
 #include "app/colmap/baseline.h"
+#include "app/colmap/cameras.h"
 #include "app/colmap/pairs.h"
 #include "app/colmap/sources.h"
 #include "app/colmap/workspace.h"
@@ -11,7 +12,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-static bool write_database(const workspace *space, siftcu_context *context, const view_list *list, bool from_video)
+static bool write_database(const workspace *space, siftcu_context *context, view_list *list, bool from_video)
 {
     const char *input = list->opts->inputs[0], *kind = from_video ? "keyframes" : "images";
     if (list->count < 2)
@@ -20,8 +21,10 @@ static bool write_database(const workspace *space, siftcu_context *context, cons
     const double start = clock_seconds();
     database *db = NULL;
     pair_counts pairs = {0};
-    const bool filled = database_create(&db, space->database.text) && database_add_views(db, list) &&
-                        pairs_match(db, context, list, from_video, &pairs);
+    cameras_group(list);
+    const bool filled = database_create(&db, space->database.text) &&
+                        pairs_match(db, context, list, from_video, &pairs) && cameras_settle(list) &&
+                        database_add_views(db, list);
     if (!database_close(db, filled))
         return false;
     if (pairs.verified == 0)
@@ -69,7 +72,9 @@ int command_colmap(const options *opts)
         return STATUS_FAILED;
     struct stat input;
     view_list list = {.opts = opts};
-    int status = stat(opts->inputs[0], &input) == 0 && S_ISDIR(input.st_mode) ? export_photographs(&space, &list)
+    int status = STATUS_FAILED;
+    if (shelf_open(&list.store, space.shelf.text))
+        status = stat(opts->inputs[0], &input) == 0 && S_ISDIR(input.st_mode) ? export_photographs(&space, &list)
                                                                               : export_video(&space, &list);
     if (status != STATUS_FAILED && interrupt_signal())
         status = STATUS_SIGNAL + interrupt_signal();

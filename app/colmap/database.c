@@ -2,9 +2,7 @@
 
 #include "app/report.h"
 
-#include <math.h>
 #include <sqlite3.h>
-#include <string.h>
 
 #define PAIR_ID_BASE INT64_C(2147483647)
 #define GUESSED_FOCAL 1.2 /* times the longer side */
@@ -12,8 +10,8 @@
 #define MATRIX_COLUMNS "rows INTEGER NOT NULL, cols INTEGER NOT NULL, data BLOB"
 #define OF_AN_IMAGE "(image_id INTEGER PRIMARY KEY NOT NULL REFERENCES images(image_id) ON DELETE CASCADE, "
 
-enum { MODEL_SIMPLE_RADIAL = 2, MODEL_OPENCV = 4 };
-enum { GEOMETRY_UNDEFINED = 0, GEOMETRY_UNCALIBRATED = 3 };
+enum { MODEL_SIMPLE_RADIAL = 2, MODEL_RADIAL = 3, MODEL_OPENCV = 4 };
+enum { GEOMETRY_UNDEFINED = 0, GEOMETRY_UNCALIBRATED = 3, GEOMETRY_PLANAR_OR_PANORAMIC = 6 };
 
 /* COLMAP reads columns by position. The file needs no journal, since a failed one is thrown away. */
 static const char schema[] =
@@ -74,32 +72,28 @@ bool database_create(database **out, const char *path)
 }
 
 /* Only a model with two focal lengths can describe pixels that are not square. */
-static bool add_camera(database *db, int id, const view_camera *camera, double given_focal)
+static bool add_camera(database *db, int id, const view_camera *camera)
 {
-    const double width = camera->width, height = camera->height, aspect = camera->pixel_aspect;
-    const double known = given_focal > 0 ? given_focal : camera->focal;
-    const double focal = known > 0 ? known : GUESSED_FOCAL * fmax(width * aspect, height);
-    const double radial[4] = {focal, width / 2, height / 2}, opencv[8] = {focal / aspect, focal, width / 2, height / 2};
-    const bool square = aspect == 1;
-    return INSERT(db, "INSERT INTO cameras VALUES (?, ?, ?, ?, ?, ?)", NUMBER(id),
-                  NUMBER(square ? MODEL_SIMPLE_RADIAL : MODEL_OPENCV), NUMBER(camera->width), NUMBER(camera->height),
-                  square ? BLOB(radial, sizeof radial) : BLOB(opencv, sizeof opencv), NUMBER(known > 0));
+    const double guess = camera->fitted_focal > 0 ? camera->fitted_focal : GUESSED_FOCAL * view_longer_side(camera);
+    const double focal = camera->focal > 0 ? camera->focal : guess;
+    const double x = camera->width / 2.0 + camera->shift_x, y = camera->height / 2.0 + camera->shift_y;
+    const double radial[5] = {focal, x, y}, opencv[8] = {focal / camera->pixel_aspect, focal, x, y};
+    const int model = camera->pixel_aspect != 1 ? MODEL_OPENCV : camera->needs_k2 ? MODEL_RADIAL : MODEL_SIMPLE_RADIAL;
+    const value parameters[] = {
+        [MODEL_SIMPLE_RADIAL] = BLOB(radial, 4 * sizeof *radial),
+        [MODEL_RADIAL] = BLOB(radial, sizeof radial),
+        [MODEL_OPENCV] = BLOB(opencv, sizeof opencv),
+    };
+    return INSERT(db, "INSERT INTO cameras VALUES (?, ?, ?, ?, ?, ?)", NUMBER(id), NUMBER(model), NUMBER(camera->width),
+                  NUMBER(camera->height), parameters[model], NUMBER(camera->focal > 0));
 }
 
-static bool add_view(database *db, int id, const view *shot, int camera_id)
+bool database_add_features(database *db, int number, const view_features *features)
 {
-    return INSERT(db, "INSERT INTO images (image_id, name, camera_id) VALUES (?, ?, ?)", NUMBER(id),
-                  {.text = shot->name}, NUMBER(camera_id)) &&
-           INSERT(db, "INSERT INTO keypoints VALUES (?, ?, ?, ?)", NUMBER(id),
-                  MATRIX(shot->points, shot->count, 4, float)) &&
-           INSERT(db, "INSERT INTO descriptors VALUES (?, ?, ?, ?)", NUMBER(id),
-                  MATRIX(shot->descriptors, shot->count, SIFTCU_DESCRIPTOR_BYTES, uint8_t));
-}
-
-static bool is_same_camera(const view_camera *a, const view_camera *b)
-{
-    return a->width == b->width && a->height == b->height && a->focal == b->focal &&
-           a->pixel_aspect == b->pixel_aspect && strcmp(a->model, b->model) == 0;
+    return INSERT(db, "INSERT INTO keypoints VALUES (?, ?, ?, ?)", NUMBER(number + 1),
+                  MATRIX(features->points, features->count, 4, float)) &&
+           INSERT(db, "INSERT INTO descriptors VALUES (?, ?, ?, ?)", NUMBER(number + 1),
+                  MATRIX(features->descriptors, features->count, SIFTCU_DESCRIPTOR_BYTES, uint8_t));
 }
 
 /* A camera has the id of the first image that it took. */
@@ -107,11 +101,9 @@ bool database_add_views(database *db, const view_list *list)
 {
     for (int i = 0; i < list->count; i++) {
         const view *shot = &list->views[i];
-        int first = 0;
-        while (first < i && !is_same_camera(&list->views[first].camera, &shot->camera))
-            first++;
-        if ((first == i && !add_camera(db, i + 1, &shot->camera, list->opts->focal)) ||
-            !add_view(db, i + 1, shot, first + 1))
+        if ((shot->owner == i && !add_camera(db, i + 1, &shot->camera)) ||
+            !INSERT(db, "INSERT INTO images (image_id, name, camera_id) VALUES (?, ?, ?)", NUMBER(i + 1),
+                    {.text = shot->name}, NUMBER(shot->owner + 1)))
             return false;
     }
     return true;
@@ -120,13 +112,16 @@ bool database_add_views(database *db, const view_list *list)
 bool database_add_pair(database *db, const view_pair *pair)
 {
     const value id = NUMBER((pair->first + 1) * PAIR_ID_BASE + pair->second + 1);
+    const bool flat = pair->model == SIFTCU_MODEL_HOMOGRAPHY;
+    const int geometry = flat ? GEOMETRY_PLANAR_OR_PANORAMIC : GEOMETRY_UNCALIBRATED;
     return INSERT(db, "INSERT INTO matches VALUES (?, ?, ?, ?)", id,
                   MATRIX(pair->matches.points, pair->matches.count, 2, uint32_t)) &&
-           INSERT(db,
-                  "INSERT INTO two_view_geometries (pair_id, rows, cols, data, config, F) VALUES (?, ?, ?, ?, ?, ?)",
-                  id, MATRIX(pair->inliers.points, pair->inliers.count, 2, uint32_t),
-                  NUMBER(pair->inliers.count ? GEOMETRY_UNCALIBRATED : GEOMETRY_UNDEFINED),
-                  BLOB(pair->fundamental, sizeof pair->fundamental));
+           INSERT(
+               db,
+               "INSERT INTO two_view_geometries (pair_id, rows, cols, data, config, F, H) VALUES (?, ?, ?, ?, ?, ?, ?)",
+               id, MATRIX(pair->inliers.points, pair->inliers.count, 2, uint32_t),
+               NUMBER(pair->inliers.count ? geometry : GEOMETRY_UNDEFINED),
+               BLOB(pair->matrix, flat ? 0 : sizeof pair->matrix), BLOB(pair->matrix, flat ? sizeof pair->matrix : 0));
 }
 
 bool database_close(database *db, bool keep)

@@ -14,12 +14,16 @@ typedef struct match_list {
 typedef struct view_pair {
     int first, second; /* first < second */
     match_list matches, inliers;
-    double fundamental[9];
+    siftcu_model model; /* a homography if there is no parallax */
+    double matrix[9];
 } view_pair;
 
 /* Close the database whether or not this succeeds. */
 bool database_create(database **out, const char *path);
 
+bool database_add_features(database *db, int number, const view_features *features);
+
+/* Their names and cameras. */
 bool database_add_views(database *db, const view_list *list);
 
 /* A pair without inliers is recorded as tried, so that COLMAP's own matchers pass over it. */

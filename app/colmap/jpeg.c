@@ -1,5 +1,6 @@
 #include "app/colmap/jpeg.h"
 
+#include "app/colmap/colours.h"
 #include "app/report.h"
 
 #include <libavcodec/avcodec.h>
@@ -31,36 +32,6 @@ static AVFrame *copy_picture(const video_frame *frame)
                 to[x] = from[2 * x >> frame->chroma_shift_x];
         }
     return picture;
-}
-
-static uint8_t to_byte(float level)
-{
-    return av_clip_uint8((int)(level + 0.5f));
-}
-
-/* JPEG is full-range BT.601. swscale would go by way of RGB, and darken the picture by its rounding. */
-static void convert_colours(AVFrame *picture, video_matrix matrix, bool full_range)
-{
-    static const float reds[] = {0.299f, 0.2126f, 0.2627f}, blues[] = {0.114f, 0.0722f, 0.0593f}; /* luma's weights */
-    const float kr = reds[matrix], kb = blues[matrix], black = full_range ? 0 : 16;
-    const float luma_gain = full_range ? 1 : 255.0f / 219, chroma_gain = full_range ? 1 : 255.0f / 224;
-    for (ptrdiff_t y = 0; 2 * y < picture->height; y++) {
-        uint8_t *u = picture->data[1] + y * picture->linesize[1], *v = picture->data[2] + y * picture->linesize[2];
-        for (int x = 0; 2 * x < picture->width; x++) {
-            /* Each less the luma. */
-            const float red = 2 * (1 - kr) * chroma_gain * (float)(v[x] - 128);
-            const float blue = 2 * (1 - kb) * chroma_gain * (float)(u[x] - 128);
-            const float green = -(kr * red + kb * blue) / (1 - kr - kb);
-            const float lift = 0.299f * red + 0.587f * green + 0.114f * blue;
-            u[x] = to_byte(128 + (blue - lift) / 1.772f);
-            v[x] = to_byte(128 + (red - lift) / 1.402f);
-            for (ptrdiff_t row = 2 * y; row < FFMIN(2 * y + 2, picture->height); row++)
-                for (int column = 2 * x; column < FFMIN(2 * x + 2, picture->width); column++) {
-                    uint8_t *luma = picture->data[0] + row * picture->linesize[0] + column;
-                    *luma = to_byte(((float)*luma - black) * luma_gain + lift);
-                }
-        }
-    }
 }
 
 static int encode(AVPacket *packet, AVFrame *picture)
@@ -96,7 +67,7 @@ static int save(const char *path, const AVPacket *packet)
 static void *run_task(void *argument)
 {
     jpeg_task *task = argument;
-    convert_colours(task->picture, task->matrix, task->full_range);
+    colours_convert(task->picture, &task->frame);
     AVPacket *packet = av_packet_alloc();
     task->result = packet ? encode(packet, task->picture) : AVERROR(ENOMEM);
     if (task->result >= 0)
@@ -120,8 +91,7 @@ bool jpeg_writer_add(jpeg_writer *writer, const video_frame *frame, const char *
     jpeg_task *task = &writer->tasks[writer->started++ % JPEG_THREADS];
     end_task(writer, task);
     task->picture = copy_picture(frame);
-    task->matrix = frame->matrix;
-    task->full_range = frame->full_range;
+    task->frame = *frame;
     task->path = av_append_path_component(folder, name);
     siftcu_error err = {"out of memory"};
     if (!task->picture || !task->path || !video_thread_start(&task->thread, run_task, task, &err))

@@ -10,8 +10,7 @@
 typedef struct jpeg_task {
     video_thread thread;
     struct AVFrame *picture;
-    video_matrix matrix;
-    bool full_range;
+    video_frame frame; /* for how its colours are coded */
     char *path;
     int result; /* FFmpeg's */
 } jpeg_task;

@@ -1,5 +1,6 @@
 #include "app/colmap/pairs.h"
 
+#include "app/colmap/cameras.h"
 #include "app/colmap/revisits.h"
 #include "app/colmap/verifier.h"
 #include "app/interrupt.h"
@@ -19,6 +20,7 @@
 
 typedef struct matching {
     database *db;
+    view_list *list;
     pair_counts *counts;
     verifier judge;
     revisit_index index;
@@ -56,7 +58,7 @@ static bool try_pair(matching *work, int first, int second)
         work->counts->verified++;
         join_groups(work, first, second);
     }
-    return database_add_pair(work->db, &work->judge.pair);
+    return database_add_pair(work->db, &work->judge.pair) && cameras_take_note(work->list, &work->judge);
 }
 
 static int find_favourite(const int *votes, int count)
@@ -67,6 +69,13 @@ static int find_favourite(const int *votes, int count)
     return favourite;
 }
 
+static bool introduce(matching *work, int number)
+{
+    view_features *features = &work->judge.second;
+    return view_features_read(features, work->list, number, work->list->views[number].count) &&
+           database_add_features(work->db, number, features) && revisit_index_add(&work->index, features);
+}
+
 static bool match_with_earlier(matching *work, int number, int revisits)
 {
     work->leaders[number] = number;
@@ -74,7 +83,7 @@ static bool match_with_earlier(matching *work, int number, int revisits)
     memset(work->votes, 0, number * sizeof *work->votes);
     /* The neighbours would take most of the votes. */
     bool sound = number <= NEIGHBOURS || interrupt_signal() ||
-                 revisit_index_vote(&work->index, number, number - NEIGHBOURS, work->votes);
+                 revisit_index_vote(&work->index, number - NEIGHBOURS, work->votes);
     for (int gap = 1; sound && gap <= number; gap += gap < NEIGHBOURS ? 1 : gap)
         sound = try_pair(work, number - gap, number);
     for (int i = 0; sound && i < revisits; i++) {
@@ -86,18 +95,19 @@ static bool match_with_earlier(matching *work, int number, int revisits)
     return sound;
 }
 
-bool pairs_match(database *db, siftcu_context *context, const view_list *list, bool in_order, pair_counts *counts)
+bool pairs_match(database *db, siftcu_context *context, view_list *list, bool in_order, pair_counts *counts)
 {
     *counts = (pair_counts){0};
     int *numbers = calloc(list->count, 3 * sizeof *numbers);
     if (!numbers)
         return report_error("out of memory");
-    matching work = {.db = db, .counts = counts, .votes = numbers, .leaders = numbers + list->count};
+    matching work = {.db = db, .list = list, .counts = counts, .votes = numbers, .leaders = numbers + list->count};
     work.sizes = work.leaders + list->count;
-    bool sound = verifier_init(&work.judge, context, list) && revisit_index_build(&work.index, context, list);
+    bool sound = verifier_init(&work.judge, context, list) && revisit_index_init(&work.index, context, list->count);
     for (int i = 0; sound && i < list->count; i++) {
         report_status("matching image %d of %d", i + 1, list->count);
-        sound = match_with_earlier(&work, i, in_order ? REVISITS_IN_ORDER : REVISITS_IN_NO_ORDER);
+        sound =
+            introduce(&work, i) && match_with_earlier(&work, i, in_order ? REVISITS_IN_ORDER : REVISITS_IN_NO_ORDER);
     }
     report_clear_status();
     revisit_index_free(&work.index);

@@ -5,8 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Coarse features are the likeliest to be found again from another place (Wu 2013). */
-#define VOTERS 512
+#define INDEXED 262144 /* descriptors, of all views together */
 #define MAX_DISTANCE 230
 
 static int compare_scales(const void *first, const void *second, void *points)
@@ -16,41 +15,45 @@ static int compare_scales(const void *first, const void *second, void *points)
     return a_scale == b_scale ? a - b : a_scale < b_scale ? 1 : -1;
 }
 
-static uint8_t *descriptors_of(const revisit_index *index, int number)
+/* Coarse features are the likeliest to be found again from another place (Wu 2013). */
+static bool choose_voters(revisit_index *index, const view_features *features)
 {
-    return (uint8_t *)index->descriptors + (size_t)index->starts[number] * SIFTCU_DESCRIPTOR_BYTES;
-}
-
-static bool add_view(revisit_index *index, int number, const view *shot, int most)
-{
-    int *order = calloc(shot->count + 1, sizeof *order);
+    int *order = calloc(features->count + 1, sizeof *order);
     if (!order)
         return report_error("out of memory");
-    for (int i = 0; i < shot->count; i++)
+    for (int i = 0; i < features->count; i++)
         order[i] = i;
-    qsort_r(order, shot->count, sizeof *order, compare_scales, shot->points);
-
-    uint8_t coarsest[VOTERS][SIFTCU_DESCRIPTOR_BYTES];
-    const int count = shot->count < most ? shot->count : most;
-    for (int i = 0; i < count; i++) {
-        memcpy(coarsest[i], shot->descriptors + order[i] * sizeof *coarsest, sizeof *coarsest);
-        index->owners[index->starts[number] + i] = number;
-    }
+    qsort_r(order, features->count, sizeof *order, compare_scales, features->points);
+    index->voter_count = features->count < REVISIT_VOTERS ? features->count : REVISIT_VOTERS;
+    for (int i = 0; i < index->voter_count; i++)
+        memcpy(index->voters[i], features->descriptors + order[i] * sizeof *index->voters, sizeof *index->voters);
     free(order);
-    index->starts[number + 1] = index->starts[number] + count;
+    return true;
+}
+
+bool revisit_index_add(revisit_index *index, const view_features *features)
+{
+    if (!choose_voters(index, features))
+        return false;
+    const int number = index->count++, start = index->starts[number];
+    const int count = index->voter_count < index->most ? index->voter_count : index->most;
+    for (int i = 0; i < count; i++)
+        index->owners[start + i] = number;
+    index->starts[number + 1] = start + count;
     siftcu_error err;
-    return siftcu_copy(index->context, descriptors_of(index, number), coarsest, count * sizeof *coarsest, &err) ==
-               SIFTCU_OK ||
+    return siftcu_copy(index->context, (uint8_t *)index->descriptors + start * sizeof *index->voters, index->voters,
+                       count * sizeof *index->voters, &err) == SIFTCU_OK ||
            report_error("%s", err.message);
 }
 
-bool revisit_index_build(revisit_index *index, siftcu_context *context, const view_list *list)
+bool revisit_index_init(revisit_index *index, siftcu_context *context, int views)
 {
-    const int each = list->count > SIFTCU_MAX_FEATURES / VOTERS ? SIFTCU_MAX_FEATURES / list->count : VOTERS;
-    const size_t room = (size_t)each * list->count;
+    const int most = views > INDEXED / REVISIT_VOTERS ? 1 + INDEXED / views : REVISIT_VOTERS;
+    const size_t room = (size_t)most * views;
     *index = (revisit_index){
         .context = context,
-        .starts = calloc(list->count + 1, sizeof *index->starts),
+        .most = most,
+        .starts = calloc(views + 1, sizeof *index->starts),
         .owners = calloc(room, sizeof *index->owners),
     };
     /* No ratio test, which a place that is seen several times would fail. */
@@ -63,9 +66,6 @@ bool revisit_index_build(revisit_index *index, siftcu_context *context, const vi
         siftcu_alloc(context, SIFTCU_MEMORY_DEVICE, room * SIFTCU_DESCRIPTOR_BYTES, &index->descriptors, &err) !=
             SIFTCU_OK)
         return report_error("%s", err.message);
-    for (int i = 0; i < list->count; i++)
-        if (!add_view(index, i, &list->views[i], each))
-            return false;
     return true;
 }
 
@@ -78,18 +78,14 @@ void revisit_index_free(revisit_index *index)
     free(index->owners);
 }
 
-static siftcu_features features_of(const revisit_index *index, int first, int end)
+bool revisit_index_vote(revisit_index *index, int candidates, int *votes)
 {
-    siftcu_features features = SIFTCU_FEATURES_DEFAULTS;
-    features.memory = SIFTCU_MEMORY_DEVICE;
-    features.count = index->starts[end] - index->starts[first];
-    features.descriptors = descriptors_of(index, first);
-    return features;
-}
-
-bool revisit_index_vote(revisit_index *index, int voter, int candidates, int *votes)
-{
-    const siftcu_features own = features_of(index, voter, voter + 1), others = features_of(index, 0, candidates);
+    siftcu_features own = SIFTCU_FEATURES_DEFAULTS, others = SIFTCU_FEATURES_DEFAULTS;
+    own.count = index->voter_count;
+    own.descriptors = index->voters[0];
+    others.memory = SIFTCU_MEMORY_DEVICE;
+    others.count = index->starts[candidates];
+    others.descriptors = index->descriptors;
     const siftcu_match *nearest = NULL;
     siftcu_error err;
     if (siftcu_match_features(index->matcher, &own, &others, &nearest, &err) != SIFTCU_OK)

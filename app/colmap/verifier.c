@@ -18,9 +18,7 @@
 
 bool verifier_init(verifier *judge, siftcu_context *context, const view_list *list)
 {
-    int room = 1;
-    for (int i = 0; i < list->count; i++)
-        room = list->views[i].count > room ? list->views[i].count : room;
+    const int room = view_list_most_features(list);
     *judge = (verifier){
         .context = context,
         .list = list,
@@ -32,14 +30,17 @@ bool verifier_init(verifier *judge, siftcu_context *context, const view_list *li
     siftcu_matcher_params params = SIFTCU_MATCHER_DEFAULTS;
     params.ratio = list->opts->ratio;
     siftcu_error err = {"out of memory"};
-    return (judge->positions && judge->fits && judge->pair.matches.points && judge->pair.inliers.points &&
-            siftcu_matcher_create(&judge->matcher, context, &params, &err) == SIFTCU_OK) ||
-           report_error("%s", err.message);
+    if (!judge->positions || !judge->fits || !judge->pair.matches.points || !judge->pair.inliers.points ||
+        siftcu_matcher_create(&judge->matcher, context, &params, &err) != SIFTCU_OK)
+        return report_error("%s", err.message);
+    return view_features_init(&judge->first, context, list) && view_features_init(&judge->second, context, list);
 }
 
 void verifier_free(verifier *judge)
 {
     siftcu_matcher_destroy(judge->matcher);
+    view_features_free(&judge->first);
+    view_features_free(&judge->second);
     free(judge->positions);
     free(judge->fits);
     free(judge->pair.matches.points);
@@ -52,17 +53,24 @@ static void append(match_list *list, uint32_t first, uint32_t second)
     list->points[list->count++][1] = second;
 }
 
-static siftcu_features features_of(const view *shot, double share)
+static bool read_best(view_features *features, const view_list *list, int number, double share)
+{
+    const int count = list->views[number].count;
+    return view_features_read(features, list, number, (int)fmin(count, fmax(LEAST_FEATURES, share * count)));
+}
+
+static siftcu_features to_match(const view_features *given)
 {
     siftcu_features features = SIFTCU_FEATURES_DEFAULTS;
-    features.count = (int)fmin(shot->count, fmax(LEAST_FEATURES, share * shot->count));
-    features.descriptors = shot->descriptors;
+    features.count = given->count;
+    features.descriptors = given->descriptors;
     return features;
 }
 
-static bool match(verifier *judge, const view *first, const view *second, double share, siftcu_error *err)
+static bool match(verifier *judge, siftcu_error *err)
 {
-    const siftcu_features queries = features_of(first, share), candidates = features_of(second, share);
+    const view_features *first = &judge->first, *second = &judge->second;
+    const siftcu_features queries = to_match(first), candidates = to_match(second);
     const siftcu_match *found = NULL;
     if (siftcu_match_features(judge->matcher, &queries, &candidates, &found, err) != SIFTCU_OK)
         return false;
@@ -88,12 +96,12 @@ static bool verify(verifier *judge, float threshold, siftcu_error *err)
     params.model = SIFTCU_MODEL_FUNDAMENTAL;
     params.threshold = threshold;
     siftcu_fit fit;
-    if (siftcu_fit_pairs(judge->context, &params, judge->positions, pair->matches.count, &fit, judge->fits, err) !=
-        SIFTCU_OK)
+    if (siftcu_fit_simplest(judge->context, &params, judge->positions, pair->matches.count, &pair->model, &fit,
+                            judge->fits, err) != SIFTCU_OK)
         return false;
     if (!fit.found || fit.inliers < LEAST_INLIER_SHARE * fit.pairs)
         return true;
-    memcpy(pair->fundamental, fit.matrix, sizeof fit.matrix);
+    memcpy(pair->matrix, fit.matrix, sizeof fit.matrix);
     for (int i = 0; i < pair->matches.count; i++)
         if (judge->fits[i])
             append(&pair->inliers, pair->matches.points[i][0], pair->matches.points[i][1]);
@@ -103,9 +111,11 @@ static bool verify(verifier *judge, float threshold, siftcu_error *err)
 bool verifier_run(verifier *judge, int first, int second, double share)
 {
     view_pair *pair = &judge->pair;
-    *pair = (view_pair){first, second, {0, pair->matches.points}, {0, pair->inliers.points}, {0}};
+    *pair = (view_pair){first, second, .matches.points = pair->matches.points, .inliers.points = pair->inliers.points};
+    if (!read_best(&judge->first, judge->list, first, share) || !read_best(&judge->second, judge->list, second, share))
+        return false;
     const view *a = &judge->list->views[first], *b = &judge->list->views[second];
     siftcu_error err;
-    return (match(judge, a, b, share, &err) && verify(judge, fmaxf(largest_error(a), largest_error(b)), &err)) ||
+    return (match(judge, &err) && verify(judge, fmaxf(largest_error(a), largest_error(b)), &err)) ||
            report_error("%s and %s: %s", a->name, b->name, err.message);
 }

@@ -1,4 +1,4 @@
-/* Matches two views, and keeps the matches that one fundamental matrix explains. Failures are reported. */
+/* Matches two views, and keeps the matches that one geometry explains. Failures are reported. */
 #ifndef APP_COLMAP_VERIFIER_H
 #define APP_COLMAP_VERIFIER_H
 
@@ -10,7 +10,8 @@ typedef struct verifier {
     siftcu_matcher *matcher;
     siftcu_pair *positions;
     bool *fits;
-    view_pair pair; /* the latest result */
+    view_pair pair;              /* the latest result, */
+    view_features first, second; /* and the features that it is between */
 } verifier;
 
 /* Free the verifier whether or not this succeeds. */

@@ -9,11 +9,9 @@
 /* A second would spend the budget on the same position, and have the mapper count that twice. */
 #define MAX_ORIENTATIONS 1
 
-static void free_view(const view *shot)
+double view_longer_side(const view_camera *camera)
 {
-    free(shot->name);
-    free(shot->points);
-    free(shot->descriptors);
+    return fmax(camera->width * camera->pixel_aspect, camera->height);
 }
 
 /* Keeps the first and the last of at least two. */
@@ -24,7 +22,7 @@ static void thin(view_list *list, int wanted)
         if (i == lround((double)kept * (list->count - 1) / (wanted - 1)))
             list->views[kept++] = list->views[i];
         else
-            free_view(&list->views[i]);
+            free(list->views[i].name);
     }
     list->count = kept;
 }
@@ -62,19 +60,17 @@ static bool append(view_list *list, const view_source *source, const siftcu_feat
     }
     view *shot = &list->views[list->count++];
     *shot = (view){
-        .name = strdup(source->name),
-        .camera = source->camera,
-        .count = features->count,
-        .points = calloc(features->count + 1, sizeof *shot->points),
-        .descriptors = calloc(features->count + 1, SIFTCU_DESCRIPTOR_BYTES),
-    };
-    if (!shot->name || !shot->points || !shot->descriptors)
-        return report_error("out of memory");
-    for (int i = 0; i < shot->count; i++)
-        shot->points[i] = as_stored(features->keypoints[i], source);
-    if (shot->count > 0)
-        memcpy(shot->descriptors, features->descriptors, (size_t)shot->count * SIFTCU_DESCRIPTOR_BYTES);
-    return true;
+        .name = strdup(source->name), .camera = source->camera, .count = features->count, .place = list->store.end};
+    if (list->opts->focal > 0)
+        shot->camera.focal = list->opts->focal;
+    view_point *points = calloc(shot->count + 1, sizeof *points);
+    for (int i = 0; points && i < shot->count; i++)
+        points[i] = as_stored(features->keypoints[i], source);
+    const bool kept = ((shot->name && points) || report_error("out of memory")) &&
+                      shelf_put(&list->store, points, shot->count * sizeof *points) &&
+                      shelf_put(&list->store, features->descriptors, (size_t)shot->count * SIFTCU_DESCRIPTOR_BYTES);
+    free(points);
+    return kept;
 }
 
 static siftcu_status prepare_extractor(view_list *list, siftcu_context *context, siftcu_upscale upscale,
@@ -112,6 +108,47 @@ void view_list_finish(view_list *list)
 void view_list_free(view_list *list)
 {
     for (int i = 0; i < list->count; i++)
-        free_view(&list->views[i]);
+        free(list->views[i].name);
     free(list->views);
+    shelf_close(&list->store);
+}
+
+int view_list_most_features(const view_list *list)
+{
+    int most = 1;
+    for (int i = 0; i < list->count; i++)
+        most = list->views[i].count > most ? list->views[i].count : most;
+    return most;
+}
+
+bool view_features_init(view_features *features, siftcu_context *context, const view_list *list)
+{
+    *features = (view_features){.context = context};
+    const size_t room = view_list_most_features(list);
+    void *memory = NULL;
+    siftcu_error err;
+    if (siftcu_alloc(context, SIFTCU_MEMORY_HOST, room * (SIFTCU_DESCRIPTOR_BYTES + sizeof(view_point)), &memory,
+                     &err) != SIFTCU_OK)
+        return report_error("%s", err.message);
+    features->descriptors = memory;
+    features->points = (view_point *)(features->descriptors + room * SIFTCU_DESCRIPTOR_BYTES);
+    return true;
+}
+
+void view_features_free(view_features *features)
+{
+    if (features->descriptors)
+        siftcu_free(features->context, SIFTCU_MEMORY_HOST, features->descriptors);
+}
+
+bool view_features_read(view_features *features, const view_list *list, int number, int count)
+{
+    const view *shot = &list->views[number];
+    if (features->of == shot && features->count == count)
+        return true;
+    features->of = shot;
+    features->count = count;
+    return shelf_get(&list->store, shot->place, features->points, count * sizeof(view_point)) &&
+           shelf_get(&list->store, shot->place + shot->count * (off_t)sizeof(view_point), features->descriptors,
+                     (size_t)count * SIFTCU_DESCRIPTOR_BYTES);
 }

@@ -2,16 +2,22 @@
 #ifndef APP_COLMAP_VIEWS_H
 #define APP_COLMAP_VIEWS_H
 
+#include "app/colmap/shelf.h"
 #include "app/options.h"
 #include "video/orientation.h"
 
-/* Views whose cameras are equal share a calibration. */
 typedef struct view_camera {
     int width, height;
-    double focal;        /* in pixel heights; 0 if unknown */
-    double pixel_aspect; /* a pixel's width over its height */
-    char model[128];     /* its maker, name and zoom, if known */
+    double focal;            /* in pixel heights; 0 if unknown */
+    double pixel_aspect;     /* a pixel's width over its height */
+    char model[128];         /* its maker, name and zoom, if known */
+    double fitted_focal;     /* what the matches make it; 0 if they leave it open */
+    double shift_x, shift_y; /* of the principal point from the picture's centre */
+    bool needs_k2;           /* one radial term cannot describe its distortion */
 } view_camera;
+
+/* In pixel heights. */
+double view_longer_side(const view_camera *camera);
 
 /* A row of COLMAP's keypoints: in the image as its file stores it, with the top-left pixel's centre at (0.5, 0.5). */
 typedef struct view_point {
@@ -22,13 +28,18 @@ typedef struct view {
     char *name; /* of its file */
     view_camera camera;
     int count;
-    view_point *points;
-    uint8_t *descriptors;
+    off_t place; /* on the shelf, of its points and then its descriptors */
+
+    int owner;         /* the first view with its camera; only that one's `camera` is calibrated */
+    int samples;       /* of an owner: how many pairs were kept for that, */
+    off_t last_sample; /* and where the last one is */
+    int dissent;       /* its pairs that the shared lens fails to explain, less those that it explains */
 } view;
 
-/* Start from {.opts = opts}. A view takes 144 bytes of memory for each feature. */
+/* Start from {.opts = opts}, and open the shelf. */
 typedef struct view_list {
     const options *opts;
+    shelf store;
     view *views;
     int count, capacity;
     int offered, halvings; /* of the views offered, one in 2^halvings is kept */
@@ -53,5 +64,23 @@ bool view_list_add(view_list *list, siftcu_context *context, const view_source *
 void view_list_finish(view_list *list);
 
 void view_list_free(view_list *list);
+
+/* Room for any one view's features, in memory that uploads fast. */
+typedef struct view_features {
+    siftcu_context *context;
+    const view *of;
+    int count;
+    view_point *points;
+    uint8_t *descriptors;
+} view_features;
+
+/* Free the features whether or not this succeeds. */
+bool view_features_init(view_features *features, siftcu_context *context, const view_list *list);
+void view_features_free(view_features *features);
+
+/* Reads a view's best `count`, unless they are there already. */
+bool view_features_read(view_features *features, const view_list *list, int number, int count);
+
+int view_list_most_features(const view_list *list);
 
 #endif

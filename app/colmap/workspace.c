@@ -42,16 +42,22 @@ static bool is_same_folder(const char *a, const char *b)
     return realpath(a, real_a.text) && realpath(b, real_b.text) && strcmp(real_a.text, real_b.text) == 0;
 }
 
-static bool may_replace(const options *opts, const char *name, bool allowed)
+static bool may_replace(const options *opts, char *const *names, int count, bool allowed)
 {
-    struct stat file;
-    if (stat(name, &file) != 0)
-        return true;
-    if (output_is_an_input(opts, &file))
-        return report_error("%s: the output would overwrite an input", name);
-    if (!S_ISREG(file.st_mode))
-        return report_error("%s is not a file", name);
-    return allowed || report_error("%s exists; --overwrite replaces earlier results", name);
+    struct stat *files = calloc(count + 1, sizeof *files);
+    if (!files)
+        return report_error("out of memory");
+    for (int i = 0; i < count; i++)
+        if (stat(names[i], &files[i]) != 0)
+            files[i].st_mode = 0;
+    const int input = output_find_input(opts, files, count);
+    bool may = input < 0 || report_error("%s: the output would overwrite an input", names[input]);
+    for (int i = 0; may && i < count; i++)
+        if (files[i].st_mode)
+            may = (S_ISREG(files[i].st_mode) || report_error("%s is not a file", names[i])) &&
+                  (allowed || report_error("%s exists; --overwrite replaces earlier results", names[i]));
+    free(files);
+    return may;
 }
 
 static video_folder list_images(const char *folder)
@@ -63,10 +69,10 @@ static video_folder list_images(const char *folder)
 
 static bool may_write_in(const workspace *space, const char *folder, bool replacing)
 {
-    bool allowed = may_replace(space->opts, join(folder, DATABASE).text, replacing);
+    path database = join(folder, DATABASE);
     video_folder images = space->holds_input ? (video_folder){0} : list_images(folder);
-    for (int i = 0; allowed && i < images.count; i++)
-        allowed = may_replace(space->opts, images.paths[i], replacing);
+    const bool allowed = may_replace(space->opts, (char *[]){database.text}, 1, replacing) &&
+                         may_replace(space->opts, images.paths, images.count, replacing);
     video_folder_free(&images);
     return allowed;
 }
@@ -85,6 +91,7 @@ bool workspace_open(workspace *space, const options *opts)
     if (!check((space->is_new || errno == EEXIST) && mkdtemp(space->waiting.text), folder))
         return false;
     leftovers_add(space->waiting.text);
+    space->shelf = join(space->waiting.text, "shelf");
     /* SQLite may take a name that begins with "file:" for a URI. */
     space->database = join(folder[0] == '/' ? "/" : ".", join(space->waiting.text, DATABASE).text);
     return true;

@@ -19,6 +19,7 @@ typedef struct workspace {
     bool is_new;
     bool holds_input; /* its images folder is the input, and stays as it is */
     path waiting;     /* where keyframes are to be written */
+    path shelf;       /* where features may be kept meanwhile */
     path database;    /* where the database is to be written */
 } workspace;
 

@@ -1,6 +1,6 @@
 """siftcu colmap, on a scene with real depth whose cameras are known."""
 
-import shlex
+import os
 import shutil
 import signal
 import sqlite3
@@ -25,10 +25,10 @@ def centre_at(x):
     return np.array([x, 0.3 * np.sin(2 * x), 0.2 * x * x])
 
 
-def render(x):
+def render(x, focal=FOCAL, principal_x=WIDTH / 2, pan=0):
     """From centre_at(x), turned towards the boards."""
-    centre, yaw = centre_at(x), -x / 6
-    u, v = np.meshgrid((np.arange(WIDTH) + 0.5 - WIDTH / 2) / FOCAL, (np.arange(HEIGHT) + 0.5 - HEIGHT / 2) / FOCAL)
+    centre, yaw = centre_at(x), pan - x / 6
+    u, v = np.meshgrid((np.arange(WIDTH) + 0.5 - principal_x) / focal, (np.arange(HEIGHT) + 0.5 - HEIGHT / 2) / focal)
     across, ahead = u * np.cos(yaw) + np.sin(yaw), np.cos(yaw) - u * np.sin(yaw)
     picture = np.zeros((HEIGHT, WIDTH))
     for (depth, half_width, half_height, middle, density), paint in zip(BOARDS, PAINTS, strict=True):
@@ -53,15 +53,20 @@ def write_video(frames=None):
     return write_frames(frames or [render(x) for x in walk(12)])
 
 
-def write_photographs(places=(-0.4, 0, 0.4), folder="photos"):
+def write_pictures(pictures, folder="photos"):
     Path(folder).mkdir(parents=True)
-    for number, x in enumerate(places):
-        write_png(f"{folder}/{number}.png", render(x))
+    for number, picture in enumerate(pictures):
+        write_png(f"{folder}/{number}.png", picture)
     return folder
+
+
+def write_photographs(places=(-0.4, 0, 0.4), folder="photos"):
+    return write_pictures(map(render, places), folder)
 
 
 def query(sql, folder="out"):
     database = sqlite3.connect(f"{folder}/database.db")
+    database.text_factory = os.fsdecode
     rows = database.execute(sql).fetchall()
     database.close()
     return rows
@@ -81,7 +86,7 @@ def keypoints(folder="out"):
 
 
 def verified_pairs():
-    rows = query("SELECT pair_id, data, F FROM two_view_geometries WHERE rows > 0")
+    rows = query("SELECT pair_id, data, iif(config = 6, H, F) FROM two_view_geometries WHERE rows > 0")
     return {
         (pair // 2147483647 - 1, pair % 2147483647 - 1): (np.frombuffer(data, "u4").reshape(-1, 2), np.frombuffer(f))
         for pair, data, f in rows
@@ -115,15 +120,31 @@ def error_after_alignment(found, true):
     return np.linalg.norm(found @ left @ right * sizes.sum() / (found**2).sum() - true, axis=1).max()
 
 
-def test_the_printed_command_reconstructs_a_video():
+def run_printed_command(*arguments):
+    command = run("colmap", *arguments, *QUICK, errors="surrogateescape").stdout
+    subprocess.run(command, shell=True, check=True, stdout=subprocess.DEVNULL, timeout=110)
+
+
+def test_the_mapper_registers_every_keyframe():
     folder = "it's a $cene"
     video = write_video([render(x) for x in walk()])
-    command = run("colmap", video, "-o", folder, "--max-frames", 8, "--focal", FOCAL, *QUICK).stdout
-    subprocess.run(shlex.split(command), check=True, stdout=subprocess.DEVNULL, timeout=110)
+    run_printed_command(video, "-o", folder, "--max-frames", 8, "--focal", FOCAL)
     centres = read_centres(f"{folder}/sparse/0")
     assert sorted(centres) == names(folder) and len(centres) == 8
     true = np.array([centre_at(walk()[frame]) for frame in keyframes(folder)])
     assert error_after_alignment(np.array([centres[name] for name in names(folder)]), true) < 0.02
+
+
+def test_the_mapper_registers_every_photograph_whatever_its_name():
+    odd = ["a'); DROP TABLE images; --", 'b "$(touch run)" `touch run`', "c\n\\ %s", os.fsdecode(b"d\xff\xfe")]
+    folder, wanted = "-" + "".join(odd), [f"{name}.png" for name in odd]
+    for picture, name in zip(sorted(Path(write_photographs(walk(4))).iterdir()), wanted, strict=True):
+        picture.rename(picture.with_name(name))
+    run_printed_command("photos", "-o", folder, "--focal", FOCAL)
+    assert sorted(os.listdir()) == [folder, "photos"]
+    assert names(folder) == wanted == sorted(os.listdir(f"{folder}/images"))
+    registered = Path(folder, "sparse/0/images.bin").read_bytes()
+    assert all(os.fsencode(name) + b"\0" in registered for name in wanted)
 
 
 @pytest.mark.parametrize("make_input", [write_video, write_photographs])
@@ -138,6 +159,30 @@ def test_inliers_fit_their_matrix(backend, make_input):
         assert np.median(abs((lines * b).sum(axis=1)) / np.hypot(lines[:, 0], lines[:, 1])) < 0.3
 
 
+def test_a_camera_that_only_turns_gives_a_homography(backend):
+    run("colmap", write_pictures([render(0), render(0, pan=0.1), render(1)]), "-o", "out", "--backend", backend, *QUICK)
+    assert query("SELECT config FROM two_view_geometries") == [(6,), (3,), (3,)]
+    inliers, matrix = verified_pairs()[0, 1]
+    first, second = (points[inliers[:, k], :2] for k, points in enumerate(keypoints()[:2]))
+    moved = np.insert(first, 2, 1, axis=1) @ matrix.reshape(3, 3).T
+    assert len(inliers) > 200 and abs(moved[:, :2] / moved[:, 2:] - second).max() < 1.5
+
+
+@pytest.mark.parametrize("principal_x", [WIDTH / 2, WIDTH / 2 + 6])
+def test_the_lens_is_calibrated(backend, principal_x):
+    pictures = [render(x, principal_x=principal_x, pan=0.1 * (-1) ** i) for i, x in enumerate(2 * walk(8))]
+    run("colmap", write_pictures(pictures), "-o", "out", "--backend", backend, "--quiet")
+    ((*_, (focal, x, y, _), known),) = cameras()
+    assert focal == pytest.approx(FOCAL, rel=0.02) and not known
+    assert (x, y) == pytest.approx((principal_x, HEIGHT / 2), abs=1.5)
+
+
+def test_a_zoomed_picture_gets_its_own_camera(backend):
+    pictures = [render(x, focal=FOCAL * (1.3 if i == 0 else 1)) for i, x in enumerate(walk(9))]
+    run("colmap", write_pictures(pictures), "-o", "out", "--backend", backend, *QUICK)
+    assert query("SELECT camera_id FROM images ORDER BY image_id") == [(1,)] + [(2,)] * 8
+
+
 def test_keyframes_are_sharp_and_skip_a_pause(backend):
     places = [*np.linspace(-0.5, 0, 20), *[0] * 20, *np.linspace(0, 0.5, 20)]
     frames = [render(x) for x in places]
@@ -150,13 +195,31 @@ def test_keyframes_are_sharp_and_skip_a_pause(backend):
     assert sum(20 <= frame < 40 for frame in chosen) <= 1
 
 
-def test_keyframes_have_the_colours_of_the_video():
-    tint = ["-vf", "format=rgb24,colorchannelmixer=gg=0.5:bb=0.2,scale=out_color_matrix=bt709,format=yuv420p"]
-    video = ffmpeg("-i", write_video(), *tint, "-colorspace", "bt709", "-c:v", "ffv1", "tinted.mkv")
+def as_pq(light):
+    power = (light * 203 / 10000) ** 0.1593018
+    return ((0.8359375 + 18.8515625 * power) / (1 + 18.6875 * power)) ** 78.84375
+
+
+def as_hlg(light):
+    shown = light * 203 / 1000
+    scene = shown * np.maximum(shown @ [0.2627, 0.678, 0.0593], 1e-9)[..., None] ** (1 / 1.2 - 1)
+    return np.where(scene < 1 / 12, np.sqrt(3 * scene), 0.178833 * np.log(abs(12 * scene - 0.284669)) + 0.559911)
+
+
+@pytest.mark.parametrize(("transfer", "encode"), [("bt709", None), ("smpte2084", as_pq), ("arib-std-b67", as_hlg)])
+def test_keyframes_have_the_colours_of_the_video(transfer, encode):
+    shown = np.array([render(x)[..., None] * [0.7, 0.5, 0.2] for x in walk(12)])  # darker than HDR's highlights
+    to_bt2020 = [[0.6274, 0.0691, 0.0164], [0.3293, 0.9195, 0.088], [0.0433, 0.0114, 0.8956]]
+    coded = encode((shown / 255) ** 2.2 @ to_bt2020) if encode else shown / 255
+    np.round(65535 * coded).astype("<u2").tofile("frames.rgb")
+    space, matrix = ("bt2020", "bt2020nc") if encode else ("bt709", "bt709")
+    source = ["-f", "rawvideo", "-pix_fmt", "rgb48le", "-s", f"{WIDTH}x{HEIGHT}", "-i", "frames.rgb"]
+    tags = ["-colorspace", matrix, "-color_primaries", space, "-color_trc", transfer]
+    video = ffmpeg(*source, "-vf", f"scale=out_color_matrix={space},format=yuv420p10", *tags, "-c:v", "ffv1", "in.mkv")
     run("colmap", video, "-o", "out", "--max-frames", 2, *QUICK)
     ffmpeg("-i", f"out/images/{names()[0]}", *EXACT, "-pix_fmt", "rgb24", "-f", "rawvideo", "written.rgb")
     written = np.fromfile("written.rgb", np.uint8).reshape(HEIGHT, WIDTH, 3)
-    assert np.mean(abs(written - render(walk(12)[keyframes()[0]])[..., None] * [1, 0.5, 0.2])) < 3
+    assert np.mean(abs(written - shown[keyframes()[0]])) < 3
 
 
 def test_a_revisited_place_is_matched(backend):
