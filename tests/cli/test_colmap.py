@@ -122,7 +122,7 @@ def error_after_alignment(found, true):
 
 def run_printed_command(*arguments):
     command = run("colmap", *arguments, *QUICK, errors="surrogateescape").stdout
-    subprocess.run(command, shell=True, check=True, stdout=subprocess.DEVNULL, timeout=110)
+    subprocess.run(["bash", "-c", command], check=True, stdout=subprocess.DEVNULL, timeout=110)
 
 
 def test_the_mapper_registers_every_keyframe():
