@@ -3,6 +3,7 @@
 #include "app/leftovers.h"
 #include "app/pipe_writing.h"
 #include "app/report.h"
+#include "video/error.h"
 #include "video/folder.h"
 
 #include <errno.h>
@@ -29,40 +30,37 @@ static bool look_up(const char *name, int standard_stream, struct stat *file)
     return (strcmp(name, "-") == 0 ? fstat(standard_stream, file) : stat(name, file)) == 0;
 }
 
-static int find_file(const struct stat *wanted, const struct stat *files, int count)
+static bool check_input(const struct stat *input, const char *const *names, const struct stat *files, int count)
 {
     for (int i = 0; i < count; i++)
-        if (is_same_file(wanted, &files[i]) && S_ISREG(files[i].st_mode))
-            return i;
-    return -1;
+        if (is_same_file(input, &files[i]) && S_ISREG(files[i].st_mode))
+            return report_error("%s: the output would overwrite an input", names[i]);
+    return true;
 }
 
-static int find_image_in(const char *path, const struct stat *files, int count)
+/* Any other failure to list the folder will stop the run when it is read. */
+static bool check_images(const char *path, const char *const *names, const struct stat *files, int count)
 {
     video_folder folder;
+    siftcu_error err;
+    bool spared = video_folder_list(&folder, path, &err) || !video_lacked_memory(&err) || report_error("out of memory");
     struct stat image;
-    int found = -1;
-    if (video_folder_list(&folder, path, &(siftcu_error){""}))
-        for (int i = 0; i < folder.count && found < 0; i++)
-            found = stat(folder.paths[i], &image) == 0 ? find_file(&image, files, count) : -1;
+    for (int i = 0; i < folder.count && spared; i++)
+        spared = stat(folder.paths[i], &image) != 0 || check_input(&image, names, files, count);
     video_folder_free(&folder);
-    return found;
+    return spared;
 }
 
-int output_find_input(const options *opts, const struct stat *files, int count)
+bool output_spares_inputs(const options *opts, const char *const *names, const struct stat *files, int count)
 {
-    const char *const names[] = {opts->inputs[0], opts->inputs[1], opts->mask, opts->target};
+    const char *const inputs[] = {opts->inputs[0], opts->inputs[1], opts->mask, opts->target};
     struct stat input;
-    int found = -1;
-    for (size_t i = 0; i < sizeof names / sizeof *names && found < 0; i++)
-        if (names[i] && look_up(names[i], STDIN_FILENO, &input))
-            found = S_ISDIR(input.st_mode) ? find_image_in(names[i], files, count) : find_file(&input, files, count);
-    return found;
-}
-
-bool output_is_an_input(const options *opts, const struct stat *file)
-{
-    return output_find_input(opts, file, 1) == 0;
+    bool spared = true;
+    for (size_t i = 0; i < sizeof inputs / sizeof *inputs && spared; i++)
+        if (inputs[i] && look_up(inputs[i], STDIN_FILENO, &input))
+            spared = S_ISDIR(input.st_mode) ? check_images(inputs[i], names, files, count)
+                                            : check_input(&input, names, files, count);
+    return spared;
 }
 
 static bool is_standard_output(const struct stat *file)
@@ -153,8 +151,8 @@ bool output_open(output *out, const options *opts, const char *name)
 {
     *out = (output){.opts = opts, .name = name};
     if (look_up(name, STDOUT_FILENO, &out->place)) {
-        if (output_is_an_input(opts, &out->place))
-            return report_error("%s: the output would overwrite an input", name);
+        if (!output_spares_inputs(opts, &name, &out->place, 1))
+            return false;
         out->file = open_existing(out);
     } else if (errno == ENOENT) {
         out->file = open_new(out);
@@ -255,9 +253,9 @@ static bool rename_as_partial(output *out)
     if (!partial)
         return fail(out, ENOMEM);
     struct stat file;
-    const bool renamed = stat(partial, &file) == 0 && output_is_an_input(out->opts, &file)
-                             ? report_error("%s: the output would overwrite an input", partial)
-                             : rename_to(out, partial);
+    const bool renamed =
+        (stat(partial, &file) != 0 || output_spares_inputs(out->opts, (const char *[]){partial}, &file, 1)) &&
+        rename_to(out, partial);
     if (renamed)
         report_note("interrupted; the results so far are in %s", partial);
     free(partial);

@@ -21,11 +21,8 @@ typedef struct output {
 /* "-" is standard output. A name that is one of the inputs is refused. On failure there is nothing to close. */
 bool output_open(output *out, const options *opts, const char *name);
 
-/* Whether the file is an input, a mask or a target, or an image in a folder of them. */
-bool output_is_an_input(const options *opts, const struct stat *file);
-
-/* The same for many files, with one look at each input. Gives the index of one that is an input, or -1. */
-int output_find_input(const options *opts, const struct stat *files, int count);
+/* Fails, and says so, if one of the named files is an input, a mask or a target, or an image in a folder of them. */
+bool output_spares_inputs(const options *opts, const char *const *names, const struct stat *files, int count);
 
 bool output_is_same(const output *a, const output *b);
 

@@ -5,6 +5,7 @@
 #include "app/output.h"
 #include "app/printable.h"
 #include "app/report.h"
+#include "video/error.h"
 #include "video/folder.h"
 
 #include <errno.h>
@@ -50,8 +51,7 @@ static bool may_replace(const options *opts, char *const *names, int count, bool
     for (int i = 0; i < count; i++)
         if (stat(names[i], &files[i]) != 0)
             files[i].st_mode = 0;
-    const int input = output_find_input(opts, files, count);
-    bool may = input < 0 || report_error("%s: the output would overwrite an input", names[input]);
+    bool may = output_spares_inputs(opts, (const char *const *)names, files, count);
     for (int i = 0; may && i < count; i++)
         if (files[i].st_mode)
             may = (S_ISREG(files[i].st_mode) || report_error("%s is not a file", names[i])) &&
@@ -60,18 +60,20 @@ static bool may_replace(const options *opts, char *const *names, int count, bool
     return may;
 }
 
-static video_folder list_images(const char *folder)
+/* There may be none. */
+static bool list_images(video_folder *images, const char *folder)
 {
-    video_folder images;
-    (void)video_folder_list(&images, join(folder, IMAGES).text, &(siftcu_error){""}); /* there may be none */
-    return images;
+    siftcu_error err;
+    return video_folder_list(images, join(folder, IMAGES).text, &err) || !video_lacked_memory(&err) ||
+           report_error("out of memory");
 }
 
 static bool may_write_in(const workspace *space, const char *folder, bool replacing)
 {
     path database = join(folder, DATABASE);
-    video_folder images = space->holds_input ? (video_folder){0} : list_images(folder);
-    const bool allowed = may_replace(space->opts, (char *[]){database.text}, 1, replacing) &&
+    video_folder images = {0};
+    const bool allowed = (space->holds_input || list_images(&images, folder)) &&
+                         may_replace(space->opts, (char *[]){database.text}, 1, replacing) &&
                          may_replace(space->opts, images.paths, images.count, replacing);
     video_folder_free(&images);
     return allowed;
@@ -141,8 +143,8 @@ static bool move_file(const workspace *space, const char *name, const char *fold
 static bool move_images(const workspace *space, const view_list *list, const char *folder)
 {
     const path images = join(folder, IMAGES);
-    video_folder earlier = list_images(folder);
-    bool sound = make_folder(images.text);
+    video_folder earlier;
+    bool sound = list_images(&earlier, folder) && make_folder(images.text);
     for (int i = 0; sound && i < earlier.count; i++)
         if (fnmatch(KEYFRAME_PATTERN, strrchr(earlier.paths[i], '/') + 1, FNM_EXTMATCH) == 0)
             sound = remove_file(earlier.paths[i]);
