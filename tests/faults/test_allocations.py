@@ -63,7 +63,8 @@ def choose(log, backend, most):
     places = Counter(line.split()[1] for line in log.splitlines() if backend == "cpu" or line.startswith("cuda"))
     allocations = [(place, turn) for place, count in places.items() for turn in range(1, count + 1)]
     random.Random(0).shuffle(allocations)
-    return sorted(allocations, key=lambda allocation: allocation[1])[:most]
+    allocations.sort(key=lambda allocation: allocation[1])
+    return [f"{place} {turn}" for place, turn in allocations[:most]]
 
 
 @pytest.mark.parametrize("name", COMMANDS)
@@ -90,7 +91,7 @@ def test_a_failed_allocation_is_reported_and_spoils_nothing(name, backend, tmp_p
     before = read_files(tmp_path)
 
     def judge(allocation):
-        result, got, log = run_in_copy("{} {}".format(*allocation))
+        result, got, log = run_in_copy(allocation)
         if result.returncode == 0:
             return "done" if gist(result, got) == gist(sound, wanted) else f"{allocation}: other results"
         clear = re.fullmatch(r"siftcu: .*(memory|thread).*\n", result.stderr)
@@ -102,3 +103,13 @@ def test_a_failed_allocation_is_reported_and_spoils_nothing(name, backend, tmp_p
     with ThreadPoolExecutor(4) as pool:
         verdicts = set(pool.map(judge, choose(log, backend, max(1, FAULTS // COSTS.get(name, 1)))))
     assert "reported" in verdicts and verdicts <= {"reported", "done"}, "\n".join(verdicts)
+
+
+def test_an_input_is_spared_when_its_folder_cannot_be_listed(tmp_path):
+    write_inputs()
+    command, log = ("play", "frames", "--screenshot", "frames/2.png", "--backend", "cpu"), Path("allocations.log")
+    assert "would overwrite an input" in run_faulty(*command, ALLOCATION_LOG=str(log)).stderr
+    before = read_files(tmp_path)
+    for allocation in choose(log.read_text(), "cpu", None):
+        assert run_faulty(*command, FAILING_ALLOCATION=allocation).returncode == 1
+        assert read_files(tmp_path) == before
