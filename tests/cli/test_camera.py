@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from harness import PROGRAM, ffmpeg, key_text, read_csv, refusal, run, texture, write_pnm
+from harness import PROGRAM, build_stand_in, ffmpeg, key_text, read_csv, refusal, run, texture, write_pnm
 
 DEVICE = "fake.camera"
 WEBCAM = "YUYV 160 120 30,YUYV 160 120 15,YUYV 640 480 10,MJPG 160 120 60,MJPG 320 240 30,MJPG 640 480 15"
@@ -20,10 +20,7 @@ BUFFERS, BUFFER_SPACING = 4, 8 << 20
 
 @pytest.fixture(scope="module")
 def driver(tmp_path_factory):
-    library = tmp_path_factory.mktemp("driver") / "fake_camera.so"
-    source = Path(__file__).with_name("fake_camera.c")
-    subprocess.run(["cc", "-D_GNU_SOURCE", "-shared", "-fPIC", source, "-o", library, "-ldl"], check=True)
-    return library
+    return build_stand_in("fake_camera.c", tmp_path_factory)
 
 
 def yuyv(luma):
@@ -41,7 +38,7 @@ def plug_in(driver, monkeypatch):
             device.truncate(BUFFERS * BUFFER_SPACING)
         for name, value in {"MODES": modes, "BYTES": len(frame), "FAULT": fault}.items():
             monkeypatch.setenv(f"FAKE_CAMERA_{name}", str(value))
-        monkeypatch.setenv("LD_PRELOAD", str(driver))
+        monkeypatch.setenv("LD_PRELOAD", driver)
         monkeypatch.delenv("DISPLAY", raising=False)
 
     return plug
