@@ -15,9 +15,8 @@ siftcu_upscale pictures_choose_upscale(siftcu_upscale wanted, const video_frame 
 
 static void note_choice_of_frame(const job *work, int input, const video_frame *frame)
 {
-    const video_info *source = video_source_describe(work->sources[input]);
-    if (!source->still && (!source->images || source->seekable) && work->opts->video.start == 0)
-        report_note("%s is not a single image, so this uses its frame %" PRId64 "; --start chooses another",
+    if (!video_source_describe(work->sources[input])->images && work->opts->video.start == 0)
+        report_note("%s is read as a video, so this uses its frame %" PRId64 "; --start chooses another",
                     work->opts->inputs[input], frame->index);
 }
 

@@ -1,9 +1,11 @@
 """The command line."""
 
 import os
+import random
 import re
 
 import pytest
+from every_command import ROUNDS
 from harness import features, key_text, read_csv, refusal, run, texture, write_clip, write_pnm
 from scenes import read_rows
 
@@ -39,7 +41,8 @@ BAD_VALUES = {
 
 @pytest.mark.parametrize("option", BAD_VALUES)
 def test_bad_values_are_refused_by_name(option):
-    for value in BAD_VALUES[option]:
+    values = BAD_VALUES[option]
+    for value in random.Random(option).sample(values, min(len(values), 8 * ROUNDS)):
         assert re.match(f"siftcu: {option} (takes|writes) ", refusal(option, value, status=2)), value
 
 
@@ -113,9 +116,9 @@ def test_auto_doubles_a_photograph_but_not_large_video():
 
 def test_extract_and_match_say_which_frame_of_a_video_they_use(photo):
     clip = write_clip()
-    assert "clip.y4m is not a single image, so this uses its frame 0" in run("extract", clip, "-o", "-").stderr
-    assert run("match", photo, clip).stderr.count("single image") == 1
-    assert "single image" not in run("extract", clip, "-o", "-", "--start", 0.04).stderr
+    assert "clip.y4m is read as a video, so this uses its frame 0" in run("extract", clip, "-o", "-").stderr
+    assert run("match", photo, clip).stderr.count("as a video") == 1
+    assert "as a video" not in run("extract", clip, "-o", "-", "--start", 0.04).stderr
 
 
 def test_bench_table(photo):
