@@ -2,7 +2,7 @@
 #include "tests/faults/injector.h"
 #include "tests/library/calls.h"
 
-enum { WIDTH = 80, HEIGHT = 60, PAIRS = 12, MANY_FEATURES = 1100, CYCLES = 1000 };
+enum { WIDTH = 80, HEIGHT = 60, PAIRS = 12, MANY_FEATURES = 1100, CYCLES = 1000, KEPT = 4 };
 
 /* One run through a use of the library. */
 typedef struct trial {
@@ -13,7 +13,8 @@ typedef struct trial {
     siftcu_extractor *extractor;
     siftcu_matcher *matcher;
     siftcu_tracker *tracker;
-    void *blocks[2]; /* by siftcu_memory */
+    void *blocks[2];               /* by siftcu_memory */
+    const siftcu_kept *kept[KEPT]; /* the last of which is a copy */
 } trial;
 
 typedef void use(trial *run);
@@ -54,6 +55,13 @@ static void digest(trial *run, const void *bytes, size_t count)
         run->digest = run->digest * 1000003 + ((const uint8_t *)bytes)[i];
 }
 
+static void digest_features(trial *run, const siftcu_features *features)
+{
+    require(features->count > 0, "no features");
+    digest(run, features->keypoints, features->count * sizeof *features->keypoints);
+    digest(run, features->descriptors, (size_t)features->count * SIFTCU_DESCRIPTOR_BYTES);
+}
+
 static void allocate(trial *run)
 {
     for (siftcu_memory memory = SIFTCU_MEMORY_HOST; memory <= SIFTCU_MEMORY_DEVICE; memory++)
@@ -69,13 +77,24 @@ static void extract(trial *run)
     for (int i = 0; i < COUNT_OF(images); i++) {
         const siftcu_features *features;
         attempt(siftcu_extract(run->extractor, &images[i], &features, &err));
-        require(features->count > 0, "no features");
-        digest(run, features->keypoints, features->count * sizeof *features->keypoints);
-        digest(run, features->descriptors, (size_t)features->count * SIFTCU_DESCRIPTOR_BYTES);
+        digest_features(run, features);
         const siftcu_level *level;
         attempt(siftcu_extractor_read_level(run->extractor, 1, &level, &err));
         digest(run, level->pixels, sizeof *level->pixels * level->width * level->height);
     }
+}
+
+static void keep(trial *run)
+{
+    const siftcu_extractor_params params = extraction(100, false);
+    attempt(siftcu_extractor_create(&run->extractor, run->context, &params, &err));
+    for (int i = 0; i < KEPT; i++) {
+        const siftcu_features *features;
+        attempt(siftcu_extract(run->extractor, i % 2 ? &second_frame : &first_frame, &features, &err));
+        attempt(siftcu_extractor_keep(run->extractor, &run->kept[i], &err));
+    }
+    for (int i = 0; i < KEPT; i++)
+        digest_features(run, &run->kept[i]->features);
 }
 
 /* The second set makes the matcher grow. */
@@ -143,7 +162,7 @@ static void track(trial *run)
     receive(run, SIFTCU_MOTION_FIRST, false);
 }
 
-static use *const uses[] = {allocate, extract, match, fit, track};
+static use *const uses[] = {allocate, extract, keep, match, fit, track};
 
 static void use_new_context(trial *run, use *work)
 {
@@ -162,6 +181,8 @@ static trial run_trial(use *work, int failing, bool gives_up)
     siftcu_tracker_destroy(run.tracker);
     siftcu_matcher_destroy(run.matcher);
     siftcu_extractor_destroy(run.extractor);
+    for (int i = 0; i < KEPT; i++)
+        siftcu_release(run.kept[i]);
     for (siftcu_memory memory = SIFTCU_MEMORY_HOST; memory <= SIFTCU_MEMORY_DEVICE; memory++)
         siftcu_free(run.context, memory, run.blocks[memory]);
     siftcu_context_destroy(run.context);

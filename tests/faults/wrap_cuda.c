@@ -25,6 +25,7 @@ CREATES(cudaHostAlloc, (void **out, size_t bytes, unsigned flags), (out, bytes, 
 CREATES(cudaStreamCreateWithFlags, (cudaStream_t *out, unsigned flags), (out, flags))
 CREATES(cudaEventCreate, (cudaEvent_t *out), (out))
 CREATES(cudaEventCreateWithFlags, (cudaEvent_t *out, unsigned flags), (out, flags))
+CREATES(cudaGraphCreate, (cudaGraph_t *out, unsigned flags), (out, flags))
 CREATES(cudaGraphInstantiate, (cudaGraphExec_t *out, cudaGraph_t graph, unsigned long long flags), (out, graph, flags))
 CREATES(cudaCreateTextureObject,
         (cudaTextureObject_t *out, const struct cudaResourceDesc *resource, const struct cudaTextureDesc *sampling,
@@ -38,9 +39,6 @@ DESTROYS(cudaEventDestroy, cudaEvent_t)
 DESTROYS(cudaGraphDestroy, cudaGraph_t)
 DESTROYS(cudaGraphExecDestroy, cudaGraphExec_t)
 DESTROYS(cudaDestroyTextureObject, cudaTextureObject_t)
-
-FALLIBLE(cudaError_t, cudaStreamBeginCapture, (cudaStream_t stream, enum cudaStreamCaptureMode mode),
-         cudaErrorMemoryAllocation, cudaStreamBeginCapture(stream, mode))
 // clang-format on
 
 WRAPPER(cudaError_t, cudaFreeAsync, void *memory, cudaStream_t stream)
@@ -49,15 +47,17 @@ WRAPPER(cudaError_t, cudaFreeAsync, void *memory, cudaStream_t stream)
     return cudaFreeAsync(memory, stream);
 }
 
-/* A capture ends even if this fails. */
-WRAPPER(cudaError_t, cudaStreamEndCapture, cudaStream_t stream, cudaGraph_t *out)
+/* The block has an entry of its own in the ledger, so its pinning takes the next address. */
+WRAPPER(cudaError_t, cudaHostRegister, void *memory, size_t bytes, unsigned flags)
 {
-    cudaError_t result = cudaStreamEndCapture(stream, out);
-    if (result == cudaSuccess && allocation_fails("cudaStreamEndCapture")) {
-        (void)cudaGraphDestroy(*out);
-        *out = NULL;
-        result = cudaErrorMemoryAllocation;
-    }
-    ledger_open(result == cudaSuccess ? (uintptr_t)*out : 0);
+    const cudaError_t result =
+        allocation_fails("cudaHostRegister") ? cudaErrorMemoryAllocation : cudaHostRegister(memory, bytes, flags);
+    ledger_open(result == cudaSuccess ? (uintptr_t)memory + 1 : 0);
     return result;
+}
+
+WRAPPER(cudaError_t, cudaHostUnregister, void *memory)
+{
+    ledger_close((uintptr_t)memory + 1);
+    return cudaHostUnregister(memory);
 }

@@ -14,10 +14,15 @@
 // clang-format off
 MAKES(void *, av_malloc, (size_t bytes), (bytes))
 MAKES(void *, av_mallocz, (size_t bytes), (bytes))
+MAKES(void *, av_malloc_array, (size_t count, size_t size), (count, size))
 MAKES(void *, av_calloc, (size_t count, size_t size), (count, size))
 MAKES(void *, av_memdup, (const void *from, size_t bytes), (from, bytes))
 MAKES(char *, av_strdup, (const char *text), (text))
 MAKES(char *, av_append_path_component, (const char *folder, const char *name), (folder, name))
+MAKES(AVBufferRef *, av_buffer_create,
+      (uint8_t *bytes, size_t count, void (*release)(void *, uint8_t *), void *owner, int flags),
+      (bytes, count, release, owner, flags))
+MAKES(AVBufferRef *, av_hwdevice_ctx_alloc, (enum AVHWDeviceType type), (type))
 MAKES(AVFifo *, av_fifo_alloc2, (size_t count, size_t size, unsigned flags), (count, size, flags))
 MAKES(AVFrame *, av_frame_alloc, (void), ())
 MAKES(AVPacket *, av_packet_alloc, (void), ())

@@ -53,6 +53,8 @@ FALLIBLE(char *, realpath, (const char *path, char *room), no_memory(),
          room ? realpath(path, room) : opened(realpath(path, NULL)))
 FALLIBLE(FILE *, fopen64, (const char *path, const char *mode), no_memory(), opened(fopen64(path, mode)))
 FALLIBLE(FILE *, fdopen, (int descriptor, const char *mode), no_memory(), opened(fdopen(descriptor, mode)))
+FALLIBLE(FILE *, fopencookie, (void *cookie, const char *mode, cookie_io_functions_t functions), no_memory(),
+         opened(fopencookie(cookie, mode, functions)))
 FALLIBLE(DIR *, opendir, (const char *path), no_memory(), opened(opendir(path)))
 FALLIBLE(int, scandir64,
          (const char *path, struct dirent64 ***entries, int (*filter)(const struct dirent64 *),
