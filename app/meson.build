@@ -6,7 +6,7 @@ app_sources = writer_sources + files(
   'bench.c', 'bench/clip.c', 'bench/figures.c', 'bench/overlay.c', 'bench/timing.c',
   'colmap.c', 'colmap/baseline.c', 'colmap/calibration.c', 'colmap/cameras.c', 'colmap/colours.c', 'colmap/database.c',
   'colmap/exif.c', 'colmap/jpeg.c', 'colmap/keyframes.c', 'colmap/pairs.c', 'colmap/photographs.c', 'colmap/relief.c',
-  'colmap/revisits.c', 'colmap/shelf.c', 'colmap/still.c', 'colmap/verifier.c', 'colmap/views.c', 'colmap/workspace.c',
+  'colmap/revisits.c', 'colmap/shelf.c', 'colmap/still.c', 'colmap/verifier.c', 'colmap/view_features.c', 'colmap/views.c', 'colmap/workspace.c',
   'camera.c', 'command_line.c', 'devices.c',
   'extract.c', 'help.c',
   'job.c', 'main.c', 'mask_levels.c', 'masks.c', 'match.c', 'pairing.c', 'pictures.c', 'pipeline.c',

@@ -3,7 +3,6 @@
 #include <libavutil/common.h>
 #include <libavutil/frame.h>
 
-/* HDR is brought down by the curve that the viewer draws it with, in assets/picture.frag. */
 #define WHITE_NITS 203.0f
 #define GAMMA 2.2f
 #define KNEE 0.5f
@@ -78,6 +77,15 @@ static float look_up_light(const curve *table, float light)
     return look_up(table, sqrtf(FFMAX(light, 0.0f)));
 }
 
+/* Above the knee, HDR bends towards white. Each channel does so by itself: to keep a highlight's hue would magnify the
+ * steps of 8-bit chroma into a cast. */
+static float signal_of(const tone_map *map, float light)
+{
+    if (map->transfer != VIDEO_TRANSFER_SDR && light > KNEE)
+        light = KNEE + (1 - KNEE) * (light - KNEE) / (1 + light - 2 * KNEE);
+    return look_up_light(&map->to_signal, light);
+}
+
 static colour map_tone(const tone_map *map, colour signal)
 {
     const colour wide = {look_up(&map->to_light, signal.r / 255), look_up(&map->to_light, signal.g / 255),
@@ -86,11 +94,7 @@ static colour map_tone(const tone_map *map, colour signal)
     float gain = 1;
     if (map->transfer == VIDEO_TRANSFER_HLG)
         gain = look_up_light(&map->hlg_gain, dot(luma_weights[VIDEO_MATRIX_BT2020], wide));
-    const float peak = gain * FFMAX3(light.r, light.g, light.b);
-    if (map->transfer != VIDEO_TRANSFER_SDR && peak > KNEE)
-        gain *= (KNEE + (1 - KNEE) * (peak - KNEE) / (1 + peak - 2 * KNEE)) / peak;
-    return (colour){look_up_light(&map->to_signal, gain * light.r), look_up_light(&map->to_signal, gain * light.g),
-                    look_up_light(&map->to_signal, gain * light.b)};
+    return (colour){signal_of(map, gain * light.r), signal_of(map, gain * light.g), signal_of(map, gain * light.b)};
 }
 
 static uint8_t to_byte(float level)

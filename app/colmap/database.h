@@ -2,7 +2,7 @@
 #ifndef APP_COLMAP_DATABASE_H
 #define APP_COLMAP_DATABASE_H
 
-#include "app/colmap/views.h"
+#include "app/colmap/view_features.h"
 
 typedef struct sqlite3 database;
 

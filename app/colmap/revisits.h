@@ -2,7 +2,7 @@
 #ifndef APP_COLMAP_REVISITS_H
 #define APP_COLMAP_REVISITS_H
 
-#include "app/colmap/views.h"
+#include "app/colmap/view_features.h"
 
 #define REVISIT_VOTERS 512
 

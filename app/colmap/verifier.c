@@ -18,22 +18,20 @@
 
 bool verifier_init(verifier *judge, siftcu_context *context, const view_list *list)
 {
-    const int room = view_list_most_features(list);
-    *judge = (verifier){
-        .context = context,
-        .list = list,
-        .positions = calloc(room, sizeof *judge->positions),
-        .fits = calloc(room, sizeof *judge->fits),
-        .pair.matches.points = calloc(room, sizeof *judge->pair.matches.points),
-        .pair.inliers.points = calloc(room, sizeof *judge->pair.inliers.points),
-    };
+    *judge = (verifier){.context = context, .list = list};
+    if (!view_features_init(&judge->first, context, list) || !view_features_init(&judge->second, context, list))
+        return false;
+    const int room = judge->first.room;
+    judge->positions = calloc(room, sizeof *judge->positions);
+    judge->fits = calloc(room, sizeof *judge->fits);
+    judge->pair.matches.points = calloc(room, sizeof *judge->pair.matches.points);
+    judge->pair.inliers.points = calloc(room, sizeof *judge->pair.inliers.points);
     siftcu_matcher_params params = SIFTCU_MATCHER_DEFAULTS;
     params.ratio = list->opts->ratio;
     siftcu_error err = {"out of memory"};
-    if (!judge->positions || !judge->fits || !judge->pair.matches.points || !judge->pair.inliers.points ||
-        siftcu_matcher_create(&judge->matcher, context, &params, &err) != SIFTCU_OK)
-        return report_error("%s", err.message);
-    return view_features_init(&judge->first, context, list) && view_features_init(&judge->second, context, list);
+    return (judge->positions && judge->fits && judge->pair.matches.points && judge->pair.inliers.points &&
+            siftcu_matcher_create(&judge->matcher, context, &params, &err) == SIFTCU_OK) ||
+           report_error("%s", err.message);
 }
 
 void verifier_free(verifier *judge)

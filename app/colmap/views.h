@@ -65,22 +65,4 @@ void view_list_finish(view_list *list);
 
 void view_list_free(view_list *list);
 
-/* Room for any one view's features, in memory that uploads fast. */
-typedef struct view_features {
-    siftcu_context *context;
-    const view *of;
-    int count;
-    view_point *points;
-    uint8_t *descriptors;
-} view_features;
-
-/* Free the features whether or not this succeeds. */
-bool view_features_init(view_features *features, siftcu_context *context, const view_list *list);
-void view_features_free(view_features *features);
-
-/* Reads a view's best `count`, unless they are there already. */
-bool view_features_read(view_features *features, const view_list *list, int number, int count);
-
-int view_list_most_features(const view_list *list);
-
 #endif

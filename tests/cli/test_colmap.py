@@ -25,13 +25,14 @@ def centre_at(x):
     return np.array([x, 0.3 * np.sin(2 * x), 0.2 * x * x])
 
 
-def render(x, focal=FOCAL, principal_x=WIDTH / 2, pan=0):
+def render(x, focal=FOCAL, principal_x=WIDTH / 2, pan=0, bend=0, boards=4):
     """From centre_at(x), turned towards the boards."""
     centre, yaw = centre_at(x), pan - x / 6
     u, v = np.meshgrid((np.arange(WIDTH) + 0.5 - principal_x) / focal, (np.arange(HEIGHT) + 0.5 - HEIGHT / 2) / focal)
+    u, v = (side * (1 + bend * (u * u + v * v) ** 2) for side in (u, v))
     across, ahead = u * np.cos(yaw) + np.sin(yaw), np.cos(yaw) - u * np.sin(yaw)
     picture = np.zeros((HEIGHT, WIDTH))
-    for (depth, half_width, half_height, middle, density), paint in zip(BOARDS, PAINTS, strict=True):
+    for (depth, half_width, half_height, middle, density), paint in zip(BOARDS[:boards], PAINTS, strict=False):
         reach = (depth - centre[2]) / ahead
         right, down = centre[0] + reach * across - middle, centre[1] + reach * v
         hit = (abs(right) < half_width) & (abs(down) < half_height)
@@ -175,6 +176,17 @@ def test_the_lens_is_calibrated(backend, principal_x):
     ((*_, (focal, x, y, _), known),) = cameras()
     assert focal == pytest.approx(FOCAL, rel=0.02) and not known
     assert (x, y) == pytest.approx((principal_x, HEIGHT / 2), abs=1.5)
+
+
+def test_a_lens_that_needs_a_second_radial_term_gets_it():
+    run("colmap", write_pictures(render(x, bend=0.2, pan=x / 4) for x in walk(6)), "-o", "out", "--quiet")
+    assert [(model, len(params)) for model, _, _, params, _ in cameras()] == [(3, 5)]
+
+
+def test_distortion_over_flat_ground_is_taken_for_no_zoom():
+    run("colmap", write_pictures(render(x, bend=0.5, pan=x / 4, boards=1) for x in walk(6)), "-o", "out", *QUICK)
+    assert (3,) in query("SELECT config FROM two_view_geometries")
+    assert cameras() == [(2, WIDTH, HEIGHT, [384, 160, 120, 0], 0)]
 
 
 def test_a_zoomed_picture_gets_its_own_camera(backend):
