@@ -62,6 +62,7 @@ static void carve(siftcu_tracking *tracking, siftcu_arena *arena, int features)
     tracking->state = siftcu_carve(arena, 1, sizeof *tracking->state);
     tracking->spots = siftcu_carve(arena, 1, sizeof *tracking->spots);
     carve_counterpart(&tracking->reference, arena, siftcu_min(features, MOTION_FEATURES), MOTION_GUESSES, threshold);
+    siftcu_carve_fitting(&tracking->lookalikes, arena, SIFTCU_LOOKALIKES, MOTION_GUESSES, threshold);
     carve_counterpart(&tracking->target, arena, siftcu_min(features, SIFTCU_TARGET_FEATURES), TARGET_GUESSES,
                       2.0f * threshold);
 
@@ -103,7 +104,7 @@ static siftcu_status build(siftcu_chain *chain, int features, siftcu_error *err)
     carve(&chain->tracking, &chain->arena, features);
     chain->device_bytes = chain->arena.bytes;
     const siftcu_centre frame = centre_of(chain->tracking.width, chain->tracking.height);
-    chain->tracking.reference.fitting.centring = (siftcu_centring){frame, frame};
+    chain->tracking.reference.fitting.centring = chain->tracking.lookalikes.centring = (siftcu_centring){frame, frame};
     SIFTCU_TRY(place_spots(chain, err));
     return chain->context->ops->chain_open(chain, err);
 }

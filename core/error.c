@@ -17,7 +17,7 @@ void siftcu_explain(siftcu_error *err, const char *format, ...)
 
 static siftcu_status lack_memory(size_t bytes, siftcu_error *err)
 {
-    return SIFTCU_FAIL(err, SIFTCU_ERROR_MEMORY, "cannot get %zu bytes of host memory", bytes);
+    return SIFTCU_FAIL(err, SIFTCU_ERROR_MEMORY, "cannot get %g MB of host memory", (double)bytes / 1e6);
 }
 
 siftcu_status siftcu_calloc(void *pointer_out, size_t count, size_t size, siftcu_error *err)

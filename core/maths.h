@@ -51,6 +51,11 @@ SIFTCU_MATH float siftcu_greater(float a, float b)
     return a > b ? a : b;
 }
 
+SIFTCU_MATH float siftcu_square_distance(float dx, float dy)
+{
+    return dx * dx + dy * dy;
+}
+
 SIFTCU_MATH int siftcu_divide_up(int value, int divisor)
 {
     return (value + divisor - 1) / divisor;

@@ -14,6 +14,7 @@
  *     siftcu_team_wait()                returns when every member has called it
  *     siftcu_team_sum(x)                for every member, the team's sum of a float
  *     siftcu_crew_size(), siftcu_crew_member(), siftcu_crew_wait()
+ *     siftcu_crew_part()                the part with which a crew does all of a wide step itself
  *     siftcu_crew_sum_below(x, &total)  the sum of an int over the members before this one, and over all
  *     SIFTCU_CREW_SUM(array)            replaces an array of doubles with the crew's sums
  *     siftcu_raise(&word, value)        an atomic maximum of 64 bits

@@ -47,6 +47,11 @@ SIFTCU_STEP int siftcu_crew_member(void)
     return 0;
 }
 
+SIFTCU_STEP siftcu_part siftcu_crew_part(void)
+{
+    return (siftcu_part){0, 1};
+}
+
 SIFTCU_STEP void siftcu_crew_wait(void)
 {
 }

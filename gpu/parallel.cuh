@@ -41,6 +41,11 @@ SIFTCU_STEP int siftcu_crew_member()
     return threadIdx.x;
 }
 
+SIFTCU_STEP siftcu_part siftcu_crew_part()
+{
+    return {(int)threadIdx.x, (int)blockDim.x, warp_index()};
+}
+
 SIFTCU_STEP void siftcu_crew_wait()
 {
     __syncthreads();

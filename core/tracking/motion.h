@@ -2,14 +2,16 @@
 #ifndef SIFTCU_CORE_TRACKING_MOTION_H
 #define SIFTCU_CORE_TRACKING_MOTION_H
 
-#include "core/geometry/ransac.h"
 #include "core/tracking/grid.h"
+#include "core/tracking/lookalikes.h"
 
 enum {
     SIFTCU_LEAST_SUBSTANCE = 8, /* features that stand out from noise, in a frame that is not blank */
     SIFTCU_LEAST_TEXTURE = 64,  /* features, in a blank frame that may be faint texture rather than noise */
     SIFTCU_DETAIL_DROP = 16,    /* a frame with this many times less than the reference is blurred or dimmed */
     SIFTCU_PATIENCE = 20,       /* frames, after which one that is not blank is a new scene after all */
+    SIFTCU_FLASH = 4,           /* frames, likewise, for one that has plenty to match by and yet matches nothing */
+    SIFTCU_PLAIN_MATCHES = 4,   /* with fewer inliers than one feature in so many, the picture may be a pattern */
     SIFTCU_SCENE_MATCHES = 12,  /* within a scene, at least one feature in so many has a match */
 };
 
@@ -17,13 +19,18 @@ enum {
 #define SIFTCU_DETAIL_SCALE 0.006f /* of the picture's diagonal: blur leaves nothing so fine */
 
 typedef struct siftcu_content {
-    bool blank;
+    bool blank, plentiful;
     float detail; /* the sum of the fine features' responses */
 } siftcu_content;
 
 SIFTCU_STEP int siftcu_count_matched(const siftcu_turn *turn, const siftcu_counterpart *counterpart)
 {
     return siftcu_min(*turn->feature_count, counterpart->capacity);
+}
+
+SIFTCU_STEP int siftcu_count_matchable(const siftcu_turn *turn)
+{
+    return siftcu_min(*turn->feature_count, *turn->tracking.reference.count);
 }
 
 /* For a crew: turns matches into pairs, in order. */
@@ -78,7 +85,8 @@ SIFTCU_STEP siftcu_content siftcu_measure_content(const siftcu_turn *turn)
         sums[DETAIL] += scale < fine ? response : 0.0f;
     }
     SIFTCU_CREW_SUM(sums);
-    const siftcu_content content = {sums[SUBSTANCE] < SIFTCU_LEAST_SUBSTANCE, (float)sums[DETAIL]};
+    const siftcu_content content = {sums[SUBSTANCE] < SIFTCU_LEAST_SUBSTANCE, sums[SUBSTANCE] >= SIFTCU_LEAST_TEXTURE,
+                                    (float)sums[DETAIL]};
     return content;
 }
 
@@ -106,14 +114,15 @@ SIFTCU_STEP siftcu_motion_status siftcu_judge_motion(const siftcu_turn *turn, co
         return SIFTCU_MOTION_FIRST;
 
     /* Matches that no model bears out may be false. */
-    const int features = siftcu_min(siftcu_count_matched(turn, &tracking->reference), *tracking->reference.count);
+    const int features = siftcu_count_matchable(turn);
     const bool same_scene = (fit->found ? fit->pairs : fit->pairs / 4) * SIFTCU_SCENE_MATCHES > features;
     if (fit->found && (same_scene || !siftcu_is_only_overlay(tracking, fit)))
         return SIFTCU_MOTION_OK;
     if (content.blank || state->reference_is_blank)
         return SIFTCU_MOTION_LOST;
     const bool may_pass = same_scene || content.detail * SIFTCU_DETAIL_DROP < state->reference_detail;
-    return may_pass && frames_back < SIFTCU_PATIENCE ? SIFTCU_MOTION_LOST : SIFTCU_MOTION_CUT;
+    const int patience = content.plentiful && !same_scene ? SIFTCU_FLASH : SIFTCU_PATIENCE;
+    return may_pass && frames_back < patience ? SIFTCU_MOTION_LOST : SIFTCU_MOTION_CUT;
 }
 
 SIFTCU_STEP void siftcu_settle_motion(const siftcu_turn *turn)
@@ -121,8 +130,14 @@ SIFTCU_STEP void siftcu_settle_motion(const siftcu_turn *turn)
     siftcu_tracking_state *state = turn->tracking.state;
     const int frames_back = !state->has_reference ? 0 : state->adopted ? 1 : siftcu_count_on(state->frames_back, 1);
     const siftcu_content content = siftcu_measure_content(turn);
-    const siftcu_fit fit = siftcu_refine_model(&turn->tracking.reference.fitting, SIFTCU_MODEL_HOMOGRAPHY);
-    const siftcu_motion_status status = siftcu_judge_motion(turn, &fit, content, frames_back);
+    siftcu_fit fit = siftcu_refine_model(&turn->tracking.reference.fitting, SIFTCU_MODEL_HOMOGRAPHY);
+    const int pairs = fit.pairs;
+    siftcu_motion_status status = siftcu_judge_motion(turn, &fit, content, frames_back);
+    if (!content.blank && fit.inliers * SIFTCU_PLAIN_MATCHES < siftcu_count_matchable(turn)) {
+        const siftcu_fit by_place = siftcu_fit_lookalikes(turn, &fit);
+        if (by_place.found)
+            fit = by_place, status = SIFTCU_MOTION_OK;
+    }
     siftcu_crew_wait();
     if (siftcu_crew_member() > 0)
         return;
@@ -141,7 +156,7 @@ SIFTCU_STEP void siftcu_settle_motion(const siftcu_turn *turn)
     state->has_reference = true;
     state->reference_is_blank = content.blank && !follows;
     state->reference_detail = content.detail;
-    state->reference_pairs = fit.pairs;
+    state->reference_pairs = pairs;
     state->last_track_count = follows ? state->track_count : 0;
 }
 

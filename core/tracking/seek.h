@@ -14,11 +14,6 @@
 #define SIFTCU_MAX_STRETCH 2.0f
 #define SIFTCU_BORDER_RADII 0.7f
 
-SIFTCU_MATH float siftcu_square_distance(float dx, float dy)
-{
-    return dx * dx + dy * dy;
-}
-
 SIFTCU_STEP bool siftcu_is_in_view(const siftcu_tracking *tracking, siftcu_warp warp)
 {
     const float margin = SIFTCU_BORDER_RADII * siftcu_warp_radius(warp);

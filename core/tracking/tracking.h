@@ -10,9 +10,10 @@
 
 enum {
     SIFTCU_SEATS_PER_POINT = 3,
-    SIFTCU_SPOTS = 128,    /* samples in a track's patch */
-    SIFTCU_WARP_TERMS = 6, /* of an affine map */
-    SIFTCU_TIERS = 5,      /* grids, each twice as coarse as the last, that spread new tracks */
+    SIFTCU_SPOTS = 128,      /* samples in a track's patch */
+    SIFTCU_WARP_TERMS = 6,   /* of an affine map */
+    SIFTCU_LOOKALIKES = 256, /* pairs: see lookalikes.h */
+    SIFTCU_TIERS = 5,        /* grids, each twice as coarse as the last, that spread new tracks */
 };
 
 #define SIFTCU_PATCH_SIGMAS 8.0f /* a patch's radius, in the blur of the level that it is read from */
@@ -103,6 +104,7 @@ typedef struct siftcu_tracking {
     siftcu_spots *spots;
 
     siftcu_counterpart reference, target;
+    siftcu_fitting lookalikes;
     int target_width, target_height;
     siftcu_grid pair_grid, tiers[SIFTCU_TIERS];
 

@@ -131,6 +131,49 @@ START_TEST(a_softer_scene_is_taken_up)
 }
 END_TEST
 
+START_TEST(a_dark_scene_is_taken_up_once_it_is_no_flash)
+{
+    clip *video = new_clip(BUDGET);
+    show(video, dot_picture(WIDTH, HEIGHT, 5));
+    const picture dark = dim_picture(scene(2, no_motion), 0.25f);
+    for (int f = 0; f < 3; f++)
+        show_expecting(video, dark, SIFTCU_MOTION_LOST);
+    show_expecting(video, dark, SIFTCU_MOTION_CUT);
+    ck_assert_int_gt(show_expecting(video, dark, SIFTCU_MOTION_OK).matched, 20);
+}
+END_TEST
+
+/* Dots, tiles of texture, and tiles round a patch that shows which repeat is which, however fast they move. */
+static picture pattern(int kind, int width, int height)
+{
+    enum { TILE = 30 };
+    if (!kind)
+        return dot_picture(width, height, 12);
+    const picture tile = texture_picture(TILE, TILE, 3);
+    const picture wall = flat_picture(width, height, 0);
+    for (int i = 0; i < width * height; i++)
+        wall.pixels[i] = tile.pixels[i / width % TILE * TILE + i % width % TILE];
+    return kind == 2 ? paste_picture(wall, texture_picture(70, 70, 4), 150, 60) : wall;
+}
+
+START_TEST(a_repeating_pattern_is_followed)
+{
+    enum { FRAMES = 5 };
+    const int step = _i == 2 ? 22 : 3;
+    const picture wall = pattern(_i, WIDTH + FRAMES * step, HEIGHT + FRAMES);
+    clip *video = new_clip(BUDGET);
+    for (int f = 0; f < FRAMES; f++) {
+        const picture view = roughen_picture(crop_picture(wall, (box){f * step, f, WIDTH, HEIGHT}), 2, f);
+        const siftcu_tracked_frame frame = show_expecting(video, view, f ? SIFTCU_MOTION_OK : SIFTCU_MOTION_FIRST);
+        if (!f)
+            continue;
+        const position corner = apply_homography(frame.motion.matrix, (position){WIDTH, 0});
+        require(distance_between(corner, (position){(float)(WIDTH - step), -1}) < 1.0f && frame.matched > BUDGET / 2,
+                "frame %d: the corner went to (%g, %g), and %d tracks went on", f, corner.x, corner.y, frame.matched);
+    }
+}
+END_TEST
+
 /* Fine and faint enough to pass for noise, after a blank frame or after an ordinary scene. */
 START_TEST(texture_as_faint_as_noise_is_taken_up)
 {
@@ -180,5 +223,7 @@ void add_scenes_suite(void)
     add_test(ON_BOTH, a_video_may_start_blank, 3);
     add_test(ON_BOTH, a_fade_through_black_is_no_cut, 1);
     add_test(ON_BOTH, a_softer_scene_is_taken_up, 1);
+    add_test(ON_BOTH, a_dark_scene_is_taken_up_once_it_is_no_flash, 1);
+    add_test(ON_BOTH, a_repeating_pattern_is_followed, 3);
     add_test(ON_BOTH, texture_as_faint_as_noise_is_taken_up, 2);
 }
