@@ -1,7 +1,7 @@
 /* call-cost IMAGE.pgm: the median time of each call that call_cost.py also times, as a name and microseconds. */
 #include "app/bench/quantile.h"
-#include "tests/benchmarks/check.h"
 #include "tests/benchmarks/pgm.h"
+#include "tests/benchmarks/timing.h"
 #include "video/clock.h"
 
 #include <stdio.h>
@@ -30,12 +30,8 @@ static void set_up(bench *self, picture photo)
     check(siftcu_matcher_create(&self->matcher, self->context, NULL, &failure));
     check(siftcu_tracker_create(&self->tracker, self->context, NULL, &failure));
 
-    const size_t bytes = (size_t)photo.width * photo.height;
-    void *pixels;
-    check(siftcu_alloc(self->context, SIFTCU_MEMORY_DEVICE, bytes, &pixels, &failure));
-    check(siftcu_copy(self->context, pixels, photo.pixels, bytes, &failure));
     self->on_host = self->on_device = picture_image(photo);
-    self->on_device.pixels = pixels;
+    self->on_device.pixels = upload_picture(self->context, photo);
     self->on_device.memory = SIFTCU_MEMORY_DEVICE;
 }
 

@@ -10,8 +10,10 @@ int main(void)
     add_levels_suite();
     add_backends_suite();
     add_features_suite();
+    add_properties_suite();
     add_vlfeat_suite();
     add_images_suite();
+    add_limits_suite();
     add_extractor_suite();
     add_matcher_suite();
     add_keeping_suite();

@@ -171,21 +171,6 @@ START_TEST(tiny_and_thin_pictures_work)
 }
 END_TEST
 
-/* The CPU would need 3.5 GB for the larger. */
-START_TEST(a_huge_picture_is_searched_to_its_far_corner)
-{
-    enum { SIDE = 96 };
-    const picture huge = on_cuda() ? flat_picture(12000, 9000, 128) : flat_picture(6000, 2500, 128);
-    const picture spot = blob_picture(SIDE, SIDE, &(blob){{48.0f, 48.0f}, 5.0f, 4.0f, 0.5f, 0.4f}, 1);
-    for (ptrdiff_t y = 0; y < SIDE; y++)
-        memcpy(huge.pixels + (huge.height - SIDE + y + 1) * huge.width - SIDE, spot.pixels + y * SIDE, SIDE);
-    const siftcu_features features = extract_once(extraction(1, false), huge);
-    ck_assert_int_eq(features.count, 1);
-    ck_assert_float_eq_tol(features.keypoints[0].x, (float)huge.width - 48.0f, 0.2f);
-    ck_assert_float_eq_tol(features.keypoints[0].y, (float)huge.height - 48.0f, 0.2f);
-}
-END_TEST
-
 START_TEST(auto_doubles_only_small_pictures)
 {
     siftcu_extractor *extractor = new_extractor(test_context(), (siftcu_extractor_params)SIFTCU_EXTRACTOR_DEFAULTS);
@@ -205,6 +190,4 @@ void add_images_suite(void)
     add_test(ON_BOTH, floats_that_are_not_finite_read_as_zero, 2);
     add_test(ON_BOTH, tiny_and_thin_pictures_work, 2);
     add_test(ON_BOTH, auto_doubles_only_small_pictures, 2);
-    begin_suite("huge-image");
-    add_test(ON_BOTH, a_huge_picture_is_searched_to_its_far_corner, 1);
 }
