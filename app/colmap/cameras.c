@@ -145,7 +145,7 @@ static void part_views(view_list *list, int owner, view_camera described, bool a
 static bool settle(view_list *list, int number)
 {
     view *owner = &list->views[number];
-    lens optics;
+    lens optics = {0};
     int unexplained = 0;
     if (!fit_lens(&optics, list, owner) || !poll_pairs(list, owner, &optics, &unexplained))
         return false;
