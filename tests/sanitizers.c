@@ -16,11 +16,13 @@ const char *__lsan_default_suppressions(void)
     return "leak:libdbus-1.so\n";
 }
 
-/* ThreadSanitizer does not see the atomics in libraries that it did not instrument: the count of references to a buffer
- * that one of FFmpeg's threads made, and the fences of Mesa's rasteriser. */
+/* ThreadSanitizer does not see the atomics in libraries that it did not instrument: those that hand over a frame
+ * which one of FFmpeg's threads allocated, and the fences of Mesa's rasteriser. */
 const char *__tsan_default_suppressions(void)
 {
     return "race:^av_malloc$\n"
+           "race:^av_realloc$\n"
+           "race:^av_frame_new_side_data_from_buf$\n"
            "race:swrast_dri.so\n"
            "race:libgallium\n";
 }
