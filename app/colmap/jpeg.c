@@ -79,8 +79,9 @@ static void *run_task(void *argument)
 static void end_task(jpeg_writer *writer, jpeg_task *task)
 {
     video_thread_join(&task->thread);
-    if (task->result < 0 && !writer->failed)
-        writer->failed = !report_error("cannot write a keyframe: %s", av_err2str(task->result));
+    if (task->result < 0 && !report_has_errors()) /* a full disk fails other writes too */
+        report_error("cannot write a keyframe: %s", av_err2str(task->result));
+    writer->failed |= task->result < 0;
     av_frame_free(&task->picture);
     av_freep(&task->path);
     task->result = 0;
