@@ -88,6 +88,7 @@ typedef struct siftcu_gpu_frame {
     int *bucket_starts; /* the first stays 0, and there is one more for the end */
     uint64_t *contender_keys;
     int *contender_candidates;
+    uint64_t *sorted_keys; /* in the place of the candidates', which are done with by then */
 
     /* The best `capacity` candidates, by rank. */
     siftcu_gpu_oriented *oriented;

@@ -115,6 +115,22 @@ START_TEST(a_budget_keeps_the_start_of_the_full_list)
 }
 END_TEST
 
+/* Thousands of scores tie, and a GPU ranks them in one way for a small budget and in another for a large one. */
+START_TEST(a_budget_keeps_the_start_of_a_list_of_ties)
+{
+    static const int budgets[] = {16000, 17000};
+    const picture source = dot_picture(640, 480, 4);
+    siftcu_extractor_params params = extraction(0, true);
+    params.max_orientations = 1;
+    siftcu_features all = extract_once(params, source);
+    ck_assert_int_gt(all.count, 18000);
+    for (int i = 0; i < COUNT_OF(budgets); i++) {
+        all.count = params.max_features = budgets[i];
+        require_same_features(extract_once(params, source), all, "a budget");
+    }
+}
+END_TEST
+
 /* After the first, each blob falls short of it in one way, and by more than the one before. */
 START_TEST(the_best_come_first)
 {
@@ -227,6 +243,7 @@ void add_features_suite(void)
     add_test(ON_BOTH, the_angle_points_up_the_slope, 8);
     add_test(ON_BOTH, features_survive_motion, COUNT_OF(motions));
     add_test(ON_BOTH, a_budget_keeps_the_start_of_the_full_list, 1);
+    add_test(ON_BOTH, a_budget_keeps_the_start_of_a_list_of_ties, 1);
     add_test(ON_BOTH, the_best_come_first, 1);
     add_test(ON_BOTH, a_points_orientations_come_together_up_to_the_limit, SIFTCU_MAX_ORIENTATIONS);
     add_test(ON_BOTH, a_small_budget_fills_every_quadrant, 2);
