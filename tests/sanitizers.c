@@ -10,10 +10,11 @@ int dlclose(void *library)
     return 0;
 }
 
-/* SDL leaves its connection to the desktop's bus behind. */
+/* SDL leaves its connection to the desktop's bus behind, and glibc's setlocale() its copy of LOCPATH. */
 const char *__lsan_default_suppressions(void)
 {
-    return "leak:libdbus-1.so\n";
+    return "leak:libdbus-1.so\n"
+           "leak:argz_add_sep\n";
 }
 
 /* ThreadSanitizer does not see the atomics in libraries that it did not instrument: those that hand over a frame

@@ -48,7 +48,7 @@ static uint64_t find_place(void)
     uint64_t place = 0;
     for (int depth = backtrace(stack, STACK_DEPTH); depth--;)
         if ((uintptr_t)stack[depth] - start < size)
-            place = place * 1000003 + ((uintptr_t)stack[depth] - start);
+            place = (place + ((uintptr_t)stack[depth] - start)) * 0x9e3779b97f4a7c15;
     return place;
 }
 
@@ -57,6 +57,6 @@ bool allocation_fails(const char *function)
     const uint64_t place = find_place();
     const bool fails = place == failing_place && --countdown == 0;
     if (log_file >= 0)
-        dprintf(log_file, "%s %" PRIx64 "%s\n", function, place, fails ? " failed" : "");
+        dprintf(log_file, "%s %016" PRIx64 "%s\n", function, place, fails ? " failed" : "");
     return fails;
 }

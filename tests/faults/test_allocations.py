@@ -2,7 +2,6 @@
 
 import json
 import os
-import random
 import re
 import shutil
 from collections import Counter
@@ -59,12 +58,10 @@ def gist(result, files):
 
 
 def choose(log, backend, most):
-    """First come the first allocations at each place. On CUDA the CPU's run has seen to the host's."""
-    places = Counter(line.split()[1] for line in log.splitlines() if backend == "cpu" or line.startswith("cuda"))
-    allocations = [(place, turn) for place, count in places.items() for turn in range(1, count + 1)]
-    random.Random(0).shuffle(allocations)
-    allocations.sort(key=lambda allocation: allocation[1])
-    return [f"{place} {turn}" for place, turn in allocations[:most]]
+    """First come the first allocations at each place, in the order of their hashes. On CUDA, only the GPU's."""
+    counts = Counter(line.split()[1] for line in log.splitlines() if backend == "cpu" or line.startswith("cuda"))
+    allocations = sorted((turn, place) for place, count in counts.items() for turn in range(1, count + 1))
+    return [f"{place} {turn}" for turn, place in allocations[:most]]
 
 
 @pytest.mark.parametrize("name", COMMANDS)
@@ -100,8 +97,10 @@ def test_a_failed_allocation_is_reported_and_spoils_nothing(name, backend, tmp_p
         failed = re.findall(r"(\w+) \w+ failed", log)
         return f"{failed} {allocation}: status {result.returncode}, files kept: {got == before}, {result.stderr}"
 
+    vital = re.search(r"(?:posix_memalign|cudaMalloc) (\w+)", log)[1] + " 1"  # a run can do without some others
+    allocations = {vital, *choose(log, backend, max(1, FAULTS // COSTS.get(name, 1)))}
     with ThreadPoolExecutor(4) as pool:
-        verdicts = set(pool.map(judge, choose(log, backend, max(1, FAULTS // COSTS.get(name, 1)))))
+        verdicts = set(pool.map(judge, allocations))
     assert "reported" in verdicts and verdicts <= {"reported", "done"}, "\n".join(verdicts)
 
 
