@@ -2,7 +2,7 @@
 #include "tests/faults/injector.h"
 #include "tests/library/calls.h"
 
-enum { WIDTH = 80, HEIGHT = 60, PAIRS = 12, MANY_FEATURES = 1100, CYCLES = 1000, KEPT = 4 };
+enum { WIDTH = 112, HEIGHT = 84, PAIRS = 12, MANY_FEATURES = 1100, CYCLES = 1000, KEPT = 4 };
 
 /* One run through a use of the library. */
 typedef struct trial {
