@@ -4,6 +4,7 @@
 #include "video/ffmpeg_log.h"
 #include "video/limit.h"
 #include "video/nvdec.h"
+#include "video/nvdec_status.h"
 #include "video/trim.h"
 
 #include <libavutil/pixdesc.h>
@@ -214,7 +215,7 @@ static bool finish_frame(video_decoder *decoder, video_decoded *out, siftcu_erro
     if (decoder->joining) {
         decoder->faults.damaged = false;
         decoder->rejected = 0;
-    } else if (out->frame->decode_error_flags) {
+    } else if (out->frame->decode_error_flags || video_nvdec_met_errors(out->frame)) {
         decoder->faults.damaged = true;
     }
     decoder->joining = false;

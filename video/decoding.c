@@ -6,7 +6,7 @@
 
 #include <libavutil/cpu.h>
 
-/* Software starts sooner and tells of more faults, so NVDEC must have enough to do. */
+/* Software starts sooner, so NVDEC must have enough to do. */
 #define NVDEC_LEAST_FRAME_PIXELS 900000
 #define NVDEC_LEAST_PIXELS 500e6
 #define NVDEC_PIXELS_AT_ONCE 70e6          /* each decoder takes about 14 bytes of host memory a pixel */

@@ -25,7 +25,7 @@ static bool brings_damage(video_container *container, const AVPacket *packet)
         else if (*packets_to_join == 0)
             *packets_to_join = MAX_PACKETS_TO_JOIN;
     }
-    /* NVDEC conceals bad data without a word, so the commonest kind is looked for here. */
+    /* A decoder can take a run of zeros, the commonest kind of damage, for sound data. */
     return damaged || (container->has_nal_units && video_nal_summarise(&container->syntax, packet).wiped);
 }
 

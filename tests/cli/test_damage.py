@@ -20,6 +20,7 @@ FOR_NVDEC = {
     "h264.mkv": X264,
     "h264.ts": X264,
     "hevc.ts": X265,
+    "hevc.mp4": f"{X265} -movflags faststart",
 }
 CLIPS = FOR_NVDEC | {
     "fragments.mp4": f"{X264} -movflags frag_keyframe+empty_moov",
@@ -111,6 +112,26 @@ def test_half_a_file_bad_bytes_and_an_empty_file(clip_bytes, decoding):
         status, messages = track("clip.mp4", damaged, False, *decoding)
         assert (status, sum(kept_and_lost(messages))) == (3, FRAMES)
     assert track("clip.mp4", b"", False, *decoding) == (1, "siftcu: clip.mp4: the file is empty\n")
+
+
+@pytest.mark.parametrize(("name", "decoder"), [("h264.mp4", "software"), ("h264.mp4", "nvdec"), ("hevc.mp4", "nvdec")])
+def test_wrong_bytes_within_pictures_are_reported(name, decoder, clip_bytes, request):
+    if decoder == "nvdec":
+        request.getfixturevalue("cuda")
+        if b"libavcodec.so.59" not in Path(PROGRAM).read_bytes():
+            pytest.skip("NVDEC can be asked only through FFmpeg 5.1")
+    decoding = ["--decoder", decoder]
+    data = bytearray(clip_bytes(name))
+    assert track(name, data, False, *decoding)[0] == 0
+    start = data.index(b"mdat") + 4
+    while start < len(data):
+        length = int.from_bytes(data[start : start + 4], "big")
+        if length > 100 and data[start + 4] in (0x41, 0x65, 0x02, 0x2A):  # a slice, whose header is spared
+            data[start + length // 2] ^= 0x55
+        start += 4 + length
+    status, messages = track(name, data, False, *decoding)
+    assert status == 3
+    assert f"{FRAMES} frames in" in messages
 
 
 @pytest.mark.parametrize("name", ["hevc.ts", "theora.ogv", "png.apng", "mpeg2.mxf", "h264.flv"])
