@@ -1,6 +1,5 @@
 """Cameras, through the real libavdevice, with a stand-in for the driver."""
 
-import itertools
 import json
 import os
 import re
@@ -85,23 +84,15 @@ def test_raw_frame_gives_the_features_of_its_luma(plug_in, backend):
     assert key_text(DEVICE, "--backend", backend) == key_text("same.y4m", "--backend", backend)
 
 
-def test_reader_at_10_fps_gets_the_newest_of_60_and_drops_are_counted(plug_in, backend):
-    plug_in("YUYV 640 480 60", yuyv(texture(640, 480)))
-    options = ["--frames", "24", "--tracks", "-", "--backend", backend, "--upscale", "off"]
-    times = {}
-    with subprocess.Popen(
-        [PROGRAM, "track", DEVICE, *options], stdout=subprocess.PIPE, stderr=subprocess.PIPE
-    ) as process:
-        for row in itertools.islice(process.stdout, 1, None):
-            frame, seconds = map(float, row.split(b",")[:2])
-            if frame not in times:
-                times[frame] = seconds
-                time.sleep(0.1)
-        dropped = int(re.search(rb"dropped.*: (\d+)", process.stderr.read())[1])
-    frames = np.array(list(times))
-    assert len(frames) == 24
-    assert dropped == frames[-1] - 23 > BUFFERS
-    assert np.all(np.array(list(times.values())) >= frames / 60 - 1e-5)
+def test_slow_reader_gets_the_newest_frame_and_drops_are_counted(plug_in):
+    """One core tracks this size, doubled, at about 10 fps or less."""
+    plug_in("YUYV 1280 720 60", yuyv(texture(1280, 720)))
+    result = run("track", DEVICE, "--frames", 4, "--motion", "-", "--backend", "cpu", "--upscale", "on", "--threads", 1)
+    frames, times = np.array([line.split(",")[:2] for line in result.stdout.splitlines()[1:]], float).T
+    dropped = int(re.search(r"dropped.*: (\d+)", result.stderr)[1])
+    assert len(frames) == 4
+    assert dropped == frames[-1] - 3 > BUFFERS
+    assert np.all(times >= frames / 60 - 1e-5)
 
 
 def test_corrupt_buffers_are_passed_over(plug_in):
