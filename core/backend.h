@@ -1,11 +1,13 @@
-/* What a back end provides. The core checks every argument first, and fills in an image's stride, black and white.
+/* What a back end provides. The core checks every argument first, and fills in an image's stride.
  *
  * A back end's slots begin with the struct below. A create sets *out as soon as it has one, and after a
  * failure the core destroys it, so each destroy accepts a partly built object. */
 #ifndef SIFTCU_CORE_BACKEND_H
 #define SIFTCU_CORE_BACKEND_H
 
-#include "core/error.h"
+#include "core/arguments.h"
+#include "core/exposure.h"
+#include "core/heap.h"
 #include "core/plan.h"
 #include "core/tracking/tracking.h"
 
@@ -31,7 +33,7 @@ typedef struct siftcu_slot {
     size_t device_bytes;
     /* Set by the time a wait returns. */
     int count;                    /* of features */
-    bool overexposed;             /* see core/grey.h */
+    siftcu_exposure exposure;     /* an overexposed image has no features */
     siftcu_tracked_frame tracked; /* but for its pointers */
     float stage_ms[SIFTCU_STAGE_COUNT];
 } siftcu_slot;
@@ -70,10 +72,10 @@ typedef struct siftcu_backend_ops {
 
     siftcu_status (*fit)(siftcu_context *context, const siftcu_fit_job *job, siftcu_error *err);
 
-    /* Either set may be empty. */
     siftcu_status (*search_create)(siftcu_search **out, siftcu_context *context, const siftcu_matcher_params *params,
                                    int capacity, siftcu_error *err);
     void (*search_destroy)(siftcu_search *search);
+    /* Either set may be empty. */
     siftcu_status (*search_run)(siftcu_search *search, const siftcu_features *queries,
                                 const siftcu_features *candidates, siftcu_match *matches, siftcu_error *err);
 } siftcu_backend_ops;

@@ -47,25 +47,35 @@ SIFTCU_MATH float siftcu_read_grey(const uint8_t *row, int x, siftcu_format form
 /* Far outside black to white, later sums would overflow. */
 #define SIFTCU_GREY_LIMIT 8.0f
 
-/* From 0 for black to 1 for white. */
-SIFTCU_MATH float siftcu_scale_grey(float sample, float black, float gain)
+typedef struct siftcu_range {
+    float black, gain;
+    bool in_doubt; /* see core/exposure.h */
+} siftcu_range;
+
+SIFTCU_MATH float siftcu_white_of(const siftcu_image *image)
 {
-    return siftcu_lesser(siftcu_greater((sample - black) * gain, -SIFTCU_GREY_LIMIT), SIFTCU_GREY_LIMIT);
+    if (image->white != 0.0f || image->black < 0.0f)
+        return image->white;
+    return image->format == SIFTCU_FORMAT_GREY_FLOAT ? 1.0f : image->format == SIFTCU_FORMAT_GREY16 ? 65535.0f : 255.0f;
 }
 
-/* Floats have no range of their own, and a wrong one, such as 0 to 1 for samples of 0 to 255, would leave a flat
- * picture. Such an image is *overexposed*: more of a few probes reach the limit than show something within it. */
-enum { SIFTCU_PROBES = 32 };
-
-/* A probe's vote: 1 at the limit, and -1 within it, but 0 for black, which is the same in any range. */
-SIFTCU_MATH int siftcu_probe_exposure(const uint8_t *pixels, ptrdiff_t stride, int width, int height, float black,
-                                      float gain, int probe)
+SIFTCU_MATH bool siftcu_is_deep(siftcu_format format)
 {
-    const int column = (13 * probe + 6) % SIFTCU_PROBES; /* a lattice that covers the picture evenly */
-    const int x = (2 * column + 1) * width / (2 * SIFTCU_PROBES), y = (2 * probe + 1) * height / (2 * SIFTCU_PROBES);
-    const float grey =
-        siftcu_scale_grey(siftcu_read_grey(pixels + y * stride, x, SIFTCU_FORMAT_GREY_FLOAT), black, gain);
-    return fabsf(grey) == SIFTCU_GREY_LIMIT ? 1 : -(grey != 0.0f);
+    return format == SIFTCU_FORMAT_GREY16 || format == SIFTCU_FORMAT_GREY_FLOAT;
+}
+
+SIFTCU_MATH siftcu_range siftcu_range_of(const siftcu_image *image)
+{
+    const float white = siftcu_white_of(image);
+    const siftcu_range range = {image->black, 1.0f / (white - image->black),
+                                white != image->white && siftcu_is_deep(image->format)};
+    return range;
+}
+
+/* From 0 for black to 1 for white. */
+SIFTCU_MATH float siftcu_scale_grey(float sample, siftcu_range range)
+{
+    return siftcu_lesser(siftcu_greater((sample - range.black) * range.gain, -SIFTCU_GREY_LIMIT), SIFTCU_GREY_LIMIT);
 }
 
 #endif

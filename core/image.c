@@ -1,6 +1,6 @@
 #include "core/image.h"
 
-#include "core/error.h"
+#include "core/arguments.h"
 #include "core/grey.h"
 
 int siftcu_pixel_size(siftcu_format format)
@@ -32,14 +32,11 @@ static siftcu_status settle_layout(siftcu_image *image, siftcu_error *err)
     return SIFTCU_OK;
 }
 
-static siftcu_status settle_range(siftcu_image *image, siftcu_error *err)
+static siftcu_status check_range(const siftcu_image *image, siftcu_error *err)
 {
-    if (image->black == 0.0f && image->white == 0.0f)
-        image->white = image->format == SIFTCU_FORMAT_GREY_FLOAT ? 1.0f
-                       : image->format == SIFTCU_FORMAT_GREY16   ? (float)UINT16_MAX
-                                                                 : (float)UINT8_MAX;
-    if (!isnormal(image->white - image->black) || image->white < image->black)
-        return SIFTCU_FAIL(err, SIFTCU_ERROR_ARGUMENT, "white (%g) must be finite and above black (%g)", image->white,
+    const float white = siftcu_white_of(image);
+    if (!isnormal(white - image->black) || white < image->black)
+        return SIFTCU_FAIL(err, SIFTCU_ERROR_ARGUMENT, "white (%g) must be finite and above black (%g)", white,
                            image->black);
     return SIFTCU_OK;
 }
@@ -55,7 +52,7 @@ static siftcu_status adopt_pixels(siftcu_image *image, const siftcu_image *given
     SIFTCU_TRY(siftcu_check_memory(image->memory, err));
     SIFTCU_TRY(check_size(image->width, image->height, err));
     SIFTCU_TRY(settle_layout(image, err));
-    return settle_range(image, err);
+    return check_range(image, err);
 }
 
 siftcu_status siftcu_adopt_image(siftcu_image *image, siftcu_image *mask, const siftcu_image *given, siftcu_error *err)

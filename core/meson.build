@@ -1,5 +1,6 @@
 core_sources = files(
-  'chain.c', 'context.c', 'descriptor.c', 'error.c', 'extractor.c', 'fit.c', 'image.c', 'matcher.c', 'plan.c',
+  'arguments.c', 'chain.c', 'context.c', 'descriptor.c', 'error.c', 'extractor.c', 'fit.c', 'heap.c',
+  'image.c', 'matcher.c', 'plan.c',
   'results.c', 'target.c', 'tracker.c',
 )
 

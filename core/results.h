@@ -1,5 +1,5 @@
-/* The rooms in which an extractor or a matcher leaves its results. A caller who keeps a result shares its room, and the
- * object moves on to another. */
+/* The rooms in which a matcher or an extractor, perhaps a tracker's, leaves its results. A caller who keeps a result
+ * shares its room, and the object moves on to another. */
 #ifndef SIFTCU_CORE_RESULTS_H
 #define SIFTCU_CORE_RESULTS_H
 

@@ -1,7 +1,7 @@
 #include "core/target.h"
 
-#include "core/error.h"
 #include "core/geometry/model.h"
+#include "core/heap.h"
 
 #include <stdlib.h>
 

@@ -175,7 +175,12 @@ siftcu_status siftcu_tracker_receive(siftcu_tracker *tracker, const siftcu_track
 
     SIFTCU_TRY(siftcu_extractor_finish(extractor, err));
     tracker->tracks_received += count_new_tracks(extractor);
-    SIFTCU_TRY(siftcu_extractor_check_result(extractor, err));
+    /* Later frames must not be linked to one that was refused, as they are not to a lost one. */
+    const siftcu_status status = siftcu_extractor_check_result(extractor, err);
+    if (status != SIFTCU_OK) {
+        tracker->restart_due |= extractor->slot->tracked.status != SIFTCU_MOTION_LOST;
+        return status;
+    }
     tracker->frame = extractor->slot->tracked;
     tracker->frame.memory = extractor->params.results;
     tracker->frame.points = extractor->results.arrays.records;

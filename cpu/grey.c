@@ -1,5 +1,5 @@
 /* From the caller's image to the grey plane that the first octave starts from. */
-#include "core/grey.h"
+#include "core/exposure.h"
 #include "cpu/pyramid.h"
 
 typedef struct grey_job {
@@ -10,10 +10,10 @@ typedef struct grey_job {
 SIFTCU_INLINE void convert_as(float *restrict grey, const siftcu_image *image, int y, siftcu_format format)
 {
     const uint8_t *row = (const uint8_t *)image->pixels + y * image->stride;
-    const float black = image->black, gain = 1.0f / (image->white - black);
+    const siftcu_range range = siftcu_range_of(image);
     const int width = image->width;
     for (int x = 0; x < width; x++)
-        grey[x] = siftcu_scale_grey(siftcu_read_grey(row, x, format), black, gain);
+        grey[x] = siftcu_scale_grey(siftcu_read_grey(row, x, format), range);
 }
 
 /* Each case is a loop of its own, with the format a constant. */
@@ -87,11 +87,11 @@ void siftcu_cpu_grey(siftcu_pool *pool, const siftcu_pyramid *pyramid, const sif
                     pyramid->grey.height, siftcu_plane_grain(pyramid->grey, pool));
 }
 
-bool siftcu_cpu_is_overexposed(const siftcu_image *image)
+siftcu_exposure siftcu_cpu_judge_exposure(const siftcu_image *image)
 {
-    int votes = 0;
-    for (int i = 0; image->format == SIFTCU_FORMAT_GREY_FLOAT && i < SIFTCU_PROBES; i++)
-        votes += siftcu_probe_exposure(image->pixels, image->stride, image->width, image->height, image->black,
-                                       1.0f / (image->white - image->black), i);
-    return votes > 0;
+    const siftcu_range range = siftcu_range_of(image);
+    int sum = 0;
+    for (int i = 0; range.in_doubt && i < SIFTCU_PROBES; i++)
+        sum += siftcu_probe(image->pixels, image->stride, image->width, image->height, image->format, range, i);
+    return siftcu_judge_exposure(sum);
 }

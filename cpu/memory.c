@@ -1,5 +1,6 @@
 #include "cpu/memory.h"
 
+#include "core/heap.h"
 #include "cpu/vector.h"
 
 #include <string.h>

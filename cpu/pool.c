@@ -1,10 +1,12 @@
 #include "cpu/pool.h"
 
+#include "core/heap.h"
 #include "core/maths.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 typedef struct batch {
     siftcu_work *work;
@@ -16,6 +18,7 @@ typedef struct batch {
 
 struct siftcu_pool {
     int size, started;
+    pid_t process;        /* a forked child has none of the threads */
     pthread_mutex_t turn; /* held by the caller whose batch is running */
     pthread_mutex_t lock; /* guards what follows, and the batch's counts of threads */
     pthread_cond_t posted, finished;
@@ -62,6 +65,7 @@ siftcu_status siftcu_pool_create(siftcu_pool **out, int size, siftcu_error *err)
     SIFTCU_TRY(siftcu_calloc(out, 1, sizeof **out + size * sizeof(pthread_t), err));
     siftcu_pool *pool = *out;
     pool->size = size;
+    pool->process = getpid();
     pthread_mutex_init(&pool->turn, NULL);
     pthread_mutex_init(&pool->lock, NULL);
     pthread_cond_init(&pool->posted, NULL);
@@ -72,10 +76,8 @@ siftcu_status siftcu_pool_create(siftcu_pool **out, int size, siftcu_error *err)
     return SIFTCU_OK;
 }
 
-void siftcu_pool_destroy(siftcu_pool *pool)
+static void stop_threads(siftcu_pool *pool)
 {
-    if (!pool)
-        return;
     pthread_mutex_lock(&pool->lock);
     pool->stopping = true;
     pthread_cond_broadcast(&pool->posted);
@@ -86,6 +88,12 @@ void siftcu_pool_destroy(siftcu_pool *pool)
     pthread_cond_destroy(&pool->posted);
     pthread_mutex_destroy(&pool->lock);
     pthread_mutex_destroy(&pool->turn);
+}
+
+void siftcu_pool_destroy(siftcu_pool *pool)
+{
+    if (pool && pool->process == getpid())
+        stop_threads(pool);
     free(pool);
 }
 
@@ -115,7 +123,7 @@ static void finish_batch(siftcu_pool *pool, const batch *tasks)
 void siftcu_pool_run(siftcu_pool *pool, siftcu_work *work, const void *job, int items, int grain)
 {
     batch tasks = {.work = work, .job = job, .items = items, .grain = grain};
-    if (pool->size == 1 || items <= grain) {
+    if (pool->size == 1 || items <= grain || pool->process != getpid()) {
         drain(&tasks, 0);
         return;
     }

@@ -2,6 +2,7 @@
 #ifndef SIFTCU_CPU_PYRAMID_H
 #define SIFTCU_CPU_PYRAMID_H
 
+#include "core/exposure.h"
 #include "core/plan.h"
 #include "cpu/plane.h"
 
@@ -19,7 +20,7 @@ void siftcu_pyramid_uninit(siftcu_pyramid *pyramid);
 
 /* Fills pyramid->grey, doubled if the plan says so. */
 void siftcu_cpu_grey(siftcu_pool *pool, const siftcu_pyramid *pyramid, const siftcu_image *image);
-bool siftcu_cpu_is_overexposed(const siftcu_image *image);
+siftcu_exposure siftcu_cpu_judge_exposure(const siftcu_image *image);
 
 /* Fills every Gaussian from pyramid->grey. */
 void siftcu_cpu_blur(siftcu_pool *pool, const siftcu_pyramid *pyramid);

@@ -60,8 +60,10 @@ DEVICE void publish_count(const siftcu_gpu_frame &frame, int groups)
     for (int group = lane_index(); group < groups; group += WARP)
         total += frame.group_sizes[group];
     total = warp_sum(total);
-    if (lane_index() == 0)
-        frame.summary->count = frame.counters->features = min(total, frame.capacity);
+    if (lane_index() > 0)
+        return;
+    const siftcu_exposure exposure = frame.summary->exposure = frame.request->exposure;
+    frame.summary->count = frame.counters->features = exposure == SIFTCU_OVEREXPOSED ? 0 : min(total, frame.capacity);
 }
 
 DEVICE void take_gradients(workspace &work, siftcu_descriptor kind)

@@ -1,5 +1,5 @@
 /* From the caller's pixels to the first octave's base. */
-#include "core/grey.h"
+#include "core/exposure.h"
 #include "gpu/kernel.cuh"
 
 enum { RUN = 8, THREADS_ACROSS = 32, THREADS_DOWN = 8 };
@@ -11,7 +11,7 @@ DEVICE void read_run(float (&run)[COUNT], const siftcu_gpu_source &source, int x
 #pragma unroll
     for (int i = 0; i < COUNT; i++) {
         const float sample = siftcu_read_grey(row, min(x + i, source.width - 1), FORMAT);
-        run[i] = siftcu_scale_grey(sample, source.black, source.gain) - SIFTCU_GPU_MID_GREY;
+        run[i] = siftcu_scale_grey(sample, source.range) - SIFTCU_GPU_MID_GREY;
     }
 }
 
@@ -24,13 +24,15 @@ DEVICE void write_run(const siftcu_gpu_octave &octave, int x, int y, const float
 }
 
 /* For one warp, which is a row of the block. */
-DEVICE void judge_exposure(const siftcu_gpu_source &source)
+template <siftcu_format FORMAT> DEVICE void pass_request_on(const siftcu_gpu_source &source)
 {
     static_assert(THREADS_ACROSS == (int)WARP && SIFTCU_PROBES == (int)WARP);
-    const int votes = warp_sum(siftcu_probe_exposure(source.pixels, source.stride, source.width, source.height,
-                                                     source.black, source.gain, lane_index()));
+    siftcu_gpu_request request = source.request;
+    if (siftcu_is_deep(FORMAT) && source.range.in_doubt)
+        request.exposure = siftcu_judge_exposure(warp_sum(siftcu_probe(
+            source.pixels, source.stride, source.width, source.height, FORMAT, source.range, lane_index())));
     if (lane_index() == 0)
-        *source.overexposed = votes > 0;
+        *source.device_request = request;
 }
 
 /* A thread makes 8 pixels of two rows. As the frame's first kernel, this also clears the counters, and
@@ -44,10 +46,8 @@ template <siftcu_format FORMAT, bool DOUBLED> static __global__ void grey_kernel
             source.counters[i] = 0;
 
     const int x = (blockIdx.x * THREADS_ACROSS + threadIdx.x) * RUN, y = (blockIdx.y * THREADS_DOWN + threadIdx.y) * 2;
-    if (x == 0 && y == 0)
-        *source.device_request = source.request;
-    if (FORMAT == SIFTCU_FORMAT_GREY_FLOAT && blockIdx.x == 0 && y == 0)
-        judge_exposure(source);
+    if (blockIdx.x == 0 && y == 0)
+        pass_request_on<FORMAT>(source);
     if (x >= source.first_octave.shape.width)
         return;
     float upper[RUN], lower[RUN];

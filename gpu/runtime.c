@@ -13,9 +13,8 @@ siftcu_status siftcu_gpu_alloc(siftcu_memory memory, size_t bytes, void **out, s
     if (result == cudaSuccess)
         return SIFTCU_OK;
     *out = NULL;
-    return SIFTCU_FAIL(err, result == cudaErrorMemoryAllocation ? SIFTCU_ERROR_MEMORY : SIFTCU_ERROR_DEVICE,
-                       "cannot get %.1f MB of %s memory: %s", (double)bytes / 1e6, host ? "pinned" : "GPU",
-                       cudaGetErrorString(result));
+    return SIFTCU_FAIL(err, siftcu_gpu_status(result), "cannot get %.1f MB of %s memory: %s", (double)bytes / 1e6,
+                       host ? "pinned" : "GPU", cudaGetErrorString(result));
 }
 
 /* Here and in every teardown, a result is dropped because it could only repeat an error already reported. */

@@ -6,13 +6,17 @@
 
 #include <cuda_runtime_api.h>
 
+static inline siftcu_status siftcu_gpu_status(cudaError_t failure)
+{
+    return failure == cudaErrorMemoryAllocation ? SIFTCU_ERROR_MEMORY : SIFTCU_ERROR_DEVICE;
+}
+
 /* Returns from the calling function, which has an `err`, if a CUDA call fails. */
 #define SIFTCU_TRY_CUDA(call, purpose)                                                                                 \
     do {                                                                                                               \
         const cudaError_t result = (call);                                                                             \
         if (result != cudaSuccess)                                                                                     \
-            return SIFTCU_FAIL(err, result == cudaErrorMemoryAllocation ? SIFTCU_ERROR_MEMORY : SIFTCU_ERROR_DEVICE,   \
-                               "cannot %s: %s", purpose, cudaGetErrorString(result));                                  \
+            return SIFTCU_FAIL(err, siftcu_gpu_status(result), "cannot %s: %s", purpose, cudaGetErrorString(result));  \
     } while (0)
 
 typedef struct siftcu_gpu {

@@ -78,7 +78,6 @@ static void queue_first_kernel(gpu_slot *slot, siftcu_gpu_queue *queue)
         .height = slot->plan->height,
         .first_octave = frame->octaves[0],
         .device_request = frame->request,
-        .overexposed = &frame->summary->overexposed,
         .counters = counters,
         .counter_count = (int)(frame->group_sizes + frame->group_count - counters),
     };
@@ -190,8 +189,7 @@ static siftcu_status set_source(gpu_slot *slot, siftcu_image image, cudaStream_t
         SIFTCU_TRY(bring_to_device(slot, &mask, slot->uploaded_mask, stream, err));
     slot->source.pixels = image.pixels;
     slot->source.stride = image.stride;
-    slot->source.black = image.black;
-    slot->source.gain = 1.0f / (image.white - image.black);
+    slot->source.range = siftcu_range_of(&image);
     slot->source.request.mask = (siftcu_mask){mask.pixels, mask.stride};
     return SIFTCU_OK;
 }
@@ -215,7 +213,7 @@ siftcu_status siftcu_gpu_slot_wait(siftcu_slot *base, siftcu_error *err)
     gpu_slot *slot = (gpu_slot *)base;
     SIFTCU_TRY_CUDA(cudaEventSynchronize(slot->done), "finish a frame");
     base->count = slot->frame.summary->count;
-    base->overexposed = slot->frame.summary->overexposed;
+    base->exposure = slot->frame.summary->exposure;
     base->tracked = slot->frame.summary->tracked;
 
     const siftcu_stage last = slot->chain ? SIFTCU_STAGE_TRACK : SIFTCU_STAGE_DESCRIBE;

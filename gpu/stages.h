@@ -58,7 +58,7 @@ typedef struct siftcu_gpu_oriented {
 /* In pinned memory. */
 typedef struct siftcu_gpu_summary {
     int count;
-    bool overexposed;
+    siftcu_exposure exposure;
     siftcu_tracked_frame tracked;
 } siftcu_gpu_summary;
 
@@ -66,6 +66,7 @@ typedef struct siftcu_gpu_summary {
 typedef struct siftcu_gpu_request {
     siftcu_mask mask;
     siftcu_delivery features, points;
+    siftcu_exposure exposure; /* which that kernel judges */
 } siftcu_gpu_request;
 
 typedef struct siftcu_gpu_frame {
@@ -104,10 +105,9 @@ typedef struct siftcu_gpu_source {
     const uint8_t *pixels;
     ptrdiff_t stride;
     int width, height;
-    float black, gain;
+    siftcu_range range;
     siftcu_gpu_octave first_octave;
     siftcu_gpu_request request, *device_request;
-    bool *overexposed;
     int *counters;
     int counter_count;
 } siftcu_gpu_source;

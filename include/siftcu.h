@@ -128,8 +128,10 @@ typedef struct siftcu_image {
     ptrdiff_t stride; /* bytes from a row to the next, negative for a bottom-up image; 0 means packed */
     siftcu_format format;
     siftcu_memory memory;
-    float black, white; /* sample values, such as 16 and 235; both 0 means the type's range, or 0 to 1 for floats */
-    void *stream;       /* a cudaStream_t to work on, after what is queued there; NULL takes the library's own */
+    /* Sample values, such as 16 and 235. A white of 0 assumes the type's largest, or 1 for floats; a 16-bit or float
+     * image that this would leave blank is an argument error from the wait. Grey is clipped at 8 times the range. */
+    float black, white;
+    void *stream; /* a cudaStream_t to work on, after what is queued there; NULL takes the library's own */
     /* NULL, or a GREY8 image of the same size, in either memory. No point is found or tracked where it is 0. */
     const struct siftcu_image *mask;
 } siftcu_image;
@@ -267,7 +269,8 @@ typedef struct siftcu_match {
     float distance; /* Euclidean, between the descriptors' bytes; 0 for no match */
 } siftcu_match;
 
-/* Exact nearest-neighbour search. It allocates only when a set is larger than any before it. */
+/* Exact nearest-neighbour search. It allocates only when a set is larger than any before it, or its results are kept.
+ */
 typedef struct siftcu_matcher siftcu_matcher;
 
 SIFTCU_API siftcu_status siftcu_matcher_create(siftcu_matcher **out, siftcu_context *context,
@@ -412,8 +415,8 @@ SIFTCU_API size_t siftcu_tracker_device_bytes(const siftcu_tracker *tracker);
 /* ---- Keeping results ---- */
 
 /* The arrays of one result, which last until they are released: past the next calls of the object that made them, and
- * past its end. Only those in device memory need the context. Three of an object's results at a time are kept where
- * they are, at no cost. Any more are copied, and so is one that leaves megabytes of its room empty. */
+ * past its end. Only those in device memory need the context. At least three of an object's results at a time are kept
+ * where they are, at no cost. More may be copied, and so is one that leaves megabytes of its room empty. */
 typedef struct siftcu_kept {
     const siftcu_match *matches;      /* from a matcher; otherwise NULL */
     const siftcu_track_point *points; /* from a tracker; otherwise NULL */

@@ -1,8 +1,9 @@
 /* The camera's motion over a repeating pattern, such as bricks or a chessboard, where no match is distinct. A sample of
- * the reference's features is paired by place instead, each with the nearest that has its scale and response. */
+ * the reference's features is paired by place instead, each with the nearest that has its scale, response and sign. */
 #ifndef SIFTCU_CORE_TRACKING_LOOKALIKES_H
 #define SIFTCU_CORE_TRACKING_LOOKALIKES_H
 
+#include "core/descriptor.h"
 #include "core/geometry/ransac.h"
 #include "core/tracking/tracking.h"
 
@@ -10,38 +11,47 @@ enum { SIFTCU_LOOKALIKE_CHOICES = 8192 }; /* of the frame's features */
 
 #define SIFTCU_LOOKALIKE_SPREAD 0.15f
 
-SIFTCU_STEP siftcu_point siftcu_find_lookalike(const siftcu_turn *turn, siftcu_keypoint wanted, siftcu_point expected)
+/* Whether the gradients in a descriptor's four middle cells point inwards more than outwards, at any orientation. */
+SIFTCU_MATH bool siftcu_is_light(const uint8_t *descriptors, int index)
 {
-    const int count = siftcu_min(*turn->feature_count, SIFTCU_LOOKALIKE_CHOICES);
-    siftcu_point nearest = {-1e6f, -1e6f}; /* which fits no model */
-    float least = INFINITY;
-    for (int i = 0; i < count; i++) {
-        const siftcu_keypoint feature = turn->features[i];
-        const float distance = siftcu_square_distance(feature.x - expected.x, feature.y - expected.y);
-        if ((distance < least) & (fabsf(feature.scale - wanted.scale) < SIFTCU_LOOKALIKE_SPREAD * wanted.scale) &
-            (fabsf(feature.response - wanted.response) < SIFTCU_LOOKALIKE_SPREAD * wanted.response))
-            least = distance, nearest.x = feature.x, nearest.y = feature.y;
+    int balance = 0;
+    for (int quarter = 0; quarter < 4; quarter++) {
+        const int v = 1 + quarter / 2, u = 1 + (quarter + 1) / 2 % 2, inwards = 7 - 2 * quarter;
+        const uint8_t *cell = descriptors + (size_t)index * SIFTCU_DESCRIPTOR_BYTES +
+                              (ptrdiff_t)(SIFTCU_DESCRIPTOR_CELLS * v + u) * SIFTCU_DESCRIPTOR_DIRECTIONS;
+        for (int k = inwards - 1; k <= inwards + 1; k++)
+            balance += cell[k % SIFTCU_DESCRIPTOR_DIRECTIONS] - cell[(k + 4) % SIFTCU_DESCRIPTOR_DIRECTIONS];
     }
-    return nearest;
+    return balance > 0;
 }
 
-/* For a crew, all of whom get the answer. The few distinct matches, if most of them agree, say which repeat is which.
- * Otherwise the least motion is taken to be the true one. */
-SIFTCU_STEP siftcu_fit siftcu_fit_lookalikes(const siftcu_turn *turn, const siftcu_fit *distinct)
+SIFTCU_STEP siftcu_pair siftcu_pair_with_lookalike(const siftcu_turn *turn, int index, const siftcu_matrix *guide)
 {
-    const siftcu_counterpart *reference = &turn->tracking.reference;
-    const siftcu_fitting *fitting = &turn->tracking.lookalikes;
-    const siftcu_matrix hint = siftcu_narrow_matrix(distinct->matrix);
-    const bool hinted = 2 * distinct->inliers > distinct->pairs;
-    const int count = siftcu_min(*reference->count, SIFTCU_LOOKALIKES);
-    SIFTCU_FOR_CREW (i, count) {
-        const siftcu_keypoint from = reference->keypoints[i * *reference->count / count];
-        const siftcu_point unmoved = {from.x, from.y};
-        const siftcu_point to =
-            siftcu_find_lookalike(turn, from, hinted ? siftcu_project(&hint, from.x, from.y) : unmoved);
-        const siftcu_pair pair = {from.x, from.y, to.x, to.y};
-        fitting->pairs[i] = pair;
+    const siftcu_keypoint from = turn->tracking.reference.keypoints[index];
+    const siftcu_point expected = siftcu_project(guide, from.x, from.y);
+    const bool light = siftcu_is_light(turn->tracking.reference.descriptors, index);
+    const int count = siftcu_min(*turn->feature_count, SIFTCU_LOOKALIKE_CHOICES);
+    siftcu_pair pair = {from.x, from.y, -1e6f, -1e6f}; /* which fits no model */
+    float least = INFINITY;
+    for (int i = 0; i < count; i++) {
+        const siftcu_keypoint to = turn->features[i];
+        const float distance = siftcu_square_distance(to.x - expected.x, to.y - expected.y);
+        const bool alike = (fabsf(to.scale - from.scale) < SIFTCU_LOOKALIKE_SPREAD * from.scale) &
+                           (fabsf(to.response - from.response) < SIFTCU_LOOKALIKE_SPREAD * from.response);
+        if (distance < least && alike && siftcu_is_light(turn->descriptors, i) == light)
+            least = distance, pair.x2 = to.x, pair.y2 = to.y;
     }
+    return pair;
+}
+
+/* For a crew, all of whom get the answer. */
+SIFTCU_STEP siftcu_fit siftcu_fit_lookalikes_near(const siftcu_turn *turn, const siftcu_matrix *guide)
+{
+    const siftcu_fitting *fitting = &turn->tracking.lookalikes;
+    const int features = *turn->tracking.reference.count, count = siftcu_min(features, SIFTCU_LOOKALIKES);
+    siftcu_crew_wait();
+    SIFTCU_FOR_CREW (i, count)
+        fitting->pairs[i] = siftcu_pair_with_lookalike(turn, i * features / count, guide);
     if (siftcu_crew_member() == 0)
         fitting->state->count = count, fitting->state->best = 0;
     siftcu_crew_wait();
@@ -49,6 +59,22 @@ SIFTCU_STEP siftcu_fit siftcu_fit_lookalikes(const siftcu_turn *turn, const sift
     siftcu_crew_wait();
     const siftcu_fit fit = siftcu_refine_model(fitting, SIFTCU_MODEL_HOMOGRAPHY);
     return 3 * fit.inliers > count ? fit : siftcu_no_fit(count);
+}
+
+/* For a crew, likewise. A model from the few distinct matches says which repeat is which, if most of them agree or it
+ * explains more. Otherwise the least motion is taken to be the true one. */
+SIFTCU_STEP siftcu_fit siftcu_fit_lookalikes(const siftcu_turn *turn, const siftcu_fit *distinct)
+{
+    const double unmoved[9] = {1, 0, 0, 0, 1, 0, 0, 0, 1};
+    const int guides = 2 * distinct->inliers > distinct->pairs ? 1 : 2;
+    siftcu_fit best = siftcu_no_fit(0);
+    for (int i = !distinct->found; i < guides; i++) {
+        const siftcu_matrix guide = siftcu_narrow_matrix(i ? unmoved : distinct->matrix);
+        const siftcu_fit fit = siftcu_fit_lookalikes_near(turn, &guide);
+        if (fit.inliers >= best.inliers)
+            best = fit;
+    }
+    return best;
 }
 
 #endif

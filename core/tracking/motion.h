@@ -8,6 +8,7 @@
 enum {
     SIFTCU_LEAST_SUBSTANCE = 8, /* features that stand out from noise, in a frame that is not blank */
     SIFTCU_LEAST_TEXTURE = 64,  /* features, in a blank frame that may be faint texture rather than noise */
+    SIFTCU_PLENTY = 64,         /* features that stand out, which would match their own scene however dim or soft */
     SIFTCU_DETAIL_DROP = 16,    /* a frame with this many times less than the reference is blurred or dimmed */
     SIFTCU_PATIENCE = 20,       /* frames, after which one that is not blank is a new scene after all */
     SIFTCU_FLASH = 4,           /* frames, likewise, for one that has plenty to match by and yet matches nothing */
@@ -85,16 +86,29 @@ SIFTCU_STEP siftcu_content siftcu_measure_content(const siftcu_turn *turn)
         sums[DETAIL] += scale < fine ? response : 0.0f;
     }
     SIFTCU_CREW_SUM(sums);
-    const siftcu_content content = {sums[SUBSTANCE] < SIFTCU_LEAST_SUBSTANCE, sums[SUBSTANCE] >= SIFTCU_LEAST_TEXTURE,
+    const siftcu_content content = {sums[SUBSTANCE] < SIFTCU_LEAST_SUBSTANCE, sums[SUBSTANCE] >= SIFTCU_PLENTY,
                                     (float)sums[DETAIL]};
     return content;
+}
+
+SIFTCU_MATH bool siftcu_have_matches_fallen(const siftcu_tracking_state *state, int pairs)
+{
+    return 4 * pairs < state->reference_pairs;
+}
+
+SIFTCU_STEP bool siftcu_is_still(const siftcu_tracking *tracking, const siftcu_fit *fit)
+{
+    const siftcu_matrix motion = siftcu_narrow_matrix(fit->matrix);
+    const float x = 0.5f * (float)tracking->width, y = 0.5f * (float)tracking->height;
+    const siftcu_pair unmoved = {x, y, x, y};
+    return siftcu_is_inlier(&tracking->lookalikes, SIFTCU_MODEL_HOMOGRAPHY, &motion, unmoved);
 }
 
 /* A logo or a caption outlasts a cut: the matches fall away all at once, and those that are left have not moved. */
 SIFTCU_STEP bool siftcu_is_only_overlay(const siftcu_tracking *tracking, const siftcu_fit *fit)
 {
     const siftcu_fitting *fitting = &tracking->reference.fitting;
-    if (4 * fit->pairs > tracking->state->reference_pairs)
+    if (!siftcu_have_matches_fallen(tracking->state, fit->pairs))
         return false;
     int own = 0, still;
     SIFTCU_FOR_CREW (i, fit->pairs)
@@ -127,7 +141,8 @@ SIFTCU_STEP siftcu_motion_status siftcu_judge_motion(const siftcu_turn *turn, co
 
 SIFTCU_STEP void siftcu_settle_motion(const siftcu_turn *turn)
 {
-    siftcu_tracking_state *state = turn->tracking.state;
+    const siftcu_tracking *tracking = &turn->tracking;
+    siftcu_tracking_state *state = tracking->state;
     const int frames_back = !state->has_reference ? 0 : state->adopted ? 1 : siftcu_count_on(state->frames_back, 1);
     const siftcu_content content = siftcu_measure_content(turn);
     siftcu_fit fit = siftcu_refine_model(&turn->tracking.reference.fitting, SIFTCU_MODEL_HOMOGRAPHY);
@@ -135,7 +150,7 @@ SIFTCU_STEP void siftcu_settle_motion(const siftcu_turn *turn)
     siftcu_motion_status status = siftcu_judge_motion(turn, &fit, content, frames_back);
     if (!content.blank && fit.inliers * SIFTCU_PLAIN_MATCHES < siftcu_count_matchable(turn)) {
         const siftcu_fit by_place = siftcu_fit_lookalikes(turn, &fit);
-        if (by_place.found)
+        if (by_place.found && !(siftcu_have_matches_fallen(state, pairs) && siftcu_is_still(tracking, &by_place)))
             fit = by_place, status = SIFTCU_MOTION_OK;
     }
     siftcu_crew_wait();

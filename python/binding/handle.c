@@ -19,7 +19,9 @@ static void destroy_capsule(PyObject *capsule)
 
 PyObject *handle_wrap(void *object, handle_destructor *destroy, const handle *parent)
 {
-    handle made = {.object = object, .destroy = destroy, .context = parent ? parent->context : object};
+    handle made = {.object = object,
+                   .destroy = destroy,
+                   .context = parent ? (parent->context ? parent->context : parent->object) : NULL};
     handle *self = PyMem_Malloc(sizeof *self);
     made.capsule = self ? PyCapsule_New(self, CAPSULE, destroy_capsule) : PyErr_NoMemory();
     if (!self || !made.capsule) {

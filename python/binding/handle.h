@@ -12,7 +12,7 @@ typedef void handle_destructor(const handle *self);
 struct handle {
     void *object;
     handle_destructor *destroy; /* runs without the GIL */
-    siftcu_context *context;    /* the parent's, or else the object itself */
+    siftcu_context *context;    /* that it was made from, or NULL */
     PyObject *capsule;          /* that owns this handle */
     PyObject *parent;           /* the context's capsule, or NULL */
 };

@@ -28,12 +28,13 @@ static const field point_fields[] = {
     {DESCRIPTORS},
 };
 
-static PyObject *wrap_fit(const siftcu_fit *fit)
+static PyObject *wrap_fit(const siftcu_fit *fit, siftcu_model model)
 {
     if (!fit->found)
         Py_RETURN_NONE;
-    return Py_BuildValue("Niif", PyByteArray_FromStringAndSize((const char *)fit->matrix, sizeof fit->matrix),
-                         fit->pairs, fit->inliers, fit->error);
+    return Py_BuildValue("Niifs", PyByteArray_FromStringAndSize((const char *)fit->matrix, sizeof fit->matrix),
+                         fit->pairs, fit->inliers, fit->error,
+                         model == SIFTCU_MODEL_HOMOGRAPHY ? "homography" : "fundamental");
 }
 
 static PyObject *extract(PyObject *Py_UNUSED(module), PyObject *arguments)
@@ -70,59 +71,87 @@ static PyObject *match(PyObject *Py_UNUSED(module), PyObject *arguments)
 
 static PyObject *fit(PyObject *Py_UNUSED(module), PyObject *arguments, PyObject *keywords)
 {
-    static char *names[] = {"", "", "", "model", "threshold", NULL};
+    static char *names[] = {"", "", "", "model", "threshold", "simplest", NULL};
     const handle *context;
     Py_buffer pairs, inliers;
     siftcu_fit_params params = SIFTCU_FIT_DEFAULTS;
-    if (!PyArg_ParseTupleAndKeywords(arguments, keywords, "O&y*w*|$O&f:fit", names, handle_convert, &context, &pairs,
-                                     &inliers, convert_model, &params.model, &params.threshold))
+    int simplest = false;
+    if (!PyArg_ParseTupleAndKeywords(arguments, keywords, "O&y*w*|$O&fp:fit", names, handle_convert, &context, &pairs,
+                                     &inliers, convert_model, &params.model, &params.threshold, &simplest))
         return NULL;
     const int count = (int)Py_MIN(inliers.len, INT_MAX);
     siftcu_fit result;
-    const bool done = CALL(siftcu_fit_pairs(context->object, &params, pairs.buf, count, &result, inliers.buf, &err));
+    siftcu_model model = params.model;
+    const bool done = CALL(
+        simplest ? siftcu_fit_simplest(context->object, &params, pairs.buf, count, &model, &result, inliers.buf, &err)
+                 : siftcu_fit_pairs(context->object, &params, pairs.buf, count, &result, inliers.buf, &err));
     PyBuffer_Release(&pairs);
     PyBuffer_Release(&inliers);
-    return done ? wrap_fit(&result) : NULL;
-}
-
-typedef siftcu_status tracker_call(siftcu_tracker *tracker, const siftcu_image *image, siftcu_error *err);
-
-static PyObject *give_image(tracker_call *call, PyObject *arguments)
-{
-    const handle *tracker;
-    const siftcu_image *image;
-    if (!PyArg_ParseTuple(arguments, "O&O&", handle_convert, &tracker, input_convert_image, &image) ||
-        !CALL(call(tracker->object, image, &err)))
-        return NULL;
-    Py_RETURN_NONE;
-}
-
-static PyObject *submit(PyObject *Py_UNUSED(module), PyObject *arguments)
-{
-    return give_image(siftcu_tracker_submit, arguments);
+    return done ? wrap_fit(&result, model) : NULL;
 }
 
 static PyObject *set_target(PyObject *Py_UNUSED(module), PyObject *arguments)
 {
-    return give_image(siftcu_tracker_set_target, arguments);
+    const handle *tracker;
+    const siftcu_image *image;
+    if (!PyArg_ParseTuple(arguments, "O&O&", handle_convert, &tracker, input_convert_image, &image) ||
+        !CALL(siftcu_tracker_set_target(tracker->object, image, &err)))
+        return NULL;
+    Py_RETURN_NONE;
 }
 
-static PyObject *receive(PyObject *Py_UNUSED(module), PyObject *capsule)
+/* The list of images in flight changes here, where no KeyboardInterrupt can come between it and the call. */
+static PyObject *submit(PyObject *Py_UNUSED(module), PyObject *arguments)
+{
+    const handle *tracker;
+    PyObject *in_flight, *lent;
+    const siftcu_image *image;
+    if (!PyArg_ParseTuple(arguments, "O&O!O", handle_convert, &tracker, &PyList_Type, &in_flight, &lent) ||
+        !input_convert_image(lent, &image) || PyList_Append(in_flight, lent) != 0)
+        return NULL;
+    if (CALL(siftcu_tracker_submit(tracker->object, image, &err)))
+        Py_RETURN_NONE;
+    (void)PySequence_DelItem(in_flight, -1);
+    return NULL;
+}
+
+static PyObject *receive_frame(const handle *tracker)
 {
     static const char *const statuses[] = {"first", "ok", "lost", "cut"};
-    const handle *tracker;
     const siftcu_tracked_frame *frame;
     const siftcu_kept *kept;
-    if (!handle_convert(capsule, &tracker) || !CALL(siftcu_tracker_receive(tracker->object, &frame, &err)) ||
+    if (!CALL(siftcu_tracker_receive(tracker->object, &frame, &err)) ||
         !CALL(siftcu_tracker_keep(tracker->object, &kept, &err)))
         return NULL;
     PyObject *points = output_arrays(tracker, kept, FIELDS(point_fields));
     if (!points)
         return NULL;
     return Py_BuildValue(
-        "NsiNNN", points, statuses[frame->status], frame->frames_back, wrap_fit(&frame->motion),
-        wrap_fit(&frame->target),
+        "NsiNNN", points, statuses[frame->status], frame->frames_back,
+        wrap_fit(&frame->motion, SIFTCU_MODEL_HOMOGRAPHY), wrap_fit(&frame->target, SIFTCU_MODEL_HOMOGRAPHY),
         PyByteArray_FromStringAndSize((const char *)frame->target_corners, sizeof frame->target_corners));
+}
+
+static PyObject *receive(PyObject *Py_UNUSED(module), PyObject *arguments)
+{
+    const handle *tracker;
+    PyObject *in_flight;
+    if (!PyArg_ParseTuple(arguments, "O&O!", handle_convert, &tracker, &PyList_Type, &in_flight))
+        return NULL;
+    PyObject *oldest = PyList_GetSlice(in_flight, 0, 1);
+    PyObject *frame = oldest && PyList_SetSlice(in_flight, 0, 1, NULL) == 0 ? receive_frame(tracker) : NULL;
+    Py_XDECREF(oldest);
+    return frame;
+}
+
+static PyObject *track(PyObject *Py_UNUSED(module), PyObject *arguments)
+{
+    const handle *tracker;
+    const siftcu_image *image;
+    if (!PyArg_ParseTuple(arguments, "O&O&", handle_convert, &tracker, input_convert_image, &image) ||
+        !CALL(siftcu_tracker_submit(tracker->object, image, &err)))
+        return NULL;
+    return receive_frame(tracker);
 }
 
 static PyObject *restart(PyObject *Py_UNUSED(module), PyObject *capsule)
@@ -148,7 +177,8 @@ static PyMethodDef functions[] = {
     {"match", match, METH_VARARGS, NULL},
     {"submit", submit, METH_VARARGS, NULL},
     {"set_target", set_target, METH_VARARGS, NULL},
-    {"receive", receive, METH_O, NULL},
+    {"receive", receive, METH_VARARGS, NULL},
+    {"track", track, METH_VARARGS, NULL},
     {"restart", restart, METH_O, NULL},
     {0},
 };

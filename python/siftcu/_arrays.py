@@ -80,6 +80,8 @@ def lend(array: Any, stream: int | None) -> object:
             return array.__dlpack__(stream=LEGACY_STREAM if stream is None else DLPACK_UNORDERED)
         array = np.from_dlpack(array)
     host = np.asarray(array)
+    if host.dtype.kind in "OSU":
+        raise TypeError(f"an array of numbers is needed, not {type(array).__name__}")
     if host.dtype.kind == "f":
         return host.astype(np.float32, copy=False)
     return host if host.dtype.isnative else host.astype(host.dtype.newbyteorder("="))

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections import deque
-from threading import Lock, RLock
+from threading import Lock
 from typing import Any, Generic, Literal, TypedDict, Unpack, overload
 
 import numpy as np
@@ -49,6 +48,7 @@ class MatcherOptions(TypedDict, total=False):
 class FitOptions(TypedDict, total=False):
     model: Literal["homography", "fundamental"]
     threshold: float
+    simplest: bool
 
 
 class Context:
@@ -69,7 +69,7 @@ def handle_of(context: Context | None) -> _binding.Handle:
 
 
 class Extractor(Generic[Array]):
-    """Finds and describes SIFT features. Keep one for many images: it allocates only when their size changes."""
+    """Finds and describes SIFT features. Keep one for many images, since a first call allocates."""
 
     @overload
     def __init__(
@@ -155,9 +155,9 @@ class Tracker(Generic[Array]):
     ) -> None: ...
     def __init__(self, context: Context | None = None, *, results: str = "host", **options: Any) -> None:
         self._handle = _binding.tracker(handle_of(context), results, **options)
-        self._images: deque[_binding.Image] = deque()  # kept alive until they are received
+        self._images: list[_binding.Image] = []  # kept alive until they are received
         self._wrap = wrapper_for(results)
-        self._lock = RLock()
+        self._lock = Lock()
 
     @property
     def in_flight(self) -> int:
@@ -168,11 +168,11 @@ class Tracker(Generic[Array]):
         self, image: Input, mask: Input | None = None, *, stream: int | None = None, **options: Unpack[ImageOptions]
     ) -> TrackedFrame[Array]:
         """Submits the next frame and receives it."""
+        lent = lend_image(self._handle, image, mask, stream, options)
         with self._lock:
             if self._images:
                 raise ValueError("receive the frames in flight before calling track")
-            self.submit(image, mask, stream=stream, **options)
-            return self.receive()
+            return self._make_frame(_binding.track(self._handle, lent))
 
     def submit(
         self, image: Input, mask: Input | None = None, *, stream: int | None = None, **options: Unpack[ImageOptions]
@@ -180,17 +180,15 @@ class Tracker(Generic[Array]):
         """Starts on the next frame, whose pixels must stay as they are until it is received."""
         lent = lend_image(self._handle, image, mask, stream, options)
         with self._lock:
-            _binding.submit(self._handle, lent)
-            self._images.append(lent)
+            _binding.submit(self._handle, self._images, lent)
 
     def receive(self) -> TrackedFrame[Array]:
         """Waits for the oldest frame in flight."""
         with self._lock:
-            try:
-                arrays, status, frames_back, motion, target, corners = _binding.receive(self._handle)
-            finally:
-                if self._images:
-                    self._images.popleft()
+            return self._make_frame(_binding.receive(self._handle, self._images))
+
+    def _make_frame(self, raw: _binding.RawFrame) -> TrackedFrame[Array]:
+        arrays, status, frames_back, motion, target, corners = raw
         track, keypoints, age, previous_index, previous, background = map(self._wrap, arrays[:-1])
         return TrackedFrame(
             *(track, keypoints, age, previous_index, previous, background),
@@ -219,8 +217,8 @@ def fit(
 ) -> tuple[Fit | None, NDArray[np.bool_]]:
     """Fits a model to two sets of N x 2 positions by seeded RANSAC. Gives it, or None, and which pairs are inliers."""
     first, second = np.asarray(first), np.asarray(second)
-    if first.shape != second.shape or first.shape[1:] != (2,):
+    if first.shape != second.shape or (first.size and first.shape[1:] not in [(2,), (1, 2)]):
         raise ValueError(f"both sets of positions must have one shape (N, 2), not {first.shape} and {second.shape}")
-    pairs = np.ascontiguousarray(np.hstack([first, second]), np.float32)
+    pairs = np.ascontiguousarray(np.hstack([first.reshape(-1, 2), second.reshape(-1, 2)]), np.float32)
     inliers = np.zeros(len(pairs), np.bool_)
     return make_fit(_binding.fit(handle_of(context), pairs, inliers, **options)), inliers

@@ -7,6 +7,7 @@ from typing import Any, Generic, Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from . import _binding
 from ._arrays import Array, HostArray
 
 
@@ -60,9 +61,10 @@ class Fit:
     inliers: int
     error: float
     """Root mean square over the inliers, in pixels."""
+    model: Literal["homography", "fundamental"]
 
 
-def make_fit(raw: tuple[bytearray, int, int, float] | None) -> Fit | None:
+def make_fit(raw: "_binding.RawFit | None") -> Fit | None:
     return None if raw is None else Fit(np.ndarray((3, 3), np.float64, raw[0]), *raw[1:])
 
 

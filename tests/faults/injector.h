@@ -4,6 +4,7 @@
 #define SIFTCU_TESTS_INJECTOR_H
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 /* Each program that links the injector defines this. Any thread may call it. */
@@ -13,6 +14,9 @@ bool allocation_fails(const char *function);
 void ledger_open(uintptr_t handle);
 void ledger_close(uintptr_t handle);
 int ledger_count(void);
+
+/* All that has been asked of the allocators of large buffers, posix_memalign and cudaMalloc. */
+extern _Atomic size_t buffer_bytes;
 
 /* Begins a wrapper, whose type the compiler checks against the real function's. */
 #define WRAPPER(type, name, ...)                                                                                       \

@@ -7,6 +7,7 @@
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static void *tree;
 static _Atomic int count;
+_Atomic size_t buffer_bytes;
 
 static int compare(const void *a, const void *b)
 {

@@ -239,11 +239,31 @@ START_TEST(cycles_of_create_and_destroy_leave_nothing)
 }
 END_TEST
 
+static size_t bytes_to_match(int count)
+{
+    siftcu_features set = SIFTCU_FEATURES_DEFAULTS;
+    set.descriptors = noise_picture(SIFTCU_DESCRIPTOR_BYTES, count, 0, 90, 1).pixels;
+    set.count = count;
+    test_context();
+    const size_t before = buffer_bytes;
+    ck_assert_int_eq(match_once(set, set)[count - 1].index, count - 1);
+    return buffer_bytes - before;
+}
+
+START_TEST(a_matchers_memory_grows_with_its_sets_not_with_their_product)
+{
+    const size_t small = bytes_to_match(5000), large = bytes_to_match(50000);
+    require(small < large && large <= 12 * small, "%zu bytes, and %zu for ten times as many", small, large);
+}
+END_TEST
+
 int main(void)
 {
     begin_suite("faults");
     add_test(ON_BOTH, a_failed_call_can_be_made_again, COUNT_OF(uses));
     add_test(ON_BOTH, all_can_be_destroyed_after_a_failed_call, COUNT_OF(uses));
     add_test(ON_BOTH, cycles_of_create_and_destroy_leave_nothing, 1);
+    begin_suite("huge-sets");
+    add_test(ON_BOTH, a_matchers_memory_grows_with_its_sets_not_with_their_product, 1);
     return run_suites();
 }

@@ -18,8 +18,14 @@
         return name(handle);                                                                                           \
     }
 
+static size_t tallied(size_t bytes)
+{
+    buffer_bytes += bytes;
+    return bytes;
+}
+
 // clang-format off
-CREATES(cudaMalloc, (void **out, size_t bytes), (out, bytes))
+CREATES(cudaMalloc, (void **out, size_t bytes), (out, tallied(bytes)))
 CREATES(cudaMallocAsync, (void **out, size_t bytes, cudaStream_t stream), (out, bytes, stream))
 CREATES(cudaHostAlloc, (void **out, size_t bytes, unsigned flags), (out, bytes, flags))
 CREATES(cudaStreamCreateWithFlags, (cudaStream_t *out, unsigned flags), (out, flags))

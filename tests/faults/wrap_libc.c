@@ -29,6 +29,7 @@ static void *closed(void *handle)
 
 static int align(void **out, size_t alignment, size_t bytes)
 {
+    buffer_bytes += bytes;
     const int result = posix_memalign(out, alignment, bytes);
     opened(result ? NULL : *out);
     return result;

@@ -62,7 +62,7 @@ START_TEST(bad_images_are_refused_and_the_extractor_still_works)
     REFUSE(deep, pixels = (const char *)good.pixels + 1, ARGUMENT, "aligned");
     REFUSE(good, format = 7, ARGUMENT, "format");
     REFUSE(good, memory = 2, ARGUMENT, "memory");
-    REFUSE(good, black = 1.0f, ARGUMENT, "white");
+    REFUSE(good, black = 255.0f, ARGUMENT, "white");
     REFUSE(good, white = NAN, ARGUMENT, "white");
 #undef REFUSE
     require_failure(siftcu_extractor_submit(extractor, NULL, &err), SIFTCU_ERROR_ARGUMENT, "no pixels");

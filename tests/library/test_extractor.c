@@ -16,6 +16,16 @@ START_TEST(every_run_gives_the_same_bytes)
 }
 END_TEST
 
+START_TEST(every_run_with_a_large_budget_gives_the_same_bytes)
+{
+    const picture source = dot_picture(640, 480, 4);
+    siftcu_extractor *extractor = new_extractor(test_context(), extraction(17000, true));
+    const siftcu_features first = extract_picture(extractor, source);
+    for (int run = 1; run < 5; run++)
+        require_same_features(extract_picture(extractor, source), first, "a later run");
+}
+END_TEST
+
 START_TEST(nothing_carries_over_between_pictures)
 {
     const picture a = texture_picture(200, 150, 2);
@@ -210,6 +220,7 @@ void add_extractor_suite(void)
 {
     begin_suite("extractor");
     add_test(ON_BOTH, every_run_gives_the_same_bytes, 2);
+    add_test(ON_BOTH, every_run_with_a_large_budget_gives_the_same_bytes, 1);
     add_test(ON_BOTH, nothing_carries_over_between_pictures, 1);
     add_test(ON_BOTH, results_can_stay_on_the_device_and_be_matched_there, 1);
     add_test(ON_BOTH, stages_are_timed_only_on_request, 1);

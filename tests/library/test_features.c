@@ -59,7 +59,9 @@ START_TEST(a_half_turn_shows_no_bias)
     }
     siftcu_features turned_back = turned;
     turned_back.keypoints = back;
-    require_close_features(turned_back, extract_once(extraction(0, _i), source), "a half turn");
+    const siftcu_features upright = extract_once(extraction(0, _i), source);
+    require_close_features(turned_back, upright, "a half turn");
+    ck_assert_float_lt(compare_features(upright, turned_back).offset, 0.05f);
 }
 END_TEST
 

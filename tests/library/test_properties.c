@@ -2,6 +2,7 @@
 #include "tests/library/calls.h"
 #include "tests/library/suites.h"
 #include "tests/support/random.h"
+#include "tests/support/retouch.h"
 
 #include <stdlib.h>
 
@@ -125,6 +126,18 @@ START_TEST(any_size_and_stride_equals_its_packed_copy)
 }
 END_TEST
 
+START_TEST(rows_padded_as_a_decoder_pads_them_equal_packed_ones)
+{
+    const picture source = texture_picture(641, 479, 1);
+    siftcu_image padded = picture_image(paste_picture(noise_picture(704, 479, 0, UINT8_MAX, 1), source, 0, 0));
+    padded.stride = padded.width;
+    padded.width = source.width;
+    siftcu_extractor *extractor = new_extractor(test_context(), extraction(0, false));
+    const siftcu_features wanted = extract_picture(extractor, source);
+    require_same_features(extract_image(extractor, padded), wanted, "padded");
+}
+END_TEST
+
 void add_properties_suite(void)
 {
     const char *setting = getenv("SIFTCU_TEST_ROUNDS");
@@ -134,4 +147,5 @@ void add_properties_suite(void)
     add_test(ON_BOTH, features_survive_any_turn_and_zoom, seeds);
     add_test(ON_BOTH, features_survive_any_brightness_and_contrast, seeds);
     add_test(ON_BOTH, any_size_and_stride_equals_its_packed_copy, seeds);
+    add_test(ON_BOTH, rows_padded_as_a_decoder_pads_them_equal_packed_ones, 1);
 }

@@ -54,10 +54,10 @@ START_TEST(an_overlay_does_not_hide_a_cut)
 }
 END_TEST
 
-/* Black, white, and a dark sensor's noise. */
+/* Black, black and white by turns, and a dark sensor's noise. */
 static picture blank_frame(int kind, int frame)
 {
-    return kind == 2 ? roughen_picture(blank_scene(16), 3, frame) : blank_scene(kind ? 255 : 0);
+    return kind == 2 ? roughen_picture(blank_scene(16), 3, frame) : blank_scene(kind && frame % 2 == 0 ? 255 : 0);
 }
 
 START_TEST(tracks_sleep_through_blank_frames)
@@ -153,7 +153,7 @@ static picture pattern(int kind, int width, int height)
     const picture wall = flat_picture(width, height, 0);
     for (int i = 0; i < width * height; i++)
         wall.pixels[i] = tile.pixels[i / width % TILE * TILE + i % width % TILE];
-    return kind == 2 ? paste_picture(wall, texture_picture(70, 70, 4), 150, 60) : wall;
+    return kind == 2 ? paste_picture(wall, texture_picture(50, 50, 4), 150, 60) : wall;
 }
 
 START_TEST(a_repeating_pattern_is_followed)
@@ -170,6 +170,52 @@ START_TEST(a_repeating_pattern_is_followed)
         const position corner = apply_homography(frame.motion.matrix, (position){WIDTH, 0});
         require(distance_between(corner, (position){(float)(WIDTH - step), -1}) < 1.0f && frame.matched > BUDGET / 2,
                 "frame %d: the corner went to (%g, %g), and %d tracks went on", f, corner.x, corner.y, frame.matched);
+    }
+}
+END_TEST
+
+START_TEST(a_patterned_banner_does_not_hide_a_cut)
+{
+    const picture banner = dot_picture(WIDTH, 60, 7);
+    clip *video = new_clip(BUDGET);
+    for (int f = 0; f < 4; f++)
+        show_expecting(video,
+                       roughen_picture(paste_picture(scene(1 + f / 3, slow_pan(f)), banner, 0, HEIGHT - 60), 2, f),
+                       f == 0   ? SIFTCU_MOTION_FIRST
+                       : f == 3 ? SIFTCU_MOTION_CUT
+                                : SIFTCU_MOTION_OK);
+}
+END_TEST
+
+static siftcu_image scene_in_floats(int frame, float white)
+{
+    siftcu_image image = picture_image(scene(1, slow_pan(frame)));
+    float *samples = scratch_alloc((size_t)WIDTH * HEIGHT, sizeof *samples);
+    for (int i = 0; i < WIDTH * HEIGHT; i++)
+        samples[i] = (float)((const uint8_t *)image.pixels)[i] * white / UINT8_MAX;
+    image.pixels = samples;
+    image.format = SIFTCU_FORMAT_GREY_FLOAT;
+    return image;
+}
+
+START_TEST(no_frame_is_linked_to_a_refused_one)
+{
+    static const struct {
+        float white;
+        int status, frames_back;
+    } frames[] = {{22.0f, -1, 0},
+                  {0.001f, -1, 0},
+                  {1.0f, SIFTCU_MOTION_FIRST, 0},
+                  {22.0f, -1, 0},
+                  {1.0f, SIFTCU_MOTION_OK, 2},
+                  {0.001f, SIFTCU_MOTION_LOST, 1}};
+    siftcu_tracker *tracker = new_tracker(test_context(), extraction(BUDGET, true), 1);
+    for (int f = 0; f < COUNT_OF(frames); f++) {
+        submit_frame(tracker, scene_in_floats(f, frames[f].white));
+        const siftcu_tracked_frame *frame;
+        const bool refused = siftcu_tracker_receive(tracker, &frame, NULL) == SIFTCU_ERROR_ARGUMENT;
+        ck_assert_int_eq(refused ? -1 : (int)frame->status, frames[f].status);
+        ck_assert_int_eq(refused ? 0 : frame->frames_back, frames[f].frames_back);
     }
 }
 END_TEST
@@ -225,5 +271,7 @@ void add_scenes_suite(void)
     add_test(ON_BOTH, a_softer_scene_is_taken_up, 1);
     add_test(ON_BOTH, a_dark_scene_is_taken_up_once_it_is_no_flash, 1);
     add_test(ON_BOTH, a_repeating_pattern_is_followed, 3);
+    add_test(ON_BOTH, a_patterned_banner_does_not_hide_a_cut, 1);
+    add_test(ON_BOTH, no_frame_is_linked_to_a_refused_one, 1);
     add_test(ON_BOTH, texture_as_faint_as_noise_is_taken_up, 2);
 }

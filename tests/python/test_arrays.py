@@ -3,6 +3,7 @@
 import gc
 import os
 import pickle
+import signal
 import sys
 import threading
 import weakref
@@ -115,11 +116,50 @@ def test_a_forked_worker_reads_results(context, scene):
     )
 
 
-def test_floats_from_0_to_255_need_their_range(context, scene):
-    extract = siftcu.Extractor(context).extract
-    with pytest.raises(ValueError, match="black to white"):
-        extract(scene.astype(float))
-    assert same(extract(scene.astype(float), white=255), extract(scene))
+@pytest.mark.parametrize(
+    ("kind", "gain", "word"), [(float, 1, "bright"), (np.uint16, 4, "dark"), (float, 2**-14, "dark")]
+)
+def test_an_unusual_range_must_be_given(context, scene, kind, gain, word):
+    extract, pixels = siftcu.Extractor(context).extract, scene.astype(kind) * gain
+    with pytest.raises(ValueError, match=f"too {word}.*white"):
+        extract(pixels)
+    assert same(extract(pixels, white=255 * gain), extract(scene))
+
+
+@pytest.mark.parametrize("mistake", [None, "photo.png"])
+def test_what_is_no_array_is_named(mistake):
+    with pytest.raises(TypeError, match=type(mistake).__name__):
+        siftcu.Extractor().extract(mistake)
+
+
+def test_a_forked_child_can_use_and_drop_a_cpu_context(scene):
+    extractor = siftcu.Extractor(siftcu.Context("cpu", threads=3))
+    wanted = extractor.extract(scene)
+    if (child := os.fork()) == 0:
+        signal.alarm(60)
+        right = same(extractor.extract(scene), wanted)
+        del extractor
+        os._exit(int(not right))
+    assert os.waitpid(child, 0)[1] == 0
+
+
+def test_an_interrupt_leaves_a_tracker_in_step(context, scene):
+    tracker, black = siftcu.Tracker(context), np.zeros_like(scene)
+    earlier = signal.signal(signal.SIGALRM, signal.default_int_handler)
+    for delay in [0.001, 0.003, 0.007]:
+        with pytest.raises(KeyboardInterrupt):
+            signal.setitimer(signal.ITIMER_REAL, delay)
+            while True:
+                tracker.track(scene)
+    signal.signal(signal.SIGALRM, earlier)
+    tracker.track(scene)
+    assert [tracker.track(frame).status for frame in [black, scene, black]] == ["lost", "ok", "lost"]
+
+
+def test_a_flat_scene_gets_the_simplest_model_from_opencvs_shape_of_points(context):
+    first = np.random.default_rng(1).uniform(0, 500, (200, 1, 2))
+    assert siftcu.fit(first, first + 3, context, model="fundamental", simplest=True)[0].model == "homography"
+    assert siftcu.fit([], [], context)[0] is None
 
 
 def test_device_results_go_out_through_dlpack(scene):
@@ -211,7 +251,7 @@ GREY = np.zeros((20, 30), np.uint8)
         (lambda: siftcu.Extractor(max_features=-1), ValueError, "max_features"),
         (lambda: siftcu.Tracker(results="gpu"), ValueError, "results"),
         (lambda: siftcu.Matcher(ratio=2), ValueError, "ratio"),
-        (lambda: siftcu.Extractor().extract(None), ValueError, "rows and columns"),
+        (lambda: siftcu.Extractor().extract(np.zeros(5, np.uint8)), ValueError, "rows and columns"),
         (lambda: siftcu.Extractor().extract(GREY[:0]), ValueError, "."),
         (lambda: siftcu.Extractor().extract(GREY.astype(int)), TypeError, "uint8"),
         (lambda: siftcu.Extractor().extract(np.stack([GREY] * 3)), ValueError, "channels"),

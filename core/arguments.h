@@ -1,0 +1,14 @@
+/* Taking in the caller's structs, and the checks that several objects share. */
+#ifndef SIFTCU_CORE_ARGUMENTS_H
+#define SIFTCU_CORE_ARGUMENTS_H
+
+#include "core/error.h"
+
+/* Copies a caller's struct over one of ours that holds the defaults, which stand for any fields that the caller's
+ * version lacks, and for all of them if `theirs` is NULL. Both begin with their size. */
+siftcu_status siftcu_adopt(void *ours, const void *theirs, const char *type, siftcu_error *err);
+
+siftcu_status siftcu_check_memory(siftcu_memory memory, siftcu_error *err);
+siftcu_status siftcu_check_ratio(float ratio, siftcu_error *err);
+
+#endif
