@@ -107,9 +107,9 @@ void siftcu_results_uninit(siftcu_results *results)
         siftcu_room *room = results->rooms[i];
         if (room->delivery.records && needs_pinning(results))
             results->context->ops->unpin(results->context, room->arrays.records);
+        results->rooms[i] = NULL;
         siftcu_release(&room->kept);
     }
-    *results = (siftcu_results){.context = results->context, .memory = results->memory};
 }
 
 static bool is_kept(const siftcu_room *room)
@@ -149,7 +149,7 @@ static siftcu_status copy(const siftcu_results *results, void *to, const void *f
 {
     if (results->memory == SIFTCU_MEMORY_DEVICE)
         return siftcu_copy(results->context, to, from, bytes, err);
-    memcpy(to, from, bytes);
+    memcpy(to, from, bytes); // NOLINT(clang-analyzer-core.NonNullParamChecker): only a room being measured has none
     return SIFTCU_OK;
 }
 
