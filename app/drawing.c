@@ -1,34 +1,29 @@
 #include "app/drawing.h"
 
-#include "render/error.h"
+#include "video/colours.h"
 
 static render_coding coding_of(const video_frame *frame)
 {
-    static const struct {
-        float red, blue;
-    } weights[] = {
-        [VIDEO_MATRIX_BT601] = {0.299f, 0.114f},
-        [VIDEO_MATRIX_BT709] = {0.2126f, 0.0722f},
-        [VIDEO_MATRIX_BT2020] = {0.2627f, 0.0593f},
-    };
-    static const render_primaries primaries[] = {
-        [VIDEO_PRIMARIES_BT709] = RENDER_BT709,
-        [VIDEO_PRIMARIES_P3] = RENDER_P3,
-        [VIDEO_PRIMARIES_BT2020] = RENDER_BT2020,
-    };
     static const render_transfer transfers[] = {
         [VIDEO_TRANSFER_SDR] = RENDER_SDR,
         [VIDEO_TRANSFER_PQ] = RENDER_PQ,
         [VIDEO_TRANSFER_HLG] = RENDER_HLG,
     };
+    const render_conversion conversion = {
+        .to_bt709 = video_matrix_to_bt709(frame),
+        .transfer = transfers[frame->transfer],
+        .gamma = VIDEO_GAMMA,
+        .white_nits = VIDEO_WHITE_NITS,
+        .knee = VIDEO_KNEE,
+    };
+    const float *weights = video_luma_weights(frame->matrix);
     return (render_coding){
         .chroma_shift_x = frame->chroma_shift_x,
         .chroma_shift_y = frame->chroma_shift_y,
-        .red_weight = weights[frame->matrix].red,
-        .blue_weight = weights[frame->matrix].blue,
+        .red_weight = weights[0],
+        .blue_weight = weights[2],
         .full_range = frame->full_range,
-        .primaries = primaries[frame->primaries],
-        .transfer = transfers[frame->transfer],
+        .conversion = conversion,
         .pixel_aspect = frame->pixel_aspect,
     };
 }
@@ -55,9 +50,7 @@ bool unseen_renderer_open(unseen_renderer *out, const siftcu_context *context, r
                           siftcu_error *err)
 {
     *out = (unseen_renderer){0};
-    if (!display_connect_offscreen())
-        return render_fail(err, "SDL can draw neither on a display nor offscreen");
-    out->win = window_open_hidden(err);
+    out->win = display_connect_offscreen(err) ? window_open_hidden(err) : NULL;
     out->painter = out->win ? renderer_create(siftcu_context_describe(context)->device, view, err) : NULL;
     if (out->painter)
         layout_resize(renderer_layout(out->painter), width, height, 1);

@@ -80,8 +80,9 @@ static int play_unseen(const options *opts)
 static int play_for_screenshot(const options *opts, display_kind display)
 {
     output screenshot;
-    if (display == DISPLAY_NONE && !display_connect_offscreen()) {
-        report_error("cannot write %s: SDL can draw neither on a display nor offscreen", opts->output);
+    siftcu_error err;
+    if (display == DISPLAY_NONE && !display_connect_offscreen(&err)) {
+        report_error("cannot write %s: %s", opts->output, err.message);
         return STATUS_FAILED;
     }
     if (!output_open(&screenshot, opts, opts->output))

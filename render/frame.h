@@ -13,16 +13,22 @@ typedef struct render_plane {
     ptrdiff_t stride; /* bytes from a row to the next, at least the width */
 } render_plane;
 
-typedef enum render_primaries { RENDER_BT709, RENDER_P3, RENDER_BT2020 } render_primaries;
 typedef enum render_transfer { RENDER_SDR, RENDER_PQ, RENDER_HLG } render_transfer;
+
+/* For HDR and wide gamuts: how colours are brought to sRGB. */
+typedef struct render_conversion {
+    const float *to_bt709; /* 3x3 by rows, for linear light, in static memory; NULL to convert nothing */
+    render_transfer transfer;
+    float gamma;
+    float white_nits, knee; /* light above this share of white is compressed */
+} render_conversion;
 
 /* How samples become colours on the screen. */
 typedef struct render_coding {
     int chroma_shift_x, chroma_shift_y;
     float red_weight, blue_weight; /* in luma: Kr and Kb */
     bool full_range;
-    render_primaries primaries;
-    render_transfer transfer;
+    render_conversion conversion;
     double pixel_aspect; /* a pixel's width over its height */
 } render_coding;
 

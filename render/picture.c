@@ -47,15 +47,13 @@ static void set_colours(program drawer, const render_coding *coding)
     glUniformMatrix4x3fv(program_uniform(drawer, "to_rgb"), 1, GL_TRUE, (const float *)rows);
 }
 
-static void set_conversion(program drawer, const render_coding *coding)
+static void set_conversion(program drawer, const render_conversion *conversion)
 {
-    static const float to_bt709[][9] = {
-        [RENDER_BT709] = {1, 0, 0, 0, 1, 0, 0, 0, 1},
-        [RENDER_P3] = {1.2249f, -0.2249f, 0, -0.0421f, 1.0421f, 0, -0.0196f, -0.0786f, 1.0982f},
-        [RENDER_BT2020] = {1.6605f, -0.5876f, -0.0729f, -0.1246f, 1.1329f, -0.0083f, -0.0181f, -0.1006f, 1.1187f},
-    };
-    glUniformMatrix3fv(program_uniform(drawer, "to_bt709"), 1, GL_TRUE, to_bt709[coding->primaries]);
-    glUniform1i(program_uniform(drawer, "transfer"), coding->transfer);
+    glUniformMatrix3fv(program_uniform(drawer, "to_bt709"), 1, GL_TRUE, conversion->to_bt709);
+    glUniform1i(program_uniform(drawer, "transfer"), conversion->transfer);
+    glUniform1f(program_uniform(drawer, "gamma"), conversion->gamma);
+    glUniform1f(program_uniform(drawer, "white_nits"), conversion->white_nits);
+    glUniform1f(program_uniform(drawer, "knee"), conversion->knee);
 }
 
 static void set_planes(program drawer, const frame_store *store)
@@ -83,7 +81,7 @@ void picture_cover(program drawer, const frame_store *store)
 static bool draw_colours(picture *video, const frame_store *store, const placement *place, siftcu_error *err)
 {
     const render_coding *coding = &store->frame.coding;
-    const bool converts = coding->transfer != RENDER_SDR || coding->primaries != RENDER_BT709;
+    const bool converts = coding->conversion.to_bt709;
     const int filter = filter_for(place);
     char definitions[64];
     snprintf(definitions, sizeof definitions, "#define TAPS %d\n#define CONVERTS %d\n", (1 << filter) / 2, converts);
@@ -92,7 +90,8 @@ static bool draw_colours(picture *video, const frame_store *store, const placeme
         return false;
     set_planes(*drawer, store);
     set_colours(*drawer, coding);
-    set_conversion(*drawer, coding);
+    if (converts)
+        set_conversion(*drawer, &coding->conversion);
     glDisable(GL_BLEND);
     picture_cover(*drawer, store);
     glEnable(GL_BLEND);

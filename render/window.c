@@ -35,9 +35,11 @@ display_kind display_connect(void)
     return is_offscreen() ? DISPLAY_OFFSCREEN : DISPLAY_VISIBLE;
 }
 
-bool display_connect_offscreen(void)
+bool display_connect_offscreen(siftcu_error *err)
 {
-    return connect_to("offscreen,x11", SDL_HINT_OVERRIDE); /* some builds of SDL lack the first */
+    /* Some builds of SDL lack the first. */
+    return connect_to("offscreen,x11", SDL_HINT_OVERRIDE) ||
+           render_fail(err, "SDL can draw neither on a display nor offscreen");
 }
 
 void display_disconnect(void)

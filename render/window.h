@@ -15,7 +15,7 @@ typedef struct window window;
 /* One of these comes before any window. The first goes offscreen only if SDL_VIDEODRIVER says so. The second leaves the
  * display alone, which may lack OpenGL or go away. Disconnect afterwards, whatever they returned. */
 display_kind display_connect(void);
-bool display_connect_offscreen(void);
+bool display_connect_offscreen(siftcu_error *err);
 void display_disconnect(void);
 
 /* Takes the size of the picture to show, and keeps its shape but suits the screen. */

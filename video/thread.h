@@ -16,7 +16,7 @@ static inline bool video_thread_start(video_thread *thread, void *(*run)(void *)
 {
     const int result = pthread_create(&thread->id, NULL, run, argument);
     thread->running = result == 0;
-    return thread->running || VIDEO_FAIL(err, "cannot start a thread to decode: %s", strerror(result));
+    return thread->running || VIDEO_FAIL(err, "cannot start a thread: %s", strerror(result));
 }
 
 /* Accepts a thread that never started. */

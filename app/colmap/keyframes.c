@@ -1,11 +1,11 @@
 /* Of the frames at a good baseline from the last keyframe, the sharpest becomes the next. */
 #include "app/colmap/baseline.h"
-#include "app/colmap/jpeg.h"
 #include "app/colmap/sources.h"
 #include "app/colmap/still.h"
 #include "app/colmap/workspace.h"
 #include "app/progress.h"
 #include "app/report.h"
+#include "video/jpeg_writer.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -17,7 +17,7 @@
 typedef struct chooser {
     view_list *list;
     const char *folder;
-    jpeg_writer writer;
+    video_jpeg_writer writer;
     bool in_shot;
     double skipped; /* what the baseline is taken to be at the last keyframe: more than 0 where a shot begins */
     baseline since_keyframe, since_best;
@@ -44,7 +44,7 @@ static bool keep_best(chooser *choice)
         .image = frame->image,
         .upscale = choice->list->opts->extraction.upscale,
     };
-    return jpeg_writer_add(&choice->writer, frame, choice->folder, name) &&
+    return video_jpeg_writer_add(&choice->writer, frame, choice->folder, name) &&
            view_list_add(choice->list, choice->best->context, &source);
 }
 
@@ -116,5 +116,8 @@ bool views_from_video(view_list *list, pipeline *pipe, const char *folder)
     view_list_finish(list);
     still_free(choice.best);
     still_free(choice.spare);
-    return jpeg_writer_finish(&choice.writer) && sound;
+    const bool written = video_jpeg_writer_finish(&choice.writer);
+    if (!written && !report_has_errors()) /* a full disk fails other writes too */
+        report_error("cannot write a keyframe: %s", choice.writer.err.message);
+    return written && sound;
 }

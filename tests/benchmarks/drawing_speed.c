@@ -131,7 +131,7 @@ int main(int argc, char **argv)
         return 2;
     }
     rig r = {.err = {"cannot start"}};
-    window *win = display_connect_offscreen() ? window_open_hidden(&r.err) : NULL;
+    window *win = display_connect_offscreen(&r.err) ? window_open_hidden(&r.err) : NULL;
     if (win && siftcu_context_create(&r.context, NULL, &r.err) == SIFTCU_OK)
         r.painter = renderer_create(siftcu_context_describe(r.context)->device, VIEW_TRAILS, &r.err);
     const bool timed =

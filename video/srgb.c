@@ -1,11 +1,9 @@
-#include "app/colmap/colours.h"
+#include "video/srgb.h"
+
+#include "video/colours.h"
 
 #include <libavutil/common.h>
 #include <libavutil/frame.h>
-
-#define WHITE_NITS 203.0f
-#define GAMMA 2.2f
-#define KNEE 0.5f
 
 enum { STEPS = 1024 };
 
@@ -19,24 +17,15 @@ typedef struct curve {
 
 typedef struct tone_map {
     video_transfer transfer;
-    const colour *to_bt709; /* three rows */
+    colour to_bt709[3], hlg_luma;
     curve to_light;
     curve hlg_gain, to_signal; /* by the square root of the light, which gives the darks more steps */
 } tone_map;
 
-static const colour luma_weights[] = {
-    [VIDEO_MATRIX_BT601] = {0.299f, 0.587f, 0.114f},
-    [VIDEO_MATRIX_BT709] = {0.2126f, 0.7152f, 0.0722f},
-    [VIDEO_MATRIX_BT2020] = {0.2627f, 0.678f, 0.0593f},
-};
-
-static const colour to_bt709[][3] = {
-    [VIDEO_PRIMARIES_BT709] = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}},
-    [VIDEO_PRIMARIES_P3] = {{1.2249f, -0.2249f, 0}, {-0.0421f, 1.0421f, 0}, {-0.0196f, -0.0786f, 1.0982f}},
-    [VIDEO_PRIMARIES_BT2020] = {{1.6605f, -0.5876f, -0.0729f},
-                                {-0.1246f, 1.1329f, -0.0083f},
-                                {-0.0181f, -0.1006f, 1.1187f}},
-};
+static colour colour_at(const float *values)
+{
+    return (colour){values[0], values[1], values[2]};
+}
 
 static float dot(colour a, colour b)
 {
@@ -48,22 +37,25 @@ static float light_of(video_transfer transfer, float signal)
 {
     if (transfer == VIDEO_TRANSFER_PQ) {
         const float root = powf(signal, 1 / 78.84375f);
-        return 10000 / WHITE_NITS * powf(fmaxf(root - 0.8359375f, 0) / (18.8515625f - 18.6875f * root), 6.277395f);
+        return 10000 / VIDEO_WHITE_NITS *
+               powf(fmaxf(root - 0.8359375f, 0) / (18.8515625f - 18.6875f * root), 6.277395f);
     }
     if (transfer == VIDEO_TRANSFER_HLG)
         return signal < 0.5f ? signal * signal / 3 : (expf((signal - 0.55991073f) / 0.17883277f) + 0.28466892f) / 12;
-    return powf(signal, GAMMA);
+    return powf(signal, VIDEO_GAMMA);
 }
 
-static void prepare(tone_map *map, const video_frame *frame)
+static void prepare(tone_map *map, video_transfer transfer, const float *to_bt709)
 {
-    map->transfer = frame->transfer;
-    map->to_bt709 = to_bt709[frame->primaries];
+    map->transfer = transfer;
+    for (ptrdiff_t row = 0; row < 3; row++)
+        map->to_bt709[row] = colour_at(to_bt709 + 3 * row);
+    map->hlg_luma = colour_at(video_luma_weights(VIDEO_MATRIX_BT2020));
     for (int i = 0; i <= STEPS; i++) {
         const float at = (float)i / STEPS;
-        map->to_light.values[i] = light_of(frame->transfer, at);
-        map->hlg_gain.values[i] = 1000 / WHITE_NITS * powf(at * at, 0.2f);
-        map->to_signal.values[i] = 255 * powf(at * at, 1 / GAMMA);
+        map->to_light.values[i] = light_of(transfer, at);
+        map->hlg_gain.values[i] = 1000 / VIDEO_WHITE_NITS * powf(at * at, 0.2f);
+        map->to_signal.values[i] = 255 * powf(at * at, 1 / VIDEO_GAMMA);
     }
 }
 
@@ -81,8 +73,8 @@ static float look_up_light(const curve *table, float light)
  * steps of 8-bit chroma into a cast. */
 static float signal_of(const tone_map *map, float light)
 {
-    if (map->transfer != VIDEO_TRANSFER_SDR && light > KNEE)
-        light = KNEE + (1 - KNEE) * (light - KNEE) / (1 + light - 2 * KNEE);
+    if (map->transfer != VIDEO_TRANSFER_SDR && light > VIDEO_KNEE)
+        light = VIDEO_KNEE + (1 - VIDEO_KNEE) * (light - VIDEO_KNEE) / (1 + light - 2 * VIDEO_KNEE);
     return look_up_light(&map->to_signal, light);
 }
 
@@ -93,7 +85,7 @@ static colour map_tone(const tone_map *map, colour signal)
     const colour light = {dot(map->to_bt709[0], wide), dot(map->to_bt709[1], wide), dot(map->to_bt709[2], wide)};
     float gain = 1;
     if (map->transfer == VIDEO_TRANSFER_HLG)
-        gain = look_up_light(&map->hlg_gain, dot(luma_weights[VIDEO_MATRIX_BT2020], wide));
+        gain = look_up_light(&map->hlg_gain, dot(map->hlg_luma, wide));
     return (colour){signal_of(map, gain * light.r), signal_of(map, gain * light.g), signal_of(map, gain * light.b)};
 }
 
@@ -102,10 +94,11 @@ static uint8_t to_byte(float level)
     return av_clip_uint8((int)(level + 0.5f));
 }
 
-/* Converts the pixels that share a chroma sample. `map` is NULL for colours that are already sRGB's. */
-static inline void convert_block(AVFrame *picture, const video_frame *frame, const tone_map *map, int x, ptrdiff_t y)
+/* Converts the pixels that share a chroma sample, from one set of luma weights to another. `map` is NULL for colours
+ * that are already sRGB's. */
+static inline void convert_block(AVFrame *picture, const video_frame *frame, colour from, colour to,
+                                 const tone_map *map, int x, ptrdiff_t y)
 {
-    const colour from = luma_weights[frame->matrix], to = luma_weights[VIDEO_MATRIX_BT601];
     const float black = frame->full_range ? 0 : 16, luma_gain = frame->full_range ? 1 : 255.0f / 219;
     const float chroma_gain = frame->full_range ? 2 : 2 * 255.0f / 224;
     uint8_t *u = picture->data[1] + y * picture->linesize[1] + x, *v = picture->data[2] + y * picture->linesize[2] + x;
@@ -128,12 +121,15 @@ static inline void convert_block(AVFrame *picture, const video_frame *frame, con
 }
 
 /* swscale maps no tones, and would go by way of RGB, and darken the picture by its rounding. */
-void colours_convert(AVFrame *picture, const video_frame *frame)
+void video_convert_to_srgb(AVFrame *picture, const video_frame *frame)
 {
+    const colour from = colour_at(video_luma_weights(frame->matrix));
+    const colour to = colour_at(video_luma_weights(VIDEO_MATRIX_BT601));
+    const float *to_bt709 = video_matrix_to_bt709(frame);
     tone_map map;
-    prepare(&map, frame);
-    const bool is_srgb = frame->transfer == VIDEO_TRANSFER_SDR && frame->primaries == VIDEO_PRIMARIES_BT709;
+    if (to_bt709)
+        prepare(&map, frame->transfer, to_bt709);
     for (int y = 0; 2 * y < picture->height; y++)
         for (int x = 0; 2 * x < picture->width; x++)
-            convert_block(picture, frame, is_srgb ? NULL : &map, x, y);
+            convert_block(picture, frame, from, to, to_bt709 ? &map : NULL, x, y);
 }

@@ -1,7 +1,6 @@
-#include "app/colmap/jpeg.h"
+#include "video/jpeg_writer.h"
 
-#include "app/colmap/colours.h"
-#include "app/report.h"
+#include "video/srgb.h"
 
 #include <libavcodec/avcodec.h>
 #include <libavutil/avstring.h>
@@ -66,8 +65,8 @@ static int save(const char *path, const AVPacket *packet)
 
 static void *run_task(void *argument)
 {
-    jpeg_task *task = argument;
-    colours_convert(task->picture, &task->frame);
+    video_jpeg_task *task = argument;
+    video_convert_to_srgb(task->picture, &task->frame);
     AVPacket *packet = av_packet_alloc();
     task->result = packet ? encode(packet, task->picture) : AVERROR(ENOMEM);
     if (task->result >= 0)
@@ -76,33 +75,33 @@ static void *run_task(void *argument)
     return NULL;
 }
 
-static void end_task(jpeg_writer *writer, jpeg_task *task)
+static void end_task(video_jpeg_writer *writer, video_jpeg_task *task)
 {
     video_thread_join(&task->thread);
-    if (task->result < 0 && !report_has_errors()) /* a full disk fails other writes too */
-        report_error("cannot write a keyframe: %s", av_err2str(task->result));
-    writer->failed |= task->result < 0;
+    if (task->result < 0 && !writer->failed)
+        writer->failed = !VIDEO_FAIL(&writer->err, "%s", av_err2str(task->result));
     av_frame_free(&task->picture);
     av_freep(&task->path);
     task->result = 0;
 }
 
-bool jpeg_writer_add(jpeg_writer *writer, const video_frame *frame, const char *folder, const char *name)
+bool video_jpeg_writer_add(video_jpeg_writer *writer, const video_frame *frame, const char *folder, const char *name)
 {
-    jpeg_task *task = &writer->tasks[writer->started++ % JPEG_THREADS];
+    video_jpeg_task *task = &writer->tasks[writer->started++ % VIDEO_JPEG_THREADS];
     end_task(writer, task);
+    if (writer->failed)
+        return false;
     task->picture = copy_picture(frame);
     task->frame = *frame;
     task->path = av_append_path_component(folder, name);
-    siftcu_error err = {"out of memory"};
-    if (!task->picture || !task->path || !video_thread_start(&task->thread, run_task, task, &err))
-        return report_error("%s", err.message);
+    writer->failed = !(task->picture && task->path ? video_thread_start(&task->thread, run_task, task, &writer->err)
+                                                   : VIDEO_FAIL(&writer->err, "out of memory"));
     return !writer->failed;
 }
 
-bool jpeg_writer_finish(jpeg_writer *writer)
+bool video_jpeg_writer_finish(video_jpeg_writer *writer)
 {
-    for (int i = 0; i < JPEG_THREADS; i++)
+    for (int i = 0; i < VIDEO_JPEG_THREADS; i++)
         end_task(writer, &writer->tasks[i]);
     return !writer->failed;
 }
