@@ -14,7 +14,7 @@ typedef struct siftcu_room {
     atomic_int owners;
     siftcu_context *context;
     siftcu_delivery arrays;   /* as the caller sees them */
-    siftcu_delivery delivery; /* and the back end; NULL until a room on the host is pinned */
+    siftcu_delivery delivery; /* and as the back end does */
 } siftcu_room;
 
 static const size_t record_bytes[] = {
@@ -92,29 +92,36 @@ static bool needs_pinning(const siftcu_results *results)
     return results->memory == SIFTCU_MEMORY_HOST && results->context->ops->pin;
 }
 
-static siftcu_status open_to_back_end(const siftcu_results *results, siftcu_room *room, siftcu_error *err)
+static siftcu_status add_room(siftcu_results *results, siftcu_error *err)
 {
+    siftcu_room *room;
+    SIFTCU_TRY(create_room(&room, results, results->shape, err));
+    siftcu_context *context = results->context;
     void *memory = room->arrays.records;
-    if (needs_pinning(results))
-        SIFTCU_TRY(results->context->ops->pin(results->context, memory, measure(results->shape), &memory, err));
+    const siftcu_status status =
+        needs_pinning(results) ? context->ops->pin(context, memory, measure(results->shape), &memory, err) : SIFTCU_OK;
+    if (status != SIFTCU_OK) {
+        siftcu_release(&room->kept);
+        return status;
+    }
     room->delivery = carve(&(siftcu_arena){memory, 0}, results->shape);
+    results->rooms[results->room_count++] = room;
     return SIFTCU_OK;
 }
 
 void siftcu_results_uninit(siftcu_results *results)
 {
-    for (int i = 0; i < SIFTCU_ROOMS && results->rooms[i]; i++) {
-        siftcu_room *room = results->rooms[i];
-        if (room->delivery.records && needs_pinning(results))
+    while (results->room_count) {
+        siftcu_room *room = results->rooms[--results->room_count];
+        if (needs_pinning(results))
             results->context->ops->unpin(results->context, room->arrays.records);
-        results->rooms[i] = NULL;
         siftcu_release(&room->kept);
     }
 }
 
 static bool is_kept(const siftcu_room *room)
 {
-    return room && room->owners > 1;
+    return room->owners > 1;
 }
 
 siftcu_status siftcu_results_make_room(siftcu_results *results, siftcu_room_shape shape, siftcu_delivery *delivery,
@@ -123,16 +130,14 @@ siftcu_status siftcu_results_make_room(siftcu_results *results, siftcu_room_shap
     if (shape.capacity != results->shape.capacity)
         siftcu_results_uninit(results);
     results->shape = shape;
-    siftcu_room **room = results->rooms;
-    while (is_kept(*room))
-        room++;
-    if (!*room)
-        SIFTCU_TRY(create_room(room, results, shape, err));
-    if (!(*room)->delivery.records)
-        SIFTCU_TRY(open_to_back_end(results, *room, err));
-    results->current = *room;
-    results->arrays = (*room)->arrays;
-    *delivery = (*room)->delivery;
+    int index = 0;
+    while (index < results->room_count && is_kept(results->rooms[index]))
+        index++;
+    if (index == results->room_count)
+        SIFTCU_TRY(add_room(results, err));
+    results->current = results->rooms[index];
+    results->arrays = results->current->arrays;
+    *delivery = results->current->delivery;
     return SIFTCU_OK;
 }
 
@@ -140,7 +145,7 @@ siftcu_status siftcu_results_make_room(siftcu_results *results, siftcu_room_shap
 static bool can_share_room(const siftcu_results *results, siftcu_room_shape used)
 {
     int others_kept = 0;
-    for (int i = 0; i < SIFTCU_ROOMS; i++)
+    for (int i = 0; i < results->room_count; i++)
         others_kept += results->rooms[i] != results->current && is_kept(results->rooms[i]);
     return others_kept < SIFTCU_ROOMS - 1 && measure(results->shape) - measure(used) <= MOST_SPARE_BYTES;
 }
@@ -184,8 +189,5 @@ siftcu_status siftcu_results_keep(siftcu_results *results, int count, const sift
 
 size_t siftcu_results_device_bytes(const siftcu_results *results)
 {
-    size_t bytes = 0;
-    for (int i = 0; i < SIFTCU_ROOMS && results->rooms[i] && results->memory == SIFTCU_MEMORY_DEVICE; i++)
-        bytes += measure(results->shape);
-    return bytes;
+    return results->memory == SIFTCU_MEMORY_DEVICE ? results->room_count * measure(results->shape) : 0;
 }

@@ -20,6 +20,7 @@ typedef struct siftcu_results {
     siftcu_memory memory;
     siftcu_room_shape shape;
     struct siftcu_room *rooms[SIFTCU_ROOMS];
+    int room_count;
     struct siftcu_room *current;
     siftcu_delivery arrays; /* the current room's, as the caller sees them */
 } siftcu_results;
