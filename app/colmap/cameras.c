@@ -15,6 +15,11 @@
 #define LEAST_SIGNIFICANCE 3 /* of a departure from the plainest lens, in standard deviations */
 #define MAX_SHIFT 0.03       /* of the longer side; more is the work of a stabiliser or a rolling shutter */
 
+/* A principal point needs so many pairs, and no larger share unexplained. Things that move, and a wide lens's
+ * distortion, displace it by far more than its standard deviation. */
+#define LEAST_PAIRS_TO_SHIFT 10
+#define UNEXPLAINED_SHARE_TO_SHIFT 0.1
+
 /* A camera's samples form a chain on the shelf, from its owner's `last_sample` back. */
 typedef struct sample {
     off_t earlier;
@@ -107,14 +112,14 @@ static bool poll_pairs(view_list *list, const view *owner, const lens *optics, i
 }
 
 /* The mapper refines the focal length but never the principal point, so a wrong one bends the whole model. */
-static void adopt_lens(view_camera *camera, const lens *optics)
+static void adopt_lens(view_camera *camera, const lens *optics, bool may_shift)
 {
     const double *terms = optics->terms, *doubts = optics->doubts, side = view_longer_side(camera);
     if (!(hypot(terms[LENS_X], terms[LENS_Y]) < MAX_SHIFT))
         return;
     if (doubts[LENS_LOG_FOCAL] < MAX_FOCAL_DOUBT)
         camera->fitted_focal = side * exp(terms[LENS_LOG_FOCAL]);
-    if (hypot(terms[LENS_X] / doubts[LENS_X], terms[LENS_Y] / doubts[LENS_Y]) > LEAST_SIGNIFICANCE) {
+    if (may_shift && hypot(terms[LENS_X] / doubts[LENS_X], terms[LENS_Y] / doubts[LENS_Y]) > LEAST_SIGNIFICANCE) {
         camera->shift_x = side * terms[LENS_X] / camera->pixel_aspect;
         camera->shift_y = side * terms[LENS_Y];
     }
@@ -150,9 +155,11 @@ static bool settle(view_list *list, int number)
     if (!fit_lens(&optics, list, owner) || !poll_pairs(list, owner, &optics, &unexplained))
         return false;
     const bool one_lens = unexplained <= UNEXPLAINED_SHARE * owner->samples;
+    const bool may_shift =
+        owner->samples >= LEAST_PAIRS_TO_SHIFT && unexplained <= UNEXPLAINED_SHARE_TO_SHIFT * owner->samples;
     const view_camera described = owner->camera;
     if (one_lens)
-        adopt_lens(&owner->camera, &optics);
+        adopt_lens(&owner->camera, &optics, may_shift);
     if (owner->camera.focal == 0)
         part_views(list, number, described, !one_lens);
     return true;

@@ -195,6 +195,12 @@ def test_a_zoomed_picture_gets_its_own_camera(backend):
     assert query("SELECT camera_id FROM images ORDER BY image_id") == [(1,)] + [(2,)] * 8
 
 
+def test_a_picture_that_the_lens_fails_does_not_move_the_principal_point():
+    pictures = [render(x, focal=FOCAL * (1.05 if i == 0 else 1), pan=0.1 * (-1) ** i) for i, x in enumerate(walk(9))]
+    run("colmap", write_pictures(pictures), "-o", "out", "--backend", "cpu", "--quiet")
+    assert [params[1:3] for _, _, _, params, _ in cameras()] == [[WIDTH / 2, HEIGHT / 2]] * 2
+
+
 def test_keyframes_are_sharp_and_skip_a_pause(backend):
     places = [*np.linspace(-0.5, 0, 20), *[0] * 20, *np.linspace(0, 0.5, 20)]
     frames = [render(x) for x in places]
