@@ -42,11 +42,6 @@ def arguments_of(name):
     return [*COMMANDS[name].split(), *LIGHT]
 
 
-def snapshot():
-    """All that the working folder holds, hidden files too."""
-    return {str(path): path.is_file() and path.read_bytes() for path in Path().rglob("*")}
-
-
 def outputs():
     return [path for path in sorted(Path().rglob("*")) if path.is_file() and path.parts[0] != "in"]
 

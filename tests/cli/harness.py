@@ -124,3 +124,8 @@ def share_found(wanted, found, tolerance):
     assert len(wanted) > 30
     distances = np.linalg.norm(wanted[:, None, :2] - found[None, :, :2], axis=2)
     return np.mean(distances.min(axis=1) <= tolerance)
+
+
+def snapshot(folder=Path()):
+    """All that a folder holds, hidden files too."""
+    return {str(path.relative_to(folder)): path.is_file() and path.read_bytes() for path in folder.rglob("*")}

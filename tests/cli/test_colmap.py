@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from harness import PROGRAM, ffmpeg, refusal, run, texture, write_png, write_pnm
+from harness import PROGRAM, ffmpeg, refusal, run, snapshot, texture, write_png, write_pnm
 from scenes import write_frames
 
 WIDTH, HEIGHT, FOCAL = 320, 240, 300.0
@@ -97,10 +97,6 @@ def verified_pairs():
 def cameras():
     rows = query("SELECT model, width, height, params, prior_focal_length FROM cameras")
     return [(model, width, height, list(np.frombuffer(params)), known) for model, width, height, params, known in rows]
-
-
-def snapshot():
-    return {path: path.is_file() and path.read_bytes() for path in Path().rglob("*")}
 
 
 def read_centres(model):

@@ -21,11 +21,11 @@ from every_command import (
     earlier_run,
     has_open,
     outputs,
-    snapshot,
     started,
     wait_for,
     write_inputs,
 )
+from harness import snapshot
 
 SIGNALS = [signal.SIGINT, signal.SIGTERM, signal.SIGHUP]
 BENCH_SECONDS = 4

@@ -11,8 +11,8 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
-from every_command import LIGHT, arguments_of, check_whole, outputs, snapshot, started, wait_for, write_inputs
-from harness import build_stand_in, refusal, run
+from every_command import LIGHT, arguments_of, check_whole, outputs, started, wait_for, write_inputs
+from harness import build_stand_in, refusal, run, snapshot
 
 NAMES = {
     "quotes": 'it\'s "a" $(touch x) `y`; DROP TABLE images; -- \\',

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from harness import PROGRAM, read_csv, refusal, run, tracks
+from harness import PROGRAM, read_csv, refusal, run, snapshot, tracks
 from scenes import blank, pan, read_rows, write_frames
 
 EVERY_FILE = ["--tracks", "t.npy", "--motion", "m.csv", "--features", "features"]
@@ -27,10 +27,6 @@ def clip():
 def earlier_run(clip):
     run("track", clip, *EVERY_FILE)
     return snapshot()
-
-
-def snapshot():
-    return {str(path): path.is_file() and path.read_bytes() for path in Path().rglob("*")}
 
 
 def test_npy_and_features_hold_what_the_csv_does(backend):

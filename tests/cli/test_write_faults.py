@@ -11,8 +11,8 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from every_command import COSTLY, LIGHT, ROUNDS, WRITERS, arguments_of, earlier_run, outputs, snapshot, write_inputs
-from harness import PROGRAM, build_stand_in, key_text, refusal, run
+from every_command import COSTLY, LIGHT, ROUNDS, WRITERS, arguments_of, earlier_run, outputs, write_inputs
+from harness import PROGRAM, build_stand_in, key_text, refusal, run, snapshot
 
 PR_CAPBSET_DROP, CAP_DAC_OVERRIDE = 24, 1
 PRINTERS = [

@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from faulty import run_faulty
-from harness import texture, write_clip, write_png, write_pnm
+from harness import snapshot, texture, write_clip, write_png, write_pnm
 
 FAULTS = int(os.environ.get("SIFTCU_FAULTS", "12"))
 WIDTH, HEIGHT = 96, 64
@@ -47,10 +47,6 @@ def write_inputs():
         write_png(f"masks/{number}.png", mask)
 
 
-def read_files(folder):
-    return {str(path.relative_to(folder)): path.is_file() and path.read_bytes() for path in folder.rglob("*")}
-
-
 def gist(result, files):
     """Leaves out the measured times in bench's figures and in a screenshot."""
     printed = list(json.loads(result.stdout)) if result.stdout.startswith("{") else result.stdout
@@ -81,11 +77,11 @@ def test_a_failed_allocation_is_reported_and_spoils_nothing(name, backend, tmp_p
     def run_in_copy(allocation):
         folder, log = shutil.copytree(tmp_path, copies / allocation), copies / f"{allocation}.log"
         result = run_faulty(*command, folder=folder, ALLOCATION_LOG=str(log), FAILING_ALLOCATION=allocation)
-        return result, read_files(folder), log.read_text()
+        return result, snapshot(folder), log.read_text()
 
     sound, wanted, log = run_in_copy("0 0")
     assert sound.returncode == 0, sound.stderr
-    before = read_files(tmp_path)
+    before = snapshot(tmp_path)
 
     def judge(allocation):
         result, got, log = run_in_copy(allocation)
@@ -108,7 +104,7 @@ def test_an_input_is_spared_when_its_folder_cannot_be_listed(tmp_path):
     write_inputs()
     command, log = ("play", "frames", "--screenshot", "frames/2.png", "--backend", "cpu"), Path("allocations.log")
     assert "would overwrite an input" in run_faulty(*command, ALLOCATION_LOG=str(log)).stderr
-    before = read_files(tmp_path)
+    before = snapshot(tmp_path)
     for allocation in choose(log.read_text(), "cpu", None):
         assert run_faulty(*command, FAILING_ALLOCATION=allocation).returncode == 1
-        assert read_files(tmp_path) == before
+        assert snapshot(tmp_path) == before
