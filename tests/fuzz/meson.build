@@ -1,7 +1,4 @@
-# Each target, NAME.c, with the sources that it tests. For a long search, configure with CC=clang, and then:
-#
-#     ninja -C build tests/fuzz/fuzz-NAME tests/fuzz/libfuzzer-NAME
-#     mkdir corpus && build/tests/fuzz/fuzz-NAME corpus && build/tests/fuzz/libfuzzer-NAME corpus
+# Each target, NAME.c, with the sources that it tests.
 fuzz_targets = {
   'command_line': files(
     '../../app/command_line.c', '../../app/option_values.c', '../../app/printable.c', '../../app/spelling.c',

@@ -1,5 +1,5 @@
 /* A fuzz target is one file that defines these. It runs under driver.c in every test build, and under libFuzzer for a
- * long search; see meson.build. */
+ * long search; see docs/contributing.md. */
 #ifndef TESTS_FUZZ_TARGET_H
 #define TESTS_FUZZ_TARGET_H
 
