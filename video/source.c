@@ -2,6 +2,7 @@
 
 #include "video/clock.h"
 #include "video/ffmpeg_log.h"
+#include "video/levels.h"
 #include "video/packer.h"
 #include "video/queue.h"
 #include "video/range.h"
@@ -24,6 +25,7 @@ struct video_source {
     video_thread thread;
 
     /* The decode thread's own while it runs */
+    video_leveller leveller;
     video_packer packer;
     video_position wanted;
     bool must_seek, seeking;
@@ -122,7 +124,10 @@ static video_status queue_next_frame(video_source *source)
     wait_until_attached(source);
     if (source->request.cancelled)
         return VIDEO_END;
-    if (!video_pack(&source->packer, &picture, video_queue_spare(source->queue), &source->failure))
+    /* A mask's levels are labels, which need no white. */
+    if (!source->packer.alpha)
+        picture.stored = video_level_integers(&source->leveller, picture.stored, &source->failure);
+    if (!picture.stored || !video_pack(&source->packer, &picture, video_queue_spare(source->queue), &source->failure))
         return VIDEO_FAILED;
     video_queue_push(source->queue, choose_deadline(source, &picture));
     return VIDEO_FRAME;
@@ -225,6 +230,7 @@ void video_source_close(video_source *source)
         return;
     stop_thread(source);
     video_queue_destroy(source->queue);
+    video_leveller_free(&source->leveller);
     video_packer_free(&source->packer);
     if (source->reader)
         source->reader->close(source->reader);

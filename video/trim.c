@@ -1,7 +1,7 @@
 #include "video/trim.h"
 
 #include "video/error.h"
-#include "video/float_levels.h"
+#include "video/levels.h"
 
 #include <libavutil/intreadwrite.h>
 

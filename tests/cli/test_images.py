@@ -7,7 +7,19 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from harness import features, ffmpeg, key_text, png_chunk, refusal, run, share_found, texture, write_png, write_pnm
+from harness import (
+    features,
+    ffmpeg,
+    key_text,
+    png_chunk,
+    refusal,
+    run,
+    share_found,
+    texture,
+    tracks,
+    write_png,
+    write_pnm,
+)
 from test_video import ORIENTATIONS
 
 PICTURE = texture(120, 90)
@@ -122,6 +134,28 @@ def test_highlights_and_holes_do_not_darken_floats():
     values = PICTURE / 255
     values[0, :4] = [5000, np.inf, np.nan, -0.01]
     assert share_found(features(write_pnm("a.pgm", PICTURE)), features(write_pfm("a.pfm", values)), 0.05) > 0.9
+
+
+@pytest.mark.parametrize(("bits", "name"), [(8, "a.png"), (10, "a.tif"), (12, "a.pgm"), (14, "a.png"), (12, "a.mkv")])
+def test_fewer_bits_in_sixteen(bits, name):
+    pixels = np.round(PICTURE / 255 * (2**bits - 1)).astype(np.uint16)
+    pixels[0, 0] = 65535  # a dead pixel
+    image = ffmpeg("-i", write_png("in.png", pixels), *(["-c:v", "ffv1"] if name == "a.mkv" else []), name)
+    wanted = features(write_pnm("clean.pgm", PICTURE), "--upscale", "on")
+    assert share_found(wanted, features(image, "--upscale", "on"), 0.1) > 0.95
+
+
+def test_fewer_bits_in_sixteen_of_colour():
+    colour = np.dstack([PICTURE, PICTURE // 2, PICTURE // 3]).astype(np.uint16)
+    assert key_text(write_png("a.png", colour)) == key_text(write_png("clean.png", colour * 257))
+
+
+def test_dark_frames_of_sixteen_bits_stay_dark():
+    os.mkdir("frames")
+    noise = np.random.default_rng(0).normal(100, 30, PICTURE.shape).clip(0)
+    for number, pixels in enumerate([noise, PICTURE * 257.0, PICTURE]):
+        write_png(f"frames/{number}.png", pixels.astype(np.uint16))
+    assert set(tracks("frames")["frame"]) == {1}
 
 
 def test_exr_of_half_floats_up_to_255():
