@@ -1,7 +1,6 @@
 #include "app/match_picture.h"
 
 #include "app/drawing.h"
-#include "app/report.h"
 #include "render/error.h"
 #include "render/snapshot.h"
 
@@ -47,10 +46,10 @@ void match_picture_write(output *out, pictures *set, const pairing *found)
     siftcu_error *err = &work->err;
     const vec2 size = size_for(set);
     unseen_renderer unseen;
-    work->failed = !unseen_renderer_open(&unseen, work->context, VIEW_PAIR, (int)size.x, (int)size.y, err) ||
-                   !load_side(unseen.painter, set, found, 0, err) || !load_side(unseen.painter, set, found, 1, err) ||
-                   !snapshot_write_png(unseen.painter, &(hud){0}, out->file, err);
+    const bool written = unseen_renderer_open(&unseen, work->context, VIEW_PAIR, (int)size.x, (int)size.y, err) &&
+                         load_side(unseen.painter, set, found, 0, err) &&
+                         load_side(unseen.painter, set, found, 1, err) &&
+                         snapshot_write_png(unseen.painter, &(hud){0}, out->file, err);
+    work->failed = !written && !output_excuse_failure(out, err);
     unseen_renderer_close(&unseen);
-    if (work->failed)
-        report_error("cannot write %s: %s", out->name, err->message);
 }

@@ -205,6 +205,14 @@ bool output_deliver(output *out)
     return !out->error;
 }
 
+bool output_excuse_failure(output *out, const siftcu_error *err)
+{
+    if (errno != EPIPE || !ferror(out->file))
+        return report_error("cannot write %s: %s", out->name, err->message);
+    out->error = EPIPE;
+    return true;
+}
+
 int output_finish(output *out, int status)
 {
     if (out->file && fclose(out->file) != 0 && !out->error)

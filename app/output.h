@@ -34,6 +34,10 @@ bool output_rewind(output *out);
 /* Passes on what is buffered, if another program may be waiting to read it. */
 bool output_deliver(output *out);
 
+/* For those who write to `file` themselves, at once after a failure. Gives true, and says nothing, if the reader has
+ * left, which output_finish() tells. */
+bool output_excuse_failure(output *out, const siftcu_error *err);
+
 /* Ends the writing. Returns the run's exit status: `status`, a failure, or SIGPIPE's if the reader has gone. */
 int output_finish(output *out, int status);
 

@@ -4,7 +4,9 @@
 #include "video/limit.h"
 #include "video/local_file.h"
 
+#include <libavcodec/avcodec.h>
 #include <libavutil/avstring.h>
+#include <libavutil/intreadwrite.h>
 #include <libavutil/parseutils.h>
 #include <string.h>
 
@@ -33,6 +35,11 @@ static bool check_opening(int result, siftcu_error *err)
                       video_ran_out_of_memory(result) ? "out of memory" : NOT_VIDEO ", or too damaged to open");
 }
 
+static bool refuse_pipe(const char *kind, siftcu_error *err)
+{
+    return VIDEO_FAIL(err, "FFmpeg cannot read this %s through a pipe; give it as a file", kind);
+}
+
 static bool open_local(video_container *container, const char *path, siftcu_error *err)
 {
     AVFormatContext *format = container->format;
@@ -51,13 +58,16 @@ static bool open_local(video_container *container, const char *path, siftcu_erro
     if (result >= 0 && av_match_name(demuxer->name, PLAYLISTS))
         return VIDEO_FAIL(err, "a playlist, which would lead to other files or to the network; give what it names");
     /* Probing has left the file's first bytes in the buffer. */
-    container->image = video_image_header_read(format->pb->buf_ptr, format->pb->buf_end - format->pb->buf_ptr);
+    const uint8_t *head = format->pb->buf_ptr;
+    const size_t head_bytes = format->pb->buf_end - head;
+    container->beginning = head_bytes >= 8 ? AV_RB64(head) : 0;
+    container->image = video_image_header_read(head, head_bytes);
     if (!video_image_header_check(&container->image, err))
         return false;
     if (result >= 0)
         result = avformat_open_input(&container->format, name, demuxer, NULL);
-    if (result < 0 && demuxer && av_match_name("gif", demuxer->name) && !container->file->seekable)
-        return VIDEO_FAIL(err, "this FFmpeg cannot read a GIF through a pipe; give it as a file");
+    if (result < 0 && demuxer && av_match_name(demuxer->name, "apng,gif,wtv") && !container->file->seekable)
+        return refuse_pipe(demuxer->name, err);
     if (result < 0 && container->file->error)
         return VIDEO_FAIL(err, "%s", av_err2str(container->file->error));
     return check_opening(result, err);
@@ -71,6 +81,20 @@ static bool check_index_first(const video_container *container, siftcu_error *er
     return !video_container_is(container, "mp4") || format->pb->seekable || !first ||
            avio_seek(format->pb, first->pos, SEEK_SET) >= 0 ||
            VIDEO_FAIL(err, "this MP4 has its index at the end, so it cannot be read as a stream; give it as a file");
+}
+
+/* Without a parser or a size, FFmpeg cannot tell where an image ends. */
+static bool check_image_ends(const video_container *container, siftcu_error *err)
+{
+    if (!container->info.images || !container->file || container->file->seekable)
+        return true;
+    const enum AVCodecID codec = container->stream->codecpar->codec_id;
+    void *position = NULL;
+    for (const AVCodecParser *parser; (parser = av_parser_iterate(&position));)
+        for (size_t i = 0; i < FF_ARRAY_ELEMS(parser->codec_ids); i++)
+            if (parser->codec_ids[i] == (int)codec)
+                return true;
+    return refuse_pipe(avcodec_get_name(codec), err);
 }
 
 /* Probing decodes, so it needs the limit on pixels too. */
@@ -118,6 +142,16 @@ static int64_t rank(const AVStream *stream)
     return area + (stream->disposition & AV_DISPOSITION_DEFAULT ? VIDEO_DECODER_MAX_PIXELS : 0);
 }
 
+/* NULL if there is none. */
+static AVStream *find_best_video(const AVFormatContext *format)
+{
+    AVStream *best = NULL;
+    for (unsigned i = 0; i < format->nb_streams; i++)
+        if (is_video(format->streams[i]) && (!best || rank(format->streams[i]) > rank(best)))
+            best = format->streams[i];
+    return best;
+}
+
 static bool choose_stream(video_container *container, siftcu_error *err)
 {
     bool has_sound = false;
@@ -125,9 +159,8 @@ static bool choose_stream(video_container *container, siftcu_error *err)
         AVStream *stream = container->format->streams[i];
         stream->discard = is_video(stream) && container->takes_census ? AVDISCARD_DEFAULT : AVDISCARD_ALL;
         has_sound |= stream->codecpar->codec_type == AVMEDIA_TYPE_AUDIO;
-        if (is_video(stream) && (!container->stream || rank(stream) > rank(container->stream)))
-            container->stream = stream;
     }
+    container->stream = find_best_video(container->format);
     if (!container->stream)
         return VIDEO_FAIL(err, "%s", has_sound ? "the file has sound but no video" : NOT_VIDEO);
     container->stream->discard = AVDISCARD_DEFAULT;
@@ -151,14 +184,11 @@ static double find_duration(const video_container *container)
  * file. Call it before any packet is read, which adds to the index. */
 static double find_avi_end(const AVFormatContext *format)
 {
-    for (unsigned i = 0; i < format->nb_streams; i++) {
-        AVStream *stream = format->streams[i];
-        if (!is_video(stream) || stream->nb_frames >= VIDEO_AVI_UNKNOWN_FRAMES)
-            continue;
-        const AVIndexEntry *last = avformat_index_get_entry(stream, avformat_index_get_entries_count(stream) - 1);
-        return (double)(last ? last->timestamp : stream->nb_frames - 1) * av_q2d(stream->time_base);
-    }
-    return 0;
+    AVStream *stream = find_best_video(format);
+    if (!stream || stream->nb_frames >= VIDEO_AVI_UNKNOWN_FRAMES)
+        return 0;
+    const AVIndexEntry *last = avformat_index_get_entry(stream, avformat_index_get_entries_count(stream) - 1);
+    return (double)(last ? last->timestamp : stream->nb_frames - 1) * av_q2d(stream->time_base);
 }
 
 /* A duration that is guessed from the bit rate can be far out, so it counts as unknown. */
@@ -208,7 +238,7 @@ static bool open_stream(video_container *container, siftcu_error *err)
     video_connection_rest(&container->connection);
     describe(container);
     video_container_start_pass(container);
-    return check_index_first(container, err);
+    return check_index_first(container, err) && check_image_ends(container, err);
 }
 
 bool video_container_open(video_container *container, const video_request *request, const char *name, siftcu_error *err)

@@ -31,6 +31,7 @@ typedef struct video_container {
     video_info info;
     double frame_duration; /* by the nominal rate */
     double promised_time;  /* of the last frame, in formats that may lose frames without a sign; otherwise 0 */
+    uint64_t beginning;    /* a local input's first bytes */
     video_image_header image;
     bool takes_census; /* in formats where a stream may begin anywhere */
     bool has_nal_units;

@@ -8,6 +8,7 @@
 
 #define MAX_PACKETS_TO_JOIN 2 /* the parser flags the packet before the one that is broken off */
 #define MAX_TRAILER_BYTES (4 << 20)
+#define TRAILER_SHARE 0.05 /* of the bytes before it, at most */
 
 /* A transport stream also flags a packet where two whole recordings are joined, just before a key frame. */
 static bool brings_damage(video_container *container, const AVPacket *packet)
@@ -74,15 +75,19 @@ static bool is_followed_by_another(const video_container *container)
 {
     AVIOContext *file = container->file;
     const int64_t end_of_packets = container->pass.end_of_packets;
-    if (!file || !file->seekable || !video_container_is(container, "apng,asf,flv,matroska") || end_of_packets <= 0 ||
-        avio_seek(file, 0, SEEK_SET) < 0)
+    if (!file || !video_container_is(container, "apng,asf,flv,gif,matroska") || end_of_packets <= 0)
         return false;
-    const uint64_t beginning = avio_rb64(file);
+    /* A pipe can go back only within its buffer, and Matroska skips the whole of a third recording. */
+    const bool skipped_much = (double)avio_tell(file) > (1 + TRAILER_SHARE) * (double)end_of_packets;
+    if (!file->seekable && container->pass.timeline.has_joins && skipped_much)
+        return true;
+    const int64_t earliest = file->seekable ? 0 : avio_tell(file) - (file->buf_ptr - file->buffer);
+    if (avio_seek(file, FFMAX(end_of_packets, earliest), SEEK_SET) < 0)
+        return false;
     uint64_t latest = 0;
-    if (avio_seek(file, end_of_packets, SEEK_SET) >= 0)
-        for (int i = 0; i < MAX_TRAILER_BYTES && latest != beginning && !avio_feof(file); i++)
-            latest = latest << 8 | avio_r8(file);
-    return latest == beginning;
+    for (int i = 0; i < MAX_TRAILER_BYTES && latest != container->beginning && !avio_feof(file); i++)
+        latest = latest << 8 | avio_r8(file);
+    return latest == container->beginning;
 }
 
 static void note_ending(video_container *container, int result)

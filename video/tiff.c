@@ -18,7 +18,8 @@ enum {
     TAG_SAMPLE_FORMAT = 339,
     TAG_DNG_VERSION = 50706,
 };
-enum { CLASSIC_TIFF = 42, BIG_TIFF = 43, ENTRY_BYTES = 12, TYPE_SHORT = 3, SUBFILE_REDUCED = 1, SPACE_LAB = 8 };
+enum { CLASSIC_TIFF = 42, BIG_TIFF = 43, ENTRY_BYTES = 12, TYPE_SHORT = 3, SPACE_LAB = 8 };
+enum { SUBFILE_REDUCED = 1, SUBFILE_MASK = 4 };
 enum { COMPRESSION_OLD_JPEG = 6, COMPRESSION_JPEG = 7, COMPRESSION_ZSTD = 50000, COMPRESSION_WEBP = 50001 };
 enum { SAMPLES_SIGNED = 2, SAMPLES_FLOAT = 3 };
 
@@ -59,14 +60,15 @@ static uint32_t read_tag(page from, uint32_t tag)
     return 0;
 }
 
-/* Smaller copies are not pages. Only links that lead forwards are followed, so a loop ends. */
+/* Smaller copies and masks are not pages. Only links that lead forwards are followed, so a loop ends. */
 static int count_further_pages(page from)
 {
     const uint32_t width = read_tag(from, TAG_WIDTH);
     int count = 0;
     for (size_t end = end_of_entries(from); read_number(from, end, 4) > end; end = end_of_entries(from)) {
         from.offset = read_number(from, end, 4);
-        count += read_tag(from, TAG_WIDTH) == width && read_tag(from, TAG_SUBFILE_TYPE) % 2 != SUBFILE_REDUCED;
+        const bool belongs_to_another = read_tag(from, TAG_SUBFILE_TYPE) & (SUBFILE_REDUCED | SUBFILE_MASK);
+        count += read_tag(from, TAG_WIDTH) == width && !belongs_to_another;
     }
     return count;
 }

@@ -10,13 +10,15 @@ static int64_t count_units(double seconds, AVRational time_base)
     return (int64_t)av_clipd(round(seconds / av_q2d(time_base)), 1, INT_MAX);
 }
 
-/* A leap is a true pause in Matroska, which has no clock to lose. In MP4, time goes back at each edit. */
+/* A leap is a true pause in Matroska and Ogg, which have no clock to lose. In MP4, time goes back at each edit. */
 video_timeline video_timeline_start(const AVInputFormat *demuxer, AVRational time_base, double frame_duration)
 {
     const bool has_clock = demuxer->flags & AVFMT_TS_DISCONT;
+    const bool matroska = av_match_name("matroska", demuxer->name);
     return (video_timeline){
-        .may_go_back = has_clock || av_match_name("matroska", demuxer->name),
-        .may_leap = has_clock,
+        .may_go_back = has_clock || matroska,
+        .may_leap = has_clock && !av_match_name("ogg", demuxer->name),
+        .shows_only = matroska,
         .second = count_units(1, time_base),
         .frame = count_units(frame_duration, time_base),
     };
@@ -27,12 +29,19 @@ static bool is_usable(int64_t stamp)
     return stamp > -LARGEST_STAMP && stamp < LARGEST_STAMP;
 }
 
-/* Some streams give only the time of showing, which goes back a little at each B-frame. */
+/* A leap that an earlier frame's time of showing foretold is a pause within one recording. */
+static bool has_leapt(const video_timeline *timeline, int64_t stamp)
+{
+    const int64_t longest = VIDEO_LONGEST_GAP * timeline->second + timeline->frame;
+    return timeline->may_leap && stamp - timeline->last.stamp > longest && llabs(stamp - timeline->foretold) > longest;
+}
+
+/* A time of showing goes back at each B-frame, and by any amount where the rate varies. */
 static bool has_jumped(const video_timeline *timeline, int64_t stamp, bool key)
 {
     const int64_t step = stamp - timeline->last.stamp;
-    return step < (key ? 0 : -MOST_REORDERED_FRAMES * timeline->frame) ||
-           (timeline->may_leap && step > VIDEO_LONGEST_GAP * timeline->second + timeline->frame);
+    const bool went_back = key ? step < 0 : !timeline->shows_only && step < -MOST_REORDERED_FRAMES * timeline->frame;
+    return went_back || has_leapt(timeline, stamp);
 }
 
 static int64_t choose_offset(const video_timeline *timeline, const AVPacket *packet, int64_t stamp)
@@ -51,13 +60,17 @@ static int64_t choose_offset(const video_timeline *timeline, const AVPacket *pac
 
 void video_timeline_mend(video_timeline *timeline, AVPacket *packet)
 {
-    const int64_t stamp = is_usable(packet->dts) ? packet->dts : packet->pts;
+    const int64_t stamp = is_usable(packet->dts) && !timeline->shows_only ? packet->dts : packet->pts;
     if (!timeline->may_go_back || !is_usable(stamp))
         return;
     if (timeline->packets++ == 0)
-        timeline->last.stamp = timeline->before_last.stamp = timeline->last_shown = stamp;
+        timeline->last.stamp = timeline->before_last.stamp = timeline->last_shown = timeline->foretold = stamp;
     const int64_t offset = av_clip64(choose_offset(timeline, packet, stamp), -LARGEST_STAMP, LARGEST_STAMP);
     timeline->has_joins |= offset != 0;
+    if (offset != timeline->last.offset)
+        timeline->foretold = stamp;
+    if (is_usable(packet->pts))
+        timeline->foretold = FFMAX(timeline->foretold, packet->pts);
     timeline->before_last = timeline->last;
     timeline->last = (video_timeline_mark){stamp, offset};
     packet->dts += is_usable(packet->dts) ? offset : 0;

@@ -14,11 +14,13 @@ typedef struct video_timeline_mark {
 /* Times are in the stream's units. */
 typedef struct video_timeline {
     bool may_go_back, may_leap;
+    bool shows_only; /* the format stores no times of decoding, so those that FFmpeg gives are guesses */
     int64_t second, frame;
     int64_t packets;
     bool has_joins;
     video_timeline_mark last, before_last;
     int64_t last_shown; /* the highest time of showing so far, with its offset */
+    int64_t foretold;   /* the highest since the last join, as it was read */
 } video_timeline;
 
 video_timeline video_timeline_start(const AVInputFormat *demuxer, AVRational time_base, double frame_duration);

@@ -30,12 +30,13 @@ static bool ends_as_ogg(const uint8_t *tail, int size)
     return true;
 }
 
-/* An empty block and the trailer, which other bytes may follow. */
+/* An empty block and the trailer, which padding or text may follow. */
 static bool ends_as_gif(const uint8_t *tail, int size)
 {
-    while (size > 0 && (tail[size - 1] == 0 || tail[size - 1] == '\n' || tail[size - 1] == '\r'))
-        size--;
-    return size >= 2 && tail[size - 2] == 0 && tail[size - 1] == ';';
+    for (int last = size - 1; last > 0 && tail[last] < 0x80; last--)
+        if (tail[last - 1] == 0 && tail[last] == ';')
+            return true;
+    return false;
 }
 
 static bool ends_as_png(const uint8_t *tail, int size)

@@ -1,7 +1,5 @@
 #include "app/track/recorder.h"
 
-#include "app/report.h"
-
 #include <math.h>
 
 /* 4:2:0 needs even sides. */
@@ -39,8 +37,8 @@ static bool record(recorder *rec, const pipeline_step *step)
 
 static bool check(recorder *rec, bool succeeded)
 {
-    rec->failed = !succeeded;
-    return succeeded || report_error("cannot write %s: %s", rec->out->name, rec->err.message);
+    rec->failed = !succeeded && !output_excuse_failure(rec->out, &rec->err);
+    return succeeded;
 }
 
 bool recorder_add(recorder *rec, const pipeline_step *step)
@@ -52,7 +50,7 @@ bool recorder_close(recorder *rec)
 {
     if (!rec->started)
         return true;
-    if (!rec->failed)
+    if (!rec->failed && !rec->out->error)
         check(rec, video_encoder_finish(rec->encoder, &rec->err));
     video_encoder_free(rec->encoder);
     if (rec->unseen.painter)

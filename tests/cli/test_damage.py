@@ -168,10 +168,18 @@ def test_recording_on_another_pid_is_counted_as_unread(order, clip_bytes):
     assert sum(kept_and_lost(messages)) == FRAMES * order.count("a") + 120
 
 
-@pytest.mark.parametrize("name", ["h264.mp4", "h264.mkv", "h264.flv", "h264.ts"])
-def test_joined_files_are_read_or_named(name, clip_bytes):
-    status, messages = track(name, clip_bytes(name) * 3, False)
-    assert f"{3 * FRAMES} frames in" in messages if status == 0 else "another recording" in messages
+@pytest.mark.parametrize("name", ["h264.mp4", "h264.mkv", "h264.flv", "h264.ts", "png.apng"])
+@pytest.mark.parametrize("through_pipe", [False, True])
+def test_joined_files_are_read_or_named(name, through_pipe, clip_bytes):
+    status, messages = track(name, clip_bytes(name) * 3, through_pipe)
+    cause = "damaged" if through_pipe and name == "h264.flv" else "another recording"
+    assert (f"{3 * FRAMES} frames in" if status == 0 else cause) in messages
+
+
+def test_longer_track_beside_the_chosen_one_is_no_loss():
+    clip = write_clip(frames=10, width=64, height=48)
+    both = ffmpeg("-i", clip, "-t", 0.2, "-i", clip, "-map", 0, "-map", 1, "-s:v:0", "32x24", "two.avi")
+    assert "5 frames" in run("track", both, *QUICK).stderr
 
 
 @pytest.mark.parametrize("frames", [2, 150])

@@ -3,6 +3,7 @@
 import os
 import re
 import struct
+import subprocess
 from pathlib import Path
 
 import numpy as np
@@ -111,11 +112,16 @@ def test_unreadable_image_in_a_folder_is_not_passed_over_in_silence():
     assert re.search(r"2\.HEIC: .*HEIC", run("track", "photographs", status=3).stderr)
 
 
+def test_image_that_cannot_come_through_a_pipe_is_named():
+    with subprocess.Popen(["cat", write_tiff("a.tif", PICTURE, {})], stdout=subprocess.PIPE) as cat:
+        assert "this tiff through a pipe" in refusal("extract", "-", "-o", "-", stdin=cat.stdout)
+
+
 def test_further_pages_count_as_lost_but_thumbnails_do_not():
     said = run("track", write_tiff("stack.tif", PICTURE, {}, {}, {}), status=3).stderr
     assert "first of its 3 pages" in said
     assert "2 frames lost" in said
-    assert "1 frame " in run("track", write_tiff("one.tif", PICTURE, {}, {254: 1})).stderr
+    assert "1 frame " in run("track", write_tiff("one.tif", PICTURE, {}, {254: 1}, {254: 4})).stderr
 
 
 def write_pfm(name, values):

@@ -63,6 +63,20 @@ def test_uneven_times_from_a_late_start(name, decoding):
     assert tracked_times(name, *decoding, "--start", f"{times[11]:.6f}") == pytest.approx(times[11:], abs=2e-6)
 
 
+@pytest.mark.parametrize(
+    ("name", "encoding"),
+    [
+        ("lapse.mkv", "-vf setpts=N*120/TB -c:v libx264"),
+        ("deep.mkv", "-c:v libx264 -x264-params bframes=16:b-adapt=0:scenecut=0"),
+        ("pause.ts", "-vf setpts=PTS+floor(N/10)*100/TB -c:v mpeg2video"),
+        ("pause.ogv", "-vf setpts=PTS+floor(N/10)*100/TB"),
+    ],
+)
+def test_pauses_and_reordering_are_no_joins(name, encoding):
+    ffmpeg("-i", write_clip(frames=20, width=64, height=48), "-vsync", "vfr", *encoding.split(), name)
+    assert tracked_times(name) == pytest.approx(probed_times(name))
+
+
 def joined(name, *parts):
     Path(name).write_bytes(b"".join(Path(part).read_bytes() for part in parts))
     return name
@@ -155,7 +169,7 @@ def test_full_range_tag(photo):
 
 
 def test_low_bits_of_a_deep_still_count():
-    faint = write_pnm("faint.pgm", texture(160, 120).astype(np.uint16) * 16)
+    faint = write_pnm("faint.pgm", texture(160, 120).astype(np.uint16) * 16 + 30000)
     assert tracks(faint, "--contrast", 0.0001)["response"].max() == pytest.approx(
         tracks(write_pnm("bright.pgm", texture(160, 120)))["response"].max() * 16 / 257, rel=0.01
     )

@@ -89,6 +89,17 @@ def test_standard_output_that_is_full_closed_or_unread(command):
     assert not list(Path().rglob(".siftcu-*"))
 
 
+@pytest.mark.parametrize(
+    "command", ["track in/clip.y4m --video pipe.mkv", "match in/photos/0.pgm in/photos/1.pgm --picture pipe.png"]
+)
+def test_pictures_for_a_reader_that_has_left(command):
+    os.symlink("/dev/stdout", command.split()[-1])
+    reader, writer = os.pipe()
+    os.close(reader)
+    with open(writer, "w") as unread:
+        assert run(*command.split(), *LIGHT, stdout=unread, status=128 + signal.SIGPIPE).stderr == ""
+
+
 def test_a_summary_that_cannot_be_printed_fails_the_match():
     earlier_run("match")
     with open("/dev/full", "w") as full:
