@@ -16,7 +16,7 @@ video_timeline video_timeline_start(const AVInputFormat *demuxer, AVRational tim
     const bool has_clock = demuxer->flags & AVFMT_TS_DISCONT;
     const bool matroska = av_match_name("matroska", demuxer->name);
     return (video_timeline){
-        .may_go_back = has_clock || matroska,
+        .may_go_back = has_clock || matroska || av_match_name(demuxer->name, "asf,mxf"),
         .may_leap = has_clock && !av_match_name("ogg", demuxer->name),
         .shows_only = matroska,
         .second = count_units(1, time_base),

@@ -93,6 +93,11 @@ def test_times_run_on_where_recordings_are_joined(extension, second_start, decod
     assert part["time"] == pytest.approx(part["frame"] / 25)
 
 
+def test_times_run_on_where_streamed_wmv_is_joined():
+    part = ffmpeg("-i", write_clip(frames=10), "-c:v", "wmv2", "-seekable", 0, "part.wmv")
+    assert tracked_times(joined("joined.wmv", part, part)) == pytest.approx(np.arange(20) / 25)
+
+
 @pytest.mark.parametrize("error", [-5, 5, 500])
 def test_one_wrong_timestamp_does_not_shift_the_rest(error):
     data = bytearray(Path(ffmpeg("-i", write_clip(frames=20), *H264, "-bf", 0, "-muxdelay", 5, "clip.ts")).read_bytes())
