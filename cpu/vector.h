@@ -12,8 +12,10 @@
 
 /* Compiles a static function once for each instruction set. The loader picks one, which it does before
  * ThreadSanitizer is ready for it, and no sanitizer's checks are vectorised. Only GCC 12 and later can pick by level,
- * which brings fused multiply-adds. */
-#if !defined(__x86_64__) || SIFTCU_SANITIZED
+ * which brings fused multiply-adds. ThreadSanitizer would make these loops too slow to run a video through. */
+#if defined(__SANITIZE_THREAD__)
+#define SIFTCU_CLONED __attribute__((no_sanitize("thread")))
+#elif !defined(__x86_64__) || SIFTCU_SANITIZED
 #define SIFTCU_CLONED
 #elif __GNUC__ >= 12
 #define SIFTCU_CLONED __attribute__((target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")))

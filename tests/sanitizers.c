@@ -17,13 +17,12 @@ const char *__lsan_default_suppressions(void)
            "leak:argz_add_sep\n";
 }
 
-/* ThreadSanitizer does not see the atomics in libraries that it did not instrument: those that hand over a frame
- * which one of FFmpeg's threads allocated, and the fences of Mesa's rasteriser. */
+/* ThreadSanitizer does not see the atomics in libraries that it did not instrument: those by which FFmpeg's threads
+ * hand over frames, and the fences of Mesa's rasteriser. */
 const char *__tsan_default_suppressions(void)
 {
-    return "race:^av_malloc$\n"
-           "race:^av_realloc$\n"
-           "race:^av_frame_new_side_data_from_buf$\n"
+    return "called_from_lib:libavcodec.so\n"
+           "called_from_lib:libavutil.so\n"
            "race:swrast_dri.so\n"
            "race:libgallium\n";
 }
