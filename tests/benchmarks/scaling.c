@@ -11,11 +11,7 @@ enum { RUNS = 5 };
 /* Noise keeps the tiles' features from tying. */
 static picture wide_texture(int width, int height)
 {
-    const picture tile = texture_picture(1009, 997, 1), wall = flat_picture(width, height, 0);
-    for (ptrdiff_t y = 0; y < height; y++)
-        for (int x = 0; x < width; x++)
-            wall.pixels[y * width + x] = tile.pixels[y % tile.height * tile.width + x % tile.width];
-    return roughen_picture(wall, 3, 1);
+    return roughen_picture(tile_picture(texture_picture(1009, 997, 1), width, height), 3, 1);
 }
 
 static void print_row(siftcu_context *context, const char *name, picture source, int max_features)

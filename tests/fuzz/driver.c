@@ -14,11 +14,6 @@ typedef struct input {
     size_t size;
 } input;
 
-static size_t random_below(uint32_t *state, size_t end)
-{
-    return end ? random_bits(state) % end : 0;
-}
-
 static const fuzz_seed *random_seed(uint32_t *state)
 {
     size_t count = 0;

@@ -53,7 +53,7 @@ static siftcu_pair in_depth(position from, uint32_t *seed)
 /* One point in ten stands before it. */
 static siftcu_pair mostly_on_a_wall(position from, uint32_t *seed)
 {
-    return seen_at(from, random_bits(seed) % 10 ? 12.0f : random_between(seed, 3.0f, 8.0f));
+    return seen_at(from, random_below(seed, 10) ? 12.0f : random_between(seed, 3.0f, 8.0f));
 }
 
 /* A stereo pair, whose matrix has 0 for its last entry. */
@@ -121,7 +121,7 @@ static result fit_trial(siftcu_context *context, trial t, siftcu_model *simplest
                 .inliers = scratch_alloc(count, sizeof *o.inliers)};
     uint32_t seed = 7;
     for (int i = 0, outliers_left = t.outliers; i < count; i++) {
-        const bool outlier = (int)(random_bits(&seed) % (count - i)) < outliers_left;
+        const bool outlier = (int)random_below(&seed, count - i) < outliers_left;
         outliers_left -= outlier;
         o.truths[i] = o.pairs[i] = (outlier ? at_random : t.make)(anywhere(&seed), &seed);
         o.pairs[i].x2 += random_between(&seed, -t.noise, t.noise);

@@ -6,11 +6,6 @@
 
 #include <stdlib.h>
 
-static int random_below(uint32_t *seed, int limit)
-{
-    return (int)(random_bits(seed) % (uint32_t)limit);
-}
-
 /* Of the features that stay in view, a share must be found again, and nearly every match must be right in its place,
  * angle and scale. */
 static void require_invariance(picture still, picture changed, motion by, float share)
@@ -38,7 +33,7 @@ static void require_invariance(picture still, picture changed, motion by, float 
 
 static void require_invariance_to(motion by, uint32_t seed, float share)
 {
-    const int width = 200 + random_below(&seed, 80), height = 200 + random_below(&seed, 80);
+    const int width = 200 + (int)random_below(&seed, 80), height = 200 + (int)random_below(&seed, 80);
     by.shift = (position){random_between(&seed, -8, 8), random_between(&seed, -8, 8)};
     require_invariance(texture_picture(width, height, seed), moved_texture(width, height, seed, by), by, share);
 }
@@ -104,12 +99,12 @@ static siftcu_image random_image(int width, int height, siftcu_format format, ui
 START_TEST(any_size_and_stride_equals_its_packed_copy)
 {
     uint32_t seed = 3000 + _i;
-    const int budget = random_below(&seed, 100);
+    const int budget = (int)random_below(&seed, 100);
     const siftcu_extractor_params params = extraction(budget, random_below(&seed, 2));
     siftcu_extractor *extractor = new_extractor(test_context(), params);
     int found = 0;
     for (siftcu_format format = 0; format <= SIFTCU_FORMAT_BGRA8; format++) {
-        const int width = 1 + random_below(&seed, 300), height = 1 + random_below(&seed, 140);
+        const int width = 1 + (int)random_below(&seed, 300), height = 1 + (int)random_below(&seed, 140);
         siftcu_image packed = random_image(width, height, format, &seed), scattered = scatter_rows(packed, &seed);
         const siftcu_image mask = picture_image(noise_picture(width, height, 0, 2, seed));
         const siftcu_image scattered_mask = scatter_rows(mask, &seed);

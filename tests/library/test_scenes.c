@@ -149,10 +149,7 @@ static picture pattern(int kind, int width, int height)
     enum { TILE = 30 };
     if (!kind)
         return dot_picture(width, height, 12);
-    const picture tile = texture_picture(TILE, TILE, 3);
-    const picture wall = flat_picture(width, height, 0);
-    for (int i = 0; i < width * height; i++)
-        wall.pixels[i] = tile.pixels[i / width % TILE * TILE + i % width % TILE];
+    const picture wall = tile_picture(texture_picture(TILE, TILE, 3), width, height);
     return kind == 2 ? paste_picture(wall, texture_picture(50, 50, 4), 150, 60) : wall;
 }
 

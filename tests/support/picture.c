@@ -22,7 +22,7 @@ picture noise_picture(int width, int height, uint8_t low, uint8_t high, uint32_t
 {
     const picture noise = flat_picture(width, height, low);
     for (int i = 0; i < width * height; i++)
-        noise.pixels[i] += random_bits(&seed) % (high - low + 1u);
+        noise.pixels[i] += random_below(&seed, high - low + 1u);
     return noise;
 }
 
@@ -106,8 +106,8 @@ picture shape_picture(int width, int height, uint32_t seed)
     enum { LEAST_SIDE = 4, MOST_SIDE = 24, PIXELS_PER_SHAPE = 150 };
     const picture shapes = flat_picture(width, height, 0);
     for (int i = 0; i < width * height / PIXELS_PER_SHAPE; i++) {
-        const int right = (int)(random_bits(&seed) % (width + MOST_SIDE));
-        const int bottom = (int)(random_bits(&seed) % (height + MOST_SIDE));
+        const int right = (int)random_below(&seed, width + MOST_SIDE);
+        const int bottom = (int)random_below(&seed, height + MOST_SIDE);
         const int left = right - (int)random_between(&seed, LEAST_SIDE, MOST_SIDE);
         const int top = bottom - (int)random_between(&seed, LEAST_SIDE, MOST_SIDE);
         for (int y = siftcu_max(top, 0); y < siftcu_min(bottom, height); y++)

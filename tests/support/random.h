@@ -9,6 +9,12 @@ static inline uint32_t random_bits(uint32_t *state)
     return siftcu_scatter(*state += 0x6d2b79f5u);
 }
 
+/* 0 if `end` is. */
+static inline uint32_t random_below(uint32_t *state, size_t end)
+{
+    return end ? (uint32_t)(random_bits(state) % end) : 0;
+}
+
 static inline float random_between(uint32_t *state, float low, float high)
 {
     return low + (high - low) * (float)(random_bits(state) >> 8) * 0x1p-24f;

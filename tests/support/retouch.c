@@ -28,6 +28,15 @@ static picture copy_picture(picture source)
     return crop_picture(source, (box){0, 0, source.width, source.height});
 }
 
+picture tile_picture(picture tile, int width, int height)
+{
+    const picture wall = flat_picture(width, height, 0);
+    for (ptrdiff_t y = 0; y < height; y++)
+        for (int x = 0; x < width; x++)
+            wall.pixels[y * width + x] = tile.pixels[y % tile.height * tile.width + x % tile.width];
+    return wall;
+}
+
 picture paste_picture(picture under, picture over, int left, int top)
 {
     const picture both = copy_picture(under);

@@ -13,6 +13,9 @@ bool is_within(position at, box area, float depth);
 
 picture crop_picture(picture source, box area);
 
+/* Repeats a picture across and down, to fill this size. */
+picture tile_picture(picture tile, int width, int height);
+
 /* What falls outside `under` is left out. */
 picture paste_picture(picture under, picture over, int left, int top);
 picture fill_box(picture under, box area, uint8_t grey);
