@@ -13,15 +13,15 @@ static void destroy_capsule(PyObject *capsule)
 {
     handle *self = PyCapsule_GetPointer(capsule, CAPSULE);
     destroy_object(self);
-    Py_XDECREF(self->parent);
+    if (self->home)
+        Py_DECREF(self->home->capsule);
     PyMem_Free(self);
 }
 
 PyObject *handle_wrap(void *object, handle_destructor *destroy, const handle *parent)
 {
-    handle made = {.object = object,
-                   .destroy = destroy,
-                   .context = parent ? (parent->context ? parent->context : parent->object) : NULL};
+    const handle *home = parent && parent->home ? parent->home : parent;
+    handle made = {.object = object, .destroy = destroy, .context = home ? home->object : NULL, .home = home};
     handle *self = PyMem_Malloc(sizeof *self);
     made.capsule = self ? PyCapsule_New(self, CAPSULE, destroy_capsule) : PyErr_NoMemory();
     if (!self || !made.capsule) {
@@ -29,8 +29,8 @@ PyObject *handle_wrap(void *object, handle_destructor *destroy, const handle *pa
         PyMem_Free(self);
         return NULL;
     }
-    if (parent)
-        made.parent = Py_NewRef(parent->parent ? parent->parent : parent->capsule);
+    if (home)
+        Py_INCREF(home->capsule);
     *self = made;
     return made.capsule;
 }

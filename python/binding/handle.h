@@ -14,7 +14,7 @@ struct handle {
     handle_destructor *destroy; /* runs without the GIL */
     siftcu_context *context;    /* that it was made from, or NULL */
     PyObject *capsule;          /* that owns this handle */
-    PyObject *parent;           /* the context's capsule, or NULL */
+    const handle *home;         /* that context's, whose capsule this keeps alive */
 };
 
 /* Takes `object` over, also on failure. Only an object with a parent keeps a context alive. */
