@@ -10,6 +10,7 @@ enum {
     SIFTCU_LEAST_TEXTURE = 64,  /* features, in a blank frame that may be faint texture rather than noise */
     SIFTCU_PLENTY = 64,         /* features that stand out, which would match their own scene however dim or soft */
     SIFTCU_DETAIL_DROP = 16,    /* a frame with this many times less than the reference is blurred or dimmed */
+    SIFTCU_MATCH_DROP = 4,      /* a frame with this many times fewer than the reference had may follow a cut */
     SIFTCU_PATIENCE = 20,       /* frames, after which one that is not blank is a new scene after all */
     SIFTCU_FLASH = 4,           /* frames, likewise, for one that has plenty to match by and yet matches nothing */
     SIFTCU_PLAIN_MATCHES = 4,   /* with fewer inliers than one feature in so many, the picture may be a pattern */
@@ -91,24 +92,11 @@ SIFTCU_STEP siftcu_content siftcu_measure_content(const siftcu_turn *turn)
     return content;
 }
 
-SIFTCU_MATH bool siftcu_have_matches_fallen(const siftcu_tracking_state *state, int pairs)
+/* For a crew. A logo or a caption outlasts a cut: the matches fall away all at once, and what is left has not moved. */
+SIFTCU_STEP bool siftcu_is_only_overlay(const siftcu_tracking *tracking, const siftcu_fitting *fitting,
+                                        const siftcu_fit *fit)
 {
-    return 4 * pairs < state->reference_pairs;
-}
-
-SIFTCU_STEP bool siftcu_is_still(const siftcu_tracking *tracking, const siftcu_fit *fit)
-{
-    const siftcu_matrix motion = siftcu_narrow_matrix(fit->matrix);
-    const float x = 0.5f * (float)tracking->width, y = 0.5f * (float)tracking->height;
-    const siftcu_pair unmoved = {x, y, x, y};
-    return siftcu_is_inlier(&tracking->lookalikes, SIFTCU_MODEL_HOMOGRAPHY, &motion, unmoved);
-}
-
-/* A logo or a caption outlasts a cut: the matches fall away all at once, and those that are left have not moved. */
-SIFTCU_STEP bool siftcu_is_only_overlay(const siftcu_tracking *tracking, const siftcu_fit *fit)
-{
-    const siftcu_fitting *fitting = &tracking->reference.fitting;
-    if (!siftcu_have_matches_fallen(tracking->state, fit->pairs))
+    if (SIFTCU_MATCH_DROP * tracking->reference.fitting.state->count >= tracking->state->reference_pairs)
         return false;
     int own = 0, still;
     SIFTCU_FOR_CREW (i, fit->pairs)
@@ -118,61 +106,68 @@ SIFTCU_STEP bool siftcu_is_only_overlay(const siftcu_tracking *tracking, const s
     return 2 * still > fit->inliers;
 }
 
-/* For a crew. */
-SIFTCU_STEP siftcu_motion_status siftcu_judge_motion(const siftcu_turn *turn, const siftcu_fit *fit,
-                                                     siftcu_content content, int frames_back)
+/* Matches that no model bears out may be false. */
+SIFTCU_STEP bool siftcu_is_same_scene(const siftcu_turn *turn, const siftcu_fit *distinct)
+{
+    const int matches = distinct->found ? distinct->pairs : distinct->pairs / 4;
+    return matches * SIFTCU_SCENE_MATCHES > siftcu_count_matchable(turn);
+}
+
+/* For a crew: the fit to the distinct matches, a better one to lookalikes, or none. */
+SIFTCU_STEP siftcu_fit siftcu_choose_motion(const siftcu_turn *turn, const siftcu_fit *distinct, siftcu_content content)
 {
     const siftcu_tracking *tracking = &turn->tracking;
-    const siftcu_tracking_state *state = tracking->state;
+    if (!content.blank && distinct->inliers * SIFTCU_PLAIN_MATCHES < siftcu_count_matchable(turn)) {
+        const siftcu_fit by_place = siftcu_fit_lookalikes(turn, distinct);
+        if (by_place.found && !siftcu_is_only_overlay(tracking, &tracking->lookalikes, &by_place))
+            return by_place;
+    }
+    const bool overlay = distinct->found && !siftcu_is_same_scene(turn, distinct) &&
+                         siftcu_is_only_overlay(tracking, &tracking->reference.fitting, distinct);
+    return overlay ? siftcu_no_fit(distinct->pairs) : *distinct;
+}
+
+/* The status of a frame that has no motion. */
+SIFTCU_MATH siftcu_motion_status siftcu_judge_break(const siftcu_tracking_state *state, siftcu_content content,
+                                                    bool same_scene)
+{
     if (!state->has_reference)
         return SIFTCU_MOTION_FIRST;
-
-    /* Matches that no model bears out may be false. */
-    const int features = siftcu_count_matchable(turn);
-    const bool same_scene = (fit->found ? fit->pairs : fit->pairs / 4) * SIFTCU_SCENE_MATCHES > features;
-    if (fit->found && (same_scene || !siftcu_is_only_overlay(tracking, fit)))
-        return SIFTCU_MOTION_OK;
     if (content.blank || state->reference_is_blank)
         return SIFTCU_MOTION_LOST;
     const bool may_pass = same_scene || content.detail * SIFTCU_DETAIL_DROP < state->reference_detail;
     const int patience = content.plentiful && !same_scene ? SIFTCU_FLASH : SIFTCU_PATIENCE;
-    return may_pass && frames_back < patience ? SIFTCU_MOTION_LOST : SIFTCU_MOTION_CUT;
+    return may_pass && state->frames_back < patience ? SIFTCU_MOTION_LOST : SIFTCU_MOTION_CUT;
 }
 
 SIFTCU_STEP void siftcu_settle_motion(const siftcu_turn *turn)
 {
-    const siftcu_tracking *tracking = &turn->tracking;
-    siftcu_tracking_state *state = tracking->state;
-    const int frames_back = !state->has_reference ? 0 : state->adopted ? 1 : siftcu_count_on(state->frames_back, 1);
+    siftcu_tracking_state *state = turn->tracking.state;
     const siftcu_content content = siftcu_measure_content(turn);
-    siftcu_fit fit = siftcu_refine_model(&turn->tracking.reference.fitting, SIFTCU_MODEL_HOMOGRAPHY);
-    const int pairs = fit.pairs;
-    siftcu_motion_status status = siftcu_judge_motion(turn, &fit, content, frames_back);
-    if (!content.blank && fit.inliers * SIFTCU_PLAIN_MATCHES < siftcu_count_matchable(turn)) {
-        const siftcu_fit by_place = siftcu_fit_lookalikes(turn, &fit);
-        if (by_place.found && !(siftcu_have_matches_fallen(state, pairs) && siftcu_is_still(tracking, &by_place)))
-            fit = by_place, status = SIFTCU_MOTION_OK;
-    }
+    const siftcu_fit distinct = siftcu_refine_model(&turn->tracking.reference.fitting, SIFTCU_MODEL_HOMOGRAPHY);
+    const siftcu_fit fit = siftcu_choose_motion(turn, &distinct, content);
     siftcu_crew_wait();
     if (siftcu_crew_member() > 0)
         return;
 
+    state->frames_back = !state->has_reference ? 0 : state->adopted ? 1 : siftcu_count_on(state->frames_back, 1);
+    const siftcu_motion_status status =
+        fit.found ? SIFTCU_MOTION_OK : siftcu_judge_break(state, content, siftcu_is_same_scene(turn, &distinct));
     turn->report->status = status;
-    turn->report->frames_back = state->frames_back = frames_back;
-    turn->report->motion = status == SIFTCU_MOTION_OK ? fit : siftcu_no_fit(fit.pairs);
-    const bool follows = status == SIFTCU_MOTION_OK;
+    turn->report->frames_back = state->frames_back;
+    turn->report->motion = fit;
     state->motion = siftcu_narrow_matrix(fit.matrix);
     /* Faint texture looks like noise until two frames of it match, which they can only once one is the reference. */
     const bool promising = !content.blank || *turn->feature_count >= SIFTCU_LEAST_TEXTURE;
-    state->adopted =
-        status != SIFTCU_MOTION_LOST || (promising && (state->reference_is_blank || frames_back >= SIFTCU_PATIENCE));
+    state->adopted = status != SIFTCU_MOTION_LOST ||
+                     (promising && (state->reference_is_blank || state->frames_back >= SIFTCU_PATIENCE));
     if (!state->adopted)
         return;
     state->has_reference = true;
-    state->reference_is_blank = content.blank && !follows;
+    state->reference_is_blank = content.blank && !fit.found;
     state->reference_detail = content.detail;
-    state->reference_pairs = pairs;
-    state->last_track_count = follows ? state->track_count : 0;
+    state->reference_pairs = distinct.pairs;
+    state->last_track_count = fit.found ? state->track_count : 0;
 }
 
 #endif
