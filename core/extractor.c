@@ -138,8 +138,8 @@ siftcu_status siftcu_extractor_wait(siftcu_extractor *extractor, const siftcu_fe
         .size = sizeof(siftcu_features),
         .memory = extractor->params.results,
         .count = extractor->slot->count,
-        .keypoints = extractor->results.arrays.records,
-        .descriptors = extractor->results.arrays.descriptors,
+        .keypoints = siftcu_results_arrays(&extractor->results).records,
+        .descriptors = siftcu_results_arrays(&extractor->results).descriptors,
         .stage_ms = extractor->slot->stage_ms,
     };
     *features = &extractor->features;

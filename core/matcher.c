@@ -95,7 +95,7 @@ siftcu_status siftcu_match_features(siftcu_matcher *matcher, const siftcu_featur
     SIFTCU_TRY(siftcu_results_make_room(results, shape, &delivery, err));
     SIFTCU_TRY(matcher->context->ops->search_run(matcher->search, &queries, &candidates, delivery.records, err));
     matcher->matched = queries.count;
-    *matches = results->arrays.records;
+    *matches = siftcu_results_arrays(results).records;
     return SIFTCU_OK;
 }
 

@@ -136,9 +136,13 @@ siftcu_status siftcu_results_make_room(siftcu_results *results, siftcu_room_shap
     if (index == results->room_count)
         SIFTCU_TRY(add_room(results, err));
     results->current = results->rooms[index];
-    results->arrays = results->current->arrays;
     *delivery = results->current->delivery;
     return SIFTCU_OK;
+}
+
+siftcu_delivery siftcu_results_arrays(const siftcu_results *results)
+{
+    return results->current->arrays;
 }
 
 /* One room always stays the object's own. */
@@ -163,7 +167,7 @@ static siftcu_status keep_copy(const siftcu_results *results, siftcu_room_shape 
 {
     siftcu_room *room;
     SIFTCU_TRY(create_room(&room, results, used, err));
-    const siftcu_delivery to = room->arrays, from = results->arrays;
+    const siftcu_delivery to = room->arrays, from = results->current->arrays;
     const size_t count = room->kept.features.count = used.capacity;
     siftcu_status status = copy(results, to.records, from.records, count * record_bytes[used.record], err);
     if (status == SIFTCU_OK && used.described)

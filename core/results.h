@@ -22,12 +22,14 @@ typedef struct siftcu_results {
     struct siftcu_room *rooms[SIFTCU_ROOMS];
     int room_count;
     struct siftcu_room *current;
-    siftcu_delivery arrays; /* the current room's, as the caller sees them */
 } siftcu_results;
 
 /* Makes a room that nobody keeps the current one. */
 siftcu_status siftcu_results_make_room(siftcu_results *results, siftcu_room_shape shape, siftcu_delivery *delivery,
                                        siftcu_error *err);
+
+/* The current room's, as the caller sees them. */
+siftcu_delivery siftcu_results_arrays(const siftcu_results *results);
 
 /* The current room holds `count` results. */
 siftcu_status siftcu_results_keep(siftcu_results *results, int count, const siftcu_kept **kept, siftcu_error *err);

@@ -183,8 +183,8 @@ siftcu_status siftcu_tracker_receive(siftcu_tracker *tracker, const siftcu_track
     }
     tracker->frame = extractor->slot->tracked;
     tracker->frame.memory = extractor->params.results;
-    tracker->frame.points = extractor->results.arrays.records;
-    tracker->frame.descriptors = extractor->results.arrays.descriptors;
+    tracker->frame.points = siftcu_results_arrays(&extractor->results).records;
+    tracker->frame.descriptors = siftcu_results_arrays(&extractor->results).descriptors;
     tracker->frame.stage_ms = extractor->slot->stage_ms;
     tracker->last_received = extractor;
     *frame = &tracker->frame;
