@@ -18,6 +18,12 @@
         return name(handle);                                                                                           \
     }
 
+/* A node is freed with its graph, so the ledger has no entry for it. */
+#define ADDS_NODE(name, type)                                                                                          \
+    FALLIBLE(cudaError_t, name,                                                                                        \
+             (cudaGraphNode_t * out, cudaGraph_t graph, const cudaGraphNode_t *after, size_t count, type content),     \
+             cudaErrorMemoryAllocation, name(out, graph, after, count, content))
+
 static size_t tallied(size_t bytes)
 {
     buffer_bytes += bytes;
@@ -37,6 +43,14 @@ CREATES(cudaCreateTextureObject,
         (cudaTextureObject_t *out, const struct cudaResourceDesc *resource, const struct cudaTextureDesc *sampling,
          const struct cudaResourceViewDesc *view),
         (out, resource, sampling, view))
+
+ADDS_NODE(cudaGraphAddKernelNode, const struct cudaKernelNodeParams *)
+ADDS_NODE(cudaGraphAddEventRecordNode, cudaEvent_t)
+ADDS_NODE(cudaGraphAddEventWaitNode, cudaEvent_t)
+FALLIBLE(cudaError_t, cudaGraphAddDependencies,
+         (cudaGraph_t graph, const cudaGraphNode_t *from, const cudaGraphNode_t *to, const cudaGraphEdgeData *edges,
+          size_t count),
+         cudaErrorMemoryAllocation, cudaGraphAddDependencies(graph, from, to, edges, count))
 
 DESTROYS(cudaFree, void *)
 DESTROYS(cudaFreeHost, void *)
