@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import select
 import signal
 import subprocess
 import time
@@ -93,6 +94,18 @@ def test_slow_reader_gets_the_newest_frame_and_drops_are_counted(plug_in):
     assert len(frames) == 4
     assert dropped == frames[-1] - 3 > BUFFERS
     assert np.all(times >= frames / 60 - 1e-5)
+
+
+def test_frames_are_dropped_and_counted_while_the_output_is_blocked(plug_in, backend):
+    plug_in("YUYV 320 240 60", yuyv(texture(320, 240)))
+    command = [PROGRAM, "track", DEVICE, "--frames", "60", "--tracks", "-", "--backend", backend]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
+        select.select([process.stdout], [], [], 60)
+        time.sleep(1.5)
+        tracks, said = process.communicate(timeout=60)
+    frames = np.unique(read_csv(tracks)["frame"])
+    assert len(frames) == 60
+    assert int(re.search(r"dropped.*: (\d+)", said)[1]) == frames[-1] - 59 > BUFFERS
 
 
 def test_corrupt_buffers_are_passed_over(plug_in):
