@@ -55,7 +55,7 @@ static int export_video(const workspace *space, view_list *list)
     tracking.extraction.max_features = BASELINE_TRACKS;
     tracking.extraction.upscale = SIFTCU_UPSCALE_AUTO;
     pipeline *pipe = pipeline_open(&tracking, &(pipeline_params){.display = true, .results = SIFTCU_MEMORY_HOST});
-    const bool sound = pipe && views_from_video(list, pipe, space->waiting.text) &&
+    const bool sound = pipe && views_from_video(list, pipe, space->staged.text) &&
                        write_database(space, pipeline_context(pipe), list, true);
     const int status = pipeline_close(pipe);
     return sound ? status : STATUS_FAILED;

@@ -1,7 +1,7 @@
 /* siftcu extract: an image's features, in Lowe's .key format. */
 #include "app/commands.h"
 #include "app/decimal.h"
-#include "app/output.h"
+#include "app/output/output.h"
 #include "app/pictures.h"
 #include "app/report.h"
 

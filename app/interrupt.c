@@ -1,6 +1,6 @@
 #include "app/interrupt.h"
 
-#include "app/leftovers.h"
+#include "app/output/staging.h"
 #include "video/clock.h"
 
 #include <signal.h>
@@ -21,7 +21,7 @@ static void on_signal(int number)
         first_time = clock_seconds();
         first_signal = number;
     } else if (!must_finish && clock_seconds() - first_time > REPEAT_SECONDS) {
-        leftovers_remove();
+        staging_clear();
         signal(number, SIG_DFL);
         raise(number);
     }

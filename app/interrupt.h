@@ -9,7 +9,7 @@ void interrupt_catch_signals(void);
 /* The signal that came, or 0. */
 int interrupt_signal(void);
 
-/* From now on a second signal is ignored. Call it before replacing results that are made of many files. */
+/* From now on a second signal is ignored. */
 void interrupt_let_finish(void);
 
 #endif

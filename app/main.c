@@ -1,6 +1,7 @@
 #include "app/command_line.h"
 #include "app/interrupt.h"
-#include "app/output.h"
+#include "app/output/changes.h"
+#include "app/output/output.h"
 #include "app/report.h"
 
 #include <fcntl.h>
@@ -38,8 +39,10 @@ int main(int argc, char **argv)
     report_set_quiet(opts.quiet);
     interrupt_catch_signals();
 
-    const int status = run(&opts);
+    /* What a command prints is a result too, so its files stay only if that can be written. */
+    const int status = output_flush_printed(run(&opts));
+    changes_settle(status != STATUS_FAILED);
     if (status == STATUS_FAILED && interrupt_signal() && !report_has_errors())
         return STATUS_SIGNAL + interrupt_signal(); /* it came before there was anything to keep */
-    return output_flush_printed(status);
+    return status;
 }

@@ -2,7 +2,7 @@
 #include "app/commands.h"
 #include "app/decimal.h"
 #include "app/match_picture.h"
-#include "app/output_set.h"
+#include "app/output/set.h"
 #include "app/pairing.h"
 #include "app/report.h"
 
@@ -73,11 +73,8 @@ int command_match(const options *opts)
     output *table = output_set_open(&outputs, opts->output);
     output *picture = output_set_open(&outputs, opts->picture);
     char summary[MAX_SUMMARY_CHARS] = "";
-    const int status = output_set_finish(&outputs, outputs.failed ? STATUS_FAILED : run(opts, table, picture, summary));
+    const int status = output_set_close(&outputs, outputs.failed ? STATUS_FAILED : run(opts, table, picture, summary));
     if (status != STATUS_FAILED)
         print_summary(summary, output_set_has_standard(&outputs));
-    /* The summary is a result too. One that nobody reads leaves the files complete. */
-    const int printed = output_flush_printed(status);
-    const int closed = output_set_close(&outputs, printed == STATUS_FAILED ? printed : status);
-    return closed == STATUS_FAILED ? closed : printed;
+    return status;
 }

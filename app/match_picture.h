@@ -1,7 +1,7 @@
 #ifndef APP_MATCH_PICTURE_H
 #define APP_MATCH_PICTURE_H
 
-#include "app/output.h"
+#include "app/output/output.h"
 #include "app/pairing.h"
 
 /* Draws the two pictures side by side, with their matches, as a PNG. A failure is the pictures' job's. */

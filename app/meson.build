@@ -1,6 +1,7 @@
 writer_sources = files(
-  'interrupt.c', 'leftovers.c', 'option_values.c', 'output.c', 'output_folder.c', 'output_set.c', 'pipe_writing.c',
-  'printable.c', 'report.c', 'track/csv.c', 'track/files.c', 'track/npy.c', 'track/writer.c',
+  'interrupt.c', 'option_values.c', 'output/changes.c', 'output/folder.c', 'output/guard.c', 'output/output.c',
+  'output/paths.c', 'output/set.c', 'output/staging.c', 'pipe_writing.c', 'printable.c', 'report.c', 'track/csv.c',
+  'track/files.c', 'track/npy.c', 'track/writer.c',
 )
 app_sources = writer_sources + files(
   'bench.c', 'bench/clip.c', 'bench/figures.c', 'bench/overlay.c', 'bench/timing.c', 'camera.c', 'colmap.c',

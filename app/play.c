@@ -1,7 +1,7 @@
 /* siftcu play: shows each tracked frame when it is due, and obeys the user in between. */
 #include "app/commands.h"
-#include "app/leftovers.h"
-#include "app/output.h"
+#include "app/output/output.h"
+#include "app/output/staging.h"
 #include "app/play/keys.h"
 #include "app/play/mouse.h"
 #include "app/report.h"
@@ -103,7 +103,7 @@ static void end_without_display(void)
     if (!uses_display)
         return;
     report_error("the display or the window has gone");
-    leftovers_remove();
+    staging_clear();
     _exit(STATUS_FAILED);
 }
 

@@ -38,6 +38,11 @@ bool report_error(const char *format, ...)
     return false;
 }
 
+bool report_write_error(const char *name, int error)
+{
+    return report_error("cannot write %s: %s", name, strerror(error));
+}
+
 void report_note(const char *format, ...)
 {
     if (notes_hidden)
@@ -46,6 +51,12 @@ void report_note(const char *format, ...)
     va_start(arguments, format);
     print_line(format, arguments);
     va_end(arguments);
+}
+
+bool report_partial_results(const char *path)
+{
+    report_note("interrupted; the results so far are in %s", path);
+    return true;
 }
 
 void report_status(const char *format, ...)

@@ -15,8 +15,14 @@ enum {
 /* Prints one line after "siftcu: ", made printable. Returns false, for a failing function to pass on. */
 bool report_error(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
-/* The same for what is not a failure, unless --quiet was given. */
+/* Reports an errno as "cannot write NAME". Returns false. */
+bool report_write_error(const char *name, int error);
+
+/* As report_error(), for what is not a failure, unless --quiet was given. */
 void report_note(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* Notes where an interrupted run has left its results. Returns true. */
+bool report_partial_results(const char *path);
 
 /* Shows a line that the next one replaces, if standard error is a terminal and --quiet was not given. */
 void report_status(const char *format, ...) __attribute__((format(printf, 1, 2)));

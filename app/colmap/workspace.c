@@ -1,8 +1,8 @@
 #include "app/colmap/workspace.h"
 
-#include "app/interrupt.h"
-#include "app/leftovers.h"
-#include "app/output.h"
+#include "app/output/changes.h"
+#include "app/output/guard.h"
+#include "app/output/staging.h"
 #include "app/printable.h"
 #include "app/report.h"
 #include "video/error.h"
@@ -11,7 +11,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <fnmatch.h>
-#include <ftw.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/sendfile.h>
@@ -23,26 +23,6 @@
 #define KEYFRAME_PATTERN "frame-[0-9][0-9][0-9][0-9][0-9]+([0-9]).jpg"
 #define SAFE_IN_SHELL "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+./"
 
-static path join(const char *folder, const char *name)
-{
-    path joined;
-    const char *slash = folder[strlen(folder) - 1] == '/' ? "" : "/";
-    if (snprintf(joined.text, sizeof joined.text, "%s%s%s", folder, slash, name) < 0)
-        joined.text[0] = '\0';
-    return joined;
-}
-
-static bool check(bool succeeded, const char *name)
-{
-    return succeeded || report_error("cannot write %s: %s", name, strerror(errno));
-}
-
-static bool is_same_folder(const char *a, const char *b)
-{
-    path real_a, real_b;
-    return realpath(a, real_a.text) && realpath(b, real_b.text) && strcmp(real_a.text, real_b.text) == 0;
-}
-
 static bool may_replace(const options *opts, char *const *names, int count, bool allowed)
 {
     struct stat *files = calloc(count + 1, sizeof *files);
@@ -51,7 +31,7 @@ static bool may_replace(const options *opts, char *const *names, int count, bool
     for (int i = 0; i < count; i++)
         if (stat(names[i], &files[i]) != 0)
             files[i].st_mode = 0;
-    bool may = output_spares_inputs(opts, (const char *const *)names, files, count);
+    bool may = guard_inputs(opts, (const char *const *)names, files, count);
     for (int i = 0; may && i < count; i++)
         if (files[i].st_mode)
             may = (S_ISREG(files[i].st_mode) || report_error("%s is not a file", names[i])) &&
@@ -64,13 +44,13 @@ static bool may_replace(const options *opts, char *const *names, int count, bool
 static bool list_images(video_folder *images, const char *folder)
 {
     siftcu_error err;
-    return video_folder_list(images, join(folder, IMAGES).text, &err) || !video_lacked_memory(&err) ||
+    return video_folder_list(images, path_join(folder, IMAGES).text, &err) || !video_lacked_memory(&err) ||
            report_error("out of memory");
 }
 
 static bool may_write_in(const workspace *space, const char *folder, bool replacing)
 {
-    path database = join(folder, DATABASE);
+    pathname database = path_join(folder, DATABASE);
     video_folder images = {0};
     const bool allowed = (space->holds_input || list_images(&images, folder)) &&
                          may_replace(space->opts, (char *[]){database.text}, 1, replacing) &&
@@ -82,20 +62,14 @@ static bool may_write_in(const workspace *space, const char *folder, bool replac
 bool workspace_open(workspace *space, const options *opts)
 {
     const char *folder = opts->output;
-    *space = (workspace){
-        .opts = opts,
-        .holds_input = is_same_folder(opts->inputs[0], join(folder, IMAGES).text),
-        .waiting = join(folder, ".siftcu-XXXXXX"),
-    };
+    *space = (workspace){.opts = opts, .holds_input = path_is_same(opts->inputs[0], path_join(folder, IMAGES).text)};
     if (!may_write_in(space, folder, opts->overwrite))
         return false;
-    space->is_new = mkdir(folder, 0777) == 0;
-    if (!check((space->is_new || errno == EEXIST) && mkdtemp(space->waiting.text), folder))
-        return false;
-    leftovers_add(space->waiting.text);
-    space->shelf = join(space->waiting.text, "shelf");
+    if (!staging_create_folder(&space->staged, folder))
+        return report_write_error(folder, errno);
+    space->shelf = path_join(space->staged.text, "shelf");
     /* SQLite may take a name that begins with "file:" for a URI. */
-    space->database = join(folder[0] == '/' ? "/" : ".", join(space->waiting.text, DATABASE).text);
+    space->database = path_join(folder[0] == '/' ? "/" : ".", path_join(space->staged.text, DATABASE).text);
     return true;
 }
 
@@ -117,37 +91,26 @@ bool workspace_copy_photographs(const workspace *space, const view_list *list)
 {
     for (int i = 0; i < list->count && !space->holds_input; i++) {
         const char *name = list->views[i].name;
-        if (!copy_file(join(space->opts->inputs[0], name).text, join(space->waiting.text, name).text))
+        if (!copy_file(path_join(space->opts->inputs[0], name).text, path_join(space->staged.text, name).text))
             return false;
     }
     return true;
 }
 
-static bool make_folder(const char *name)
-{
-    return check(mkdir(name, 0777) == 0 || (errno == EEXIST && access(join(name, ".").text, X_OK) == 0), name);
-}
-
-static bool remove_file(const char *name)
-{
-    return check(unlink(name) == 0 || errno == ENOENT, name);
-}
-
 static bool move_file(const workspace *space, const char *name, const char *folder)
 {
-    const path to = join(folder, name);
-    return check(rename(join(space->waiting.text, name).text, to.text) == 0, to.text);
+    return changes_put(path_join(space->staged.text, name).text, path_join(folder, name).text);
 }
 
 /* Earlier keyframes go. Any other image may be the user's only copy, and stays. */
 static bool move_images(const workspace *space, const view_list *list, const char *folder)
 {
-    const path images = join(folder, IMAGES);
+    const pathname images = path_join(folder, IMAGES);
     video_folder earlier;
-    bool sound = list_images(&earlier, folder) && make_folder(images.text);
+    bool sound = list_images(&earlier, folder) && changes_make_folder(images.text);
     for (int i = 0; sound && i < earlier.count; i++)
         if (fnmatch(KEYFRAME_PATTERN, strrchr(earlier.paths[i], '/') + 1, FNM_EXTMATCH) == 0)
-            sound = remove_file(earlier.paths[i]);
+            sound = changes_remove(earlier.paths[i]);
     video_folder_free(&earlier);
     for (int i = 0; sound && i < list->count; i++)
         sound = move_file(space, list->views[i].name, images.text);
@@ -157,15 +120,16 @@ static bool move_images(const workspace *space, const view_list *list, const cha
 /* SQLite would apply the old database's logs to the new one. */
 static bool move_database(const workspace *space, const char *folder)
 {
-    return remove_file(join(folder, DATABASE "-wal").text) && remove_file(join(folder, DATABASE "-shm").text) &&
-           remove_file(join(folder, DATABASE "-journal").text) && move_file(space, DATABASE, folder);
+    return changes_remove(path_join(folder, DATABASE "-wal").text) &&
+           changes_remove(path_join(folder, DATABASE "-shm").text) &&
+           changes_remove(path_join(folder, DATABASE "-journal").text) && move_file(space, DATABASE, folder);
 }
 
 /* Quoted for a shell. $'...' spells out what a terminal would not show as text. */
 static void print_option(const char *option, const char *folder, const char *name)
 {
-    const path value = join(folder, name);
-    path shown = value;
+    const pathname value = path_join(folder, name);
+    pathname shown = value;
     printable_clean(shown.text);
     const bool escapes = strcmp(shown.text, value.text) != 0;
     const char *quote = value.text[strspn(value.text, SAFE_IN_SHELL)] ? "'" : "";
@@ -182,7 +146,8 @@ static void print_option(const char *option, const char *folder, const char *nam
 
 static bool publish(const workspace *space, const view_list *list, const char *folder, bool replacing)
 {
-    if (!may_write_in(space, folder, replacing) || !make_folder(folder) || !make_folder(join(folder, MODELS).text) ||
+    if (!may_write_in(space, folder, replacing) || !changes_make_folder(folder) ||
+        !changes_make_folder(path_join(folder, MODELS).text) ||
         !(space->holds_input || move_images(space, list, folder)) || !move_database(space, folder))
         return false;
     printf("colmap mapper");
@@ -195,30 +160,19 @@ static bool publish(const workspace *space, const view_list *list, const char *f
 
 static bool publish_as_partial(const workspace *space, const view_list *list)
 {
-    char real[PATH_MAX];
-    char *partial = realpath(space->opts->output, real) ? output_partial_name(real, false) : NULL;
-    const bool published = partial ? publish(space, list, partial, true) : check(false, space->opts->output);
-    if (published)
-        report_note("interrupted; the results so far are in %s", partial);
-    free(partial);
-    return published;
+    pathname real;
+    if (!realpath(space->opts->output, real.text))
+        return report_write_error(space->opts->output, errno);
+    const pathname partial = path_partial(real.text, false);
+    return publish(space, list, partial.text, true) && report_partial_results(partial.text);
 }
 
-static int remove_entry(const char *name, const struct stat *file, int kind, struct FTW *place)
+int workspace_close(const workspace *space, const view_list *list, int status)
 {
-    (void)file, (void)kind, (void)place;
-    return remove(name);
-}
-
-int workspace_close(workspace *space, const view_list *list, int status)
-{
+    if (status == STATUS_FAILED)
+        return status;
     const options *opts = space->opts;
-    interrupt_let_finish();
-    if (status != STATUS_FAILED && !(status > STATUS_SIGNAL ? publish_as_partial(space, list)
-                                                            : publish(space, list, opts->output, opts->overwrite)))
-        status = STATUS_FAILED;
-    nftw(space->waiting.text, remove_entry, 1, FTW_DEPTH | FTW_PHYS);
-    if (space->is_new)
-        rmdir(opts->output); /* if it is still empty */
-    return status;
+    const bool kept =
+        status > STATUS_SIGNAL ? publish_as_partial(space, list) : publish(space, list, opts->output, opts->overwrite);
+    return kept ? status : STATUS_FAILED;
 }

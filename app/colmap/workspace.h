@@ -4,23 +4,18 @@
 #define APP_COLMAP_WORKSPACE_H
 
 #include "app/colmap/views.h"
+#include "app/output/paths.h"
 
 #include <inttypes.h>
-#include <limits.h>
 
 #define KEYFRAME_NAME "frame-%06" PRId64 ".jpg"
 
-typedef struct path {
-    char text[PATH_MAX + 1]; /* one that was cut short is too long for the system, and so names nothing else */
-} path;
-
 typedef struct workspace {
     const options *opts;
-    bool is_new;
-    bool holds_input; /* its images folder is the input, and stays as it is */
-    path waiting;     /* where keyframes are to be written */
-    path shelf;       /* where features may be kept meanwhile */
-    path database;    /* where the database is to be written */
+    bool holds_input;  /* its images folder is the input, and stays as it is */
+    pathname staged;   /* where keyframes are to be written */
+    pathname shelf;    /* where features may be kept meanwhile */
+    pathname database; /* where the database is to be written */
 } workspace;
 
 /* Refuses to replace earlier results without --overwrite, and inputs at all. On failure there is nothing to close. */
@@ -31,6 +26,6 @@ bool workspace_copy_photographs(const workspace *space, const view_list *list);
 
 /* By the status, the results are discarded (failed), moved to DIR.partial (a signal), or put in place. Unless they are
  * discarded, this prints the command that reconstructs them. Returns the status, or a failure of its own. */
-int workspace_close(workspace *space, const view_list *list, int status);
+int workspace_close(const workspace *space, const view_list *list, int status);
 
 #endif

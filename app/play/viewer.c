@@ -138,10 +138,10 @@ bool viewer_write_png(viewer *view, FILE *file, const char *name)
 static bool save_as(viewer *view, FILE *file, const char *name)
 {
     if (!file)
-        return report_error("cannot write %s: %s", name, strerror(errno));
+        return report_write_error(name, errno);
     bool saved = viewer_write_png(view, file, name);
     if (fclose(file) != 0 && saved)
-        saved = report_error("cannot write %s: %s", name, strerror(errno));
+        saved = report_write_error(name, errno);
     if (saved)
         report_note("saved %s", name);
     else

@@ -2,7 +2,7 @@
 #ifndef APP_TRACK_CSV_H
 #define APP_TRACK_CSV_H
 
-#include "app/output.h"
+#include "app/output/output.h"
 #include "app/track/record.h"
 
 bool csv_begin_tracks(output *out);

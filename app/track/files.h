@@ -2,7 +2,7 @@
 #ifndef APP_TRACK_FILES_H
 #define APP_TRACK_FILES_H
 
-#include "app/output_set.h"
+#include "app/output/set.h"
 #include "app/track/record.h"
 
 typedef struct track_files {

@@ -2,7 +2,7 @@
 #ifndef APP_TRACK_NPY_H
 #define APP_TRACK_NPY_H
 
-#include "app/output.h"
+#include "app/output/output.h"
 #include "app/track/record.h"
 
 /* Its size is fixed, so write it first with no rows, and again at the end. The output must be seekable. */

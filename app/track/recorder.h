@@ -3,7 +3,7 @@
 #define APP_TRACK_RECORDER_H
 
 #include "app/drawing.h"
-#include "app/output.h"
+#include "app/output/output.h"
 #include "render/snapshot.h"
 #include "video/encoder.h"
 

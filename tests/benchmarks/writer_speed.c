@@ -5,6 +5,7 @@
  * The first run adds frames as fast as they are written. The second adds 2500 a second, and tells how much of that
  * time the caller spends in adding. */
 #include "app/option_values.h"
+#include "app/output/changes.h"
 #include "app/report.h"
 #include "app/track/writer.h"
 #include "video/clock.h"
@@ -61,7 +62,9 @@ static bool time_run(const options *opts, int frames, double period)
     const double adding = writer ? add_frames(writer, make_record(opts), frames, period) : 0;
     const bool sound = writer && track_writer_stop(writer);
     const double written = clock_seconds();
-    if (output_set_close(&outputs, sound ? STATUS_DONE : STATUS_FAILED) != STATUS_DONE)
+    const bool kept = output_set_close(&outputs, sound ? STATUS_DONE : STATUS_FAILED) == STATUS_DONE;
+    changes_settle(kept);
+    if (!kept)
         return false;
     const double seconds = written - start;
     printf("%.0f fps, %.1f million points a second, %.1f%% of the time in adding; then %.3f s to close\n",

@@ -64,6 +64,12 @@ def test_replacing_keeps_links_and_permissions(photo, old):
     assert old.stat().st_mode & 0o777 == 0o640
 
 
+def test_a_link_that_leads_nowhere_is_not_replaced(photo):
+    os.symlink("unmounted/out.key", "link")
+    assert "link that leads to no file" in refusal("extract", photo, "-o", "link")
+    assert os.path.islink("link")
+
+
 def test_new_file_follows_the_umask(photo):
     run("extract", photo, "-o", "new.key", umask=0o027)
     assert os.stat("new.key").st_mode & 0o777 == 0o640

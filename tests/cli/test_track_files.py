@@ -65,6 +65,8 @@ def test_features_replace_an_earlier_run_and_nothing_else(clip, earlier_run):
         ("--tracks - --motion /dev/stdout", "both go to standard output"),
         ("--tracks new.csv --motion features/../new.csv", "both go to"),
         ("--tracks m.csv --motion ./m.csv", "both go to"),
+        ("--features features --tracks ./features/features-000001.npy", "both go to"),
+        ("--features new --tracks new/features-000009.npy", "both go to"),
         ("--features new --tracks new", "cannot write new"),
         ("--features new --tracks new/t.csv --motion nowhere/m.csv", "cannot write nowhere/m.csv"),
         ("--features m.csv", "cannot write m.csv: Not a directory"),

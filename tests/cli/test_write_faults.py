@@ -38,6 +38,11 @@ def failing_close(tmp_path_factory):
     return build_stand_in("failing_close.c", tmp_path_factory)
 
 
+@pytest.fixture(scope="module")
+def failing_rename(tmp_path_factory):
+    return build_stand_in("failing_rename.c", tmp_path_factory)
+
+
 def room_for(size):
     return lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))
 
@@ -100,11 +105,30 @@ def test_pictures_for_a_reader_that_has_left(command):
         assert run(*command.split(), *LIGHT, stdout=unread, status=128 + signal.SIGPIPE).stderr == ""
 
 
-def test_a_summary_that_cannot_be_printed_fails_the_match():
-    earlier_run("match")
-    with open("/dev/full", "w") as full:
-        refusal(*arguments_of("match"), stdout=full)
-    assert [path.read_text() for path in outputs()] == ["old"]
+@pytest.mark.parametrize("name", ["match", "colmap-photos"])
+def test_a_result_that_cannot_be_printed_changes_nothing(name):
+    for replaces in (False, True):
+        if replaces:
+            earlier_run(name)
+        before = snapshot()
+        with open("/dev/full", "w") as full:
+            refusal(*arguments_of(name), stdout=full)
+        assert snapshot() == before
+
+
+@pytest.mark.parametrize("exchange", ["yes", "no"])
+@pytest.mark.parametrize("name", ["track", "colmap-photos"])
+def test_a_failed_rename_undoes_those_before_it(name, exchange, failing_rename):
+    complete = earlier_run(name)
+    outputs()[0].unlink()
+    before = snapshot()
+    environment = os.environ | {"LD_PRELOAD": failing_rename, "EXCHANGE": exchange}
+    for busy in {"track": ["features-000005.npy", "t.npy", "c.csv"]}.get(name, ["1.pgm", "database.db"]):
+        told = refusal(*arguments_of(name), env=environment | {"BUSY": busy})
+        assert f"{busy}: Device or resource busy" in told
+        assert snapshot() == before
+    run(*arguments_of(name), env=environment | {"BUSY": "none"})
+    assert {str(path): path.read_bytes() for path in outputs()} == complete
 
 
 def test_messages_stay_out_of_the_results_when_standard_error_is_closed():

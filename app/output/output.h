@@ -1,28 +1,26 @@
 /* A file that takes its name only once it is complete. An output reports its own failures. */
-#ifndef APP_OUTPUT_H
-#define APP_OUTPUT_H
+#ifndef APP_OUTPUT_OUTPUT_H
+#define APP_OUTPUT_OUTPUT_H
 
 #include "app/options.h"
+#include "app/output/paths.h"
 
 #include <stdio.h>
-#include <sys/stat.h>
 
 typedef struct output {
     const options *opts;
     const char *name; /* as the user gave it */
     FILE *file;
     char *buffer;
-    char *path, *temporary_path; /* NULL for standard output, pipes and devices, which are written directly */
     bool is_new, is_standard;
-    struct stat place; /* of the file or, if it is new, of its folder */
-    int error;         /* the errno of the first failed write */
+    bool is_staged;        /* false for standard output, pipes and devices, which are written directly */
+    pathname staged, path; /* where it is written, and where it then goes */
+    struct stat existing;  /* unless it is new */
+    int error;             /* the errno of the first failed write */
 } output;
 
 /* "-" is standard output. A name that is one of the inputs is refused. On failure there is nothing to close. */
 bool output_open(output *out, const options *opts, const char *name);
-
-/* Fails, and says so, if one of the named files is an input, a mask or a target, or an image in a folder of them. */
-bool output_spares_inputs(const options *opts, const char *const *names, const struct stat *files, int count);
 
 bool output_is_same(const output *a, const output *b);
 
@@ -43,9 +41,6 @@ int output_finish(output *out, int status);
 
 /* The same for what was printed on stdout so far. */
 int output_flush_printed(int status);
-
-/* F.partial.EXT or F.partial, less the end of F if the name would be too long. Free it. NULL without memory. */
-char *output_partial_name(const char *path, bool has_extension);
 
 /* Finishes, and by the status the file is discarded (failed), named F.partial.EXT (a signal), or given its own name.
  * Returns the status, or a failure of its own. */

@@ -1,4 +1,4 @@
-#include "app/output_set.h"
+#include "app/output/set.h"
 
 #include "app/report.h"
 
@@ -15,10 +15,11 @@ output_folder *output_set_open_folder(output_set *set, const char *name)
 
 static bool check_distinct(const output_set *set, const output *out)
 {
+    bool clashes = set->has_folder && output_folder_claims(&set->folder, out->path.text);
     for (const output *other = set->files; other < out; other++)
-        if (output_is_same(other, out) && strcmp(out->name, "/dev/null") != 0)
-            return report_error("two outputs would both go to %s", out->is_standard ? "standard output" : out->name);
-    return true;
+        clashes |= output_is_same(other, out) && strcmp(out->name, "/dev/null") != 0;
+    return !clashes ||
+           report_error("two outputs would both go to %s", out->is_standard ? "standard output" : out->name);
 }
 
 output *output_set_open(output_set *set, const char *name)
@@ -40,20 +41,16 @@ bool output_set_has_standard(const output_set *set)
     return false;
 }
 
-int output_set_finish(output_set *set, int status)
+int output_set_close(output_set *set, int status)
 {
     if (set->failed)
         status = STATUS_FAILED;
+    /* All are finished first, since a reader that has left makes them all partial. */
     for (int i = 0; i < set->count; i++)
         status = output_finish(&set->files[i], status);
-    return set->has_folder ? output_finish(&set->folder.current, status) : status;
-}
-
-int output_set_close(output_set *set, int status)
-{
-    status = output_set_finish(set, status);
+    if (set->has_folder)
+        status = output_folder_close(&set->folder, status);
     for (int i = 0; i < set->count; i++)
         status = output_close(&set->files[i], status);
-    /* Last, so that a new folder is empty again after a failure. */
-    return set->has_folder ? output_folder_close(&set->folder, status) : status;
+    return status;
 }

@@ -3,19 +3,18 @@
 #ifndef APP_OUTPUT_FOLDER_H
 #define APP_OUTPUT_FOLDER_H
 
-#include "app/output.h"
-
-#include <dirent.h>
+#include "app/output/output.h"
 
 typedef struct output_folder {
     output current; /* the latest file, with the first error of any */
-    char *path, *waiting_path;
-    DIR *listing, *waiting; /* open from the start, so that nothing can run short once files begin to be replaced */
-    bool is_new;
+    pathname path, staged;
 } output_folder;
 
 /* Creates the folder if need be. On failure there is nothing to close. */
 bool output_folder_open(output_folder *folder, const char *name);
+
+/* Whether a file at this path would be taken for a frame's. */
+bool output_folder_claims(const output_folder *folder, const char *path);
 
 /* Ends the last file and begins the frame's. A failure shows when it is written to. */
 output *output_folder_begin(output_folder *folder, int64_t frame);

@@ -2,7 +2,7 @@
 #ifndef APP_OUTPUT_SET_H
 #define APP_OUTPUT_SET_H
 
-#include "app/output_folder.h"
+#include "app/output/folder.h"
 
 #define OUTPUT_SET_MAX_FILES 4
 
@@ -23,10 +23,7 @@ output *output_set_open(output_set *set, const char *name);
 /* Whether one of the outputs is standard output, or was. */
 bool output_set_has_standard(const output_set *set);
 
-/* As output_finish(). */
-int output_set_finish(output_set *set, int status);
-
-/* As output_close(). No output takes its name unless every one is complete. */
+/* As output_close(). */
 int output_set_close(output_set *set, int status);
 
 #endif

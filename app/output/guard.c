@@ -1,0 +1,41 @@
+#include "app/output/guard.h"
+
+#include "app/output/paths.h"
+#include "app/report.h"
+#include "video/error.h"
+#include "video/folder.h"
+
+#include <unistd.h>
+
+static bool check_input(const struct stat *input, const char *const *names, const struct stat *files, int count)
+{
+    for (int i = 0; i < count; i++)
+        if (is_same_file(input, &files[i]) && S_ISREG(files[i].st_mode))
+            return report_error("%s: the output would overwrite an input", names[i]);
+    return true;
+}
+
+/* Any other failure to list the folder will stop the run when it is read. */
+static bool check_images(const char *path, const char *const *names, const struct stat *files, int count)
+{
+    video_folder folder;
+    siftcu_error err;
+    bool spared = video_folder_list(&folder, path, &err) || !video_lacked_memory(&err) || report_error("out of memory");
+    struct stat image;
+    for (int i = 0; i < folder.count && spared; i++)
+        spared = stat(folder.paths[i], &image) != 0 || check_input(&image, names, files, count);
+    video_folder_free(&folder);
+    return spared;
+}
+
+bool guard_inputs(const options *opts, const char *const *names, const struct stat *files, int count)
+{
+    const char *const inputs[] = {opts->inputs[0], opts->inputs[1], opts->mask, opts->target};
+    struct stat input;
+    bool spared = true;
+    for (size_t i = 0; i < sizeof inputs / sizeof *inputs && spared; i++)
+        if (inputs[i] && path_look_up(inputs[i], STDIN_FILENO, &input))
+            spared = S_ISDIR(input.st_mode) ? check_images(inputs[i], names, files, count)
+                                            : check_input(&input, names, files, count);
+    return spared;
+}
