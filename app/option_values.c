@@ -71,7 +71,7 @@ bool option_read_rate(const char *name, const char *text, double *rate)
            report_error("--%s takes frames a second, such as 30 or 30000/1001, not '%s'", name, text);
 }
 
-bool option_read_size(const char *name, const char *text, int *width, int *height)
+bool option_read_size(const char *name, const char *text, video_camera_mode *mode)
 {
     const char *rest = text;
     const double across = take(&rest, WHOLE);
@@ -80,27 +80,31 @@ bool option_read_size(const char *name, const char *text, int *width, int *heigh
     const double down = take(&rest, WHOLE);
     if (!has_cross || *rest || !(across >= 1 && down >= 1 && across <= SIFTCU_MAX_SIDE && down <= SIFTCU_MAX_SIDE))
         return report_error("--%s takes a size such as 1280x720, not '%s'", name, text);
-    *width = (int)across;
-    *height = (int)down;
+    mode->width = (int)across;
+    mode->height = (int)down;
     return true;
+}
+
+/* The position of `text` among words such as "one|two", or -1. */
+static int find_word(const char *text, const char *words, int (*compare)(const char *, const char *, size_t))
+{
+    for (int i = 0; *words; i++) {
+        const size_t length = strcspn(words, "|");
+        if (length == strlen(text) && compare(words, text, length) == 0)
+            return i;
+        words += length + (words[length] == '|');
+    }
+    return -1;
 }
 
 bool option_read_choice(const char *name, const char *text, const char *choices, int *position)
 {
-    const char *choice = choices;
-    for (int i = 0; *choice; i++) {
-        const size_t length = strcspn(choice, "|");
-        if (length == strlen(text) && strncmp(choice, text, length) == 0) {
-            *position = i;
-            return true;
-        }
-        choice += length + (choice[length] == '|');
-    }
-    return report_error("--%s takes %s, not '%s'", name, choices, text);
+    *position = find_word(text, choices, strncmp);
+    return *position >= 0 || report_error("--%s takes %s, not '%s'", name, choices, text);
 }
 
-bool option_has_extension(const char *name, const char *extension)
+bool option_has_extension(const char *name, const char *extensions)
 {
-    const char *dot = strrchr(name, '.');
-    return dot && strcasecmp(dot, extension) == 0;
+    const char *dot = name ? strrchr(name, '.') : NULL;
+    return dot && find_word(dot, extensions, strncasecmp) >= 0;
 }

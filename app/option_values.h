@@ -2,6 +2,8 @@
 #ifndef APP_OPTION_VALUES_H
 #define APP_OPTION_VALUES_H
 
+#include "video/camera_mode.h"
+
 #include <stdbool.h>
 
 bool option_read_whole(const char *name, const char *text, int least, int most, int *value);
@@ -16,12 +18,12 @@ bool option_read_time(const char *name, const char *text, bool allows_zero, doub
 bool option_read_rate(const char *name, const char *text, double *rate);
 
 /* WIDTHxHEIGHT. */
-bool option_read_size(const char *name, const char *text, int *width, int *height);
+bool option_read_size(const char *name, const char *text, video_camera_mode *mode);
 
 /* `choices` reads "one|two|three". Gives the position of `text` among them. */
 bool option_read_choice(const char *name, const char *text, const char *choices, int *position);
 
-/* In any letter case. The extension includes its dot. */
-bool option_has_extension(const char *name, const char *extension);
+/* `extensions` reads ".one|.two", and letter case is ignored. The name may be NULL. */
+bool option_has_extension(const char *name, const char *extensions);
 
 #endif

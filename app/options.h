@@ -9,9 +9,9 @@
 #define OPTIONS_COLMAP_FEATURES 8192
 
 typedef struct options {
-    const char *inputs[OPTIONS_MAX_INPUTS]; /* inputs[0] is "demo" where a command's INPUT was left out */
-    const char *output;                     /* -o or --screenshot; "-" is standard output */
-    const char *tracks, *motion, *corners, *features, *recording, *picture; /* the recording is --video */
+    const char *inputs[OPTIONS_MAX_INPUTS];         /* inputs[0] is "demo" where a command's INPUT was left out */
+    const char *output, *tracks, *motion, *corners; /* "-" is standard output */
+    const char *features, *screenshot, *picture, *recording; /* the last is --video */
     const char *mask, *target;
     siftcu_model model;
     render_view view;
@@ -21,14 +21,10 @@ typedef struct options {
     float ratio;
     float focal;     /* in pixels; 0 if not given */
     int max_views;   /* --max-frames; 0 for no limit */
-    int64_t frames;  /* 0 for no limit */
+    int frames;      /* 0 for no limit */
     bool no_command; /* plain `siftcu` */
     bool max_features_given;
-    bool loop;
-    bool list;
-    bool json;
-    bool overwrite;
-    bool quiet;
+    bool loop, list, json, overwrite, quiet, help, version;
 } options;
 
 #endif

@@ -55,7 +55,7 @@ static int play_in_window(const options *opts, FILE *screenshot, bool holds_stil
             player_hold_still(&play);
         run(&play);
         viewer *view = &play.view;
-        view->failed = view->failed || (screenshot && !viewer_write_png(view, screenshot, opts->output));
+        view->failed = view->failed || (screenshot && !viewer_write_png(view, screenshot, opts->screenshot));
         if (!view->failed) {
             pipeline_print_summary(play.input->pipe);
             viewer_print_summary(view);
@@ -82,10 +82,10 @@ static int play_for_screenshot(const options *opts, display_kind display)
     output screenshot;
     siftcu_error err;
     if (display == DISPLAY_NONE && !display_connect_offscreen(&err)) {
-        report_error("cannot write %s: %s", opts->output, err.message);
+        report_error("cannot write %s: %s", opts->screenshot, err.message);
         return STATUS_FAILED;
     }
-    if (!output_open(&screenshot, opts, opts->output))
+    if (!output_open(&screenshot, opts, opts->screenshot))
         return STATUS_FAILED;
     const int status = play_in_window(opts, screenshot.file, false);
     if (ftell(screenshot.file) != 0)
@@ -115,7 +115,7 @@ int command_play(const options *opts)
     options chosen = *opts;
     chosen.loop |= opts->no_command && display == DISPLAY_VISIBLE;
     const bool holds_still = display == DISPLAY_VISIBLE && !opts->loop && !opts->frames && opts->video.duration == 0;
-    const int status = opts->output              ? play_for_screenshot(&chosen, display)
+    const int status = opts->screenshot          ? play_for_screenshot(&chosen, display)
                        : display == DISPLAY_NONE ? play_unseen(&chosen)
                                                  : play_in_window(&chosen, NULL, holds_still);
     display_disconnect();

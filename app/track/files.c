@@ -7,7 +7,7 @@
 void track_files_open(track_files *files, output_set *set)
 {
     const options *opts = set->opts;
-    *files = (track_files){.tracks_are_npy = opts->tracks && option_has_extension(opts->tracks, ".npy")};
+    *files = (track_files){.tracks_are_npy = option_has_extension(opts->tracks, ".npy")};
     files->features = output_set_open_folder(set, opts->features);
     files->tracks = output_set_open(set, opts->tracks);
     files->motion = output_set_open(set, opts->motion);

@@ -24,7 +24,7 @@ BAD_VALUES = {
     "--contrast": [*NO_NUMBERS, "0.1.", "-0", " 0.1", "0x.1"],
     "--edge": [*NO_NUMBERS, "1", "1.00000001"],
     "--ratio": [*NO_NUMBERS, "0", "1.01", "1e-60"],
-    "--focal": [*NO_NUMBERS, "0", "35mm"],
+    "--focal": [*NO_NUMBERS, "0", "1e-30", "35mm"],
     "--start": NO_TIMES,
     "--duration": [*NO_TIMES, "0"],
     "--timeout": [*NO_TIMES, "0:00"],
@@ -32,9 +32,9 @@ BAD_VALUES = {
     "--size": [*NO_NUMBERS, "640", "640x", "x480", "640x-1", "640x 480", "640x480x3", "99999x1"],
     **dict.fromkeys(["--backend", "--upscale", "--descriptor", "--decoder", "--model", "--view"], NO_CHOICES),
     **dict.fromkeys(["--features", "--mask", "--target"], ("", "-")),
-    **dict.fromkeys(["--motion", "--corners", "--output"], ("", "text.NPY")),
+    **dict.fromkeys(["--motion", "--corners", "--output"], ("", "text.NPY", "photo.jpg")),
     **dict.fromkeys(["--screenshot", "--picture", "--video"], ("", "-", "name.gif")),
-    "--tracks": [""],
+    "--tracks": ["", "first.MP4"],
     "--format": ["", "x" * 99],
 }
 

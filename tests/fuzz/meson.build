@@ -1,7 +1,8 @@
 # Each target, NAME.c, with the sources that it tests.
 fuzz_targets = {
   'command_line': files(
-    '../../app/command_line.c', '../../app/option_values.c', '../../app/printable.c', '../../app/spelling.c',
+    '../../app/command_line.c', '../../app/option_table.c', '../../app/option_values.c', '../../app/printable.c',
+    '../../app/spelling.c',
   ),
   'decimal': [],
   'exif': files('../../app/colmap/exif.c'),
