@@ -1,5 +1,6 @@
 #include "video/decoder.h"
 
+#include "video/canary.h"
 #include "video/error.h"
 #include "video/ffmpeg_log.h"
 #include "video/limit.h"
@@ -7,6 +8,7 @@
 #include "video/nvdec_status.h"
 #include "video/trim.h"
 
+#include <libavutil/intreadwrite.h>
 #include <libavutil/pixdesc.h>
 
 #define SPARE_SURFACES 4 /* some streams keep more frames than they declare */
@@ -64,8 +66,19 @@ static bool check_size(video_faults *faults, int width, int height)
 
 static int allocate_picture(AVCodecContext *codec, AVFrame *frame, int flags)
 {
-    return check_size(codec->opaque, codec->width, codec->height) ? avcodec_default_get_buffer2(codec, frame, flags)
-                                                                  : AVERROR(ERANGE);
+    if (!check_size(codec->opaque, codec->width, codec->height))
+        return AVERROR(ERANGE);
+    const int result = avcodec_default_get_buffer2(codec, frame, flags);
+    uint8_t *canary = result >= 0 ? video_find_canary(codec, frame) : NULL;
+    if (canary)
+        AV_WN64(canary, VIDEO_CANARY);
+    return result;
+}
+
+static bool has_errors(const AVCodecContext *codec, const AVFrame *frame)
+{
+    const uint8_t *canary = video_find_canary(codec, frame);
+    return frame->decode_error_flags || video_nvdec_met_errors(frame) || (canary && AV_RN64(canary) == VIDEO_CANARY);
 }
 
 /* FFmpeg has a limit on pixels, but none on a side. */
@@ -215,7 +228,7 @@ static bool finish_frame(video_decoder *decoder, video_decoded *out, siftcu_erro
     if (decoder->joining) {
         decoder->faults.damaged = false;
         decoder->rejected = 0;
-    } else if (out->frame->decode_error_flags || video_nvdec_met_errors(out->frame)) {
+    } else if (has_errors(decoder->codec, out->frame)) {
         decoder->faults.damaged = true;
     }
     decoder->joining = false;
