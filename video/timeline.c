@@ -14,11 +14,11 @@ static int64_t count_units(double seconds, AVRational time_base)
 video_timeline video_timeline_start(const AVInputFormat *demuxer, AVRational time_base, double frame_duration)
 {
     const bool has_clock = demuxer->flags & AVFMT_TS_DISCONT;
-    const bool matroska = av_match_name("matroska", demuxer->name);
+    const bool shows_only = av_match_list(demuxer->name, "matroska,nut", ',');
     return (video_timeline){
-        .may_go_back = has_clock || matroska || av_match_name(demuxer->name, "asf,mxf"),
+        .may_go_back = has_clock || shows_only || av_match_name(demuxer->name, "asf,mxf"),
         .may_leap = has_clock && !av_match_name("ogg", demuxer->name),
-        .shows_only = matroska,
+        .shows_only = shows_only,
         .second = count_units(1, time_base),
         .frame = count_units(frame_duration, time_base),
     };
@@ -54,18 +54,22 @@ static int64_t choose_offset(const video_timeline *timeline, const AVPacket *pac
         return timeline->before_last.offset;
     if (!has_jumped(timeline, stamp, key))
         return last->offset;
-    return timeline->frame +
-           (key && is_usable(packet->pts) ? timeline->last_shown - packet->pts : last->stamp + last->offset - stamp);
+    if (key && is_usable(packet->pts) && timeline->unstamped == 0)
+        return timeline->last_shown + timeline->frame - packet->pts;
+    return last->stamp + last->offset + (1 + timeline->unstamped) * timeline->frame - stamp;
 }
 
 void video_timeline_mend(video_timeline *timeline, AVPacket *packet)
 {
     const int64_t stamp = is_usable(packet->dts) && !timeline->shows_only ? packet->dts : packet->pts;
-    if (!timeline->may_go_back || !is_usable(stamp))
+    if (!timeline->may_go_back || !is_usable(stamp)) {
+        timeline->unstamped = FFMIN(timeline->unstamped + 1, INT16_MAX);
         return;
+    }
     if (timeline->packets++ == 0)
         timeline->last.stamp = timeline->before_last.stamp = timeline->last_shown = timeline->foretold = stamp;
     const int64_t offset = av_clip64(choose_offset(timeline, packet, stamp), -LARGEST_STAMP, LARGEST_STAMP);
+    timeline->unstamped = 0;
     timeline->has_joins |= offset != 0;
     if (offset != timeline->last.offset)
         timeline->foretold = stamp;

@@ -16,7 +16,7 @@ typedef struct video_timeline {
     bool may_go_back, may_leap;
     bool shows_only; /* the format stores no times of decoding, so those that FFmpeg gives are guesses */
     int64_t second, frame;
-    int64_t packets;
+    int64_t packets, unstamped; /* all that had a time, and those without one since the last that had */
     bool has_joins;
     video_timeline_mark last, before_last;
     int64_t last_shown; /* the highest time of showing so far, with its offset */
