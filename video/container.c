@@ -229,6 +229,7 @@ static bool open_stream(video_container *container, siftcu_error *err)
     container->info.images = one_image || strstr(demuxer, "_pipe");
     container->info.still = one_image || (container->info.images && size > 0 && size <= MAX_UNPROBED_BYTES);
     container->takes_census = video_container_is(container, "mpegts,mpeg");
+    container->bare_jpegs = video_container_is(container, "jpeg_pipe,mjpeg");
     if (video_container_is(container, "avi"))
         container->promised_time = find_avi_end(format);
     video_connection_renew(&container->connection);

@@ -16,7 +16,9 @@ typedef struct video_container_pass {
     int64_t packets, end_of_packets, highest_stamp;
     video_timeline timeline;
     video_census census;
-    int packets_to_join; /* a key frame within so many excuses a packet flagged as corrupt */
+    int packets_to_join;   /* a key frame within so many excuses a packet flagged as corrupt */
+    uint32_t attachments;  /* of the last JPEG, still to come */
+    int64_t attached_time; /* that FFmpeg has given to those so far */
     bool last_was_short, cut_short;
     siftcu_error failure; /* empty unless the packets ended because they could not be read */
 } video_container_pass;
@@ -34,6 +36,7 @@ typedef struct video_container {
     uint64_t beginning;    /* a local input's first bytes */
     video_image_header image;
     bool takes_census; /* in formats where a stream may begin anywhere */
+    bool bare_jpegs;   /* one after another, in no container */
     bool has_nal_units;
     video_nal_syntax syntax;
     video_faults faults;

@@ -14,7 +14,8 @@ static _Thread_local bool heard_of_large_picture;
 static bool tells_of_lost_pixels(const char *message)
 {
     static const char *const signs[] = {
-        "concealing", "Could not find ref", "Error parsing NAL", "undecodable NAL", "error y=", "overread %d",
+        "concealing", "Could not find ref", "Error parsing NAL", "undecodable NAL",
+        "error y=",   "overread %d",        "cu_qp_delta %d",    "CABAC_MAX_BIN",
     };
     for (size_t i = 0; i < FF_ARRAY_ELEMS(signs); i++)
         if (strstr(message, signs[i]))
@@ -22,17 +23,29 @@ static bool tells_of_lost_pixels(const char *message)
     return false;
 }
 
-static void hear_decoder(video_faults *faults, const char *message)
+/* FLV gives the size that follows a tag, and the size that the tag claims with its header. */
+static bool tells_of_blank_tag(const char *message, va_list arguments)
 {
-    if (faults && tells_of_lost_pixels(message))
-        faults->damaged = true;
+    const int header_bytes = 11;
+    return av_strstart(message, "Packet mismatch %d %d", NULL) && va_arg(arguments, int) == 0 &&
+           va_arg(arguments, int) == header_bytes;
 }
 
-static void hear_demuxer(video_faults *faults, int level, const char *message)
+/* A whole MXF lacks the size of its last packet where its footer is out of reach, as in a pipe. */
+static bool tells_of_lost_packets(int level, const char *message)
 {
-    if (faults && (level <= AV_LOG_ERROR || strstr(message, "sync lost")))
+    return level <= AV_LOG_ERROR ? !strstr(message, "size of the last packet")
+                                 : strstr(message, "sync lost") || strstr(message, "freeing incomplete packet");
+}
+
+static void hear_demuxer(const AVFormatContext *format, int level, const char *message, va_list arguments)
+{
+    video_faults *faults = format->opaque;
+    if (tells_of_blank_tag(message, arguments))
+        faults->zeros_from = avio_tell(format->pb);
+    else if (tells_of_lost_packets(level, message))
         faults->damaged = true;
-    if (faults && strstr(message, "duplicated MOOV"))
+    else if (strstr(message, "duplicated MOOV"))
         faults->passed_over = true;
 }
 
@@ -53,10 +66,12 @@ static void hear(void *speaker, int level, const char *message, va_list argument
     if (!speaker || level > AV_LOG_INFO)
         return;
     const AVClass *class = *(const AVClass **)speaker;
-    if (class == avformat_get_class())
-        hear_demuxer(((AVFormatContext *)speaker)->opaque, level, message);
-    else if (class == avcodec_get_class())
-        hear_decoder(((AVCodecContext *)speaker)->opaque, message);
+    const AVFormatContext *format = class == avformat_get_class() ? speaker : NULL;
+    const AVCodecContext *codec = class == avcodec_get_class() ? speaker : NULL;
+    if (format && format->opaque)
+        hear_demuxer(format, level, message, arguments);
+    else if (codec && codec->opaque && tells_of_lost_pixels(message))
+        ((video_faults *)codec->opaque)->damaged = true;
     else if (class && class->parent_log_context_offset && av_strstart(message, "Picture size %ux%u", NULL))
         hear_size_check(speaker, class, arguments);
 }

@@ -9,7 +9,8 @@
 /* Point a demuxer's or decoder's `opaque` at one of these to hear of its faults. */
 typedef struct video_faults {
     atomic_bool damaged, too_large;
-    atomic_bool passed_over; /* a whole recording that follows the first */
+    atomic_bool passed_over;         /* a whole recording that follows the first */
+    atomic_int_least64_t zeros_from; /* where a demuxer met zeros, which are damage only if a packet follows them */
 } video_faults;
 
 void video_capture_ffmpeg_log(void);

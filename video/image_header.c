@@ -31,12 +31,22 @@ static video_orientation read_exif(bytes block)
 /* FFmpeg calls a JPEG invalid, without a word on its size, if it is short for the size that it claims. */
 static video_image_header read_jpeg(bytes file)
 {
-    enum { MARKER = 0xff, FIRST_FRAME_KIND = 0xc0, LAST_FRAME_KIND = 0xc3 };
-    for (bytes rest = after(file, 2); rest.size >= 9 && rest.at[0] == MARKER;
-         rest = after(rest, 2 + (size_t)AV_RB16(rest.at + 2)))
-        if (rest.at[1] >= FIRST_FRAME_KIND && rest.at[1] <= LAST_FRAME_KIND)
-            return (video_image_header){.past_limit = video_is_past_limit(AV_RB16(rest.at + 7), AV_RB16(rest.at + 5))};
-    return (video_image_header){0};
+    enum { MARKER = 0xff, HUFFMAN_FRAME = 0xc0, ARITHMETIC_FRAME = 0xc9, SCAN = 0xda, APP2 = 0xe2 };
+    video_image_header header = {0};
+    for (bytes rest = after(file, 2); rest.size >= 9 && rest.at[0] == MARKER && rest.at[1] != SCAN;
+         rest = after(rest, 2 + (size_t)AV_RB16(rest.at + 2))) {
+        const int kind = rest.at[1];
+        if (kind >= HUFFMAN_FRAME && kind <= HUFFMAN_FRAME + 3)
+            header.past_limit = video_is_past_limit(AV_RB16(rest.at + 7), AV_RB16(rest.at + 5));
+        if (kind >= ARITHMETIC_FRAME && kind <= ARITHMETIC_FRAME + 2)
+            header.variant = "a JPEG with arithmetic coding";
+        if (kind == APP2 && has_at(rest, 4, "MPF")) {
+            const video_image_header index = video_tiff_read(rest.at + 8, rest.size - 8);
+            header.attachments = index.attachments;
+            header.first_attachment = rest.at + 8 - file.at + index.first_attachment;
+        }
+    }
+    return header;
 }
 
 static video_image_header read_png(bytes file)
@@ -105,7 +115,7 @@ static bool name_obstacle(const video_image_header *header, siftcu_error *err)
 {
     if (header->past_limit)
         return video_explain_limit(err);
-    return VIDEO_FAIL(err, "FFmpeg cannot read %s; convert it to PNG or JPEG", header->variant);
+    return VIDEO_FAIL(err, "FFmpeg cannot read %s; convert it to PNG", header->variant);
 }
 
 bool video_image_header_check(const video_image_header *header, siftcu_error *err)

@@ -9,6 +9,8 @@ typedef struct video_image_header {
     bool misread;        /* FFmpeg would give a wrong picture of that variant, and not say so */
     bool past_limit;
     int further_pages;
+    uint32_t attachments;    /* pictures that follow a JPEG as parts of it, such as a gain map or a preview */
+    size_t first_attachment; /* its place in the file */
     video_orientation orientation;
 } video_image_header;
 

@@ -15,6 +15,8 @@ static bool brings_damage(video_container *container, const AVPacket *packet)
 {
     int *packets_to_join = &container->pass.packets_to_join;
     bool damaged = atomic_exchange(&container->faults.damaged, false);
+    if (packet->pos > container->faults.zeros_from)
+        damaged |= atomic_exchange(&container->faults.zeros_from, 0) > 0;
     if (packet->flags & AV_PKT_FLAG_KEY)
         *packets_to_join = 0;
     else if (*packets_to_join > 0 && --*packets_to_join == 0)
@@ -97,6 +99,9 @@ static void note_ending(video_container *container, int result)
     const int failure = format->pb && format->pb->error != AVERROR_EOF ? format->pb->error : 0;
     if (video_is_cancelled(container->request) || was_a_download(container, failure))
         return;
+    /* This demuxer takes the boundary that closes the last picture for a broken header. */
+    if (video_container_is(container, "mpjpeg") && avio_feof(format->pb))
+        result = AVERROR_EOF;
     if (failure || container->connection.timed_out || (!container->file && result != AVERROR_EOF))
         video_connection_explain(&container->connection, failure ? failure : result, &pass->failure);
     pass->cut_short = pass->failure.message[0] || result != AVERROR_EOF || container->faults.damaged ||
@@ -105,13 +110,29 @@ static void note_ending(video_container *container, int result)
         container->faults.passed_over = true;
 }
 
-/* Gives whether it is of the chosen stream. */
-static bool sort_packet(video_container *container, const AVPacket *packet)
+/* FFmpeg's parser takes the pictures that are attached to a JPEG for frames. An editor may have dropped them and left
+ * their list, which then no longer fits. */
+static bool skip_attachment(video_container_pass *pass, AVPacket *packet)
+{
+    if (pass->attachments > 0) {
+        pass->attachments--;
+        pass->attached_time += packet->duration;
+        return true;
+    }
+    const video_image_header header = video_image_header_read(packet->data, packet->size);
+    pass->attachments = header.first_attachment == (size_t)packet->size ? header.attachments : 0;
+    if (pass->attached_time > 0 && packet->pts != AV_NOPTS_VALUE)
+        packet->dts = packet->pts -= pass->attached_time;
+    return false;
+}
+
+/* Gives whether it is a frame of the chosen stream. */
+static bool sort_packet(video_container *container, AVPacket *packet)
 {
     const AVStream *stream = container->format->streams[packet->stream_index];
     if (container->takes_census && stream->codecpar->codec_type == AVMEDIA_TYPE_VIDEO)
         video_census_add(&container->pass.census, packet, stream == container->stream);
-    return stream == container->stream;
+    return stream == container->stream && !(container->bare_jpegs && skip_attachment(&container->pass, packet));
 }
 
 /* An image's first packet is the whole file, whose tags may come last. */

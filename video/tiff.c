@@ -3,9 +3,10 @@
 #include "video/limit.h"
 
 #include <libavutil/intreadwrite.h>
+#include <libavutil/macros.h>
 #include <string.h>
 
-/* From TIFF 6.0 and the DNG specification. */
+/* From TIFF 6.0, and the specifications of DNG and of the Multi-Picture Format. */
 enum {
     TAG_SUBFILE_TYPE = 254,
     TAG_WIDTH = 256,
@@ -16,9 +17,12 @@ enum {
     TAG_ORIENTATION = 274,
     TAG_TILE_WIDTH = 322,
     TAG_SAMPLE_FORMAT = 339,
+    TAG_PICTURE_COUNT = 45057,
+    TAG_PICTURE_LIST = 45058,
     TAG_DNG_VERSION = 50706,
 };
 enum { CLASSIC_TIFF = 42, BIG_TIFF = 43, ENTRY_BYTES = 12, TYPE_SHORT = 3, SPACE_LAB = 8 };
+enum { SECOND_PICTURE_OFFSET = 24 }; /* its place in the list */
 enum { SUBFILE_REDUCED = 1, SUBFILE_MASK = 4 };
 enum { COMPRESSION_OLD_JPEG = 6, COMPRESSION_JPEG = 7, COMPRESSION_ZSTD = 50000, COMPRESSION_WEBP = 50001 };
 enum { SAMPLES_SIGNED = 2, SAMPLES_FLOAT = 3 };
@@ -46,8 +50,8 @@ static size_t end_of_entries(page from)
     return from.offset + 2 + (size_t)ENTRY_BYTES * read_number(from, from.offset, 2);
 }
 
-/* Its first value, or 0 if it is absent. */
-static uint32_t read_tag(page from, uint32_t tag)
+/* The number that lies so many bytes into a tag's values, or 0 if the tag is absent. */
+static uint32_t read_tag_at(page from, uint32_t tag, size_t skipped)
 {
     const size_t end = end_of_entries(from);
     for (size_t entry = from.offset + 2; entry < end && entry < from.size; entry += ENTRY_BYTES) {
@@ -55,9 +59,14 @@ static uint32_t read_tag(page from, uint32_t tag)
             continue;
         const size_t bytes = read_number(from, entry + 2, 2) == TYPE_SHORT ? 2 : 4;
         const bool fits_in_entry = read_number(from, entry + 4, 4) <= 4 / bytes || tag == TAG_DNG_VERSION;
-        return read_number(from, fits_in_entry ? entry + 8 : read_number(from, entry + 8, 4), bytes);
+        return read_number(from, skipped + (fits_in_entry ? entry + 8 : read_number(from, entry + 8, 4)), bytes);
     }
     return 0;
+}
+
+static uint32_t read_tag(page from, uint32_t tag)
+{
+    return read_tag_at(from, tag, 0);
 }
 
 /* Smaller copies and masks are not pages. Only links that lead forwards are followed, so a loop ends. */
@@ -116,6 +125,8 @@ video_image_header video_tiff_read(const uint8_t *file, size_t size)
         .misread = misread,
         .past_limit = video_is_past_limit(read_tag(first, TAG_WIDTH), read_tag(first, TAG_HEIGHT)),
         .further_pages = count_further_pages(first),
+        .attachments = FFMAX(read_tag(first, TAG_PICTURE_COUNT), 1) - 1,
+        .first_attachment = read_tag_at(first, TAG_PICTURE_LIST, SECOND_PICTURE_OFFSET),
         .orientation = video_orientation_from_exif(read_tag(first, TAG_ORIENTATION)),
     };
 }

@@ -26,6 +26,8 @@ CLIPS = FOR_NVDEC | {
     "fragments.mp4": f"{X264} -movflags frag_keyframe+empty_moov",
     "raw.h264": X264,
     "h264.flv": X264,
+    "wmv2.wmv": "-c:v wmv2 -q:v 2",
+    "camera.mjpg": "-c:v mjpeg -f mpjpeg",
     "mjpeg.avi": "-c:v mjpeg",
     "mpeg2.mpg": "-c:v mpeg2video -bf 2",
     "mpeg2.mxf": "-c:v mpeg2video",
@@ -134,7 +136,36 @@ def test_wrong_bytes_within_pictures_are_reported(name, decoder, clip_bytes, req
     assert f"{FRAMES} frames in" in messages
 
 
-@pytest.mark.parametrize("name", ["hevc.ts", "theora.ogv", "png.apng", "mpeg2.mxf", "h264.flv"])
+def test_hevc_picture_that_is_cut_short_is_reported():
+    grain = ["-f", "lavfi", "-i", "testsrc2=s=640x360:d=0.04,noise=alls=20"]
+    data = Path(ffmpeg(*grain, *X265.split(), "whole.hevc")).read_bytes()
+    assert track("clip.hevc", data, False)[0] == 0
+    assert track("clip.hevc", data[: len(data) // 2], False)[0] == 3
+
+
+def test_packet_missing_from_a_wmv(clip_bytes):
+    data, size = clip_bytes("wmv2.wmv"), 3200
+    middle = data.index(b"\x82\0\0", 500) + 12 * size
+    assert track("clip.wmv", data[:middle] + bytes(size) + data[middle + size :], False)[0] == 3
+
+
+@pytest.mark.parametrize("through_pipe", [False, True])
+def test_zeros_in_an_flv_are_damage_only_before_its_end(through_pipe, clip_bytes):
+    data = clip_bytes("h264.flv")
+    assert track("clip.flv", data + bytes(4096), through_pipe)[0] == 0
+    tag = 13
+    while tag < len(data) // 2:
+        tag += int.from_bytes(data[tag + 1 : tag + 4], "big") + 15
+    assert track("clip.flv", data[:tag] + bytes(100) + data[tag:], through_pipe)[0] == 3
+    assert track("clip.flv", data[: tag + 20] + bytes(len(data)), through_pipe)[0] == 3
+
+
+def test_mxf_with_sound_is_whole_through_a_pipe():
+    clip = ffmpeg("-i", write_clip(), "-f", "lavfi", "-i", "sine=d=0.2:r=48000", "whole.mxf")
+    assert track("clip.mxf", Path(clip).read_bytes(), True)[0] == 0
+
+
+@pytest.mark.parametrize("name", ["hevc.ts", "theora.ogv", "png.apng", "mpeg2.mxf", "h264.flv", "camera.mjpg"])
 def test_missing_end_is_noticed_through_a_pipe(name, clip_bytes):
     data = clip_bytes(name)
     assert track(name, data, True)[0] == 0

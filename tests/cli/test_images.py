@@ -13,6 +13,7 @@ from harness import (
     ffmpeg,
     key_text,
     png_chunk,
+    read_csv,
     refusal,
     run,
     share_found,
@@ -115,6 +116,29 @@ def test_unreadable_image_in_a_folder_is_not_passed_over_in_silence():
 def test_image_that_cannot_come_through_a_pipe_is_named():
     with subprocess.Popen(["cat", write_tiff("a.tif", PICTURE, {})], stdout=subprocess.PIPE) as cat:
         assert "this tiff through a pipe" in refusal("extract", "-", "-o", "-", stdin=cat.stdout)
+
+
+def with_attachment_list(jpeg):
+    """Says that one more picture follows this one."""
+    index = b"MM" + struct.pack(">HIHHHIIHHIII", 42, 8, 2, 0xB001, 4, 1, 2, 0xB002, 7, 32, 38, 0)
+    segment = b"\xff\xe2" + struct.pack(">H", len(index) + 38) + b"MPF\0" + index
+    return jpeg[:2] + segment + struct.pack(">24xI4x", len(jpeg) + len(segment) + 32 - 10) + jpeg[2:]
+
+
+@pytest.mark.parametrize(("copies", "edited"), [(1, False), (3, False), (3, True)])
+def test_gain_map_is_no_frame_in_a_pipe(copies, edited):
+    jpeg = Path(ffmpeg("-i", write_png("a.png", PICTURE), "a.jpg")).read_bytes()
+    gain_map = Path(ffmpeg("-i", "a.png", "-s", "60x44", "map.jpg")).read_bytes()
+    Path("photos").write_bytes((with_attachment_list(jpeg) + (b"\0" if edited else gain_map)) * copies)
+    with subprocess.Popen(["cat", "photos"], stdout=subprocess.PIPE) as cat:
+        rows = read_csv(run("track", "-", "--tracks", "-", "--max-features", 1, stdin=cat.stdout).stdout)
+    assert rows["time"] == pytest.approx(np.arange(copies) / 25)
+
+
+def test_jpeg_with_arithmetic_coding_is_named():
+    jpeg = Path(ffmpeg("-i", write_png("a.png", PICTURE), "a.jpg"))
+    jpeg.write_bytes(jpeg.read_bytes().replace(b"\xff\xc0", b"\xff\xc9", 1))
+    assert "arithmetic" in refusal("extract", jpeg, "-o", "-")
 
 
 def test_further_pages_count_as_lost_but_thumbnails_do_not():

@@ -98,6 +98,12 @@ def test_times_run_on_where_streamed_wmv_is_joined():
     assert tracked_times(joined("joined.wmv", part, part)) == pytest.approx(np.arange(20) / 25)
 
 
+def test_frames_without_timestamps_count_where_a_leap_is_closed():
+    late = ["-vf", "setpts=PTS+floor(N/30)*100/TB", "-vsync", "vfr", "-bf", 0]
+    clip = ffmpeg("-i", write_clip(frames=60), "-c:v", "libx264", *late, "clip.mpg")
+    assert tracked_times(clip) == pytest.approx(np.arange(60) / 25, abs=0.041)
+
+
 @pytest.mark.parametrize("error", [-5, 5, 500])
 def test_one_wrong_timestamp_does_not_shift_the_rest(error):
     data = bytearray(Path(ffmpeg("-i", write_clip(frames=20), *H264, "-bf", 0, "-muxdelay", 5, "clip.ts")).read_bytes())
