@@ -9,9 +9,8 @@ app_sources = writer_sources + files(
   'colmap/keyframes.c', 'colmap/pairs.c', 'colmap/photographs.c', 'colmap/relief.c', 'colmap/revisits.c',
   'colmap/shelf.c', 'colmap/still.c', 'colmap/verifier.c', 'colmap/view_features.c', 'colmap/views.c',
   'colmap/workspace.c', 'command_line.c', 'devices.c', 'drawing.c', 'extract.c', 'help.c', 'job.c', 'main.c',
-  'mask_levels.c', 'masks.c', 'match.c', 'match_picture.c', 'pairing.c', 'pictures.c', 'pipeline.c', 'play.c',
-  'option_table.c',
-  'play/keys.c', 'play/meters.c', 'play/mouse.c', 'play/pacer.c', 'play/player.c', 'play/viewer.c', 'progress.c',
-  'spelling.c', 'tally.c', 'target.c', 'track.c', 'track/recorder.c',
+  'mask_levels.c', 'masks.c', 'match.c', 'match_picture.c', 'option_table.c', 'pairing.c', 'pictures.c', 'pipeline.c',
+  'play.c', 'play/input.c', 'play/keys.c', 'play/meters.c', 'play/mouse.c', 'play/pacer.c', 'play/player.c',
+  'play/viewer.c', 'progress.c', 'spelling.c', 'tally.c', 'target.c', 'track.c', 'track/recorder.c',
 )
 app_deps = [siftcu_dep, video_dep, render_dep, maths_dep, dependency('sqlite3'), dependency('libexif')]

@@ -11,8 +11,10 @@
 
 enum { BAR_CHARS = sizeof FULL_BAR - 1 };
 
-progress progress_start(int64_t total)
+progress progress_start(const options *opts, int64_t in_input)
 {
+    const int64_t known = opts->loop ? 0 : in_input;
+    const int64_t total = opts->frames > 0 && (known == 0 || opts->frames < known) ? opts->frames : known;
     return (progress){.total = total, .start_seconds = clock_seconds()};
 }
 

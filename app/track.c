@@ -8,12 +8,6 @@
 
 #include <unistd.h>
 
-static int64_t frames_to_expect(const options *opts, const pipeline *pipe)
-{
-    const int64_t in_input = opts->loop ? 0 : pipeline_describe_input(pipe)->frames;
-    return opts->frames > 0 && (in_input == 0 || opts->frames < in_input) ? opts->frames : in_input;
-}
-
 static track_record record_of(const pipeline_step *step, bool with_points)
 {
     track_record record = {step->frame->index, step->frame->time, *step->tracked};
@@ -39,7 +33,7 @@ static int run(output_set *outputs, track_files *files, output *video)
     }
 
     const bool rows_fill_terminal = output_set_has_standard(outputs) && isatty(STDOUT_FILENO);
-    progress bar = progress_start(frames_to_expect(opts, pipe));
+    progress bar = progress_start(opts, pipeline_describe_input(pipe)->frames);
     recorder rec = {.out = video, .context = pipeline_context(pipe)};
     bool writing = true;
     for (pipeline_step step; writing && pipeline_next(pipe, &step);) {

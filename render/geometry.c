@@ -8,16 +8,6 @@ warp warp_onto(box area, int width, int height)
     return (warp){{{x, 0, area.left + x / 2}, {0, y, area.top + y / 2}, {0, 0, 1}}};
 }
 
-warp warp_chain(warp first, warp second)
-{
-    warp product = {0};
-    for (int row = 0; row < 3; row++)
-        for (int column = 0; column < 3; column++)
-            for (int k = 0; k < 3; k++)
-                product.m[row][column] += second.m[row][k] * first.m[k][column];
-    return product;
-}
-
 static double cofactor(const warp *of, int row, int column)
 {
     const double *a = of->m[(row + 1) % 3], *b = of->m[(row + 2) % 3];

@@ -2,6 +2,8 @@
 #ifndef RENDER_GEOMETRY_H
 #define RENDER_GEOMETRY_H
 
+#include "render/matrix.h"
+
 typedef struct vec2 {
     double x, y;
 } vec2;
@@ -10,17 +12,10 @@ typedef struct box {
     double left, top, width, height;
 } box;
 
-typedef struct warp {
-    double m[3][3]; /* by rows */
-} warp;
-
-#define WARP_IDENTITY ((warp){{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}})
+typedef matrix warp; /* takes (x, y, 1), as a column */
 
 /* Lays a frame of this size over the box. */
 warp warp_onto(box area, int width, int height);
-
-/* Does `first`, then `second`. */
-warp warp_chain(warp first, warp second);
 
 warp warp_invert(warp forward);
 vec2 warp_apply(warp map, vec2 point);

@@ -1,7 +1,6 @@
 #include "render/history.h"
 
 #include <math.h>
-#include <string.h>
 
 /* How far a corner may stray from its place in the pinned frame, as a share of the frame's sides. */
 #define MAX_STRAY 0.6
@@ -21,10 +20,8 @@ void history_uninit(history *frames)
 
 static void follow_motion(history *frames, const siftcu_tracked_frame *tracked)
 {
-    warp motion = WARP_IDENTITY;
-    if (tracked->motion.found)
-        memcpy(motion.m, tracked->motion.matrix, sizeof motion.m);
-    frames->pinned_to_current = warp_chain(frames->pinned_to_previous, motion);
+    const warp motion = tracked->motion.found ? matrix_of(tracked->motion.matrix) : MATRIX_IDENTITY;
+    frames->pinned_to_current = matrix_multiply(motion, frames->pinned_to_previous);
     frames->broken |= tracked->status == SIFTCU_MOTION_FIRST || tracked->status == SIFTCU_MOTION_CUT;
 }
 
@@ -46,7 +43,7 @@ bool history_add(history *frames, const render_frame *frame, siftcu_error *err)
 void history_pin(history *frames)
 {
     frames->pinned = frames->current;
-    frames->pinned_to_current = frames->pinned_to_previous = WARP_IDENTITY;
+    frames->pinned_to_current = frames->pinned_to_previous = MATRIX_IDENTITY;
     frames->broken = false;
 }
 

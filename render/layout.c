@@ -3,12 +3,13 @@
 #include <math.h>
 
 #define MAX_ZOOM 64
+#define LOCKED_SHARE 0.8     /* of the target that the pinned frame takes, which leaves the current one room to move */
 #define POINTS_TO_A_SIDE 900 /* X11 reports no density, so lines and text also grow with a large target */
 
 void layout_resize(layout *plan, int width, int height, double density)
 {
     const double unit = fmax(density, fmin(width, height) / POINTS_TO_A_SIDE);
-    plan->screen = (placement){{width, height}, unit, WARP_IDENTITY, {1, 1}};
+    plan->screen = (placement){{width, height}, unit, MATRIX_IDENTITY, {1, 1}};
 }
 
 void layout_reset(layout *plan)
@@ -59,10 +60,27 @@ pane layout_pane(const layout *plan, const frame_store *store, box area)
     return out;
 }
 
-void layout_pair(const layout *plan, const frame_store *left, const frame_store *right, pane out[2])
+/* Side by side, at one height. */
+static arrangement arrange_pair(const layout *plan, const frame_store *left, const frame_store *right)
 {
     const box both = layout_fit(plan, layout_aspect(left) + layout_aspect(right), 1);
     const double left_width = round(both.height * layout_aspect(left));
-    out[0] = layout_pane(plan, left, (box){both.left, both.top, left_width, both.height});
-    out[1] = layout_pane(plan, right, (box){both.left + left_width, both.top, both.width - left_width, both.height});
+    return (arrangement){
+        VIEW_PAIR,
+        layout_pane(plan, left, (box){both.left, both.top, left_width, both.height}),
+        layout_pane(plan, right, (box){both.left + left_width, both.top, both.width - left_width, both.height}),
+    };
+}
+
+arrangement layout_arrange(const layout *plan, const history *frames, render_view view)
+{
+    const frame_store *other = frames->pinned ? frames->pinned : frames->previous ? frames->previous : frames->current;
+    if (view == VIEW_PAIR)
+        return arrange_pair(plan, other, frames->current);
+    const box area = layout_fit(plan, layout_aspect(frames->current), view == VIEW_LOCKED ? LOCKED_SHARE : 1);
+    arrangement out = {view, layout_pane(plan, other, area), layout_pane(plan, frames->current, area)};
+    if (view == VIEW_LOCKED)
+        out.current.place.to_screen =
+            matrix_multiply(out.other.place.to_screen, warp_invert(frames->pinned_to_current));
+    return out;
 }

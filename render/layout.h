@@ -2,7 +2,9 @@
 #ifndef RENDER_LAYOUT_H
 #define RENDER_LAYOUT_H
 
+#include "render/history.h"
 #include "render/overlay.h"
+#include "render/view.h"
 
 typedef struct layout {
     placement screen; /* of the target itself */
@@ -28,7 +30,12 @@ double layout_aspect(const frame_store *store);
 
 pane layout_pane(const layout *plan, const frame_store *store, box area);
 
-/* Sets two frames side by side, at one height. */
-void layout_pair(const layout *plan, const frame_store *left, const frame_store *right, pane out[2]);
+/* Where a view puts the current frame, and the other one that the pair and locked views show. */
+typedef struct arrangement {
+    render_view view;
+    pane other, current;
+} arrangement;
+
+arrangement layout_arrange(const layout *plan, const history *frames, render_view view);
 
 #endif

@@ -1,6 +1,6 @@
 render_sources = files(
   'error.c', 'events.c', 'font.c', 'frame_store.c', 'geometry.c', 'history.c', 'hud.c', 'layout.c', 'overlay.c',
-  'picture.c', 'program.c', 'pyramid.c', 'readout.c', 'renderer.c', 'sketch.c', 'snapshot.c', 'window.c',
+  'panes.c', 'picture.c', 'program.c', 'pyramid.c', 'readout.c', 'renderer.c', 'sketch.c', 'snapshot.c', 'window.c',
 )
 if have_cuda
   render_sources += files('interop.c')

@@ -16,24 +16,19 @@
 
 void baseline_start(baseline *base, const siftcu_tracked_frame *frame, int side)
 {
-    *base = (baseline){.count = frame->count, .side = side, .motion = {1, 0, 0, 0, 1, 0, 0, 0, 1}};
+    *base = (baseline){.count = frame->count, .side = side, .motion = MATRIX_IDENTITY};
     memcpy(base->points, frame->points, frame->count * sizeof *frame->points);
 }
 
 void baseline_follow(baseline *base, const siftcu_tracked_frame *frame)
 {
-    double product[9] = {0};
-    for (int i = 0; i < 9; i++)
-        for (int k = 0; k < 3; k++)
-            product[i] += frame->motion.matrix[i - i % 3 + k] * base->motion[3 * k + i % 3];
-    memcpy(base->motion, product, sizeof product);
+    base->motion = matrix_multiply(matrix_of(frame->motion.matrix), base->motion);
 }
 
-static double parallax_of(const double *h, siftcu_keypoint from, siftcu_keypoint to)
+static double parallax_of(warp motion, siftcu_keypoint from, siftcu_keypoint to)
 {
-    const double depth = h[6] * from.x + h[7] * from.y + h[8];
-    return hypot((h[0] * from.x + h[1] * from.y + h[2]) / depth - to.x,
-                 (h[3] * from.x + h[4] * from.y + h[5]) / depth - to.y);
+    const vec2 expected = warp_apply(motion, (vec2){from.x, from.y});
+    return hypot(expected.x - to.x, expected.y - to.y);
 }
 
 double baseline_measure(const baseline *base, const siftcu_tracked_frame *frame)

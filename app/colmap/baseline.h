@@ -2,6 +2,7 @@
 #ifndef APP_COLMAP_BASELINE_H
 #define APP_COLMAP_BASELINE_H
 
+#include "render/geometry.h"
 #include "siftcu.h"
 
 #define BASELINE_TRACKS 1000
@@ -9,8 +10,8 @@
 typedef struct baseline {
     int count;
     siftcu_track_point points[BASELINE_TRACKS];
-    double side;      /* the frame's longer one */
-    double motion[9]; /* the homographies since, chained */
+    double side; /* the frame's longer one */
+    warp motion; /* the homographies since, chained */
 } baseline;
 
 void baseline_start(baseline *base, const siftcu_tracked_frame *frame, int side);

@@ -107,7 +107,7 @@ bool views_from_video(view_list *list, pipeline *pipe, const char *folder)
     choice.best = &choice.stills[0];
     choice.spare = &choice.stills[1];
 
-    progress bar = progress_start(pipeline_describe_input(pipe)->frames);
+    progress bar = progress_start(list->opts, pipeline_describe_input(pipe)->frames);
     bool sound = true;
     for (pipeline_step step; sound && pipeline_next(pipe, &step); progress_advance(&bar))
         sound = take_step(&choice, &step);

@@ -33,7 +33,7 @@ bool views_from_photographs(view_list *list, job *work)
     bool sound = (video_folder_list(&folder, list->opts->inputs[0], &work->err) ||
                   report_error("%s: %s", list->opts->inputs[0], work->err.message)) &&
                  masks_open(&mask_set, work, 1);
-    progress bar = progress_start(folder.count);
+    progress bar = progress_start(list->opts, folder.count);
     for (const video_frame *frame; sound && !interrupt_signal() && (frame = job_read(work, 0));) {
         sound = !view_list_wants_next(list) || add_photograph(list, &mask_set, frame, &folder);
         video_source_release(work->sources[0]);

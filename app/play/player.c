@@ -5,54 +5,9 @@
 #include "video/clock.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 #define POLL_SECONDS 0.02 /* the longest that a slow source keeps the window from its events */
-#define CPU_DEMO_FEATURES 500
-
-/* Returns the exit status. Accepts NULL, which is a failure. */
-static int close_input(player_input *input)
-{
-    const int status = pipeline_close(input ? input->pipe : NULL);
-    free(input);
-    return status;
-}
-
-/* So that it plays smoothly on a small machine. What the user asked for stays. */
-static void lighten_cpu_demo(player_input *input)
-{
-    if (strcmp(input->path, "demo") != 0 ||
-        siftcu_context_describe(pipeline_context(input->pipe))->backend != SIFTCU_BACKEND_CPU)
-        return;
-    siftcu_extractor_params light = input->opts.extraction;
-    if (light.upscale == SIFTCU_UPSCALE_AUTO)
-        light.upscale = SIFTCU_UPSCALE_OFF;
-    if (!input->opts.max_features_given)
-        light.max_features = CPU_DEMO_FEATURES;
-    pipeline_set_extraction(input->pipe, &light);
-}
-
-static player_input *open_input(const options *opts, const char *path)
-{
-    const size_t path_bytes = strlen(path) + 1;
-    player_input *input = malloc(sizeof *input + path_bytes);
-    if (!input) {
-        report_error("out of memory");
-        return NULL;
-    }
-    input->opts = *opts;
-    input->opts.inputs[0] = memcpy(input->path, path, path_bytes);
-    const pipeline_params params = {
-        .display = true, .watched = true, .results = SIFTCU_MEMORY_DEVICE, .time_stages = true};
-    input->pipe = pipeline_open(&input->opts, &params);
-    if (!input->pipe) {
-        free(input);
-        return NULL;
-    }
-    lighten_cpu_demo(input);
-    return input;
-}
 
 static const video_info *describe(const player *play)
 {
@@ -135,7 +90,7 @@ static void present(player *play)
 
 bool player_open(player *play, const options *opts)
 {
-    *play = (player){.input = open_input(opts, opts->inputs[0]), .speed = 1, .hurried = true};
+    *play = (player){.input = player_input_open(opts, opts->inputs[0]), .speed = 1, .hurried = true};
     if (play->input)
         fetch(play);
     if (play->step_state != STEP_WAITING ||
@@ -150,7 +105,7 @@ bool player_open(player *play, const options *opts)
 int player_close(player *play)
 {
     viewer_close(&play->view);
-    const int status = close_input(play->input);
+    const int status = player_input_close(play->input);
     return play->view.failed ? STATUS_FAILED : status;
 }
 
@@ -282,12 +237,12 @@ void player_switch_to(player *play, const char *path)
     opts.mask = NULL;
     opts.frames = 0;
     opts.video = (video_options){.decoder = opts.video.decoder};
-    player_input *input = open_input(&opts, path);
+    player_input *input = player_input_open(&opts, path);
     if (!input) {
         viewer_say(&play->view, "Cannot play %s", basename(path));
         return;
     }
-    close_input(play->input);
+    player_input_close(play->input);
     play->input = input;
     play->rewinds_at_end = false;
     play->pace.scheduled = 0;

@@ -2,15 +2,9 @@
 #ifndef APP_PLAY_PLAYER_H
 #define APP_PLAY_PLAYER_H
 
+#include "app/play/input.h"
 #include "app/play/pacer.h"
 #include "app/play/viewer.h"
-
-/* A pipeline, and the options that it points to. */
-typedef struct player_input {
-    options opts;
-    pipeline *pipe;
-    char path[];
-} player_input;
 
 typedef struct player {
     player_input *input;
