@@ -23,7 +23,7 @@ static bool write_database(const workspace *space, siftcu_context *context, view
     pair_counts pairs = {0};
     cameras_group(list);
     const bool filled = database_create(&db, space->database.text) &&
-                        pairs_match(db, context, list, from_video, &pairs) && cameras_settle(list) &&
+                        pairs_match(db, context, list, from_video, &pairs) && cameras_settle(list, from_video) &&
                         database_add_views(db, list);
     if (!database_close(db, filled))
         return false;

@@ -19,27 +19,9 @@ static const double spreads[LENS_TERMS] = {0.3, 0.01, 0.01, 1, 1};
 /* Takes lengths as they are, so that a fundamental matrix is its essential matrix. */
 static const lens plain = {0};
 
-typedef struct matrix {
-    double m[3][3];
-} matrix;
-
-static matrix multiply(matrix left, matrix right)
-{
-    matrix product = {0};
-    for (int i = 0; i < 3; i++)
-        for (int j = 0; j < 3; j++)
-            for (int k = 0; k < 3; k++)
-                product.m[i][j] += left.m[i][k] * right.m[k][j];
-    return product;
-}
-
 static matrix times_own_transpose(matrix a)
 {
-    matrix transposed;
-    for (int i = 0; i < 3; i++)
-        for (int j = 0; j < 3; j++)
-            transposed.m[i][j] = a.m[j][i];
-    return multiply(a, transposed);
+    return matrix_multiply(a, matrix_transpose(a));
 }
 
 static double trace(matrix a)
@@ -58,26 +40,26 @@ static matrix rotation(const double *vector)
 
 static matrix turn(matrix pose, const double step[POSE_TERMS])
 {
-    return multiply(multiply(rotation(step), pose), rotation(step + 3));
+    return matrix_multiply(matrix_multiply(rotation(step), pose), rotation(step + 3));
 }
 
-/* The fundamental matrix between rays, with a norm of 1. */
-static matrix between_rays(const calibration_pair *pair, double focal)
+/* The fundamental matrix between rays, with a norm of 1. The second view's focal length is `zoom` times the first's. */
+static matrix between_rays(const calibration_pair *pair, double focal, double zoom)
 {
     matrix rays;
     for (int i = 0; i < 3; i++)
         for (int j = 0; j < 3; j++)
-            rays.m[i][j] = pair->fundamental[3 * i + j] * (i < 2 ? focal : 1) * (j < 2 ? focal : 1);
+            rays.m[i][j] = pair->fundamental.m[i][j] * (i < 2 ? zoom * focal : 1) * (j < 2 ? focal : 1);
     const double unit = 1 / sqrt(trace(times_own_transpose(rays)));
-    return multiply(rays, (matrix){{{unit, 0, 0}, {0, unit, 0}, {0, 0, unit}}});
+    return matrix_multiply(rays, (matrix){{{unit, 0, 0}, {0, unit, 0}, {0, 0, unit}}});
 }
 
 /* The nearest essential matrix: the Newton-Schulz iteration takes both singular values to 1. */
 static matrix guess_pose(const calibration_pair *pair, const lens *optics)
 {
-    matrix pose = between_rays(pair, exp(optics->terms[LENS_LOG_FOCAL]));
+    matrix pose = between_rays(pair, exp(optics->terms[LENS_LOG_FOCAL]), 1);
     for (int round = 0; round < ROUNDS; round++) {
-        const matrix cube = multiply(times_own_transpose(pose), pose);
+        const matrix cube = matrix_multiply(times_own_transpose(pose), pose);
         for (int i = 0; i < 3; i++)
             for (int j = 0; j < 3; j++)
                 pose.m[i][j] = (3 * pose.m[i][j] - cube.m[i][j]) / 2;
@@ -85,17 +67,21 @@ static matrix guess_pose(const calibration_pair *pair, const lens *optics)
     return pose;
 }
 
-/* The right focal length makes each matrix's two singular values equal (Mendonça and Cipolla 1999). */
+/* The right focal lengths make the matrix's two singular values equal, and this 0 (Mendonça and Cipolla 1999). */
+static double inequality_of(const calibration_pair *pair, double focal, double zoom)
+{
+    const matrix square = times_own_transpose(between_rays(pair, focal, zoom));
+    return sqrt(fabs(2 * trace(matrix_multiply(square, square)) - 1));
+}
+
 static double guess_focal(const calibration_pair *pairs, int count)
 {
     double best = 1, least = INFINITY;
     for (int step = -15; step <= 20; step++) {
         const double focal = exp2(step / 10.0);
         double inequality = 0;
-        for (int i = 0; i < count; i++) {
-            const matrix square = times_own_transpose(between_rays(&pairs[i], focal));
-            inequality += sqrt(fabs(2 * trace(multiply(square, square)) - 1));
-        }
+        for (int i = 0; i < count; i++)
+            inequality += inequality_of(&pairs[i], focal, 1);
         if (inequality < least)
             least = inequality, best = focal;
     }
@@ -209,9 +195,19 @@ lens calibration_fit(const calibration_pair *pairs, int count, double focal)
     return optics;
 }
 
+double calibration_zoom(const lens *optics, const calibration_pair *pair)
+{
+    const double focal = exp(optics->terms[LENS_LOG_FOCAL]);
+    double best = 1;
+    for (int step = -100; step <= 100; step++)
+        if (inequality_of(pair, focal, exp(step / 100.0)) < inequality_of(pair, focal, best))
+            best = exp(step / 100.0);
+    return best;
+}
+
 double calibration_noise(const calibration_pair *pair)
 {
-    return mean_error(pair, between_rays(pair, 1), &plain);
+    return mean_error(pair, between_rays(pair, 1, 1), &plain);
 }
 
 bool calibration_explains(const lens *optics, const calibration_pair *pair)

@@ -3,6 +3,7 @@
 #ifndef APP_COLMAP_CALIBRATION_H
 #define APP_COLMAP_CALIBRATION_H
 
+#include "render/matrix.h"
 #include "siftcu.h"
 
 #define CALIBRATION_POINTS 256
@@ -11,7 +12,7 @@
 typedef struct calibration_pair {
     int count;
     siftcu_pair points[CALIBRATION_POINTS];
-    double fundamental[9];
+    matrix fundamental;
 } calibration_pair;
 
 /* X and Y are the principal point. Without the radial terms, distortion would pull the others astray. */
@@ -24,6 +25,9 @@ typedef struct lens {
 
 /* From at most CALIBRATION_PAIRS, which must show depth. `focal` is where to start, or 0. */
 lens calibration_fit(const calibration_pair *pairs, int count, double focal);
+
+/* The ratio of the two views' focal lengths that suits the pair best, to 1%. */
+double calibration_zoom(const lens *optics, const calibration_pair *pair);
 
 /* The mean error that its fundamental matrix leaves. */
 double calibration_noise(const calibration_pair *pair);

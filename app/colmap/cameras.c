@@ -15,6 +15,11 @@
 #define LEAST_SIGNIFICANCE 3 /* of a departure from the plainest lens, in standard deviations */
 #define MAX_SHIFT 0.03       /* of the longer side; more is the work of a stabiliser or a rolling shutter */
 
+/* Stabilisers and rolling shutters also fail a lens, and a camera for each view would make their models several times
+ * worse. It takes this share of the unexplained pairs, and more of a zoom than those can feign. */
+#define ZOOMED_SHARE 0.25
+#define LEAST_ZOOM 1.07
+
 /* A principal point needs so many pairs, and no larger share unexplained. Things that move, and a wide lens's
  * distortion, displace it by far more than its standard deviation. */
 #define LEAST_PAIRS_TO_SHIFT 10
@@ -54,11 +59,9 @@ static void take_sample(calibration_pair *taken, const verifier *judge, const vi
         taken->points[i] = (siftcu_pair){(float)((from.x - x) / across), (float)((from.y - y) / down),
                                          (float)((to.x - x) / across), (float)((to.y - y) / down)};
     }
-    const double to_pixels[9] = {across, 0, x, 0, down, y, 0, 0, 1};
-    for (int i = 0; i < 9; i++)
-        for (int k = 0; k < 9; k++)
-            taken->fundamental[i] +=
-                to_pixels[k / 3 * 3 + i / 3] * judge->pair.matrix[k] * to_pixels[k % 3 * 3 + i % 3];
+    const matrix to_pixels = {{{across, 0, x}, {0, down, y}, {0, 0, 1}}};
+    taken->fundamental =
+        matrix_multiply(matrix_transpose(to_pixels), matrix_multiply(matrix_of(judge->pair.matrix), to_pixels));
 }
 
 bool cameras_take_note(view_list *list, const verifier *judge)
@@ -96,15 +99,20 @@ static bool fit_lens(lens *optics, const view_list *list, const view *owner)
     return sound;
 }
 
-/* Counts the pairs that the lens fails to explain. Those raise their views' dissent, and the others lower it. */
-static bool poll_pairs(view_list *list, const view *owner, const lens *optics, int *unexplained)
+typedef struct poll {
+    int unexplained, zoomed; /* pairs; the second are among the first */
+} poll;
+
+/* Pairs that the lens fails to explain raise their views' dissent, and the others lower it. */
+static bool poll_pairs(view_list *list, const view *owner, const lens *optics, poll *result)
 {
     sample next = {.earlier = owner->last_sample};
     for (int i = 0; i < owner->samples; i++) {
         if (!shelf_get(&list->store, next.earlier, &next, sizeof next))
             return false;
         const bool explained = calibration_explains(optics, &next.pair);
-        *unexplained += !explained;
+        result->unexplained += !explained;
+        result->zoomed += !explained && fabs(log(calibration_zoom(optics, &next.pair))) > log(LEAST_ZOOM);
         list->views[next.first].dissent += explained ? -1 : 1;
         list->views[next.second].dissent += explained ? -1 : 1;
     }
@@ -147,28 +155,30 @@ static void part_views(view_list *list, int owner, view_camera described, bool a
     }
 }
 
-static bool settle(view_list *list, int number)
+/* In video, a stabiliser or a rolling shutter feigns a shift of the principal point, and no pair gives it away. */
+static bool settle(view_list *list, int number, bool from_video)
 {
     view *owner = &list->views[number];
     lens optics = {0};
-    int unexplained = 0;
-    if (!fit_lens(&optics, list, owner) || !poll_pairs(list, owner, &optics, &unexplained))
+    poll pairs = {0};
+    if (!fit_lens(&optics, list, owner) || !poll_pairs(list, owner, &optics, &pairs))
         return false;
-    const bool one_lens = unexplained <= UNEXPLAINED_SHARE * owner->samples;
-    const bool may_shift =
-        owner->samples >= LEAST_PAIRS_TO_SHIFT && unexplained <= UNEXPLAINED_SHARE_TO_SHIFT * owner->samples;
+    const bool one_lens = pairs.unexplained <= UNEXPLAINED_SHARE * owner->samples;
+    const bool may_shift = !from_video && owner->samples >= LEAST_PAIRS_TO_SHIFT &&
+                           pairs.unexplained <= UNEXPLAINED_SHARE_TO_SHIFT * owner->samples;
     const view_camera described = owner->camera;
     if (one_lens)
         adopt_lens(&owner->camera, &optics, may_shift);
-    if (owner->camera.focal == 0)
+    const bool may_part = pairs.zoomed > ZOOMED_SHARE * pairs.unexplained || (one_lens && !from_video);
+    if (owner->camera.focal == 0 && may_part)
         part_views(list, number, described, !one_lens);
     return true;
 }
 
-bool cameras_settle(view_list *list)
+bool cameras_settle(view_list *list, bool from_video)
 {
     for (int i = 0; i < list->count; i++)
-        if (list->views[i].samples >= LEAST_PAIRS && !settle(list, i))
+        if (list->views[i].samples >= LEAST_PAIRS && !settle(list, i, from_video))
             return false;
     return true;
 }

@@ -11,6 +11,6 @@ void cameras_group(view_list *list);
 bool cameras_take_note(view_list *list, const verifier *judge);
 
 /* After matching: calibrates each camera as far as its pairs allow, and parts the views that were zoomed. */
-bool cameras_settle(view_list *list);
+bool cameras_settle(view_list *list, bool from_video);
 
 #endif

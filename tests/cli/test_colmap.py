@@ -197,6 +197,23 @@ def test_a_picture_that_the_lens_fails_does_not_move_the_principal_point():
     assert [params[1:3] for _, _, _, params, _ in cameras()] == [[WIDTH / 2, HEIGHT / 2]] * 2
 
 
+def test_video_keeps_its_principal_point_at_the_centre():
+    frames = [render(x, principal_x=WIDTH / 2 + 6, pan=0.1 * np.sin(3 * x)) for x in 2 * walk(16)]
+    run("colmap", write_video(frames), "-o", "out", "--backend", "cpu", "--max-frames", 8, "--quiet")
+    ((*_, (focal, x, y, _), _),) = cameras()
+    assert focal == pytest.approx(FOCAL, rel=0.03) and (x, y) == (WIDTH / 2, HEIGHT / 2)
+
+
+@pytest.mark.parametrize(("zoom", "shake", "count"), [(0.2, 0, 8), (0, 12, 1)])
+def test_a_zoom_parts_all_views_but_a_stabiliser_does_not(zoom, shake, count):
+    pictures = [
+        render(x, FOCAL * (1 + zoom * (-1) ** i * i / 8), WIDTH / 2 + shake * (-1) ** i, pan=0.1 * np.sin(3 * x))
+        for i, x in enumerate(2 * walk(8))
+    ]
+    run("colmap", write_pictures(pictures), "-o", "out", "--backend", "cpu", *QUICK)
+    assert len(cameras()) == count
+
+
 def test_keyframes_are_sharp_and_skip_a_pause(backend):
     places = [*np.linspace(-0.5, 0, 20), *[0] * 20, *np.linspace(0, 0.5, 20)]
     frames = [render(x) for x in places]
