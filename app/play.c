@@ -47,7 +47,7 @@ static void run(player *play)
 }
 
 /* Writes the last frame shown to `screenshot`, unless that is NULL. Returns the exit status. */
-static int play_in_window(const options *opts, FILE *screenshot, bool holds_still)
+static int play_in_window(const options *opts, output *screenshot, bool holds_still)
 {
     player play;
     if (player_open(&play, opts)) {
@@ -55,7 +55,8 @@ static int play_in_window(const options *opts, FILE *screenshot, bool holds_stil
             player_hold_still(&play);
         run(&play);
         viewer *view = &play.view;
-        view->failed = view->failed || (screenshot && !viewer_write_png(view, screenshot, opts->screenshot));
+        if (screenshot && !view->failed && !viewer_write_png(view, screenshot->file))
+            view->failed = !output_excuse_failure(screenshot, &view->err);
         if (!view->failed) {
             pipeline_print_summary(play.input->pipe);
             viewer_print_summary(view);
@@ -87,7 +88,7 @@ static int play_for_screenshot(const options *opts, display_kind display)
     }
     if (!output_open(&screenshot, opts, opts->screenshot))
         return STATUS_FAILED;
-    const int status = play_in_window(opts, screenshot.file, false);
+    const int status = play_in_window(opts, &screenshot, false);
     if (ftell(screenshot.file) != 0)
         return output_close(&screenshot, status);
     output_close(&screenshot, STATUS_FAILED); /* it ended before the first frame, so there is nothing to keep */

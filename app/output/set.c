@@ -1,5 +1,6 @@
 #include "app/output/set.h"
 
+#include "app/option_values.h"
 #include "app/report.h"
 
 #include <string.h>
@@ -22,6 +23,12 @@ static bool check_distinct(const output_set *set, const output *out)
            report_error("two outputs would both go to %s", out->is_standard ? "standard output" : out->name);
 }
 
+static bool check_seekable(const output *out)
+{
+    return !option_has_extension(out->name, ".npy|.mp4|.mov") || ftell(out->file) >= 0 ||
+           report_error("cannot write %s: its header is written last, which a pipe does not allow", out->name);
+}
+
 output *output_set_open(output_set *set, const char *name)
 {
     if (!name || set->failed)
@@ -29,7 +36,7 @@ output *output_set_open(output_set *set, const char *name)
     output *out = &set->files[set->count];
     const bool opened = output_open(out, set->opts, name);
     set->count += opened;
-    set->failed = !opened || !check_distinct(set, out);
+    set->failed = !opened || !check_distinct(set, out) || !check_seekable(out);
     return set->failed ? NULL : out;
 }
 

@@ -127,19 +127,18 @@ void viewer_wake(viewer *view)
     view->stale = true;
 }
 
-bool viewer_write_png(viewer *view, FILE *file, const char *name)
+bool viewer_write_png(viewer *view, FILE *file)
 {
     const readout table = readout_of(view);
     const hud display = {.figures = view->hides_readout ? NULL : &table};
-    return snapshot_write_png(view->painter, &display, file, &view->err) ||
-           report_error("cannot write %s: %s", name, view->err.message);
+    return snapshot_write_png(view->painter, &display, file, &view->err);
 }
 
 static bool save_as(viewer *view, FILE *file, const char *name)
 {
     if (!file)
         return report_write_error(name, errno);
-    bool saved = viewer_write_png(view, file, name);
+    bool saved = viewer_write_png(view, file) || report_error("cannot write %s: %s", name, view->err.message);
     if (fclose(file) != 0 && saved)
         saved = report_write_error(name, errno);
     if (saved)

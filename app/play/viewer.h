@@ -53,12 +53,11 @@ double viewer_refresh(viewer *view);
 /* Shows a line of text for a moment. */
 void viewer_say(viewer *view, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
-/* Shows the seek bar, and describes the point under the pointer, for a moment. A pause does so for as long as it lasts.
- */
+/* Shows the seek bar and describes the point under the pointer, for a moment or for as long as a pause lasts. */
 void viewer_wake(viewer *view);
 
-/* Writes the view and the readout. `name` is for messages. */
-bool viewer_write_png(viewer *view, FILE *file, const char *name);
+/* Writes the view and the readout. A failure is left in `err`, for the caller to report. */
+bool viewer_write_png(viewer *view, FILE *file);
 
 /* Saves a PNG in the working folder, under the first name that is free. */
 void viewer_save_screenshot(viewer *view);

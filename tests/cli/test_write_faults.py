@@ -95,7 +95,12 @@ def test_standard_output_that_is_full_closed_or_unread(command):
 
 
 @pytest.mark.parametrize(
-    "command", ["track in/clip.y4m --video pipe.mkv", "match in/photos/0.pgm in/photos/1.pgm --picture pipe.png"]
+    "command",
+    [
+        "track in/clip.y4m --video pipe.mkv",
+        "match in/photos/0.pgm in/photos/1.pgm --picture pipe.png",
+        "play in/clip.y4m --frames 1 --screenshot pipe.png",
+    ],
 )
 def test_pictures_for_a_reader_that_has_left(command):
     os.symlink("/dev/stdout", command.split()[-1])
@@ -103,6 +108,12 @@ def test_pictures_for_a_reader_that_has_left(command):
     os.close(reader)
     with open(writer, "w") as unread:
         assert run(*command.split(), *LIGHT, stdout=unread, status=128 + signal.SIGPIPE).stderr == ""
+
+
+@pytest.mark.parametrize(("option", "name"), [("--tracks", "pipe.npy"), ("--video", "pipe.mp4")])
+def test_a_format_that_must_seek_refuses_a_pipe(option, name):
+    os.symlink("/dev/stdout", name)
+    assert "a pipe does not allow" in refusal("track", "in/clip.y4m", option, name)
 
 
 @pytest.mark.parametrize("name", ["match", "colmap-photos"])
