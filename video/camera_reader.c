@@ -34,10 +34,8 @@ static const AVInputFormat *load_v4l2(siftcu_error *err)
 {
     void *library = dlopen(LIBAVDEVICE, RTLD_LAZY);
     void (*register_all)(void) = library ? (void (*)(void))dlsym(library, "avdevice_register_all") : NULL;
-    if (!register_all) {
-        (void)VIDEO_FAIL(err, "a camera needs libavdevice: %s", dlerror());
-        return NULL;
-    }
+    if (!register_all)
+        return VIDEO_FAIL_AS(NULL, err, "a camera needs libavdevice: %s", dlerror());
     register_all();
     const AVInputFormat *v4l2 = av_find_input_format("v4l2");
     if (!v4l2)
@@ -169,11 +167,8 @@ static bool open_decoder(camera_reader *reader, siftcu_error *err)
         .codec = stream->codecpar,
         .time_base = stream->time_base,
         .device = VIDEO_NO_DEVICE,
-        .insist = reader->request->params.options.decoder == VIDEO_DECODER_NVDEC,
         .low_delay = true,
     };
-    if (params.insist)
-        return VIDEO_FAIL(err, "a camera's frames are not decoded on NVDEC");
     reader->newer = av_packet_alloc();
     reader->decoder = video_decoder_open(&params, (video_feed){capture, reader}, err);
     return reader->decoder && (reader->newer || VIDEO_FAIL(err, "out of memory"));

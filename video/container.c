@@ -213,7 +213,7 @@ static void describe(video_container *container)
     }
     if (video_container_is(container, "mxf"))
         container->promised_time = info->duration - container->frame_duration;
-    container->has_nal_units = video_nal_find_syntax(&container->syntax, stream->codecpar);
+    container->syntax = video_nal_find_syntax(stream->codecpar);
 }
 
 static bool open_stream(video_container *container, siftcu_error *err)
@@ -251,11 +251,17 @@ bool video_container_open(video_container *container, const video_request *reque
     (void)video_heard_of_large_picture();
     const bool opened = video_is_url(name) ? video_connect(&container->connection, &container->format, request, err)
                                            : open_local(container, name, err);
-    if (opened && open_stream(container, err))
-        return true;
-    if (video_heard_of_large_picture())
-        return video_explain_limit(err);
-    video_image_header_explain(&container->image, err);
+    return (opened && open_stream(container, err)) || video_container_explain(container, err);
+}
+
+bool video_container_explain(const video_container *container, siftcu_error *err)
+{
+    if (container->pass.failure.message[0])
+        *err = container->pass.failure;
+    else if (video_heard_of_large_picture())
+        video_explain_limit(err);
+    else
+        video_image_header_explain(&container->image, err);
     return false;
 }
 

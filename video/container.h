@@ -37,7 +37,6 @@ typedef struct video_container {
     video_image_header image;
     bool takes_census; /* in formats where a stream may begin anywhere */
     bool bare_jpegs;   /* one after another, in no container */
-    bool has_nal_units;
     video_nal_syntax syntax;
     video_faults faults;
     video_container_pass pass;
@@ -50,6 +49,9 @@ typedef struct video_container {
 bool video_container_open(video_container *container, const video_request *request, const char *name,
                           siftcu_error *err);
 void video_container_close(video_container *container);
+
+/* Rewords a failure to get any picture, if its cause is known, and gives false. */
+bool video_container_explain(const video_container *container, siftcu_error *err);
 
 /* Whether its demuxer answers to one of these names, which commas part. */
 bool video_container_is(const video_container *container, const char *names);

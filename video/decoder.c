@@ -5,7 +5,6 @@
 #include "video/ffmpeg_log.h"
 #include "video/limit.h"
 #include "video/nvdec.h"
-#include "video/nvdec_status.h"
 #include "video/trim.h"
 
 #include <libavutil/intreadwrite.h>
@@ -214,8 +213,7 @@ static video_status receive(video_decoder *decoder, AVFrame *frame, siftcu_error
             if (!fall_back_to_software(decoder, err))
                 return VIDEO_FAILED;
         } else if (result == AVERROR(ENOMEM)) {
-            (void)VIDEO_FAIL(err, "out of memory while decoding");
-            return VIDEO_FAILED;
+            return VIDEO_FAIL_AS(VIDEO_FAILED, err, "out of memory while decoding");
         } else if (result < 0) {
             decoder->rejected++;
             check_size(&decoder->faults, decoder->codec->width, decoder->codec->height);
@@ -253,10 +251,8 @@ static bool check_ending(const video_decoder *decoder, siftcu_error *err)
 video_status video_decoder_read(video_decoder *decoder, video_decoded *out, siftcu_error *err)
 {
     *out = (video_decoded){.frame = av_frame_alloc()};
-    if (!out->frame) {
-        (void)VIDEO_FAIL(err, "out of memory");
-        return VIDEO_FAILED;
-    }
+    if (!out->frame)
+        return VIDEO_FAIL_AS(VIDEO_FAILED, err, "out of memory");
     video_status status = receive(decoder, out->frame, err);
     if (status == VIDEO_FRAME ? !finish_frame(decoder, out, err) : status == VIDEO_END && !check_ending(decoder, err))
         status = VIDEO_FAILED;

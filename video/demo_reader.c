@@ -1,6 +1,7 @@
 /* Offers the built-in demo as if it were a decoded video. */
 #include "video/demo_scene.h"
 #include "video/error.h"
+#include "video/pixel_format.h"
 #include "video/range.h"
 #include "video/reader.h"
 
@@ -14,15 +15,12 @@ typedef struct demo_reader {
 static bool create_scene(demo_reader *reader, siftcu_error *err)
 {
     reader->scene = demo_scene_create();
-    AVFrame *frame = reader->frame = av_frame_alloc();
-    if (!reader->scene || !frame)
+    reader->frame = video_allocate_frame(AV_PIX_FMT_YUV420P, DEMO_WIDTH, DEMO_HEIGHT);
+    if (!reader->scene || !reader->frame)
         return VIDEO_FAIL(err, "out of memory");
-    frame->width = DEMO_WIDTH;
-    frame->height = DEMO_HEIGHT;
-    frame->format = AV_PIX_FMT_YUV420P;
-    frame->colorspace = AVCOL_SPC_BT709;
-    frame->color_range = AVCOL_RANGE_MPEG;
-    return av_frame_get_buffer(frame, 0) >= 0 || VIDEO_FAIL(err, "out of memory");
+    reader->frame->colorspace = AVCOL_SPC_BT709;
+    reader->frame->color_range = AVCOL_RANGE_MPEG;
+    return true;
 }
 
 static video_status read_demo(video_reader *base, video_picture *picture, siftcu_error *err)
@@ -56,8 +54,7 @@ static void close_demo(video_reader *base)
 {
     demo_reader *reader = (demo_reader *)base;
     av_frame_free(&reader->frame);
-    if (reader->scene)
-        demo_scene_destroy(reader->scene);
+    demo_scene_destroy(reader->scene);
     free(reader);
 }
 

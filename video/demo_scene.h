@@ -17,7 +17,7 @@ typedef struct demo_homography {
 /* Never changes once it is made, so threads may share it. */
 typedef struct demo_scene demo_scene;
 
-/* NULL if memory runs out. */
+/* NULL if memory runs out, which destroying accepts. */
 demo_scene *demo_scene_create(void);
 void demo_scene_destroy(demo_scene *scene);
 

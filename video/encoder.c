@@ -1,6 +1,7 @@
 #include "video/encoder.h"
 
 #include "video/error.h"
+#include "video/pixel_format.h"
 
 #include <errno.h>
 #include <libavcodec/avcodec.h>
@@ -92,16 +93,12 @@ static bool open_converter(video_encoder *encoder, siftcu_error *err)
     const AVCodecContext *codec = encoder->codec;
     encoder->converter = sws_getContext(codec->width, codec->height, AV_PIX_FMT_RGB24, codec->width, codec->height,
                                         codec->pix_fmt, SWS_BILINEAR | SWS_ACCURATE_RND, NULL, NULL, NULL);
-    AVFrame *frame = encoder->frame = av_frame_alloc();
+    encoder->frame = video_allocate_frame(codec->pix_fmt, codec->width, codec->height);
     encoder->packet = av_packet_alloc();
-    if (!encoder->converter || !frame || !encoder->packet)
+    if (!encoder->converter || !encoder->frame || !encoder->packet)
         return VIDEO_FAIL(err, "out of memory");
-    frame->width = codec->width;
-    frame->height = codec->height;
-    frame->format = codec->pix_fmt;
     const int *bt709 = sws_getCoefficients(SWS_CS_ITU709), unchanged = 1 << 16;
-    return check(sws_setColorspaceDetails(encoder->converter, bt709, 1, bt709, 0, 0, unchanged, unchanged), err) &&
-           check(av_frame_get_buffer(frame, 0), err);
+    return check(sws_setColorspaceDetails(encoder->converter, bt709, 1, bt709, 0, 0, unchanged, unchanged), err);
 }
 
 static bool write_header(const video_encoder *encoder, siftcu_error *err)
@@ -117,9 +114,9 @@ static bool write_header(const video_encoder *encoder, siftcu_error *err)
 
 bool video_encoder_open(video_encoder **out, const video_encoder_params *params, siftcu_error *err)
 {
-    video_encoder *encoder = *out = calloc(1, sizeof *encoder);
+    video_encoder *encoder = *out = video_allocate(sizeof *encoder, err);
     if (!encoder)
-        return VIDEO_FAIL(err, "out of memory");
+        return false;
     encoder->frame_ticks = FFMAX(llround(params->frame_duration * TICKS_PER_SECOND), 1);
     encoder->last_ticks = -encoder->frame_ticks;
     return open_muxer(encoder, params, err) && open_codec(encoder, params, err) && open_converter(encoder, err) &&

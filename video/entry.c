@@ -10,8 +10,8 @@ static bool has_exact_key_frames(enum AVCodecID codec)
 video_entry_finder video_entry_finder_start(const AVCodecParameters *codec)
 {
     video_entry_finder finder = {.declared_reordering = codec->video_delay, .highest_pts = INT64_MIN};
-    finder.has_nal_units = video_nal_find_syntax(&finder.syntax, codec);
-    finder.hopeless = !finder.has_nal_units && !has_exact_key_frames(codec->codec_id);
+    finder.syntax = video_nal_find_syntax(codec);
+    finder.hopeless = !finder.syntax.has_units && !has_exact_key_frames(codec->codec_id);
     return finder;
 }
 
@@ -30,7 +30,7 @@ static void note_timestamp(video_entry_finder *finder, int64_t pts)
 static bool has_honest_order(const video_entry_finder *finder)
 {
     if (finder->declared_reordering > 0 && finder->seen_reordering == 0)
-        return !finder->has_nal_units;
+        return !finder->syntax.has_units;
     return finder->syntax.codec != AV_CODEC_ID_H264 || finder->seen_reordering <= finder->declared_reordering;
 }
 
@@ -40,8 +40,7 @@ video_entry video_entry_finder_judge(video_entry_finder *finder, const AVPacket 
                         (finder->packets > 0 && av_packet_get_side_data(packet, AV_PKT_DATA_NEW_EXTRADATA, NULL));
     if (finder->hopeless)
         return VIDEO_NO_ENTRY;
-    const video_nal_summary units = finder->has_nal_units ? video_nal_summarise(&finder->syntax, packet)
-                                                          : (video_nal_summary){.random_access = true};
+    const video_nal_summary units = video_nal_summarise(&finder->syntax, packet);
     finder->settings |= units.settings;
     const int flags = packet->flags & (AV_PKT_FLAG_KEY | AV_PKT_FLAG_DISCARD | AV_PKT_FLAG_CORRUPT);
     const bool enters = flags == AV_PKT_FLAG_KEY && units.random_access && units.settings == finder->settings &&

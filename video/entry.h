@@ -15,7 +15,6 @@ typedef enum video_entry {
 
 typedef struct video_entry_finder {
     video_nal_syntax syntax;
-    bool has_nal_units;
     bool hopeless;     /* no entry point will follow */
     unsigned settings; /* the kinds of header seen so far, which an entry point must repeat */
     int declared_reordering, seen_reordering;

@@ -10,7 +10,8 @@
 #include <string.h>
 
 /* Words a failure as printf does, and gives false for the caller to return. */
-#define VIDEO_FAIL(err, ...) (snprintf((err)->message, sizeof(err)->message, __VA_ARGS__), false)
+#define VIDEO_FAIL(err, ...) VIDEO_FAIL_AS(false, err, __VA_ARGS__)
+#define VIDEO_FAIL_AS(result, err, ...) (snprintf((err)->message, sizeof(err)->message, __VA_ARGS__), result)
 
 /* Such a failure says nothing of the input, so it must not count as damage. */
 static inline bool video_lacked_memory(const siftcu_error *err)
@@ -28,9 +29,7 @@ static inline bool video_ran_out_of_memory(int result)
 static inline void *video_allocate(size_t bytes, siftcu_error *err)
 {
     void *memory = calloc(1, bytes);
-    if (!memory)
-        (void)VIDEO_FAIL(err, "out of memory");
-    return memory;
+    return memory ? memory : VIDEO_FAIL_AS(NULL, err, "out of memory");
 }
 
 #endif

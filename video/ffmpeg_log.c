@@ -5,7 +5,6 @@
 #include <libavcodec/avcodec.h>
 #include <libavformat/avformat.h>
 #include <libavutil/avstring.h>
-#include <pthread.h>
 #include <string.h>
 
 static _Thread_local bool heard_of_large_picture;
@@ -83,13 +82,7 @@ bool video_heard_of_large_picture(void)
     return heard;
 }
 
-static void set_callback(void)
-{
-    av_log_set_callback(hear);
-}
-
 void video_capture_ffmpeg_log(void)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, set_callback);
+    av_log_set_callback(hear);
 }

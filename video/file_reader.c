@@ -2,7 +2,6 @@
 #include "video/catalogue.h"
 #include "video/decoding.h"
 #include "video/error.h"
-#include "video/limit.h"
 #include "video/losses.h"
 #include "video/reader.h"
 
@@ -57,16 +56,6 @@ static video_picture describe_frame(const file_reader *reader, bool on_device)
     };
 }
 
-static void explain_failure(const video_container *container, siftcu_error *err)
-{
-    if (container->pass.failure.message[0])
-        *err = container->pass.failure;
-    else if (video_heard_of_large_picture())
-        video_explain_limit(err);
-    else
-        video_image_header_explain(&container->image, err);
-}
-
 static video_status read_file(video_reader *base, video_picture *picture, siftcu_error *err)
 {
     file_reader *reader = (file_reader *)base;
@@ -81,14 +70,12 @@ static video_status read_file(video_reader *base, video_picture *picture, siftcu
     /* A cancelled read can end in the middle of a packet, which is no damage. */
     if (video_is_cancelled(reader->request))
         return VIDEO_END;
-    if (reader->container.out_of_memory) {
-        (void)VIDEO_FAIL(err, "out of memory");
-        return VIDEO_FAILED;
-    }
+    if (reader->container.out_of_memory)
+        return VIDEO_FAIL_AS(VIDEO_FAILED, err, "out of memory");
     if (status == VIDEO_END)
         base->damage = video_losses_finish(&now->losses, &reader->container, &decoded);
     if (status == VIDEO_FAILED && !now->decoding.lanes)
-        explain_failure(&reader->container, err);
+        video_container_explain(&reader->container, err);
     if (status != VIDEO_FRAME)
         return status;
 

@@ -11,24 +11,17 @@ video_reader *video_open_input(const video_request *request, siftcu_error *err)
 {
     const char *name = request->params.input;
     const video_options *options = &request->params.options;
-    if (options->camera || video_is_camera(name))
-        return video_open_camera(request, err);
-
     struct stat status;
-    const bool demo = strcmp(name, "demo") == 0;
+    const bool camera = options->camera || video_is_camera(name), demo = strcmp(name, "demo") == 0;
     const bool folder = !demo && strcmp(name, "-") != 0 && stat(name, &status) == 0 && S_ISDIR(status.st_mode);
-    if (options->mode.width > 0 || options->mode.format[0]) {
-        (void)VIDEO_FAIL(err, "only a camera's size and format can be chosen");
-        return NULL;
-    }
-    if (options->mode.fps > 0 && !folder) {
-        (void)VIDEO_FAIL(err, "only a camera's or a folder's frame rate can be chosen");
-        return NULL;
-    }
-    if (options->decoder == VIDEO_DECODER_NVDEC && (demo || folder)) {
-        (void)VIDEO_FAIL(err, "only a video can be decoded on NVDEC");
-        return NULL;
-    }
+    if (options->decoder == VIDEO_DECODER_NVDEC && (camera || demo || folder))
+        return VIDEO_FAIL_AS(NULL, err, "only a video can be decoded on NVDEC");
+    if (camera)
+        return video_open_camera(request, err);
+    if (options->mode.width > 0 || options->mode.format[0])
+        return VIDEO_FAIL_AS(NULL, err, "only a camera's size and format can be chosen");
+    if (options->mode.fps > 0 && !folder)
+        return VIDEO_FAIL_AS(NULL, err, "only a camera's or a folder's frame rate can be chosen");
     if (demo)
         return video_open_demo(err);
     if (folder)

@@ -1,5 +1,6 @@
 #include "video/jpeg_writer.h"
 
+#include "video/pixel_format.h"
 #include "video/srgb.h"
 
 #include <libavcodec/avcodec.h>
@@ -11,16 +12,9 @@
 /* As 4:2:0, with each chroma sample taken from the nearest. */
 static AVFrame *copy_picture(const video_frame *frame)
 {
-    AVFrame *picture = av_frame_alloc();
+    AVFrame *picture = video_allocate_frame(AV_PIX_FMT_YUV420P, frame->width, frame->height);
     if (!picture)
         return NULL;
-    picture->format = AV_PIX_FMT_YUV420P;
-    picture->width = frame->width;
-    picture->height = frame->height;
-    if (av_frame_get_buffer(picture, 0) < 0) {
-        av_frame_free(&picture);
-        return NULL;
-    }
     av_image_copy_plane(picture->data[0], picture->linesize[0], frame->planes[0].pixels, (int)frame->planes[0].stride,
                         frame->width, frame->height);
     for (int i = 1; i < 3; i++)

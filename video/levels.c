@@ -1,6 +1,7 @@
 #include "video/levels.h"
 
 #include "video/error.h"
+#include "video/pixel_format.h"
 
 #include <libavutil/intfloat.h>
 #include <libavutil/intreadwrite.h>
@@ -138,40 +139,34 @@ static int count_bits(const AVFrame *frame, int so_far, sample *row)
     return so_far || shows_a_picture(frame, white_of(bits), row) ? bits : 0;
 }
 
-static void convert(AVFrame *to, const AVFrame *from, range colours, sample *row)
+static void stretch_plane(AVFrame *to, const AVFrame *from, int component, range levels, sample *row)
 {
-    const AVPixFmtDescriptor *layout = av_pix_fmt_desc_get(to->format);
-    for (int component = 0; component < layout->nb_components; component++) {
-        const range levels = component < count_colours(from) ? colours : (range){0, 1};
-        const float gain = UINT16_MAX / (levels.white - levels.black);
-        const int plane = layout->comp[component].plane;
-        for (int y = 0; y < to->height; y++) {
-            read_row(row, from, component, y);
-            uint16_t *out = (uint16_t *)(to->data[plane] + (ptrdiff_t)y * to->linesize[plane]);
-            for (int x = 0; x < to->width; x++) {
-                const float level = (row[x].value - levels.black) * gain + 0.5f;
-                out[x] = (uint16_t)FFMIN(level > 0 ? level : 0, UINT16_MAX);
-            }
+    const float gain = UINT16_MAX / (levels.white - levels.black);
+    const int plane = av_pix_fmt_desc_get(to->format)->comp[component].plane;
+    for (int y = 0; y < to->height; y++) {
+        read_row(row, from, component, y);
+        uint16_t *out = (uint16_t *)(to->data[plane] + (ptrdiff_t)y * to->linesize[plane]);
+        for (int x = 0; x < to->width; x++) {
+            const float level = (row[x].value - levels.black) * gain + 0.5f;
+            out[x] = (uint16_t)FFMIN(level > 0 ? level : 0, UINT16_MAX);
         }
     }
 }
 
-/* NULL without memory. */
-static AVFrame *stretch(const AVFrame *from, range colours, sample *row)
+static AVFrame *stretch(const AVFrame *from, range colours, sample *row, siftcu_error *err)
 {
-    AVFrame *to = av_frame_alloc();
-    if (!to)
-        return NULL;
     const int components = av_pix_fmt_desc_get(from->format)->nb_components;
-    to->format = components == 4 ? AV_PIX_FMT_GBRAP16 : components == 3 ? AV_PIX_FMT_GBRP16 : AV_PIX_FMT_GRAY16;
-    to->width = from->width;
-    to->height = from->height;
-    if (av_frame_copy_props(to, from) < 0 || av_frame_get_buffer(to, 0) < 0) {
+    const enum AVPixelFormat format = components == 4   ? AV_PIX_FMT_GBRAP16
+                                      : components == 3 ? AV_PIX_FMT_GBRP16
+                                                        : AV_PIX_FMT_GRAY16;
+    AVFrame *to = video_allocate_frame(format, from->width, from->height);
+    if (!to || av_frame_copy_props(to, from) < 0) {
         av_frame_free(&to);
-        return NULL;
+        return VIDEO_FAIL_AS(NULL, err, "out of memory");
     }
     to->color_range = AVCOL_RANGE_JPEG;
-    convert(to, from, colours, row);
+    for (int component = 0; component < av_pix_fmt_desc_get(format)->nb_components; component++)
+        stretch_plane(to, from, component, component < count_colours(from) ? colours : (range){0, 1}, row);
     return to;
 }
 
@@ -179,14 +174,11 @@ bool video_level_floats(AVFrame **frame, siftcu_error *err)
 {
     if (!(av_pix_fmt_desc_get((*frame)->format)->flags & AV_PIX_FMT_FLAG_FLOAT))
         return true;
-    sample *row = av_malloc_array((*frame)->width, sizeof *row);
-    AVFrame *levelled = row ? stretch(*frame, find_float_range(*frame, row), row) : NULL;
-    av_free(row);
-    if (!levelled)
-        return VIDEO_FAIL(err, "out of memory");
-    av_frame_free(frame);
-    *frame = levelled;
-    return true;
+    sample row[SIFTCU_MAX_SIDE];
+    AVFrame *floats = *frame;
+    *frame = stretch(floats, find_float_range(floats, row), row, err);
+    av_frame_free(&floats);
+    return *frame;
 }
 
 static bool is_16_bit_grey_or_rgb(const AVFrame *frame)
@@ -200,17 +192,11 @@ const AVFrame *video_level_integers(video_leveller *leveller, const AVFrame *fra
     if (leveller->bits == 16 || !is_16_bit_grey_or_rgb(frame))
         return frame;
     video_leveller_free(leveller);
-    const AVFrame *levelled = NULL;
-    sample *row = av_malloc_array(frame->width, sizeof *row);
-    if (row) {
-        const int bits = leveller->bits = count_bits(frame, leveller->bits, row);
-        levelled =
-            bits == 0 || bits == 16 ? frame : (leveller->result = stretch(frame, (range){0, white_of(bits)}, row));
-    }
-    av_free(row);
-    if (!levelled)
-        (void)VIDEO_FAIL(err, "out of memory");
-    return levelled;
+    sample row[SIFTCU_MAX_SIDE];
+    const int bits = leveller->bits = count_bits(frame, leveller->bits, row);
+    if (bits == 0 || bits == 16)
+        return frame;
+    return leveller->result = stretch(frame, (range){0, white_of(bits)}, row, err);
 }
 
 void video_leveller_free(video_leveller *leveller)

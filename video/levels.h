@@ -1,5 +1,6 @@
 /* Finds white where a pixel format does not tell it. Floats are saved from 0 to 1, from 0 to 255, and in units of
- * light; scientific and industrial cameras save 8 to 14 bits in the low end of 16. */
+ * light; scientific and industrial cameras save 8 to 14 bits in the low end of 16. Frames must be within the limit
+ * on size. */
 #ifndef VIDEO_LEVELS_H
 #define VIDEO_LEVELS_H
 

@@ -73,10 +73,8 @@ static AVIOContext *wrap(const local_file *file, siftcu_error *err)
                           : S_ISREG(status.st_mode) && status.st_size == 0 ? "the file is empty"
                           : isatty(file->descriptor)                       ? "a terminal, not a video or an image"
                                                                            : NULL;
-    if (problem) {
-        (void)VIDEO_FAIL(err, "%s", problem);
-        return NULL;
-    }
+    if (problem)
+        return VIDEO_FAIL_AS(NULL, err, "%s", problem);
     const bool regular = S_ISREG(status.st_mode);
     local_file *state = av_memdup(file, sizeof *file);
     uint8_t *buffer = av_malloc(BUFFER_BYTES);
@@ -101,10 +99,8 @@ AVIOContext *video_local_file_open(const video_request *request, const char *pat
     /* Without O_NONBLOCK, opening a named pipe would wait for its writer. */
     const int descriptor =
         strcmp(path, "-") == 0 ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
-    if (descriptor < 0) {
-        (void)VIDEO_FAIL(err, "%s", strerror(errno));
-        return NULL;
-    }
+    if (descriptor < 0)
+        return VIDEO_FAIL_AS(NULL, err, "%s", strerror(errno));
     AVIOContext *file = wrap(&(local_file){request, descriptor, lseek(descriptor, 0, SEEK_CUR), 0, NULL}, err);
     if (!file)
         close(descriptor);

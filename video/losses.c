@@ -2,6 +2,20 @@
 
 #include "video/limit.h"
 
+#define NEAR_FRAMES 20 /* a fault is heard as its packet goes in, which reordering and threads put so far ahead */
+
+static void note_fault(video_losses *losses)
+{
+    losses->missing += losses->suspected;
+    losses->suspected = 0;
+    losses->blamed_until = losses->frames + NEAR_FRAMES;
+}
+
+static bool is_near_fault(const video_losses *losses)
+{
+    return losses->frames < losses->blamed_until;
+}
+
 /* How many frames fit between the last one and this time, which may be earlier. */
 static int64_t count_frames_until(const video_losses *losses, const video_container *container, double time,
                                   double longest)
@@ -10,10 +24,24 @@ static int64_t count_frames_until(const video_losses *losses, const video_contai
     return fabs(seconds) < longest ? llround(av_clipd(seconds / container->frame_duration, -INT_MAX, INT_MAX)) : 0;
 }
 
-static video_damage sum(video_losses *losses, const video_decoded *decoded, int64_t gap)
+/* A gap in time is a loss only near a fault, since a rate may also vary. It is negative where time goes back, so that
+ * one wrong timestamp adds up to nothing. */
+static video_damage tally(video_losses *losses, const video_decoded *decoded, int64_t gap)
 {
-    video_tally_add(&losses->tally, decoded, gap);
-    video_damage damage = video_tally_sum(&losses->tally);
+    if (losses->frames > losses->suspected_until)
+        losses->suspected = 0;
+    if (decoded->flawed || decoded->rejected > 0)
+        note_fault(losses);
+    if (is_near_fault(losses)) {
+        losses->missing += gap;
+    } else if (gap != 0) {
+        losses->suspected += gap;
+        losses->suspected_until = losses->frames + NEAR_FRAMES;
+    }
+    losses->flawed += decoded->flawed;
+    losses->rejected += decoded->rejected;
+    losses->frames++;
+    video_damage damage = {.lost = FFMAX(losses->missing, losses->rejected), .flawed = losses->flawed};
     losses->too_large |= decoded->too_large;
     if (losses->too_large)
         video_explain_limit(&damage.cause);
@@ -23,10 +51,10 @@ static video_damage sum(video_losses *losses, const video_decoded *decoded, int6
 video_damage video_losses_add(video_losses *losses, const video_container *container, const video_decoded *decoded,
                               double time)
 {
-    const int64_t gap = losses->tally.frames ? count_frames_until(losses, container, time, VIDEO_LONGEST_GAP) : 0;
+    const int64_t gap = losses->frames ? count_frames_until(losses, container, time, VIDEO_LONGEST_GAP) : 0;
     losses->next_index++;
     losses->next_time = time + container->frame_duration;
-    return sum(losses, decoded, gap);
+    return tally(losses, decoded, gap);
 }
 
 static bool declares_its_frames(const video_container *container)
@@ -42,7 +70,7 @@ static bool shows_its_gaps(const video_losses *losses, const video_container *co
     const bool timed = !(container->format->iformat->flags & AVFMT_NOTIMESTAMPS) && !container->info.images &&
                        container->pass.highest_stamp != AV_NOPTS_VALUE;
     return timed && !video_container_is(container, "avi,mp4") && !container->pass.timeline.has_joins &&
-           !video_tally_is_near_fault(&losses->tally);
+           !is_near_fault(losses);
 }
 
 /* Where the duration is found from the last timestamp, it tells nothing. */
@@ -65,7 +93,7 @@ static int64_t count_by_packets(const video_losses *losses, const video_containe
 {
     const video_container_pass *pass = &container->pass;
     const double end = video_container_time(container, pass->highest_stamp) + container->frame_duration;
-    const int64_t frames = losses->tally.frames - 1; /* the ending was tallied too */
+    const int64_t frames = losses->frames - 1; /* the ending was tallied too */
     return FFMIN(count_frames_until(losses, container, end, INT_MAX),
                  pass->packets - container->hidden_packets - frames - lost);
 }
@@ -97,8 +125,8 @@ video_damage video_losses_finish(video_losses *losses, const video_container *co
 {
     const video_container_pass *pass = &container->pass;
     if (pass->cut_short)
-        video_tally_blame(&losses->tally);
-    video_damage damage = sum(losses, ending, 0);
+        note_fault(losses);
+    video_damage damage = tally(losses, ending, 0);
     if (!container->info.live && (pass->cut_short || damage.lost > 0 || damage.flawed > 0))
         add_missing_end(&damage, losses, container);
     add_unread(&damage, container);

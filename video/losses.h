@@ -3,13 +3,16 @@
 #define VIDEO_LOSSES_H
 
 #include "video/container.h"
-#include "video/tally.h"
+#include "video/decoder.h"
 
 /* Start from zeros, but for the first frame's number. */
 typedef struct video_losses {
     int64_t next_index;
     double next_time;
-    video_tally tally;
+    int64_t frames, flawed, rejected;
+    int64_t missing;                       /* frames in the gaps that were near a fault */
+    int64_t suspected;                     /* in a recent gap that has had none near it yet */
+    int64_t suspected_until, blamed_until; /* counts of frames */
     bool too_large;
 } video_losses;
 

@@ -13,7 +13,7 @@ video_sources = files(
   'decoding.c', 'demo_reader.c', 'encoder.c', 'entry.c', 'ffmpeg_log.c', 'file_reader.c', 'folder.c', 'folder_reader.c',
   'image_header.c', 'input.c', 'jpeg_writer.c', 'lanes.c', 'levels.c', 'local_file.c', 'losses.c', 'nal.c', 'network.c',
   'nvdec.c', 'nvdec_status.c', 'orientation.c', 'packer.c', 'packets.c', 'pixel_format.c', 'queue.c', 'reformat.c',
-  'source.c', 'srgb.c', 'stream_reader.c', 'tally.c', 'tiff.c', 'timeline.c', 'trim.c', 'truncation.c',
+  'source.c', 'srgb.c', 'stream_reader.c', 'tiff.c', 'timeline.c', 'trim.c', 'truncation.c',
 )
 if have_cuda
   video_sources += custom_target('gather.cu',

@@ -13,13 +13,13 @@ typedef struct bytes {
     const uint8_t *at, *end;
 } bytes;
 
-bool video_nal_find_syntax(video_nal_syntax *syntax, const AVCodecParameters *codec)
+video_nal_syntax video_nal_find_syntax(const AVCodecParameters *codec)
 {
     const int length_field = codec->codec_id == AV_CODEC_ID_H264 ? 4 : 21;
     const uint8_t *record = codec->extradata;
     const bool has_record = codec->extradata_size > length_field && (record[0] || record[1] || record[2] > 1);
-    *syntax = (video_nal_syntax){codec->codec_id, has_record ? (record[length_field] & 3) + 1 : 0};
-    return codec->codec_id == AV_CODEC_ID_H264 || codec->codec_id == AV_CODEC_ID_HEVC;
+    const bool has_units = codec->codec_id == AV_CODEC_ID_H264 || codec->codec_id == AV_CODEC_ID_HEVC;
+    return (video_nal_syntax){codec->codec_id, has_units, has_record ? (record[length_field] & 3) + 1 : 0};
 }
 
 static const uint8_t *find_start_code(bytes data)
@@ -108,8 +108,8 @@ static void read_hevc_unit(video_nal_summary *summary, bytes unit)
 
 video_nal_summary video_nal_summarise(const video_nal_syntax *syntax, const AVPacket *packet)
 {
-    video_nal_summary summary = {0};
-    for (bytes rest = {packet->data, packet->data + packet->size}; rest.at < rest.end;) {
+    video_nal_summary summary = {.random_access = !syntax->has_units};
+    for (bytes rest = {packet->data, packet->data + packet->size}; syntax->has_units && rest.at < rest.end;) {
         const bytes unit = take_unit(syntax, &rest);
         if (unit.end - unit.at > 2)
             (syntax->codec == AV_CODEC_ID_H264 ? read_h264_unit : read_hevc_unit)(&summary, unit);

@@ -7,6 +7,7 @@
 
 typedef struct video_nal_syntax {
     enum AVCodecID codec;
+    bool has_units;
     int length_bytes; /* before each unit; 0 where start codes part them */
 } video_nal_syntax;
 
@@ -17,9 +18,9 @@ typedef struct video_nal_summary {
     unsigned settings;  /* a bit for each kind of header that later packets may rely on */
 } video_nal_summary;
 
-/* Gives false for other codecs. */
-bool video_nal_find_syntax(video_nal_syntax *syntax, const AVCodecParameters *codec);
+video_nal_syntax video_nal_find_syntax(const AVCodecParameters *codec);
 
+/* For other codecs, only random_access is set. */
 video_nal_summary video_nal_summarise(const video_nal_syntax *syntax, const AVPacket *packet);
 
 #endif

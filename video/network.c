@@ -28,17 +28,11 @@ static int should_give_up(void *opaque)
 
 static int choose_options(AVDictionary **options, const char *url)
 {
-    static const char *const settings[][2] = {
-        {"protocol_whitelist", SCHEMES ",tls,httpproxy,crypto"},
-        {"pattern_type", "none"},
-        {"rtsp_flags", "prefer_tcp"}, /* which loses no packets, and passes firewalls */
-        {"reconnect", "1"},           /* a download that breaks off goes on from the same byte */
-        {"overrun_nonfatal", "1"},
-        {"buffer_size", "8388608"},
-    };
-    int result = 0;
-    for (size_t i = 0; i < FF_ARRAY_ELEMS(settings) && result >= 0; i++)
-        result = av_dict_set(options, settings[i][0], settings[i][1], 0);
+    const char *settings = "protocol_whitelist=" SCHEMES ",tls,httpproxy,crypto:pattern_type=none:"
+                           "rtsp_flags=prefer_tcp:" /* which loses no packets, and passes firewalls */
+                           "reconnect=1:"           /* a download that breaks off goes on from the same byte */
+                           "overrun_nonfatal=1:buffer_size=8388608";
+    int result = av_dict_parse_string(options, settings, "=", ":", 0);
     /* What is read while probing a live stream comes late. */
     if (result >= 0 && !av_strstart(url, "http", NULL))
         result = av_dict_set_int(options, "analyzeduration", AV_TIME_BASE / 2, 0);

@@ -1,7 +1,7 @@
-#include "video/nvdec_status.h"
+/* NVDEC knows when it has met bad picture data, but FFmpeg does not ask it. */
+#include "video/nvdec.h"
 
 #include <dlfcn.h>
-#include <libavcodec/version.h>
 #include <pthread.h>
 
 /* The question needs NVDEC's handle and the surface's number. FFmpeg keeps them in a frame's second buffer, in a form

@@ -9,8 +9,6 @@
 
 video_orientation video_orientation_from_matrix(const int32_t *matrix)
 {
-    if (!matrix)
-        return (video_orientation){0};
     const int64_t x_from_x = matrix[0], y_from_x = matrix[1], x_from_y = matrix[3], y_from_y = matrix[4];
     if (llabs(y_from_x) + llabs(x_from_y) > llabs(x_from_x) + llabs(y_from_y))
         return (video_orientation){.transpose = true, .flip_x = x_from_y < 0, .flip_y = y_from_x < 0};

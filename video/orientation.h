@@ -15,7 +15,7 @@ typedef struct video_samples {
     int bytes; /* in a pixel, 1 to 4 */
 } video_samples;
 
-/* From FFmpeg's 3x3 display matrix, to the nearest quarter turn. NULL is upright. */
+/* From FFmpeg's 3x3 display matrix, to the nearest quarter turn. */
 video_orientation video_orientation_from_matrix(const int32_t *matrix);
 
 /* From EXIF's tag, 1 to 8. Any other value is upright. */

@@ -40,9 +40,8 @@ static const AVFrame *reformat(video_reformatter *reformatter, const video_pictu
 {
     if (!picture->on_device || picture->stored->format == format)
         return video_reformat(reformatter, picture->stored, format, err);
-    (void)VIDEO_FAIL(err, "cannot use NVDEC's %s pixels; try --decoder software",
-                     av_get_pix_fmt_name(picture->stored->format));
-    return NULL;
+    return VIDEO_FAIL_AS(NULL, err, "cannot use NVDEC's %s pixels; try --decoder software",
+                         av_get_pix_fmt_name(picture->stored->format));
 }
 
 static video_origin find_origin(const video_picture *picture, bool interleaved)

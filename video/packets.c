@@ -29,7 +29,7 @@ static bool brings_damage(video_container *container, const AVPacket *packet)
             *packets_to_join = MAX_PACKETS_TO_JOIN;
     }
     /* A decoder can take a run of zeros, the commonest kind of damage, for sound data. */
-    return damaged || (container->has_nal_units && video_nal_summarise(&container->syntax, packet).wiped);
+    return damaged || video_nal_summarise(&container->syntax, packet).wiped;
 }
 
 static void note_packet(video_container *container, AVPacket *packet)

@@ -3,6 +3,19 @@
 #include <libavutil/pixdesc.h>
 #include <string.h>
 
+AVFrame *video_allocate_frame(enum AVPixelFormat format, int width, int height)
+{
+    AVFrame *frame = av_frame_alloc();
+    if (!frame)
+        return NULL;
+    frame->format = format;
+    frame->width = width;
+    frame->height = height;
+    if (av_frame_get_buffer(frame, 0) < 0)
+        av_frame_free(&frame);
+    return frame;
+}
+
 static bool is_rgb(const AVPixFmtDescriptor *layout)
 {
     return layout->flags & (AV_PIX_FMT_FLAG_RGB | AV_PIX_FMT_FLAG_PAL) || strncmp(layout->name, "xyz", 3) == 0;

@@ -6,6 +6,9 @@
 
 #include <libavutil/frame.h>
 
+/* With pixels that are not yet set. NULL without memory. */
+AVFrame *video_allocate_frame(enum AVPixelFormat format, int width, int height);
+
 /* A format from whose first plane the library reads, and which loses none of the frame's brightness. */
 typedef struct video_sift_format {
     enum AVPixelFormat ffmpeg; /* the frame's own wherever possible */

@@ -1,6 +1,7 @@
 #include "video/reformat.h"
 
 #include "video/error.h"
+#include "video/pixel_format.h"
 
 #include <libavutil/opt.h>
 #include <libavutil/pixdesc.h>
@@ -13,42 +14,23 @@ static bool fits(const video_reformatter *reformatter, const AVFrame *frame, enu
            result->height == frame->height;
 }
 
-static int configure_scaler(struct SwsContext *scaler, const AVFrame *from, const AVFrame *to)
-{
-    const struct {
-        const char *name;
-        int value;
-    } settings[] = {
-        {"srcw", from->width},
-        {"srch", from->height},
-        {"src_format", from->format},
-        {"dstw", to->width},
-        {"dsth", to->height},
-        {"dst_format", to->format},
-        {"src_range", 1}, /* calling both sides full range leaves the levels alone */
-        {"dst_range", 1},
-        {"sws_flags", SWS_BILINEAR | SWS_ACCURATE_RND | SWS_FULL_CHR_H_INT},
-    };
-    for (size_t i = 0; i < FF_ARRAY_ELEMS(settings); i++) {
-        const int result = av_opt_set_int(scaler, settings[i].name, settings[i].value, 0);
-        if (result < 0)
-            return result;
-    }
-    return sws_init_context(scaler, NULL, NULL);
-}
-
+/* Calling both sides full range leaves the levels alone. sws_getContext() would choose its method before it knew that.
+ */
 static int rebuild(video_reformatter *reformatter, const AVFrame *frame, enum AVPixelFormat format)
 {
     video_reformatter_free(reformatter);
-    *reformatter = (video_reformatter){sws_alloc_context(), frame->format, av_frame_alloc()};
-    AVFrame *result = reformatter->result;
-    if (!reformatter->scaler || !result)
+    *reformatter = (video_reformatter){sws_alloc_context(), frame->format,
+                                       video_allocate_frame(format, frame->width, frame->height)};
+    if (!reformatter->scaler || !reformatter->result)
         return AVERROR(ENOMEM);
-    result->format = format;
-    result->width = frame->width;
-    result->height = frame->height;
-    const int status = av_frame_get_buffer(result, 0);
-    return status < 0 ? status : configure_scaler(reformatter->scaler, frame, result);
+    char settings[256];
+    snprintf(settings, sizeof settings,
+             "srcw=%d:srch=%d:src_format=%s:src_range=1:dstw=%d:dsth=%d:dst_format=%s:dst_range=1:"
+             "sws_flags=bilinear+accurate_rnd+full_chroma_int",
+             frame->width, frame->height, av_get_pix_fmt_name(frame->format), frame->width, frame->height,
+             av_get_pix_fmt_name(format));
+    const int result = av_set_options_string(reformatter->scaler, settings, "=", ":");
+    return result < 0 ? result : sws_init_context(reformatter->scaler, NULL, NULL);
 }
 
 const AVFrame *video_reformat(video_reformatter *reformatter, const AVFrame *frame, enum AVPixelFormat format,
@@ -63,8 +45,8 @@ const AVFrame *video_reformat(video_reformatter *reformatter, const AVFrame *fra
     if (status >= 0)
         return reformatter->result;
     video_reformatter_free(reformatter);
-    (void)VIDEO_FAIL(err, "cannot convert %s pixels: %s", av_get_pix_fmt_name(frame->format), av_err2str(status));
-    return NULL;
+    return VIDEO_FAIL_AS(NULL, err, "cannot convert %s pixels: %s", av_get_pix_fmt_name(frame->format),
+                         av_err2str(status));
 }
 
 void video_reformatter_free(video_reformatter *reformatter)

@@ -19,8 +19,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         .extradata = (uint8_t *)data + 1,
         .extradata_size = (int)size - 1,
     };
-    video_nal_syntax syntax;
-    FUZZ_REQUIRE(video_nal_find_syntax(&syntax, &codec) && syntax.length_bytes <= 4);
+    video_nal_syntax syntax = video_nal_find_syntax(&codec);
+    FUZZ_REQUIRE(syntax.has_units && syntax.length_bytes <= 4);
     syntax.length_bytes = data[0] / 2 % 5;
     const video_nal_summary summary =
         video_nal_summarise(&syntax, &(AVPacket){.data = codec.extradata, .size = codec.extradata_size});
