@@ -2,7 +2,6 @@
 
 #include "video/error.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <glob.h>
 #include <libavutil/avstring.h>
@@ -10,7 +9,6 @@
 #include <libavutil/mem.h>
 #include <linux/videodev2.h>
 #include <math.h>
-#include <string.h>
 #include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <unistd.h>

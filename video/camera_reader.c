@@ -6,7 +6,6 @@
 #include "video/reader.h"
 
 #include <dlfcn.h>
-#include <errno.h>
 #include <libavdevice/version.h>
 #include <libavformat/avformat.h>
 #include <libavutil/time.h>
@@ -48,15 +47,10 @@ static int describe_mode(AVDictionary **options, const video_camera_mode *mode)
     char size[32], rate[32];
     snprintf(size, sizeof size, "%dx%d", mode->width, mode->height);
     snprintf(rate, sizeof rate, "%.6f", mode->fps);
-    const char *const settings[][2] = {
-        {"input_format", mode->format[0] ? mode->format : NULL},
-        {"video_size", mode->width ? size : NULL},
-        {"framerate", mode->fps > 0 ? rate : NULL},
-    };
-    int result = 0;
-    for (size_t i = 0; i < FF_ARRAY_ELEMS(settings) && result >= 0; i++)
-        result = av_dict_set(options, settings[i][0], settings[i][1], 0);
-    return result;
+    int result = mode->format[0] ? av_dict_set(options, "input_format", mode->format, 0) : 0;
+    if (result >= 0 && mode->width)
+        result = av_dict_set(options, "video_size", size, 0);
+    return result >= 0 && mode->fps > 0 ? av_dict_set(options, "framerate", rate, 0) : result;
 }
 
 static bool open_device(camera_reader *reader, const char *path, const video_camera_mode *mode, siftcu_error *err)

@@ -14,4 +14,8 @@ const float *video_luma_weights(video_matrix matrix);
 /* The 3x3 matrix, by rows, from the frame's linear light to BT.709's. NULL if its colours are sRGB's already. */
 const float *video_matrix_to_bt709(const video_frame *frame);
 
+/* Converts an 8-bit 4:2:0 copy of the frame in place, as JPEG wants it. The frame's own pixels are not read. */
+struct AVFrame;
+void video_convert_to_srgb(struct AVFrame *picture, const video_frame *frame);
+
 #endif

@@ -3,14 +3,12 @@
 #include "video/error.h"
 #include "video/limit.h"
 #include "video/local_file.h"
+#include "video/stream_choice.h"
 
-#include <libavcodec/avcodec.h>
 #include <libavutil/avstring.h>
 #include <libavutil/intreadwrite.h>
 #include <libavutil/parseutils.h>
-#include <string.h>
 
-#define NOT_VIDEO "not a video or an image"
 #define PLAYLISTS "avisynth,concat,dash,hls,imf,sdp"
 #define FALLBACK_FRAME_RATE 25
 #define MAX_UNPROBED_BYTES (64 << 20)
@@ -26,13 +24,6 @@ static void name_by_extension(char *name, size_t size, const char *path)
 {
     const char *dot = strrchr(path, '.');
     snprintf(name, size, "input%s", dot && !strpbrk(dot, "/%*?{[") ? dot : "");
-}
-
-static bool check_opening(int result, siftcu_error *err)
-{
-    return result >= 0 ||
-           VIDEO_FAIL(err, "%s",
-                      video_ran_out_of_memory(result) ? "out of memory" : NOT_VIDEO ", or too damaged to open");
 }
 
 static bool refuse_pipe(const char *kind, siftcu_error *err)
@@ -70,7 +61,7 @@ static bool open_local(video_container *container, const char *path, siftcu_erro
         return refuse_pipe(demuxer->name, err);
     if (result < 0 && container->file->error)
         return VIDEO_FAIL(err, "%s", av_err2str(container->file->error));
-    return check_opening(result, err);
+    return video_check_opening(result, err);
 }
 
 /* An MP4 whose index follows its frames has had them all pass by. */
@@ -89,82 +80,10 @@ static bool check_image_ends(const video_container *container, siftcu_error *err
     if (!container->info.images || !container->file || container->file->seekable)
         return true;
     const enum AVCodecID codec = container->stream->codecpar->codec_id;
-    void *position = NULL;
-    for (const AVCodecParser *parser; (parser = av_parser_iterate(&position));)
-        for (size_t i = 0; i < FF_ARRAY_ELEMS(parser->codec_ids); i++)
-            if (parser->codec_ids[i] == (int)codec)
-                return true;
-    return refuse_pipe(avcodec_get_name(codec), err);
-}
-
-/* Probing decodes, so it needs the limit on pixels too. */
-static bool probe_streams(AVFormatContext *format, siftcu_error *err)
-{
-    const unsigned count = format->nb_streams;
-    AVDictionary **limits = av_calloc(count + 1, sizeof(AVDictionary *));
-    if (!limits)
-        return VIDEO_FAIL(err, "out of memory");
-    int result = 0;
-    for (unsigned i = 0; i < count && result >= 0; i++)
-        result = av_dict_set_int(&limits[i], "max_pixels", VIDEO_DECODER_MAX_PIXELS, 0);
-    if (result >= 0)
-        result = avformat_find_stream_info(format, limits);
-    for (unsigned i = 0; i < count; i++)
-        av_dict_free(&limits[i]);
-    av_free(limits);
-    return check_opening(result, err);
-}
-
-/* FFmpeg also offers cover art, and renderings of text files, as video. */
-static bool is_video(const AVStream *stream)
-{
-    const enum AVCodecID codec = stream->codecpar->codec_id;
-    const bool text = codec == AV_CODEC_ID_ANSI || codec == AV_CODEC_ID_BINTEXT || codec == AV_CODEC_ID_XBIN ||
-                      codec == AV_CODEC_ID_IDF;
-    return stream->codecpar->codec_type == AVMEDIA_TYPE_VIDEO && !text &&
-           !(stream->disposition & AV_DISPOSITION_ATTACHED_PIC);
-}
-
-static bool check_sizes(const AVFormatContext *format, siftcu_error *err)
-{
-    for (unsigned i = 0; i < format->nb_streams; i++) {
-        const AVStream *stream = format->streams[i];
-        if (is_video(stream) && video_is_past_limit(stream->codecpar->width, stream->codecpar->height))
-            return video_explain_limit(err);
-    }
-    return true;
-}
-
-/* A stream marked as the default wins, then the largest. */
-static int64_t rank(const AVStream *stream)
-{
-    const int64_t area = (int64_t)stream->codecpar->width * stream->codecpar->height;
-    return area + (stream->disposition & AV_DISPOSITION_DEFAULT ? VIDEO_DECODER_MAX_PIXELS : 0);
-}
-
-/* NULL if there is none. */
-static AVStream *find_best_video(const AVFormatContext *format)
-{
-    AVStream *best = NULL;
-    for (unsigned i = 0; i < format->nb_streams; i++)
-        if (is_video(format->streams[i]) && (!best || rank(format->streams[i]) > rank(best)))
-            best = format->streams[i];
-    return best;
-}
-
-static bool choose_stream(video_container *container, siftcu_error *err)
-{
-    bool has_sound = false;
-    for (unsigned i = 0; i < container->format->nb_streams; i++) {
-        AVStream *stream = container->format->streams[i];
-        stream->discard = is_video(stream) && container->takes_census ? AVDISCARD_DEFAULT : AVDISCARD_ALL;
-        has_sound |= stream->codecpar->codec_type == AVMEDIA_TYPE_AUDIO;
-    }
-    container->stream = find_best_video(container->format);
-    if (!container->stream)
-        return VIDEO_FAIL(err, "%s", has_sound ? "the file has sound but no video" : NOT_VIDEO);
-    container->stream->discard = AVDISCARD_DEFAULT;
-    return true;
+    AVCodecParserContext *parser = av_parser_init(codec);
+    const bool parsed = parser;
+    av_parser_close(parser);
+    return parsed || refuse_pipe(avcodec_get_name(codec), err);
 }
 
 /* Matroska gives a stream's end in a tag. The whole file's duration may be that of its sound. */
@@ -184,7 +103,7 @@ static double find_duration(const video_container *container)
  * file. Call it before any packet is read, which adds to the index. */
 static double find_avi_end(const AVFormatContext *format)
 {
-    AVStream *stream = find_best_video(format);
+    AVStream *stream = video_find_best_stream(format);
     if (!stream || stream->nb_frames >= VIDEO_AVI_UNKNOWN_FRAMES)
         return 0;
     const AVIndexEntry *last = avformat_index_get_entry(stream, avformat_index_get_entries_count(stream) - 1);
@@ -233,8 +152,8 @@ static bool open_stream(video_container *container, siftcu_error *err)
     if (video_container_is(container, "avi"))
         container->promised_time = find_avi_end(format);
     video_connection_renew(&container->connection);
-    if (!check_sizes(format, err) || !(container->info.still || probe_streams(format, err)) ||
-        !check_sizes(format, err) || !choose_stream(container, err))
+    container->stream = video_choose_stream(format, !container->info.still, container->takes_census, err);
+    if (!container->stream)
         return container->connection.timed_out && video_connection_explain(&container->connection, AVERROR_EXIT, err);
     video_connection_rest(&container->connection);
     describe(container);

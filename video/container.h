@@ -63,6 +63,9 @@ void video_container_start_pass(video_container *container);
  * end. */
 bool video_container_read(video_container *container, AVPacket *packet);
 
+/* Takes the error with which FFmpeg ended the packets, and notes in the pass what it means. */
+void video_container_judge_ending(video_container *container, int result);
+
 /* Goes to some packet at or before this timestamp, as nearly as the format allows. */
 bool video_container_seek(video_container *container, int64_t timestamp);
 

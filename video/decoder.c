@@ -245,7 +245,7 @@ static bool check_ending(const video_decoder *decoder, siftcu_error *err)
         return true;
     if (decoder->faults.too_large)
         return video_explain_limit(err);
-    return VIDEO_FAIL(err, "not a video or an image, or too damaged to give one picture");
+    return VIDEO_FAIL(err, VIDEO_NOT_VIDEO ", or too damaged to give one picture");
 }
 
 video_status video_decoder_read(video_decoder *decoder, video_decoded *out, siftcu_error *err)

@@ -3,7 +3,6 @@
 #include "video/error.h"
 #include "video/pixel_format.h"
 
-#include <errno.h>
 #include <libavcodec/avcodec.h>
 #include <libavformat/avformat.h>
 #include <libavutil/opt.h>

@@ -9,6 +9,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define VIDEO_NOT_VIDEO "not a video or an image"
+
 /* Words a failure as printf does, and gives false for the caller to return. */
 #define VIDEO_FAIL(err, ...) VIDEO_FAIL_AS(false, err, __VA_ARGS__)
 #define VIDEO_FAIL_AS(result, err, ...) (snprintf((err)->message, sizeof(err)->message, __VA_ARGS__), result)
@@ -23,6 +25,13 @@ static inline bool video_lacked_memory(const siftcu_error *err)
 static inline bool video_ran_out_of_memory(int result)
 {
     return result == AVERROR(ENOMEM) && errno == ENOMEM;
+}
+
+/* Takes FFmpeg's result. */
+static inline bool video_check_opening(int result, siftcu_error *err)
+{
+    const char *cause = video_ran_out_of_memory(result) ? "out of memory" : VIDEO_NOT_VIDEO ", or too damaged to open";
+    return result >= 0 || VIDEO_FAIL(err, "%s", cause);
 }
 
 /* Zeroed memory, or NULL and the failure. */

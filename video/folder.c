@@ -4,10 +4,8 @@
 
 #include <ctype.h>
 #include <dirent.h>
-#include <errno.h>
 #include <libavformat/avformat.h>
 #include <libavutil/avstring.h>
-#include <string.h>
 
 #define EXTENSIONS                                                                                                     \
     "avif,bmp,dpx,exr,gif,heic,heif,j2k,jfif,jp2,jpe,jpeg,jpg,jxl,pam,pbm,pfm,pgm,png,pnm,ppm,qoi,tga,tif,tiff,webp"

@@ -1,7 +1,6 @@
 #include "video/image_header.h"
 
 #include "video/limit.h"
-#include "video/tiff.h"
 
 #include <libavutil/intreadwrite.h>
 #include <string.h>

@@ -17,6 +17,9 @@ typedef struct video_image_header {
 /* Takes a whole file or its beginning. Gives zeros for any but TIFF, JPEG, PNG, WebP, HEIC and AVIF. */
 video_image_header video_image_header_read(const uint8_t *file, size_t size);
 
+/* The same for TIFF alone, or for an EXIF or MPF block, which have its form. */
+video_image_header video_tiff_read(const uint8_t *file, size_t size);
+
 /* Fails if the image must not be decoded. */
 bool video_image_header_check(const video_image_header *header, siftcu_error *err);
 

@@ -4,7 +4,6 @@
 #include "video/network.h"
 #include "video/reader.h"
 
-#include <string.h>
 #include <sys/stat.h>
 
 video_reader *video_open_input(const video_request *request, siftcu_error *err)

@@ -1,7 +1,7 @@
 #include "video/jpeg_writer.h"
 
+#include "video/colours.h"
 #include "video/pixel_format.h"
-#include "video/srgb.h"
 
 #include <libavcodec/avcodec.h>
 #include <libavutil/avstring.h>

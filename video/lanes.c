@@ -1,9 +1,8 @@
 #include "video/lanes.h"
 
 #include "video/entry.h"
+#include "video/packet_store.h"
 #include "video/thread.h"
-
-#include <libavutil/fifo.h>
 
 #define LEAST_PART_PACKETS 48 /* about three are decoded twice at each cut */
 #define HOST_FRAME_BYTES ((size_t)512 << 20)
@@ -38,15 +37,12 @@ struct video_lanes {
     bool stopping, fed_all;
     siftcu_error failure; /* empty unless that is why they stop */
 
-    AVFifo *packets; /* of AVPacket pointers, which end at number packets_read */
-    int64_t packets_read;
-    size_t packet_bytes;
-
+    video_packet_store store;
     part *head, *unclaimed, *tail;
     int parts, unfinished_parts;
 
     bool splits;             /* false until a frame shows that it pays */
-    int64_t window;          /* how many frames fit in the memory allowed */
+    int64_t frames_that_fit; /* in the memory allowed */
     size_t waiting_bytes[2]; /* by on_device */
     int lane_count;
     lane lanes[VIDEO_MAX_DECODERS];
@@ -77,6 +73,14 @@ static size_t frame_bytes(const AVFrame *frame)
     return bytes;
 }
 
+static AVFifo *create_unbounded_fifo(size_t item_bytes)
+{
+    AVFifo *fifo = av_fifo_alloc2(LEAST_PART_PACKETS, item_bytes, AV_FIFO_FLAG_AUTO_GROW);
+    if (fifo)
+        av_fifo_auto_grow_limit(fifo, SIZE_MAX);
+    return fifo;
+}
+
 /* ---- A lane ---- */
 
 static bool feed_lane(void *state, AVPacket *packet)
@@ -84,16 +88,13 @@ static bool feed_lane(void *state, AVPacket *packet)
     const lane *self = state;
     video_lanes *all = self->all;
     pthread_mutex_lock(&all->lock);
-    while (!all->stopping && !all->fed_all && self->part->cursor == all->packets_read) {
+    while (!all->stopping && !all->fed_all && self->part->cursor == all->store.end) {
         pthread_cond_broadcast(&all->room_made);
         pthread_cond_wait(&all->packet_added, &all->lock);
     }
-    if (!all->stopping && self->part->cursor < all->packets_read) {
-        const AVPacket *stored;
-        const size_t offset = av_fifo_can_read(all->packets) - (all->packets_read - self->part->cursor++);
-        if (av_fifo_peek(all->packets, &stored, 1, offset) < 0 || av_packet_ref(packet, stored) < 0)
-            run_out_of_memory(all);
-    }
+    if (!all->stopping && self->part->cursor < all->store.end &&
+        !video_packet_store_copy(&all->store, self->part->cursor++, packet))
+        run_out_of_memory(all);
     pthread_mutex_unlock(&all->lock);
     return packet->size > 0;
 }
@@ -117,7 +118,7 @@ static void queue_frame(video_lanes *all, part *own, video_decoded *decoded)
 {
     /* Where NVDEC refused the stream, one decoder's threads already fill the cores. */
     all->splits = decoded->on_device || all->params.decoder.device == VIDEO_NO_DEVICE;
-    all->window = (int64_t)(count_room(all, decoded) / frame_bytes(decoded->frame));
+    all->frames_that_fit = (int64_t)(count_room(all, decoded) / frame_bytes(decoded->frame));
     while (!all->stopping && !has_room(all, own, decoded))
         pthread_cond_wait(&all->room_made, &all->lock);
     if (av_fifo_write(own->frames, decoded, 1) < 0) {
@@ -190,19 +191,18 @@ static void *run_lane(void *argument)
 
 /* ---- The thread that reads ahead ---- */
 
-/* Lanes start only as parts need them, so long parts, of which few fit in the window, get few. */
+/* Lanes start only as parts need them, so long parts, of which few fit in memory, get few. */
 static void add_part(video_lanes *all, int64_t first_pts, bool resets)
 {
     part *added = malloc(sizeof *added);
-    AVFifo *frames = av_fifo_alloc2(LEAST_PART_PACKETS, sizeof(video_decoded), AV_FIFO_FLAG_AUTO_GROW);
+    AVFifo *frames = create_unbounded_fifo(sizeof(video_decoded));
     if (!added || !frames) {
         free(added);
         av_fifo_freep2(&frames);
         run_out_of_memory(all);
         return;
     }
-    av_fifo_auto_grow_limit(frames, SIZE_MAX);
-    *added = (part){NULL, all->packets_read, all->packets_read, first_pts, resets, .frames = frames};
+    *added = (part){NULL, all->store.end, all->store.end, first_pts, resets, .frames = frames};
     *(all->tail ? &all->tail->next : &all->head) = added;
     all->tail = added;
     all->unclaimed = all->unclaimed ? all->unclaimed : added;
@@ -218,45 +218,33 @@ static void add_part(video_lanes *all, int64_t first_pts, bool resets)
     }
 }
 
-static void free_packets_before(video_lanes *all, int64_t number)
-{
-    AVPacket *packet;
-    while (all->packets_read - (int64_t)av_fifo_can_read(all->packets) < number &&
-           av_fifo_read(all->packets, &packet, 1) >= 0) {
-        all->packet_bytes -= packet->size;
-        av_packet_free(&packet);
-    }
-}
-
 static void free_used_packets(video_lanes *all)
 {
-    int64_t needed = all->packets_read;
+    int64_t needed = all->store.end;
     for (const part *each = all->head; each; each = each->next)
         if (!each->done)
             needed = FFMIN(needed, each->cursor);
-    free_packets_before(all, needed);
+    video_packet_store_free_before(&all->store, needed);
 }
 
 static bool may_read_ahead(const video_lanes *all)
 {
-    const int64_t ahead = all->packets_read - all->head->cursor + (int64_t)av_fifo_can_read(all->head->frames);
+    const int64_t ahead = all->store.end - all->head->cursor + (int64_t)av_fifo_can_read(all->head->frames);
     const int most_parts = all->params.most_lanes * 3 / 2 + 1; /* some are done, and wait for their turn */
     return ahead < UNSPLIT_BACKLOG ||
-           (all->splits && ahead < all->window && all->parts <= most_parts && all->packet_bytes < PACKET_BYTES);
+           (all->splits && ahead < all->frames_that_fit && all->parts <= most_parts && all->store.bytes < PACKET_BYTES);
 }
 
 /* Takes the packet over. */
 static void add_packet(video_lanes *all, AVPacket *packet, video_entry entry)
 {
-    if (entry != VIDEO_NO_ENTRY && all->splits && all->packets_read - all->tail->first_packet >= LEAST_PART_PACKETS)
+    if (entry != VIDEO_NO_ENTRY && all->splits && all->store.end - all->tail->first_packet >= LEAST_PART_PACKETS)
         add_part(all, packet->pts, entry == VIDEO_RESETTING_ENTRY);
-    if (av_fifo_write(all->packets, &packet, 1) < 0) {
+    if (!video_packet_store_add(&all->store, packet)) {
         av_packet_free(&packet);
         run_out_of_memory(all);
         return;
     }
-    all->packets_read++;
-    all->packet_bytes += packet->size;
     pthread_cond_broadcast(&all->packet_added);
     for (free_used_packets(all); !all->stopping && !may_read_ahead(all); free_used_packets(all))
         pthread_cond_wait(&all->room_made, &all->lock);
@@ -302,15 +290,13 @@ video_lanes *video_lanes_open(const video_lanes_params *params, video_feed feed,
         .packet_added = PTHREAD_COND_INITIALIZER,
         .frame_added = PTHREAD_COND_INITIALIZER,
         .room_made = PTHREAD_COND_INITIALIZER,
-        .packets = av_fifo_alloc2(LEAST_PART_PACKETS, sizeof(AVPacket *), AV_FIFO_FLAG_AUTO_GROW),
+        .store.packets = create_unbounded_fifo(sizeof(AVPacket *)),
     };
     pthread_mutex_lock(&all->lock);
-    if (all->packets) {
-        av_fifo_auto_grow_limit(all->packets, SIZE_MAX);
+    if (all->store.packets)
         add_part(all, params->first_pts, false);
-    } else {
+    else
         run_out_of_memory(all);
-    }
     *err = all->failure;
     const bool started = !all->stopping && video_thread_start(&all->reader, read_ahead, all, err);
     pthread_mutex_unlock(&all->lock);
@@ -343,13 +329,12 @@ void video_lanes_close(video_lanes *all)
         video_thread_join(&all->lanes[i].thread);
     while (all->head)
         remove_head(all);
-    if (all->packets)
-        free_packets_before(all, all->packets_read);
-    av_fifo_freep2(&all->packets);
+    video_packet_store_free_before(&all->store, all->store.end);
+    av_fifo_freep2(&all->store.packets);
     free(all);
 }
 
-static void merge(video_decoded *into, const video_decoded *next)
+static void take_keeping_faults(video_decoded *into, const video_decoded *next)
 {
     *into = (video_decoded){next->frame, next->on_device, into->flawed || next->flawed, into->rejected + next->rejected,
                             into->too_large || next->too_large};
@@ -361,11 +346,11 @@ static video_status take_frame(video_lanes *all, video_decoded *out)
         video_decoded decoded;
         if (av_fifo_read(all->head->frames, &decoded, 1) >= 0) {
             all->waiting_bytes[decoded.on_device] -= frame_bytes(decoded.frame);
-            merge(out, &decoded);
+            take_keeping_faults(out, &decoded);
             return VIDEO_FRAME;
         }
         if (all->head->done) {
-            merge(out, &all->head->ending);
+            take_keeping_faults(out, &all->head->ending);
             if (!all->head->next)
                 return VIDEO_END;
             remove_head(all);

@@ -29,9 +29,8 @@ static float from_half(uint32_t bits)
     return bits & 0x8000 ? -size : size;
 }
 
-/* By their octaves. */
 typedef struct sample_counts {
-    int64_t total, all[OCTAVES + 1], negative[OCTAVES + 1];
+    int64_t total, all[OCTAVES + 1], negative[OCTAVES + 1]; /* by octave */
 } sample_counts;
 
 static void read_integers(sample *row, const AVFrame *frame, const AVPixFmtDescriptor *layout, int component, int y)

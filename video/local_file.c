@@ -2,13 +2,10 @@
 
 #include "video/error.h"
 
-#include <errno.h>
 #include <fcntl.h>
-#include <libavutil/error.h>
 #include <libavutil/fifo.h>
 #include <libavutil/mem.h>
 #include <poll.h>
-#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -66,32 +63,29 @@ static int read_pipe(void *opaque, uint8_t *bytes, int size)
     return AVERROR_EXIT;
 }
 
-static AVIOContext *wrap(const local_file *file, siftcu_error *err)
+static AVIOContext *wrap(local_file file, siftcu_error *err)
 {
     struct stat status;
-    const char *problem = fstat(file->descriptor, &status) != 0            ? strerror(errno)
+    const char *problem = fstat(file.descriptor, &status) != 0             ? strerror(errno)
                           : S_ISREG(status.st_mode) && status.st_size == 0 ? "the file is empty"
-                          : isatty(file->descriptor)                       ? "a terminal, not a video or an image"
+                          : isatty(file.descriptor)                        ? "a terminal, not a video or an image"
                                                                            : NULL;
     if (problem)
         return VIDEO_FAIL_AS(NULL, err, "%s", problem);
     const bool regular = S_ISREG(status.st_mode);
-    local_file *state = av_memdup(file, sizeof *file);
+    file.tail = regular ? NULL : av_fifo_alloc2(VIDEO_TAIL_BYTES, 1, 0);
+    local_file *state = av_memdup(&file, sizeof file);
     uint8_t *buffer = av_malloc(BUFFER_BYTES);
     AVIOContext *wrapped = NULL;
-    AVFifo *tail = regular ? NULL : av_fifo_alloc2(VIDEO_TAIL_BYTES, 1, 0);
-    if (state && buffer && (regular || tail))
+    if (state && buffer && (regular || file.tail))
         wrapped = avio_alloc_context(buffer, BUFFER_BYTES, false, state, regular ? read_regular : read_pipe, NULL,
                                      regular ? seek_regular : NULL);
-    if (wrapped) {
-        state->tail = tail;
-    } else {
-        av_fifo_freep2(&tail);
-        av_free(state);
-        av_free(buffer);
-        (void)VIDEO_FAIL(err, "out of memory");
-    }
-    return wrapped;
+    if (wrapped)
+        return wrapped;
+    av_fifo_freep2(&file.tail);
+    av_free(state);
+    av_free(buffer);
+    return VIDEO_FAIL_AS(NULL, err, "out of memory");
 }
 
 AVIOContext *video_local_file_open(const video_request *request, const char *path, siftcu_error *err)
@@ -101,7 +95,7 @@ AVIOContext *video_local_file_open(const video_request *request, const char *pat
         strcmp(path, "-") == 0 ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
     if (descriptor < 0)
         return VIDEO_FAIL_AS(NULL, err, "%s", strerror(errno));
-    AVIOContext *file = wrap(&(local_file){request, descriptor, lseek(descriptor, 0, SEEK_CUR), 0, NULL}, err);
+    AVIOContext *file = wrap((local_file){request, descriptor, lseek(descriptor, 0, SEEK_CUR), 0, NULL}, err);
     if (!file)
         close(descriptor);
     return file;

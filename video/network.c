@@ -4,7 +4,6 @@
 #include "video/error.h"
 
 #include <libavutil/avstring.h>
-#include <string.h>
 
 #define SCHEMES "http,https,rtmp,rtmps,rtp,rtsp,rtsps,srt,tcp,udp"
 #define SEGMENT_SECONDS 20 /* that a live playlist may be silent between its segments */
@@ -12,11 +11,8 @@
 bool video_is_url(const char *name)
 {
     char scheme[8];
-    const char *end = strstr(name, "://");
-    if (!end || end - name >= (ptrdiff_t)sizeof scheme)
-        return false;
-    av_strlcpy(scheme, name, end - name + 1);
-    return av_match_name(scheme, SCHEMES);
+    av_url_split(scheme, sizeof scheme, NULL, 0, NULL, 0, NULL, NULL, 0, name);
+    return av_match_name(scheme, SCHEMES) && av_strstart(name + strlen(scheme), "://", NULL);
 }
 
 static int should_give_up(void *opaque)
@@ -73,5 +69,5 @@ bool video_connection_explain(const video_connection *connection, int result, si
 {
     if (connection->timed_out)
         return VIDEO_FAIL(err, "timed out: nothing came for %g s", connection->patience);
-    return VIDEO_FAIL(err, "%s", result == AVERROR_INVALIDDATA ? "not a video or an image" : av_err2str(result));
+    return VIDEO_FAIL(err, "%s", result == AVERROR_INVALIDDATA ? VIDEO_NOT_VIDEO : av_err2str(result));
 }

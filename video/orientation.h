@@ -24,6 +24,7 @@ video_orientation video_orientation_from_exif(uint32_t tag);
 /* The same samples by their places in the upright plane, whose size this takes. */
 video_samples video_turn_upright(video_samples stored, int width, int height, video_orientation orientation);
 
+/* Copies them into a plane of that size. */
 void video_gather(video_plane to, video_samples from);
 
 /* The same in device memory, queued on a CUDA stream. Returns a cudaError_t. */

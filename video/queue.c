@@ -127,14 +127,6 @@ void video_queue_finish(video_queue *queue, video_status outcome)
     unlock_and_signal(queue);
 }
 
-bool video_queue_is_empty(video_queue *queue)
-{
-    pthread_mutex_lock(&queue->lock);
-    const bool empty = queue->taken == queue->filled;
-    pthread_mutex_unlock(&queue->lock);
-    return empty;
-}
-
 int64_t video_queue_count_dropped(const video_queue *queue)
 {
     return queue->dropped;

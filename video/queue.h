@@ -32,13 +32,12 @@ int64_t video_queue_count_kept(const video_queue *queue);
 /* No more frames will be queued. The first outcome given stands. */
 void video_queue_finish(video_queue *queue, video_status outcome);
 
-bool video_queue_is_empty(video_queue *queue);
+/* Whether a frame or the end came by the deadline. */
+bool video_queue_wait(video_queue *queue, double deadline);
+
 int64_t video_queue_count_dropped(const video_queue *queue);
 
 /* ---- For the caller ---- */
-
-/* Whether a frame or the end came by the deadline. */
-bool video_queue_wait(video_queue *queue, double deadline);
 
 /* Waits. With `frame` NULL, it leaves the frame in the queue. */
 video_status video_queue_take(video_queue *queue, const video_frame **frame);

@@ -4,6 +4,7 @@
 #include "video/ffmpeg_log.h"
 #include "video/levels.h"
 #include "video/packer.h"
+#include "video/playhead.h"
 #include "video/queue.h"
 #include "video/range.h"
 #include "video/thread.h"
@@ -17,21 +18,17 @@
 
 struct video_source {
     video_request request;
-    video_reader *reader;
     video_queue *queue;
     video_info info;
-    atomic_bool loops, damaged;
     sem_t attached; /* a gate: whoever passes posts it again */
     video_thread thread;
 
     /* The decode thread's own while it runs */
     video_leveller leveller;
     video_packer packer;
-    video_position wanted;
-    bool must_seek, seeking;
-    double due, last_time;               /* of a live stream's latest frame: by the clock, and by the stream */
-    video_damage damage, earlier_damage; /* with and without the present pass */
-    siftcu_error failure;                /* the caller's too, once the outcome is VIDEO_FAILED */
+    video_playhead playhead;
+    double due, last_time; /* of a live stream's latest frame: by the clock, and by the stream */
+    siftcu_error failure;  /* the caller's too, once the outcome is VIDEO_FAILED */
 };
 
 static void wait_until_attached(video_source *source)
@@ -41,70 +38,13 @@ static void wait_until_attached(video_source *source)
     sem_post(&source->attached);
 }
 
-static void keep_worst_damage(video_source *source)
-{
-    const video_damage *pass = &source->reader->damage;
-    const video_damage *earlier = &source->earlier_damage;
-    const bool worse = pass->cause.message[0] || pass->lost + pass->flawed > earlier->lost + earlier->flawed;
-    source->damage = worse ? *pass : *earlier;
-    if (worse)
-        source->damaged = true;
-}
-
-static void aim_at(video_source *source, video_position position)
-{
-    source->wanted = position;
-    source->must_seek = source->info.seekable;
-    source->seeking = true;
-}
-
-static video_position range_start(const video_source *source)
-{
-    return (video_position){.time = source->request.params.options.start};
-}
-
-static bool is_past_range(const video_source *source, const video_picture *picture)
-{
-    const video_options *options = &source->request.params.options;
-    return options->duration > 0 && video_time_reaches(picture->time, options->start + options->duration);
-}
-
-static video_status read_in_range(video_source *source, video_picture *picture)
-{
-    video_reader *reader = source->reader;
-    if (source->must_seek) {
-        source->must_seek = false;
-        source->earlier_damage = source->damage;
-        if (!reader->seek(reader, source->wanted, &source->failure))
-            return VIDEO_FAILED;
-    }
-    do {
-        const video_status status =
-            video_is_cancelled(&source->request) ? VIDEO_END : reader->read(reader, picture, &source->failure);
-        keep_worst_damage(source);
-        if (status != VIDEO_FRAME)
-            return status;
-    } while (source->seeking && video_is_before(picture->index, picture->time, source->wanted));
-    source->seeking = false;
-    return is_past_range(source, picture) ? VIDEO_END : VIDEO_FRAME;
-}
-
-static video_status read_picture(video_source *source, video_picture *picture)
-{
-    const video_status status = read_in_range(source, picture);
-    if (status != VIDEO_END || !source->loops || !source->info.seekable || video_is_cancelled(&source->request))
-        return status;
-    aim_at(source, range_start(source));
-    return read_in_range(source, picture);
-}
-
 /* How long a frame may wait for room. A stream's waits until its own time, so that a burst loses nothing, while a
  * caller slower than real time falls no further behind. */
 static double choose_deadline(video_source *source, const video_picture *picture)
 {
     if (!source->info.live)
         return INFINITY;
-    if (source->reader->newest_only || video_queue_is_empty(source->queue))
+    if (source->playhead.reader->newest_only || !video_queue_wait(source->queue, 0))
         source->due = clock_seconds();
     else
         source->due += av_clipd(picture->time - source->last_time, 0, 1);
@@ -118,7 +58,7 @@ static video_status queue_next_frame(video_source *source)
     if (max_frames > 0 && video_queue_count_kept(source->queue) == max_frames)
         return VIDEO_END;
     video_picture picture;
-    const video_status status = read_picture(source, &picture);
+    const video_status status = video_playhead_read(&source->playhead, &picture, &source->failure);
     if (status != VIDEO_FRAME)
         return status;
     wait_until_attached(source);
@@ -136,7 +76,7 @@ static video_status queue_next_frame(video_source *source)
 static void *decode(void *argument)
 {
     video_source *source = argument;
-    if (source->reader->waits_for_device)
+    if (source->playhead.reader->waits_for_device)
         wait_until_attached(source);
     video_status status = VIDEO_FRAME;
     while (status == VIDEO_FRAME)
@@ -158,13 +98,13 @@ static void stop_thread(video_source *source)
 static bool start(video_source *source, siftcu_error *err)
 {
     const video_source_params *params = &source->request.params;
-    const video_reader *reader = source->reader = video_open_input(&source->request, err);
+    const video_reader *reader = source->playhead.reader = video_open_input(&source->request, err);
     if (!reader)
         return false;
     source->info = reader->info;
     source->info.frames = video_count_wanted_frames(params, &reader->info);
     if (params->options.start > 0)
-        aim_at(source, range_start(source));
+        video_playhead_move(&source->playhead, (video_position){.time = params->options.start});
     const int backlog = reader->newest_only ? 1 : reader->info.live ? STREAM_BACKLOG : FILE_BACKLOG;
     source->queue = video_queue_create(params->frames_held, backlog, err);
     return source->queue && video_thread_start(&source->thread, decode, source, err);
@@ -178,7 +118,7 @@ bool video_source_open(video_source **out, const video_source_params *params, si
         return false;
     *source = (video_source){
         .request = {.params = *params, .device = VIDEO_NO_DEVICE},
-        .loops = params->loop,
+        .playhead = {.request = &source->request, .loops = params->loop},
         .packer = {.display = params->display, .alpha = params->alpha},
     };
     if (params->options.timeout == 0)
@@ -191,23 +131,12 @@ bool video_source_open(video_source **out, const video_source_params *params, si
     return false;
 }
 
-/* With `frame` NULL, it leaves the frame for the next read. */
 video_status video_source_read(video_source *source, const video_frame **frame, siftcu_error *err)
 {
     const video_status status = video_queue_take(source->queue, frame);
     if (status == VIDEO_FAILED)
         *err = source->failure;
     return status;
-}
-
-static bool explain_no_frame(const video_source *source, siftcu_error *err)
-{
-    const video_options *options = &source->request.params.options;
-    if (source->reader->damage.cause.message[0] && (source->info.live || options->start == 0))
-        return VIDEO_FAIL(err, "%s", source->reader->damage.cause.message);
-    if (options->start > 0 && source->seeking)
-        return VIDEO_FAIL(err, "it has no frame at or after %g s", options->start);
-    return VIDEO_FAIL(err, "it has no frame from %g s to %g s", options->start, options->start + options->duration);
 }
 
 bool video_source_attach(video_source *source, siftcu_context *context, siftcu_error *err)
@@ -219,9 +148,7 @@ bool video_source_attach(video_source *source, siftcu_context *context, siftcu_e
     video_queue_attach(source->queue, context, uploads);
     sem_post(&source->attached);
     const video_status status = video_source_read(source, NULL, err);
-    if (status == VIDEO_END)
-        return video_is_cancelled(&source->request) ? VIDEO_FAIL(err, "interrupted") : explain_no_frame(source, err);
-    return status == VIDEO_FRAME;
+    return status == VIDEO_END ? video_playhead_explain_end(&source->playhead, err) : status == VIDEO_FRAME;
 }
 
 void video_source_close(video_source *source)
@@ -232,8 +159,8 @@ void video_source_close(video_source *source)
     video_queue_destroy(source->queue);
     video_leveller_free(&source->leveller);
     video_packer_free(&source->packer);
-    if (source->reader)
-        source->reader->close(source->reader);
+    if (source->playhead.reader)
+        source->playhead.reader->close(source->playhead.reader);
     sem_destroy(&source->attached);
     free(source);
 }
@@ -255,13 +182,13 @@ bool video_source_seek(video_source *source, video_position position, siftcu_err
     stop_thread(source);
     source->request.cancelled = false;
     video_queue_clear(source->queue);
-    aim_at(source, position);
+    video_playhead_move(&source->playhead, position);
     return video_thread_start(&source->thread, decode, source, err);
 }
 
 void video_source_set_loop(video_source *source, bool loop)
 {
-    source->loops = loop;
+    source->playhead.loops = loop;
 }
 
 const video_info *video_source_describe(const video_source *source)
@@ -271,16 +198,16 @@ const video_info *video_source_describe(const video_source *source)
 
 int64_t video_source_count_dropped(const video_source *source)
 {
-    return video_queue_count_dropped(source->queue) + source->reader->dropped;
+    return video_queue_count_dropped(source->queue) + source->playhead.reader->dropped;
 }
 
 bool video_source_is_damaged(const video_source *source)
 {
-    return source->damaged;
+    return source->playhead.damaged;
 }
 
 video_damage video_source_finish(video_source *source)
 {
     stop_thread(source);
-    return source->damage;
+    return source->playhead.damage;
 }

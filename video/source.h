@@ -74,7 +74,7 @@ bool video_source_attach(video_source *source, siftcu_context *context, siftcu_e
 /* Frees every frame, released or not. Call it before the context is destroyed. Accepts NULL. */
 void video_source_close(video_source *source);
 
-/* Waits for the next frame, which holds until it is released. */
+/* Waits for the next frame, which holds until it is released. With `frame` NULL, it leaves it for the next read. */
 video_status video_source_read(video_source *source, const video_frame **frame, siftcu_error *err);
 
 /* Gives back the oldest frame held. */

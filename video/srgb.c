@@ -1,5 +1,4 @@
-#include "video/srgb.h"
-
+/* From a video's colours to those of a JPEG file: full-range BT.601 of sRGB. */
 #include "video/colours.h"
 
 #include <libavutil/common.h>

@@ -4,7 +4,6 @@
 #include "video/error.h"
 
 #include <pthread.h>
-#include <string.h>
 
 /* Start from zeros. */
 typedef struct video_thread {

@@ -1,4 +1,4 @@
-#include "video/tiff.h"
+#include "video/image_header.h"
 
 #include "video/limit.h"
 
