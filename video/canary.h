@@ -14,7 +14,7 @@ static inline uint8_t *video_find_canary(const AVCodecContext *codec, const AVFr
 {
     if (codec->codec_id != AV_CODEC_ID_HEVC || frame->format == AV_PIX_FMT_CUDA)
         return NULL;
-    const int column = av_image_get_linesize(frame->format, frame->width, 0) - (int)sizeof VIDEO_CANARY;
+    const int column = av_image_get_linesize(frame->format, frame->width, 0) - (int)sizeof(uint64_t);
     return column < 0 ? NULL : frame->data[0] + (ptrdiff_t)(frame->height - 1) * frame->linesize[0] + column;
 }
 
