@@ -178,7 +178,7 @@ def test_a_damaged_mask_does_not_shift_the_others():
 def test_an_output_never_overwrites_an_image_in_an_input_folder():
     clip = write_frames(pan(1))
     Path("images").mkdir()
-    image = write_png("images/1.png", blank(255))
+    Path("link.csv").symlink_to(write_png("images/1.png", blank(255)))
     for inputs in (["images"], [clip, "--mask", "images"]):
-        assert "overwrite an input" in refusal("track", *inputs, "--tracks", image, "--quiet")
+        assert "overwrite an input" in refusal("track", *inputs, "--tracks", "link.csv", "--quiet")
         run("track", *inputs, "--tracks", "images/tracks.csv")
