@@ -88,15 +88,10 @@ static int time_pipeline(const options *opts, bench_figures *figures)
     return pipeline_close(pipe);
 }
 
-static int time_overlay_if_live(const options *opts, bench_figures *figures)
-{
-    return figures->live ? bench_time_overlay(opts, figures) : STATUS_DONE;
-}
-
 int command_bench(const options *opts)
 {
     int (*const parts[])(const options *, bench_figures *) = {time_library, time_decoding, time_pipeline,
-                                                              time_overlay_if_live};
+                                                              bench_time_overlay};
     bench_figures figures = {0};
     options settled = *opts;
     int status = STATUS_DONE;

@@ -52,13 +52,16 @@ bool unseen_renderer_open(unseen_renderer *out, const siftcu_context *context, r
     *out = (unseen_renderer){0};
     out->win = display_connect_offscreen(err) ? window_open_hidden(err) : NULL;
     out->painter = out->win ? renderer_create(siftcu_context_describe(context)->device, view, err) : NULL;
-    if (out->painter)
-        layout_resize(renderer_layout(out->painter), width, height, 1);
-    return out->painter;
+    if (!out->painter)
+        return false;
+    layout_resize(renderer_layout(out->painter), width, height, 1);
+    return snapshot_init(&out->shot, out->painter, err);
 }
 
 void unseen_renderer_close(const unseen_renderer *unseen)
 {
+    if (unseen->painter)
+        snapshot_uninit(&unseen->shot);
     renderer_destroy(unseen->painter);
     window_close(unseen->win);
     display_disconnect();

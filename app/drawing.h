@@ -3,7 +3,7 @@
 #define APP_DRAWING_H
 
 #include "app/pipeline.h"
-#include "render/renderer.h"
+#include "render/snapshot.h"
 #include "render/window.h"
 
 /* The step's frame must have been opened for display. */
@@ -16,6 +16,7 @@ vec2 drawing_size_of(const video_frame *frame);
 typedef struct unseen_renderer {
     window *win;
     renderer *painter;
+    snapshot shot; /* to draw into */
 } unseen_renderer;
 
 /* Close it, before the context, whether or not this succeeds. */

@@ -2,7 +2,6 @@
 
 #include "app/drawing.h"
 #include "render/error.h"
-#include "render/snapshot.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -46,10 +45,10 @@ void match_picture_write(output *out, pictures *set, const pairing *found)
     siftcu_error *err = &work->err;
     const vec2 size = size_for(set);
     unseen_renderer unseen;
-    const bool written = unseen_renderer_open(&unseen, work->context, VIEW_PAIR, (int)size.x, (int)size.y, err) &&
-                         load_side(unseen.painter, set, found, 0, err) &&
-                         load_side(unseen.painter, set, found, 1, err) &&
-                         snapshot_write_png(unseen.painter, &(hud){0}, out->file, err);
+    const bool written =
+        unseen_renderer_open(&unseen, work->context, VIEW_PAIR, (int)size.x, (int)size.y, err) &&
+        load_side(unseen.painter, set, found, 0, err) && load_side(unseen.painter, set, found, 1, err) &&
+        snapshot_take(&unseen.shot, unseen.painter, &(hud){0}, err) && snapshot_write_png(&unseen.shot, out->file, err);
     work->failed = !written && !output_excuse_failure(out, err);
     unseen_renderer_close(&unseen);
 }

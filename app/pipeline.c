@@ -153,11 +153,6 @@ bool pipeline_seek(pipeline *pipe, video_position position)
     return !work->failed && job_seek(work, 0, position);
 }
 
-void pipeline_set_loop(pipeline *pipe, bool loop)
-{
-    video_source_set_loop(pipe->work.sources[0], loop);
-}
-
 const siftcu_extractor_params *pipeline_extraction(const pipeline *pipe)
 {
     return &pipe->extraction;
@@ -186,9 +181,9 @@ const video_info *pipeline_describe_input(const pipeline *pipe)
     return video_source_describe(pipe->work.sources[0]);
 }
 
-int64_t pipeline_count_dropped(const pipeline *pipe)
+video_source *pipeline_source(const pipeline *pipe)
 {
-    return video_source_count_dropped(pipe->work.sources[0]);
+    return pipe->work.sources[0];
 }
 
 void pipeline_print_summary(const pipeline *pipe)
@@ -197,7 +192,8 @@ void pipeline_print_summary(const pipeline *pipe)
         return;
     tally_print(&pipe->sums, pipe->latest_seconds - pipe->start_seconds, pipe->work.opts->target != NULL);
     if (pipeline_describe_input(pipe)->live)
-        report_note("frames dropped to keep up with the live input: %" PRId64, pipeline_count_dropped(pipe));
+        report_note("frames dropped to keep up with the live input: %" PRId64,
+                    video_source_count_dropped(pipeline_source(pipe)));
 }
 
 int pipeline_close(pipeline *pipe)

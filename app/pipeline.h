@@ -42,9 +42,6 @@ bool pipeline_poll(pipeline *pipe, double seconds);
  * the last frame, the input ends. The input must be seekable. Gives false on a failure. */
 bool pipeline_seek(pipeline *pipe, video_position position);
 
-/* An input whose end has been decoded already still ends: seek to go on. */
-void pipeline_set_loop(pipeline *pipe, bool loop);
-
 const siftcu_extractor_params *pipeline_extraction(const pipeline *pipe);
 
 /* Starts a new tracker, which ends the last step and every track, but keeps the target. The next step is the last one's
@@ -56,8 +53,8 @@ bool pipeline_follow(pipeline *pipe, const target_region *region, siftcu_error *
 
 const video_info *pipeline_describe_input(const pipeline *pipe);
 
-/* How many frames of a live input were passed over so far. */
-int64_t pipeline_count_dropped(const pipeline *pipe);
+/* For its settings and counts. Only the pipeline may read it, or seek. */
+video_source *pipeline_source(const pipeline *pipe);
 
 /* Notes the frames, the speed and the mean counts so far, unless the pipeline failed. */
 void pipeline_print_summary(const pipeline *pipe);

@@ -11,12 +11,7 @@ bool target_load(job *work, siftcu_tracker *tracker)
     if (!name)
         return true;
     const video_source_params params = {
-        .input = name,
-        .frames_held = 1,
-        .max_frames = 1,
-        .host_only = true,
-        .interrupted = interrupt_signal,
-    };
+        .input = name, .frames_held = 1, .max_frames = 1, .host_only = true, .interrupted = interrupt_signal};
     video_source *source = NULL;
     const video_frame *frame = NULL;
     const bool read = video_source_open(&source, &params, &work->err) &&

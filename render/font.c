@@ -1,7 +1,6 @@
 #include "render/font.h"
 
 #include <ft2build.h>
-#include <stdlib.h>
 #include <sys/param.h>
 #include FT_FREETYPE_H
 
@@ -9,24 +8,9 @@
 #include "render/error.h"
 #include "render/program.h"
 
-enum { ATLAS_SIDE = 2048, MAX_GLYPHS = 512 };
+enum { ATLAS_SIDE = 2048 };
 
-struct font {
-    FT_Library library;
-    FT_Face face;
-    GLuint atlas;
-    struct shelf {
-        int x, y, height;
-    } shelf; /* the row of the atlas that is being filled */
-    int count;
-    struct cached_glyph {
-        uint32_t character;
-        int size;
-        glyph shape;
-    } cache[MAX_GLYPHS];
-};
-
-static bool init(font *face, siftcu_error *err)
+bool font_init(font *face, siftcu_error *err)
 {
     texture_allocate(&face->atlas, GL_R8, ATLAS_SIDE, ATLAS_SIDE);
     FT_Error code = FT_Init_FreeType(&face->library);
@@ -36,22 +20,10 @@ static bool init(font *face, siftcu_error *err)
     return code == 0 || render_fail(err, "FreeType cannot read the font: error %d", code);
 }
 
-font *font_create(siftcu_error *err)
+void font_uninit(const font *face)
 {
-    font *face = calloc(1, sizeof *face);
-    if (face ? init(face, err) : render_fail(err, "out of memory"))
-        return face;
-    font_destroy(face);
-    return NULL;
-}
-
-void font_destroy(font *face)
-{
-    if (!face)
-        return;
     FT_Done_FreeType(face->library); /* and its face */
     glDeleteTextures(1, &face->atlas);
-    free(face);
 }
 
 /* Bytes that are not UTF-8 give some character, and never lead past the end. */
@@ -72,9 +44,9 @@ static glyph add_to_atlas(font *face, uint32_t character, int size)
         return (glyph){0};
     const FT_GlyphSlotRec *slot = face->face->glyph;
     const int width = (int)slot->bitmap.width, height = (int)slot->bitmap.rows;
-    struct shelf *shelf = &face->shelf;
+    struct atlas_row *shelf = &face->shelf;
     if (shelf->x + width > ATLAS_SIDE)
-        *shelf = (struct shelf){.y = shelf->y + shelf->height};
+        *shelf = (struct atlas_row){.y = shelf->y + shelf->height};
     if (shelf->y + height > ATLAS_SIDE)
         return (glyph){0};
 
@@ -98,20 +70,15 @@ glyph font_next_glyph(font *face, const char **text, int size)
         if (face->cache[i].character == character && face->cache[i].size == size)
             return face->cache[i].shape;
     const glyph shape = add_to_atlas(face, character, size);
-    if (face->count < MAX_GLYPHS)
+    if (face->count < FONT_MAX_GLYPHS)
         face->cache[face->count++] = (struct cached_glyph){character, size, shape};
     return shape;
 }
 
-GLuint font_atlas(const font *face)
-{
-    return face->atlas;
-}
-
 void font_tidy(font *face)
 {
-    if (face->count < MAX_GLYPHS && face->shelf.y < ATLAS_SIDE / 2)
+    if (face->count < FONT_MAX_GLYPHS && face->shelf.y < ATLAS_SIDE / 2)
         return;
     face->count = 0;
-    face->shelf = (struct shelf){0};
+    face->shelf = (struct atlas_row){0};
 }

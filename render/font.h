@@ -13,18 +13,30 @@ typedef struct glyph {
     int advance;
 } glyph;
 
-typedef struct font font;
+enum { FONT_MAX_GLYPHS = 512 };
 
-font *font_create(siftcu_error *err);
+typedef struct font {
+    struct FT_LibraryRec_ *library;
+    struct FT_FaceRec_ *face;
+    GLuint atlas;
+    struct atlas_row {
+        int x, y, height;
+    } shelf; /* the row of the atlas that is being filled */
+    int count;
+    struct cached_glyph {
+        uint32_t character;
+        int size;
+        glyph shape;
+    } cache[FONT_MAX_GLYPHS];
+} font;
 
-/* Accepts NULL. */
-void font_destroy(font *face);
+/* Call the uninit even after a failure. */
+bool font_init(font *face, siftcu_error *err);
+void font_uninit(const font *face);
 
 /* Gives the glyph of the first character of UTF-8 text, and moves past that. `size` is pixels to the em. A glyph that
  * cannot be drawn is empty. */
 glyph font_next_glyph(font *face, const char **text, int size);
-
-GLuint font_atlas(const font *face);
 
 /* Makes room if the atlas is filling up, which voids the glyphs given so far. */
 void font_tidy(font *face);

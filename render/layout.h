@@ -4,7 +4,6 @@
 
 #include "render/history.h"
 #include "render/overlay.h"
-#include "render/view.h"
 
 typedef struct layout {
     placement screen; /* of the target itself */

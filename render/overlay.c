@@ -80,34 +80,18 @@ static program use(const overlay *marks, int which, const pane *frame)
     return drawer;
 }
 
-void overlay_draw_rings(const overlay *marks, const pane *frame)
+void overlay_draw_marks(const overlay *marks, const pane *frame, render_view view)
 {
-    use(marks, OVERLAY_RING, frame);
-    program_draw_quads(count_points(frame->store));
-}
-
-static void draw_dots(const overlay *marks, const pane *frame, bool by_age)
-{
-    glUniform1i(program_uniform(use(marks, OVERLAY_DOT, frame), "by_age"), by_age);
-    program_draw_quads(count_points(frame->store));
-}
-
-void overlay_draw_dots(const overlay *marks, const pane *frame)
-{
-    draw_dots(marks, frame, false);
-}
-
-void overlay_draw_vectors(const overlay *marks, const pane *frame)
-{
-    use(marks, OVERLAY_VECTOR, frame);
-    program_draw_quads(count_points(frame->store));
-}
-
-void overlay_draw_trails(const overlay *marks, const pane *frame)
-{
-    program_set_texture(use(marks, OVERLAY_TRAIL, frame), "trails", 1, GL_TEXTURE_2D, frame->store->trails);
-    glDrawArrays(GL_TRIANGLE_STRIP, 0, count_points(frame->store) * TRAIL_VERTICES);
-    draw_dots(marks, frame, true);
+    const int count = count_points(frame->store);
+    if (view == VIEW_TRAILS) {
+        program_set_texture(use(marks, OVERLAY_TRAIL, frame), "trails", 1, GL_TEXTURE_2D, frame->store->trails);
+        glDrawArrays(GL_TRIANGLE_STRIP, 0, count * TRAIL_VERTICES);
+    }
+    const int mark = view == VIEW_KEYPOINTS ? OVERLAY_RING : view == VIEW_MATCHES ? OVERLAY_VECTOR : OVERLAY_DOT;
+    const program drawer = use(marks, mark, frame);
+    if (mark == OVERLAY_DOT)
+        glUniform1i(program_uniform(drawer, "by_age"), view == VIEW_TRAILS);
+    program_draw_quads(count);
 }
 
 void overlay_draw_links(const overlay *marks, const pane *other, const pane *frame)

@@ -3,6 +3,7 @@
 #define RENDER_OVERLAY_H
 
 #include "render/frame_store.h"
+#include "render/view.h"
 
 enum { OVERLAY_RING, OVERLAY_DOT, OVERLAY_VECTOR, OVERLAY_LINK, OVERLAY_TRAIL, OVERLAY_GROWTH, OVERLAY_PROGRAMS };
 
@@ -23,10 +24,8 @@ void overlay_uninit(const overlay *marks);
 /* Fills a newly loaded frame's trails from those of the frame that its motion is from, which may be NULL. */
 void overlay_grow_trails(const overlay *marks, const frame_store *store, const frame_store *previous);
 
-void overlay_draw_rings(const overlay *marks, const pane *frame);
-void overlay_draw_dots(const overlay *marks, const pane *frame);
-void overlay_draw_vectors(const overlay *marks, const pane *frame);
-void overlay_draw_trails(const overlay *marks, const pane *frame);
+/* Trails, rings, vectors or dots, by the view. */
+void overlay_draw_marks(const overlay *marks, const pane *frame, render_view view);
 
 /* Joins a sample of the tracks that both frames have. */
 void overlay_draw_links(const overlay *marks, const pane *other, const pane *frame);

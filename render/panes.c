@@ -29,27 +29,13 @@ static void clip_to(const pane *frame)
 
 static void draw_marks(const arrangement *panes, const overlay *marks)
 {
-    switch (panes->view) {
-    case VIEW_TRAILS:
+    if (panes->view == VIEW_PAIR)
+        overlay_draw_marks(marks, &panes->other, panes->view);
+    else if (panes->view != VIEW_LOCKED)
         clip_to(&panes->current);
-        overlay_draw_trails(marks, &panes->current);
-        break;
-    case VIEW_KEYPOINTS:
-        clip_to(&panes->current);
-        overlay_draw_rings(marks, &panes->current);
-        break;
-    case VIEW_MATCHES:
-        clip_to(&panes->current);
-        overlay_draw_vectors(marks, &panes->current);
-        break;
-    case VIEW_PAIR:
-        overlay_draw_dots(marks, &panes->other);
-        overlay_draw_dots(marks, &panes->current);
+    overlay_draw_marks(marks, &panes->current, panes->view);
+    if (panes->view == VIEW_PAIR)
         overlay_draw_links(marks, &panes->other, &panes->current);
-        break;
-    default:
-        overlay_draw_dots(marks, &panes->current);
-    }
     glDisable(GL_SCISSOR_TEST);
 }
 

@@ -16,7 +16,7 @@ struct renderer {
     picture video;
     overlay marks;
     pyramid stack;
-    sketch *pad;
+    sketch pad;
 };
 
 static bool init(renderer *painter, int device, render_view view, siftcu_error *err)
@@ -30,8 +30,7 @@ static bool init(renderer *painter, int device, render_view view, siftcu_error *
     history_init(&painter->frames, device);
     painter->view = view;
     layout_reset(&painter->plan);
-    painter->pad = sketch_create(err);
-    return painter->pad && overlay_init(&painter->marks, err) && pyramid_init(&painter->stack, err);
+    return sketch_init(&painter->pad, err) && overlay_init(&painter->marks, err) && pyramid_init(&painter->stack, err);
 }
 
 renderer *renderer_create(int device, render_view view, siftcu_error *err)
@@ -47,7 +46,7 @@ void renderer_destroy(renderer *painter)
 {
     if (!painter)
         return;
-    sketch_destroy(painter->pad);
+    sketch_uninit(&painter->pad);
     pyramid_uninit(&painter->stack);
     overlay_uninit(&painter->marks);
     picture_uninit(&painter->video);
@@ -135,13 +134,14 @@ bool renderer_draw(renderer *painter, const hud *display, siftcu_error *err)
     const arrangement panes = layout_arrange(&painter->plan, &painter->frames, painter->view);
     const bool shows_levels = view_is_pyramid(painter->view);
     if (shows_levels)
-        pyramid_draw(&painter->stack, painter->frames.current, painter->view == VIEW_DOG, &painter->plan, painter->pad);
-    else if (!panes_draw(&panes, &painter->video, &painter->marks, painter->pad, err))
+        pyramid_draw(&painter->stack, painter->frames.current, painter->view == VIEW_DOG, &painter->plan,
+                     &painter->pad);
+    else if (!panes_draw(&panes, &painter->video, &painter->marks, &painter->pad, err))
         return false;
-    hud_draw(display, painter->view, painter->pad, screen);
+    hud_draw(display, painter->view, &painter->pad, screen);
     if (display->pointer && !shows_levels)
-        panes_describe_point(&panes, *display->pointer, painter->pad);
-    sketch_flush(painter->pad, screen);
+        panes_describe_point(&panes, *display->pointer, &painter->pad);
+    sketch_flush(&painter->pad, screen);
     return render_check_gl("draw the frame", err);
 }
 

@@ -1,72 +1,40 @@
 #include "render/sketch.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 #include "assets/assets.h"
-#include "render/error.h"
-#include "render/font.h"
 
-enum { MAX_SHAPES = 4096, NO_GLYPH = -1 };
-
+#define NO_GLYPH (-1)
 #define FONT_POINTS 13
 #define HALF_CAPITAL 0.36 /* of the em: from the middle of a line of text to its baseline */
 
-/* Three texels, as shape.vert reads them. */
-typedef struct shape {
-    float x, y, half_width, half_height;
-    float atlas_x, atlas_y, rounding, angle;
-    ink paint;
-} shape;
-
-struct sketch {
-    font *face;
-    program drawer;
-    texel_buffer texels;
-    int count;
-    shape shapes[MAX_SHAPES];
-};
-
-static bool init(sketch *pad, siftcu_error *err)
+bool sketch_init(sketch *pad, siftcu_error *err)
 {
     const program_source source = {.vertex = asset_shape_vert, .fragment = asset_shape_frag};
-    pad->face = font_create(err);
-    return pad->face && program_build(&pad->drawer, source, err);
+    return font_init(&pad->face, err) && program_build(&pad->drawer, source, err);
 }
 
-sketch *sketch_create(siftcu_error *err)
+void sketch_uninit(const sketch *pad)
 {
-    sketch *pad = calloc(1, sizeof *pad);
-    if (pad ? init(pad, err) : render_fail(err, "out of memory"))
-        return pad;
-    sketch_destroy(pad);
-    return NULL;
-}
-
-void sketch_destroy(sketch *pad)
-{
-    if (!pad)
-        return;
-    font_destroy(pad->face);
+    font_uninit(&pad->face);
     texel_buffer_free(&pad->texels);
     glDeleteProgram(pad->drawer);
-    free(pad);
 }
 
 /* Takes the shape's form and paint from `rest`. */
-static void add(sketch *pad, box area, shape rest)
+static void add(sketch *pad, box area, sketch_shape rest)
 {
     rest.half_width = area.width / 2;
     rest.half_height = area.height / 2;
     rest.x = area.left + rest.half_width;
     rest.y = area.top + rest.half_height;
-    if (pad->count < MAX_SHAPES)
+    if (pad->count < SKETCH_MAX_SHAPES)
         pad->shapes[pad->count++] = rest;
 }
 
 void sketch_box(sketch *pad, box area, double rounding, ink paint)
 {
-    add(pad, area, (shape){.atlas_x = NO_GLYPH, .rounding = rounding, .paint = paint});
+    add(pad, area, (sketch_shape){.atlas_x = NO_GLYPH, .rounding = rounding, .paint = paint});
 }
 
 void sketch_disc(sketch *pad, vec2 centre, double radius, ink paint)
@@ -80,7 +48,8 @@ static void add_loop(sketch *pad, const vec2 corners[4], double width, ink paint
         const vec2 a = corners[i], b = corners[(i + 1) % 4];
         const double length = hypot(b.x - a.x, b.y - a.y) + width;
         add(pad, (box){(a.x + b.x - length) / 2, (a.y + b.y - width) / 2, length, width},
-            (shape){.atlas_x = NO_GLYPH, .rounding = width / 2, .angle = atan2(b.y - a.y, b.x - a.x), .paint = paint});
+            (sketch_shape){
+                .atlas_x = NO_GLYPH, .rounding = width / 2, .angle = atan2(b.y - a.y, b.x - a.x), .paint = paint});
     }
 }
 
@@ -95,9 +64,9 @@ int sketch_text(sketch *pad, vec2 place, int em, ink paint, const char *text)
     const double left = round(place.x), baseline = round(place.y + HALF_CAPITAL * em);
     int width = 0;
     while (*text) {
-        const glyph next = font_next_glyph(pad->face, &text, em);
+        const glyph next = font_next_glyph(&pad->face, &text, em);
         add(pad, (box){left + width + next.left, baseline - next.top, next.width, next.height},
-            (shape){.atlas_x = next.atlas_x, .atlas_y = next.atlas_y, .paint = paint});
+            (sketch_shape){.atlas_x = next.atlas_x, .atlas_y = next.atlas_y, .paint = paint});
         width += next.advance;
     }
     return width;
@@ -112,7 +81,7 @@ int sketch_measure(sketch *pad, int em, const char *text)
 {
     int width = 0;
     while (*text)
-        width += font_next_glyph(pad->face, &text, em).advance;
+        width += font_next_glyph(&pad->face, &text, em).advance;
     return width;
 }
 
@@ -134,11 +103,11 @@ void sketch_flush(sketch *pad, const placement *screen)
 {
     if (pad->count == 0)
         return;
-    texel_buffer_fill(&pad->texels, GL_RGBA32F, pad->count * sizeof(shape), pad->shapes);
+    texel_buffer_fill(&pad->texels, GL_RGBA32F, pad->count * sizeof(sketch_shape), pad->shapes);
     program_use(pad->drawer, screen);
-    program_set_texture(pad->drawer, "atlas", 0, GL_TEXTURE_2D, font_atlas(pad->face));
+    program_set_texture(pad->drawer, "atlas", 0, GL_TEXTURE_2D, pad->face.atlas);
     program_set_texture(pad->drawer, "shapes", 1, GL_TEXTURE_BUFFER, pad->texels.texture);
     program_draw_quads(pad->count);
     pad->count = 0;
-    font_tidy(pad->face);
+    font_tidy(&pad->face);
 }

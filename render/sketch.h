@@ -2,15 +2,30 @@
 #ifndef RENDER_SKETCH_H
 #define RENDER_SKETCH_H
 
+#include "render/font.h"
 #include "render/inks.h"
 #include "render/program.h"
 
-typedef struct sketch sketch;
+enum { SKETCH_MAX_SHAPES = 4096 };
 
-sketch *sketch_create(siftcu_error *err);
+/* Three texels, as shape.vert reads them. */
+typedef struct sketch_shape {
+    float x, y, half_width, half_height;
+    float atlas_x, atlas_y, rounding, angle;
+    ink paint;
+} sketch_shape;
 
-/* Accepts NULL. */
-void sketch_destroy(sketch *pad);
+typedef struct sketch {
+    font face;
+    program drawer;
+    texel_buffer texels;
+    int count;
+    sketch_shape shapes[SKETCH_MAX_SHAPES];
+} sketch;
+
+/* Call the uninit even after a failure. */
+bool sketch_init(sketch *pad, siftcu_error *err);
+void sketch_uninit(const sketch *pad);
 
 void sketch_box(sketch *pad, box area, double rounding, ink paint);
 void sketch_disc(sketch *pad, vec2 centre, double radius, ink paint);

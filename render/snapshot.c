@@ -50,7 +50,7 @@ bool snapshot_take(const snapshot *shot, renderer *painter, const hud *display, 
     return drawn && render_check_gl("read the picture back", err);
 }
 
-static bool write_png(const snapshot *shot, FILE *file, siftcu_error *err)
+bool snapshot_write_png(const snapshot *shot, FILE *file, siftcu_error *err)
 {
     png_image image = {
         .version = PNG_IMAGE_VERSION,
@@ -61,13 +61,4 @@ static bool write_png(const snapshot *shot, FILE *file, siftcu_error *err)
     };
     return png_image_write_to_stdio(&image, file, 0, shot->pixels, -3 * shot->width, NULL) ||
            render_fail(err, "%s", ferror(file) ? strerror(errno) : image.message);
-}
-
-bool snapshot_write_png(renderer *painter, const hud *display, FILE *file, siftcu_error *err)
-{
-    snapshot shot;
-    const bool written = snapshot_init(&shot, painter, err) && snapshot_take(&shot, painter, display, err) &&
-                         write_png(&shot, file, err);
-    snapshot_uninit(&shot);
-    return written;
 }

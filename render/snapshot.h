@@ -22,7 +22,7 @@ bool snapshot_draw(const snapshot *shot, renderer *painter, const hud *display, 
 /* Fills the pixels with what renderer_draw() would show. */
 bool snapshot_take(const snapshot *shot, renderer *painter, const hud *display, siftcu_error *err);
 
-/* Takes a snapshot of its own. The file stays open. */
-bool snapshot_write_png(renderer *painter, const hud *display, FILE *file, siftcu_error *err);
+/* Writes what was taken. The file stays open. */
+bool snapshot_write_png(const snapshot *shot, FILE *file, siftcu_error *err);
 
 #endif

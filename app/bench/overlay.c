@@ -3,7 +3,6 @@
 #include "app/bench/quantile.h"
 #include "app/drawing.h"
 #include "app/report.h"
-#include "render/snapshot.h"
 #include "video/clock.h"
 
 #define WARM_UP_FRAMES 5 /* which compile the shaders and allocate */
@@ -13,14 +12,13 @@
 typedef struct overlay_rig {
     pipeline *pipe;
     unseen_renderer unseen;
-    snapshot target;
     siftcu_error err;
 } overlay_rig;
 
 static bool draw(overlay_rig *rig, const pipeline_step *step)
 {
     const bool drawn = drawing_load(rig->unseen.painter, step, &rig->err) &&
-                       snapshot_draw(&rig->target, rig->unseen.painter, &(hud){0}, &rig->err);
+                       snapshot_draw(&rig->unseen.shot, rig->unseen.painter, &(hud){0}, &rig->err);
     renderer_finish();
     return drawn;
 }
@@ -46,6 +44,8 @@ static bool take_samples(overlay_rig *rig, bench_figures *figures)
 
 int bench_time_overlay(const options *opts, bench_figures *figures)
 {
+    if (!figures->live)
+        return STATUS_DONE;
     options endless = *opts;
     endless.frames = 0;
     overlay_rig rig = {
@@ -53,12 +53,9 @@ int bench_time_overlay(const options *opts, bench_figures *figures)
                               &(pipeline_params){.display = true, .watched = true, .results = SIFTCU_MEMORY_DEVICE})};
     if (!rig.pipe)
         return STATUS_FAILED;
-    bool timed = unseen_renderer_open(&rig.unseen, pipeline_context(rig.pipe), opts->view, figures->width,
-                                      figures->height, &rig.err);
-    if (timed) {
-        timed = snapshot_init(&rig.target, rig.unseen.painter, &rig.err) && take_samples(&rig, figures);
-        snapshot_uninit(&rig.target);
-    }
+    const bool timed = unseen_renderer_open(&rig.unseen, pipeline_context(rig.pipe), opts->view, figures->width,
+                                            figures->height, &rig.err) &&
+                       take_samples(&rig, figures);
     if (!timed)
         report_error("cannot time the overlay: %s", rig.err.message);
     unseen_renderer_close(&rig.unseen);

@@ -5,7 +5,7 @@
 #include "app/bench/figures.h"
 #include "app/options.h"
 
-/* Returns the exit status. */
+/* Does nothing for another input. Returns the exit status. */
 int bench_time_overlay(const options *opts, bench_figures *figures);
 
 #endif

@@ -9,6 +9,7 @@
 
 #include <math.h>
 #include <stdio.h>
+#include <sys/param.h>
 
 #define NEAREST 0.6
 #define FARTHEST 1.2
@@ -48,11 +49,6 @@ static bool keep_best(chooser *choice)
            view_list_add(choice->list, choice->best->context, &source);
 }
 
-static int longer_side(const video_frame *frame)
-{
-    return frame->width > frame->height ? frame->width : frame->height;
-}
-
 static bool consider(chooser *choice, const pipeline_step *step)
 {
     still *copy = choice->spare;
@@ -63,7 +59,7 @@ static bool consider(chooser *choice, const pipeline_step *step)
         choice->best_sharpness = sharpness;
         choice->spare = choice->best;
         choice->best = copy;
-        baseline_start(&choice->since_best, step->tracked, longer_side(step->frame));
+        baseline_start(&choice->since_best, step->tracked, MAX(step->frame->width, step->frame->height));
     }
     return true;
 }
@@ -89,7 +85,7 @@ static bool take_step(chooser *choice, const pipeline_step *step)
             return false;
         choice->in_shot = true;
         choice->skipped = (NEAREST + FARTHEST) / 2;
-        baseline_start(&choice->since_keyframe, tracked, longer_side(step->frame));
+        baseline_start(&choice->since_keyframe, tracked, MAX(step->frame->width, step->frame->height));
     }
     double distance = measure(choice, step);
     if (distance > FARTHEST && choice->best_sharpness >= 0) {

@@ -5,8 +5,6 @@
 #include "app/output/staging.h"
 #include "app/printable.h"
 #include "app/report.h"
-#include "video/error.h"
-#include "video/folder.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -40,19 +38,11 @@ static bool may_replace(const options *opts, char *const *names, int count, bool
     return may;
 }
 
-/* There may be none. */
-static bool list_images(video_folder *images, const char *folder)
-{
-    siftcu_error err;
-    return video_folder_list(images, path_join(folder, IMAGES).text, &err) || !video_lacked_memory(&err) ||
-           report_error("out of memory");
-}
-
 static bool may_write_in(const workspace *space, const char *folder, bool replacing)
 {
     pathname database = path_join(folder, DATABASE);
     video_folder images = {0};
-    const bool allowed = (space->holds_input || list_images(&images, folder)) &&
+    const bool allowed = (space->holds_input || guard_list_images(&images, path_join(folder, IMAGES).text)) &&
                          may_replace(space->opts, (char *[]){database.text}, 1, replacing) &&
                          may_replace(space->opts, images.paths, images.count, replacing);
     video_folder_free(&images);
@@ -107,7 +97,7 @@ static bool move_images(const workspace *space, const view_list *list, const cha
 {
     const pathname images = path_join(folder, IMAGES);
     video_folder earlier;
-    bool sound = list_images(&earlier, folder) && changes_make_folder(images.text);
+    bool sound = guard_list_images(&earlier, images.text) && changes_make_folder(images.text);
     for (int i = 0; sound && i < earlier.count; i++)
         if (fnmatch(KEYFRAME_PATTERN, strrchr(earlier.paths[i], '/') + 1, FNM_EXTMATCH) == 0)
             sound = changes_remove(earlier.paths[i]);

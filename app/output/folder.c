@@ -45,16 +45,9 @@ output *output_folder_begin(output_folder *folder, int64_t frame)
     return out;
 }
 
-typedef bool (*frame_action)(const output_folder *folder, const char *to, const char *name);
-
-static bool remove_if_stale(const output_folder *folder, const char *to, const char *name)
+static bool remove_if_stale(const char *staged, const char *path)
 {
-    return access(path_join(folder->staged.text, name).text, F_OK) == 0 || changes_remove(path_join(to, name).text);
-}
-
-static bool put(const output_folder *folder, const char *to, const char *name)
-{
-    return changes_put(path_join(folder->staged.text, name).text, path_join(to, name).text);
+    return access(staged, F_OK) == 0 || changes_remove(path);
 }
 
 static int is_frame(const struct dirent *entry)
@@ -62,24 +55,26 @@ static int is_frame(const struct dirent *entry)
     return names_a_frame(entry->d_name);
 }
 
-/* Lists them first, since an action changes the folder. */
-static bool for_each_frame(const char *listed, frame_action act, const output_folder *folder, const char *to)
+/* Acts on the staged and the final path of each frame in `listed`. It lists them first, since actions change folders.
+ */
+static bool for_each_frame(const char *listed, bool (*act)(const char *, const char *), const char *staged,
+                           const char *to)
 {
     struct dirent **entries = NULL;
     const int count = scandir(listed, &entries, is_frame, NULL);
     bool done = count >= 0 || report_write_error(to, errno);
     for (int i = 0; i < count; i++) {
-        done = done && act(folder, to, entries[i]->d_name);
+        done = done && act(path_join(staged, entries[i]->d_name).text, path_join(to, entries[i]->d_name).text);
         free(entries[i]);
     }
     free(entries);
     return done;
 }
 
-static bool put_all(const output_folder *folder, const char *to)
+static bool put_all(const char *staged, const char *to)
 {
-    return changes_make_folder(to) && for_each_frame(to, remove_if_stale, folder, to) &&
-           for_each_frame(folder->staged.text, put, folder, to);
+    return changes_make_folder(to) && for_each_frame(to, remove_if_stale, staged, to) &&
+           for_each_frame(staged, changes_put, staged, to);
 }
 
 int output_folder_close(output_folder *folder, int status)
@@ -88,7 +83,8 @@ int output_folder_close(output_folder *folder, int status)
     if (status == STATUS_FAILED)
         return status;
     const pathname partial = path_partial(folder->path.text, false);
-    const bool kept = status > STATUS_SIGNAL ? put_all(folder, partial.text) && report_partial_results(partial.text)
-                                             : put_all(folder, folder->path.text);
+    const char *staged = folder->staged.text;
+    const bool kept = status > STATUS_SIGNAL ? put_all(staged, partial.text) && report_partial_results(partial.text)
+                                             : put_all(staged, folder->path.text);
     return kept ? status : STATUS_FAILED;
 }

@@ -3,7 +3,6 @@
 #include "app/output/paths.h"
 #include "app/report.h"
 #include "video/error.h"
-#include "video/folder.h"
 
 #include <unistd.h>
 
@@ -15,12 +14,16 @@ static bool check_input(const struct stat *input, const char *const *names, cons
     return true;
 }
 
-/* Any other failure to list the folder will stop the run when it is read. */
+bool guard_list_images(video_folder *images, const char *folder)
+{
+    siftcu_error err;
+    return video_folder_list(images, folder, &err) || !video_lacked_memory(&err) || report_error("out of memory");
+}
+
 static bool check_images(const char *path, const char *const *names, const struct stat *files, int count)
 {
     video_folder folder;
-    siftcu_error err;
-    bool spared = video_folder_list(&folder, path, &err) || !video_lacked_memory(&err) || report_error("out of memory");
+    bool spared = guard_list_images(&folder, path);
     struct stat image;
     for (int i = 0; i < folder.count && spared; i++)
         spared = stat(folder.paths[i], &image) != 0 || check_input(&image, names, files, count);

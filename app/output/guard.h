@@ -3,10 +3,14 @@
 #define APP_OUTPUT_GUARD_H
 
 #include "app/options.h"
+#include "video/folder.h"
 
 #include <sys/stat.h>
 
 /* Fails, and says so, if one of the named files is an input, a mask or a target, or an image in a folder of them. */
 bool guard_inputs(const options *opts, const char *const *names, const struct stat *files, int count);
+
+/* A folder that is missing or unreadable has none. Fails, and says so, only without memory. */
+bool guard_list_images(video_folder *images, const char *folder);
 
 #endif

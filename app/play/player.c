@@ -82,7 +82,7 @@ static void present(player *play)
     play->loaded_time = play->step.frame->time;
     play->hurried = false;
     play->view.progress.duration = describe(play)->duration;
-    play->view.panel.passed_over = pipeline_count_dropped(play->input->pipe);
+    play->view.panel.passed_over = video_source_count_dropped(pipeline_source(play->input->pipe));
     viewer_load(&play->view, &play->step);
     if (!play->skipped)
         viewer_show(&play->view);
@@ -217,7 +217,7 @@ void player_set_loop(player *play, bool loop)
 {
     play->input->opts.loop = loop;
     play->rewinds_at_end = loop && describe(play)->seekable; /* in case the decoder is past the end already */
-    pipeline_set_loop(play->input->pipe, loop);
+    video_source_set_loop(pipeline_source(play->input->pipe), loop);
 }
 
 void player_set_budget(player *play, int max_features)

@@ -2,7 +2,6 @@
 
 #include "app/printable.h"
 #include "app/report.h"
-#include "render/snapshot.h"
 #include "video/clock.h"
 
 #include <errno.h>
@@ -131,7 +130,12 @@ bool viewer_write_png(viewer *view, FILE *file)
 {
     const readout table = readout_of(view);
     const hud display = {.figures = view->hides_readout ? NULL : &table};
-    return snapshot_write_png(view->painter, &display, file, &view->err);
+    snapshot shot;
+    const bool written = snapshot_init(&shot, view->painter, &view->err) &&
+                         snapshot_take(&shot, view->painter, &display, &view->err) &&
+                         snapshot_write_png(&shot, file, &view->err);
+    snapshot_uninit(&shot);
+    return written;
 }
 
 static bool save_as(viewer *view, FILE *file, const char *name)

@@ -37,11 +37,6 @@ static char *format_point(char *text, const siftcu_track_point *point)
     return decimal_byte(text, point->background, '\n');
 }
 
-bool csv_begin_tracks(output *out)
-{
-    return output_print(out, "frame,time,track,x,y,scale,angle,response,background\n");
-}
-
 bool csv_write_tracks(output *out, const track_record *record)
 {
     const stamp start = stamp_of(record);
@@ -55,11 +50,6 @@ bool csv_write_tracks(output *out, const track_record *record)
         }
     }
     return output_write(out, batch, end);
-}
-
-bool csv_begin_motion(output *out)
-{
-    return output_print(out, "frame,time,status,from,matches,inliers,error,h11,h12,h13,h21,h22,h23,h31,h32,h33\n");
 }
 
 bool csv_write_motion(output *out, const track_record *record, int64_t from_frame)
@@ -81,11 +71,6 @@ bool csv_write_motion(output *out, const track_record *record, int64_t from_fram
     for (int i = 0; i < 9; i++)
         output_print(out, ",%.9g", motion->matrix[i]);
     return output_print(out, "\n");
-}
-
-bool csv_begin_corners(output *out)
-{
-    return output_print(out, "frame,time,found,inliers,error,x1,y1,x2,y2,x3,y3,x4,y4\n");
 }
 
 bool csv_write_corners(output *out, const track_record *record)

@@ -19,11 +19,11 @@ void track_files_begin(const track_files *files)
     if (files->tracks_are_npy)
         npy_write_tracks_header(files->tracks, 0);
     else if (files->tracks)
-        csv_begin_tracks(files->tracks);
+        output_print(files->tracks, CSV_TRACKS_HEADER);
     if (files->motion)
-        csv_begin_motion(files->motion);
+        output_print(files->motion, CSV_MOTION_HEADER);
     if (files->corners)
-        csv_begin_corners(files->corners);
+        output_print(files->corners, CSV_CORNERS_HEADER);
 }
 
 static bool write_tracks(track_files *files, const track_record *record)

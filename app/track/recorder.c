@@ -21,13 +21,12 @@ static bool start(recorder *rec, const video_frame *first)
     };
     rec->started = true;
     return unseen_renderer_open(&rec->unseen, rec->context, view, params.width, params.height, &rec->err) &&
-           snapshot_init(&rec->shot, rec->unseen.painter, &rec->err) &&
            video_encoder_open(&rec->encoder, &params, &rec->err);
 }
 
 static bool record(recorder *rec, const pipeline_step *step)
 {
-    const snapshot *shot = &rec->shot;
+    const snapshot *shot = &rec->unseen.shot;
     const int row = 3 * shot->width;
     const uint8_t *top = shot->pixels + (size_t)row * (shot->height - 1);
     return drawing_load(rec->unseen.painter, step, &rec->err) &&
@@ -53,8 +52,6 @@ bool recorder_close(recorder *rec)
     if (!rec->failed && !rec->out->error)
         check(rec, video_encoder_finish(rec->encoder, &rec->err));
     video_encoder_free(rec->encoder);
-    if (rec->unseen.painter)
-        snapshot_uninit(&rec->shot);
     unseen_renderer_close(&rec->unseen);
     return !rec->failed;
 }

@@ -4,7 +4,6 @@
 
 #include "app/drawing.h"
 #include "app/output/output.h"
-#include "render/snapshot.h"
 #include "video/encoder.h"
 
 /* Start from {.out, .context}. With no output it does nothing. */
@@ -12,7 +11,6 @@ typedef struct recorder {
     output *out;
     const siftcu_context *context;
     unseen_renderer unseen;
-    snapshot shot;
     video_encoder *encoder;
     bool started, failed;
     siftcu_error err;
