@@ -226,8 +226,9 @@ void add_extractor_suite(void)
     add_test(ON_BOTH, stages_are_timed_only_on_request, 1);
     add_test(ON_BOTH, memory_follows_the_size_of_the_picture, 1);
     add_test(ON_BOTH, several_extractors_can_be_in_flight, 1);
-    add_test(ON_BOTH, threads_can_share_a_context, 1);
 #if HAVE_CUDA
     add_test(ON_CUDA, work_follows_what_is_queued_on_the_callers_stream, 1);
 #endif
+    begin_suite("threads");
+    add_test(ON_BOTH, threads_can_share_a_context, 1);
 }
