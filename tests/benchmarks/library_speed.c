@@ -1,14 +1,15 @@
-/* Times matching by the size of the sets, and extraction on awkward pictures, and prints two tables in Markdown.
- * Inputs and results stay on the device. Each time is a median by the host's clock. */
+/* Times matching by the size of the sets, fitting by the share of right pairs, and extraction on awkward pictures, and
+ * prints tables in Markdown. Pictures and descriptors stay on the device. Each time is a median by the host's clock. */
 #include "app/bench/quantile.h"
 #include "tests/benchmarks/timing.h"
 #include "tests/support/picture.h"
+#include "tests/support/random.h"
 #include "tests/support/scratch.h"
 #include "video/clock.h"
 
 #include <stdio.h>
 
-enum { RUNS = 61 };
+enum { RUNS = 61, PAIRS = 2000 };
 
 static double time_matching(siftcu_context *context, siftcu_matcher *matcher, int count)
 {
@@ -39,6 +40,37 @@ static void print_matching(siftcu_context *context)
     siftcu_matcher_destroy(matcher);
 }
 
+/* Right pairs move to the side: all alike for a homography, and each by its depth for a fundamental matrix. */
+static double time_fitting(siftcu_context *context, siftcu_model model, int percent_right)
+{
+    static siftcu_pair pairs[PAIRS];
+    uint32_t seed = 1;
+    for (int i = 0; i < PAIRS; i++) {
+        const float x = random_between(&seed, 0.0f, 1920.0f), y = random_between(&seed, 0.0f, 1080.0f);
+        const float shift = random_between(&seed, 50.0f, model == SIFTCU_MODEL_HOMOGRAPHY ? 51.0f : 150.0f);
+        const float miss = i % 100 < percent_right ? 0.5f : 500.0f;
+        pairs[i] = (siftcu_pair){x, y, x + shift, y + random_between(&seed, -miss, miss)};
+    }
+    siftcu_fit_params params = SIFTCU_FIT_DEFAULTS;
+    params.model = model;
+    double times[RUNS];
+    for (int run = 0; run < RUNS; run++) {
+        siftcu_fit fit;
+        const double start = clock_seconds();
+        check(siftcu_fit_pairs(context, &params, pairs, PAIRS, &fit, NULL, &failure));
+        times[run] = 1e3 * (clock_seconds() - start);
+    }
+    return bench_quantile(times, RUNS, 0.5);
+}
+
+static void print_fitting(siftcu_context *context)
+{
+    printf("| Right pairs of %d | Homography, ms | Fundamental matrix, ms |\n|--:|--:|--:|\n", PAIRS);
+    for (int percent = 90; percent >= 30; percent -= 30)
+        printf("| %d%% | %.3f | %.3f |\n", percent, time_fitting(context, SIFTCU_MODEL_HOMOGRAPHY, percent),
+               time_fitting(context, SIFTCU_MODEL_FUNDAMENTAL, percent));
+}
+
 static void print_picture(siftcu_context *context, const char *name, picture source)
 {
     const extraction_cost cost = time_extraction(context, source, 4000, RUNS);
@@ -62,6 +94,8 @@ int main(void)
     check(siftcu_context_create(&context, NULL, &failure));
     printf("On %s\n\n", siftcu_context_describe(context)->name);
     print_matching(context);
+    printf("\n");
+    print_fitting(context);
     printf("\n");
     print_extraction(context);
     siftcu_context_destroy(context);
