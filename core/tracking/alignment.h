@@ -16,6 +16,7 @@ enum { SIFTCU_ALIGNMENT_ROUNDS = 6, SIFTCU_OWN_SPOTS = SIFTCU_SPOTS / SIFTCU_TEA
 
 #define SIFTCU_SHAPE_STIFFNESS 2.0f /* a patch says little about its own shape, which therefore changes slowly */
 #define SIFTCU_SETTLED 0.01f        /* a step, in radii, that ends the alignment */
+#define SIFTCU_ANCHOR_MEMORY 0.75f
 #define SIFTCU_MAX_MISMATCH 0.2f
 #define SIFTCU_MAX_DOUBT 0.14f /* the shift, in radii, that would explain a patch's mismatch */
 
@@ -99,13 +100,23 @@ SIFTCU_STEP void siftcu_sample_patch(siftcu_patch_share *patch, const siftcu_tur
     }
 }
 
-/* Scales the patch to a length of 1, and takes brightness and contrast out of the effects. */
-SIFTCU_STEP void siftcu_normalise_patch(siftcu_patch_share *patch)
+/* Gives the factor. */
+SIFTCU_STEP float siftcu_scale_to_unit_length(float *values)
+{
+    const float gain = 1.0f / sqrtf(siftcu_patch_product(values, values) + 1e-12f);
+    for (int own = 0; own < SIFTCU_OWN_SPOTS; own++)
+        values[own] *= gain;
+    return gain;
+}
+
+/* Mixes in a share of the old anchor at a length of 1, and takes brightness and contrast out of the effects. */
+SIFTCU_STEP void siftcu_normalise_patch(siftcu_patch_share *patch, const siftcu_anchor *old, float old_share)
 {
     siftcu_remove_mean(patch->grey);
-    const float gain = 1.0f / sqrtf(siftcu_patch_product(patch->grey, patch->grey) + 1e-12f);
+    const float gain = siftcu_scale_to_unit_length(patch->grey);
     for (int own = 0; own < SIFTCU_OWN_SPOTS; own++)
-        patch->grey[own] *= gain;
+        patch->grey[own] += old_share * ((float)old->grey[siftcu_spot(own)] / SIFTCU_ANCHOR_ONE - patch->grey[own]);
+    siftcu_scale_to_unit_length(patch->grey);
     SIFTCU_UNROLL
     for (int k = 0; k < SIFTCU_WARP_TERMS; k++) {
         siftcu_remove_mean(patch->effects[k]);
@@ -123,12 +134,13 @@ SIFTCU_MATH float siftcu_tolerance(float uu, float uv, float vv)
     return fminf(SIFTCU_MAX_MISMATCH, SIFTCU_MAX_DOUBT * SIFTCU_MAX_DOUBT / loosest);
 }
 
-SIFTCU_STEP void siftcu_make_anchor(siftcu_anchor *anchor, const siftcu_turn *turn, siftcu_warp warp)
+/* The patch of one frame has that frame's noise and error in position, so a renewed anchor keeps most of the old. */
+SIFTCU_STEP void siftcu_make_anchor(siftcu_anchor *anchor, const siftcu_turn *turn, const siftcu_track *track)
 {
     enum { TERMS = SIFTCU_WARP_TERMS };
     siftcu_patch_share patch;
-    siftcu_sample_patch(&patch, turn, warp);
-    siftcu_normalise_patch(&patch);
+    siftcu_sample_patch(&patch, turn, track->warp);
+    siftcu_normalise_patch(&patch, anchor, track->sightings > 1 ? SIFTCU_ANCHOR_MEMORY : 0.0f);
     for (int own = 0; own < SIFTCU_OWN_SPOTS; own++)
         anchor->grey[siftcu_spot(own)] = (int16_t)rintf(patch.grey[own] * SIFTCU_ANCHOR_ONE);
 

@@ -32,15 +32,15 @@ SIFTCU_STEP siftcu_fate siftcu_miss(const siftcu_turn *turn, siftcu_track *track
     return hopeful && !masked ? SIFTCU_FATE_ASLEEP : SIFTCU_FATE_ENDED;
 }
 
-/* A new anchor brings a little drift, so one is replaced only when the view has changed enough that it will soon fail,
+/* Renewing an anchor brings a little drift, so it is done only when the view has changed enough that it will soon fail,
  * and has changed slowly: a quick change is something passing in front. What moves by itself may well change quickly,
  * as a walker does. */
 SIFTCU_STEP void siftcu_note_wear(siftcu_track *track, float mismatch, float tolerance)
 {
-    if (track->anchor_uses < 2)
-        track->early_mismatch = fmaxf(track->early_mismatch, mismatch), track->anchor_uses++;
+    if (track->sightings <= 2)
+        track->early_mismatch = fmaxf(track->early_mismatch, mismatch);
     const bool crept =
-        !track->unseen && mismatch > 3.0f * track->early_mismatch && mismatch < 1.3f * track->last_mismatch;
+        !track->unseen && mismatch > 4.0f * track->early_mismatch && mismatch < 1.3f * track->last_mismatch;
     track->anchor_worn = mismatch > 0.5f * tolerance && (crept || !track->background);
     track->last_mismatch = mismatch;
 }

@@ -113,8 +113,7 @@ SIFTCU_STEP void siftcu_end_turn(const siftcu_turn *turn, siftcu_part part)
     siftcu_copy_words(reference->descriptors, turn->descriptors, features * SIFTCU_DESCRIPTOR_BYTES, part);
     SIFTCU_FOR_TEAMS (job, tracking->state->anchor_jobs, part) {
         const int seat = tracking->anchor_jobs[job];
-        siftcu_make_anchor(&tracking->anchors[seat], turn, tracking->tracks[seat].warp);
-        tracking->tracks[seat].anchor_uses = 0, tracking->tracks[seat].early_mismatch = 0.0f;
+        siftcu_make_anchor(&tracking->anchors[seat], turn, &tracking->tracks[seat]);
     }
 }
 

@@ -40,10 +40,9 @@ typedef struct siftcu_track {
     int64_t id;
     siftcu_warp warp;
     float own_dx, own_dy;                /* its motion in a frame, beyond the camera's */
-    float early_mismatch, last_mismatch; /* just after its anchor was made, and when last seen */
+    float early_mismatch, last_mismatch; /* in its first frames, which is noise, and when last seen */
     float scale_per_radius, response;
     int age, sightings;
-    int anchor_uses;
     int unseen;      /* frames since it was last measured, lost ones aside */
     int point_index; /* among the reference's points, or -1 */
     float previous_x, previous_y;

@@ -189,6 +189,22 @@ START_TEST(tracks_outlast_a_change_of_exposure)
 }
 END_TEST
 
+/* By the end, the first patches would no longer fit. */
+START_TEST(tracks_outlast_a_slow_loss_of_focus)
+{
+    enum { LAST = 40 };
+    clip *video = new_clip(BUDGET);
+    for (int f = 0; f <= LAST; f++) {
+        const picture sharp = scene(1, slow_pan(f)), soft = blur_picture(blur_picture(sharp, 2), 2);
+        show(video, roughen_picture(mix_pictures(sharp, soft, (float)f / LAST), 2, f));
+    }
+    const survival lasted =
+        measure_survival(video->frames[0], no_motion, video->frames[LAST], slow_pan(LAST), whole_scene);
+    require(lasted.count > 50 && lasted.kept >= 0.8 * lasted.count && lasted.wrong <= 0.05 * lasted.kept, "%s",
+            lasted.text);
+}
+END_TEST
+
 void add_tracks_suite(void)
 {
     begin_suite("tracks");
@@ -199,4 +215,5 @@ void add_tracks_suite(void)
     add_test(ON_BOTH, covered_tracks_sleep_and_return, 2);
     add_test(ON_BOTH, tracks_outlast_blur, 3);
     add_test(ON_BOTH, tracks_outlast_a_change_of_exposure, 1);
+    add_test(ON_BOTH, tracks_outlast_a_slow_loss_of_focus, 1);
 }

@@ -69,6 +69,14 @@ picture blur_picture(picture source, int radius)
     return smear(smear(source, radius, 1, 0), radius, 0, 1);
 }
 
+picture mix_pictures(picture first, picture second, float share)
+{
+    const picture mixed = flat_picture(first.width, first.height, 0);
+    for (int i = 0; i < first.width * first.height; i++)
+        mixed.pixels[i] = (uint8_t)lrintf((1.0f - share) * (float)first.pixels[i] + share * (float)second.pixels[i]);
+    return mixed;
+}
+
 picture dim_picture(picture source, float gain)
 {
     const picture dimmed = copy_picture(source);

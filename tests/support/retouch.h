@@ -23,6 +23,9 @@ picture fill_box(picture under, box area, uint8_t grey);
 /* The mean over a square that reaches `radius` each way. */
 picture blur_picture(picture source, int radius);
 
+/* Two of one size, with this share of the second. */
+picture mix_pictures(picture first, picture second, float share);
+
 /* Scales towards black. */
 picture dim_picture(picture source, float gain);
 
