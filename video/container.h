@@ -5,6 +5,7 @@
 #include "video/census.h"
 #include "video/ffmpeg_log.h"
 #include "video/image_header.h"
+#include "video/jpeg_run.h"
 #include "video/nal.h"
 #include "video/network.h"
 #include "video/timeline.h"
@@ -16,9 +17,8 @@ typedef struct video_container_pass {
     int64_t packets, end_of_packets, highest_stamp;
     video_timeline timeline;
     video_census census;
-    int packets_to_join;   /* a key frame within so many excuses a packet flagged as corrupt */
-    uint32_t attachments;  /* of the last JPEG, still to come */
-    int64_t attached_time; /* that FFmpeg has given to those so far */
+    video_jpeg_run jpegs;
+    int packets_to_join; /* a key frame within so many excuses a packet flagged as corrupt */
     bool last_was_short, cut_short;
     siftcu_error failure; /* empty unless the packets ended because they could not be read */
 } video_container_pass;

@@ -117,6 +117,8 @@ static void add_unread(video_damage *damage, const video_container *container)
     if (pages > 0)
         (void)VIDEO_FAIL(&damage->cause, "only the first of its %d pages was read; save them as a folder of images",
                          pages + 1);
+    if (container->pass.jpegs.has_lost_pictures)
+        (void)VIDEO_FAIL(&damage->cause, "pictures after a motion photo were missed; give them as a folder");
     if (in_other_streams > 0 || container->faults.passed_over)
         (void)VIDEO_FAIL(&damage->cause, "it holds another recording, which was not read; give them one by one");
 }

@@ -11,10 +11,10 @@ avdevice_dep = dependency('libavdevice', include_type: 'system').partial_depende
 video_sources = files(
   'buffer.c', 'camera_device.c', 'camera_reader.c', 'catalogue.c', 'census.c', 'colours.c', 'container.c', 'decoder.c',
   'decoding.c', 'demo_reader.c', 'encoder.c', 'ending.c', 'entry.c', 'ffmpeg_log.c', 'file_reader.c', 'folder.c',
-  'folder_reader.c', 'gather.c', 'image_header.c', 'input.c', 'jpeg_writer.c', 'lanes.c', 'levels.c', 'local_file.c',
-  'losses.c', 'nal.c', 'network.c', 'nvdec.c', 'nvdec_status.c', 'orientation.c', 'packer.c', 'packets.c',
-  'pixel_format.c', 'playhead.c', 'queue.c', 'reformat.c', 'source.c', 'srgb.c', 'stream_choice.c', 'stream_reader.c',
-  'tiff.c', 'timeline.c', 'trim.c', 'truncation.c',
+  'folder_reader.c', 'gather.c', 'image_header.c', 'input.c', 'jpeg_run.c', 'jpeg_writer.c', 'lanes.c', 'levels.c',
+  'local_file.c', 'losses.c', 'nal.c', 'network.c', 'nvdec.c', 'nvdec_status.c', 'orientation.c', 'packer.c',
+  'packets.c', 'pixel_format.c', 'playhead.c', 'queue.c', 'reformat.c', 'source.c', 'srgb.c', 'stream_choice.c',
+  'stream_reader.c', 'tiff.c', 'timeline.c', 'trim.c', 'truncation.c',
 )
 if have_cuda
   video_sources += custom_target('gather.cu',

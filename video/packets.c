@@ -41,28 +41,13 @@ static void note_packet(video_container *container, AVPacket *packet)
     packet->flags = (packet->flags & ~AV_PKT_FLAG_CORRUPT) | (damaged ? AV_PKT_FLAG_CORRUPT : 0);
 }
 
-/* FFmpeg's parser takes the pictures that are attached to a JPEG for frames. An editor may have dropped them and left
- * their list, which then no longer fits. */
-static bool skip_attachment(video_container_pass *pass, AVPacket *packet)
-{
-    if (pass->attachments > 0) {
-        pass->attachments--;
-        pass->attached_time += packet->duration;
-        return true;
-    }
-    const video_image_header header = video_image_header_read(packet->data, packet->size);
-    pass->attachments = header.first_attachment == (size_t)packet->size ? header.attachments : 0;
-    if (pass->attached_time > 0 && packet->pts != AV_NOPTS_VALUE)
-        packet->dts = packet->pts -= pass->attached_time;
-    return false;
-}
-
 static bool is_wanted(video_container *container, AVPacket *packet)
 {
     const AVStream *stream = container->format->streams[packet->stream_index];
     if (container->takes_census && stream->codecpar->codec_type == AVMEDIA_TYPE_VIDEO)
         video_census_add(&container->pass.census, packet, stream == container->stream);
-    return stream == container->stream && !(container->bare_jpegs && skip_attachment(&container->pass, packet));
+    return stream == container->stream &&
+           (!container->bare_jpegs || video_jpeg_run_take(&container->pass.jpegs, packet));
 }
 
 /* An image's first packet is the whole file, whose tags may come last. */

@@ -135,6 +135,19 @@ def test_gain_map_is_no_frame_in_a_pipe(copies, edited):
     assert rows["time"] == pytest.approx(np.arange(copies) / 25)
 
 
+@pytest.mark.parametrize(("copies", "status"), [(1, 0), (3, 3)])
+def test_picture_missed_after_a_motion_photo_is_reported(copies, status):
+    jpeg = Path(ffmpeg("-i", write_png("a.png", PICTURE), "a.jpg")).read_bytes()
+    tags = b"Exif\0\0" + exif(1)
+    video = b"\0\0\0\x10ftypisom\0\0\0\0" + np.random.default_rng(0).bytes(50000)
+    Path("photos").write_bytes(
+        (jpeg[:2] + struct.pack(">HH", 0xFFE1, len(tags) + 2) + tags + jpeg[2:] + video) * copies
+    )
+    with subprocess.Popen(["cat", "photos"], stdout=subprocess.PIPE) as cat:
+        said = run("track", "-", "--motion", "-", stdin=cat.stdout, status=status).stderr
+    assert ("motion photo" in said) == (copies > 1)
+
+
 def test_jpeg_with_arithmetic_coding_is_named():
     jpeg = Path(ffmpeg("-i", write_png("a.png", PICTURE), "a.jpg"))
     jpeg.write_bytes(jpeg.read_bytes().replace(b"\xff\xc0", b"\xff\xc9", 1))
