@@ -96,16 +96,18 @@ def test_slow_reader_gets_the_newest_frame_and_drops_are_counted(plug_in):
     assert np.all(times >= frames / 60 - 1e-5)
 
 
-def test_frames_are_dropped_and_counted_while_the_output_is_blocked(plug_in, backend):
-    plug_in("YUYV 320 240 60", yuyv(texture(320, 240)))
-    command = [PROGRAM, "track", DEVICE, "--frames", "60", "--tracks", "-", "--backend", backend]
+def test_cuda_gets_the_newest_frame_after_a_hold_up(plug_in, cuda):
+    """A GPU keeps up with any camera, so its output is left unread. The writer has room for about 75 frames."""
+    plug_in("YUYV 1280 720 240", yuyv(texture(1280, 720)))
+    command = [PROGRAM, "track", DEVICE, "--frames", "120", "--tracks", "-", "--motion", "m.csv", "--backend", "cuda"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
         select.select([process.stdout], [], [], 60)
-        time.sleep(1.5)
-        tracks, said = process.communicate(timeout=60)
-    frames = np.unique(read_csv(tracks)["frame"])
-    assert len(frames) == 60
-    assert int(re.search(r"dropped.*: (\d+)", said)[1]) == frames[-1] - 59 > BUFFERS
+        time.sleep(4)
+        said = process.communicate(timeout=60)[1]
+    frames = np.loadtxt("m.csv", delimiter=",", skiprows=1, usecols=0)
+    assert len(frames) == 120
+    assert int(re.search(r"dropped.*: (\d+)", said)[1]) == frames[-1] - 119
+    assert np.diff(frames).max() > 240
 
 
 def test_corrupt_buffers_are_passed_over(plug_in):
