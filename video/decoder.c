@@ -7,7 +7,6 @@
 #include "video/nvdec.h"
 #include "video/trim.h"
 
-#include <libavutil/intreadwrite.h>
 #include <libavutil/pixdesc.h>
 
 #define SPARE_SURFACES 4 /* some streams keep more frames than they declare */
@@ -68,16 +67,14 @@ static int allocate_picture(AVCodecContext *codec, AVFrame *frame, int flags)
     if (!check_size(codec->opaque, codec->width, codec->height))
         return AVERROR(ERANGE);
     const int result = avcodec_default_get_buffer2(codec, frame, flags);
-    uint8_t *canary = result >= 0 ? video_find_canary(codec, frame) : NULL;
-    if (canary)
-        AV_WN64(canary, VIDEO_CANARY);
+    if (result >= 0)
+        video_canary_place(codec, frame);
     return result;
 }
 
 static bool has_errors(const AVCodecContext *codec, const AVFrame *frame)
 {
-    const uint8_t *canary = video_find_canary(codec, frame);
-    return frame->decode_error_flags || video_nvdec_met_errors(frame) || (canary && AV_RN64(canary) == VIDEO_CANARY);
+    return frame->decode_error_flags || video_nvdec_met_errors(frame) || video_canary_remains(codec, frame);
 }
 
 /* FFmpeg has a limit on pixels, but none on a side. */
