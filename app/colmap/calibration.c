@@ -198,10 +198,12 @@ lens calibration_fit(const calibration_pair *pairs, int count, double focal)
 double calibration_zoom(const lens *optics, const calibration_pair *pair)
 {
     const double focal = exp(optics->terms[LENS_LOG_FOCAL]);
-    double best = 1;
-    for (int step = -100; step <= 100; step++)
-        if (inequality_of(pair, focal, exp(step / 100.0)) < inequality_of(pair, focal, best))
-            best = exp(step / 100.0);
+    double best = 1, least = inequality_of(pair, focal, best);
+    for (int step = -100; step <= 100; step++) {
+        const double zoom = exp(step / 100.0), inequality = inequality_of(pair, focal, zoom);
+        if (inequality < least)
+            least = inequality, best = zoom;
+    }
     return best;
 }
 
