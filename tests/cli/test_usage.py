@@ -42,7 +42,7 @@ BAD_VALUES = {
 @pytest.mark.parametrize("option", BAD_VALUES)
 def test_bad_values_are_refused_by_name(option):
     values = BAD_VALUES[option]
-    for value in random.Random(option).sample(values, min(len(values), 4 * ROUNDS)):
+    for value in random.Random(option).sample(values, min(len(values), 8 * ROUNDS)):
         assert re.match(f"siftcu: {option} (takes|writes) ", refusal(option, value, status=2)), value
 
 
