@@ -28,6 +28,16 @@ def refusal(*arguments, status=1, **options):
     return line
 
 
+def piped(path):
+    """For `stdin`, where the file itself could seek."""
+    return subprocess.Popen(["cat", path], stdout=subprocess.PIPE).stdout
+
+
+def with_exif(jpeg, tiff):
+    """The bytes of a JPEG, with a block of tags added."""
+    return jpeg[:2] + struct.pack(">HH", 0xFFE1, len(tiff) + 8) + b"Exif\0\0" + tiff + jpeg[2:]
+
+
 def ffmpeg(*arguments):
     """Gives the output's name, which is the last argument."""
     subprocess.run(["ffmpeg", "-v", "error", "-nostdin", "-y", *map(str, arguments)], check=True)

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from harness import PROGRAM, ffmpeg, refusal, run, snapshot, texture, write_png, write_pnm
+from harness import PROGRAM, ffmpeg, refusal, run, snapshot, texture, with_exif, write_png, write_pnm
 from scenes import write_frames
 
 WIDTH, HEIGHT, FOCAL = 320, 240, 300.0
@@ -275,9 +275,9 @@ def test_a_mask_is_honoured(backend, make_input):
 def write_jpeg(name, upright, orientation, focal_35mm):
     stored = {1: upright, 3: upright[::-1, ::-1], 6: np.rot90(upright), 8: np.rot90(upright, -1)}[orientation]
     plain = Path(ffmpeg("-i", write_pnm("plain.pgm", stored), "-q:v", 2, "plain.jpg")).read_bytes()
-    tags = b"Exif\0\0II*\0" + struct.pack("<IH" + "HHII" * 2 + "I", 8, 2, 0x112, 3, 1, orientation, 0x8769, 4, 1, 38, 0)
+    tags = b"II*\0" + struct.pack("<IH" + "HHII" * 2 + "I", 8, 2, 0x112, 3, 1, orientation, 0x8769, 4, 1, 38, 0)
     tags += struct.pack("<HHHIII", 1, 0xA405, 3, 1, focal_35mm, 0)
-    Path(name).write_bytes(plain[:2] + b"\xff\xe1" + struct.pack(">H", len(tags) + 2) + tags + plain[2:])
+    Path(name).write_bytes(with_exif(plain, tags))
 
 
 @pytest.mark.parametrize("orientation", [3, 6, 8])

@@ -3,7 +3,6 @@
 import os
 import re
 import struct
-import subprocess
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +11,7 @@ from harness import (
     features,
     ffmpeg,
     key_text,
+    piped,
     png_chunk,
     read_csv,
     refusal,
@@ -19,6 +19,7 @@ from harness import (
     share_found,
     texture,
     tracks,
+    with_exif,
     write_png,
     write_pnm,
 )
@@ -114,8 +115,9 @@ def test_unreadable_image_in_a_folder_is_not_passed_over_in_silence():
 
 
 def test_image_that_cannot_come_through_a_pipe_is_named():
-    with subprocess.Popen(["cat", write_tiff("a.tif", PICTURE, {})], stdout=subprocess.PIPE) as cat:
-        assert "this tiff through a pipe" in refusal("extract", "-", "-o", "-", stdin=cat.stdout)
+    assert "this tiff through a pipe" in refusal(
+        "extract", "-", "-o", "-", stdin=piped(write_tiff("a.tif", PICTURE, {}))
+    )
 
 
 def with_attachment_list(jpeg):
@@ -130,21 +132,16 @@ def test_gain_map_is_no_frame_in_a_pipe(copies, edited):
     jpeg = Path(ffmpeg("-i", write_png("a.png", PICTURE), "a.jpg")).read_bytes()
     gain_map = Path(ffmpeg("-i", "a.png", "-s", "60x44", "map.jpg")).read_bytes()
     Path("photos").write_bytes((with_attachment_list(jpeg) + (b"\0" if edited else gain_map)) * copies)
-    with subprocess.Popen(["cat", "photos"], stdout=subprocess.PIPE) as cat:
-        rows = read_csv(run("track", "-", "--tracks", "-", "--max-features", 1, stdin=cat.stdout).stdout)
+    rows = read_csv(run("track", "-", "--tracks", "-", "--max-features", 1, stdin=piped("photos")).stdout)
     assert rows["time"] == pytest.approx(np.arange(copies) / 25)
 
 
 @pytest.mark.parametrize(("copies", "status"), [(1, 0), (3, 3)])
 def test_picture_missed_after_a_motion_photo_is_reported(copies, status):
     jpeg = Path(ffmpeg("-i", write_png("a.png", PICTURE), "a.jpg")).read_bytes()
-    tags = b"Exif\0\0" + exif(1)
     video = b"\0\0\0\x10ftypisom\0\0\0\0" + np.random.default_rng(0).bytes(50000)
-    Path("photos").write_bytes(
-        (jpeg[:2] + struct.pack(">HH", 0xFFE1, len(tags) + 2) + tags + jpeg[2:] + video) * copies
-    )
-    with subprocess.Popen(["cat", "photos"], stdout=subprocess.PIPE) as cat:
-        said = run("track", "-", "--motion", "-", stdin=cat.stdout, status=status).stderr
+    Path("photos").write_bytes((with_exif(jpeg, exif(1)) + video) * copies)
+    said = run("track", "-", "--motion", "-", stdin=piped("photos"), status=status).stderr
     assert ("motion photo" in said) == (copies > 1)
 
 

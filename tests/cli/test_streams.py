@@ -13,7 +13,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from harness import PROGRAM, ffmpeg, read_csv, refusal, run, texture, write_clip, write_png, write_pnm
+from harness import PROGRAM, ffmpeg, piped, read_csv, refusal, run, texture, write_clip, write_png, write_pnm
 
 QUICK = ["--tracks", "-", "--upscale", "off", "--max-features", 10]
 OK = b"HTTP/1.1 200 OK\r\n"
@@ -36,10 +36,6 @@ def frames_and_times(text):
     rows = read_csv(text)
     frames, firsts = np.unique(rows["frame"], return_index=True)
     return frames, rows["time"][firsts]
-
-
-def piped(path):
-    return subprocess.Popen(["cat", path], stdout=subprocess.PIPE).stdout
 
 
 @pytest.mark.parametrize("name", ["clip.ts", "clip.mkv", "clip.h264"])

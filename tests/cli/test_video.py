@@ -9,7 +9,20 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from harness import features, ffmpeg, frame_count, key_text, run, share_found, texture, tracks, write_clip, write_pnm
+from harness import (
+    features,
+    ffmpeg,
+    frame_count,
+    key_text,
+    piped,
+    run,
+    share_found,
+    texture,
+    tracks,
+    with_exif,
+    write_clip,
+    write_pnm,
+)
 
 H264 = ["-c:v", "libx264", "-bf", 3, "-g", 10]
 
@@ -208,9 +221,8 @@ def test_turned_clip_is_the_picture_that_ffmpeg_shows(orientation, decoding):
 def test_exif_orientation(orientation, photo):
     plain = ffmpeg("-i", photo, "-pix_fmt", "yuvj420p", "plain.jpg")
     luma = np.fromfile(ffmpeg("-i", plain, "-f", "rawvideo", "luma"), np.uint8)[: 160 * 120].reshape(120, 160)
-    exif = b"Exif\0\0MM" + struct.pack(">HIHHHIHHI", 42, 8, 1, 0x112, 3, 1, orientation, 0, 0)
-    jpeg = Path(plain).read_bytes()
-    Path("tagged.jpg").write_bytes(jpeg[:2] + struct.pack(">HH", 0xFFE1, len(exif) + 2) + exif + jpeg[2:])
+    exif = b"MM" + struct.pack(">HIHHHIHHI", 42, 8, 1, 0x112, 3, 1, orientation, 0, 0)
+    Path("tagged.jpg").write_bytes(with_exif(Path(plain).read_bytes(), exif))
     assert key_text("tagged.jpg") == key_text(write_pnm("upright.pgm", ORIENTATIONS[orientation][0](luma)))
 
 
@@ -226,14 +238,12 @@ def test_any_name_is_a_file(name, photo):
 @pytest.mark.parametrize("codec", ["png", "ppm", "mjpeg"])
 def test_images_come_through_a_pipe(codec):
     stream = ffmpeg("-i", write_clip(frames=5), "-f", "image2pipe", "-c:v", codec, "images.bin")
-    with subprocess.Popen(["cat", stream], stdout=subprocess.PIPE) as feeder:
-        assert "5 frames" in run("track", "-", stdin=feeder.stdout).stderr
+    assert "5 frames" in run("track", "-", stdin=piped(stream)).stderr
 
 
 def test_a_piped_photograph_gives_the_same_features():
     photograph = write_pnm("large.pgm", texture(900, 600))
-    with subprocess.Popen(["cat", photograph], stdout=subprocess.PIPE) as feeder:
-        run("extract", "-", "-o", "piped.key", stdin=feeder.stdout)
+    run("extract", "-", "-o", "piped.key", stdin=piped(photograph))
     assert Path("piped.key").read_text() == key_text(photograph)
 
 
