@@ -37,6 +37,7 @@ subdir('core')
 
 if get_option('program')
   subdir('assets')
+  subdir('demo')
   subdir('video')
   subdir('render')
   subdir('app')
@@ -57,6 +58,7 @@ endif
 
 if get_option('tests')
   subdir('tests')
+  subdir('benchmarks')
 endif
 
 summary('CUDA back end', have_cuda ? 'yes' : 'no: without the CUDA Toolkit, siftcu runs on the CPU alone')

@@ -1,8 +1,8 @@
-#include "app/command_line.h"
-#include "app/interrupt.h"
+#include "app/cli/command_line.h"
+#include "app/cli/interrupt.h"
+#include "app/cli/report.h"
 #include "app/output/changes.h"
 #include "app/output/output.h"
-#include "app/report.h"
 
 #include <fcntl.h>
 #include <locale.h>

@@ -1,4 +1,4 @@
-uniform samplerBuffer shapes; // as in render/sketch.h
+uniform samplerBuffer shapes; // as in render/hud/sketch.h
 
 out vec2 offset; // from the centre
 flat out vec2 half_size;

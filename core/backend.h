@@ -6,9 +6,9 @@
 #define SIFTCU_CORE_BACKEND_H
 
 #include "core/arguments.h"
-#include "core/exposure.h"
 #include "core/heap.h"
-#include "core/plan.h"
+#include "core/sift/exposure.h"
+#include "core/sift/plan.h"
 #include "core/tracking/tracking.h"
 
 struct siftcu_context {

@@ -1,7 +1,7 @@
 #include "core/image.h"
 
 #include "core/arguments.h"
-#include "core/grey.h"
+#include "core/sift/grey.h"
 
 int siftcu_pixel_size(siftcu_format format)
 {

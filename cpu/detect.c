@@ -1,5 +1,5 @@
 /* Finding the extrema of the differences of Gaussians, which are never stored. */
-#include "core/ranking.h"
+#include "core/sift/ranking.h"
 #include "cpu/stages.h"
 
 #include <endian.h>

@@ -1,5 +1,5 @@
 /* From the caller's image to the grey plane that the first octave starts from. */
-#include "core/exposure.h"
+#include "core/sift/exposure.h"
 #include "cpu/pyramid.h"
 
 typedef struct grey_job {

@@ -1,5 +1,5 @@
 /* From candidates to keypoints, one for each dominant orientation. */
-#include "core/orientation.h"
+#include "core/sift/orientation.h"
 #include "cpu/sample.h"
 #include "cpu/stages.h"
 

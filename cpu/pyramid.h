@@ -2,8 +2,8 @@
 #ifndef SIFTCU_CPU_PYRAMID_H
 #define SIFTCU_CPU_PYRAMID_H
 
-#include "core/exposure.h"
-#include "core/plan.h"
+#include "core/sift/exposure.h"
+#include "core/sift/plan.h"
 #include "cpu/plane.h"
 
 typedef struct siftcu_pyramid {

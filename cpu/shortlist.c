@@ -1,6 +1,6 @@
 #include "cpu/shortlist.h"
 
-#include "core/ranking.h"
+#include "core/sift/ranking.h"
 #include "cpu/memory.h"
 
 #include <stdlib.h>

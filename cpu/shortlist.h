@@ -3,7 +3,7 @@
 #define SIFTCU_CPU_SHORTLIST_H
 
 #include "core/error.h"
-#include "core/localise.h"
+#include "core/sift/localise.h"
 
 #include <pthread.h>
 

@@ -2,7 +2,7 @@
 #ifndef SIFTCU_CPU_STAGES_H
 #define SIFTCU_CPU_STAGES_H
 
-#include "core/mask.h"
+#include "core/sift/mask.h"
 #include "cpu/pyramid.h"
 #include "cpu/shortlist.h"
 

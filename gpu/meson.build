@@ -21,11 +21,14 @@ if get_option('werror')
 endif
 
 # Meson's own CUDA support does not notice when a header changes.
-foreach name : ['describe', 'detect', 'grey', 'halve', 'match', 'orient', 'select', 'steps', 'tables']
-  gpu_kernels += custom_target(name + '.cu',
+foreach name : [
+  'match', 'sift/describe', 'sift/detect', 'sift/grey', 'sift/halve', 'sift/orient', 'sift/select', 'sift/tables',
+  'steps',
+]
+  gpu_kernels += custom_target(
     input: name + '.cu',
-    output: name + '.cu.o',
-    depfile: name + '.cu.d',
+    output: '@PLAINNAME@.o',
+    depfile: '@PLAINNAME@.d',
     command: [nvcc, nvcc_args, '-MD', '-MF', '@DEPFILE@', '-c', '@INPUT@', '-o', '@OUTPUT@'],
   )
 endforeach

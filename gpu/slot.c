@@ -2,7 +2,7 @@
  * launches the graph. */
 #include "gpu/slot.h"
 
-#include "core/grey.h"
+#include "core/sift/grey.h"
 #include "gpu/chain.h"
 #include "gpu/frame.h"
 #include "gpu/graph.h"

@@ -3,7 +3,7 @@
 #ifndef SIFTCU_GPU_STAGES_H
 #define SIFTCU_GPU_STAGES_H
 
-#include "core/localise.h"
+#include "core/sift/localise.h"
 #include "gpu/queue.h"
 
 enum {

@@ -1,6 +1,7 @@
 render_sources = files(
-  'error.c', 'events.c', 'font.c', 'frame_store.c', 'geometry.c', 'history.c', 'hud.c', 'layout.c', 'overlay.c',
-  'panes.c', 'picture.c', 'program.c', 'pyramid.c', 'readout.c', 'renderer.c', 'sketch.c', 'snapshot.c', 'window.c',
+  'error.c', 'frame_store.c', 'geometry.c', 'history.c', 'hud/font.c', 'hud/hud.c', 'hud/readout.c', 'hud/sketch.c',
+  'layout.c', 'overlay.c', 'panes.c', 'picture.c', 'program.c', 'pyramid.c', 'renderer.c', 'snapshot.c',
+  'window/events.c', 'window/window.c',
 )
 if have_cuda
   render_sources += files('interop.c')

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "render/hud.h"
+#include "render/hud/hud.h"
 
 #define HOVER_POINTS 12
 

@@ -2,9 +2,9 @@
 #ifndef RENDER_PANES_H
 #define RENDER_PANES_H
 
+#include "render/hud/sketch.h"
 #include "render/layout.h"
 #include "render/picture.h"
-#include "render/sketch.h"
 
 /* Leaves outlines in the sketch, for the caller to flush. */
 bool panes_draw(const arrangement *panes, picture *video, const overlay *marks, sketch *pad, siftcu_error *err);

@@ -2,8 +2,8 @@
 #ifndef RENDER_PYRAMID_H
 #define RENDER_PYRAMID_H
 
+#include "render/hud/sketch.h"
 #include "render/layout.h"
-#include "render/sketch.h"
 
 enum { PYRAMID_LEVELS_IN_ROW = 3, PYRAMID_ROWS = 5, PYRAMID_MAX_LEVELS = PYRAMID_ROWS * PYRAMID_LEVELS_IN_ROW + 1 };
 

@@ -5,7 +5,7 @@
 #define RENDER_RENDERER_H
 
 #include "render/frame.h"
-#include "render/hud.h"
+#include "render/hud/hud.h"
 #include "render/layout.h"
 
 typedef struct renderer renderer;

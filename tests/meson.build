@@ -8,4 +8,3 @@ if get_option('program')
   subdir('fuzz')
   subdir('window')
 endif
-subdir('benchmarks')

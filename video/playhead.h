@@ -3,7 +3,7 @@
 #ifndef VIDEO_PLAYHEAD_H
 #define VIDEO_PLAYHEAD_H
 
-#include "video/reader.h"
+#include "video/readers/reader.h"
 
 typedef struct video_playhead {
     const video_request *request;

@@ -2,7 +2,7 @@
 #ifndef VIDEO_QUEUE_H
 #define VIDEO_QUEUE_H
 
-#include "video/buffer.h"
+#include "video/pixels/buffer.h"
 #include "video/source.h"
 
 /* Deadlines are by clock_seconds(), and may be INFINITY. */

@@ -2,8 +2,8 @@
 
 #include "video/clock.h"
 #include "video/ffmpeg_log.h"
-#include "video/levels.h"
-#include "video/packer.h"
+#include "video/pixels/levels.h"
+#include "video/pixels/packer.h"
 #include "video/playhead.h"
 #include "video/queue.h"
 #include "video/range.h"

@@ -2,8 +2,8 @@
 #ifndef VIDEO_SOURCE_H
 #define VIDEO_SOURCE_H
 
-#include "video/camera_mode.h"
 #include "video/frame.h"
+#include "video/readers/camera_mode.h"
 
 #define VIDEO_DEFAULT_TIMEOUT 10
 #define VIDEO_DEFAULT_FOLDER_FPS 30

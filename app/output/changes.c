@@ -1,8 +1,8 @@
 #include "app/output/changes.h"
 
-#include "app/interrupt.h"
+#include "app/cli/interrupt.h"
+#include "app/cli/report.h"
 #include "app/output/staging.h"
-#include "app/report.h"
 
 #include <errno.h>
 #include <fcntl.h>

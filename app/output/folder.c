@@ -1,8 +1,8 @@
 #include "app/output/folder.h"
 
+#include "app/cli/report.h"
 #include "app/output/changes.h"
 #include "app/output/staging.h"
-#include "app/report.h"
 
 #include <dirent.h>
 #include <errno.h>

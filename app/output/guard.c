@@ -1,7 +1,7 @@
 #include "app/output/guard.h"
 
+#include "app/cli/report.h"
 #include "app/output/paths.h"
-#include "app/report.h"
 #include "video/error.h"
 
 #include <unistd.h>

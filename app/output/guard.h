@@ -2,8 +2,8 @@
 #ifndef APP_OUTPUT_GUARD_H
 #define APP_OUTPUT_GUARD_H
 
-#include "app/options.h"
-#include "video/folder.h"
+#include "app/cli/options.h"
+#include "video/readers/folder.h"
 
 #include <sys/stat.h>
 

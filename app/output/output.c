@@ -1,10 +1,10 @@
 #include "app/output/output.h"
 
+#include "app/cli/report.h"
 #include "app/output/changes.h"
 #include "app/output/guard.h"
+#include "app/output/pipe_writing.h"
 #include "app/output/staging.h"
-#include "app/pipe_writing.h"
-#include "app/report.h"
 
 #include <errno.h>
 #include <signal.h>

@@ -2,7 +2,7 @@
 #ifndef APP_OUTPUT_OUTPUT_H
 #define APP_OUTPUT_OUTPUT_H
 
-#include "app/options.h"
+#include "app/cli/options.h"
 #include "app/output/paths.h"
 
 #include <stdio.h>

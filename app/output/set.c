@@ -1,7 +1,7 @@
 #include "app/output/set.h"
 
-#include "app/option_values.h"
-#include "app/report.h"
+#include "app/cli/option_values.h"
+#include "app/cli/report.h"
 
 #include <string.h>
 

@@ -9,7 +9,7 @@
 
 #include "core/geometry/algebra.h"
 #include "core/parallel.h"
-#include "core/scale_space.h"
+#include "core/sift/scale_space.h"
 #include "core/tracking/tracking.h"
 
 enum { SIFTCU_ALIGNMENT_ROUNDS = 6, SIFTCU_OWN_SPOTS = SIFTCU_SPOTS / SIFTCU_TEAM, SIFTCU_ANCHOR_ONE = 32000 };

@@ -3,8 +3,8 @@
 #ifndef SIFTCU_CORE_TRACKING_LOOKALIKES_H
 #define SIFTCU_CORE_TRACKING_LOOKALIKES_H
 
-#include "core/descriptor.h"
 #include "core/geometry/ransac.h"
+#include "core/sift/descriptor.h"
 #include "core/tracking/tracking.h"
 
 enum { SIFTCU_LOOKALIKE_CHOICES = 8192 }; /* of the frame's features */

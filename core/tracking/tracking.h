@@ -6,7 +6,7 @@
 
 #include "core/delivery.h"
 #include "core/geometry/fitting.h"
-#include "core/mask.h"
+#include "core/sift/mask.h"
 
 enum {
     SIFTCU_SEATS_PER_POINT = 3,

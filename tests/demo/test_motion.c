@@ -1,6 +1,6 @@
 /* The camera motion that a tracker with default settings measures on the demo, against the demo's true motion. */
+#include "demo/texture.h"
 #include "tests/library/harness.h"
-#include "video/demo/texture.h"
 
 #include <math.h>
 

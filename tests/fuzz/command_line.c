@@ -1,8 +1,8 @@
 /* Arguments, one to a line. They give either one printable message, or options that are all in range. */
-#include "app/command_line.h"
-#include "app/commands.h"
-#include "app/printable.h"
-#include "app/report.h"
+#include "app/cli/command_line.h"
+#include "app/cli/printable.h"
+#include "app/cli/report.h"
+#include "app/commands/commands.h"
 #include "tests/fuzz/target.h"
 
 #include <getopt.h>

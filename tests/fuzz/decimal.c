@@ -1,5 +1,5 @@
 /* The program's own writer of numbers, against printf. */
-#include "app/decimal.h"
+#include "app/output/decimal.h"
 #include "tests/fuzz/target.h"
 
 #include <inttypes.h>

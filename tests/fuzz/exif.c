@@ -1,5 +1,5 @@
 /* A JPEG file's tags. Whatever they say, the camera must be one that can go into a database. */
-#include "app/colmap/exif.h"
+#include "app/commands/colmap/exif.h"
 #include "tests/fuzz/target.h"
 
 #include <math.h>

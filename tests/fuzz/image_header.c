@@ -1,5 +1,5 @@
 /* The headers of TIFF, JPEG, PNG, WebP, HEIC and AVIF. */
-#include "video/image_header.h"
+#include "video/readers/image_header.h"
 #include "tests/fuzz/target.h"
 
 #define EXIF "MM\0*\0\0\0\x08\0\1\1\x12\0\3\0\0\0\1\0\6\0\0\0\0\0\0"

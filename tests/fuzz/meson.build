@@ -1,15 +1,15 @@
 # Each target, NAME.c, with the sources that it tests.
 fuzz_targets = {
   'command_line': files(
-    '../../app/command_line.c', '../../app/option_table.c', '../../app/option_values.c', '../../app/printable.c',
-    '../../app/spelling.c',
+    '../../app/cli/command_line.c', '../../app/cli/option_table.c', '../../app/cli/option_values.c', '../../app/cli/printable.c',
+    '../../app/cli/spelling.c',
   ),
   'decimal': [],
-  'exif': files('../../app/colmap/exif.c'),
-  'image_header': files('../../video/image_header.c', '../../video/tiff.c'),
-  'nal': files('../../video/nal.c'),
-  'timeline': files('../../video/timeline.c'),
-  'truncation': files('../../video/truncation.c'),
+  'exif': files('../../app/commands/colmap/exif.c'),
+  'image_header': files('../../video/readers/image_header.c', '../../video/readers/tiff.c'),
+  'nal': files('../../video/demux/nal.c'),
+  'timeline': files('../../video/demux/timeline.c'),
+  'truncation': files('../../video/demux/truncation.c'),
 }
 
 libfuzzer_args = ['-g', '-fsanitize=fuzzer,address,undefined', '-fno-sanitize-recover=all']

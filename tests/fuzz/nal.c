@@ -1,5 +1,5 @@
 /* A packet of H.264 or HEVC. The first byte chooses the codec, and how units are parted. */
-#include "video/nal.h"
+#include "video/demux/nal.h"
 #include "tests/fuzz/target.h"
 
 const fuzz_seed fuzz_seeds[] = {

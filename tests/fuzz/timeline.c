@@ -1,5 +1,5 @@
 /* A transport stream's timestamps: for each packet, a byte of flags and two times. */
-#include "video/timeline.h"
+#include "video/demux/timeline.h"
 #include "tests/fuzz/target.h"
 
 #include <libavutil/intreadwrite.h>

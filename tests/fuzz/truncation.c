@@ -1,5 +1,5 @@
 /* The end of a file, judged as each format's. */
-#include "video/truncation.h"
+#include "video/demux/truncation.h"
 #include "tests/fuzz/target.h"
 
 const fuzz_seed fuzz_seeds[] = {

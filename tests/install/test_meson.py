@@ -95,7 +95,7 @@ def test_the_device_memory_example(user, tmp_path):
 
 def test_the_manual_page_has_every_option(user):
     page = user("cat $PREFIX/share/man/man1/siftcu.1").replace("\\-", "-")
-    options = re.findall(r'\{"([a-z-]+)", .*OPTION_', (ROOT / "app/option_table.c").read_text())
+    options = re.findall(r'\{"([a-z-]+)", .*OPTION_', (ROOT / "app/cli/option_table.c").read_text())
     assert len(options) > 30 and [name for name in options if f"--{name}" not in page] == []
     assert ".SH OPTIONS" in page and ".SH EXAMPLES" in page
 

@@ -6,7 +6,7 @@ library_tests = executable('library-tests',
   'test_arguments.c', 'test_backends.c', 'test_budget.c', 'test_extractor.c', 'test_features.c', 'test_fitting.c',
   'test_geometry.c', 'test_images.c', 'test_keeping.c', 'test_levels.c', 'test_limits.c', 'test_masks.c', 'test_matcher.c', 'test_maths.c',
   'test_properties.c', 'test_scenes.c', 'test_targets.c', 'test_tracker.c', 'test_tracks.c', 'test_vlfeat.c',
-  '../../core/descriptor.c', '../../core/plan.c',
+  '../../core/sift/descriptor.c', '../../core/sift/plan.c',
   dependencies: [support_dep, cuda_dep, threads_dep, check_dep],
   link_with: harness,
   build_rpath: '$ORIGIN', # a copy finds the library beside it

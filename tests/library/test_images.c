@@ -1,5 +1,5 @@
 /* Every format, range, layout and size of image. */
-#include "core/grey.h"
+#include "core/sift/grey.h"
 #include "tests/library/calls.h"
 #include "tests/library/suites.h"
 #include "tests/support/retouch.h"

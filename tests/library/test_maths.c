@@ -1,9 +1,9 @@
 /* Known answers for the maths that both back ends share, since their agreement cannot show a mistake in it. */
-#include "core/grey.h"
 #include "core/matching.h"
-#include "core/orientation.h"
-#include "core/plan.h"
-#include "core/ranking.h"
+#include "core/sift/grey.h"
+#include "core/sift/orientation.h"
+#include "core/sift/plan.h"
+#include "core/sift/ranking.h"
 #include "tests/library/calls.h"
 #include "tests/library/suites.h"
 

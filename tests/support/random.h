@@ -2,7 +2,7 @@
 #ifndef SIFTCU_TESTS_RANDOM_H
 #define SIFTCU_TESTS_RANDOM_H
 
-#include "core/ranking.h"
+#include "core/sift/ranking.h"
 
 static inline uint32_t random_bits(uint32_t *state)
 {

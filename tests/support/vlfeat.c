@@ -1,6 +1,6 @@
 #include "tests/support/vlfeat.h"
 
-#include "core/descriptor.h"
+#include "core/sift/descriptor.h"
 #include "tests/support/scratch.h"
 
 #include <vl/sift.h>

@@ -1,5 +1,5 @@
 playback_tests = executable('playback-tests',
-  'main.c', 'test_demo.c', 'test_pacer.c', '../../app/play/pacer.c',
+  'main.c', 'test_demo.c', 'test_pacer.c', '../../app/commands/play/pacer.c',
   include_directories: root_include,
   dependencies: [demo_dep, check_dep],
 )

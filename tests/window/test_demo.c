@@ -2,8 +2,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "demo/texture.h"
 #include "tests/window/suites.h"
-#include "video/demo/texture.h"
 
 enum { PIXELS = DEMO_WIDTH * DEMO_HEIGHT, RADIUS = 12, MARGIN = 24, SPACING = 24, PAIRS = 12 };
 

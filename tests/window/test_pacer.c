@@ -1,7 +1,7 @@
 /* Pacing, on a simulated clock. */
 #include <math.h>
 
-#include "app/play/pacer.h"
+#include "app/commands/play/pacer.h"
 #include "tests/window/suites.h"
 
 enum { FRAMES = 250 };

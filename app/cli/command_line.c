@@ -1,0 +1,160 @@
+#include "app/cli/command_line.h"
+
+#include "app/cli/option_table.h"
+#include "app/cli/option_values.h"
+#include "app/cli/report.h"
+#include "app/cli/spelling.h"
+#include "app/commands/commands.h"
+#include "video/readers/camera_device.h"
+
+#include <getopt.h>
+#include <limits.h>
+#include <string.h>
+
+#define SEE_HELP "; see siftcu --help"
+#define FIRST_LONG_OPTION 256 /* getopt_long() gives this plus the row in the table, and less for a letter */
+
+/* Text under such a name is a slip, such as an input that a wildcard put in the output's place. */
+#define NOT_TEXT ".png|.jpg|.jpeg|.tif|.tiff|.bmp|.webp|.heic|.mp4|.m4v|.mov|.mkv|.webm|.avi|.mts|.mxf"
+
+typedef struct command {
+    const char *name, *arguments;
+    command_function run;
+    int least_inputs, most_inputs;
+    int takes; /* the options that have this bit */
+} command;
+
+/* The first is the default. */
+static const command commands[] = {
+    {"play", " [INPUT]", command_play, 0, 1, FOR_PLAY},
+    {"camera", " [DEVICE] [--list]", command_camera, 0, 1, FOR_CAMERA},
+    {"track", " INPUT [--tracks F.csv]", command_track, 1, 1, FOR_TRACK},
+    {"bench", " [INPUT] [--json]", command_bench, 0, 1, FOR_BENCH},
+    {"extract", " IMAGE -o F.key", command_extract, 1, 1, FOR_EXTRACT},
+    {"match", " A B [-o F.csv]", command_match, 2, 2, FOR_MATCH},
+    {"colmap", " INPUT -o DIR", command_colmap, 1, 1, FOR_COLMAP},
+    {"devices", "", command_devices, 0, 0, FOR_OTHERS},
+    {"help", " [COMMAND]", command_help, 0, 1, FOR_OTHERS},
+};
+
+static int row_of(const char *option)
+{
+    int row = 0;
+    while (strcmp(option_table[row].name, option) != 0)
+        row++;
+    return row;
+}
+
+static bool report_bad_option(int result, const char *argument)
+{
+    if (result == ':')
+        return report_error("%s needs a value" SEE_HELP, argument);
+    if (optopt >= FIRST_LONG_OPTION)
+        return report_error("--%s takes no value" SEE_HELP, option_table[optopt - FIRST_LONG_OPTION].name);
+    if (optopt)
+        return report_error("unknown option '-%c'" SEE_HELP, optopt);
+    spelling guess = {.typed = argument + strlen("--")};
+    for (int row = 0; row < OPTION_COUNT; row++)
+        spelling_consider(&guess, option_table[row].name);
+    if (guess.nearest)
+        return report_error("unknown option '%s'; did you mean --%s?", argument, guess.nearest);
+    return report_error("unknown option '%s'" SEE_HELP, argument);
+}
+
+static bool read_options(int argc, char **argv, options *opts, bool given[OPTION_COUNT])
+{
+    struct option known[OPTION_COUNT + 1] = {0};
+    for (int row = 0; row < OPTION_COUNT; row++) {
+        const int argument = option_table[row].kind == OPTION_FLAG ? no_argument : required_argument;
+        known[row] = (struct option){option_table[row].name, argument, NULL, FIRST_LONG_OPTION + row};
+    }
+    for (int result; (result = getopt_long(argc, argv, ":o:h", known, NULL)) != -1;) {
+        if (result == '?' || result == ':')
+            return report_bad_option(result, argv[optind - 1]);
+        if (optarg == argv[optind - 1] && strncmp(optarg, "--", 2) == 0) /* the next option, not a file's name */
+            return report_bad_option(':', argv[optind - 2]);
+        const int row = result == 'o' ? row_of("output") : result == 'h' ? row_of("help") : result - FIRST_LONG_OPTION;
+        if (!option_apply(&option_table[row], optarg, opts))
+            return false;
+        given[row] = true;
+    }
+    opts->max_features_given = given[row_of("max-features")];
+    return true;
+}
+
+static const command *find_command(const char *name)
+{
+    spelling guess = {.typed = name};
+    for (size_t i = 0; i < sizeof commands / sizeof *commands; i++) {
+        if (strcmp(commands[i].name, name) == 0)
+            return &commands[i];
+        spelling_consider(&guess, commands[i].name);
+    }
+    if (guess.nearest)
+        report_error("unknown command '%s'; did you mean %s?", name, guess.nearest);
+    else
+        report_error("unknown command '%s'; to play a file, use: siftcu play FILE" SEE_HELP, name);
+    return NULL;
+}
+
+static bool check_name(const char *option, const char *name, const char *misleading)
+{
+    return !option_has_extension(name, misleading) ||
+           report_error("--%s writes no %s file, so '%s' would be misnamed", option, strrchr(name, '.'), name);
+}
+
+static bool check_text_names(const options *opts, const command *chosen)
+{
+    return check_name("tracks", opts->tracks, NOT_TEXT) && check_name("motion", opts->motion, NOT_TEXT "|.npy") &&
+           check_name("corners", opts->corners, NOT_TEXT "|.npy") &&
+           (chosen->takes == FOR_COLMAP || check_name("output", opts->output, NOT_TEXT "|.npy"));
+}
+
+static bool check_usage(const options *opts, const command *chosen, int inputs, const bool given[OPTION_COUNT])
+{
+    for (int row = 0; row < OPTION_COUNT; row++)
+        if (given[row] && !(option_table[row].commands & chosen->takes))
+            return report_error("%s does not take --%s" SEE_HELP, chosen->name, option_table[row].name);
+    const bool lacks_output = chosen->takes & (FOR_EXTRACT | FOR_COLMAP) && !opts->output;
+    if (inputs < chosen->least_inputs || inputs > chosen->most_inputs || lacks_output)
+        return report_error("usage: siftcu %s%s" SEE_HELP, chosen->name, chosen->arguments);
+    if (opts->corners && !opts->target)
+        return report_error("--corners needs --target" SEE_HELP);
+    if (chosen->takes == FOR_TRACK && given[row_of("view")] && !opts->recording)
+        return report_error("--view needs --video" SEE_HELP);
+    return true;
+}
+
+static bool check_lengths(int argc, char **argv)
+{
+    for (int i = 1; i < argc; i++)
+        if (strlen(argv[i]) >= PATH_MAX)
+            return report_error("the argument after '%s' is longer than %d bytes", argv[i - 1], PATH_MAX - 1);
+    return true;
+}
+
+command_function command_line_parse(int argc, char **argv, options *opts)
+{
+    const siftcu_tracker_params tracking = SIFTCU_TRACKER_DEFAULTS;
+    *opts = (options){
+        .inputs = {"demo"},
+        .context = SIFTCU_CONTEXT_DEFAULTS,
+        .extraction = SIFTCU_EXTRACTOR_DEFAULTS,
+        .ratio = tracking.ratio,
+    };
+    bool given[OPTION_COUNT] = {0};
+    if (!check_lengths(argc, argv) || !read_options(argc, argv, opts, given))
+        return NULL;
+    if (opts->help || opts->version)
+        return opts->help ? command_help : command_version;
+
+    opts->no_command = optind == argc;
+    const command *chosen = optind < argc ? find_command(argv[optind++]) : &commands[0];
+    if (!chosen || !check_text_names(opts, chosen) || !check_usage(opts, chosen, argc - optind, given))
+        return NULL;
+    if (chosen->run == command_camera)
+        opts->inputs[0] = VIDEO_FIRST_CAMERA;
+    for (int i = optind; i < argc; i++)
+        opts->inputs[i - optind] = argv[i];
+    return chosen->run;
+}

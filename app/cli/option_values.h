@@ -1,0 +1,29 @@
+/* Strict readers of an option's value. Each reports a bad one, by the option's long name, and gives false. */
+#ifndef APP_CLI_OPTION_VALUES_H
+#define APP_CLI_OPTION_VALUES_H
+
+#include "video/readers/camera_mode.h"
+
+#include <stdbool.h>
+
+bool option_read_whole(const char *name, const char *text, int least, int most, int *value);
+
+/* `least` itself is allowed only if `closed`. */
+bool option_read_real(const char *name, const char *text, float least, bool closed, float most, float *value);
+
+/* Seconds, or [hh:]mm:ss, with any fraction. */
+bool option_read_time(const char *name, const char *text, bool allows_zero, double *seconds);
+
+/* Such as 30, 29.97 or 30000/1001. */
+bool option_read_rate(const char *name, const char *text, double *rate);
+
+/* WIDTHxHEIGHT. */
+bool option_read_size(const char *name, const char *text, video_camera_mode *mode);
+
+/* `choices` reads "one|two|three". Gives the position of `text` among them. */
+bool option_read_choice(const char *name, const char *text, const char *choices, int *position);
+
+/* `extensions` reads ".one|.two", and letter case is ignored. The name may be NULL. */
+bool option_has_extension(const char *name, const char *extensions);
+
+#endif

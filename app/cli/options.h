@@ -1,0 +1,30 @@
+/* The command line, checked and converted. */
+#ifndef APP_CLI_OPTIONS_H
+#define APP_CLI_OPTIONS_H
+
+#include "render/view.h"
+#include "video/source.h"
+
+#define OPTIONS_MAX_INPUTS 2
+#define OPTIONS_COLMAP_FEATURES 8192
+
+typedef struct options {
+    const char *inputs[OPTIONS_MAX_INPUTS];         /* inputs[0] is "demo" where a command's INPUT was left out */
+    const char *output, *tracks, *motion, *corners; /* "-" is standard output */
+    const char *features, *screenshot, *picture, *recording; /* the last is --video */
+    const char *mask, *target;
+    siftcu_model model;
+    render_view view;
+    siftcu_context_params context;
+    siftcu_extractor_params extraction;
+    video_options video;
+    float ratio;
+    float focal;     /* in pixels; 0 if not given */
+    int max_views;   /* --max-frames; 0 for no limit */
+    int frames;      /* 0 for no limit */
+    bool no_command; /* plain `siftcu` */
+    bool max_features_given;
+    bool loop, list, json, overwrite, quiet, help, version;
+} options;
+
+#endif

@@ -1,0 +1,84 @@
+/* siftcu colmap: a video or photographs, as a database that COLMAP's mapper reconstructs. */
+#include "app/cli/interrupt.h"
+#include "app/cli/report.h"
+#include "app/commands/colmap/baseline.h"
+#include "app/commands/colmap/cameras.h"
+#include "app/commands/colmap/pairs.h"
+#include "app/commands/colmap/sources.h"
+#include "app/commands/colmap/workspace.h"
+#include "app/commands/commands.h"
+#include "video/clock.h"
+
+#include <string.h>
+#include <sys/stat.h>
+
+static bool write_database(const workspace *space, siftcu_context *context, view_list *list, bool from_video)
+{
+    const char *input = list->opts->inputs[0], *kind = from_video ? "keyframes" : "images";
+    if (list->count < 2)
+        return !interrupt_signal() && report_error("%s: a reconstruction needs at least two %s", input,
+                                                   from_video ? "views, from a camera that moves" : kind);
+    const double start = clock_seconds();
+    database *db = NULL;
+    pair_counts pairs = {0};
+    cameras_group(list);
+    const bool filled = database_create(&db, space->database.text) &&
+                        pairs_match(db, context, list, from_video, &pairs) && cameras_settle(list, from_video) &&
+                        database_add_views(db, list);
+    if (!database_close(db, filled))
+        return false;
+    if (pairs.verified == 0)
+        return report_error("%s: no two of the %d %s show the same scene", input, list->count, kind);
+    report_note("%d %s; %d of %d pairs verified in %.1f s", list->count, kind, pairs.verified, pairs.tried,
+                clock_seconds() - start);
+    if (pairs.largest_group < list->count)
+        report_note("only %d of the %s are joined by matches, so no one model will hold them all", pairs.largest_group,
+                    kind);
+    return true;
+}
+
+static int export_photographs(const workspace *space, view_list *list)
+{
+    const options *opts = space->opts;
+    job work;
+    const bool sound = job_open(&work, opts, (video_source_params){.frames_held = 1, .max_frames = opts->frames}) &&
+                       views_from_photographs(list, &work) && write_database(space, work.context, list, false) &&
+                       workspace_copy_photographs(space, list);
+    const int status = job_close(&work);
+    return sound ? status : STATUS_FAILED;
+}
+
+static int export_video(const workspace *space, view_list *list)
+{
+    /* These tracks only choose the keyframes, whose features are extracted afresh. */
+    options tracking = *space->opts;
+    tracking.extraction.max_features = BASELINE_TRACKS;
+    tracking.extraction.upscale = SIFTCU_UPSCALE_AUTO;
+    pipeline *pipe = pipeline_open(&tracking, &(pipeline_params){.display = true, .results = SIFTCU_MEMORY_HOST});
+    const bool sound = pipe && views_from_video(list, pipe, space->staged.text) &&
+                       write_database(space, pipeline_context(pipe), list, true);
+    const int status = pipeline_close(pipe);
+    return sound ? status : STATUS_FAILED;
+}
+
+int command_colmap(const options *opts)
+{
+    if (strcmp(opts->output, "-") == 0) {
+        report_error("colmap writes a folder, which cannot go to standard output");
+        return STATUS_USAGE;
+    }
+    workspace space;
+    if (!workspace_open(&space, opts))
+        return STATUS_FAILED;
+    struct stat input;
+    view_list list = {.opts = opts};
+    int status = STATUS_FAILED;
+    if (shelf_open(&list.store, space.shelf.text))
+        status = stat(opts->inputs[0], &input) == 0 && S_ISDIR(input.st_mode) ? export_photographs(&space, &list)
+                                                                              : export_video(&space, &list);
+    if (status != STATUS_FAILED && interrupt_signal())
+        status = STATUS_SIGNAL + interrupt_signal();
+    status = workspace_close(&space, &list, status);
+    view_list_free(&list);
+    return status;
+}

@@ -1,0 +1,132 @@
+#include "app/commands/colmap/database.h"
+
+#include "app/cli/report.h"
+
+#include <sqlite3.h>
+
+#define PAIR_ID_BASE INT64_C(2147483647)
+#define GUESSED_FOCAL 1.2 /* times the longer side */
+#define COUNT(array) ((int)(sizeof(array) / sizeof *(array)))
+#define MATRIX_COLUMNS "rows INTEGER NOT NULL, cols INTEGER NOT NULL, data BLOB"
+#define OF_AN_IMAGE "(image_id INTEGER PRIMARY KEY NOT NULL REFERENCES images(image_id) ON DELETE CASCADE, "
+
+enum { MODEL_SIMPLE_RADIAL = 2, MODEL_RADIAL = 3, MODEL_OPENCV = 4 };
+enum { GEOMETRY_UNDEFINED = 0, GEOMETRY_UNCALIBRATED = 3, GEOMETRY_PLANAR_OR_PANORAMIC = 6 };
+
+/* COLMAP reads columns by position. The file needs no journal, since a failed one is thrown away. */
+static const char schema[] =
+    "PRAGMA journal_mode = OFF; PRAGMA user_version = 3800; BEGIN;"
+    "CREATE TABLE cameras (camera_id INTEGER PRIMARY KEY AUTOINCREMENT NOT NULL, model INTEGER NOT NULL,"
+    " width INTEGER NOT NULL, height INTEGER NOT NULL, params BLOB, prior_focal_length INTEGER NOT NULL);"
+    "CREATE TABLE images (image_id INTEGER PRIMARY KEY AUTOINCREMENT NOT NULL, name TEXT NOT NULL UNIQUE,"
+    " camera_id INTEGER NOT NULL REFERENCES cameras(camera_id), prior_qw REAL, prior_qx REAL, prior_qy REAL,"
+    " prior_qz REAL, prior_tx REAL, prior_ty REAL, prior_tz REAL);"
+    "CREATE TABLE keypoints " OF_AN_IMAGE MATRIX_COLUMNS ");"
+    "CREATE TABLE descriptors " OF_AN_IMAGE MATRIX_COLUMNS ");"
+    "CREATE TABLE matches (pair_id INTEGER PRIMARY KEY NOT NULL, " MATRIX_COLUMNS ");"
+    "CREATE TABLE two_view_geometries (pair_id INTEGER PRIMARY KEY NOT NULL, " MATRIX_COLUMNS ","
+    " config INTEGER NOT NULL, F BLOB, E BLOB, H BLOB, qvec BLOB, tvec BLOB);";
+
+/* Text, or else a blob, or else a number. */
+typedef struct value {
+    int64_t number;
+    const char *text;
+    const void *blob;
+    size_t bytes;
+} value;
+
+static bool check(database *db, bool succeeded)
+{
+    return succeeded || report_error("cannot write the database: %s", sqlite3_errmsg(db));
+}
+
+static int bind(sqlite3_stmt *statement, int position, value given)
+{
+    if (given.text)
+        return sqlite3_bind_text(statement, position, given.text, -1, SQLITE_STATIC);
+    return given.blob ? sqlite3_bind_blob64(statement, position, given.blob, given.bytes, SQLITE_STATIC)
+                      : sqlite3_bind_int64(statement, position, given.number);
+}
+
+static bool insert(database *db, const char *sql, const value *values, int count)
+{
+    sqlite3_stmt *statement = NULL;
+    int result = sqlite3_prepare_v2(db, sql, -1, &statement, NULL);
+    for (int i = 0; i < count && result == SQLITE_OK; i++)
+        result = bind(statement, i + 1, values[i]);
+    const bool inserted = check(db, result == SQLITE_OK && sqlite3_step(statement) == SQLITE_DONE);
+    sqlite3_finalize(statement);
+    return inserted;
+}
+
+#define INSERT(db, sql, ...) insert(db, sql, (value[]){__VA_ARGS__}, COUNT(((value[]){__VA_ARGS__})))
+#define NUMBER(n) ((value){.number = (n)})
+#define BLOB(data, size) ((value){.blob = (data), .bytes = (size)})
+#define MATRIX(data, rows, columns, type) NUMBER(rows), NUMBER(columns), BLOB(data, sizeof(type) * (rows) * (columns))
+
+bool database_create(database **out, const char *path)
+{
+    const bool created =
+        sqlite3_open(path, out) == SQLITE_OK && sqlite3_exec(*out, schema, NULL, NULL, NULL) == SQLITE_OK;
+    return check(*out, created);
+}
+
+/* Only a model with two focal lengths can describe pixels that are not square. */
+static bool add_camera(database *db, int id, const view_camera *camera)
+{
+    const double guess = camera->fitted_focal > 0 ? camera->fitted_focal : GUESSED_FOCAL * view_longer_side(camera);
+    const double focal = camera->focal > 0 ? camera->focal : guess;
+    const double x = camera->width / 2.0 + camera->shift_x, y = camera->height / 2.0 + camera->shift_y;
+    const double radial[5] = {focal, x, y}, opencv[8] = {focal / camera->pixel_aspect, focal, x, y};
+    const int model = camera->pixel_aspect != 1 ? MODEL_OPENCV : camera->needs_k2 ? MODEL_RADIAL : MODEL_SIMPLE_RADIAL;
+    const value parameters[] = {
+        [MODEL_SIMPLE_RADIAL] = BLOB(radial, 4 * sizeof *radial),
+        [MODEL_RADIAL] = BLOB(radial, sizeof radial),
+        [MODEL_OPENCV] = BLOB(opencv, sizeof opencv),
+    };
+    return INSERT(db, "INSERT INTO cameras VALUES (?, ?, ?, ?, ?, ?)", NUMBER(id), NUMBER(model), NUMBER(camera->width),
+                  NUMBER(camera->height), parameters[model], NUMBER(camera->focal > 0));
+}
+
+bool database_add_features(database *db, int number, const view_features *features)
+{
+    return INSERT(db, "INSERT INTO keypoints VALUES (?, ?, ?, ?)", NUMBER(number + 1),
+                  MATRIX(features->points, features->count, 4, float)) &&
+           INSERT(db, "INSERT INTO descriptors VALUES (?, ?, ?, ?)", NUMBER(number + 1),
+                  MATRIX(features->descriptors, features->count, SIFTCU_DESCRIPTOR_BYTES, uint8_t));
+}
+
+/* A camera has the id of the first image that it took. */
+bool database_add_views(database *db, const view_list *list)
+{
+    for (int i = 0; i < list->count; i++) {
+        const view *shot = &list->views[i];
+        if ((shot->owner == i && !add_camera(db, i + 1, &shot->camera)) ||
+            !INSERT(db, "INSERT INTO images (image_id, name, camera_id) VALUES (?, ?, ?)", NUMBER(i + 1),
+                    {.text = shot->name}, NUMBER(shot->owner + 1)))
+            return false;
+    }
+    return true;
+}
+
+bool database_add_pair(database *db, const view_pair *pair)
+{
+    const value id = NUMBER((pair->first + 1) * PAIR_ID_BASE + pair->second + 1);
+    const bool flat = pair->model == SIFTCU_MODEL_HOMOGRAPHY;
+    const int geometry = flat ? GEOMETRY_PLANAR_OR_PANORAMIC : GEOMETRY_UNCALIBRATED;
+    return INSERT(db, "INSERT INTO matches VALUES (?, ?, ?, ?)", id,
+                  MATRIX(pair->matches.points, pair->matches.count, 2, uint32_t)) &&
+           INSERT(
+               db,
+               "INSERT INTO two_view_geometries (pair_id, rows, cols, data, config, F, H) VALUES (?, ?, ?, ?, ?, ?, ?)",
+               id, MATRIX(pair->inliers.points, pair->inliers.count, 2, uint32_t),
+               NUMBER(pair->inliers.count ? geometry : GEOMETRY_UNDEFINED),
+               BLOB(pair->matrix, flat ? 0 : sizeof pair->matrix), BLOB(pair->matrix, flat ? sizeof pair->matrix : 0));
+}
+
+bool database_close(database *db, bool keep)
+{
+    const bool complete = keep && check(db, sqlite3_exec(db, "COMMIT", NULL, NULL, NULL) == SQLITE_OK);
+    sqlite3_close(db);
+    return complete;
+}

@@ -1,0 +1,35 @@
+/* A new database in the schema of COLMAP 3.8, which later versions upgrade. Failures are reported. */
+#ifndef APP_COMMANDS_COLMAP_DATABASE_H
+#define APP_COMMANDS_COLMAP_DATABASE_H
+
+#include "app/commands/colmap/view_features.h"
+
+typedef struct sqlite3 database;
+
+typedef struct match_list {
+    int count;
+    uint32_t (*points)[2]; /* their numbers in the first view and in the second */
+} match_list;
+
+typedef struct view_pair {
+    int first, second; /* first < second */
+    match_list matches, inliers;
+    siftcu_model model; /* a homography if there is no parallax */
+    double matrix[9];
+} view_pair;
+
+/* Close the database whether or not this succeeds. */
+bool database_create(database **out, const char *path);
+
+bool database_add_features(database *db, int number, const view_features *features);
+
+/* Their names and cameras. */
+bool database_add_views(database *db, const view_list *list);
+
+/* A pair without inliers is recorded as tried, so that COLMAP's own matchers pass over it. */
+bool database_add_pair(database *db, const view_pair *pair);
+
+/* Gives whether the file is complete, which it can be only if `keep` is set. */
+bool database_close(database *db, bool keep);
+
+#endif

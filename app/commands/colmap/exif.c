@@ -1,0 +1,61 @@
+#include "app/commands/colmap/exif.h"
+
+#include <libexif/exif-data.h>
+#include <math.h>
+#include <stdio.h>
+
+#define FULL_FRAME_DIAGONAL_MM 43.267
+
+/* 0 if the tag is missing, or holds no number. */
+static double read_number(ExifData *tags, ExifIfd directory, ExifTag tag)
+{
+    const ExifEntry *entry = exif_content_get_entry(tags->ifd[directory], tag);
+    if (!entry || !entry->data || entry->size < exif_format_get_size(entry->format))
+        return 0;
+    const ExifByteOrder order = exif_data_get_byte_order(tags);
+    if (entry->format == EXIF_FORMAT_RATIONAL) {
+        const ExifRational value = exif_get_rational(entry->data, order);
+        return value.denominator ? (double)value.numerator / value.denominator : 0;
+    }
+    if (entry->format == EXIF_FORMAT_LONG)
+        return exif_get_long(entry->data, order);
+    return entry->format == EXIF_FORMAT_SHORT ? exif_get_short(entry->data, order) : 0;
+}
+
+static double read_focal(ExifData *tags, const view_camera *camera)
+{
+    const double equivalent = read_number(tags, EXIF_IFD_EXIF, EXIF_TAG_FOCAL_LENGTH_IN_35MM_FILM);
+    if (equivalent > 0)
+        return equivalent / FULL_FRAME_DIAGONAL_MM * hypot(camera->width, camera->height);
+
+    const double unit = read_number(tags, EXIF_IFD_EXIF, EXIF_TAG_FOCAL_PLANE_RESOLUTION_UNIT);
+    const double unit_mm = unit == 3 ? 10 : unit == 4 ? 1 : unit == 5 ? 0.001 : 25.4;
+    const double focal = read_number(tags, EXIF_IFD_EXIF, EXIF_TAG_FOCAL_LENGTH) / unit_mm *
+                         read_number(tags, EXIF_IFD_EXIF, EXIF_TAG_FOCAL_PLANE_X_RESOLUTION);
+    /* The photograph may have been shrunk since. */
+    const double side_as_taken = fmax(read_number(tags, EXIF_IFD_EXIF, EXIF_TAG_PIXEL_X_DIMENSION),
+                                      read_number(tags, EXIF_IFD_EXIF, EXIF_TAG_PIXEL_Y_DIMENSION));
+    return side_as_taken > 0 ? focal * fmax(camera->width, camera->height) / side_as_taken : focal;
+}
+
+static void read_model(ExifData *tags, view_camera *camera)
+{
+    char make[48] = "", model[48] = "";
+    exif_content_get_value(tags->ifd[EXIF_IFD_0], EXIF_TAG_MAKE, make, sizeof make);
+    exif_content_get_value(tags->ifd[EXIF_IFD_0], EXIF_TAG_MODEL, model, sizeof model);
+    snprintf(camera->model, sizeof camera->model, "%s %s %g", make, model,
+             read_number(tags, EXIF_IFD_EXIF, EXIF_TAG_FOCAL_LENGTH));
+}
+
+void exif_describe(view_source *source, const char *path)
+{
+    ExifData *tags = exif_data_new_from_file(path);
+    const bool transpose = source->orientation.transpose;
+    source->camera.width = transpose ? source->image.height : source->image.width;
+    source->camera.height = transpose ? source->image.width : source->image.height;
+    if (!tags)
+        return;
+    source->camera.focal = read_focal(tags, &source->camera);
+    read_model(tags, &source->camera);
+    exif_data_unref(tags);
+}

@@ -1,0 +1,15 @@
+/* The two sources of views. Each reads its input to the end or to a signal, and reports its own failures. */
+#ifndef APP_COMMANDS_COLMAP_SOURCES_H
+#define APP_COMMANDS_COLMAP_SOURCES_H
+
+#include "app/commands/colmap/views.h"
+#include "app/pipeline/job.h"
+#include "app/pipeline/pipeline.h"
+
+/* Every image of the job's folder. */
+bool views_from_photographs(view_list *list, job *work);
+
+/* The keyframes of a pipeline that was opened for display. They are also written into the folder, as JPEG files. */
+bool views_from_video(view_list *list, pipeline *pipe, const char *folder);
+
+#endif

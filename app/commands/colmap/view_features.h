@@ -1,0 +1,22 @@
+/* Room for any one view's features, in memory that uploads fast. Failures are reported. */
+#ifndef APP_COMMANDS_COLMAP_VIEW_FEATURES_H
+#define APP_COMMANDS_COLMAP_VIEW_FEATURES_H
+
+#include "app/commands/colmap/views.h"
+
+typedef struct view_features {
+    siftcu_context *context;
+    const view *of;
+    int count, room;
+    view_point *points;
+    uint8_t *descriptors;
+} view_features;
+
+/* Free the features whether or not this succeeds. */
+bool view_features_init(view_features *features, siftcu_context *context, const view_list *list);
+void view_features_free(view_features *features);
+
+/* Reads a view's best `count`, unless they are there already. */
+bool view_features_read(view_features *features, const view_list *list, int number, int count);
+
+#endif

@@ -1,0 +1,94 @@
+/* siftcu --help and --version. */
+#include "app/cli/report.h"
+#include "app/commands/commands.h"
+
+#include <stdio.h>
+
+int command_help(const options *opts)
+{
+    (void)opts;
+    const siftcu_extractor_params extraction = SIFTCU_EXTRACTOR_DEFAULTS;
+    const siftcu_tracker_params tracking = SIFTCU_TRACKER_DEFAULTS;
+    printf("Usage: siftcu [COMMAND] [INPUT...] [OPTION...]\n"
+           "\n"
+           "siftcu tracks SIFT features in video, on a CUDA GPU or on the CPU.\n"
+           "\n"
+           "Commands:\n"
+           "  siftcu [OPTION...]                   play the built-in demo\n"
+           "  siftcu play [INPUT]                  show the tracks in a window; ? lists its keys\n"
+           "  siftcu camera [DEVICE] [--list]      the same from a webcam, or list cameras and their modes\n"
+           "  siftcu track INPUT [--tracks F.csv]  write tracks, camera motion and more, as below\n"
+           "  siftcu bench [INPUT] [--json]        measure speed, latency and time per stage\n"
+           "  siftcu extract IMAGE -o F.key        write features in Lowe's format\n"
+           "  siftcu match A B [-o F.csv]          match two images, and fit a model to the matches\n"
+           "  siftcu colmap INPUT -o DIR           make a database that colmap mapper reconstructs\n"
+           "  siftcu devices                       list the GPUs and the CPU\n"
+           "\n"
+           "INPUT is a video, an image, a folder of images, a URL, a camera (`camera` or /dev/videoN),\n"
+           "`demo`, or - for standard input. An output named - is standard output.\n"
+           "\n"
+           "Options:\n"
+           "  --backend auto|cuda|cpu    auto takes CUDA if it is usable\n"
+           "  --device N                 the CUDA device (0)\n"
+           "  --threads N                of the CPU back end (0: one for each core)\n"
+           "  --max-features N           keep the best N of a frame (%d); 0 keeps all\n"
+           "  --upscale auto|on|off      double the image first; auto doubles up to 0.5 megapixels,\n"
+           "                             and in extract, match and colmap a photograph up to 3200 a side\n"
+           "  --descriptor root|classic  RootSIFT (the default) or Lowe's\n"
+           "  --contrast X               the least DoG response, where white is 1 (%g)\n"
+           "  --edge X                   the largest ratio of principal curvatures (%g)\n"
+           "  --ratio X                  a match must be this much nearer than the runner-up (%g)\n"
+           "  --mask IMAGE|FOLDER        ignore where it is black; a folder has a mask for each frame\n"
+           "  --target IMAGE             find this flat object in each frame\n"
+           "  --model homography|fundamental\n"
+           "                             what match marks inliers by (homography)\n"
+           "  --frames N                 stop after N frames\n"
+           "  --loop                     start again at the end (play, track)\n"
+           "  --screenshot F.png         save the last frame shown, with its overlay (play, camera)\n"
+           "  --view " VIEW_NAMES "\n"
+           "                             what play starts with, and what --video records (trails)\n"
+           "  --picture F.png            draw the two images side by side, with their matches (match)\n"
+           "  -o, --output F             what extract, match or colmap writes\n"
+           "  --quiet                    print only results and errors\n"
+           "  -h, --help, --version\n"
+           "\n"
+           "Reading the input:\n"
+           "  --start T, --duration T    a stretch of it, in seconds or as [hh:]mm:ss\n"
+           "  --decoder auto|nvdec|software\n"
+           "                             auto takes NVDEC for long, large H.264, HEVC and AV1\n"
+           "  --decoders N               that work on a file at once (0: as suits the GPU)\n"
+           "  --size WxH, --format NAME  of a camera (the largest mode with 30 fps)\n"
+           "  --fps X                    of a camera, or of a folder (30)\n"
+           "  --timeout T                give up on a silent camera or server (10)\n"
+           "\n"
+           "Files that track writes:\n"
+           "  --tracks F.csv|F.npy       each point of each track\n"
+           "  --motion F.csv             the camera's homography for each frame, and cuts\n"
+           "  --features DIR             a NumPy file for each frame: points, tracks and descriptors\n"
+           "  --corners F.csv            the corners of --target in each frame\n"
+           "  --video F.mp4              the video with its overlay; also .mov and .mkv\n"
+           "\n"
+           "For colmap, which keeps 8192 features of an image:\n"
+           "  --max-frames N             keep at most N keyframes or photographs, evenly spread\n"
+           "  --focal X                  the focal length in pixels (from EXIF, or else a guess)\n"
+           "  --overwrite                replace the results of an earlier run\n"
+           "\n"
+           "Examples:\n"
+           "  $ siftcu play drone.mp4 --loop\n"
+           "  $ siftcu track drone.mp4 --max-features 2000 --tracks tracks.npy --motion motion.csv\n"
+           "  $ siftcu colmap drone.mp4 -o scene --max-frames 200\n"
+           "  $ siftcu extract photo.jpg --descriptor classic -o photo.key\n"
+           "  $ siftcu match left.jpg right.jpg --ratio 0.6 -o -\n"
+           "\n"
+           "Exit status:\n"
+           "  0 done, 1 failed, 2 wrong usage, 3 done but the input was damaged, 128 + N on signal N.\n",
+           extraction.max_features, extraction.contrast, extraction.edge, tracking.ratio);
+    return STATUS_DONE;
+}
+
+int command_version(const options *opts)
+{
+    (void)opts;
+    printf("siftcu %s (%s)\n", siftcu_version(), HAVE_CUDA ? "CUDA and CPU" : "CPU only: built without CUDA");
+    return STATUS_DONE;
+}

@@ -1,0 +1,54 @@
+#include "app/commands/match/match_picture.h"
+
+#include "app/pipeline/drawing.h"
+#include "render/error.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#define MAX_WIDTH 4096
+#define MAX_HEIGHT 2160
+
+/* The pictures go in as two frames of a video, in which each match is a track. */
+static bool load_side(renderer *painter, const pictures *set, const pairing *found, int side, siftcu_error *err)
+{
+    siftcu_track_point *points = calloc(found->count + 1, sizeof *points);
+    if (!points)
+        return render_fail(err, "out of memory");
+    for (int i = 0; i < found->count; i++) {
+        const siftcu_pair *pair = &found->pairs[i];
+        points[i] = (siftcu_track_point){
+            .track = i,
+            .keypoint = {.x = side ? pair->x2 : pair->x1, .y = side ? pair->y2 : pair->y1},
+            .previous_index = i,
+            .background = found->inliers[i],
+        };
+    }
+    const siftcu_tracked_frame tracked = {.count = found->count, .points = points};
+    const bool loaded = drawing_load(painter, &(pipeline_step){.frame = set->frames[side], .tracked = &tracked}, err);
+    free(points);
+    return loaded;
+}
+
+/* Both at the height of the taller, unless that is huge. */
+static vec2 size_for(const pictures *set)
+{
+    const vec2 first = drawing_size_of(set->frames[0]), second = drawing_size_of(set->frames[1]);
+    const double aspect = first.x / first.y + second.x / second.y;
+    const double height = fmin(fmax(first.y, second.y), fmin(MAX_HEIGHT, MAX_WIDTH / aspect));
+    return (vec2){fmax(round(aspect * height), 1), fmax(round(height), 1)};
+}
+
+void match_picture_write(output *out, pictures *set, const pairing *found)
+{
+    job *work = &set->work;
+    siftcu_error *err = &work->err;
+    const vec2 size = size_for(set);
+    unseen_renderer unseen;
+    const bool written =
+        unseen_renderer_open(&unseen, work->context, VIEW_PAIR, (int)size.x, (int)size.y, err) &&
+        load_side(unseen.painter, set, found, 0, err) && load_side(unseen.painter, set, found, 1, err) &&
+        snapshot_take(&unseen.shot, unseen.painter, &(hud){0}, err) && snapshot_write_png(&unseen.shot, out->file, err);
+    work->failed = !written && !output_excuse_failure(out, err);
+    unseen_renderer_close(&unseen);
+}

@@ -1,0 +1,1 @@
+app_sources += files('match.c', 'match_picture.c', 'pairing.c')

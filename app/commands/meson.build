@@ -1,0 +1,6 @@
+app_sources += files('camera.c', 'devices.c', 'extract.c', 'help.c')
+subdir('bench')
+subdir('colmap')
+subdir('match')
+subdir('play')
+subdir('track')

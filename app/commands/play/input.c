@@ -1,0 +1,50 @@
+#include "app/commands/play/input.h"
+
+#include "app/cli/report.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define CPU_DEMO_FEATURES 500
+
+int player_input_close(player_input *input)
+{
+    const int status = pipeline_close(input ? input->pipe : NULL);
+    free(input);
+    return status;
+}
+
+/* So that it plays smoothly on a small machine. What the user asked for stays. */
+static void lighten_cpu_demo(player_input *input)
+{
+    if (strcmp(input->path, "demo") != 0 ||
+        siftcu_context_describe(pipeline_context(input->pipe))->backend != SIFTCU_BACKEND_CPU)
+        return;
+    siftcu_extractor_params light = input->opts.extraction;
+    if (light.upscale == SIFTCU_UPSCALE_AUTO)
+        light.upscale = SIFTCU_UPSCALE_OFF;
+    if (!input->opts.max_features_given)
+        light.max_features = CPU_DEMO_FEATURES;
+    pipeline_set_extraction(input->pipe, &light);
+}
+
+player_input *player_input_open(const options *opts, const char *path)
+{
+    const size_t path_bytes = strlen(path) + 1;
+    player_input *input = malloc(sizeof *input + path_bytes);
+    if (!input) {
+        report_error("out of memory");
+        return NULL;
+    }
+    input->opts = *opts;
+    input->opts.inputs[0] = memcpy(input->path, path, path_bytes);
+    const pipeline_params params = {
+        .display = true, .watched = true, .results = SIFTCU_MEMORY_DEVICE, .time_stages = true};
+    input->pipe = pipeline_open(&input->opts, &params);
+    if (!input->pipe) {
+        free(input);
+        return NULL;
+    }
+    lighten_cpu_demo(input);
+    return input;
+}

@@ -1,0 +1,1 @@
+app_sources += files('input.c', 'keys.c', 'meters.c', 'mouse.c', 'pacer.c', 'play.c', 'player.c', 'viewer.c')

@@ -1,0 +1,19 @@
+/* What the mouse does. It starts as all zeros. */
+#ifndef APP_COMMANDS_PLAY_MOUSE_H
+#define APP_COMMANDS_PLAY_MOUSE_H
+
+#include "app/commands/play/player.h"
+#include "render/window/events.h"
+
+typedef struct mouse {
+    enum { DRAG_NONE, DRAG_UNDECIDED, DRAG_SELECT, DRAG_PAN, DRAG_SEEK } drag;
+    vec2 pressed_at;
+    bool seek_wanted;
+} mouse;
+
+void mouse_obey(mouse *hand, player *play, const event *happened);
+
+/* Call it once no event is waiting: a drag along the seek bar brings many, which one seek answers. */
+void mouse_settle(mouse *hand, player *play);
+
+#endif

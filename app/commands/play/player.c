@@ -1,0 +1,254 @@
+#include "app/commands/play/player.h"
+
+#include "app/cli/interrupt.h"
+#include "app/cli/report.h"
+#include "video/clock.h"
+
+#include <math.h>
+#include <string.h>
+
+#define POLL_SECONDS 0.02 /* the longest that a slow source keeps the window from its events */
+
+static const video_info *describe(const player *play)
+{
+    return pipeline_describe_input(play->input->pipe);
+}
+
+/* Makes way for a frame that is to be shown as soon as it comes. */
+static void start_afresh(player *play)
+{
+    play->step_state = STEP_NONE;
+    play->hurried = true;
+    play->ended = false;
+}
+
+static void go_to(player *play, video_position position)
+{
+    if (!describe(play)->seekable) {
+        viewer_say(&play->view, "This input cannot seek");
+        return;
+    }
+    start_afresh(play);
+    play->quit |= !pipeline_seek(play->input->pipe, position);
+}
+
+static void reach_end(player *play)
+{
+    play->view.progress.time = play->loaded_time; /* a seek may have gone past the last frame */
+    play->view.stale = true;
+    if (play->skipped)
+        viewer_show(&play->view);
+    play->ended = true;
+    play->hurried = play->skipped = false;
+}
+
+static void fetch(player *play)
+{
+    const double asked = clock_seconds();
+    const bool fetched = pipeline_next(play->input->pipe, &play->step);
+    const double now = clock_seconds();
+    play->step_state = fetched ? STEP_WAITING : STEP_NONE;
+    if (fetched)
+        pacer_schedule(&play->pace, play->step.frame, play->speed, play->work + now - asked, now);
+    else
+        reach_end(play);
+    play->work = 0;
+}
+
+static void fetch_if_ready(player *play)
+{
+    const double asked = clock_seconds();
+    const bool ready = pipeline_poll(play->input->pipe, POLL_SECONDS);
+    play->work += clock_seconds() - asked;
+    if (ready)
+        fetch(play);
+}
+
+/* A live source sets its own pace. */
+static bool ignores_time(const player *play)
+{
+    return play->hurried || describe(play)->live;
+}
+
+/* A frame that is not drawn is loaded all the same: trails pass through it, and it may prove to be the last. */
+static void present(player *play)
+{
+    const double now = clock_seconds();
+    if (ignores_time(play))
+        play->pace.due = now;
+    play->skipped = !pacer_admit(&play->pace, now);
+    play->step_state = STEP_LOADED;
+    play->loaded_index = play->step.frame->index;
+    play->loaded_time = play->step.frame->time;
+    play->hurried = false;
+    play->view.progress.duration = describe(play)->duration;
+    play->view.panel.passed_over = video_source_count_dropped(pipeline_source(play->input->pipe));
+    viewer_load(&play->view, &play->step);
+    if (!play->skipped)
+        viewer_show(&play->view);
+}
+
+bool player_open(player *play, const options *opts)
+{
+    *play = (player){.input = player_input_open(opts, opts->inputs[0]), .speed = 1, .hurried = true};
+    if (play->input)
+        fetch(play);
+    if (play->step_state != STEP_WAITING ||
+        !viewer_open(&play->view, siftcu_context_describe(pipeline_context(play->input->pipe)), play->step.frame,
+                     opts->view))
+        return false;
+    viewer_name_input(&play->view, play->input->path);
+    present(play);
+    return !play->view.failed;
+}
+
+int player_close(player *play)
+{
+    viewer_close(&play->view);
+    const int status = player_input_close(play->input);
+    return play->view.failed ? STATUS_FAILED : status;
+}
+
+static bool is_running(const player *play)
+{
+    return play->hurried || (!play->paused && !play->held);
+}
+
+static double time_left(const player *play)
+{
+    if (!is_running(play))
+        return INFINITY;
+    if (play->ended)
+        return play->pace.due + play->pace.duration - clock_seconds();
+    return play->step_state == STEP_WAITING && !ignores_time(play) ? play->pace.due - clock_seconds() : 0;
+}
+
+double player_advance(player *play)
+{
+    if (time_left(play) > 0)
+        return time_left(play);
+    if (play->ended && play->rewinds_at_end)
+        go_to(play, (video_position){0});
+    else if (play->ended)
+        play->quit = true;
+    else if (play->step_state == STEP_WAITING)
+        present(play);
+    else
+        fetch_if_ready(play);
+    return play->quit ? 0 : time_left(play);
+}
+
+bool player_is_done(const player *play)
+{
+    return play->quit || play->view.failed || interrupt_signal();
+}
+
+const pipeline_step *player_current_step(player *play)
+{
+    if (play->ended && describe(play)->seekable)
+        go_to(play, (video_position){.index = play->loaded_index});
+    if (play->hurried && play->step_state != STEP_WAITING)
+        fetch(play);
+    if (play->step_state == STEP_WAITING) {
+        play->hurried = true;
+        present(play);
+    }
+    return play->step_state == STEP_LOADED ? &play->step : NULL;
+}
+
+/* After a stop, time runs on from the frame on the screen. */
+static void restart_clock(player *play)
+{
+    play->pace.due = clock_seconds() + (play->step_state == STEP_WAITING ? play->pace.duration : 0);
+    play->view.panel.last_shown = 0;
+    play->view.stale = true;
+}
+
+void player_set_paused(player *play, bool paused)
+{
+    play->paused = play->view.progress.paused = paused;
+    restart_clock(play);
+}
+
+void player_hold_still(player *play)
+{
+    player_set_paused(play, describe(play)->still);
+}
+
+void player_set_held(player *play, bool held)
+{
+    play->held = held;
+    restart_clock(play);
+}
+
+void player_step(player *play, bool forwards)
+{
+    if (play->hurried) /* keys may come faster than frames */
+        player_current_step(play);
+    player_set_paused(play, true);
+    if (forwards)
+        play->hurried = !play->ended;
+    else if (play->loaded_index > 0)
+        go_to(play, (video_position){.index = play->loaded_index - 1});
+}
+
+void player_seek(player *play, double time)
+{
+    const video_options *chosen = &play->input->opts.video;
+    const double duration = describe(play)->duration, frame = play->pace.duration * play->speed;
+    const double end =
+        fmin(duration > 0 ? duration : INFINITY, chosen->duration > 0 ? chosen->start + chosen->duration : INFINITY);
+    const video_position position = {.time = fmax(fmin(time, end - 1.5 * frame), chosen->start)};
+    go_to(play, position);
+    if (describe(play)->seekable)
+        play->view.progress.time = position.time; /* so that seeks in quick succession add up */
+    viewer_wake(&play->view);
+}
+
+void player_set_speed(player *play, double speed)
+{
+    const double now = clock_seconds(), stretch = play->speed / speed;
+    play->pace.due = now + stretch * (play->pace.due - now);
+    play->pace.duration *= stretch;
+    play->speed = speed;
+}
+
+void player_set_loop(player *play, bool loop)
+{
+    play->input->opts.loop = loop;
+    play->rewinds_at_end = loop && describe(play)->seekable; /* in case the decoder is past the end already */
+    video_source_set_loop(pipeline_source(play->input->pipe), loop);
+}
+
+void player_set_budget(player *play, int max_features)
+{
+    options *opts = &play->input->opts;
+    siftcu_extractor_params extraction = *pipeline_extraction(play->input->pipe);
+    opts->extraction.max_features = extraction.max_features = max_features;
+    player_current_step(play);
+    play->quit |= !pipeline_set_extraction(play->input->pipe, &extraction);
+    start_afresh(play);
+}
+
+void player_switch_to(player *play, const char *path)
+{
+    /* What picks out a part of the first input would not suit another. */
+    options opts = play->input->opts;
+    opts.mask = NULL;
+    opts.frames = 0;
+    opts.video = (video_options){.decoder = opts.video.decoder};
+    player_input *input = player_input_open(&opts, path);
+    if (!input) {
+        viewer_say(&play->view, "Cannot play %s", basename(path));
+        return;
+    }
+    player_input_close(play->input);
+    play->input = input;
+    play->rewinds_at_end = false;
+    play->pace.scheduled = 0;
+    renderer_unpin(play->view.painter);
+    layout_reset(renderer_layout(play->view.painter));
+    viewer_name_input(&play->view, path);
+    start_afresh(play);
+    player_hold_still(play);
+}

@@ -1,0 +1,174 @@
+#include "app/commands/play/viewer.h"
+
+#include "app/cli/printable.h"
+#include "app/cli/report.h"
+#include "video/clock.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <math.h>
+#include <stdarg.h>
+#include <string.h>
+
+#define MOMENT 1.5
+#define PATIENCE 0.05 /* seconds for which a change waits to be drawn with the next frame */
+
+static bool check(viewer *view, bool succeeded)
+{
+    view->failed |= !succeeded;
+    return succeeded || report_error("%s", view->err.message);
+}
+
+bool viewer_open(viewer *view, const siftcu_context_info *backend, const video_frame *first, render_view shown)
+{
+    view->on_cuda = backend->backend == SIFTCU_BACKEND_CUDA;
+    view->win = window_open(drawing_size_of(first), &view->err);
+    if (view->win)
+        view->painter = renderer_create(backend->device, shown, &view->err);
+    return check(view, view->painter);
+}
+
+void viewer_close(viewer *view)
+{
+    renderer_destroy(view->painter);
+    window_close(view->win);
+}
+
+void viewer_name_input(viewer *view, const char *input)
+{
+    char title[FILENAME_MAX + sizeof " - siftcu"];
+    snprintf(title, sizeof title, "%s - siftcu", input);
+    printable_hide_passwords(title);
+    printable_clean(title);
+    window_set_title(view->win, basename(title));
+}
+
+void viewer_load(viewer *view, const pipeline_step *step)
+{
+    meters_count_loaded(&view->panel, step->tracked, clock_seconds());
+    view->progress.time = step->frame->time;
+    view->captured = step->frame->captured;
+    check(view, drawing_load(view->painter, step, &view->err));
+}
+
+void viewer_load_levels(viewer *view, const pipeline_step *step)
+{
+    check(view, renderer_load_levels(view->painter, step->extractor, &view->err));
+}
+
+static readout readout_of(const viewer *view)
+{
+    const char *cuda = renderer_reason_for_upload(view->painter) ? "CUDA" : "CUDA, interop";
+    return meters_readout(&view->panel, view->progress.paused, view->on_cuda ? cuda : "CPU");
+}
+
+static bool draw(viewer *view)
+{
+    if (view->failed)
+        return false;
+    const double now = view->last_drawn = clock_seconds();
+    const bool awake = view->progress.paused || now < view->awake_until;
+    const readout table = readout_of(view);
+    const hud display = {
+        .figures = view->hides_readout ? NULL : &table,
+        .progress = awake ? &view->progress : NULL,
+        .message = now < view->message_until ? view->message : NULL,
+        .help = view->help,
+        .selection = view->selecting ? &view->selection : NULL,
+        .pointer = awake && view->has_pointer && !view->selecting && !view->help ? &view->pointer : NULL,
+    };
+    view->stale = false;
+    window_size_layout(view->win, renderer_layout(view->painter));
+    return check(view, renderer_draw(view->painter, &display, &view->err));
+}
+
+void viewer_show(viewer *view)
+{
+    meters_count_shown(&view->panel, clock_seconds());
+    if (!draw(view))
+        return;
+    if (view->captured > 0) {
+        renderer_finish();
+        meters_count_latency(&view->panel, view->captured, clock_seconds());
+    }
+    window_present(view->win);
+}
+
+static double next_redraw(const viewer *view)
+{
+    double when = view->stale ? view->last_drawn + (view->progress.paused ? 0 : PATIENCE) : INFINITY;
+    if (view->message_until > view->last_drawn)
+        when = fmin(when, view->message_until);
+    return view->awake_until > view->last_drawn && !view->progress.paused ? fmin(when, view->awake_until) : when;
+}
+
+double viewer_refresh(viewer *view)
+{
+    if (clock_seconds() >= next_redraw(view) && draw(view))
+        window_present(view->win);
+    return next_redraw(view) - clock_seconds();
+}
+
+void viewer_say(viewer *view, const char *format, ...)
+{
+    va_list values;
+    va_start(values, format);
+    vsnprintf(view->message, sizeof view->message, format, values);
+    va_end(values);
+    printable_clean(view->message);
+    view->message_until = clock_seconds() + MOMENT;
+    view->stale = true;
+}
+
+void viewer_wake(viewer *view)
+{
+    view->awake_until = clock_seconds() + MOMENT;
+    view->stale = true;
+}
+
+bool viewer_write_png(viewer *view, FILE *file)
+{
+    const readout table = readout_of(view);
+    const hud display = {.figures = view->hides_readout ? NULL : &table};
+    snapshot shot;
+    const bool written = snapshot_init(&shot, view->painter, &view->err) &&
+                         snapshot_take(&shot, view->painter, &display, &view->err) &&
+                         snapshot_write_png(&shot, file, &view->err);
+    snapshot_uninit(&shot);
+    return written;
+}
+
+static bool save_as(viewer *view, FILE *file, const char *name)
+{
+    if (!file)
+        return report_write_error(name, errno);
+    bool saved = viewer_write_png(view, file) || report_error("cannot write %s: %s", name, view->err.message);
+    if (fclose(file) != 0 && saved)
+        saved = report_write_error(name, errno);
+    if (saved)
+        report_note("saved %s", name);
+    else
+        remove(name);
+    return saved;
+}
+
+void viewer_save_screenshot(viewer *view)
+{
+    char name[32];
+    FILE *file;
+    int number = 0;
+    do {
+        snprintf(name, sizeof name, "siftcu-%04d.png", ++number);
+        file = fopen(name, "wx");
+    } while (!file && errno == EEXIST);
+    viewer_say(view, save_as(view, file, name) ? "Saved %s" : "Cannot write %s", name);
+}
+
+void viewer_print_summary(const viewer *view)
+{
+    const char *reason = renderer_reason_for_upload(view->painter);
+    report_note("%" PRId64 " shown and %" PRId64 " dropped; frames reached OpenGL by %s%s", view->panel.shown,
+                meters_dropped(&view->panel), reason ? "upload, because " : "CUDA-GL interop", reason ? reason : "");
+    if (view->panel.latency.mean > 0)
+        report_note("%.1f ms from capture to overlay", 1000 * view->panel.latency.mean);
+}

@@ -1,0 +1,23 @@
+/* The tables that `track` writes. Any of them may be absent. A failed write is kept by its output. */
+#ifndef APP_COMMANDS_TRACK_FILES_H
+#define APP_COMMANDS_TRACK_FILES_H
+
+#include "app/commands/track/record.h"
+#include "app/output/set.h"
+
+typedef struct track_files {
+    output *tracks, *motion, *corners;
+    output_folder *features;
+    bool tracks_are_npy;
+    int64_t track_rows;
+    int64_t last_frame, motion_from;
+} track_files;
+
+/* Opens those that the options name, as part of the set. */
+void track_files_open(track_files *files, output_set *set);
+
+void track_files_begin(const track_files *files);
+bool track_files_write(track_files *files, const track_record *record);
+void track_files_end(const track_files *files);
+
+#endif

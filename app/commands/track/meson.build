@@ -1,0 +1,2 @@
+track_writer_sources = files('csv.c', 'files.c', 'npy.c', 'writer.c')
+app_sources += track_writer_sources + files('recorder.c', 'track.c')

@@ -1,0 +1,57 @@
+#include "app/commands/track/recorder.h"
+
+#include <math.h>
+
+/* 4:2:0 needs even sides. */
+static int even(double side)
+{
+    return 2 * (int)ceil(side / 2);
+}
+
+static bool start(recorder *rec, const video_frame *first)
+{
+    const render_view view = rec->out->opts->view;
+    const vec2 size = drawing_size_of(first);
+    const video_encoder_params params = {
+        .file = rec->out->file,
+        .name = rec->out->name,
+        .width = even(view == VIEW_PAIR ? 2 * size.x : size.x),
+        .height = even(size.y),
+        .frame_duration = first->duration,
+    };
+    rec->started = true;
+    return unseen_renderer_open(&rec->unseen, rec->context, view, params.width, params.height, &rec->err) &&
+           video_encoder_open(&rec->encoder, &params, &rec->err);
+}
+
+static bool record(recorder *rec, const pipeline_step *step)
+{
+    const snapshot *shot = &rec->unseen.shot;
+    const int row = 3 * shot->width;
+    const uint8_t *top = shot->pixels + (size_t)row * (shot->height - 1);
+    return drawing_load(rec->unseen.painter, step, &rec->err) &&
+           snapshot_take(shot, rec->unseen.painter, &(hud){0}, &rec->err) &&
+           video_encoder_add(rec->encoder, top, -row, step->frame->time, &rec->err);
+}
+
+static bool check(recorder *rec, bool succeeded)
+{
+    rec->failed = !succeeded && !output_excuse_failure(rec->out, &rec->err);
+    return succeeded;
+}
+
+bool recorder_add(recorder *rec, const pipeline_step *step)
+{
+    return !rec->out || check(rec, (rec->started || start(rec, step->frame)) && record(rec, step));
+}
+
+bool recorder_close(recorder *rec)
+{
+    if (!rec->started)
+        return true;
+    if (!rec->failed && !rec->out->error)
+        check(rec, video_encoder_finish(rec->encoder, &rec->err));
+    video_encoder_free(rec->encoder);
+    unseen_renderer_close(&rec->unseen);
+    return !rec->failed;
+}

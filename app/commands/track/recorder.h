@@ -1,0 +1,25 @@
+/* Records what the viewer would draw, without its readout, as a video. It reports its own failures. */
+#ifndef APP_COMMANDS_TRACK_RECORDER_H
+#define APP_COMMANDS_TRACK_RECORDER_H
+
+#include "app/output/output.h"
+#include "app/pipeline/drawing.h"
+#include "video/encode/encoder.h"
+
+/* Start from {.out, .context}. With no output it does nothing. */
+typedef struct recorder {
+    output *out;
+    const siftcu_context *context;
+    unseen_renderer unseen;
+    video_encoder *encoder;
+    bool started, failed;
+    siftcu_error err;
+} recorder;
+
+/* The first frame sets the video's size. */
+bool recorder_add(recorder *rec, const pipeline_step *step);
+
+/* Completes the file. Call it before the context goes. Gives false if the recorder has failed at any time. */
+bool recorder_close(recorder *rec);
+
+#endif

@@ -1,0 +1,62 @@
+/* siftcu track: a video's tracks, motion, features and target, as files. */
+#include "app/cli/progress.h"
+#include "app/cli/report.h"
+#include "app/commands/commands.h"
+#include "app/commands/track/recorder.h"
+#include "app/commands/track/writer.h"
+#include "app/pipeline/pipeline.h"
+
+#include <unistd.h>
+
+static track_record record_of(const pipeline_step *step, bool with_points)
+{
+    track_record record = {step->frame->index, step->frame->time, *step->tracked};
+    if (!with_points)
+        record.tracked.points = NULL;
+    return record;
+}
+
+static int run(output_set *outputs, track_files *files, output *video)
+{
+    const options *opts = outputs->opts;
+    const bool writes_points = files->tracks || files->features;
+    const pipeline_params params = {
+        .display = video != NULL,
+        .results = writes_points ? SIFTCU_MEMORY_HOST : SIFTCU_MEMORY_DEVICE,
+        .describe_points = files->features != NULL,
+    };
+    pipeline *pipe = pipeline_open(opts, &params);
+    track_writer *writer = pipe ? track_writer_start(files) : NULL;
+    if (!writer) {
+        pipeline_close(pipe);
+        return STATUS_FAILED;
+    }
+
+    const bool rows_fill_terminal = output_set_has_standard(outputs) && isatty(STDOUT_FILENO);
+    progress bar = progress_start(opts, pipeline_describe_input(pipe)->frames);
+    recorder rec = {.out = video, .context = pipeline_context(pipe)};
+    bool writing = true;
+    for (pipeline_step step; writing && pipeline_next(pipe, &step);) {
+        const track_record record = record_of(&step, writes_points);
+        writing = track_writer_add(writer, &record) && recorder_add(&rec, &step);
+        if (!rows_fill_terminal)
+            progress_advance(&bar);
+    }
+    const bool recorded = recorder_close(&rec);
+    const bool sound = track_writer_stop(writer) && recorded;
+    report_clear_status();
+
+    if (writing)
+        pipeline_print_summary(pipe);
+    const int status = pipeline_close(pipe);
+    return sound ? status : STATUS_FAILED;
+}
+
+int command_track(const options *opts)
+{
+    output_set outputs = {.opts = opts};
+    track_files files;
+    track_files_open(&files, &outputs);
+    output *video = output_set_open(&outputs, opts->recording);
+    return output_set_close(&outputs, outputs.failed ? STATUS_FAILED : run(&outputs, &files, video));
+}

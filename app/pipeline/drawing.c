@@ -1,0 +1,68 @@
+#include "app/pipeline/drawing.h"
+
+#include "video/pixels/colours.h"
+
+static render_coding coding_of(const video_frame *frame)
+{
+    static const render_transfer transfers[] = {
+        [VIDEO_TRANSFER_SDR] = RENDER_SDR,
+        [VIDEO_TRANSFER_PQ] = RENDER_PQ,
+        [VIDEO_TRANSFER_HLG] = RENDER_HLG,
+    };
+    const render_conversion conversion = {
+        .to_bt709 = video_matrix_to_bt709(frame),
+        .transfer = transfers[frame->transfer],
+        .gamma = VIDEO_GAMMA,
+        .white_nits = VIDEO_WHITE_NITS,
+        .knee = VIDEO_KNEE,
+    };
+    const float *weights = video_luma_weights(frame->matrix);
+    return (render_coding){
+        .chroma_shift_x = frame->chroma_shift_x,
+        .chroma_shift_y = frame->chroma_shift_y,
+        .red_weight = weights[0],
+        .blue_weight = weights[2],
+        .full_range = frame->full_range,
+        .conversion = conversion,
+        .pixel_aspect = frame->pixel_aspect,
+    };
+}
+
+bool drawing_load(renderer *painter, const pipeline_step *step, siftcu_error *err)
+{
+    render_frame frame = {.coding = coding_of(step->frame), .tracked = *step->tracked, .stream = step->frame->stream};
+    for (int i = RENDER_LUMA; i <= RENDER_RED; i++) {
+        const video_plane *plane = &step->frame->planes[i];
+        frame.planes[i] = (render_plane){plane->pixels, plane->width, plane->height, plane->stride};
+    }
+    const siftcu_image *mask = step->mask;
+    if (mask)
+        frame.planes[RENDER_MASK] = (render_plane){mask->pixels, mask->width, mask->height, mask->stride};
+    return renderer_load(painter, &frame, err) && renderer_load_levels(painter, step->extractor, err);
+}
+
+vec2 drawing_size_of(const video_frame *frame)
+{
+    return (vec2){frame->width * frame->pixel_aspect, frame->height};
+}
+
+bool unseen_renderer_open(unseen_renderer *out, const siftcu_context *context, render_view view, int width, int height,
+                          siftcu_error *err)
+{
+    *out = (unseen_renderer){0};
+    out->win = display_connect_offscreen(err) ? window_open_hidden(err) : NULL;
+    out->painter = out->win ? renderer_create(siftcu_context_describe(context)->device, view, err) : NULL;
+    if (!out->painter)
+        return false;
+    layout_resize(renderer_layout(out->painter), width, height, 1);
+    return snapshot_init(&out->shot, out->painter, err);
+}
+
+void unseen_renderer_close(const unseen_renderer *unseen)
+{
+    if (unseen->painter)
+        snapshot_uninit(&unseen->shot);
+    renderer_destroy(unseen->painter);
+    window_close(unseen->win);
+    display_disconnect();
+}

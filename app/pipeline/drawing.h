@@ -1,0 +1,27 @@
+/* Hands frames to a renderer, and makes one for pictures that go to files. */
+#ifndef APP_PIPELINE_DRAWING_H
+#define APP_PIPELINE_DRAWING_H
+
+#include "app/pipeline/pipeline.h"
+#include "render/snapshot.h"
+#include "render/window/window.h"
+
+/* The step's frame must have been opened for display. */
+bool drawing_load(renderer *painter, const pipeline_step *step, siftcu_error *err);
+
+/* The frame's size in square pixels. */
+vec2 drawing_size_of(const video_frame *frame);
+
+/* A renderer that nobody sees, and that needs no display. */
+typedef struct unseen_renderer {
+    window *win;
+    renderer *painter;
+    snapshot shot; /* to draw into */
+} unseen_renderer;
+
+/* Close it, before the context, whether or not this succeeds. */
+bool unseen_renderer_open(unseen_renderer *out, const siftcu_context *context, render_view view, int width, int height,
+                          siftcu_error *err);
+void unseen_renderer_close(const unseen_renderer *unseen);
+
+#endif

@@ -1,0 +1,90 @@
+#include "app/pipeline/job.h"
+
+#include "app/cli/interrupt.h"
+#include "app/cli/report.h"
+
+#include <inttypes.h>
+
+static bool fail(job *work, int input)
+{
+    work->failed = true;
+    return report_error("%s: %s", work->opts->inputs[input], work->err.message);
+}
+
+bool job_fail_to_open(job *work, const char *name)
+{
+    work->failed = true;
+    return !interrupt_signal() && report_error("%s: %s", name, work->err.message);
+}
+
+bool job_open(job *work, const options *opts, video_source_params params)
+{
+    *work = (job){.opts = opts};
+    params.options = opts->video;
+    params.interrupted = interrupt_signal;
+    for (int i = 0; i < OPTIONS_MAX_INPUTS && opts->inputs[i]; i++) {
+        params.input = opts->inputs[i];
+        if (!video_source_open(&work->sources[i], &params, &work->err))
+            return job_fail_to_open(work, opts->inputs[i]);
+    }
+    if (siftcu_context_create(&work->context, &opts->context, &work->err) != SIFTCU_OK) {
+        work->failed = true;
+        return report_error("%s", work->err.message);
+    }
+    for (int i = 0; i < OPTIONS_MAX_INPUTS && work->sources[i]; i++)
+        if (!video_source_attach(work->sources[i], work->context, &work->err))
+            return job_fail_to_open(work, opts->inputs[i]);
+
+    const char *reason_for_cpu = siftcu_context_describe(work->context)->reason_for_cpu;
+    if (reason_for_cpu[0])
+        report_note("using the CPU: %s", reason_for_cpu);
+    return true;
+}
+
+const video_frame *job_read(job *work, int input)
+{
+    const video_frame *frame = NULL;
+    if (video_source_read(work->sources[input], &frame, &work->err) == VIDEO_FAILED)
+        fail(work, input);
+    return frame;
+}
+
+bool job_seek(job *work, int input, video_position position)
+{
+    return video_source_seek(work->sources[input], position, &work->err) || fail(work, input);
+}
+
+bool job_check(job *work, int input, siftcu_status status)
+{
+    return status == SIFTCU_OK || fail(work, input);
+}
+
+bool job_is_on_cuda(const job *work)
+{
+    return siftcu_context_describe(work->context)->backend == SIFTCU_BACKEND_CUDA;
+}
+
+/* Gives whether there was any. */
+static bool report_damage(const char *input, video_damage damage)
+{
+    if (damage.cause.message[0])
+        report_error("%s: %s", input, damage.cause.message);
+    if (damage.lost > 0 || damage.flawed > 0)
+        report_error("%s: damaged: %s%s%" PRId64 " frame%s lost, %" PRId64
+                     " with errors; what could be decoded was used",
+                     input, damage.cut_short ? "cut short, with " : "", damage.more_lost ? "at least " : "",
+                     damage.lost, damage.lost == 1 ? "" : "s", damage.flawed);
+    return damage.cause.message[0] || damage.lost > 0 || damage.flawed > 0;
+}
+
+int job_close(job *work)
+{
+    int status = work->failed ? STATUS_FAILED : STATUS_DONE;
+    for (int i = 0; i < OPTIONS_MAX_INPUTS && work->sources[i]; i++) {
+        if (!work->failed && report_damage(work->opts->inputs[i], video_source_finish(work->sources[i])))
+            status = STATUS_DAMAGED;
+        video_source_close(work->sources[i]);
+    }
+    siftcu_context_destroy(work->context);
+    return status != STATUS_FAILED && interrupt_signal() ? STATUS_SIGNAL + interrupt_signal() : status;
+}

@@ -1,0 +1,37 @@
+/* What every command works on: its inputs, decoding into a context. A job reports its own failures. */
+#ifndef APP_PIPELINE_JOB_H
+#define APP_PIPELINE_JOB_H
+
+#include "app/cli/options.h"
+#include "video/source.h"
+
+typedef struct job {
+    const options *opts;
+    siftcu_context *context;
+    video_source *sources[OPTIONS_MAX_INPUTS];
+    siftcu_error err; /* for the calls that job_check() judges */
+    bool failed;
+} job;
+
+/* Opens each of the options' inputs with `params`, and creates the context while their first frames are decoded.
+ * Close the job whether or not this succeeds. */
+bool job_open(job *work, const options *opts, video_source_params params);
+
+/* Fails the job with work->err, for the file of this name. A signal also ends the wait for a first frame, which is not
+ * reported. Returns false. */
+bool job_fail_to_open(job *work, const char *name);
+
+/* Gives NULL at the end of the input, and on a failure. */
+const video_frame *job_read(job *work, int input);
+
+bool job_seek(job *work, int input, video_position position);
+
+/* Whether a call that was given work->err, and that worked on the input, succeeded. If not, the job fails. */
+bool job_check(job *work, int input, siftcu_status status);
+
+bool job_is_on_cuda(const job *work);
+
+/* Returns the exit status: failed, a signal's, damaged (which it reports) or done. */
+int job_close(job *work);
+
+#endif

@@ -1,0 +1,25 @@
+/* The masks of --mask, in the back end's device memory: one for all frames, or one for each. A failure is the job's. */
+#ifndef APP_PIPELINE_MASKS_H
+#define APP_PIPELINE_MASKS_H
+
+#include "app/pipeline/job.h"
+
+typedef struct masks {
+    job *work;
+    video_source *source; /* NULL without --mask, and once a fixed mask is read */
+    int64_t next_index, loaded;
+    siftcu_image *slots;
+    int slot_count;
+    void *scratch;
+    size_t scratch_pixels;
+} masks;
+
+/* A mask holds until `held` more have been attached. Close the set, before its job, whether or not this succeeds. */
+bool masks_open(masks *set, job *work, int held);
+void masks_close(masks *set);
+
+/* Gives the image the mask of the frame with this index, unless there are no masks. A signal may make it give false
+ * with no failure. */
+bool masks_attach(masks *set, int64_t index, siftcu_image *image);
+
+#endif

@@ -1,0 +1,65 @@
+/* Joins a context, a source and a tracker, with several frames in flight. It reports its own failures. */
+#ifndef APP_PIPELINE_PIPELINE_H
+#define APP_PIPELINE_PIPELINE_H
+
+#include "app/pipeline/target.h"
+#include "video/source.h"
+
+typedef struct pipeline_params {
+    bool display;          /* fills each frame's planes */
+    bool watched;          /* in a window, which seeks */
+    siftcu_memory results; /* where the tracked points are left */
+    bool describe_points;  /* gives each point a descriptor */
+    bool time_stages;      /* fills each tracked frame's stage_ms */
+} pipeline_params;
+
+typedef struct pipeline_step {
+    const video_frame *frame;
+    const siftcu_tracked_frame *tracked;
+    /* NULL without --mask. GREY8 in the back end's device memory, the frame's size: 0 where ignored, otherwise 255.
+     * It is complete, and needs no stream. */
+    const siftcu_image *mask;
+    siftcu_extractor *extractor; /* for reading the frame's levels */
+} pipeline_step;
+
+typedef struct pipeline pipeline;
+
+/* Opens opts->inputs[0], heeding the options on reading it, --mask and --target. Gives NULL on failure. */
+pipeline *pipeline_open(const options *opts, const pipeline_params *params);
+
+/* The pipeline owns it: destroy whatever you make from it before closing. */
+siftcu_context *pipeline_context(const pipeline *pipe);
+
+/* Waits for the next frame and its points. Gives false at the end of the input, on a failure and after a signal.
+ * A step holds until the next call, whatever that returns. */
+bool pipeline_next(pipeline *pipe, pipeline_step *step);
+
+/* Whether pipeline_next() would find a frame, or the end, within so many seconds. A window asks this of a live source
+ * between its events. The last step still holds. */
+bool pipeline_poll(pipeline *pipe, double seconds);
+
+/* Ends the last step and every track. The next step is the position's frame, also after the end of the input; past
+ * the last frame, the input ends. The input must be seekable. Gives false on a failure. */
+bool pipeline_seek(pipeline *pipe, video_position position);
+
+const siftcu_extractor_params *pipeline_extraction(const pipeline *pipe);
+
+/* Starts a new tracker, which ends the last step and every track, but keeps the target. The next step is the last one's
+ * frame again. Gives false on a failure. */
+bool pipeline_set_extraction(pipeline *pipe, const siftcu_extractor_params *extraction);
+
+/* Makes a region of the last step's frame the target; NULL stops looking. After a failure, all goes on as before. */
+bool pipeline_follow(pipeline *pipe, const target_region *region, siftcu_error *err);
+
+const video_info *pipeline_describe_input(const pipeline *pipe);
+
+/* For its settings and counts. Only the pipeline may read it, or seek. */
+video_source *pipeline_source(const pipeline *pipe);
+
+/* Notes the frames, the speed and the mean counts so far, unless the pipeline failed. */
+void pipeline_print_summary(const pipeline *pipe);
+
+/* Returns the exit status of the run: done, failed, damaged (which it reports) or a signal's. NULL is a failure. */
+int pipeline_close(pipeline *pipe);
+
+#endif

@@ -1,0 +1,28 @@
+#ifndef APP_PIPELINE_TARGET_H
+#define APP_PIPELINE_TARGET_H
+
+#include "app/pipeline/job.h"
+
+/* Has the tracker look for the picture that --target names, if it names one. A failure is the job's. */
+bool target_load(job *work, siftcu_tracker *tracker);
+
+typedef struct target_region {
+    int left, top, width, height;
+} target_region;
+
+/* What a tracker is to look for. All zeros is the picture that --target names, if it names one. */
+typedef struct target_choice {
+    bool by_user;
+    siftcu_image cutting; /* the user's, in host memory; it has no pixels if that is nothing */
+} target_choice;
+
+/* Has a new tracker look for it. A failure is the job's. */
+bool target_restore(const target_choice *choice, job *work, siftcu_tracker *tracker);
+
+/* Has the tracker look for a region of a frame instead or, for NULL, for nothing. A failure changes nothing. */
+bool target_choose(target_choice *choice, const job *work, siftcu_tracker *tracker, const siftcu_image *frame,
+                   const target_region *region, siftcu_error *err);
+
+void target_free(const target_choice *choice);
+
+#endif

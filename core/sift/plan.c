@@ -1,0 +1,58 @@
+#include "core/sift/plan.h"
+
+enum {
+    SMALLEST_OCTAVE_SIDE = 16,
+    /* The densest dot field has an extremum to 40 pixels of the first octave, each with up to 4 orientations. */
+    PIXELS_PER_FEATURE = 8,
+    LEAST_CAPACITY = 64,
+};
+
+/* Rounding to 8 bits alone makes weaker extrema than this. */
+static const float least_contrast = 1e-4f;
+
+static void plan_octaves(siftcu_plan *plan)
+{
+    siftcu_octave octave = {plan->width, plan->height, 1.0f, 0};
+    if (plan->doubled)
+        octave = (siftcu_octave){2 * plan->width - 1, 2 * plan->height - 1, 0.5f, 0};
+    plan->first_sigma = SIFTCU_CAMERA_SIGMA / octave.step;
+    do {
+        plan->octaves[plan->octave_count++] = octave;
+        octave = (siftcu_octave){(octave.width + 1) / 2, (octave.height + 1) / 2, 2.0f * octave.step,
+                                 siftcu_sample_number(octave, 0, octave.height, 1)};
+    } while (plan->octave_count < SIFTCU_MAX_OCTAVES &&
+             siftcu_min(octave.width, octave.height) >= SMALLEST_OCTAVE_SIDE);
+}
+
+void siftcu_make_plan(siftcu_plan *plan, const siftcu_extractor_params *params, const siftcu_image *image)
+{
+    const bool small = image->width * image->height <= SIFTCU_AUTO_UPSCALE_PIXELS;
+    *plan = (siftcu_plan){
+        .params = *params,
+        .width = image->width,
+        .height = image->height,
+        .format = image->format,
+        .doubled = params->upscale == SIFTCU_UPSCALE_AUTO ? small : params->upscale == SIFTCU_UPSCALE_ON,
+        .thresholds = {fmaxf(params->contrast, least_contrast), params->edge, INFINITY},
+    };
+    plan_octaves(plan);
+    const int densest = plan->octaves[0].width * plan->octaves[0].height / PIXELS_PER_FEATURE + LEAST_CAPACITY;
+    plan->capacity = siftcu_min(densest, params->max_features ? params->max_features : SIFTCU_MAX_FEATURES);
+    siftcu_lay_out_descriptor(&plan->descriptor, params->descriptor);
+}
+
+bool siftcu_plan_fits(const siftcu_plan *plan, const siftcu_image *image)
+{
+    return plan->width == image->width && plan->height == image->height && plan->format == image->format;
+}
+
+void siftcu_gaussian_taps(float *taps, int radius, float sigma)
+{
+    float sum = taps[0] = 1.0f;
+    for (int i = 1; i <= radius; i++) {
+        taps[i] = expf(-0.5f * (float)(i * i) / (sigma * sigma));
+        sum += 2.0f * taps[i];
+    }
+    for (int i = 0; i <= radius; i++)
+        taps[i] /= sum;
+}

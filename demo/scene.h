@@ -1,0 +1,33 @@
+/* The built-in demo: a flight over a generated coast, with a balloon drifting across it. Its true motion is known.
+ * Frame numbers may be any from 0: the path is a closed loop of DEMO_FRAMES. */
+#ifndef DEMO_SCENE_H
+#define DEMO_SCENE_H
+
+#include <stdint.h>
+
+enum { DEMO_WIDTH = 1280, DEMO_HEIGHT = 720, DEMO_FPS = 30, DEMO_FRAMES = 300 };
+
+typedef enum demo_layer { DEMO_GROUND, DEMO_BALLOON } demo_layer;
+
+/* Maps (x, y, 1), as a column. */
+typedef struct demo_homography {
+    double m[3][3];
+} demo_homography;
+
+/* Never changes once it is made, so threads may share it. */
+typedef struct demo_scene demo_scene;
+
+/* NULL if memory runs out, which destroying accepts. */
+demo_scene *demo_scene_create(void);
+void demo_scene_destroy(demo_scene *scene);
+
+/* Fills 8-bit Y, Cb and Cr planes: 4:2:0 with chroma sited left, BT.709, limited range. */
+void demo_scene_draw(const demo_scene *scene, int frame, uint8_t *const planes[3], const int strides[3]);
+
+/* Takes a point of the layer from its pixel in frame `from` to its pixel in frame `to`. */
+demo_homography demo_scene_motion(demo_layer layer, int from, int to);
+
+/* The layer that shows at a point of a frame. */
+demo_layer demo_scene_layer_at(const demo_scene *scene, int frame, double x, double y);
+
+#endif

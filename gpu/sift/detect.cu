@@ -1,0 +1,52 @@
+/* From the octaves' bases to candidates, in one launch. The differences of Gaussians never leave shared memory. */
+#include "core/sift/ranking.h"
+#include "gpu/sift/blur.cuh"
+#include "gpu/sift/buckets.cuh"
+#include "gpu/sift/extrema.cuh"
+
+DEVICE void localise(const siftcu_gpu_frame &frame, const tile_differences &differences, tile_place place,
+                     tile_extremum extremum)
+{
+    const siftcu_mask mask = frame.request->mask;
+    siftcu_neighbourhood dog;
+#pragma unroll
+    for (int i = 0; i < 27; i++)
+        dog.at[i / 9][i / 3 % 3][i % 3] =
+            differences[extremum.difference + i / 9 - 1][extremum.y + i / 3 % 3 - 1][extremum.x + i % 3 - 1];
+
+    const siftcu_octave octave = frame.octaves[place.octave].shape;
+    const int x = place.x + extremum.x, y = place.y + extremum.y;
+    siftcu_candidate candidate;
+    if (!siftcu_wins_ties(&dog) ||
+        !siftcu_localise(&dog, octave, x, y, extremum.difference, frame.thresholds, &candidate) ||
+        !siftcu_mask_allows(mask, candidate.x, candidate.y))
+        return;
+    const float score = siftcu_score(candidate, &dog, octave, frame.thresholds.largest_scale);
+    const uint64_t key = siftcu_rank_key(score, siftcu_sample_number(octave, x, y, extremum.difference));
+    const int index = atomicAdd(&frame.counters->candidates, 1);
+    atomicAdd(&frame.counters->buckets[bucket_of(key)], 1);
+    *(float4 *)&frame.candidates[index] = bits_as<float4>(candidate);
+    frame.candidate_keys[index] = key;
+}
+
+/* A block for each tile of every octave. */
+static __global__ void __launch_bounds__(TILE_THREADS, 3) detect_kernel(const __grid_constant__ siftcu_gpu_frame frame)
+{
+    __shared__ tile_memory memory;
+    __shared__ extremum_list extrema;
+    const tile_place place = place_tile(frame, blockIdx.x);
+    if (threadIdx.x == 0)
+        extrema.count = 0;
+    await_earlier_kernels();
+
+    build_scale_space(memory, frame, place);
+    find_extrema(extrema, memory.differences, frame.octaves[place.octave].shape, place,
+                 SIFTCU_CONTRAST_SLACK * frame.thresholds.contrast);
+    for (int i = threadIdx.x; i < extrema.count; i += TILE_THREADS)
+        localise(frame, memory.differences, place, extrema.entries[i]);
+}
+
+void siftcu_gpu_detect(siftcu_gpu_queue *queue, const siftcu_gpu_frame *frame)
+{
+    launch(queue, detect_kernel, frame->tile_count, TILE_THREADS, *frame);
+}

@@ -1,0 +1,275 @@
+#include "video/decode/decoder.h"
+
+#include "video/decode/canary.h"
+#include "video/decode/nvdec.h"
+#include "video/decode/trim.h"
+#include "video/error.h"
+#include "video/ffmpeg_log.h"
+#include "video/limit.h"
+
+#include <libavutil/pixdesc.h>
+
+#define SPARE_SURFACES 4 /* some streams keep more frames than they declare */
+
+typedef enum nvdec_state {
+    NVDEC_UNUSED,
+    NVDEC_UNTRIED,
+    NVDEC_OFFERED, /* the stream's format, which it may yet refuse */
+    NVDEC_WORKING,
+    NVDEC_REFUSED,
+} nvdec_state;
+
+struct video_decoder {
+    video_faults faults; /* first, so that the codec's `opaque` points at both */
+    video_decoder_params params;
+    video_feed feed;
+    AVCodecContext *codec;
+    AVPacket *packet; /* the last one sent */
+    nvdec_state nvdec;
+    int64_t first_pts; /* earlier frames are discarded; AV_NOPTS_VALUE once one has passed */
+    bool fed, draining, gave_frame;
+    bool joining; /* it started in mid-stream, so faults before the first frame are expected */
+    int rejected;
+};
+
+/* FFmpeg calls this at each change of format, and again without CUDA if NVDEC refuses. NVDEC would rescale an odd
+ * size. */
+static enum AVPixelFormat choose_format(AVCodecContext *codec, const enum AVPixelFormat *formats)
+{
+    video_decoder *decoder = codec->opaque;
+    const bool working = decoder->nvdec == NVDEC_WORKING;
+    enum AVPixelFormat software = AV_PIX_FMT_NONE;
+    for (; *formats != AV_PIX_FMT_NONE; formats++) {
+        if (*formats == AV_PIX_FMT_CUDA && codec->coded_width % 2 == 0 && codec->coded_height % 2 == 0) {
+            decoder->nvdec = working ? NVDEC_WORKING : NVDEC_OFFERED;
+            return AV_PIX_FMT_CUDA;
+        }
+        if (!(av_pix_fmt_desc_get(*formats)->flags & AV_PIX_FMT_FLAG_HWACCEL))
+            software = *formats;
+    }
+    /* In mid-stream this codec goes on, since it holds frames. At the start a threaded one takes its place. */
+    if (working && !decoder->params.insist)
+        return software;
+    decoder->nvdec = NVDEC_REFUSED;
+    return AV_PIX_FMT_NONE;
+}
+
+static bool check_size(video_faults *faults, int width, int height)
+{
+    const bool allowed = !video_is_past_limit(width, height);
+    if (!allowed)
+        faults->too_large = true;
+    return allowed;
+}
+
+static int allocate_picture(AVCodecContext *codec, AVFrame *frame, int flags)
+{
+    if (!check_size(codec->opaque, codec->width, codec->height))
+        return AVERROR(ERANGE);
+    const int result = avcodec_default_get_buffer2(codec, frame, flags);
+    if (result >= 0)
+        video_canary_place(codec, frame);
+    return result;
+}
+
+static bool has_errors(const AVCodecContext *codec, const AVFrame *frame)
+{
+    return frame->decode_error_flags || video_nvdec_met_errors(frame) || video_canary_remains(codec, frame);
+}
+
+/* FFmpeg has a limit on pixels, but none on a side. */
+static void limit_size(AVCodecContext *codec)
+{
+    codec->max_pixels = VIDEO_DECODER_MAX_PIXELS;
+    codec->get_buffer2 = allocate_picture;
+#if LIBAVCODEC_VERSION_MAJOR < 60
+    AV_NOWARN_DEPRECATED(codec->thread_safe_callbacks = true;)
+#endif
+}
+
+/* Takes over the reference to NVDEC, which may be NULL. */
+static bool open_codec(video_decoder *decoder, const AVCodec *kind, AVBufferRef *nvdec, siftcu_error *err)
+{
+    const video_decoder_params *params = &decoder->params;
+    avcodec_free_context(&decoder->codec);
+    decoder->nvdec = nvdec ? NVDEC_UNTRIED : NVDEC_UNUSED;
+    AVCodecContext *codec = decoder->codec = avcodec_alloc_context3(kind);
+    int result = codec ? avcodec_parameters_to_context(codec, params->codec) : AVERROR(ENOMEM);
+    if (result >= 0) {
+        codec->opaque = decoder;
+        codec->pkt_timebase = params->time_base;
+        limit_size(codec);
+        codec->apply_cropping = false; /* FFmpeg would leave on a left or top margin */
+        codec->thread_count = nvdec ? 1 : params->threads;
+        if (params->low_delay)
+            codec->thread_type = FF_THREAD_SLICE;
+        if (nvdec) {
+            FFSWAP(AVBufferRef *, codec->hw_device_ctx, nvdec);
+            codec->get_format = choose_format;
+            codec->extra_hw_frames = SPARE_SURFACES;
+        }
+        result = avcodec_open2(codec, kind, NULL);
+    }
+    av_buffer_unref(&nvdec);
+    if (result < 0 && decoder->faults.too_large)
+        return video_explain_limit(err);
+    return result >= 0 || VIDEO_FAIL(err, "cannot start the %s decoder: %s", kind->name, av_err2str(result));
+}
+
+static bool open_software(video_decoder *decoder, siftcu_error *err)
+{
+    const enum AVCodecID id = decoder->params.codec->codec_id;
+    const AVCodec *kind = avcodec_find_decoder(id);
+    if (!kind)
+        return VIDEO_FAIL(err, "FFmpeg has no decoder for its video (%s)", avcodec_get_name(id));
+    return open_codec(decoder, kind, NULL, err);
+}
+
+static bool open_nvdec(video_decoder *decoder, siftcu_error *err)
+{
+    if (decoder->params.device == VIDEO_NO_DEVICE)
+        return VIDEO_FAIL(err, "NVDEC needs the CUDA back end");
+    const enum AVCodecID id = decoder->params.codec->codec_id;
+    const AVCodec *kind = video_nvdec_find_decoder(id);
+    if (!kind)
+        return VIDEO_FAIL(err, "this FFmpeg cannot decode %s on NVDEC", avcodec_get_name(id));
+    AVBufferRef *nvdec = NULL;
+    return video_nvdec_open(&nvdec, decoder->params.device, err) && open_codec(decoder, kind, nvdec, err);
+}
+
+video_decoder *video_decoder_open(const video_decoder_params *params, video_feed feed, siftcu_error *err)
+{
+    video_decoder *decoder = video_allocate(sizeof *decoder, err);
+    if (!decoder)
+        return NULL;
+    *decoder =
+        (video_decoder){.params = *params, .feed = feed, .packet = av_packet_alloc(), .first_pts = AV_NOPTS_VALUE};
+    const bool allocated = decoder->packet || VIDEO_FAIL(err, "out of memory");
+    if (allocated && (open_nvdec(decoder, err) || (!params->insist && open_software(decoder, err))))
+        return decoder;
+    video_decoder_close(decoder);
+    return NULL;
+}
+
+void video_decoder_close(video_decoder *decoder)
+{
+    if (!decoder)
+        return;
+    avcodec_free_context(&decoder->codec);
+    av_packet_free(&decoder->packet);
+    free(decoder);
+}
+
+/* Sends the next packet, or at the end starts to drain. Returns the codec's answer. */
+static int send_next_packet(video_decoder *decoder)
+{
+    AVPacket *packet = decoder->packet;
+    if (decoder->nvdec == NVDEC_OFFERED)
+        decoder->nvdec = NVDEC_WORKING;
+    av_packet_unref(packet);
+    decoder->draining = !decoder->feed.next(decoder->feed.state, packet);
+    if (decoder->draining)
+        return avcodec_send_packet(decoder->codec, NULL);
+    if (!decoder->fed && !(packet->flags & AV_PKT_FLAG_KEY))
+        decoder->joining = !(decoder->codec->codec_descriptor->props & AV_CODEC_PROP_INTRA_ONLY);
+    decoder->fed = true;
+    if (packet->flags & AV_PKT_FLAG_CORRUPT)
+        decoder->faults.damaged = true;
+    return avcodec_send_packet(decoder->codec, packet);
+}
+
+static bool fall_back_to_software(video_decoder *decoder, siftcu_error *err)
+{
+    const AVCodecContext *codec = decoder->codec;
+    if (decoder->params.insist)
+        return VIDEO_FAIL(err, "this GPU's NVDEC cannot decode %dx%d %s", codec->width, codec->height,
+                          avcodec_get_name(codec->codec_id));
+    decoder->faults.damaged = decoder->packet->flags & AV_PKT_FLAG_CORRUPT;
+    if (!open_software(decoder, err))
+        return false;
+    const int result = avcodec_send_packet(decoder->codec, decoder->packet);
+    decoder->rejected += result < 0;
+    return result != AVERROR(ENOMEM) || VIDEO_FAIL(err, "out of memory while decoding");
+}
+
+static video_status receive(video_decoder *decoder, AVFrame *frame, siftcu_error *err)
+{
+    for (;;) {
+        int result = avcodec_receive_frame(decoder->codec, frame);
+        if (result == 0 && !check_size(&decoder->faults, frame->width - (int)(frame->crop_left + frame->crop_right),
+                                       frame->height - (int)(frame->crop_top + frame->crop_bottom)))
+            result = AVERROR(ERANGE);
+        if (result == 0 && frame->pts >= decoder->first_pts)
+            return VIDEO_FRAME;
+        if (result == AVERROR_EOF || (result == AVERROR(EAGAIN) && decoder->draining))
+            return VIDEO_END;
+        if (result == AVERROR(EAGAIN))
+            result = send_next_packet(decoder);
+
+        if (decoder->nvdec == NVDEC_REFUSED) {
+            if (!fall_back_to_software(decoder, err))
+                return VIDEO_FAILED;
+        } else if (result == AVERROR(ENOMEM)) {
+            return VIDEO_FAIL_AS(VIDEO_FAILED, err, "out of memory while decoding");
+        } else if (result < 0) {
+            decoder->rejected++;
+            check_size(&decoder->faults, decoder->codec->width, decoder->codec->height);
+        }
+    }
+}
+
+static bool finish_frame(video_decoder *decoder, video_decoded *out, siftcu_error *err)
+{
+    if (decoder->joining) {
+        decoder->faults.damaged = false;
+        decoder->rejected = 0;
+    } else if (has_errors(decoder->codec, out->frame)) {
+        decoder->faults.damaged = true;
+    }
+    decoder->joining = false;
+    decoder->gave_frame = true;
+    decoder->first_pts = AV_NOPTS_VALUE;
+
+    out->on_device = out->frame->format == AV_PIX_FMT_CUDA;
+    if (out->on_device && !video_nvdec_detach(&out->frame, decoder->params.luma_only, err))
+        return false;
+    return video_trim_frame(&out->frame, decoder->params.codec, err);
+}
+
+static bool check_ending(const video_decoder *decoder, siftcu_error *err)
+{
+    if (decoder->gave_frame || decoder->first_pts != AV_NOPTS_VALUE)
+        return true;
+    if (decoder->faults.too_large)
+        return video_explain_limit(err);
+    return VIDEO_FAIL(err, VIDEO_NOT_VIDEO ", or too damaged to give one picture");
+}
+
+video_status video_decoder_read(video_decoder *decoder, video_decoded *out, siftcu_error *err)
+{
+    *out = (video_decoded){.frame = av_frame_alloc()};
+    if (!out->frame)
+        return VIDEO_FAIL_AS(VIDEO_FAILED, err, "out of memory");
+    video_status status = receive(decoder, out->frame, err);
+    if (status == VIDEO_FRAME ? !finish_frame(decoder, out, err) : status == VIDEO_END && !check_ending(decoder, err))
+        status = VIDEO_FAILED;
+    if (status != VIDEO_FRAME)
+        av_frame_free(&out->frame);
+    out->flawed = atomic_exchange(&decoder->faults.damaged, false);
+    out->too_large = atomic_exchange(&decoder->faults.too_large, false);
+    FFSWAP(int, out->rejected, decoder->rejected);
+    return status;
+}
+
+void video_decoder_jump(video_decoder *decoder, int64_t pts, bool resets)
+{
+    /* After a flush, FFmpeg's H.264 builds its NVDEC decoder anew, which takes as long as dozens of frames. */
+    if (decoder->fed && (decoder->draining || !resets))
+        avcodec_flush_buffers(decoder->codec);
+    /* Having joined an open GOP, FFmpeg 5.1 withholds sound frames that it still has when the stream ends. */
+    if (decoder->codec->codec_id == AV_CODEC_ID_H264)
+        decoder->codec->flags |= AV_CODEC_FLAG_OUTPUT_CORRUPT;
+    decoder->draining = false;
+    decoder->joining = true;
+    decoder->first_pts = pts;
+}

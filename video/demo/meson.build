@@ -1,7 +1,0 @@
-demo_library = static_library('demo',
-  '../demo_scene.c', 'balloon.c', 'canvas.c', 'coast.c', 'noise.c', 'parcels.c', 'props.c', 'texture.c',
-  c_args: ['-fno-math-errno', '-fno-trapping-math'], # lets the painting loops run without branches
-  include_directories: root_include,
-  dependencies: maths_dep,
-)
-demo_dep = declare_dependency(link_with: demo_library, dependencies: maths_dep)

@@ -1,0 +1,30 @@
+/* Opens a URL so that every wait has an end, and nothing that the server says can lead to a local file. */
+#ifndef VIDEO_DEMUX_NETWORK_H
+#define VIDEO_DEMUX_NETWORK_H
+
+#include "video/request.h"
+
+#include <libavformat/avformat.h>
+
+typedef struct video_connection {
+    const video_request *request;
+    double patience, deadline, waited; /* seconds */
+    bool timed_out;
+} video_connection;
+
+bool video_is_url(const char *name);
+
+/* The connection must stay where it is until the format context is closed. */
+bool video_connect(video_connection *connection, AVFormatContext **format, const video_request *request,
+                   siftcu_error *err);
+
+/* Starts the time-out afresh, for the next call on the format context. */
+void video_connection_renew(video_connection *connection);
+
+/* Adds the time since then to `waited`. */
+void video_connection_rest(video_connection *connection);
+
+/* Words the FFmpeg error of such a call, and gives false. */
+bool video_connection_explain(const video_connection *connection, int result, siftcu_error *err);
+
+#endif

@@ -1,0 +1,1 @@
+video_sources += files('encoder.c', 'jpeg_writer.c')

@@ -1,0 +1,38 @@
+#include "video/pixels/orientation.h"
+
+#include <stdlib.h>
+
+video_orientation video_orientation_from_matrix(const int32_t *matrix)
+{
+    const int64_t x_from_x = matrix[0], y_from_x = matrix[1], x_from_y = matrix[3], y_from_y = matrix[4];
+    if (llabs(y_from_x) + llabs(x_from_y) > llabs(x_from_x) + llabs(y_from_y))
+        return (video_orientation){.transpose = true, .flip_x = x_from_y < 0, .flip_y = y_from_x < 0};
+    return (video_orientation){.flip_x = x_from_x < 0, .flip_y = y_from_y < 0};
+}
+
+video_orientation video_orientation_from_exif(uint32_t tag)
+{
+    return (video_orientation){
+        .transpose = tag >= 5 && tag <= 8,
+        .flip_x = tag == 2 || tag == 3 || tag == 6 || tag == 7,
+        .flip_y = tag == 3 || tag == 4 || tag == 7 || tag == 8,
+    };
+}
+
+video_samples video_turn_upright(video_samples stored, int width, int height, video_orientation orientation)
+{
+    video_samples upright = stored;
+    if (orientation.transpose) {
+        upright.x_step = stored.y_step;
+        upright.y_step = stored.x_step;
+    }
+    if (orientation.flip_x) {
+        upright.first += (width - 1) * upright.x_step;
+        upright.x_step = -upright.x_step;
+    }
+    if (orientation.flip_y) {
+        upright.first += (height - 1) * upright.y_step;
+        upright.y_step = -upright.y_step;
+    }
+    return upright;
+}

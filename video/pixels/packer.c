@@ -1,0 +1,121 @@
+#include "video/pixels/packer.h"
+
+#include "video/error.h"
+#include "video/pixels/pixel_format.h"
+
+#include <libavutil/common.h>
+#include <libavutil/imgutils.h>
+
+typedef struct copy_list {
+    video_plane_copy copies[4];
+    int count;
+    video_orientation orientation;
+} copy_list;
+
+static void add_plane(copy_list *list, video_samples stored, int width, int height)
+{
+    list->copies[list->count++] = (video_plane_copy){
+        .from = video_turn_upright(stored, width, height, list->orientation),
+        .to = {.width = width, .height = height},
+    };
+}
+
+/* Leaves Y, U and V as the list's last three planes. */
+static void add_display_planes(copy_list *list, video_frame *frame, const AVFrame *yuv, video_samples for_sift)
+{
+    const AVPixFmtDescriptor *layout = av_pix_fmt_desc_get(yuv->format);
+    frame->chroma_shift_x = list->orientation.transpose ? layout->log2_chroma_h : layout->log2_chroma_w;
+    frame->chroma_shift_y = list->orientation.transpose ? layout->log2_chroma_w : layout->log2_chroma_h;
+    const video_samples luma = video_top_bytes(yuv, 0);
+    if (luma.first != for_sift.first || for_sift.bytes > 1)
+        add_plane(list, luma, frame->width, frame->height);
+    for (int component = 1; component < 3; component++)
+        add_plane(list, video_top_bytes(yuv, component), AV_CEIL_RSHIFT(frame->width, frame->chroma_shift_x),
+                  AV_CEIL_RSHIFT(frame->height, frame->chroma_shift_y));
+}
+
+/* swscale cannot reach the device, but NVDEC's formats all serve as they are. */
+static const AVFrame *reformat(video_reformatter *reformatter, const video_picture *picture, enum AVPixelFormat format,
+                               siftcu_error *err)
+{
+    if (!picture->on_device || picture->stored->format == format)
+        return video_reformat(reformatter, picture->stored, format, err);
+    return VIDEO_FAIL_AS(NULL, err, "cannot use NVDEC's %s pixels; try --decoder software",
+                         av_get_pix_fmt_name(picture->stored->format));
+}
+
+static video_origin find_origin(const video_picture *picture, bool interleaved)
+{
+    const AVFrame *stored = picture->stored;
+    if (picture->on_device)
+        return (video_origin){.on_device = stored->buf[0]};
+    if (!interleaved || stored->linesize[0] < 0 || av_pix_fmt_desc_get(stored->format)->nb_components != 3)
+        return (video_origin){0};
+    const size_t last_row = av_image_get_linesize(stored->format, stored->width, 0);
+    return (video_origin){.packed = {stored->data[0], (size_t)stored->linesize[0] * (stored->height - 1) + last_row}};
+}
+
+static video_frame describe(const video_picture *picture, const video_sift_format *sift)
+{
+    const AVFrame *stored = picture->stored;
+    const bool transpose = picture->orientation.transpose;
+    video_frame frame = {
+        .index = picture->index,
+        .time = picture->time,
+        .duration = picture->duration,
+        .captured = picture->captured,
+        .width = transpose ? stored->height : stored->width,
+        .height = transpose ? stored->width : stored->height,
+        .pixel_aspect = transpose ? 1 / picture->pixel_aspect : picture->pixel_aspect,
+        .orientation = picture->orientation,
+        .image = SIFTCU_IMAGE_DEFAULTS,
+        .full_range = video_is_full_range(stored),
+        .matrix = video_colour_matrix(stored),
+        .primaries = video_colour_primaries(stored),
+        .transfer = video_colour_transfer(stored),
+    };
+    frame.image.width = frame.width;
+    frame.image.height = frame.height;
+    frame.image.format = sift->format;
+    frame.image.black = sift->black;
+    frame.image.white = sift->white;
+    return frame;
+}
+
+bool video_pack(video_packer *packer, const video_picture *picture, video_buffer *buffer, siftcu_error *err)
+{
+    const AVFrame *stored = picture->stored;
+    const video_sift_format sift = (packer->alpha ? video_choose_alpha_format : video_choose_sift_format)(stored);
+    video_frame *frame = &buffer->frame;
+    *frame = describe(picture, &sift);
+
+    copy_list list = {.orientation = picture->orientation};
+    const AVFrame *for_sift = reformat(&packer->for_sift, picture, sift.ffmpeg, err);
+    if (!for_sift)
+        return false;
+    const video_samples samples = video_sift_samples(for_sift, &sift);
+    add_plane(&list, samples, frame->width, frame->height);
+    if (packer->display) {
+        const AVFrame *yuv = reformat(&packer->for_display, picture, video_choose_display_format(stored), err);
+        if (!yuv)
+            return false;
+        add_display_planes(&list, frame, yuv, samples);
+    }
+
+    if (!video_buffer_fill(buffer, list.copies, list.count,
+                           find_origin(picture, for_sift == stored && samples.x_step > samples.bytes), err))
+        return false;
+    frame->memory = frame->image.memory = buffer->uploads ? SIFTCU_MEMORY_DEVICE : SIFTCU_MEMORY_HOST;
+    frame->stream = frame->image.stream = buffer->stream;
+    frame->image.pixels = list.copies[0].to.pixels;
+    frame->image.stride = list.copies[0].to.stride;
+    for (int i = 0; packer->display && i < 3; i++)
+        frame->planes[i] = list.copies[list.count - 3 + i].to;
+    return true;
+}
+
+void video_packer_free(video_packer *packer)
+{
+    video_reformatter_free(&packer->for_sift);
+    video_reformatter_free(&packer->for_display);
+}

@@ -1,0 +1,19 @@
+/* Lays a picture out upright in a buffer: the plane that SIFT reads and, for display, Y, U and V. */
+#ifndef VIDEO_PIXELS_PACKER_H
+#define VIDEO_PIXELS_PACKER_H
+
+#include "video/pixels/buffer.h"
+#include "video/pixels/reformat.h"
+#include "video/readers/reader.h"
+
+typedef struct video_packer {
+    bool display, alpha;
+    video_reformatter for_sift, for_display;
+} video_packer;
+
+/* Fills the buffer and its frame. */
+bool video_pack(video_packer *packer, const video_picture *picture, video_buffer *buffer, siftcu_error *err);
+
+void video_packer_free(video_packer *packer);
+
+#endif

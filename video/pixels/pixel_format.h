@@ -1,0 +1,40 @@
+/* What each of FFmpeg's pixel formats must become for SIFT and for the window. */
+#ifndef VIDEO_PIXELS_PIXEL_FORMAT_H
+#define VIDEO_PIXELS_PIXEL_FORMAT_H
+
+#include "video/pixels/orientation.h"
+
+#include <libavutil/frame.h>
+
+/* With pixels that are not yet set. NULL without memory. */
+AVFrame *video_allocate_frame(enum AVPixelFormat format, int width, int height);
+
+/* A format from whose first plane the library reads, and which loses none of the frame's brightness. */
+typedef struct video_sift_format {
+    enum AVPixelFormat ffmpeg; /* the frame's own wherever possible */
+    siftcu_format format;
+    int pixel_bytes;
+    float black, white;
+} video_sift_format;
+
+video_sift_format video_choose_sift_format(const AVFrame *frame);
+
+/* The same, but RGBA8 exactly if the frame has alpha. */
+video_sift_format video_choose_alpha_format(const AVFrame *frame);
+
+/* Of a frame that has a format so chosen. */
+video_samples video_sift_samples(const AVFrame *frame, const video_sift_format *format);
+
+/* YUV whose samples each fill their top byte: the frame's own wherever possible. */
+enum AVPixelFormat video_choose_display_format(const AVFrame *frame);
+
+/* Y, U or V of a frame that has such a format. */
+video_samples video_top_bytes(const AVFrame *frame, int component);
+
+/* These also hold after video_reformat(). */
+bool video_is_full_range(const AVFrame *frame);
+video_matrix video_colour_matrix(const AVFrame *frame);
+video_primaries video_colour_primaries(const AVFrame *frame);
+video_transfer video_colour_transfer(const AVFrame *frame);
+
+#endif
