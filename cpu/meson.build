@@ -9,7 +9,7 @@ cpu_stages = static_library('cpu',
   kwargs: cpu_settings,
 )
 
-# The shared steps leave the order of a team's sums to the back end, which here means to the vectoriser.
+# The shared steps leave the order of a warp's sums to the back end, which here means to the vectoriser.
 cpu_steps = static_library('cpu_steps', 'steps.c',
   c_args: [cpu_args, '-fassociative-math', '-fno-signed-zeros', '-fno-strict-aliasing'],
   kwargs: cpu_settings,

@@ -21,16 +21,16 @@ typedef struct wide_step {
         for (int index = task.first; index < task.end; index++)                                                        \
             step(wide->job, (siftcu_part){index, wide->parts});                                                        \
     }
-#define DEFINE_CREW(step)                                                                                              \
+#define DEFINE_BLOCK(step)                                                                                             \
     SIFTCU_CLONED static void step##_alone(const void *job)                                                            \
     {                                                                                                                  \
         step(job);                                                                                                     \
     }
 #define DEFINE_NOTHING(counterpart)
 
-SIFTCU_FIT_STEPS(DEFINE_WIDE, DEFINE_CREW)
-SIFTCU_TRACKING_STEPS(DEFINE_NOTHING, DEFINE_WIDE, DEFINE_CREW)
-SIFTCU_TARGET_STEPS(DEFINE_NOTHING, DEFINE_WIDE, DEFINE_CREW)
+SIFTCU_FIT_STEPS(DEFINE_WIDE, DEFINE_BLOCK)
+SIFTCU_TRACKING_STEPS(DEFINE_NOTHING, DEFINE_WIDE, DEFINE_BLOCK)
+SIFTCU_TARGET_STEPS(DEFINE_NOTHING, DEFINE_WIDE, DEFINE_BLOCK)
 
 static void run_wide(siftcu_pool *pool, siftcu_work *work, const void *job)
 {
@@ -48,13 +48,13 @@ static siftcu_status match(siftcu_search *search, const siftcu_turn *turn, const
 }
 
 #define RUN_WIDE(step) run_wide(context->state, step##_part, job);
-#define RUN_CREW(step) step##_alone(job);
+#define RUN_BLOCK(step) step##_alone(job);
 #define RUN_MATCH(counterpart) SIFTCU_TRY(match(chain->state, job, &job->tracking.counterpart, err));
 
 siftcu_status siftcu_cpu_fit(siftcu_context *context, const siftcu_fit_job *job, siftcu_error *err)
 {
     (void)err;
-    SIFTCU_FIT_STEPS(RUN_WIDE, RUN_CREW)
+    SIFTCU_FIT_STEPS(RUN_WIDE, RUN_BLOCK)
     return SIFTCU_OK;
 }
 
@@ -79,9 +79,9 @@ void siftcu_cpu_chain_close(siftcu_chain *chain)
 siftcu_status siftcu_cpu_take_turn(siftcu_chain *chain, const siftcu_turn *job, siftcu_error *err)
 {
     const siftcu_context *context = chain->context;
-    SIFTCU_TRACKING_STEPS(RUN_MATCH, RUN_WIDE, RUN_CREW)
+    SIFTCU_TRACKING_STEPS(RUN_MATCH, RUN_WIDE, RUN_BLOCK)
     if (job->tracking.target_width) {
-        SIFTCU_TARGET_STEPS(RUN_MATCH, RUN_WIDE, RUN_CREW)
+        SIFTCU_TARGET_STEPS(RUN_MATCH, RUN_WIDE, RUN_BLOCK)
     }
     return SIFTCU_OK;
 }

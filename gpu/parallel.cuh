@@ -1,57 +1,57 @@
-/* The GPU's side of core/parallel.h. A team is a warp, a crew is a block, and a wide step's part is its thread. */
+/* The GPU's side of core/parallel.h. A wide step's part is its thread. */
 #ifndef SIFTCU_GPU_PARALLEL_CUH
 #define SIFTCU_GPU_PARALLEL_CUH
 
 #include "gpu/kernel.cuh"
 
 #define SIFTCU_STEP DEVICE
-#define SIFTCU_TEAM 32
-#define SIFTCU_CREW_SUM(array) block_sums(array)
+#define SIFTCU_WARP_SIZE 32
+#define SIFTCU_BLOCK_SUM(array) block_sums(array)
 
 struct siftcu_part {
     int thread, threads, warp;
 };
 
 #define SIFTCU_FOR_EACH(i, count, part) for (int i = part.thread, i##_end = (count); i < i##_end; i += part.threads)
-#define SIFTCU_FOR_TEAMS(i, count, part)                                                                               \
+#define SIFTCU_FOR_WARPS(i, count, part)                                                                               \
     for (int i = part.warp, i##_end = (count); i < i##_end; i += part.threads / WARP)
 
-SIFTCU_STEP int siftcu_member()
+SIFTCU_STEP int siftcu_lane()
 {
     return lane_index();
 }
 
-SIFTCU_STEP void siftcu_team_wait()
+SIFTCU_STEP void siftcu_warp_sync()
 {
     __syncwarp();
 }
 
-SIFTCU_STEP float siftcu_team_sum(float value)
+SIFTCU_STEP float siftcu_warp_sum(float value)
 {
     return warp_sum(value);
 }
 
-SIFTCU_STEP int siftcu_crew_size()
+SIFTCU_STEP int siftcu_block_size()
 {
     return blockDim.x;
 }
 
-SIFTCU_STEP int siftcu_crew_member()
+SIFTCU_STEP int siftcu_block_thread()
 {
     return threadIdx.x;
 }
 
-SIFTCU_STEP siftcu_part siftcu_crew_part()
+SIFTCU_STEP siftcu_part siftcu_block_part()
 {
     return {(int)threadIdx.x, (int)blockDim.x, warp_index()};
 }
 
-SIFTCU_STEP void siftcu_crew_wait()
+SIFTCU_STEP void siftcu_block_sync()
 {
     __syncthreads();
 }
 
-SIFTCU_STEP int siftcu_crew_sum_below(int value, int *total)
+SIFTCU_STEP int siftcu_block_exclusive_sum(int value, int *total)
 {
     __syncthreads();
     return block_sum_below(value, total);
@@ -100,12 +100,12 @@ template <int COUNT> DEVICE void block_sums(double (&values)[COUNT])
         values[i] = totals[i];
 }
 
-SIFTCU_STEP void siftcu_raise(uint64_t *word, uint64_t value)
+SIFTCU_STEP void siftcu_atomic_max(uint64_t *word, uint64_t value)
 {
     atomicMax((unsigned long long *)word, value);
 }
 
-SIFTCU_STEP int siftcu_take_number(int *counter)
+SIFTCU_STEP int siftcu_atomic_increment(int *counter)
 {
     return atomicAdd(counter, 1);
 }

@@ -15,10 +15,10 @@ template <auto STEP> constexpr int wide_blocks = 2;
 template <> constexpr int wide_blocks<siftcu_follow_tracks> = 4;
 template <> constexpr int wide_blocks<siftcu_end_turn> = 4;
 
-template <auto STEP> constexpr int crew_threads = 256;
-template <> constexpr int crew_threads<siftcu_pair_with_reference> = 1024;
-template <> constexpr int crew_threads<siftcu_pair_with_target> = 1024;
-template <> constexpr int crew_threads<siftcu_spend_budget> = 1024;
+template <auto STEP> constexpr int block_threads = 256;
+template <> constexpr int block_threads<siftcu_pair_with_reference> = 1024;
+template <> constexpr int block_threads<siftcu_pair_with_target> = 1024;
+template <> constexpr int block_threads<siftcu_spend_budget> = 1024;
 
 template <auto STEP, typename Job>
 static __global__ void __launch_bounds__(WIDE_THREADS, wide_blocks<STEP>) wide_kernel(const __grid_constant__ Job job)
@@ -30,7 +30,7 @@ static __global__ void __launch_bounds__(WIDE_THREADS, wide_blocks<STEP>) wide_k
 }
 
 template <auto STEP, typename Job>
-static __global__ void __launch_bounds__(crew_threads<STEP>) crew_kernel(const __grid_constant__ Job job)
+static __global__ void __launch_bounds__(block_threads<STEP>) block_kernel(const __grid_constant__ Job job)
 {
     await_earlier_kernels();
     STEP(&job);
@@ -41,9 +41,9 @@ template <auto STEP, typename Job> static void queue_wide(siftcu_gpu_queue *queu
     launch(queue, wide_kernel<STEP, Job>, wide_blocks<STEP> * queue->gpu->multiprocessors, WIDE_THREADS, *job);
 }
 
-template <auto STEP, typename Job> static void queue_crew(siftcu_gpu_queue *queue, const Job *job)
+template <auto STEP, typename Job> static void queue_block(siftcu_gpu_queue *queue, const Job *job)
 {
-    launch(queue, crew_kernel<STEP, Job>, 1, crew_threads<STEP>, *job);
+    launch(queue, block_kernel<STEP, Job>, 1, block_threads<STEP>, *job);
 }
 
 static void queue_match(siftcu_gpu_queue *queue, siftcu_gpu_matching matching, const siftcu_turn *turn,
@@ -59,18 +59,18 @@ static void queue_match(siftcu_gpu_queue *queue, siftcu_gpu_matching matching, c
 }
 
 #define QUEUE_WIDE(step) queue_wide<step>(queue, job);
-#define QUEUE_CREW(step) queue_crew<step>(queue, job);
+#define QUEUE_BLOCK(step) queue_block<step>(queue, job);
 #define QUEUE_MATCH(counterpart) queue_match(queue, *matching, job, &job->tracking.counterpart);
 
 void siftcu_gpu_queue_fit(siftcu_gpu_queue *queue, const siftcu_fit_job *job)
 {
-    SIFTCU_FIT_STEPS(QUEUE_WIDE, QUEUE_CREW)
+    SIFTCU_FIT_STEPS(QUEUE_WIDE, QUEUE_BLOCK)
 }
 
 void siftcu_gpu_queue_turn(siftcu_gpu_queue *queue, const siftcu_turn *job, const siftcu_gpu_matching *matching)
 {
-    SIFTCU_TRACKING_STEPS(QUEUE_MATCH, QUEUE_WIDE, QUEUE_CREW)
+    SIFTCU_TRACKING_STEPS(QUEUE_MATCH, QUEUE_WIDE, QUEUE_BLOCK)
     if (job->tracking.target_width) {
-        SIFTCU_TARGET_STEPS(QUEUE_MATCH, QUEUE_WIDE, QUEUE_CREW)
+        SIFTCU_TARGET_STEPS(QUEUE_MATCH, QUEUE_WIDE, QUEUE_BLOCK)
     }
 }

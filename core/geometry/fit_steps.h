@@ -17,8 +17,8 @@ SIFTCU_STEP void siftcu_review_fit(const siftcu_fit_job *job)
 {
     const siftcu_fitting *fitting = &job->fitting;
     const siftcu_fit fit = siftcu_refine_model(fitting, job->model);
-    siftcu_crew_wait();
-    if (siftcu_crew_member() != 0)
+    siftcu_block_sync();
+    if (siftcu_block_thread() != 0)
         return;
     const float inlier_share = fit.found ? (float)fit.inliers / (float)fit.pairs : 0.0f;
     *job->guesses_needed = siftcu_guesses_needed(job->model, inlier_share, fitting->guess_count);
@@ -36,9 +36,9 @@ SIFTCU_STEP void siftcu_end_fit(const siftcu_fit_job *job)
 {
     const siftcu_fit fit = siftcu_refine_model(&job->fitting, job->model);
     const siftcu_matrix matrix = siftcu_narrow_matrix(fit.matrix);
-    SIFTCU_FOR_CREW (i, fit.pairs)
+    SIFTCU_FOR_BLOCK (i, fit.pairs)
         job->inliers[i] = fit.found && siftcu_is_inlier(&job->fitting, job->model, &matrix, job->fitting.pairs[i]);
-    if (siftcu_crew_member() == 0)
+    if (siftcu_block_thread() == 0)
         *job->fit = fit;
 }
 

@@ -46,8 +46,8 @@ typedef struct siftcu_fit_job {
 } siftcu_fit_job;
 
 /* Its steps, in order: see core/parallel.h and core/geometry/fit_steps.h. */
-#define SIFTCU_FIT_STEPS(WIDE, CREW)                                                                                   \
-    WIDE(siftcu_begin_fit) CREW(siftcu_review_fit) WIDE(siftcu_continue_fit) CREW(siftcu_end_fit)
+#define SIFTCU_FIT_STEPS(WIDE, BLOCK)                                                                                  \
+    WIDE(siftcu_begin_fit) BLOCK(siftcu_review_fit) WIDE(siftcu_continue_fit) BLOCK(siftcu_end_fit)
 
 void siftcu_carve_fitting(siftcu_fitting *fitting, siftcu_arena *arena, int capacity, int guess_count, float threshold);
 

@@ -18,19 +18,19 @@ SIFTCU_MATH int siftcu_draw(int ticket, int count)
     return (int)((uint64_t)siftcu_scatter(ticket) * count >> 32);
 }
 
-/* For a team. Each inlier counts for more the better it fits. */
+/* For a warp. Each inlier counts for more the better it fits. */
 SIFTCU_STEP float siftcu_support(const siftcu_fitting *fitting, siftcu_model model, const siftcu_matrix *guess,
                                  int count)
 {
     const int jury = siftcu_min(count, SIFTCU_JURY);
     const float limit = fitting->threshold * fitting->threshold;
     float support = 0.0f;
-    SIFTCU_FOR_MEMBERS (i, jury) {
+    SIFTCU_FOR_LANES (i, jury) {
         const siftcu_pair pair = fitting->pairs[count > SIFTCU_JURY ? siftcu_draw(~i, count) : i];
         const float error = siftcu_pair_error(model, guess, pair).squared;
         support += error < limit ? limit - error : 0.0f;
     }
-    return siftcu_team_sum(support);
+    return siftcu_warp_sum(support);
 }
 
 /* A sample that draws a pair twice makes a poor guess, which simply loses. */
@@ -38,7 +38,7 @@ SIFTCU_STEP void siftcu_guess_between(const siftcu_fitting *fitting, siftcu_mode
                                       siftcu_part part)
 {
     const int count = fitting->state->count, minimal = siftcu_minimal_pairs(model);
-    SIFTCU_FOR_TEAMS (place, count < minimal ? 0 : end - first, part) {
+    SIFTCU_FOR_WARPS (place, count < minimal ? 0 : end - first, part) {
         const int number = first + place;
         double sums[SIFTCU_PAIR_SUMS] = {0}, entries[9];
         for (int i = 0; i < minimal; i++)
@@ -47,9 +47,9 @@ SIFTCU_STEP void siftcu_guess_between(const siftcu_fitting *fitting, siftcu_mode
         siftcu_solve_model(entries, model, &fitting->centring, sums);
         const siftcu_matrix guess = siftcu_narrow_matrix(entries);
         const float support = siftcu_support(fitting, model, &guess, count);
-        if (siftcu_member() == 0 && support > 0.0f) {
+        if (siftcu_lane() == 0 && support > 0.0f) {
             fitting->guesses[number] = guess;
-            siftcu_raise(&fitting->state->best, (uint64_t)siftcu_float_bits(support) << 32 | (uint32_t)number);
+            siftcu_atomic_max(&fitting->state->best, (uint64_t)siftcu_float_bits(support) << 32 | (uint32_t)number);
         }
     }
 }
@@ -70,17 +70,17 @@ SIFTCU_STEP void siftcu_refit(double *entries, const siftcu_fitting *fitting, in
                               const siftcu_matrix *matrix, float usual_error)
 {
     double sums[SIFTCU_PAIR_SUMS] = {0};
-    SIFTCU_FOR_CREW (i, count) {
+    SIFTCU_FOR_BLOCK (i, count) {
         const siftcu_pair pair = fitting->pairs[i];
         const siftcu_error_in_pair error = siftcu_pair_error(model, matrix, pair);
         if (siftcu_is_inlier(fitting, model, matrix, pair))
             siftcu_add_pair(sums, &fitting->centring, pair, error.scale / (error.squared + usual_error * usual_error));
     }
-    SIFTCU_CREW_SUM(sums);
+    SIFTCU_BLOCK_SUM(sums);
     siftcu_solve_model(entries, model, &fitting->centring, sums);
 }
 
-/* For a crew: whether the inliers leave the lines that they lie nearest, in both images. A few strays prove nothing,
+/* For a block: whether the inliers leave the lines that they lie nearest, in both images. A few strays prove nothing,
  * since a line leaves a model the freedom to fit them: one or two for a homography, and many for epipolar lines. */
 SIFTCU_STEP bool siftcu_inliers_leave_lines(const siftcu_fitting *fitting, int count, siftcu_model model,
                                             const siftcu_matrix *matrix, const double *moments, int inliers)
@@ -88,13 +88,13 @@ SIFTCU_STEP bool siftcu_inliers_leave_lines(const siftcu_fitting *fitting, int c
     const siftcu_line first = siftcu_nearest_line(moments, inliers, 2.0f * fitting->threshold);
     const siftcu_line second = siftcu_nearest_line(moments + SIFTCU_MOMENTS, inliers, 2.0f * fitting->threshold);
     double off[2] = {0};
-    SIFTCU_FOR_CREW (i, count) {
+    SIFTCU_FOR_BLOCK (i, count) {
         const siftcu_pair pair = fitting->pairs[i];
         if (siftcu_is_inlier(fitting, model, matrix, pair))
             off[0] += siftcu_is_off_line(first, pair.x1, pair.y1),
                 off[1] += siftcu_is_off_line(second, pair.x2, pair.y2);
     }
-    SIFTCU_CREW_SUM(off);
+    SIFTCU_BLOCK_SUM(off);
     return fmin(off[0], off[1]) >= (model == SIFTCU_MODEL_HOMOGRAPHY ? 3.0 : 0.25 * inliers);
 }
 
@@ -104,13 +104,13 @@ SIFTCU_MATH siftcu_fit siftcu_no_fit(int pairs)
     return none;
 }
 
-/* For a crew, all of whom get the answer. */
+/* For a block, all of whom get the answer. */
 SIFTCU_STEP siftcu_fit siftcu_judge_model(const siftcu_fitting *fitting, int count, siftcu_model model, double *entries)
 {
     enum { INLIERS = 2 * SIFTCU_MOMENTS, ERROR, SUMS };
     const siftcu_matrix matrix = siftcu_narrow_matrix(entries);
     double sums[SUMS] = {0};
-    SIFTCU_FOR_CREW (i, count) {
+    SIFTCU_FOR_BLOCK (i, count) {
         const siftcu_pair pair = fitting->pairs[i];
         if (!siftcu_is_inlier(fitting, model, &matrix, pair))
             continue;
@@ -118,7 +118,7 @@ SIFTCU_STEP siftcu_fit siftcu_judge_model(const siftcu_fitting *fitting, int cou
         siftcu_add_moments(sums + SIFTCU_MOMENTS, pair.x2, pair.y2);
         sums[INLIERS] += 1.0, sums[ERROR] += siftcu_pair_error(model, &matrix, pair).squared;
     }
-    SIFTCU_CREW_SUM(sums);
+    SIFTCU_BLOCK_SUM(sums);
     const int inliers = (int)sums[INLIERS];
     if (inliers < siftcu_inliers_needed(model, count) ||
         !siftcu_inliers_leave_lines(fitting, count, model, &matrix, sums, inliers))
@@ -133,7 +133,7 @@ SIFTCU_STEP siftcu_fit siftcu_judge_model(const siftcu_fitting *fitting, int cou
     return fit;
 }
 
-/* For a crew, all of whom get the answer. */
+/* For a block, all of whom get the answer. */
 SIFTCU_STEP siftcu_fit siftcu_refine_model(const siftcu_fitting *fitting, siftcu_model model)
 {
     const siftcu_fitting_state state = *fitting->state;

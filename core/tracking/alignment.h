@@ -1,5 +1,5 @@
 /* Finding a track's anchor in a later frame: inverse-compositional Lucas-Kanade with an affine warp (Baker and
- * Matthews 2004), blind to brightness and contrast. Every function here is for a team.
+ * Matthews 2004), blind to brightness and contrast. Every function here is for a warp.
  *
  * A small change in one of the warp's terms changes the patch by that term's *effect*. What a change of brightness or
  * of contrast could explain is taken out of each effect. Least squares then makes each term's correction a weighted sum
@@ -12,7 +12,7 @@
 #include "core/sift/scale_space.h"
 #include "core/tracking/tracking.h"
 
-enum { SIFTCU_ALIGNMENT_ROUNDS = 6, SIFTCU_OWN_SPOTS = SIFTCU_SPOTS / SIFTCU_TEAM, SIFTCU_ANCHOR_ONE = 32000 };
+enum { SIFTCU_ALIGNMENT_ROUNDS = 6, SIFTCU_OWN_SPOTS = SIFTCU_SPOTS / SIFTCU_WARP_SIZE, SIFTCU_ANCHOR_ONE = 32000 };
 
 #define SIFTCU_SHAPE_STIFFNESS 2.0f /* a patch says little about its own shape, which therefore changes slowly */
 #define SIFTCU_SETTLED 0.01f        /* a step, in radii, that ends the alignment */
@@ -52,7 +52,7 @@ SIFTCU_STEP float siftcu_read_spot(siftcu_view view, siftcu_warp warp, float u, 
                          (warp.y + warp.uy * u + warp.vy * v) * view.shrink);
 }
 
-/* The spots of a patch that one member of a team takes. */
+/* The spots of a patch that one member of a warp takes. */
 typedef struct siftcu_patch_share {
     float grey[SIFTCU_OWN_SPOTS];
     float effects[SIFTCU_WARP_TERMS][SIFTCU_OWN_SPOTS];
@@ -60,7 +60,7 @@ typedef struct siftcu_patch_share {
 
 SIFTCU_STEP int siftcu_spot(int own)
 {
-    return own * SIFTCU_TEAM + siftcu_member();
+    return own * SIFTCU_WARP_SIZE + siftcu_lane();
 }
 
 SIFTCU_STEP float siftcu_patch_product(const float *a, const float *b)
@@ -68,7 +68,7 @@ SIFTCU_STEP float siftcu_patch_product(const float *a, const float *b)
     float sum = 0.0f;
     for (int own = 0; own < SIFTCU_OWN_SPOTS; own++)
         sum += a[own] * b[own];
-    return siftcu_team_sum(sum);
+    return siftcu_warp_sum(sum);
 }
 
 SIFTCU_STEP void siftcu_remove_mean(float *values)
@@ -76,7 +76,7 @@ SIFTCU_STEP void siftcu_remove_mean(float *values)
     float sum = 0.0f;
     for (int own = 0; own < SIFTCU_OWN_SPOTS; own++)
         sum += values[own];
-    const float mean = siftcu_team_sum(sum) / SIFTCU_SPOTS;
+    const float mean = siftcu_warp_sum(sum) / SIFTCU_SPOTS;
     for (int own = 0; own < SIFTCU_OWN_SPOTS; own++)
         values[own] -= mean;
 }
@@ -198,13 +198,13 @@ SIFTCU_STEP float siftcu_improve_alignment(siftcu_alignment *alignment, const si
         for (int k = 0; k < TERMS; k++)
             change[k] += grey * (float)anchor->pulls[k][i];
     }
-    sum = siftcu_team_sum(sum);
-    const float scale = 1.0f / sqrtf(siftcu_team_sum(squares) - sum * sum / SIFTCU_SPOTS);
-    const float correlation = siftcu_team_sum(gain) * scale / SIFTCU_ANCHOR_ONE;
+    sum = siftcu_warp_sum(sum);
+    const float scale = 1.0f / sqrtf(siftcu_warp_sum(squares) - sum * sum / SIFTCU_SPOTS);
+    const float correlation = siftcu_warp_sum(gain) * scale / SIFTCU_ANCHOR_ONE;
     alignment->mismatch = 1.0f - correlation * fmaxf(correlation, 0.0f);
     SIFTCU_UNROLL
     for (int k = 0; k < TERMS; k++)
-        change[k] = siftcu_team_sum(change[k] * anchor->pull_units[k]) * scale;
+        change[k] = siftcu_warp_sum(change[k] * anchor->pull_units[k]) * scale;
     alignment->warp = siftcu_undo_change(warp, change);
     return change[0] * change[0] + change[1] * change[1];
 }

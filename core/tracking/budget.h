@@ -82,16 +82,16 @@ SIFTCU_STEP int siftcu_marks_before(const siftcu_tracking *tracking, int place, 
            siftcu_count_marks(siftcu_mark_word(tracking, place / 8), place % 8, mark);
 }
 
-/* For a crew: fills the tallies, and gives the totals. */
+/* For a block: fills the tallies, and gives the totals. */
 SIFTCU_STEP void siftcu_tally_marks(int *totals, const siftcu_tracking *tracking, int words)
 {
     int before[SIFTCU_MARKS] = {0};
-    SIFTCU_FOR_STRETCH (i, words)
+    SIFTCU_FOR_CHUNK (i, words)
         for (int mark = 0; mark < SIFTCU_MARKS; mark++)
             before[mark] += siftcu_count_marks(siftcu_mark_word(tracking, i), 8, mark);
     for (int mark = 0; mark < SIFTCU_MARKS; mark++)
-        before[mark] = siftcu_crew_sum_below(before[mark], &totals[mark]);
-    SIFTCU_FOR_STRETCH (i, words) {
+        before[mark] = siftcu_block_exclusive_sum(before[mark], &totals[mark]);
+    SIFTCU_FOR_CHUNK (i, words) {
         const uint64_t word = siftcu_mark_word(tracking, i);
         for (int mark = 0; mark < SIFTCU_MARKS; mark++) {
             tracking->tallies[mark][i] = before[mark];
@@ -106,7 +106,7 @@ SIFTCU_STEP void siftcu_spend_budget(const siftcu_turn *turn)
     const siftcu_tracking *tracking = &turn->tracking;
     int totals[SIFTCU_MARKS];
     siftcu_tally_marks(totals, tracking, siftcu_divide_up(siftcu_count_places(turn), 8));
-    if (siftcu_crew_member() > 0)
+    if (siftcu_block_thread() > 0)
         return;
 
     siftcu_tracking_state *state = tracking->state;

@@ -109,11 +109,11 @@ SIFTCU_STEP void siftcu_follow_tracks(const siftcu_turn *turn, siftcu_part part)
     const siftcu_tracking_state *state = tracking->state;
     if (!state->adopted)
         return;
-    SIFTCU_FOR_TEAMS (place, state->last_track_count, part) {
+    SIFTCU_FOR_WARPS (place, state->last_track_count, part) {
         const int seat = tracking->lines[state->line][place];
         const siftcu_alignment found = siftcu_search_for(turn, &tracking->tracks[seat], &tracking->anchors[seat]);
-        siftcu_team_wait();
-        if (siftcu_member() == 0)
+        siftcu_warp_sync();
+        if (siftcu_lane() == 0)
             siftcu_follow(turn, place, seat, found);
     }
     SIFTCU_FOR_EACH (i, *turn->feature_count, part)

@@ -18,7 +18,7 @@ SIFTCU_STEP uint64_t *siftcu_cell(const siftcu_grid *grid, float x, float y, int
 
 SIFTCU_STEP void siftcu_claim(const siftcu_grid *grid, float x, float y, uint64_t stamp, int place)
 {
-    siftcu_raise(siftcu_cell(grid, x, y, SIFTCU_OWN_CELL), stamp * (SIFTCU_NOBODY + 1) + (SIFTCU_NOBODY - place));
+    siftcu_atomic_max(siftcu_cell(grid, x, y, SIFTCU_OWN_CELL), stamp * (SIFTCU_NOBODY + 1) + (SIFTCU_NOBODY - place));
 }
 
 SIFTCU_STEP int siftcu_holder(const siftcu_grid *grid, float x, float y, int neighbour, uint64_t stamp)

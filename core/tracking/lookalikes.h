@@ -44,24 +44,24 @@ SIFTCU_STEP siftcu_pair siftcu_pair_with_lookalike(const siftcu_turn *turn, int 
     return pair;
 }
 
-/* For a crew, all of whom get the answer. */
+/* For a block, all of whom get the answer. */
 SIFTCU_STEP siftcu_fit siftcu_fit_lookalikes_near(const siftcu_turn *turn, const siftcu_matrix *guide)
 {
     const siftcu_fitting *fitting = &turn->tracking.lookalikes;
     const int features = *turn->tracking.reference.count, count = siftcu_min(features, SIFTCU_LOOKALIKES);
-    siftcu_crew_wait();
-    SIFTCU_FOR_CREW (i, count)
+    siftcu_block_sync();
+    SIFTCU_FOR_BLOCK (i, count)
         fitting->pairs[i] = siftcu_pair_with_lookalike(turn, i * features / count, guide);
-    if (siftcu_crew_member() == 0)
+    if (siftcu_block_thread() == 0)
         fitting->state->count = count, fitting->state->best = 0;
-    siftcu_crew_wait();
-    siftcu_guess_models(fitting, SIFTCU_MODEL_HOMOGRAPHY, siftcu_crew_part());
-    siftcu_crew_wait();
+    siftcu_block_sync();
+    siftcu_guess_models(fitting, SIFTCU_MODEL_HOMOGRAPHY, siftcu_block_part());
+    siftcu_block_sync();
     const siftcu_fit fit = siftcu_refine_model(fitting, SIFTCU_MODEL_HOMOGRAPHY);
     return 3 * fit.inliers > count ? fit : siftcu_no_fit(count);
 }
 
-/* For a crew, likewise. A model from the few distinct matches says which repeat is which, if most of them agree or it
+/* For a block, likewise. A model from the few distinct matches says which repeat is which, if most of them agree or it
  * explains more. Otherwise the least motion is taken to be the true one. */
 SIFTCU_STEP siftcu_fit siftcu_fit_lookalikes(const siftcu_turn *turn, const siftcu_fit *distinct)
 {

@@ -35,15 +35,15 @@ SIFTCU_STEP int siftcu_count_matchable(const siftcu_turn *turn)
     return siftcu_min(*turn->feature_count, *turn->tracking.reference.count);
 }
 
-/* For a crew: turns matches into pairs, in order. */
+/* For a block: turns matches into pairs, in order. */
 SIFTCU_STEP void siftcu_pair_up(const siftcu_turn *turn, const siftcu_counterpart *counterpart)
 {
     const int features = siftcu_count_matched(turn, counterpart);
     int own = 0, count;
-    SIFTCU_FOR_STRETCH (i, features)
+    SIFTCU_FOR_CHUNK (i, features)
         own += counterpart->matches[i].index >= 0;
-    int place = siftcu_crew_sum_below(own, &count);
-    SIFTCU_FOR_STRETCH (i, features) {
+    int place = siftcu_block_exclusive_sum(own, &count);
+    SIFTCU_FOR_CHUNK (i, features) {
         const int match = counterpart->matches[i].index;
         if (match < 0)
             continue;
@@ -51,14 +51,14 @@ SIFTCU_STEP void siftcu_pair_up(const siftcu_turn *turn, const siftcu_counterpar
                                   turn->features[i].y};
         counterpart->fitting.pairs[place++] = pair;
     }
-    if (siftcu_crew_member() == 0)
+    if (siftcu_block_thread() == 0)
         counterpart->fitting.state->count = count, counterpart->fitting.state->best = 0;
 }
 
 SIFTCU_STEP void siftcu_pair_with_reference(const siftcu_turn *turn)
 {
     siftcu_pair_up(turn, &turn->tracking.reference);
-    if (siftcu_crew_member() == 0)
+    if (siftcu_block_thread() == 0)
         turn->tracking.state->stamp++;
 }
 
@@ -72,7 +72,7 @@ SIFTCU_STEP void siftcu_guess_motion(const siftcu_turn *turn, siftcu_part part)
         siftcu_claim(&tracking->pair_grid, fitting->pairs[i].x1, fitting->pairs[i].y1, tracking->state->stamp, i);
 }
 
-/* For a crew. */
+/* For a block. */
 SIFTCU_STEP siftcu_content siftcu_measure_content(const siftcu_turn *turn)
 {
     enum { SUBSTANCE, DETAIL, SUMS };
@@ -81,28 +81,29 @@ SIFTCU_STEP siftcu_content siftcu_measure_content(const siftcu_turn *turn)
     const float fine = fmaxf(SIFTCU_DETAIL_SCALE * diagonal, 4.0f * tracking->first_step);
     const int features = siftcu_count_matched(turn, &tracking->reference);
     double sums[SUMS] = {0};
-    SIFTCU_FOR_CREW (i, features) {
+    SIFTCU_FOR_BLOCK (i, features) {
         const float response = turn->features[i].response, scale = turn->features[i].scale;
         sums[SUBSTANCE] += response * scale > SIFTCU_NOISE_CEILING;
         sums[DETAIL] += scale < fine ? response : 0.0f;
     }
-    SIFTCU_CREW_SUM(sums);
+    SIFTCU_BLOCK_SUM(sums);
     const siftcu_content content = {sums[SUBSTANCE] < SIFTCU_LEAST_SUBSTANCE, sums[SUBSTANCE] >= SIFTCU_PLENTY,
                                     (float)sums[DETAIL]};
     return content;
 }
 
-/* For a crew. A logo or a caption outlasts a cut: the matches fall away all at once, and what is left has not moved. */
+/* For a block. A logo or a caption outlasts a cut: the matches fall away all at once, and what is left has not moved.
+ */
 SIFTCU_STEP bool siftcu_is_only_overlay(const siftcu_tracking *tracking, const siftcu_fitting *fitting,
                                         const siftcu_fit *fit)
 {
     if (SIFTCU_MATCH_DROP * tracking->reference.fitting.state->count >= tracking->state->reference_pairs)
         return false;
     int own = 0, still;
-    SIFTCU_FOR_CREW (i, fit->pairs)
+    SIFTCU_FOR_BLOCK (i, fit->pairs)
         own += hypotf(fitting->pairs[i].x2 - fitting->pairs[i].x1, fitting->pairs[i].y2 - fitting->pairs[i].y1) <
                fitting->threshold;
-    siftcu_crew_sum_below(own, &still);
+    siftcu_block_exclusive_sum(own, &still);
     return 2 * still > fit->inliers;
 }
 
@@ -113,7 +114,7 @@ SIFTCU_STEP bool siftcu_is_same_scene(const siftcu_turn *turn, const siftcu_fit 
     return matches * SIFTCU_SCENE_MATCHES > siftcu_count_matchable(turn);
 }
 
-/* For a crew: the fit to the distinct matches, a better one to lookalikes, or none. */
+/* For a block: the fit to the distinct matches, a better one to lookalikes, or none. */
 SIFTCU_STEP siftcu_fit siftcu_choose_motion(const siftcu_turn *turn, const siftcu_fit *distinct, siftcu_content content)
 {
     const siftcu_tracking *tracking = &turn->tracking;
@@ -146,8 +147,8 @@ SIFTCU_STEP void siftcu_settle_motion(const siftcu_turn *turn)
     const siftcu_content content = siftcu_measure_content(turn);
     const siftcu_fit distinct = siftcu_refine_model(&turn->tracking.reference.fitting, SIFTCU_MODEL_HOMOGRAPHY);
     const siftcu_fit fit = siftcu_choose_motion(turn, &distinct, content);
-    siftcu_crew_wait();
-    if (siftcu_crew_member() > 0)
+    siftcu_block_sync();
+    if (siftcu_block_thread() > 0)
         return;
 
     state->frames_back = !state->has_reference ? 0 : state->adopted ? 1 : siftcu_count_on(state->frames_back, 1);

@@ -24,7 +24,7 @@ SIFTCU_STEP void siftcu_publish(const siftcu_turn *turn, int seat, int index)
     turn->point_keypoints[index] = keypoint;
     track->point_index = index;
     if (track->anchor_worn)
-        turn->tracking.anchor_jobs[siftcu_take_number(&turn->tracking.state->anchor_jobs)] = seat;
+        turn->tracking.anchor_jobs[siftcu_atomic_increment(&turn->tracking.state->anchor_jobs)] = seat;
 }
 
 /* With no tracks to keep, any order of the seats will do, and the first line is made so. */
@@ -111,7 +111,7 @@ SIFTCU_STEP void siftcu_end_turn(const siftcu_turn *turn, siftcu_part part)
     siftcu_copy_words(turn->delivery->records, turn->points, points * sizeof *turn->points, part);
     siftcu_copy_words(reference->keypoints, turn->features, features * sizeof *turn->features, part);
     siftcu_copy_words(reference->descriptors, turn->descriptors, features * SIFTCU_DESCRIPTOR_BYTES, part);
-    SIFTCU_FOR_TEAMS (job, tracking->state->anchor_jobs, part) {
+    SIFTCU_FOR_WARPS (job, tracking->state->anchor_jobs, part) {
         const int seat = tracking->anchor_jobs[job];
         siftcu_make_anchor(&tracking->anchors[seat], turn, &tracking->tracks[seat]);
     }

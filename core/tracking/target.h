@@ -17,18 +17,18 @@ SIFTCU_STEP void siftcu_guess_target(const siftcu_turn *turn, siftcu_part part)
     siftcu_guess_models(&turn->tracking.target.fitting, SIFTCU_MODEL_HOMOGRAPHY, part);
 }
 
-/* For a crew: whether the last frame's homography explains this frame's inliers as well, but for noise. Keeping it then
- * holds a still target's outline still. */
+/* For a block: whether the last frame's homography explains this frame's inliers as well, but for noise. Keeping it
+ * then holds a still target's outline still. */
 SIFTCU_STEP bool siftcu_target_is_still(const siftcu_fitting *fitting, const siftcu_fit *last, const siftcu_fit *fit)
 {
     const siftcu_matrix before = siftcu_narrow_matrix(last->matrix), now = siftcu_narrow_matrix(fit->matrix);
     double errors[2] = {0};
-    SIFTCU_FOR_CREW (i, fit->pairs) {
+    SIFTCU_FOR_BLOCK (i, fit->pairs) {
         const float error = siftcu_transfer_error(&now, fitting->pairs[i]).squared;
         if (error < fitting->threshold * fitting->threshold)
             errors[0] += siftcu_transfer_error(&before, fitting->pairs[i]).squared, errors[1] += error;
     }
-    SIFTCU_CREW_SUM(errors);
+    SIFTCU_BLOCK_SUM(errors);
     return errors[0] <= errors[1] * (1.0f + SIFTCU_NOISE_SHARES / (float)fit->inliers);
 }
 
@@ -46,7 +46,7 @@ SIFTCU_STEP void siftcu_settle_target(const siftcu_turn *turn)
     siftcu_fit fit = siftcu_refine_model(&tracking->target.fitting, SIFTCU_MODEL_HOMOGRAPHY);
     if (fit.found && last.found && siftcu_target_is_still(&tracking->target.fitting, &last, &fit))
         memcpy(fit.matrix, last.matrix, sizeof fit.matrix);
-    if (siftcu_crew_member() > 0)
+    if (siftcu_block_thread() > 0)
         return;
 
     const siftcu_matrix matrix = siftcu_narrow_matrix(fit.matrix);

@@ -138,19 +138,19 @@ typedef struct siftcu_turn {
 } siftcu_turn;
 
 /* The steps of a turn, in order: see core/parallel.h. MATCH fills the matches of the counterpart that it names. */
-#define SIFTCU_TRACKING_STEPS(MATCH, WIDE, CREW)                                                                       \
+#define SIFTCU_TRACKING_STEPS(MATCH, WIDE, BLOCK)                                                                      \
     MATCH(reference)                                                                                                   \
-    CREW(siftcu_pair_with_reference)                                                                                   \
+    BLOCK(siftcu_pair_with_reference)                                                                                  \
     WIDE(siftcu_guess_motion)                                                                                          \
-    CREW(siftcu_settle_motion)                                                                                         \
+    BLOCK(siftcu_settle_motion)                                                                                        \
     WIDE(siftcu_follow_tracks)                                                                                         \
     WIDE(siftcu_decide_fates)                                                                                          \
-    CREW(siftcu_spend_budget)                                                                                          \
+    BLOCK(siftcu_spend_budget)                                                                                         \
     WIDE(siftcu_publish_points)                                                                                        \
     WIDE(siftcu_end_turn)
 
 /* These follow if there is a target. */
-#define SIFTCU_TARGET_STEPS(MATCH, WIDE, CREW)                                                                         \
-    MATCH(target) CREW(siftcu_pair_with_target) WIDE(siftcu_guess_target) CREW(siftcu_settle_target)
+#define SIFTCU_TARGET_STEPS(MATCH, WIDE, BLOCK)                                                                        \
+    MATCH(target) BLOCK(siftcu_pair_with_target) WIDE(siftcu_guess_target) BLOCK(siftcu_settle_target)
 
 #endif
