@@ -45,15 +45,15 @@ static void carve_grid(siftcu_grid *grid, siftcu_arena *arena, const siftcu_trac
     grid->claims = siftcu_carve(arena, (size_t)grid->columns * grid->rows, sizeof *grid->claims);
 }
 
-static void carve_counterpart(siftcu_counterpart *counterpart, siftcu_arena *arena, int capacity, int guesses,
-                              float threshold)
+static void carve_registration(siftcu_registration *registration, siftcu_arena *arena, int capacity, int guesses,
+                               float threshold)
 {
-    counterpart->capacity = capacity;
-    counterpart->count = siftcu_carve(arena, 1, sizeof *counterpart->count);
-    counterpart->keypoints = siftcu_carve(arena, capacity, sizeof *counterpart->keypoints);
-    counterpart->descriptors = siftcu_carve(arena, capacity, SIFTCU_DESCRIPTOR_BYTES);
-    counterpart->matches = siftcu_carve(arena, capacity, sizeof *counterpart->matches);
-    siftcu_carve_fitting(&counterpart->fitting, arena, capacity, guesses, threshold);
+    registration->capacity = capacity;
+    registration->count = siftcu_carve(arena, 1, sizeof *registration->count);
+    registration->keypoints = siftcu_carve(arena, capacity, sizeof *registration->keypoints);
+    registration->descriptors = siftcu_carve(arena, capacity, SIFTCU_DESCRIPTOR_BYTES);
+    registration->matches = siftcu_carve(arena, capacity, sizeof *registration->matches);
+    siftcu_carve_fitting(&registration->fitting, arena, capacity, guesses, threshold);
 }
 
 static void carve(siftcu_tracking *tracking, siftcu_arena *arena, int features)
@@ -61,10 +61,10 @@ static void carve(siftcu_tracking *tracking, siftcu_arena *arena, int features)
     const float threshold = fmaxf(1.5f, 0.001f * hypotf((float)tracking->width, (float)tracking->height));
     tracking->state = siftcu_carve(arena, 1, sizeof *tracking->state);
     tracking->spots = siftcu_carve(arena, 1, sizeof *tracking->spots);
-    carve_counterpart(&tracking->reference, arena, siftcu_min(features, MOTION_FEATURES), MOTION_GUESSES, threshold);
+    carve_registration(&tracking->reference, arena, siftcu_min(features, MOTION_FEATURES), MOTION_GUESSES, threshold);
     siftcu_carve_fitting(&tracking->lookalikes, arena, SIFTCU_LOOKALIKES, MOTION_GUESSES, threshold);
-    carve_counterpart(&tracking->target, arena, siftcu_min(features, SIFTCU_TARGET_FEATURES), TARGET_GUESSES,
-                      2.0f * threshold);
+    carve_registration(&tracking->target, arena, siftcu_min(features, SIFTCU_TARGET_FEATURES), TARGET_GUESSES,
+                       2.0f * threshold);
 
     carve_grid(&tracking->pair_grid, arena, tracking, 1.5f * even_spacing(tracking, tracking->reference.capacity));
     const float closest = fmaxf(
@@ -144,12 +144,12 @@ void siftcu_chain_destroy(siftcu_chain *chain)
     free(chain);
 }
 
-/* The stamp goes on counting, since the grids still hold old claims. */
+/* The generation goes on counting, since the grids still hold old claims. */
 siftcu_status siftcu_chain_restart(siftcu_chain *chain, int64_t next_id, siftcu_error *err)
 {
     siftcu_tracking_state state;
     SIFTCU_TRY(siftcu_copy(chain->context, &state, chain->tracking.state, sizeof state, err));
-    state = (siftcu_tracking_state){.next_id = next_id, .stamp = state.stamp};
+    state = (siftcu_tracking_state){.next_id = next_id, .generation = state.generation};
     SIFTCU_TRY(siftcu_copy(chain->context, chain->tracking.state, &state, sizeof state, err));
     return siftcu_copy(chain->context, chain->tracking.reference.count, &(int){0}, sizeof(int), err);
 }
@@ -157,14 +157,15 @@ siftcu_status siftcu_chain_restart(siftcu_chain *chain, int64_t next_id, siftcu_
 siftcu_status siftcu_chain_set_target(siftcu_chain *chain, const siftcu_target *target, siftcu_error *err)
 {
     siftcu_context *context = chain->context;
-    const siftcu_counterpart *counterpart = &chain->tracking.target;
-    const int count = siftcu_min(target->count, counterpart->capacity);
+    const siftcu_registration *registration = &chain->tracking.target;
+    const int count = siftcu_min(target->count, registration->capacity);
     chain->tracking.target_width = target->width;
     chain->tracking.target_height = target->height;
     chain->tracking.target.fitting.centring = (siftcu_centring){
         centre_of(target->width, target->height), centre_of(chain->tracking.width, chain->tracking.height)};
-    SIFTCU_TRY(siftcu_copy(context, counterpart->keypoints, target->keypoints, count * sizeof *target->keypoints, err));
-    SIFTCU_TRY(siftcu_copy(context, counterpart->descriptors, target->descriptors,
+    SIFTCU_TRY(
+        siftcu_copy(context, registration->keypoints, target->keypoints, count * sizeof *target->keypoints, err));
+    SIFTCU_TRY(siftcu_copy(context, registration->descriptors, target->descriptors,
                            (size_t)count * SIFTCU_DESCRIPTOR_BYTES, err));
-    return siftcu_copy(context, counterpart->count, &count, sizeof count, err);
+    return siftcu_copy(context, registration->count, &count, sizeof count, err);
 }

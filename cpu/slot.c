@@ -77,13 +77,13 @@ static void end_stage(cpu_slot *slot, siftcu_stage stage)
 static siftcu_status track(cpu_slot *slot, const siftcu_mask *mask, siftcu_delivery delivery, siftcu_error *err)
 {
     int count;
-    const siftcu_turn turn = {
+    const siftcu_tracking_job turn = {
         .tracking = slot->chain->tracking,
-        .feature_count = &slot->base.count,
-        .features = slot->features.records,
-        .descriptors = slot->features.descriptors,
-        .mask = mask,
-        .levels = &slot->pyramid,
+        .frame.feature_count = &slot->base.count,
+        .frame.features = slot->features.records,
+        .frame.descriptors = slot->features.descriptors,
+        .frame.mask = mask,
+        .frame.levels = &slot->pyramid,
         .point_count = &count,
         .points = slot->points,
         .point_keypoints = slot->point_keypoints,

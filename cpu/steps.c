@@ -26,7 +26,7 @@ typedef struct wide_step {
     {                                                                                                                  \
         step(job);                                                                                                     \
     }
-#define DEFINE_NOTHING(counterpart)
+#define DEFINE_NOTHING(registration)
 
 SIFTCU_FIT_STEPS(DEFINE_WIDE, DEFINE_BLOCK)
 SIFTCU_TRACKING_STEPS(DEFINE_NOTHING, DEFINE_WIDE, DEFINE_BLOCK)
@@ -38,18 +38,18 @@ static void run_wide(siftcu_pool *pool, siftcu_work *work, const void *job)
     siftcu_pool_run(pool, work, &wide, wide.parts, 1);
 }
 
-static siftcu_status match(siftcu_search *search, const siftcu_turn *turn, const siftcu_counterpart *counterpart,
-                           siftcu_error *err)
+static siftcu_status match(siftcu_search *search, const siftcu_tracking_job *job,
+                           const siftcu_registration *registration, siftcu_error *err)
 {
-    const siftcu_features queries = {.count = siftcu_count_matched(turn, counterpart),
-                                     .descriptors = turn->descriptors};
-    const siftcu_features candidates = {.count = *counterpart->count, .descriptors = counterpart->descriptors};
-    return siftcu_cpu_search_run(search, &queries, &candidates, counterpart->matches, err);
+    const siftcu_features queries = {.count = siftcu_count_matched(job, registration),
+                                     .descriptors = job->frame.descriptors};
+    const siftcu_features candidates = {.count = *registration->count, .descriptors = registration->descriptors};
+    return siftcu_cpu_search_run(search, &queries, &candidates, registration->matches, err);
 }
 
 #define RUN_WIDE(step) run_wide(context->state, step##_part, job);
 #define RUN_BLOCK(step) step##_alone(job);
-#define RUN_MATCH(counterpart) SIFTCU_TRY(match(chain->state, job, &job->tracking.counterpart, err));
+#define RUN_MATCH(registration) SIFTCU_TRY(match(chain->state, job, &job->tracking.registration, err));
 
 siftcu_status siftcu_cpu_fit(siftcu_context *context, const siftcu_fit_job *job, siftcu_error *err)
 {
@@ -76,7 +76,7 @@ void siftcu_cpu_chain_close(siftcu_chain *chain)
     siftcu_cpu_search_destroy(chain->state);
 }
 
-siftcu_status siftcu_cpu_take_turn(siftcu_chain *chain, const siftcu_turn *job, siftcu_error *err)
+siftcu_status siftcu_cpu_take_turn(siftcu_chain *chain, const siftcu_tracking_job *job, siftcu_error *err)
 {
     const siftcu_context *context = chain->context;
     SIFTCU_TRACKING_STEPS(RUN_MATCH, RUN_WIDE, RUN_BLOCK)

@@ -8,6 +8,6 @@ siftcu_status siftcu_cpu_fit(siftcu_context *context, const siftcu_fit_job *job,
 
 siftcu_status siftcu_cpu_chain_open(siftcu_chain *chain, siftcu_error *err);
 void siftcu_cpu_chain_close(siftcu_chain *chain);
-siftcu_status siftcu_cpu_take_turn(siftcu_chain *chain, const siftcu_turn *job, siftcu_error *err);
+siftcu_status siftcu_cpu_take_turn(siftcu_chain *chain, const siftcu_tracking_job *job, siftcu_error *err);
 
 #endif

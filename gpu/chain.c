@@ -33,13 +33,13 @@ void siftcu_gpu_chain_close(siftcu_chain *chain)
     free(own);
 }
 
-void siftcu_gpu_take_turn(siftcu_gpu_queue *queue, const siftcu_chain *chain, const siftcu_turn *turn,
+void siftcu_gpu_take_turn(siftcu_gpu_queue *queue, const siftcu_chain *chain, const siftcu_tracking_job *job,
                           cudaEvent_t turn_begins)
 {
     const gpu_chain *own = chain->state;
     siftcu_gpu_queue_wait(queue, own->turn_ended);
     if (turn_begins)
         siftcu_gpu_queue_record(queue, turn_begins);
-    siftcu_gpu_queue_turn(queue, turn, &own->matching);
+    siftcu_gpu_queue_turn(queue, job, &own->matching);
     siftcu_gpu_queue_record(queue, own->turn_ended);
 }

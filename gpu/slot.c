@@ -19,7 +19,7 @@ typedef struct gpu_slot {
     siftcu_gpu_frame frame;
     siftcu_gpu_source source;
     uint8_t *uploaded_pixels, *uploaded_mask;
-    siftcu_turn turn;
+    siftcu_tracking_job turn;
     siftcu_delivery features; /* with a chain, they go no further than this */
 
     cudaStream_t stream;
@@ -87,14 +87,14 @@ static void queue_first_kernel(gpu_slot *slot, siftcu_gpu_queue *queue)
 static void queue_tracking(gpu_slot *slot, siftcu_gpu_queue *queue)
 {
     const siftcu_gpu_frame *frame = &slot->frame;
-    siftcu_turn *turn = &slot->turn;
+    siftcu_tracking_job *turn = &slot->turn;
     turn->tracking = slot->chain->tracking;
-    turn->feature_count = &frame->counters->features;
-    turn->features = slot->features.records;
-    turn->descriptors = slot->features.descriptors;
-    turn->mask = &frame->request->mask;
+    turn->frame.feature_count = &frame->counters->features;
+    turn->frame.features = slot->features.records;
+    turn->frame.descriptors = slot->features.descriptors;
+    turn->frame.mask = &frame->request->mask;
     turn->delivery = &frame->request->points;
-    turn->levels = frame->tables->textures;
+    turn->frame.levels = frame->tables->textures;
     turn->report = &frame->summary->tracked;
     siftcu_gpu_take_turn(queue, slot->chain, turn, *stage_start(slot, SIFTCU_STAGE_TRACK));
     if (slot->chain->describes_points)

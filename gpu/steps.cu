@@ -46,28 +46,28 @@ template <auto STEP, typename Job> static void queue_block(siftcu_gpu_queue *que
     launch(queue, block_kernel<STEP, Job>, 1, block_threads<STEP>, *job);
 }
 
-static void queue_match(siftcu_gpu_queue *queue, siftcu_gpu_matching matching, const siftcu_turn *turn,
-                        const siftcu_counterpart *counterpart)
+static void queue_match(siftcu_gpu_queue *queue, siftcu_gpu_matching matching, const siftcu_tracking_job *job,
+                        const siftcu_registration *registration)
 {
-    matching.queries.descriptors = turn->descriptors;
-    matching.queries.device_count = turn->feature_count;
-    matching.candidates.descriptors = counterpart->descriptors;
-    matching.candidates.device_count = counterpart->count;
-    matching.queries.count = matching.candidates.count = counterpart->capacity;
-    matching.matches = counterpart->matches;
+    matching.queries.descriptors = job->frame.descriptors;
+    matching.queries.device_count = job->frame.feature_count;
+    matching.candidates.descriptors = registration->descriptors;
+    matching.candidates.device_count = registration->count;
+    matching.queries.count = matching.candidates.count = registration->capacity;
+    matching.matches = registration->matches;
     siftcu_gpu_match(queue, &matching);
 }
 
 #define QUEUE_WIDE(step) queue_wide<step>(queue, job);
 #define QUEUE_BLOCK(step) queue_block<step>(queue, job);
-#define QUEUE_MATCH(counterpart) queue_match(queue, *matching, job, &job->tracking.counterpart);
+#define QUEUE_MATCH(registration) queue_match(queue, *matching, job, &job->tracking.registration);
 
 void siftcu_gpu_queue_fit(siftcu_gpu_queue *queue, const siftcu_fit_job *job)
 {
     SIFTCU_FIT_STEPS(QUEUE_WIDE, QUEUE_BLOCK)
 }
 
-void siftcu_gpu_queue_turn(siftcu_gpu_queue *queue, const siftcu_turn *job, const siftcu_gpu_matching *matching)
+void siftcu_gpu_queue_turn(siftcu_gpu_queue *queue, const siftcu_tracking_job *job, const siftcu_gpu_matching *matching)
 {
     SIFTCU_TRACKING_STEPS(QUEUE_MATCH, QUEUE_WIDE, QUEUE_BLOCK)
     if (job->tracking.target_width) {

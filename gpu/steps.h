@@ -7,6 +7,7 @@
 void siftcu_gpu_queue_fit(siftcu_gpu_queue *queue, const siftcu_fit_job *job);
 
 /* `matching` has its buffers and tests set. */
-void siftcu_gpu_queue_turn(siftcu_gpu_queue *queue, const siftcu_turn *job, const siftcu_gpu_matching *matching);
+void siftcu_gpu_queue_turn(siftcu_gpu_queue *queue, const siftcu_tracking_job *job,
+                           const siftcu_gpu_matching *matching);
 
 #endif

@@ -36,12 +36,12 @@ typedef struct siftcu_view {
     float shrink; /* from the image's pixels to the level's */
 } siftcu_view;
 
-SIFTCU_STEP siftcu_view siftcu_choose_view(const siftcu_turn *turn, siftcu_warp warp)
+SIFTCU_STEP siftcu_view siftcu_choose_view(const siftcu_tracking_job *job, siftcu_warp warp)
 {
-    const siftcu_tracking *tracking = &turn->tracking;
+    const siftcu_tracking *tracking = &job->tracking;
     const int level = siftcu_nearest_level(siftcu_warp_radius(warp) / SIFTCU_PATCH_SIGMAS, tracking->first_step,
                                            tracking->octave_count);
-    const siftcu_view view = {siftcu_sampler_for(turn->levels, level),
+    const siftcu_view view = {siftcu_sampler_for(job->frame.levels, level),
                               1.0f / (tracking->first_step * (float)(1 << level / SIFTCU_LEVELS))};
     return view;
 }
@@ -81,10 +81,10 @@ SIFTCU_STEP void siftcu_remove_mean(float *values)
         values[own] -= mean;
 }
 
-SIFTCU_STEP void siftcu_sample_patch(siftcu_patch_share *patch, const siftcu_turn *turn, siftcu_warp warp)
+SIFTCU_STEP void siftcu_sample_patch(siftcu_patch_share *patch, const siftcu_tracking_job *job, siftcu_warp warp)
 {
-    const siftcu_spots *spots = turn->tracking.spots;
-    const siftcu_view view = siftcu_choose_view(turn, warp);
+    const siftcu_spots *spots = job->tracking.spots;
+    const siftcu_view view = siftcu_choose_view(job, warp);
     const float reach = 0.5f / SIFTCU_PATCH_SIGMAS, per_reach = 0.5f / reach;
     for (int own = 0; own < SIFTCU_OWN_SPOTS; own++) {
         const float u = spots->u[siftcu_spot(own)], v = spots->v[siftcu_spot(own)];
@@ -135,11 +135,11 @@ SIFTCU_MATH float siftcu_tolerance(float uu, float uv, float vv)
 }
 
 /* The patch of one frame has that frame's noise and error in position, so a renewed anchor keeps most of the old. */
-SIFTCU_STEP void siftcu_make_anchor(siftcu_anchor *anchor, const siftcu_turn *turn, const siftcu_track *track)
+SIFTCU_STEP void siftcu_make_anchor(siftcu_anchor *anchor, const siftcu_tracking_job *job, const siftcu_track *track)
 {
     enum { TERMS = SIFTCU_WARP_TERMS };
     siftcu_patch_share patch;
-    siftcu_sample_patch(&patch, turn, track->warp);
+    siftcu_sample_patch(&patch, job, track->warp);
     siftcu_normalise_patch(&patch, anchor, track->sightings > 1 ? SIFTCU_ANCHOR_MEMORY : 0.0f);
     for (int own = 0; own < SIFTCU_OWN_SPOTS; own++)
         anchor->grey[siftcu_spot(own)] = (int16_t)rintf(patch.grey[own] * SIFTCU_ANCHOR_ONE);
@@ -209,12 +209,13 @@ SIFTCU_STEP float siftcu_improve_alignment(siftcu_alignment *alignment, const si
     return change[0] * change[0] + change[1] * change[1];
 }
 
-SIFTCU_STEP siftcu_alignment siftcu_align(const siftcu_anchor *anchor, const siftcu_turn *turn, siftcu_warp start)
+SIFTCU_STEP siftcu_alignment siftcu_align(const siftcu_anchor *anchor, const siftcu_tracking_job *job,
+                                          siftcu_warp start)
 {
-    const siftcu_view view = siftcu_choose_view(turn, start);
+    const siftcu_view view = siftcu_choose_view(job, start);
     siftcu_alignment alignment = {start, 1.0f};
     for (int round = 0; round < SIFTCU_ALIGNMENT_ROUNDS; round++) {
-        const float step = siftcu_improve_alignment(&alignment, anchor, turn->tracking.spots, view);
+        const float step = siftcu_improve_alignment(&alignment, anchor, job->tracking.spots, view);
         if (step < SIFTCU_SETTLED * SIFTCU_SETTLED)
             return alignment;
         if (!(alignment.mismatch < (round ? 0.5f : 0.95f))) /* hopeless, or NaN on a flat patch */

@@ -24,7 +24,7 @@ SIFTCU_STEP bool siftcu_is_crowded(const siftcu_tracking *tracking, int tier, in
     bool crowded = false;
     SIFTCU_UNROLL
     for (int i = 0; i < SIFTCU_CELLS_AROUND; i++) {
-        const int rival = siftcu_min(siftcu_holder(grid, own.x, own.y, i, tracking->state->stamp), place);
+        const int rival = siftcu_min(siftcu_grid_lookup(grid, own.x, own.y, i, tracking->state->generation), place);
         const siftcu_point other = tracking->positions[rival];
         const float cells =
             siftcu_square_distance(other.x - own.x, other.y - own.y) * grid->per_pixel * grid->per_pixel;
@@ -38,26 +38,26 @@ SIFTCU_STEP int siftcu_mark_feature(const siftcu_tracking *tracking, siftcu_keyp
 {
     int tier = 0;
     for (int i = 1; i < SIFTCU_TIERS; i++)
-        tier +=
-            siftcu_holder(&tracking->tiers[i], feature.x, feature.y, SIFTCU_OWN_CELL, tracking->state->stamp) == place;
+        tier += siftcu_grid_lookup(&tracking->tiers[i], feature.x, feature.y, SIFTCU_OWN_CELL,
+                                   tracking->state->generation) == place;
     const bool crowded = siftcu_is_crowded(tracking, 1, place);
     return tier && !crowded && siftcu_is_in_view(tracking, siftcu_first_warp(tracking, feature)) ? 1 << tier : 0;
 }
 
-SIFTCU_STEP int siftcu_count_places(const siftcu_turn *turn)
+SIFTCU_STEP int siftcu_count_places(const siftcu_tracking_job *job)
 {
-    return turn->tracking.state->adopted ? turn->tracking.state->last_track_count + *turn->feature_count : 0;
+    return job->tracking.state->is_next_reference ? job->tracking.state->carried_count + *job->frame.feature_count : 0;
 }
 
 /* Finishes the marks, out to a whole word. */
-SIFTCU_STEP void siftcu_decide_fates(const siftcu_turn *turn, siftcu_part part)
+SIFTCU_STEP void siftcu_decide_fates(const siftcu_tracking_job *job, siftcu_part part)
 {
-    const siftcu_tracking *tracking = &turn->tracking;
-    const int tracks = tracking->state->last_track_count, places = siftcu_count_places(turn);
+    const siftcu_tracking *tracking = &job->tracking;
+    const int tracks = tracking->state->carried_count, places = siftcu_count_places(job);
     SIFTCU_FOR_EACH (place, 8 * siftcu_divide_up(places, 8), part) {
         if (place >= tracks)
             tracking->marks[place] =
-                place < places ? (uint8_t)siftcu_mark_feature(tracking, turn->features[place - tracks], place) : 0;
+                place < places ? (uint8_t)siftcu_mark_feature(tracking, job->frame.features[place - tracks], place) : 0;
         else if (tracking->marks[place] == SIFTCU_FATE_SEEN && siftcu_is_crowded(tracking, 0, place))
             tracking->marks[place] = SIFTCU_FATE_ENDED;
     }
@@ -101,11 +101,11 @@ SIFTCU_STEP void siftcu_tally_marks(int *totals, const siftcu_tracking *tracking
 }
 
 /* Settles how many of each kind there are. From the tallies, each place can then work out its own lot. */
-SIFTCU_STEP void siftcu_spend_budget(const siftcu_turn *turn)
+SIFTCU_STEP void siftcu_spend_budget(const siftcu_tracking_job *job)
 {
-    const siftcu_tracking *tracking = &turn->tracking;
+    const siftcu_tracking *tracking = &job->tracking;
     int totals[SIFTCU_MARKS];
-    siftcu_tally_marks(totals, tracking, siftcu_divide_up(siftcu_count_places(turn), 8));
+    siftcu_tally_marks(totals, tracking, siftcu_divide_up(siftcu_count_places(job), 8));
     if (siftcu_block_thread() > 0)
         return;
 
@@ -116,14 +116,14 @@ SIFTCU_STEP void siftcu_spend_budget(const siftcu_turn *turn)
     for (int tier = SIFTCU_TIERS - 1; tier > 0; offers += totals[tier--])
         state->tier_starts[tier] = offers;
     const int started = siftcu_min(offers, tracking->budget - continued);
-    state->continued = turn->report->matched = continued;
+    state->continued = job->report->matched = continued;
     state->started = started, state->kept = kept, state->anchor_jobs = 0;
-    *turn->point_count = turn->report->count = continued + started;
-    if (state->adopted) {
+    *job->point_count = job->report->count = continued + started;
+    if (state->is_next_reference) {
         state->line = !state->line;
         state->track_count = kept + started;
         state->next_id += started;
-        *tracking->reference.count = siftcu_count_matched(turn, &tracking->reference);
+        *tracking->reference.count = siftcu_count_matched(job, &tracking->reference);
     }
 }
 

@@ -18,7 +18,7 @@ enum {
 
 #define SIFTCU_LONGEST_FLIGHT 3.0f /* in radii: how far a sleeper's own motion can be trusted to carry it */
 
-SIFTCU_STEP siftcu_fate siftcu_miss(const siftcu_turn *turn, siftcu_track *track, siftcu_warp expected)
+SIFTCU_STEP siftcu_fate siftcu_miss(const siftcu_tracking_job *job, siftcu_track *track, siftcu_warp expected)
 {
     track->warp = expected;
     track->unseen++;
@@ -28,7 +28,7 @@ SIFTCU_STEP siftcu_fate siftcu_miss(const siftcu_turn *turn, siftcu_track *track
             siftcu_min(SIFTCU_LONGEST_SLEEP, SIFTCU_PROBATION * siftcu_min(track->sightings, SIFTCU_PROBATION)) &&
         flight < SIFTCU_LONGEST_FLIGHT * siftcu_warp_radius(expected);
     const bool masked =
-        siftcu_is_in_view(&turn->tracking, expected) && !siftcu_mask_allows(*turn->mask, expected.x, expected.y);
+        siftcu_is_in_view(&job->tracking, expected) && !siftcu_mask_allows(*job->frame.mask, expected.x, expected.y);
     return hopeful && !masked ? SIFTCU_FATE_ASLEEP : SIFTCU_FATE_ENDED;
 }
 
@@ -58,41 +58,41 @@ SIFTCU_STEP void siftcu_note_motion(siftcu_track *track, float dx, float dy, flo
 }
 
 /* Moves the track into the new frame, measured or not. */
-SIFTCU_STEP siftcu_fate siftcu_advance(const siftcu_turn *turn, siftcu_track *track, siftcu_alignment found,
+SIFTCU_STEP siftcu_fate siftcu_advance(const siftcu_tracking_job *job, siftcu_track *track, siftcu_alignment found,
                                        float tolerance)
 {
-    const siftcu_tracking_state *state = turn->tracking.state;
+    const siftcu_tracking_state *state = job->tracking.state;
     if (!siftcu_projects_soundly(&state->motion, track->warp.x, track->warp.y))
         return SIFTCU_FATE_ENDED;
     const siftcu_warp carried = siftcu_carry_warp(&state->motion, track->warp);
     track->previous_x = track->warp.x, track->previous_y = track->warp.y;
     track->age = siftcu_count_on(track->age, state->frames_back);
     if (found.mismatch == 1.0f)
-        return siftcu_miss(turn, track, siftcu_shift_warp(carried, siftcu_own_shift(track, state)));
+        return siftcu_miss(job, track, siftcu_shift_warp(carried, siftcu_own_shift(track, state)));
     siftcu_note_motion(track, found.warp.x - carried.x, found.warp.y - carried.y, (float)state->frames_back,
-                       turn->tracking.reference.fitting.threshold);
+                       job->tracking.reference.fitting.threshold);
     siftcu_note_wear(track, found.mismatch, tolerance);
     track->warp = found.warp;
     track->sightings = siftcu_count_on(track->sightings, 1);
     track->unseen = 0;
-    return siftcu_mask_allows(*turn->mask, found.warp.x, found.warp.y) ? SIFTCU_FATE_SEEN : SIFTCU_FATE_ENDED;
+    return siftcu_mask_allows(*job->frame.mask, found.warp.x, found.warp.y) ? SIFTCU_FATE_SEEN : SIFTCU_FATE_ENDED;
 }
 
 SIFTCU_STEP void siftcu_stake_claim(const siftcu_tracking *tracking, float x, float y, int place, int first_tier)
 {
-    const uint64_t stamp = tracking->state->stamp;
+    const uint64_t generation = tracking->state->generation;
     tracking->positions[place].x = x, tracking->positions[place].y = y;
     for (int tier = first_tier; tier < SIFTCU_TIERS; tier++)
-        siftcu_claim(&tracking->tiers[tier], x, y, stamp, place);
+        siftcu_grid_insert(&tracking->tiers[tier], x, y, generation, place);
 }
 
 /* A track that is seen claims its place in the picture. One that failed its probation holds on to the coarse tiers, so
  * that other places get new tracks before its own. */
-SIFTCU_STEP void siftcu_follow(const siftcu_turn *turn, int place, int seat, siftcu_alignment found)
+SIFTCU_STEP void siftcu_follow(const siftcu_tracking_job *job, int place, int seat, siftcu_alignment found)
 {
-    const siftcu_tracking *tracking = &turn->tracking;
+    const siftcu_tracking *tracking = &job->tracking;
     siftcu_track track = tracking->tracks[seat];
-    const siftcu_fate fate = siftcu_advance(turn, &track, found, tracking->anchors[seat].tolerance);
+    const siftcu_fate fate = siftcu_advance(job, &track, found, tracking->anchors[seat].tolerance);
     tracking->tracks[seat] = track;
     tracking->marks[place] = (uint8_t)fate;
     if (fate == SIFTCU_FATE_SEEN)
@@ -103,21 +103,21 @@ SIFTCU_STEP void siftcu_follow(const siftcu_turn *turn, int place, int seat, sif
 }
 
 /* The frame's features queue behind the tracks for their places in the picture. */
-SIFTCU_STEP void siftcu_follow_tracks(const siftcu_turn *turn, siftcu_part part)
+SIFTCU_STEP void siftcu_follow_tracks(const siftcu_tracking_job *job, siftcu_part part)
 {
-    const siftcu_tracking *tracking = &turn->tracking;
+    const siftcu_tracking *tracking = &job->tracking;
     const siftcu_tracking_state *state = tracking->state;
-    if (!state->adopted)
+    if (!state->is_next_reference)
         return;
-    SIFTCU_FOR_WARPS (place, state->last_track_count, part) {
+    SIFTCU_FOR_WARPS (place, state->carried_count, part) {
         const int seat = tracking->lines[state->line][place];
-        const siftcu_alignment found = siftcu_search_for(turn, &tracking->tracks[seat], &tracking->anchors[seat]);
+        const siftcu_alignment found = siftcu_search_for(job, &tracking->tracks[seat], &tracking->anchors[seat]);
         siftcu_warp_sync();
         if (siftcu_lane() == 0)
-            siftcu_follow(turn, place, seat, found);
+            siftcu_follow(job, place, seat, found);
     }
-    SIFTCU_FOR_EACH (i, *turn->feature_count, part)
-        siftcu_stake_claim(tracking, turn->features[i].x, turn->features[i].y, state->last_track_count + i, 0);
+    SIFTCU_FOR_EACH (i, *job->frame.feature_count, part)
+        siftcu_stake_claim(tracking, job->frame.features[i].x, job->frame.features[i].y, state->carried_count + i, 0);
 }
 
 #endif

@@ -1,5 +1,5 @@
-/* Claims on a grid's cells. The lowest place in line wins, whoever comes first, and a claim carries its frame's stamp,
- * so that a grid is never cleared. */
+/* Claims on a grid's cells. The lowest place in line wins, whoever comes first, and a claim carries its frame's
+ * generation, so that a grid is never cleared. */
 #ifndef SIFTCU_CORE_TRACKING_GRID_H
 #define SIFTCU_CORE_TRACKING_GRID_H
 
@@ -16,15 +16,16 @@ SIFTCU_STEP uint64_t *siftcu_cell(const siftcu_grid *grid, float x, float y, int
     return grid->claims + (size_t)(row + neighbour / 3) * grid->columns + column + neighbour % 3;
 }
 
-SIFTCU_STEP void siftcu_claim(const siftcu_grid *grid, float x, float y, uint64_t stamp, int place)
+SIFTCU_STEP void siftcu_grid_insert(const siftcu_grid *grid, float x, float y, uint64_t generation, int place)
 {
-    siftcu_atomic_max(siftcu_cell(grid, x, y, SIFTCU_OWN_CELL), stamp * (SIFTCU_NOBODY + 1) + (SIFTCU_NOBODY - place));
+    siftcu_atomic_max(siftcu_cell(grid, x, y, SIFTCU_OWN_CELL),
+                      generation * (SIFTCU_NOBODY + 1) + (SIFTCU_NOBODY - place));
 }
 
-SIFTCU_STEP int siftcu_holder(const siftcu_grid *grid, float x, float y, int neighbour, uint64_t stamp)
+SIFTCU_STEP int siftcu_grid_lookup(const siftcu_grid *grid, float x, float y, int neighbour, uint64_t generation)
 {
     const uint64_t claim = *siftcu_cell(grid, x, y, neighbour);
-    return SIFTCU_NOBODY - (claim / (SIFTCU_NOBODY + 1) == stamp ? (int)(claim % (SIFTCU_NOBODY + 1)) : 0);
+    return SIFTCU_NOBODY - (claim / (SIFTCU_NOBODY + 1) == generation ? (int)(claim % (SIFTCU_NOBODY + 1)) : 0);
 }
 
 #endif

@@ -25,33 +25,34 @@ SIFTCU_MATH bool siftcu_is_light(const uint8_t *descriptors, int index)
     return balance > 0;
 }
 
-SIFTCU_STEP siftcu_pair siftcu_pair_with_lookalike(const siftcu_turn *turn, int index, const siftcu_matrix *guide)
+SIFTCU_STEP siftcu_pair siftcu_pair_with_lookalike(const siftcu_tracking_job *job, int index,
+                                                   const siftcu_matrix *guide)
 {
-    const siftcu_keypoint from = turn->tracking.reference.keypoints[index];
+    const siftcu_keypoint from = job->tracking.reference.keypoints[index];
     const siftcu_point expected = siftcu_project(guide, from.x, from.y);
-    const bool light = siftcu_is_light(turn->tracking.reference.descriptors, index);
-    const int count = siftcu_min(*turn->feature_count, SIFTCU_LOOKALIKE_CHOICES);
+    const bool light = siftcu_is_light(job->tracking.reference.descriptors, index);
+    const int count = siftcu_min(*job->frame.feature_count, SIFTCU_LOOKALIKE_CHOICES);
     siftcu_pair pair = {from.x, from.y, -1e6f, -1e6f}; /* which fits no model */
     float least = INFINITY;
     for (int i = 0; i < count; i++) {
-        const siftcu_keypoint to = turn->features[i];
+        const siftcu_keypoint to = job->frame.features[i];
         const float distance = siftcu_square_distance(to.x - expected.x, to.y - expected.y);
         const bool alike = (fabsf(to.scale - from.scale) < SIFTCU_LOOKALIKE_SPREAD * from.scale) &
                            (fabsf(to.response - from.response) < SIFTCU_LOOKALIKE_SPREAD * from.response);
-        if (distance < least && alike && siftcu_is_light(turn->descriptors, i) == light)
+        if (distance < least && alike && siftcu_is_light(job->frame.descriptors, i) == light)
             least = distance, pair.x2 = to.x, pair.y2 = to.y;
     }
     return pair;
 }
 
 /* For a block, all of whom get the answer. */
-SIFTCU_STEP siftcu_fit siftcu_fit_lookalikes_near(const siftcu_turn *turn, const siftcu_matrix *guide)
+SIFTCU_STEP siftcu_fit siftcu_fit_lookalikes_near(const siftcu_tracking_job *job, const siftcu_matrix *guide)
 {
-    const siftcu_fitting *fitting = &turn->tracking.lookalikes;
-    const int features = *turn->tracking.reference.count, count = siftcu_min(features, SIFTCU_LOOKALIKES);
+    const siftcu_fitting *fitting = &job->tracking.lookalikes;
+    const int features = *job->tracking.reference.count, count = siftcu_min(features, SIFTCU_LOOKALIKES);
     siftcu_block_sync();
     SIFTCU_FOR_BLOCK (i, count)
-        fitting->pairs[i] = siftcu_pair_with_lookalike(turn, i * features / count, guide);
+        fitting->pairs[i] = siftcu_pair_with_lookalike(job, i * features / count, guide);
     if (siftcu_block_thread() == 0)
         fitting->state->count = count, fitting->state->best = 0;
     siftcu_block_sync();
@@ -63,14 +64,14 @@ SIFTCU_STEP siftcu_fit siftcu_fit_lookalikes_near(const siftcu_turn *turn, const
 
 /* For a block, likewise. A model from the few distinct matches says which repeat is which, if most of them agree or it
  * explains more. Otherwise the least motion is taken to be the true one. */
-SIFTCU_STEP siftcu_fit siftcu_fit_lookalikes(const siftcu_turn *turn, const siftcu_fit *distinct)
+SIFTCU_STEP siftcu_fit siftcu_fit_lookalikes(const siftcu_tracking_job *job, const siftcu_fit *distinct)
 {
     const double unmoved[9] = {1, 0, 0, 0, 1, 0, 0, 0, 1};
     const int guides = 2 * distinct->inliers > distinct->pairs ? 1 : 2;
     siftcu_fit best = siftcu_no_fit(0);
     for (int i = !distinct->found; i < guides; i++) {
         const siftcu_matrix guide = siftcu_narrow_matrix(i ? unmoved : distinct->matrix);
-        const siftcu_fit fit = siftcu_fit_lookalikes_near(turn, &guide);
+        const siftcu_fit fit = siftcu_fit_lookalikes_near(job, &guide);
         if (fit.inliers >= best.inliers)
             best = fit;
     }

@@ -1,4 +1,4 @@
-/* The first steps of a turn: the camera's motion from the reference, and so the frame's status. */
+/* The first steps of tracking a frame: the camera's motion from the reference, and so the frame's status. */
 #ifndef SIFTCU_CORE_TRACKING_MOTION_H
 #define SIFTCU_CORE_TRACKING_MOTION_H
 
@@ -25,64 +25,65 @@ typedef struct siftcu_content {
     float detail; /* the sum of the fine features' responses */
 } siftcu_content;
 
-SIFTCU_STEP int siftcu_count_matched(const siftcu_turn *turn, const siftcu_counterpart *counterpart)
+SIFTCU_STEP int siftcu_count_matched(const siftcu_tracking_job *job, const siftcu_registration *registration)
 {
-    return siftcu_min(*turn->feature_count, counterpart->capacity);
+    return siftcu_min(*job->frame.feature_count, registration->capacity);
 }
 
-SIFTCU_STEP int siftcu_count_matchable(const siftcu_turn *turn)
+SIFTCU_STEP int siftcu_count_matchable(const siftcu_tracking_job *job)
 {
-    return siftcu_min(*turn->feature_count, *turn->tracking.reference.count);
+    return siftcu_min(*job->frame.feature_count, *job->tracking.reference.count);
 }
 
 /* For a block: turns matches into pairs, in order. */
-SIFTCU_STEP void siftcu_pair_up(const siftcu_turn *turn, const siftcu_counterpart *counterpart)
+SIFTCU_STEP void siftcu_pair_up(const siftcu_tracking_job *job, const siftcu_registration *registration)
 {
-    const int features = siftcu_count_matched(turn, counterpart);
+    const int features = siftcu_count_matched(job, registration);
     int own = 0, count;
     SIFTCU_FOR_CHUNK (i, features)
-        own += counterpart->matches[i].index >= 0;
+        own += registration->matches[i].index >= 0;
     int place = siftcu_block_exclusive_sum(own, &count);
     SIFTCU_FOR_CHUNK (i, features) {
-        const int match = counterpart->matches[i].index;
+        const int match = registration->matches[i].index;
         if (match < 0)
             continue;
-        const siftcu_pair pair = {counterpart->keypoints[match].x, counterpart->keypoints[match].y, turn->features[i].x,
-                                  turn->features[i].y};
-        counterpart->fitting.pairs[place++] = pair;
+        const siftcu_pair pair = {registration->keypoints[match].x, registration->keypoints[match].y,
+                                  job->frame.features[i].x, job->frame.features[i].y};
+        registration->fitting.pairs[place++] = pair;
     }
     if (siftcu_block_thread() == 0)
-        counterpart->fitting.state->count = count, counterpart->fitting.state->best = 0;
+        registration->fitting.state->count = count, registration->fitting.state->best = 0;
 }
 
-SIFTCU_STEP void siftcu_pair_with_reference(const siftcu_turn *turn)
+SIFTCU_STEP void siftcu_pair_with_reference(const siftcu_tracking_job *job)
 {
-    siftcu_pair_up(turn, &turn->tracking.reference);
+    siftcu_pair_up(job, &job->tracking.reference);
     if (siftcu_block_thread() == 0)
-        turn->tracking.state->stamp++;
+        job->tracking.state->generation++;
 }
 
 /* Also files the pairs by place, for tracks that do not move with the camera. */
-SIFTCU_STEP void siftcu_guess_motion(const siftcu_turn *turn, siftcu_part part)
+SIFTCU_STEP void siftcu_guess_motion(const siftcu_tracking_job *job, siftcu_part part)
 {
-    const siftcu_tracking *tracking = &turn->tracking;
+    const siftcu_tracking *tracking = &job->tracking;
     const siftcu_fitting *fitting = &tracking->reference.fitting;
     siftcu_guess_models(fitting, SIFTCU_MODEL_HOMOGRAPHY, part);
     SIFTCU_FOR_EACH (i, fitting->state->count, part)
-        siftcu_claim(&tracking->pair_grid, fitting->pairs[i].x1, fitting->pairs[i].y1, tracking->state->stamp, i);
+        siftcu_grid_insert(&tracking->pair_grid, fitting->pairs[i].x1, fitting->pairs[i].y1,
+                           tracking->state->generation, i);
 }
 
 /* For a block. */
-SIFTCU_STEP siftcu_content siftcu_measure_content(const siftcu_turn *turn)
+SIFTCU_STEP siftcu_content siftcu_measure_content(const siftcu_tracking_job *job)
 {
     enum { SUBSTANCE, DETAIL, SUMS };
-    const siftcu_tracking *tracking = &turn->tracking;
+    const siftcu_tracking *tracking = &job->tracking;
     const float diagonal = hypotf((float)tracking->width, (float)tracking->height);
     const float fine = fmaxf(SIFTCU_DETAIL_SCALE * diagonal, 4.0f * tracking->first_step);
-    const int features = siftcu_count_matched(turn, &tracking->reference);
+    const int features = siftcu_count_matched(job, &tracking->reference);
     double sums[SUMS] = {0};
     SIFTCU_FOR_BLOCK (i, features) {
-        const float response = turn->features[i].response, scale = turn->features[i].scale;
+        const float response = job->frame.features[i].response, scale = job->frame.features[i].scale;
         sums[SUBSTANCE] += response * scale > SIFTCU_NOISE_CEILING;
         sums[DETAIL] += scale < fine ? response : 0.0f;
     }
@@ -108,22 +109,23 @@ SIFTCU_STEP bool siftcu_is_only_overlay(const siftcu_tracking *tracking, const s
 }
 
 /* Matches that no model bears out may be false. */
-SIFTCU_STEP bool siftcu_is_same_scene(const siftcu_turn *turn, const siftcu_fit *distinct)
+SIFTCU_STEP bool siftcu_is_same_scene(const siftcu_tracking_job *job, const siftcu_fit *distinct)
 {
     const int matches = distinct->found ? distinct->pairs : distinct->pairs / 4;
-    return matches * SIFTCU_SCENE_MATCHES > siftcu_count_matchable(turn);
+    return matches * SIFTCU_SCENE_MATCHES > siftcu_count_matchable(job);
 }
 
 /* For a block: the fit to the distinct matches, a better one to lookalikes, or none. */
-SIFTCU_STEP siftcu_fit siftcu_choose_motion(const siftcu_turn *turn, const siftcu_fit *distinct, siftcu_content content)
+SIFTCU_STEP siftcu_fit siftcu_choose_motion(const siftcu_tracking_job *job, const siftcu_fit *distinct,
+                                            siftcu_content content)
 {
-    const siftcu_tracking *tracking = &turn->tracking;
-    if (!content.blank && distinct->inliers * SIFTCU_PLAIN_MATCHES < siftcu_count_matchable(turn)) {
-        const siftcu_fit by_place = siftcu_fit_lookalikes(turn, distinct);
+    const siftcu_tracking *tracking = &job->tracking;
+    if (!content.blank && distinct->inliers * SIFTCU_PLAIN_MATCHES < siftcu_count_matchable(job)) {
+        const siftcu_fit by_place = siftcu_fit_lookalikes(job, distinct);
         if (by_place.found && !siftcu_is_only_overlay(tracking, &tracking->lookalikes, &by_place))
             return by_place;
     }
-    const bool overlay = distinct->found && !siftcu_is_same_scene(turn, distinct) &&
+    const bool overlay = distinct->found && !siftcu_is_same_scene(job, distinct) &&
                          siftcu_is_only_overlay(tracking, &tracking->reference.fitting, distinct);
     return overlay ? siftcu_no_fit(distinct->pairs) : *distinct;
 }
@@ -141,34 +143,36 @@ SIFTCU_MATH siftcu_motion_status siftcu_judge_break(const siftcu_tracking_state 
     return may_pass && state->frames_back < patience ? SIFTCU_MOTION_LOST : SIFTCU_MOTION_CUT;
 }
 
-SIFTCU_STEP void siftcu_settle_motion(const siftcu_turn *turn)
+SIFTCU_STEP void siftcu_settle_motion(const siftcu_tracking_job *job)
 {
-    siftcu_tracking_state *state = turn->tracking.state;
-    const siftcu_content content = siftcu_measure_content(turn);
-    const siftcu_fit distinct = siftcu_refine_model(&turn->tracking.reference.fitting, SIFTCU_MODEL_HOMOGRAPHY);
-    const siftcu_fit fit = siftcu_choose_motion(turn, &distinct, content);
+    siftcu_tracking_state *state = job->tracking.state;
+    const siftcu_content content = siftcu_measure_content(job);
+    const siftcu_fit distinct = siftcu_refine_model(&job->tracking.reference.fitting, SIFTCU_MODEL_HOMOGRAPHY);
+    const siftcu_fit fit = siftcu_choose_motion(job, &distinct, content);
     siftcu_block_sync();
     if (siftcu_block_thread() > 0)
         return;
 
-    state->frames_back = !state->has_reference ? 0 : state->adopted ? 1 : siftcu_count_on(state->frames_back, 1);
+    state->frames_back = !state->has_reference      ? 0
+                         : state->is_next_reference ? 1
+                                                    : siftcu_count_on(state->frames_back, 1);
     const siftcu_motion_status status =
-        fit.found ? SIFTCU_MOTION_OK : siftcu_judge_break(state, content, siftcu_is_same_scene(turn, &distinct));
-    turn->report->status = status;
-    turn->report->frames_back = state->frames_back;
-    turn->report->motion = fit;
+        fit.found ? SIFTCU_MOTION_OK : siftcu_judge_break(state, content, siftcu_is_same_scene(job, &distinct));
+    job->report->status = status;
+    job->report->frames_back = state->frames_back;
+    job->report->motion = fit;
     state->motion = siftcu_narrow_matrix(fit.matrix);
     /* Faint texture looks like noise until two frames of it match, which they can only once one is the reference. */
-    const bool promising = !content.blank || *turn->feature_count >= SIFTCU_LEAST_TEXTURE;
-    state->adopted = status != SIFTCU_MOTION_LOST ||
-                     (promising && (state->reference_is_blank || state->frames_back >= SIFTCU_PATIENCE));
-    if (!state->adopted)
+    const bool promising = !content.blank || *job->frame.feature_count >= SIFTCU_LEAST_TEXTURE;
+    state->is_next_reference = status != SIFTCU_MOTION_LOST ||
+                               (promising && (state->reference_is_blank || state->frames_back >= SIFTCU_PATIENCE));
+    if (!state->is_next_reference)
         return;
     state->has_reference = true;
     state->reference_is_blank = content.blank && !fit.found;
     state->reference_detail = content.detail;
     state->reference_pairs = distinct.pairs;
-    state->last_track_count = fit.found ? state->track_count : 0;
+    state->carried_count = fit.found ? state->track_count : 0;
 }
 
 #endif

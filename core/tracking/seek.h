@@ -49,26 +49,26 @@ SIFTCU_STEP siftcu_point siftcu_own_shift(const siftcu_track *track, const siftc
 }
 
 /* Aligns from `start`. The mismatch is 1 unless the result can be believed. */
-SIFTCU_STEP siftcu_alignment siftcu_look(const siftcu_turn *turn, const siftcu_anchor *anchor, siftcu_warp start)
+SIFTCU_STEP siftcu_alignment siftcu_look(const siftcu_tracking_job *job, const siftcu_anchor *anchor, siftcu_warp start)
 {
     const siftcu_alignment missed = {start, 1.0f};
-    if (!siftcu_is_in_view(&turn->tracking, start))
+    if (!siftcu_is_in_view(&job->tracking, start))
         return missed;
-    const siftcu_alignment found = siftcu_align(anchor, turn, start);
+    const siftcu_alignment found = siftcu_align(anchor, job, start);
     const siftcu_warp warp = found.warp;
     const float area = warp.ux * warp.vy - warp.vx * warp.uy;
     const float axes = siftcu_square_distance(warp.ux, warp.uy) + siftcu_square_distance(warp.vx, warp.vy);
     const bool believable =
         found.mismatch < anchor->tolerance &&
         siftcu_square_distance(warp.x - start.x, warp.y - start.y) < SIFTCU_MAX_STRAY * SIFTCU_MAX_STRAY * area &&
-        axes < (SIFTCU_MAX_STRETCH + 1.0f / SIFTCU_MAX_STRETCH) * area && siftcu_is_in_view(&turn->tracking, warp);
+        axes < (SIFTCU_MAX_STRETCH + 1.0f / SIFTCU_MAX_STRETCH) * area && siftcu_is_in_view(&job->tracking, warp);
     return believable ? found : missed;
 }
 
 /* How a match near (x, y) moved beyond the camera's motion; NaN if that cell has none. */
 SIFTCU_STEP siftcu_point siftcu_nearby_shift(const siftcu_tracking *tracking, float x, float y, int neighbour)
 {
-    const int index = siftcu_holder(&tracking->pair_grid, x, y, neighbour, tracking->state->stamp);
+    const int index = siftcu_grid_lookup(&tracking->pair_grid, x, y, neighbour, tracking->state->generation);
     const siftcu_pair pair = tracking->reference.fitting.pairs[index == SIFTCU_NOBODY ? 0 : index];
     const siftcu_point carried = siftcu_project(&tracking->state->motion, pair.x1, pair.y1);
     const siftcu_point shift = {index == SIFTCU_NOBODY ? NAN : pair.x2 - carried.x, pair.y2 - carried.y};
@@ -86,16 +86,16 @@ SIFTCU_MATH unsigned siftcu_shifts_near(const siftcu_point *shifts, siftcu_point
 
 /* Tries where the track is expected and then, if that leaves doubt, each different way that the matches around it
  * moved. A lone match may be false, and lead to a lookalike, so it counts only in the track's own cell. */
-SIFTCU_STEP siftcu_alignment siftcu_search_for(const siftcu_turn *turn, const siftcu_track *track,
+SIFTCU_STEP siftcu_alignment siftcu_search_for(const siftcu_tracking_job *job, const siftcu_track *track,
                                                const siftcu_anchor *anchor)
 {
-    const siftcu_warp carried = siftcu_carry_warp(&turn->tracking.state->motion, track->warp);
+    const siftcu_warp carried = siftcu_carry_warp(&job->tracking.state->motion, track->warp);
     const float reach = 0.2f * siftcu_warp_radius(carried);
     const float beyond_doubt = anchor->tolerance * (track->sightings > 1 ? 0.5f : 0.1f);
     siftcu_alignment best = {carried, 1.0f};
-    siftcu_point shift = siftcu_own_shift(track, turn->tracking.state);
+    siftcu_point shift = siftcu_own_shift(track, job->tracking.state);
     for (unsigned tried = 0;;) {
-        const siftcu_alignment found = siftcu_look(turn, anchor, siftcu_shift_warp(carried, shift));
+        const siftcu_alignment found = siftcu_look(job, anchor, siftcu_shift_warp(carried, shift));
         if (found.mismatch < 0.5f * best.mismatch && (!track->unseen || found.mismatch < 0.5f * SIFTCU_MAX_MISMATCH))
             best = found;
         if (track->unseen || best.mismatch < beyond_doubt)
@@ -103,7 +103,7 @@ SIFTCU_STEP siftcu_alignment siftcu_search_for(const siftcu_turn *turn, const si
 
         siftcu_point shifts[SIFTCU_CELLS_AROUND];
         for (int i = 0; i < SIFTCU_CELLS_AROUND; i++)
-            shifts[i] = siftcu_nearby_shift(&turn->tracking, track->warp.x, track->warp.y, i);
+            shifts[i] = siftcu_nearby_shift(&job->tracking, track->warp.x, track->warp.y, i);
         tried |= siftcu_shifts_near(shifts, shift, reach);
         unsigned next = 0;
         for (int i = 0; i < SIFTCU_CELLS_AROUND; i++) {

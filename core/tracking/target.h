@@ -7,14 +7,14 @@
 /* A fit beats the truth by about its eight freedoms' share of the error. Up to this many shares may be noise. */
 #define SIFTCU_NOISE_SHARES 12.0f
 
-SIFTCU_STEP void siftcu_pair_with_target(const siftcu_turn *turn)
+SIFTCU_STEP void siftcu_pair_with_target(const siftcu_tracking_job *job)
 {
-    siftcu_pair_up(turn, &turn->tracking.target);
+    siftcu_pair_up(job, &job->tracking.target);
 }
 
-SIFTCU_STEP void siftcu_guess_target(const siftcu_turn *turn, siftcu_part part)
+SIFTCU_STEP void siftcu_guess_target(const siftcu_tracking_job *job, siftcu_part part)
 {
-    siftcu_guess_models(&turn->tracking.target.fitting, SIFTCU_MODEL_HOMOGRAPHY, part);
+    siftcu_guess_models(&job->tracking.target.fitting, SIFTCU_MODEL_HOMOGRAPHY, part);
 }
 
 /* For a block: whether the last frame's homography explains this frame's inliers as well, but for noise. Keeping it
@@ -39,9 +39,9 @@ SIFTCU_MATH siftcu_point siftcu_target_corner(const siftcu_tracking *tracking, i
     return point;
 }
 
-SIFTCU_STEP void siftcu_settle_target(const siftcu_turn *turn)
+SIFTCU_STEP void siftcu_settle_target(const siftcu_tracking_job *job)
 {
-    const siftcu_tracking *tracking = &turn->tracking;
+    const siftcu_tracking *tracking = &job->tracking;
     const siftcu_fit last = tracking->state->target;
     siftcu_fit fit = siftcu_refine_model(&tracking->target.fitting, SIFTCU_MODEL_HOMOGRAPHY);
     if (fit.found && last.found && siftcu_target_is_still(&tracking->target.fitting, &last, &fit))
@@ -58,10 +58,10 @@ SIFTCU_STEP void siftcu_settle_target(const siftcu_turn *turn)
     for (int i = 0; i < 4; i++) {
         const siftcu_point corner = siftcu_target_corner(tracking, i),
                            seen = siftcu_project(&matrix, corner.x, corner.y);
-        turn->report->target_corners[i][0] = fit.found ? seen.x : 0.0f;
-        turn->report->target_corners[i][1] = fit.found ? seen.y : 0.0f;
+        job->report->target_corners[i][0] = fit.found ? seen.x : 0.0f;
+        job->report->target_corners[i][1] = fit.found ? seen.y : 0.0f;
     }
-    turn->report->target = tracking->state->target = fit;
+    job->report->target = tracking->state->target = fit;
 }
 
 #endif

@@ -5,8 +5,8 @@
 #define SIFTCU_CORE_TRACKING_TRACKING_H
 
 #include "core/delivery.h"
+#include "core/frame.h"
 #include "core/geometry/fitting.h"
-#include "core/sift/mask.h"
 
 enum {
     SIFTCU_SEATS_PER_POINT = 3,
@@ -57,14 +57,14 @@ typedef struct siftcu_grid {
 } siftcu_grid;
 
 /* Features to match a frame's against, and the model fitted to the matches. */
-typedef struct siftcu_counterpart {
+typedef struct siftcu_registration {
     int capacity; /* also the most of a frame's features that are matched */
     int *count;
     siftcu_keypoint *keypoints;
     uint8_t *descriptors;
     siftcu_match *matches; /* for each of the frame's features */
     siftcu_fitting fitting;
-} siftcu_counterpart;
+} siftcu_registration;
 
 /* Bits that say what becomes of a place. A feature that could start a track has the bit of its tier, from 1. */
 typedef enum siftcu_mark {
@@ -75,7 +75,7 @@ typedef enum siftcu_mark {
 
 typedef struct siftcu_tracking_state {
     int64_t next_id;
-    uint64_t stamp; /* counts frames */
+    uint64_t generation; /* counts frames */
     bool has_reference, reference_is_blank;
     float reference_detail;
     int reference_pairs; /* that it had with the one before */
@@ -85,9 +85,9 @@ typedef struct siftcu_tracking_state {
     siftcu_fit target;
 
     /* About the frame at hand. */
-    bool adopted; /* it is the next reference */
+    bool is_next_reference; /* it is the next reference */
     siftcu_matrix motion;
-    int last_track_count; /* the tracks that go on into it, by `motion` */
+    int carried_count; /* the tracks that go on into it, by `motion` */
     int continued, started, kept;
     int tier_starts[SIFTCU_TIERS]; /* the number of the first new track from each */
     int anchor_jobs;
@@ -102,7 +102,7 @@ typedef struct siftcu_tracking {
     siftcu_tracking_state *state;
     siftcu_spots *spots;
 
-    siftcu_counterpart reference, target;
+    siftcu_registration reference, target;
     siftcu_fitting lookalikes;
     int target_width, target_height;
     siftcu_grid pair_grid, tiers[SIFTCU_TIERS];
@@ -122,22 +122,18 @@ typedef struct siftcu_tracking {
 } siftcu_tracking;
 
 /* One frame's turn with the tracks. */
-typedef struct siftcu_turn {
+typedef struct siftcu_tracking_job {
     siftcu_tracking tracking;
-    const int *feature_count;
-    const siftcu_keypoint *features;
-    const uint8_t *descriptors;
-    const siftcu_mask *mask;
-    const void *levels; /* for the back end's siftcu_sampler_for() */
+    siftcu_frame frame;
 
     int *point_count;
     siftcu_track_point *points;
     siftcu_keypoint *point_keypoints; /* the same again, for describing */
     const siftcu_delivery *delivery;  /* to which the points are copied at the end */
     siftcu_tracked_frame *report;
-} siftcu_turn;
+} siftcu_tracking_job;
 
-/* The steps of a turn, in order: see core/parallel.h. MATCH fills the matches of the counterpart that it names. */
+/* The steps of a turn, in order: see core/parallel.h. MATCH fills the matches of the registration that it names. */
 #define SIFTCU_TRACKING_STEPS(MATCH, WIDE, BLOCK)                                                                      \
     MATCH(reference)                                                                                                   \
     BLOCK(siftcu_pair_with_reference)                                                                                  \
