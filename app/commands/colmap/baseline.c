@@ -1,6 +1,7 @@
 #include "app/commands/colmap/baseline.h"
 
 #include "app/commands/bench/quantile.h"
+#include "app/commands/colmap/coverage.h"
 
 #include <math.h>
 #include <string.h>
@@ -14,9 +15,12 @@
 #define STILL 0.002
 #define LEAST_TRACKS 8
 
-void baseline_start(baseline *base, const siftcu_tracked_frame *frame, int side)
+/* Tracks that stay in place are the scene's if they cover this share of the picture, or half of what was tracked. */
+#define WATERMARK_MAX_COVERAGE 0.3
+
+void baseline_start(baseline *base, const siftcu_tracked_frame *frame, int width, int height)
 {
-    *base = (baseline){.count = frame->count, .side = side, .motion = MATRIX_IDENTITY};
+    *base = (baseline){.count = frame->count, .width = width, .height = height, .motion = MATRIX_IDENTITY};
     memcpy(base->points, frame->points, frame->count * sizeof *frame->points);
 }
 
@@ -25,30 +29,64 @@ void baseline_follow(baseline *base, const siftcu_tracked_frame *frame)
     base->motion = matrix_multiply(matrix_of(frame->motion.matrix), base->motion);
 }
 
-static double parallax_of(warp motion, siftcu_keypoint from, siftcu_keypoint to)
+static double parallax_of(warp motion, siftcu_pair pair)
 {
-    const vec2 expected = warp_apply(motion, (vec2){from.x, from.y});
-    return hypot(expected.x - to.x, expected.y - to.y);
+    const vec2 expected = warp_apply(motion, (vec2){pair.x1, pair.y1});
+    return hypot(expected.x - pair.x2, expected.y - pair.y2);
+}
+
+/* Gives how many tracks the frames have in common. */
+static int pair_tracks(const baseline *base, const siftcu_tracked_frame *frame, siftcu_pair *pairs)
+{
+    int count = 0;
+    for (int i = 0, j = 0; i < base->count && j < frame->count;) {
+        const siftcu_track_point *from = &base->points[i], *to = &frame->points[j];
+        if (from->track == to->track)
+            pairs[count++] = (siftcu_pair){from->keypoint.x, from->keypoint.y, to->keypoint.x, to->keypoint.y};
+        i += from->track <= to->track;
+        j += to->track <= from->track;
+    }
+    return count;
+}
+
+static double shift_of(const baseline *base, siftcu_pair pair)
+{
+    return hypotf(pair.x2 - pair.x1, pair.y2 - pair.y1) / fmax(base->width, base->height);
+}
+
+/* A watermark's tracks outlast the scene's, and would in the end make the camera seem to stand still. */
+static int drop_watermark(const baseline *base, siftcu_pair *pairs, int count)
+{
+    coverage tracked = {.width = base->width, .height = base->height}, stationary = tracked;
+    for (int i = 0; i < base->count; i++)
+        coverage_add(&tracked, base->points[i].keypoint.x, base->points[i].keypoint.y);
+    for (int i = 0; i < count; i++)
+        if (shift_of(base, pairs[i]) < STILL)
+            coverage_add(&stationary, pairs[i].x1, pairs[i].y1);
+    if (coverage_share(&stationary) >= fmin(WATERMARK_MAX_COVERAGE, coverage_share(&tracked) / 2))
+        return count;
+    int kept = 0;
+    for (int i = 0; i < count; i++)
+        if (shift_of(base, pairs[i]) >= STILL)
+            pairs[kept++] = pairs[i];
+    return kept;
 }
 
 double baseline_measure(const baseline *base, const siftcu_tracked_frame *frame)
 {
-    double parallax_sum = 0, shifts[BASELINE_TRACKS];
-    int common = 0;
-    for (int i = 0, j = 0; i < base->count && j < frame->count;) {
-        const siftcu_track_point *from = &base->points[i], *to = &frame->points[j];
-        if (from->track == to->track) {
-            parallax_sum += parallax_of(base->motion, from->keypoint, to->keypoint);
-            shifts[common++] = hypotf(to->keypoint.x - from->keypoint.x, to->keypoint.y - from->keypoint.y);
-        }
-        i += from->track <= to->track;
-        j += to->track <= from->track;
-    }
-    if (common < LEAST_TRACKS)
+    siftcu_pair pairs[BASELINE_TRACKS];
+    const int common = pair_tracks(base, frame, pairs), count = drop_watermark(base, pairs, common);
+    if (count < LEAST_TRACKS)
         return INFINITY;
-    const double shift = bench_quantile(shifts, common, 0.5) / base->side;
+    double parallax_sum = 0, shifts[BASELINE_TRACKS];
+    for (int i = 0; i < count; i++) {
+        parallax_sum += parallax_of(base->motion, pairs[i]);
+        shifts[i] = shift_of(base, pairs[i]);
+    }
+    const double shift = bench_quantile(shifts, count, 0.5);
     if (shift < STILL)
         return shift / SHIFT;
-    const double parallax = parallax_sum / common / base->side, loss = 1 - (double)common / base->count;
+    const double parallax = parallax_sum / count / fmax(base->width, base->height);
+    const double loss = (double)(base->count - common) / (base->count - common + count);
     return fmax(fmax(parallax / PARALLAX, shift / SHIFT), loss / LOSS);
 }

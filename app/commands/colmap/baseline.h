@@ -10,11 +10,11 @@
 typedef struct baseline {
     int count;
     siftcu_track_point points[BASELINE_TRACKS];
-    double side; /* the frame's longer one */
-    warp motion; /* the homographies since, chained */
+    int width, height; /* of the frame */
+    warp motion;       /* the homographies since, chained */
 } baseline;
 
-void baseline_start(baseline *base, const siftcu_tracked_frame *frame, int side);
+void baseline_start(baseline *base, const siftcu_tracked_frame *frame, int width, int height);
 
 /* Give it each later frame whose motion was found. */
 void baseline_follow(baseline *base, const siftcu_tracked_frame *frame);

@@ -9,7 +9,6 @@
 
 #include <math.h>
 #include <stdio.h>
-#include <sys/param.h>
 
 #define NEAREST 0.6
 #define FARTHEST 1.2
@@ -59,7 +58,7 @@ static bool consider(chooser *choice, const pipeline_step *step)
         choice->best_sharpness = sharpness;
         choice->spare = choice->best;
         choice->best = copy;
-        baseline_start(&choice->since_best, step->tracked, MAX(step->frame->width, step->frame->height));
+        baseline_start(&choice->since_best, step->tracked, step->frame->width, step->frame->height);
     }
     return true;
 }
@@ -85,7 +84,7 @@ static bool take_step(chooser *choice, const pipeline_step *step)
             return false;
         choice->in_shot = true;
         choice->skipped = (NEAREST + FARTHEST) / 2;
-        baseline_start(&choice->since_keyframe, tracked, MAX(step->frame->width, step->frame->height));
+        baseline_start(&choice->since_keyframe, tracked, step->frame->width, step->frame->height);
     }
     double distance = measure(choice, step);
     if (distance > FARTHEST && choice->best_sharpness >= 0) {

@@ -26,10 +26,17 @@ bool verifier_init(verifier *judge, siftcu_context *context, const view_list *li
     judge->fits = calloc(room, sizeof *judge->fits);
     judge->pair.matches.points = calloc(room, sizeof *judge->pair.matches.points);
     judge->pair.inliers.points = calloc(room, sizeof *judge->pair.inliers.points);
+    judge->watermarks = (watermark_search){
+        .first = &judge->first,
+        .second = &judge->second,
+        .scratch = calloc(room, sizeof *judge->watermarks.scratch),
+        .marked = calloc(room, sizeof *judge->watermarks.marked),
+    };
     siftcu_matcher_params params = SIFTCU_MATCHER_DEFAULTS;
     params.ratio = list->opts->ratio;
     siftcu_error err = {"out of memory"};
     return (judge->positions && judge->fits && judge->pair.matches.points && judge->pair.inliers.points &&
+            judge->watermarks.scratch && judge->watermarks.marked &&
             siftcu_matcher_create(&judge->matcher, context, &params, &err) == SIFTCU_OK) ||
            report_error("%s", err.message);
 }
@@ -41,6 +48,8 @@ void verifier_free(verifier *judge)
     view_features_free(&judge->second);
     free(judge->positions);
     free(judge->fits);
+    free(judge->watermarks.scratch);
+    free(judge->watermarks.marked);
     free(judge->pair.matches.points);
     free(judge->pair.inliers.points);
 }
@@ -67,19 +76,22 @@ static siftcu_features to_match(const view_features *given)
 
 static bool match(verifier *judge, siftcu_error *err)
 {
-    const view_features *first = &judge->first, *second = &judge->second;
-    const siftcu_features queries = to_match(first), candidates = to_match(second);
-    const siftcu_match *found = NULL;
-    if (siftcu_match_features(judge->matcher, &queries, &candidates, &found, err) != SIFTCU_OK)
-        return false;
-    for (int i = 0; i < queries.count; i++) {
-        if (found[i].index < 0 || found[i].distance > MAX_DISTANCE)
+    const siftcu_features queries = to_match(&judge->first), candidates = to_match(&judge->second);
+    return siftcu_match_features(judge->matcher, &queries, &candidates, &judge->watermarks.matches, err) == SIFTCU_OK;
+}
+
+/* Leaves out those on a watermark, so that COLMAP's own verification does not meet them either. */
+static void list_matches(verifier *judge)
+{
+    const siftcu_match *found = judge->watermarks.matches;
+    judge->pair.matches.count = judge->pair.inliers.count = 0;
+    for (int i = 0; i < judge->first.count; i++) {
+        if (found[i].index < 0 || found[i].distance > MAX_DISTANCE || judge->watermarks.marked[i])
             continue;
-        const view_point from = first->points[i], to = second->points[found[i].index];
+        const view_point from = judge->first.points[i], to = judge->second.points[found[i].index];
         judge->positions[judge->pair.matches.count] = (siftcu_pair){from.x, from.y, to.x, to.y};
         append(&judge->pair.matches, i, found[i].index);
     }
-    return true;
 }
 
 static float largest_error(const view *shot)
@@ -106,6 +118,22 @@ static bool verify(verifier *judge, float threshold, siftcu_error *err)
     return true;
 }
 
+/* A watermark can outvote the scene, so the search goes on without it. */
+static bool verify_scene(verifier *judge, float threshold, siftcu_error *err)
+{
+    watermark_search *search = &judge->watermarks;
+    const match_list *inliers = &judge->pair.inliers;
+    search->tolerance = threshold;
+    memset(search->marked, 0, judge->first.count * sizeof *search->marked);
+    watermark_mark_stationary(search);
+    do {
+        list_matches(judge);
+        if (!verify(judge, threshold, err))
+            return false;
+    } while (watermark_mark_inliers(search, (const uint32_t(*)[2])inliers->points, inliers->count));
+    return true;
+}
+
 bool verifier_run(verifier *judge, int first, int second, double share)
 {
     view_pair *pair = &judge->pair;
@@ -114,6 +142,6 @@ bool verifier_run(verifier *judge, int first, int second, double share)
         return false;
     const view *a = &judge->list->views[first], *b = &judge->list->views[second];
     siftcu_error err;
-    return (match(judge, &err) && verify(judge, fmaxf(largest_error(a), largest_error(b)), &err)) ||
+    return (match(judge, &err) && verify_scene(judge, fmaxf(largest_error(a), largest_error(b)), &err)) ||
            report_error("%s and %s: %s", a->name, b->name, err.message);
 }

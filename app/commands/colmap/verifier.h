@@ -3,6 +3,7 @@
 #define APP_COMMANDS_COLMAP_VERIFIER_H
 
 #include "app/commands/colmap/database.h"
+#include "app/commands/colmap/watermark.h"
 
 typedef struct verifier {
     siftcu_context *context;
@@ -10,6 +11,7 @@ typedef struct verifier {
     siftcu_matcher *matcher;
     siftcu_pair *positions;
     bool *fits;
+    watermark_search watermarks;
     view_pair pair;              /* the latest result, */
     view_features first, second; /* and the features that it is between */
 } verifier;
