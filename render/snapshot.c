@@ -7,6 +7,8 @@
 
 #include "render/error.h"
 
+#define PNG_COMPRESSION_LEVEL 3 /* of 9, and with no filters, since playback waits for it */
+
 bool snapshot_init(snapshot *out, renderer *painter, siftcu_error *err)
 {
     const vec2 size = renderer_layout(painter)->screen.viewport;
@@ -50,15 +52,39 @@ bool snapshot_take(const snapshot *shot, renderer *painter, const hud *display, 
     return drawn && render_check_gl("read the picture back", err);
 }
 
+static void fail_png(png_structp png, const char *message)
+{
+    const bool write_failed = png_get_io_ptr(png) && ferror(png_get_io_ptr(png));
+    render_fail(png_get_error_ptr(png), "%s", write_failed ? strerror(errno) : message);
+    png_longjmp(png, 1);
+}
+
+static bool write_png(png_structp png, png_infop info, const snapshot *shot, FILE *file)
+{
+    if (setjmp(png_jmpbuf(png)))
+        return false;
+    png_init_io(png, file);
+    png_set_IHDR(png, info, shot->width, shot->height, 8, PNG_COLOR_TYPE_RGB, PNG_INTERLACE_NONE,
+                 PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
+    png_set_sRGB(png, info, PNG_sRGB_INTENT_PERCEPTUAL);
+    png_set_filter(png, PNG_FILTER_TYPE_BASE, PNG_NO_FILTERS);
+    png_set_compression_level(png, PNG_COMPRESSION_LEVEL);
+    png_write_info(png, info);
+    png_write_chunk(png, (png_const_bytep)SNAPSHOT_CHUNK, (png_const_bytep)SNAPSHOT_SOFTWARE,
+                    strlen(SNAPSHOT_SOFTWARE));
+    for (int row = shot->height - 1; row >= 0; row--)
+        png_write_row(png, shot->pixels + (size_t)3 * shot->width * row);
+    png_write_end(png, NULL);
+    return true;
+}
+
 bool snapshot_write_png(const snapshot *shot, FILE *file, siftcu_error *err)
 {
-    png_image image = {
-        .version = PNG_IMAGE_VERSION,
-        .width = shot->width,
-        .height = shot->height,
-        .format = PNG_FORMAT_RGB,
-        .flags = PNG_IMAGE_FLAG_FAST, /* playback waits for it */
-    };
-    return png_image_write_to_stdio(&image, file, 0, shot->pixels, -3 * shot->width, NULL) ||
-           render_fail(err, "%s", ferror(file) ? strerror(errno) : image.message);
+    png_structp png = png_create_write_struct(PNG_LIBPNG_VER_STRING, err, fail_png, NULL);
+    png_infop info = png_create_info_struct(png);
+    if (!info)
+        render_fail(err, "out of memory");
+    const bool written = info && write_png(png, info, shot, file);
+    png_destroy_write_struct(&png, &info);
+    return written;
 }

@@ -6,6 +6,11 @@
 
 #include "render/renderer.h"
 
+/* What marks a PNG as ours: a private chunk of the kind that an editor must drop. */
+#define SNAPSHOT_CHUNK "sfCU"
+#define SNAPSHOT_SOFTWARE "siftcu"
+#define SNAPSHOT_SIGNATURE SNAPSHOT_CHUNK SNAPSHOT_SOFTWARE
+
 typedef struct snapshot {
     int width, height;
     uint8_t *pixels; /* packed RGB rows, the bottom one first */

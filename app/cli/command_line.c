@@ -2,6 +2,7 @@
 
 #include "app/cli/option_table.h"
 #include "app/cli/option_values.h"
+#include "app/cli/printable.h"
 #include "app/cli/report.h"
 #include "app/cli/spelling.h"
 #include "app/commands/commands.h"
@@ -14,8 +15,14 @@
 #define SEE_HELP "; see siftcu --help"
 #define FIRST_LONG_OPTION 256 /* getopt_long() gives this plus the row in the table, and less for a letter */
 
-/* Text under such a name is a slip, such as an input that a wildcard put in the output's place. */
-#define NOT_TEXT ".png|.jpg|.jpeg|.tif|.tiff|.bmp|.webp|.heic|.mp4|.m4v|.mov|.mkv|.webm|.avi|.mts|.mxf"
+/* Endings that promise a format. A table under another's would mislead every program that opens it. Any ending that is
+ * not here, such as .txt, .dat or a date, promises nothing. */
+#define FORMAT_ENDINGS                                                                                                 \
+    ".csv|.key|.npy|.tsv|.json|.jsonl|.ndjson|.geojson|.xml|.yaml|.yml|.toml|.html|.htm|.pdf|.doc|.docx|"              \
+    ".xls|.xlsx|.xlsm|.ods|.parquet|.feather|.arrow|.orc|.avro|.npz|.mat|.h5|.hdf|.hdf5|.nc|.pkl|.pickle|.pt|.pth|"    \
+    ".rds|.db|.sqlite|.sqlite3|.msgpack|.pb|.ply|.obj|.fbx|.gz|.bz2|.xz|.zst|.lz4|.zip|.7z|.tar|.tgz|"                 \
+    ".png|.jpg|.jpeg|.tif|.tiff|.bmp|.gif|.webp|.heic|.heif|.avif|.jxl|.exr|.dng|.svg|.pgm|.ppm|.pnm|"                 \
+    ".mp4|.m4v|.mov|.mkv|.webm|.avi|.wmv|.flv|.mpg|.mpeg|.ts|.mts|.m2ts|.mxf|.y4m|.yuv|.m3u8|.sdp"
 
 typedef struct command {
     const char *name, *arguments;
@@ -97,17 +104,22 @@ static const command *find_command(const char *name)
     return NULL;
 }
 
-static bool check_name(const char *option, const char *name, const char *misleading)
+static bool check_ending(const char *option, const char *name, const char *endings, const char *content)
 {
-    return !option_has_extension(name, misleading) ||
-           report_error("--%s writes no %s file, so '%s' would be misnamed", option, strrchr(name, '.'), name);
+    if (option_has_extension(name, FORMAT_ENDINGS) && !option_has_extension(name, endings))
+        return report_error("--%s writes %s, so '%s' would be misnamed", option, content, name);
+    return true;
 }
 
-static bool check_text_names(const options *opts, const command *chosen)
+static bool check_endings(const options *opts, const command *chosen)
 {
-    return check_name("tracks", opts->tracks, NOT_TEXT) && check_name("motion", opts->motion, NOT_TEXT "|.npy") &&
-           check_name("corners", opts->corners, NOT_TEXT "|.npy") &&
-           (chosen->takes == FOR_COLMAP || check_name("output", opts->output, NOT_TEXT "|.npy"));
+    if (!check_ending("tracks", opts->tracks, ".csv|.npy", "CSV (.csv) or a NumPy array (.npy)") ||
+        !check_ending("motion", opts->motion, ".csv", "CSV (.csv)") ||
+        !check_ending("corners", opts->corners, ".csv", "CSV (.csv)"))
+        return false;
+    if (chosen->takes == FOR_EXTRACT)
+        return check_ending("output", opts->output, ".key", "Lowe's text format (.key)");
+    return chosen->takes == FOR_COLMAP || check_ending("output", opts->output, ".csv", "CSV (.csv)");
 }
 
 static bool check_usage(const options *opts, const command *chosen, int inputs, const bool given[OPTION_COUNT])
@@ -142,6 +154,7 @@ command_function command_line_parse(int argc, char **argv, options *opts)
         .extraction = SIFTCU_EXTRACTOR_DEFAULTS,
         .ratio = tracking.ratio,
     };
+    printable_set_arguments(argv);
     bool given[OPTION_COUNT] = {0};
     if (!check_lengths(argc, argv) || !read_options(argc, argv, opts, given))
         return NULL;
@@ -150,7 +163,7 @@ command_function command_line_parse(int argc, char **argv, options *opts)
 
     opts->no_command = optind == argc;
     const command *chosen = optind < argc ? find_command(argv[optind++]) : &commands[0];
-    if (!chosen || !check_text_names(opts, chosen) || !check_usage(opts, chosen, argc - optind, given))
+    if (!chosen || !check_endings(opts, chosen) || !check_usage(opts, chosen, argc - optind, given))
         return NULL;
     if (chosen->run == command_camera)
         opts->inputs[0] = VIDEO_FIRST_CAMERA;

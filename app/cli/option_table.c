@@ -2,6 +2,7 @@
 
 #include "app/cli/option_values.h"
 #include "app/cli/report.h"
+#include "video/encode/encoder.h"
 
 #include <limits.h>
 #include <stddef.h>
@@ -44,14 +45,14 @@ const option_rule option_table[] = {
     {"motion", FOR_TRACK, OPTION_OUTPUT, INTO(motion)},
     {"corners", FOR_TRACK, OPTION_OUTPUT, INTO(corners)},
     {"features", FOR_TRACK, OPTION_PATH, INTO(features), .words = "a folder"},
-    {"video", FOR_TRACK, OPTION_OUTPUT, INTO(recording), .words = ".mp4|.mov|.mkv"},
+    {"video", FOR_TRACK, OPTION_OUTPUT, INTO(recording), .words = VIDEO_ENCODER_ENDINGS},
     {"view", WATCHING | FOR_TRACK, OPTION_CHOICE, INTO(view), .words = VIEW_NAMES},
     {"screenshot", WATCHING, OPTION_OUTPUT, INTO(screenshot), .words = ".png"},
     {"picture", FOR_MATCH, OPTION_OUTPUT, INTO(picture), .words = ".png"},
     {"model", FOR_MATCH, OPTION_CHOICE, INTO(model), .words = "homography|fundamental"},
     {"max-frames", FOR_COLMAP, OPTION_WHOLE, INTO(max_views), 2, 1000000},
     {"focal", FOR_COLMAP, OPTION_REAL, INTO(focal), 1, 1000000},
-    {"overwrite", FOR_COLMAP, OPTION_FLAG, INTO(overwrite)},
+    {"overwrite", EXTRACTING & ~FOR_BENCH, OPTION_FLAG, INTO(overwrite)},
     {"list", FOR_CAMERA, OPTION_FLAG, INTO(list)},
     {"json", FOR_BENCH, OPTION_FLAG, INTO(json)},
     {"quiet", ALL, OPTION_FLAG, INTO(quiet)},
@@ -61,16 +62,18 @@ const option_rule option_table[] = {
 
 static bool read_format(const char *name, const char *text, video_camera_mode *mode)
 {
-    return (text[0] && snprintf(mode->format, sizeof mode->format, "%s", text) < (int)sizeof mode->format) ||
-           report_error("--%s takes a format that camera --list shows, not '%s'", name, text);
+    if (!text[0] || snprintf(mode->format, sizeof mode->format, "%s", text) >= (int)sizeof mode->format)
+        return report_error("--%s takes a format that camera --list shows, not '%s'", name, text);
+    return true;
 }
 
 static bool check_output_name(const option_rule *rule, const char *text)
 {
-    if (!rule->words)
-        return text[0] || report_error("--%s takes a file's name, or - for standard output", rule->name);
-    return option_has_extension(text, rule->words) ||
-           report_error("--%s takes a name that ends in %s, not '%s'", rule->name, rule->words, text);
+    if (rule->words && !option_has_extension(text, rule->words))
+        return report_error("--%s takes a name that ends in %s, not '%s'", rule->name, rule->words, text);
+    if (!text[0])
+        return report_error("--%s takes a file's name, or - for standard output", rule->name);
+    return true;
 }
 
 bool option_apply(const option_rule *rule, const char *text, options *opts)
@@ -99,7 +102,9 @@ bool option_apply(const option_rule *rule, const char *text, options *opts)
         return option_read_choice(name, text, rule->words, value);
     case OPTION_PATH:
         *(const char **)value = text;
-        return (text[0] && strcmp(text, "-") != 0) || report_error("--%s takes %s, not '%s'", name, rule->words, text);
+        if (!text[0] || strcmp(text, "-") == 0)
+            return report_error("--%s takes %s, not '%s'", name, rule->words, text);
+        return true;
     case OPTION_OUTPUT:
         *(const char **)value = text;
         return check_output_name(rule, text);

@@ -7,8 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define MAX_SECONDS 1e9
-#define MAX_RATE 1e6
+#define MAX_SECONDS 1e9 /* 30 years, which still fits in 64 bits as nanoseconds */
+#define MAX_RATE 1e6    /* times are written in microseconds */
 #define WHOLE "0123456789"
 #define FRACTION WHOLE "."
 #define SCIENTIFIC FRACTION "eE+-"
@@ -54,8 +54,9 @@ bool option_read_time(const char *name, const char *text, bool allows_zero, doub
         const double sixtieths = take(&rest, FRACTION);
         *seconds = sixtieths < 60 && *seconds == floor(*seconds) ? 60 * *seconds + sixtieths : NAN;
     }
-    return (!*rest && *seconds <= MAX_SECONDS && (allows_zero || *seconds > 0)) ||
-           report_error("--%s takes a time%s, in seconds or as [hh:]mm:ss, not '%s'", name,
+    if (!*rest && *seconds <= MAX_SECONDS && (allows_zero || *seconds > 0))
+        return true;
+    return report_error("--%s takes a time%s, in seconds or as [hh:]mm:ss, not '%s'", name,
                         allows_zero ? "" : " above 0", text);
 }
 
@@ -67,8 +68,9 @@ bool option_read_rate(const char *name, const char *text, double *rate)
         rest++;
         *rate /= take(&rest, FRACTION);
     }
-    return (!*rest && *rate >= 1 / MAX_RATE && *rate <= MAX_RATE) ||
-           report_error("--%s takes frames a second, such as 30 or 30000/1001, not '%s'", name, text);
+    if (!*rest && *rate >= 1 / MAX_RATE && *rate <= MAX_RATE)
+        return true;
+    return report_error("--%s takes frames a second, such as 30 or 30000/1001, not '%s'", name, text);
 }
 
 bool option_read_size(const char *name, const char *text, video_camera_mode *mode)
@@ -100,7 +102,9 @@ static int find_word(const char *text, const char *words, int (*compare)(const c
 bool option_read_choice(const char *name, const char *text, const char *choices, int *position)
 {
     *position = find_word(text, choices, strncmp);
-    return *position >= 0 || report_error("--%s takes %s, not '%s'", name, choices, text);
+    if (*position < 0)
+        return report_error("--%s takes %s, not '%s'", name, choices, text);
+    return true;
 }
 
 bool option_has_extension(const char *name, const char *extensions)

@@ -19,11 +19,11 @@ __attribute__((format(printf, 1, 0))) static void print_line(const char *format,
 {
     char line[sizeof last_line];
     vsnprintf(line, sizeof line, format, arguments);
-    printable_hide_passwords(line);
+    printable_hide_secrets(line);
     printable_clean(line);
     report_clear_status();
     /* `bench` opens its input several times, and would say the same of it each time. */
-    if (strcmp(line, last_line) != 0 && pipe_wait_for_room(STDERR_FILENO))
+    if (strcmp(line, last_line) != 0 && pipe_wait_writable(STDERR_FILENO))
         fprintf(stderr, "siftcu: %s\n", line);
     memcpy(last_line, line, sizeof line);
 }
@@ -53,23 +53,22 @@ void report_note(const char *format, ...)
     va_end(arguments);
 }
 
-bool report_partial_results(const char *path)
+void report_partial_results(const char *path)
 {
     report_note("interrupted; the results so far are in %s", path);
-    return true;
 }
 
 void report_status(const char *format, ...)
 {
     struct winsize terminal;
-    if (notes_hidden || ioctl(STDERR_FILENO, TIOCGWINSZ, &terminal) != 0 || !pipe_wait_for_room(STDERR_FILENO))
+    if (notes_hidden || ioctl(STDERR_FILENO, TIOCGWINSZ, &terminal) != 0 || !pipe_wait_writable(STDERR_FILENO))
         return;
     char line[128];
     /* A line that wrapped could not be replaced. */
-    const size_t room = terminal.ws_col > 0 && terminal.ws_col < sizeof line ? terminal.ws_col : sizeof line;
+    const size_t width = terminal.ws_col > 0 && terminal.ws_col < sizeof line ? terminal.ws_col : sizeof line;
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(line, room, format, arguments);
+    vsnprintf(line, width, format, arguments);
     va_end(arguments);
     fprintf(stderr, "\r%-*s", status_chars, line);
     status_chars = (int)strlen(line);
@@ -77,7 +76,7 @@ void report_status(const char *format, ...)
 
 void report_clear_status(void)
 {
-    if (status_chars > 0 && pipe_wait_for_room(STDERR_FILENO))
+    if (status_chars > 0 && pipe_wait_writable(STDERR_FILENO))
         fprintf(stderr, "\r%*s\r", status_chars, "");
     status_chars = 0;
 }

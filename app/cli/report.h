@@ -12,7 +12,7 @@ enum {
     STATUS_SIGNAL = 128, /* plus the signal's number */
 };
 
-/* Prints one line after "siftcu: ", made printable. Returns false, for a failing function to pass on. */
+/* Prints one line after "siftcu: ", made printable and with no secret of a URL's. Returns false, to pass on. */
 bool report_error(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 /* Reports an errno as "cannot write NAME". Returns false. */
@@ -21,8 +21,8 @@ bool report_write_error(const char *name, int error);
 /* As report_error(), for what is not a failure, unless --quiet was given. */
 void report_note(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
-/* Notes where an interrupted run has left its results. Returns true. */
-bool report_partial_results(const char *path);
+/* Notes where an interrupted run has left its results. */
+void report_partial_results(const char *path);
 
 /* Shows a line that the next one replaces, if standard error is a terminal and --quiet was not given. */
 void report_status(const char *format, ...) __attribute__((format(printf, 1, 2)));

@@ -2,6 +2,7 @@
 
 #include "app/cli/interrupt.h"
 #include "app/cli/report.h"
+#include "app/output/permissions.h"
 #include "app/output/staging.h"
 
 #include <errno.h>
@@ -9,6 +10,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <unistd.h>
 
 typedef struct change {
@@ -18,12 +20,14 @@ typedef struct change {
 } change;
 
 static change *latest;
+static int locked_folder = -1;
 
 static bool undo(const char *path, const char *old)
 {
-    if (old[0])
-        return rename(old, path) == 0 || report_error("cannot restore %s from %s: %s", path, old, strerror(errno));
-    remove(path);
+    if (!old[0])
+        remove(path);
+    else if (rename(old, path) != 0)
+        return report_error("cannot restore %s from %s: %s", path, old, strerror(errno));
     return true;
 }
 
@@ -31,8 +35,10 @@ static bool undo(const char *path, const char *old)
 static bool record(const char *path, const char *old)
 {
     change *made = malloc(sizeof *made + strlen(path) + strlen(old) + 2);
-    if (!made)
-        return undo(path, old) && report_error("out of memory");
+    if (!made) {
+        undo(path, old);
+        return report_error("out of memory");
+    }
     char *after_path = stpcpy(made->path, path) + 1;
     made->old = memcpy(after_path, old, strlen(old) + 1);
     made->earlier = latest;
@@ -44,10 +50,15 @@ bool changes_remove(const char *path)
 {
     interrupt_let_finish();
     struct stat file;
-    if (lstat(path, &file) != 0)
-        return errno == ENOENT || report_write_error(path, errno);
+    if (lstat(path, &file) != 0) {
+        if (errno == ENOENT)
+            return true;
+        return report_write_error(path, errno);
+    }
     if (S_ISDIR(file.st_mode))
         return report_write_error(path, EISDIR);
+    if (!permissions_check_writable(path))
+        return false;
     pathname old = path_beside(path, STAGING_TEMPLATE);
     const int descriptor = mkstemp(old.text);
     if (descriptor < 0)
@@ -63,20 +74,39 @@ bool changes_remove(const char *path)
 bool changes_put(const char *staged, const char *path)
 {
     interrupt_let_finish();
-    /* An exchange leaves no moment without the file, but NFS, for one, has none. */
     struct stat file;
-    if (lstat(path, &file) == 0 && !S_ISDIR(file.st_mode) &&
-        renameat2(AT_FDCWD, staged, AT_FDCWD, path, RENAME_EXCHANGE) == 0)
-        return record(path, staged);
-    return changes_remove(path) && (rename(staged, path) == 0 ? record(path, "") : report_write_error(path, errno));
+    if (lstat(path, &file) == 0 && !S_ISDIR(file.st_mode)) {
+        if (!permissions_check_writable(path))
+            return false;
+        permissions_restrict(staged, path);
+        /* An exchange leaves no moment without the file, but NFS, for one, has none. */
+        if (renameat2(AT_FDCWD, staged, AT_FDCWD, path, RENAME_EXCHANGE) == 0)
+            return record(path, staged);
+    }
+    if (!changes_remove(path))
+        return false;
+    if (rename(staged, path) != 0)
+        return report_write_error(path, errno);
+    return record(path, "");
 }
 
-bool changes_make_folder(const char *path)
+bool changes_make_folder(const char *path, const char *model)
 {
+    if (mkdir(path, 0777) != 0) {
+        if (errno == EEXIST && access(path_join(path, ".").text, X_OK) == 0)
+            return true;
+        return report_write_error(path, errno);
+    }
     interrupt_let_finish();
-    if (mkdir(path, 0777) == 0)
-        return record(path, "");
-    return (errno == EEXIST && access(path_join(path, ".").text, X_OK) == 0) || report_write_error(path, errno);
+    if (model)
+        permissions_restrict(path, path_join(model, ".").text);
+    return record(path, "");
+}
+
+void changes_lock_folder(const char *path)
+{
+    locked_folder = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    flock(locked_folder, LOCK_EX); /* some file systems have no locks */
 }
 
 void changes_settle(bool keep)
@@ -91,4 +121,7 @@ void changes_settle(bool keep)
     }
     if (restored) /* or an earlier file may be among them */
         staging_clear();
+    if (locked_folder >= 0)
+        close(locked_folder);
+    locked_folder = -1;
 }

@@ -5,12 +5,17 @@
 
 #include <stdbool.h>
 
-/* Gives a staged file its name, in place of any file that has it. */
+/* Gives a staged file its name, in place of any file that has it, and no more readers than that one had. */
 bool changes_put(const char *staged, const char *path);
 
-/* These succeed if it is so already. */
+/* Succeeds if there is no such file. Like changes_put(), it refuses one that is read-only. */
 bool changes_remove(const char *path);
-bool changes_make_folder(const char *path);
+
+/* Succeeds if it exists. A new one is no more readable than `model`, if that is a folder; it may be NULL. */
+bool changes_make_folder(const char *path, const char *model);
+
+/* Waits until no other run is changing the folder, and keeps them out until the changes are settled. Once a run. */
+void changes_lock_folder(const char *path);
 
 /* Makes the changes final or undoes them, and clears what is still staged. main() calls it last. */
 void changes_settle(bool keep);

@@ -2,6 +2,7 @@
 
 #include "app/cli/report.h"
 #include "app/output/changes.h"
+#include "app/output/guard.h"
 #include "app/output/staging.h"
 
 #include <dirent.h>
@@ -15,16 +16,58 @@
 #define FILE_NAME "features-%06" PRId64 ".npy"
 #define FILE_PATTERN "features-[0-9][0-9][0-9][0-9][0-9]+([0-9]).npy"
 
-bool output_folder_open(output_folder *folder, const char *name)
-{
-    *folder = (output_folder){.current = {.name = name}};
-    return (staging_create_folder(&folder->staged, name) && realpath(name, folder->path.text)) ||
-           report_write_error(name, errno);
-}
+/* Acts on one frame's file, which has this name in `folder` or is to have it. */
+typedef bool frame_action(const output_folder *from, const char *folder, const char *name);
 
 static bool names_a_frame(const char *name)
 {
     return fnmatch(FILE_PATTERN, name, FNM_EXTMATCH) == 0;
+}
+
+static int is_frame(const struct dirent *entry)
+{
+    return names_a_frame(entry->d_name);
+}
+
+/* For each frame in `listed`. It lists them first, since actions change folders. */
+static bool for_each_frame(const char *listed, frame_action *act, const output_folder *from, const char *folder)
+{
+    struct dirent **entries = NULL;
+    const int count = scandir(listed, &entries, is_frame, NULL);
+    if (count < 0)
+        return report_write_error(folder, errno);
+    bool done = true;
+    for (int i = 0; i < count; i++) {
+        done = done && act(from, folder, entries[i]->d_name);
+        free(entries[i]);
+    }
+    free(entries);
+    return done;
+}
+
+static bool check_frame(const output_folder *from, const char *folder, const char *name)
+{
+    return guard_contents(from->current.opts, path_join(folder, name).text);
+}
+
+static bool remove_if_stale(const output_folder *from, const char *folder, const char *name)
+{
+    if (access(path_join(from->staged.text, name).text, F_OK) == 0)
+        return true;
+    return changes_remove(path_join(folder, name).text);
+}
+
+static bool put_frame(const output_folder *from, const char *folder, const char *name)
+{
+    return changes_put(path_join(from->staged.text, name).text, path_join(folder, name).text);
+}
+
+bool output_folder_open(output_folder *folder, const options *opts, const char *name)
+{
+    *folder = (output_folder){.current = {.opts = opts, .name = name}};
+    if (!staging_create_folder(&folder->staged, name) || !realpath(name, folder->path.text))
+        return report_write_error(name, errno);
+    return for_each_frame(name, check_frame, folder, name);
 }
 
 bool output_folder_claims(const output_folder *folder, const char *path)
@@ -45,36 +88,21 @@ output *output_folder_begin(output_folder *folder, int64_t frame)
     return out;
 }
 
-static bool remove_if_stale(const char *staged, const char *path)
+static bool put_all(const output_folder *from, const char *folder)
 {
-    return access(staged, F_OK) == 0 || changes_remove(path);
+    changes_lock_folder(folder);
+    return for_each_frame(folder, remove_if_stale, from, folder) &&
+           for_each_frame(from->staged.text, put_frame, from, folder);
 }
 
-static int is_frame(const struct dirent *entry)
+static bool put_as_partial(const output_folder *from)
 {
-    return names_a_frame(entry->d_name);
-}
-
-/* Acts on the staged and the final path of each frame in `listed`. It lists them first, since actions change folders.
- */
-static bool for_each_frame(const char *listed, bool (*act)(const char *, const char *), const char *staged,
-                           const char *to)
-{
-    struct dirent **entries = NULL;
-    const int count = scandir(listed, &entries, is_frame, NULL);
-    bool done = count >= 0 || report_write_error(to, errno);
-    for (int i = 0; i < count; i++) {
-        done = done && act(path_join(staged, entries[i]->d_name).text, path_join(to, entries[i]->d_name).text);
-        free(entries[i]);
-    }
-    free(entries);
-    return done;
-}
-
-static bool put_all(const char *staged, const char *to)
-{
-    return changes_make_folder(to) && for_each_frame(to, remove_if_stale, staged, to) &&
-           for_each_frame(staged, changes_put, staged, to);
+    const pathname partial = path_partial(from->path.text, false);
+    if (!changes_make_folder(partial.text, from->path.text) ||
+        !for_each_frame(partial.text, check_frame, from, partial.text) || !put_all(from, partial.text))
+        return false;
+    report_partial_results(partial.text);
+    return true;
 }
 
 int output_folder_close(output_folder *folder, int status)
@@ -82,9 +110,7 @@ int output_folder_close(output_folder *folder, int status)
     status = output_finish(&folder->current, status);
     if (status == STATUS_FAILED)
         return status;
-    const pathname partial = path_partial(folder->path.text, false);
-    const char *staged = folder->staged.text;
-    const bool kept = status > STATUS_SIGNAL ? put_all(staged, partial.text) && report_partial_results(partial.text)
-                                             : put_all(staged, folder->path.text);
-    return kept ? status : STATUS_FAILED;
+    if (status > STATUS_SIGNAL)
+        return put_as_partial(folder) ? status : STATUS_FAILED;
+    return put_all(folder, folder->path.text) ? status : STATUS_FAILED;
 }

@@ -11,7 +11,7 @@ typedef struct output_folder {
 } output_folder;
 
 /* Creates the folder if need be. On failure there is nothing to close. */
-bool output_folder_open(output_folder *folder, const char *name);
+bool output_folder_open(output_folder *folder, const options *opts, const char *name);
 
 /* Whether a file at this path would be taken for a frame's. */
 bool output_folder_claims(const output_folder *folder, const char *path);

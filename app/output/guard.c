@@ -1,7 +1,9 @@
 #include "app/output/guard.h"
 
 #include "app/cli/report.h"
+#include "app/output/formats.h"
 #include "app/output/paths.h"
+#include "app/output/permissions.h"
 #include "video/error.h"
 
 #include <unistd.h>
@@ -17,7 +19,9 @@ static bool check_input(const struct stat *input, const char *const *names, cons
 bool guard_list_images(video_folder *images, const char *folder)
 {
     siftcu_error err;
-    return video_folder_list(images, folder, &err) || !video_lacked_memory(&err) || report_error("out of memory");
+    if (!video_folder_list(images, folder, &err) && video_lacked_memory(&err))
+        return report_error("out of memory");
+    return true;
 }
 
 static bool check_images(const char *path, const char *const *names, const struct stat *files, int count)
@@ -35,10 +39,25 @@ bool guard_inputs(const options *opts, const char *const *names, const struct st
 {
     const char *const inputs[] = {opts->inputs[0], opts->inputs[1], opts->mask, opts->target};
     struct stat input;
-    bool spared = true;
-    for (size_t i = 0; i < sizeof inputs / sizeof *inputs && spared; i++)
-        if (inputs[i] && path_look_up(inputs[i], STDIN_FILENO, &input))
-            spared = S_ISDIR(input.st_mode) ? check_images(inputs[i], names, files, count)
-                                            : check_input(&input, names, files, count);
-    return spared;
+    for (size_t i = 0; i < sizeof inputs / sizeof *inputs; i++) {
+        if (!inputs[i] || !path_look_up(inputs[i], STDIN_FILENO, &input))
+            continue;
+        if (!check_input(&input, names, files, count))
+            return false;
+        if (S_ISDIR(input.st_mode) && !check_images(inputs[i], names, files, count))
+            return false;
+    }
+    return true;
+}
+
+bool guard_contents(const options *opts, const char *name)
+{
+    struct stat file;
+    if (stat(name, &file) != 0 || !S_ISREG(file.st_mode))
+        return true;
+    if (!permissions_check_writable(name))
+        return false;
+    if (!opts->overwrite && !format_is_replaceable(name))
+        return report_error("%s exists, and is not an earlier result of this kind; --overwrite replaces it", name);
+    return true;
 }

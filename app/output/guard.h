@@ -1,4 +1,4 @@
-/* No output may take the place of an input. */
+/* No output takes the place of an input, or by a slip of a file that cannot be made again. */
 #ifndef APP_OUTPUT_GUARD_H
 #define APP_OUTPUT_GUARD_H
 
@@ -9,6 +9,9 @@
 
 /* Fails, and says so, if one of the named files is an input, a mask or a target, or an image in a folder of them. */
 bool guard_inputs(const options *opts, const char *const *names, const struct stat *files, int count);
+
+/* Fails, and says so, if the file is read-only or, without --overwrite, is neither plain text nor siftcu's own. */
+bool guard_contents(const options *opts, const char *name);
 
 /* A folder that is missing or unreadable has none. Fails, and says so, only without memory. */
 bool guard_list_images(video_folder *images, const char *folder);

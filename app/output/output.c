@@ -3,10 +3,12 @@
 #include "app/cli/report.h"
 #include "app/output/changes.h"
 #include "app/output/guard.h"
+#include "app/output/permissions.h"
 #include "app/output/pipe_writing.h"
 #include "app/output/staging.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <stdarg.h>
 #include <stdio_ext.h>
@@ -14,7 +16,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#define BUFFER_BYTES (1 << 18)
+#define BUFFER_BYTES (1 << 18) /* a frame's rows, so that system calls cost little */
 
 static bool is_standard_output(const struct stat *file)
 {
@@ -29,60 +31,83 @@ static mode_t new_file_mode(void)
     return 0666 & ~mask;
 }
 
-/* Takes the descriptor over. */
-static FILE *stream_on(const output *out, int descriptor)
-{
-    FILE *file = descriptor < 0 ? NULL : out->is_staged ? fdopen(descriptor, "w") : pipe_stream(descriptor);
-    if (!file && descriptor >= 0)
-        close(descriptor);
-    return file;
-}
-
-static FILE *open_staged(output *out, mode_t mode)
-{
-    const int descriptor = staging_create_file(&out->staged, out->path.text);
-    out->is_staged = descriptor >= 0;
-    if (out->is_staged)
-        (void)fchmod(descriptor, mode); /* some file systems have no modes */
-    return stream_on(out, descriptor);
-}
-
-static FILE *open_existing(output *out)
-{
-    out->is_standard = is_standard_output(&out->existing);
-    if (out->is_standard)
-        return stream_on(out, dup(STDOUT_FILENO));
-    if (!S_ISREG(out->existing.st_mode))
-        return stream_on(out, pipe_open(out->name));
-    /* Resolved, so that a symbolic link stays one. */
-    const bool writable = access(out->name, W_OK) == 0 && realpath(out->name, out->path.text);
-    return writable ? open_staged(out, out->existing.st_mode & 0777) : NULL;
-}
-
 static bool fail(const output *out, int error)
 {
     return report_write_error(strcmp(out->name, "-") == 0 ? "standard output" : out->name, error);
 }
 
-bool output_open(output *out, const options *opts, const char *name)
+/* Takes the descriptor over. If that is negative, errno says why. */
+static bool open_stream(output *out, int descriptor)
 {
-    *out = (output){.opts = opts, .name = name};
-    if (path_look_up(name, STDOUT_FILENO, &out->existing)) {
-        if (!guard_inputs(opts, &name, &out->existing, 1))
-            return false;
-        out->file = open_existing(out);
-    } else if (lstat(name, &(struct stat){0}) == 0) {
-        return report_error("cannot write %s: it is a link that leads to no file", name);
-    } else if (errno == ENOENT) {
-        out->is_new = true;
-        snprintf(out->path.text, sizeof out->path.text, "%s", name);
-        out->file = open_staged(out, new_file_mode());
+    if (descriptor < 0)
+        return fail(out, errno);
+    out->file = out->is_staged ? fdopen(descriptor, "w") : pipe_stream(descriptor);
+    if (!out->file) {
+        fail(out, errno);
+        close(descriptor);
+        return false;
     }
-    if (!out->file)
-        return errno != EPIPE && fail(out, errno); /* EPIPE: a signal ended the wait for a reader */
     out->buffer = malloc(BUFFER_BYTES);
     setvbuf(out->file, out->buffer, _IOFBF, BUFFER_BYTES); /* given NULL, it keeps a small one */
     return true;
+}
+
+static bool open_staged(output *out)
+{
+    const int descriptor = staging_create_file(&out->staged, out->path.text);
+    out->is_staged = descriptor >= 0;
+    if (out->is_staged && out->is_new)
+        fchmod(descriptor, new_file_mode()); /* some file systems have no modes */
+    else if (out->is_staged)
+        permissions_copy(out->staged.text, out->path.text);
+    return open_stream(out, descriptor);
+}
+
+/* The program's own descriptors close on exec, which one that it was given cannot have done. */
+static bool open_descriptor(output *out, int descriptor)
+{
+    if (fcntl(descriptor, F_GETFD) & FD_CLOEXEC || (fcntl(descriptor, F_GETFL) & O_ACCMODE) == O_RDONLY)
+        return fail(out, EBADF);
+    return open_stream(out, fcntl(descriptor, F_DUPFD_CLOEXEC, 0));
+}
+
+static bool open_pipe(output *out)
+{
+    const int descriptor = pipe_open(out->name);
+    if (descriptor < 0 && errno == EPIPE) /* a signal ended the wait for a reader */
+        return false;
+    return open_stream(out, descriptor);
+}
+
+static bool open_existing(output *out)
+{
+    if (!guard_inputs(out->opts, &out->name, &out->existing, 1))
+        return false;
+    out->is_standard = is_standard_output(&out->existing);
+    const int descriptor = path_descriptor(out->name);
+    if (descriptor >= 0)
+        return open_descriptor(out, descriptor);
+    if (out->is_standard)
+        return open_descriptor(out, STDOUT_FILENO);
+    if (!S_ISREG(out->existing.st_mode))
+        return open_pipe(out);
+    if (!realpath(out->name, out->path.text)) /* so that a symbolic link stays one */
+        return fail(out, errno);
+    return guard_contents(out->opts, out->name) && open_staged(out);
+}
+
+bool output_open(output *out, const options *opts, const char *name)
+{
+    *out = (output){.opts = opts, .name = name};
+    if (path_look_up(name, STDOUT_FILENO, &out->existing))
+        return open_existing(out);
+    if (lstat(name, &(struct stat){0}) == 0)
+        return report_error("cannot write %s: it is a link that leads to no file", name);
+    if (errno != ENOENT)
+        return fail(out, errno);
+    out->is_new = true;
+    snprintf(out->path.text, sizeof out->path.text, "%s", name);
+    return open_staged(out);
 }
 
 bool output_is_same(const output *a, const output *b)
@@ -151,7 +176,7 @@ int output_finish(output *out, int status)
 int output_flush_printed(int status)
 {
     output standard = {.name = "-"};
-    if ((__fpending(stdout) > 0 && !pipe_wait_for_room(STDOUT_FILENO)) || fflush(stdout) != 0 || ferror(stdout))
+    if ((__fpending(stdout) > 0 && !pipe_wait_writable(STDOUT_FILENO)) || fflush(stdout) != 0 || ferror(stdout))
         standard.error = errno;
     __fpurge(stdout); /* or exit() would try again */
     clearerr(stdout);
@@ -164,7 +189,10 @@ static bool put_as_partial(const output *out)
     struct stat file;
     if (stat(partial.text, &file) == 0 && !guard_inputs(out->opts, (const char *[]){partial.text}, &file, 1))
         return false;
-    return changes_put(out->staged.text, partial.text) && report_partial_results(partial.text);
+    if (!guard_contents(out->opts, partial.text) || !changes_put(out->staged.text, partial.text))
+        return false;
+    report_partial_results(partial.text);
+    return true;
 }
 
 int output_close(output *out, int status)
@@ -172,6 +200,7 @@ int output_close(output *out, int status)
     status = output_finish(out, status);
     if (status == STATUS_FAILED || !out->is_staged)
         return status;
-    const bool kept = status > STATUS_SIGNAL ? put_as_partial(out) : changes_put(out->staged.text, out->path.text);
-    return kept ? status : STATUS_FAILED;
+    if (status > STATUS_SIGNAL)
+        return put_as_partial(out) ? status : STATUS_FAILED;
+    return changes_put(out->staged.text, out->path.text) ? status : STATUS_FAILED;
 }

@@ -13,13 +13,13 @@ typedef struct output {
     FILE *file;
     char *buffer;
     bool is_new, is_standard;
-    bool is_staged;        /* false for standard output, pipes and devices, which are written directly */
+    bool is_staged;        /* false for descriptors, pipes and devices, which are written directly */
     pathname staged, path; /* where it is written, and where it then goes */
     struct stat existing;  /* unless it is new */
     int error;             /* the errno of the first failed write */
 } output;
 
-/* "-" is standard output. A name that is one of the inputs is refused. On failure there is nothing to close. */
+/* "-" is standard output. It refuses what guard.h says. On failure there is nothing to close. */
 bool output_open(output *out, const options *opts, const char *name);
 
 bool output_is_same(const output *a, const output *b);

@@ -21,6 +21,9 @@ pathname path_partial(const char *path, bool has_extension);
 /* As stat(), but "-" is the given standard stream. */
 bool path_look_up(const char *path, int standard_stream, struct stat *file);
 
+/* The number of the descriptor that a name such as /dev/fd/3 or /dev/stderr leads to, or -1. */
+int path_descriptor(const char *path);
+
 /* Whether both exist, and are one file or folder. */
 bool path_is_same(const char *a, const char *b);
 

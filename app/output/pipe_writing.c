@@ -11,14 +11,17 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { TICK_MS = 50, PATIENCE_TICKS = 40 };
+enum {
+    TICK_MS = 50,       /* between looks for a signal: too short for a person to notice */
+    TIMEOUT_TICKS = 40, /* after a signal; enough for a reader that is only slow */
+};
 
 int pipe_open(const char *path)
 {
     struct stat file;
     const bool is_pipe = stat(path, &file) == 0 && S_ISFIFO(file.st_mode);
     int descriptor;
-    while ((descriptor = open(path, O_WRONLY | O_NONBLOCK | O_NOCTTY)) < 0 && errno == ENXIO && is_pipe) {
+    while ((descriptor = open(path, O_WRONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC)) < 0 && errno == ENXIO && is_pipe) {
         if (interrupt_signal()) {
             errno = EPIPE;
             break;
@@ -28,12 +31,12 @@ int pipe_open(const char *path)
     return descriptor;
 }
 
-bool pipe_wait_for_room(int descriptor)
+bool pipe_wait_writable(int descriptor)
 {
-    static _Atomic int patience = PATIENCE_TICKS;
+    static _Atomic int timeout = TIMEOUT_TICKS;
     for (int ticks = 0; poll(&(struct pollfd){.fd = descriptor, .events = POLLOUT}, 1, TICK_MS) <= 0;)
-        if (interrupt_signal() && ++ticks > patience) {
-            patience = 0; /* or each later message would wait as long */
+        if (interrupt_signal() && ++ticks > timeout) {
+            timeout = 0; /* or each later message would wait as long */
             errno = EPIPE;
             return false;
         }
@@ -48,10 +51,10 @@ static void do_nothing(int number)
 /* A write that a timer cuts short. O_NONBLOCK would also affect the other programs that share standard output. */
 static ssize_t write_briefly(int descriptor, const char *bytes, size_t count)
 {
-    struct sigevent nudge = {.sigev_notify = SIGEV_THREAD_ID, .sigev_signo = SIGURG, ._sigev_un._tid = gettid()};
+    struct sigevent alarm_event = {.sigev_notify = SIGEV_THREAD_ID, .sigev_signo = SIGURG, ._sigev_un._tid = gettid()};
     const struct timespec tick = {.tv_nsec = TICK_MS * 1000000L};
     timer_t timer;
-    if (timer_create(CLOCK_MONOTONIC, &nudge, &timer) != 0)
+    if (timer_create(CLOCK_MONOTONIC, &alarm_event, &timer) != 0)
         return write(descriptor, bytes, count);
     timer_settime(timer, 0, &(struct itimerspec){tick, tick}, NULL);
     const ssize_t written = write(descriptor, bytes, count);
@@ -69,7 +72,7 @@ static ssize_t write_all(void *cookie, const char *bytes, size_t count)
             done += written;
         else if (errno != EINTR && errno != EAGAIN)
             break;
-    } while (done < count && pipe_wait_for_room(descriptor));
+    } while (done < count && pipe_wait_writable(descriptor));
     return (ssize_t)done;
 }
 
@@ -88,5 +91,7 @@ FILE *pipe_stream(int descriptor)
 {
     sigaction(SIGURG, &(struct sigaction){.sa_handler = do_nothing}, NULL);
     void *cookie = (void *)(intptr_t)descriptor; // NOLINT(performance-no-int-to-ptr)
-    return fopencookie(cookie, "w", (cookie_io_functions_t){.write = write_all, .seek = seek, .close = end});
+    const bool appends = fcntl(descriptor, F_GETFL) & O_APPEND || lseek(descriptor, 0, SEEK_CUR) > 0;
+    const cookie_io_functions_t functions = {.write = write_all, .seek = appends ? NULL : seek, .close = end};
+    return fopencookie(cookie, "w", functions);
 }

@@ -10,9 +10,9 @@
 int pipe_open(const char *path);
 
 /* Waits until a few lines can be written. */
-bool pipe_wait_for_room(int descriptor);
+bool pipe_wait_writable(int descriptor);
 
-/* As fdopen() for writing, on any kind of file. */
+/* As fdopen() for writing, on any kind of file. One that is added to cannot seek, so what it held is safe. */
 FILE *pipe_stream(int descriptor);
 
 #endif

@@ -9,7 +9,7 @@ output_folder *output_set_open_folder(output_set *set, const char *name)
 {
     if (!name || set->failed)
         return NULL;
-    set->has_folder = output_folder_open(&set->folder, name);
+    set->has_folder = output_folder_open(&set->folder, set->opts, name);
     set->failed = !set->has_folder;
     return set->failed ? NULL : &set->folder;
 }
@@ -19,14 +19,17 @@ static bool check_distinct(const output_set *set, const output *out)
     bool clashes = set->has_folder && output_folder_claims(&set->folder, out->path.text);
     for (const output *other = set->files; other < out; other++)
         clashes |= output_is_same(other, out) && strcmp(out->name, "/dev/null") != 0;
-    return !clashes ||
-           report_error("two outputs would both go to %s", out->is_standard ? "standard output" : out->name);
+    if (clashes)
+        return report_error("two outputs would both go to %s", out->is_standard ? "standard output" : out->name);
+    return true;
 }
 
 static bool check_seekable(const output *out)
 {
-    return !option_has_extension(out->name, ".npy|.mp4|.mov") || ftell(out->file) >= 0 ||
-           report_error("cannot write %s: its header is written last, which a pipe does not allow", out->name);
+    if (option_has_extension(out->name, ".npy|.mp4|.mov") && ftell(out->file) < 0)
+        return report_error("cannot write %s: its header is written last, which %s does not allow", out->name,
+                            S_ISREG(out->existing.st_mode) ? "appending" : "a pipe");
+    return true;
 }
 
 output *output_set_open(output_set *set, const char *name)

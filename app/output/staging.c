@@ -23,7 +23,7 @@ static void remember(const pathname *staged)
 int staging_create_file(pathname *staged, const char *path)
 {
     *staged = path_beside(path, STAGING_TEMPLATE);
-    const int descriptor = mkstemp(staged->text);
+    const int descriptor = mkostemp(staged->text, O_CLOEXEC);
     if (descriptor >= 0)
         remember(staged);
     return descriptor;

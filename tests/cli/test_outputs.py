@@ -20,6 +20,7 @@ def old():
 
 @pytest.mark.parametrize("command", ["track missing --tracks", "extract missing -o", "match demo missing -o"])
 def test_failure_leaves_the_output_untouched(command, old):
+    old = old.rename("out.txt")
     refusal(*command.split(), old)
     assert old.read_text() == "old"
     assert os.listdir() == [old.name]
@@ -46,8 +47,9 @@ def test_unwritable_output(name, photo):
     assert f"cannot write {name}" in refusal("extract", photo, "-o", name)
 
 
-@pytest.mark.parametrize("alias", ["./photo.pgm", "soft", "hard"])
+@pytest.mark.parametrize("alias", ["./photo", "soft", "hard"])
 def test_output_never_overwrites_an_input(photo, alias):
+    photo = Path(photo).rename("photo")
     before = Path(photo).read_bytes()
     os.symlink(photo, "soft")
     os.link(photo, "hard")

@@ -47,7 +47,7 @@ bool report_error(const char *format, ...)
     va_start(arguments, format);
     vsnprintf(line, sizeof line, format, arguments);
     va_end(arguments);
-    printable_hide_passwords(line);
+    printable_hide_secrets(line);
     printable_clean(line);
     FUZZ_REQUIRE(!strpbrk(line, "\n\r\x1b\x7f\xc0\xff") && !strstr(line, "\xc2\x9b"));
     errors++;

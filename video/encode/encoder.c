@@ -32,7 +32,9 @@ struct video_encoder {
 
 static bool check(int result, siftcu_error *err)
 {
-    return result >= 0 || VIDEO_FAIL(err, "%s", av_err2str(result));
+    if (result < 0)
+        return VIDEO_FAIL(err, "%s", av_err2str(result));
+    return true;
 }
 
 static int write_file(void *file, bytes_to_write bytes, int count)
@@ -55,10 +57,12 @@ static bool open_muxer(video_encoder *encoder, const video_encoder_params *param
     if (buffer)
         encoder->io = avio_alloc_context(buffer, BUFFER_BYTES, 1, params->file, NULL, write_file,
                                          ftello(params->file) >= 0 ? seek_file : NULL);
-    if (!encoder->io)
+    if (!encoder->io) {
         av_free(buffer);
+        return VIDEO_FAIL(err, "out of memory");
+    }
     encoder->muxer->pb = encoder->io;
-    return encoder->io || VIDEO_FAIL(err, "out of memory");
+    return true;
 }
 
 static bool open_codec(video_encoder *encoder, const video_encoder_params *params, siftcu_error *err)
@@ -107,7 +111,12 @@ static bool write_header(const video_encoder *encoder, siftcu_error *err)
         return VIDEO_FAIL(err, "out of memory");
     stream->time_base = encoder->codec->time_base;
     stream->avg_frame_rate = encoder->codec->framerate;
+    /* Initialising puts FFmpeg's name in the first tag. MP4 writes the second instead. */
+    AVDictionary **tags = &encoder->muxer->metadata;
     return check(avcodec_parameters_from_context(stream->codecpar, encoder->codec), err) &&
+           check(avformat_init_output(encoder->muxer, NULL), err) &&
+           check(av_dict_set(tags, "encoder", VIDEO_ENCODER_SIGNATURE, 0), err) &&
+           check(av_dict_set(tags, "encoding_tool", VIDEO_ENCODER_SIGNATURE, 0), err) &&
            check(avformat_write_header(encoder->muxer, NULL), err);
 }
 
@@ -132,7 +141,9 @@ static bool encode(const video_encoder *encoder, const AVFrame *frame, siftcu_er
         av_packet_rescale_ts(packet, encoder->codec->time_base, encoder->muxer->streams[0]->time_base);
         result = av_interleaved_write_frame(encoder->muxer, packet);
     }
-    return result == AVERROR(EAGAIN) || result == AVERROR_EOF || check(result, err);
+    if (result == AVERROR(EAGAIN) || result == AVERROR_EOF)
+        return true;
+    return check(result, err);
 }
 
 static int64_t next_ticks(video_encoder *encoder, double time)

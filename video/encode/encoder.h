@@ -6,6 +6,11 @@
 
 #include <stdio.h>
 
+#define VIDEO_ENCODER_ENDINGS ".mp4|.mov|.mkv"
+
+/* The file's tag for the software that made it. Any program that edits the video puts its own name there. */
+#define VIDEO_ENCODER_SIGNATURE "siftcu overlay"
+
 typedef struct video_encoder_params {
     FILE *file;            /* stays the caller's */
     const char *name;      /* whose extension chooses the container */

@@ -4,6 +4,7 @@
 #include "app/cli/report.h"
 #include "app/output/changes.h"
 #include "app/output/guard.h"
+#include "app/output/permissions.h"
 #include "app/output/staging.h"
 
 #include <errno.h>
@@ -30,10 +31,12 @@ static bool may_replace(const options *opts, char *const *names, int count, bool
         if (stat(names[i], &files[i]) != 0)
             files[i].st_mode = 0;
     bool may = guard_inputs(opts, (const char *const *)names, files, count);
-    for (int i = 0; may && i < count; i++)
-        if (files[i].st_mode)
-            may = (S_ISREG(files[i].st_mode) || report_error("%s is not a file", names[i])) &&
-                  (allowed || report_error("%s exists; --overwrite replaces earlier results", names[i]));
+    for (int i = 0; may && i < count; i++) {
+        if (files[i].st_mode && !S_ISREG(files[i].st_mode))
+            may = report_error("%s is not a file", names[i]);
+        else if (files[i].st_mode && !allowed)
+            may = report_error("%s exists; --overwrite replaces earlier results", names[i]);
+    }
     free(files);
     return may;
 }
@@ -44,6 +47,7 @@ static bool may_write_in(const workspace *space, const char *folder, bool replac
     video_folder images = {0};
     const bool allowed = (space->holds_input || guard_list_images(&images, path_join(folder, IMAGES).text)) &&
                          may_replace(space->opts, (char *[]){database.text}, 1, replacing) &&
+                         permissions_check_writable(database.text) &&
                          may_replace(space->opts, images.paths, images.count, replacing);
     video_folder_free(&images);
     return allowed;
@@ -72,6 +76,7 @@ static bool copy_file(const char *from, const char *to)
     const bool copied = copy >= 0 && close(copy) == 0 && sent == 0;
     if (!copied)
         report_error("cannot copy %s: %s", from, strerror(errno));
+    permissions_restrict(to, from);
     if (source >= 0)
         close(source);
     return copied;
@@ -92,14 +97,20 @@ static bool move_file(const workspace *space, const char *name, const char *fold
     return changes_put(path_join(space->staged.text, name).text, path_join(folder, name).text);
 }
 
+static bool is_stale_keyframe(const workspace *space, const char *name)
+{
+    return fnmatch(KEYFRAME_PATTERN, name, FNM_EXTMATCH) == 0 &&
+           access(path_join(space->staged.text, name).text, F_OK) != 0;
+}
+
 /* Earlier keyframes go. Any other image may be the user's only copy, and stays. */
 static bool move_images(const workspace *space, const view_list *list, const char *folder)
 {
     const pathname images = path_join(folder, IMAGES);
     video_folder earlier;
-    bool sound = guard_list_images(&earlier, images.text) && changes_make_folder(images.text);
+    bool sound = guard_list_images(&earlier, images.text) && changes_make_folder(images.text, space->opts->inputs[0]);
     for (int i = 0; sound && i < earlier.count; i++)
-        if (fnmatch(KEYFRAME_PATTERN, strrchr(earlier.paths[i], '/') + 1, FNM_EXTMATCH) == 0)
+        if (is_stale_keyframe(space, basename(earlier.paths[i])))
             sound = changes_remove(earlier.paths[i]);
     video_folder_free(&earlier);
     for (int i = 0; sound && i < list->count; i++)
@@ -136,9 +147,12 @@ static void print_option(const char *option, const char *folder, const char *nam
 
 static bool publish(const workspace *space, const view_list *list, const char *folder, bool replacing)
 {
-    if (!may_write_in(space, folder, replacing) || !changes_make_folder(folder) ||
-        !changes_make_folder(path_join(folder, MODELS).text) ||
-        !(space->holds_input || move_images(space, list, folder)) || !move_database(space, folder))
+    changes_lock_folder(folder);
+    if (!may_write_in(space, folder, replacing) || !changes_make_folder(path_join(folder, MODELS).text, NULL))
+        return false;
+    if (!space->holds_input && !move_images(space, list, folder))
+        return false;
+    if (!move_database(space, folder))
         return false;
     printf("colmap mapper");
     print_option("database_path", folder, DATABASE);
@@ -154,15 +168,17 @@ static bool publish_as_partial(const workspace *space, const view_list *list)
     if (!realpath(space->opts->output, real.text))
         return report_write_error(space->opts->output, errno);
     const pathname partial = path_partial(real.text, false);
-    return publish(space, list, partial.text, true) && report_partial_results(partial.text);
+    if (!changes_make_folder(partial.text, real.text) || !publish(space, list, partial.text, true))
+        return false;
+    report_partial_results(partial.text);
+    return true;
 }
 
 int workspace_close(const workspace *space, const view_list *list, int status)
 {
     if (status == STATUS_FAILED)
         return status;
-    const options *opts = space->opts;
-    const bool kept =
-        status > STATUS_SIGNAL ? publish_as_partial(space, list) : publish(space, list, opts->output, opts->overwrite);
-    return kept ? status : STATUS_FAILED;
+    if (status > STATUS_SIGNAL)
+        return publish_as_partial(space, list) ? status : STATUS_FAILED;
+    return publish(space, list, space->opts->output, space->opts->overwrite) ? status : STATUS_FAILED;
 }

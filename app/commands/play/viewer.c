@@ -38,9 +38,9 @@ void viewer_name_input(viewer *view, const char *input)
 {
     char title[FILENAME_MAX + sizeof " - siftcu"];
     snprintf(title, sizeof title, "%s - siftcu", input);
-    printable_hide_passwords(title);
+    printable_hide_secrets(title);
     printable_clean(title);
-    window_set_title(view->win, basename(title));
+    window_set_title(view->win, strstr(title, "://") ? title : basename(title));
 }
 
 void viewer_load(viewer *view, const pipeline_step *step)
@@ -115,6 +115,7 @@ void viewer_say(viewer *view, const char *format, ...)
     va_start(values, format);
     vsnprintf(view->message, sizeof view->message, format, values);
     va_end(values);
+    printable_hide_secrets(view->message);
     printable_clean(view->message);
     view->message_until = clock_seconds() + MOMENT;
     view->stale = true;

@@ -1,13 +1,14 @@
 #include "app/commands/track/npy.h"
 
+#include "app/output/formats.h"
+
 #include <inttypes.h>
 #include <string.h>
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "the header says so");
 
-#define POINT_FIELDS                                                                                                   \
-    "('frame','<i8'),('time','<f8'),('track','<i8'),('x','<f4'),('y','<f4'),('scale','<f4'),('angle','<f4'),"          \
-    "('response','<f4'),('background','|u1')"
+/* These follow the frame, the time and the track, which the signature declares. */
+#define POINT_FIELDS "('x','<f4'),('y','<f4'),('scale','<f4'),('angle','<f4'),('response','<f4'),('background','|u1')"
 #define DESCRIPTOR_FIELD "('descriptor','|u1',(128,))"
 
 typedef struct __attribute__((packed)) point_row {
@@ -33,7 +34,7 @@ static bool write_header(output *out, const char *fields, int64_t rows)
 {
     header head = {"\x93NUMPY", 1, 0, sizeof head.text, ""};
     const int length = snprintf(head.text, sizeof head.text,
-                                "{'descr':[%s],'fortran_order':False,'shape':(%" PRId64 ",)}", fields, rows);
+                                FORMAT_NPY_SIGNATURE "%s],'fortran_order':False,'shape':(%" PRId64 ",)}", fields, rows);
     memset(head.text + length, ' ', sizeof head.text - length);
     head.text[sizeof head.text - 1] = '\n';
     return output_write(out, &head, &head + 1);
