@@ -7,7 +7,6 @@
 
 #include "core/arguments.h"
 #include "core/heap.h"
-#include "core/sift/exposure.h"
 #include "core/sift/plan.h"
 #include "core/tracking/tracking.h"
 
@@ -33,7 +32,6 @@ typedef struct siftcu_slot {
     size_t device_bytes;
     /* Set by the time a wait returns. */
     int count;                    /* of features */
-    siftcu_exposure exposure;     /* an overexposed image has no features */
     siftcu_tracked_frame tracked; /* but for its pointers */
     float stage_ms[SIFTCU_STAGE_COUNT];
 } siftcu_slot;

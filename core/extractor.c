@@ -105,24 +105,10 @@ siftcu_status siftcu_extractor_finish(siftcu_extractor *extractor, siftcu_error 
     return SIFTCU_OK;
 }
 
-static siftcu_status check_exposure(const siftcu_extractor *extractor, siftcu_error *err)
-{
-    const siftcu_slot *slot = extractor->slot;
-    /* Later in a video, a dark frame is only a dark frame. */
-    const bool is_first = !extractor->chain || slot->tracked.status == SIFTCU_MOTION_FIRST;
-    const bool too_dark = slot->exposure == SIFTCU_UNDEREXPOSED && !slot->count && is_first;
-    if (!too_dark && slot->exposure != SIFTCU_OVEREXPOSED)
-        return SIFTCU_OK;
-    return SIFTCU_FAIL(err, SIFTCU_ERROR_ARGUMENT,
-                       "the image is too %s for the assumed range of 0 to %d: give its white",
-                       too_dark ? "dark" : "bright", extractor->plan.format == SIFTCU_FORMAT_GREY16 ? UINT16_MAX : 1);
-}
-
 siftcu_status siftcu_extractor_check_result(const siftcu_extractor *extractor, siftcu_error *err)
 {
     if (extractor->phase != SIFTCU_EXTRACTOR_DONE)
         return SIFTCU_FAIL(err, SIFTCU_ERROR_ARGUMENT, "there is no image to wait for, or to keep the results of");
-    SIFTCU_TRY(check_exposure(extractor, err));
     if (!extractor->params.max_features && extractor->slot->count == extractor->plan.capacity)
         return SIFTCU_FAIL(err, SIFTCU_ERROR_LIMIT, "cannot keep all features: the limit for this image is %d",
                            extractor->plan.capacity);

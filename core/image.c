@@ -32,11 +32,20 @@ static siftcu_status settle_layout(siftcu_image *image, siftcu_error *err)
     return SIFTCU_OK;
 }
 
-static siftcu_status check_range(const siftcu_image *image, siftcu_error *err)
+/* Leaves NaN for an end that the stretch is to find. */
+static siftcu_status settle_range(siftcu_image *image, siftcu_error *err)
 {
-    const float white = siftcu_white_of(image);
-    if (!isnormal(white - image->black) || white < image->black)
-        return SIFTCU_FAIL(err, SIFTCU_ERROR_ARGUMENT, "white (%g) must be finite and above black (%g)", white,
+    const bool deep = siftcu_is_deep(image->format);
+    if (image->black == 0.0f && image->white == 0.0f)
+        image->black = image->white = SIFTCU_FROM_IMAGE;
+    if ((image->black > 0.0f && image->white == 0.0f) || (!deep && isnan(image->white)))
+        image->white = siftcu_nominal_white(image->format);
+    if (!deep && isnan(image->black))
+        image->black = 0.0f;
+    if (isinf(image->black) || isinf(image->white))
+        return SIFTCU_FAIL(err, SIFTCU_ERROR_ARGUMENT, "black and white must be finite");
+    if (!siftcu_needs_stretch(image) && (!isnormal(image->white - image->black) || image->white < image->black))
+        return SIFTCU_FAIL(err, SIFTCU_ERROR_ARGUMENT, "white (%g) must be above black (%g)", image->white,
                            image->black);
     return SIFTCU_OK;
 }
@@ -52,7 +61,7 @@ static siftcu_status adopt_pixels(siftcu_image *image, const siftcu_image *given
     SIFTCU_TRY(siftcu_check_memory(image->memory, err));
     SIFTCU_TRY(check_size(image->width, image->height, err));
     SIFTCU_TRY(settle_layout(image, err));
-    return check_range(image, err);
+    return settle_range(image, err);
 }
 
 siftcu_status siftcu_adopt_image(siftcu_image *image, siftcu_image *mask, const siftcu_image *given, siftcu_error *err)

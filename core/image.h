@@ -2,9 +2,10 @@
 #ifndef SIFTCU_CORE_IMAGE_H
 #define SIFTCU_CORE_IMAGE_H
 
-#include "siftcu.h"
+#include "core/error.h"
 
-/* Gives a checked copy, with its stride, black and white filled in. Its mask, if it has one, is copied to `mask`. */
+/* Gives a checked copy, with its stride filled in, and its black and white unless the stretch is to find them. Its
+ * mask, if it has one, is copied to `mask`. */
 siftcu_status siftcu_adopt_image(siftcu_image *image, siftcu_image *mask, const siftcu_image *given, siftcu_error *err);
 
 #endif

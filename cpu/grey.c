@@ -1,45 +1,45 @@
 /* From the caller's image to the grey plane that the first octave starts from. */
-#include "core/sift/exposure.h"
 #include "cpu/pyramid.h"
 
 typedef struct grey_job {
     const siftcu_pyramid *pyramid;
     const siftcu_image *image;
+    siftcu_scaling scaling;
 } grey_job;
 
-SIFTCU_INLINE void convert_as(float *restrict grey, const siftcu_image *image, int y, siftcu_format format)
+SIFTCU_INLINE void convert_as(float *restrict grey, const grey_job *job, int y, siftcu_format format)
 {
-    const uint8_t *row = (const uint8_t *)image->pixels + y * image->stride;
-    const siftcu_range range = siftcu_range_of(image);
-    const int width = image->width;
+    const uint8_t *row = (const uint8_t *)job->image->pixels + y * job->image->stride;
+    const siftcu_scaling scaling = job->scaling;
+    const int width = job->image->width;
     for (int x = 0; x < width; x++)
-        grey[x] = siftcu_scale_grey(siftcu_read_grey(row, x, format), range);
+        grey[x] = siftcu_read_grey(row, x, format, scaling);
 }
 
 /* Each case is a loop of its own, with the format a constant. */
-SIFTCU_CLONED static void convert_row(float *restrict grey, const siftcu_image *image, int y)
+SIFTCU_CLONED static void convert_row(float *restrict grey, const grey_job *job, int y)
 {
-    switch (image->format) {
+    switch (job->image->format) {
     case SIFTCU_FORMAT_GREY8:
-        convert_as(grey, image, y, SIFTCU_FORMAT_GREY8);
+        convert_as(grey, job, y, SIFTCU_FORMAT_GREY8);
         break;
     case SIFTCU_FORMAT_GREY16:
-        convert_as(grey, image, y, SIFTCU_FORMAT_GREY16);
+        convert_as(grey, job, y, SIFTCU_FORMAT_GREY16);
         break;
     case SIFTCU_FORMAT_GREY_FLOAT:
-        convert_as(grey, image, y, SIFTCU_FORMAT_GREY_FLOAT);
+        convert_as(grey, job, y, SIFTCU_FORMAT_GREY_FLOAT);
         break;
     case SIFTCU_FORMAT_RGB8:
-        convert_as(grey, image, y, SIFTCU_FORMAT_RGB8);
+        convert_as(grey, job, y, SIFTCU_FORMAT_RGB8);
         break;
     case SIFTCU_FORMAT_BGR8:
-        convert_as(grey, image, y, SIFTCU_FORMAT_BGR8);
+        convert_as(grey, job, y, SIFTCU_FORMAT_BGR8);
         break;
     case SIFTCU_FORMAT_RGBA8:
-        convert_as(grey, image, y, SIFTCU_FORMAT_RGBA8);
+        convert_as(grey, job, y, SIFTCU_FORMAT_RGBA8);
         break;
     case SIFTCU_FORMAT_BGRA8:
-        convert_as(grey, image, y, SIFTCU_FORMAT_BGRA8);
+        convert_as(grey, job, y, SIFTCU_FORMAT_BGRA8);
         break;
     }
 }
@@ -49,7 +49,7 @@ static void convert_rows(const void *argument, siftcu_task task)
     const grey_job *job = argument;
     const siftcu_plane grey = job->pyramid->grey;
     for (int y = task.first; y < task.end; y++) {
-        convert_row(siftcu_plane_row(grey, y), job->image, y);
+        convert_row(siftcu_plane_row(grey, y), job, y);
         siftcu_pad_row(siftcu_plane_row(grey, y), grey.width, grey.stride);
     }
 }
@@ -75,7 +75,7 @@ static void convert_and_double_rows(const void *argument, siftcu_task task)
     for (int y = task.first; y < task.end; y++) {
         const int above = y / 2, below = (y + 1) / 2;
         for (; converted <= below; converted++)
-            convert_row(lines[converted % 2], job->image, converted);
+            convert_row(lines[converted % 2], job, converted);
         double_row(siftcu_plane_row(grey, y), lines[above % 2], lines[below % 2], job->image->width);
         siftcu_pad_row(siftcu_plane_row(grey, y), grey.width, grey.stride);
     }
@@ -83,15 +83,7 @@ static void convert_and_double_rows(const void *argument, siftcu_task task)
 
 void siftcu_cpu_grey(siftcu_pool *pool, const siftcu_pyramid *pyramid, const siftcu_image *image)
 {
-    siftcu_pool_run(pool, pyramid->plan->doubled ? convert_and_double_rows : convert_rows, &(grey_job){pyramid, image},
-                    pyramid->grey.height, siftcu_plane_grain(pyramid->grey, pool));
-}
-
-siftcu_exposure siftcu_cpu_judge_exposure(const siftcu_image *image)
-{
-    const siftcu_range range = siftcu_range_of(image);
-    int sum = 0;
-    for (int i = 0; range.in_doubt && i < SIFTCU_PROBES; i++)
-        sum += siftcu_probe(image->pixels, image->stride, image->width, image->height, image->format, range, i);
-    return siftcu_judge_exposure(sum);
+    const grey_job job = {pyramid, image, siftcu_scaling_of(siftcu_cpu_range(image))};
+    siftcu_pool_run(pool, pyramid->plan->doubled ? convert_and_double_rows : convert_rows, &job, pyramid->grey.height,
+                    siftcu_plane_grain(pyramid->grey, pool));
 }

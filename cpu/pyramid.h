@@ -2,7 +2,7 @@
 #ifndef SIFTCU_CPU_PYRAMID_H
 #define SIFTCU_CPU_PYRAMID_H
 
-#include "core/sift/exposure.h"
+#include "core/sift/grey.h"
 #include "core/sift/plan.h"
 #include "cpu/plane.h"
 
@@ -18,9 +18,11 @@ siftcu_status siftcu_pyramid_init(siftcu_pyramid *pyramid, const siftcu_plan *pl
                                   siftcu_error *err);
 void siftcu_pyramid_uninit(siftcu_pyramid *pyramid);
 
+/* The image's own black and white, or those that the stretch finds. */
+siftcu_range siftcu_cpu_range(const siftcu_image *image);
+
 /* Fills pyramid->grey, doubled if the plan says so. */
 void siftcu_cpu_grey(siftcu_pool *pool, const siftcu_pyramid *pyramid, const siftcu_image *image);
-siftcu_exposure siftcu_cpu_judge_exposure(const siftcu_image *image);
 
 /* Fills every Gaussian from pyramid->grey. */
 void siftcu_cpu_blur(siftcu_pool *pool, const siftcu_pyramid *pyramid);

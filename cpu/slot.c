@@ -104,14 +104,11 @@ siftcu_status siftcu_cpu_slot_submit(siftcu_slot *base, const siftcu_image *imag
     const siftcu_mask mask = image->mask ? (siftcu_mask){image->mask->pixels, image->mask->stride} : (siftcu_mask){0};
     const siftcu_delivery features = slot->chain ? slot->features : delivery;
     slot->stage_start_ms = now_ms();
-    base->exposure = siftcu_cpu_judge_exposure(image);
     siftcu_cpu_grey(slot->pool, &slot->pyramid, image);
     end_stage(slot, SIFTCU_STAGE_GREY);
     siftcu_cpu_blur(slot->pool, &slot->pyramid);
     siftcu_cpu_detect(slot->pool, &slot->pyramid, mask, &slot->shortlist);
     end_stage(slot, SIFTCU_STAGE_DETECT);
-    if (base->exposure == SIFTCU_OVEREXPOSED)
-        siftcu_shortlist_clear(&slot->shortlist);
     siftcu_shortlist_sort(&slot->shortlist);
     end_stage(slot, SIFTCU_STAGE_SELECT);
     base->count = siftcu_cpu_orient(slot->pool, &slot->pyramid, &slot->shortlist, slot->angles, features.records);

@@ -49,6 +49,7 @@ void siftcu_gpu_carve_frame(siftcu_gpu_frame *frame, const siftcu_plan *plan, si
     carve_octaves(frame, plan, device);
     carve_ranking(frame, device);
     frame->request = siftcu_carve(device, 1, sizeof *frame->request);
+    frame->stretched = siftcu_carve(device, 1, sizeof *frame->stretched);
 }
 
 static siftcu_status create_texture(siftcu_gpu_frame *frame, int level, siftcu_error *err)

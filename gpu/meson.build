@@ -22,8 +22,8 @@ endif
 
 # Meson's own CUDA support does not notice when a header changes.
 foreach name : [
-  'match', 'sift/describe', 'sift/detect', 'sift/grey', 'sift/halve', 'sift/orient', 'sift/select', 'sift/tables',
-  'steps',
+  'match', 'sift/describe', 'sift/detect', 'sift/grey', 'sift/halve', 'sift/orient', 'sift/select', 'sift/stretch',
+  'sift/tables', 'steps',
 ]
   gpu_kernels += custom_target(
     input: name + '.cu',

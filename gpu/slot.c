@@ -2,7 +2,6 @@
  * launches the graph. */
 #include "gpu/slot.h"
 
-#include "core/sift/grey.h"
 #include "gpu/chain.h"
 #include "gpu/frame.h"
 #include "gpu/graph.h"
@@ -181,6 +180,18 @@ static siftcu_status bring_to_device(const gpu_slot *slot, siftcu_image *image, 
     return SIFTCU_OK;
 }
 
+static siftcu_status set_range(gpu_slot *slot, const siftcu_image *on_device, cudaStream_t stream, siftcu_error *err)
+{
+    slot->source.scaling = siftcu_scaling_of((siftcu_range){on_device->black, on_device->white});
+    slot->source.stretched = siftcu_needs_stretch(on_device) ? slot->frame.stretched : NULL;
+    if (!slot->source.stretched)
+        return SIFTCU_OK;
+    siftcu_gpu_queue queue = {.gpu = slot->gpu, .stream = stream};
+    siftcu_gpu_stretch(&queue, on_device, slot->frame.stretched);
+    SIFTCU_TRY_CUDA(queue.error, "find the image's range");
+    return SIFTCU_OK;
+}
+
 static siftcu_status set_source(gpu_slot *slot, siftcu_image image, cudaStream_t stream, siftcu_error *err)
 {
     siftcu_image mask = image.mask ? *image.mask : (siftcu_image){0};
@@ -189,9 +200,8 @@ static siftcu_status set_source(gpu_slot *slot, siftcu_image image, cudaStream_t
         SIFTCU_TRY(bring_to_device(slot, &mask, slot->uploaded_mask, stream, err));
     slot->source.pixels = image.pixels;
     slot->source.stride = image.stride;
-    slot->source.range = siftcu_range_of(&image);
     slot->source.request.mask = (siftcu_mask){mask.pixels, mask.stride};
-    return SIFTCU_OK;
+    return set_range(slot, &image, stream, err);
 }
 
 siftcu_status siftcu_gpu_slot_submit(siftcu_slot *base, const siftcu_image *image, siftcu_delivery delivery,
@@ -213,7 +223,6 @@ siftcu_status siftcu_gpu_slot_wait(siftcu_slot *base, siftcu_error *err)
     gpu_slot *slot = (gpu_slot *)base;
     SIFTCU_TRY_CUDA(cudaEventSynchronize(slot->done), "finish a frame");
     base->count = slot->frame.summary->count;
-    base->exposure = slot->frame.summary->exposure;
     base->tracked = slot->frame.summary->tracked;
 
     const siftcu_stage last = slot->chain ? SIFTCU_STAGE_TRACK : SIFTCU_STAGE_DESCRIBE;

@@ -3,6 +3,7 @@
 #ifndef SIFTCU_GPU_STAGES_H
 #define SIFTCU_GPU_STAGES_H
 
+#include "core/sift/grey.h"
 #include "core/sift/localise.h"
 #include "gpu/queue.h"
 
@@ -58,7 +59,6 @@ typedef struct siftcu_gpu_oriented {
 /* In pinned memory. */
 typedef struct siftcu_gpu_summary {
     int count;
-    siftcu_exposure exposure;
     siftcu_tracked_frame tracked;
 } siftcu_gpu_summary;
 
@@ -66,7 +66,6 @@ typedef struct siftcu_gpu_summary {
 typedef struct siftcu_gpu_request {
     siftcu_mask mask;
     siftcu_delivery features, points;
-    siftcu_exposure exposure; /* which that kernel judges */
 } siftcu_gpu_request;
 
 typedef struct siftcu_gpu_frame {
@@ -98,6 +97,7 @@ typedef struct siftcu_gpu_frame {
     int group_count;
 
     siftcu_gpu_summary *summary;
+    siftcu_range *stretched;
 } siftcu_gpu_frame;
 
 /* The one argument of a frame's first kernel, which is replaced for each image. */
@@ -105,7 +105,8 @@ typedef struct siftcu_gpu_source {
     const uint8_t *pixels;
     ptrdiff_t stride;
     int width, height;
-    siftcu_range range;
+    siftcu_scaling scaling;
+    const siftcu_range *stretched; /* on the device; unless NULL, it replaces `scaling` */
     siftcu_gpu_octave first_octave;
     siftcu_gpu_request request, *device_request;
     int *counters;
@@ -117,6 +118,9 @@ cudaError_t siftcu_gpu_probe(bool *overlaps_launches);
 
 void siftcu_gpu_fill_tables(siftcu_gpu_tables *tables, const siftcu_plan *plan);
 void siftcu_gpu_widen(float *grey, const uint16_t *stored, size_t count);
+
+/* Only for an image that needs it, so it is no part of a frame's graph. */
+void siftcu_gpu_stretch(siftcu_gpu_queue *queue, const siftcu_image *image, siftcu_range *range);
 
 void siftcu_gpu_grey(siftcu_gpu_queue *queue, const siftcu_gpu_source *source, siftcu_format format, bool doubled);
 void siftcu_gpu_halve(siftcu_gpu_queue *queue, const siftcu_gpu_frame *frame);

@@ -121,6 +121,9 @@ typedef enum siftcu_format {
 /* In bytes; 0 for a number that is no format. */
 SIFTCU_API int siftcu_pixel_size(siftcu_format format);
 
+/* An end of the range that siftcu_find_range() decides. Any NaN will do. */
+#define SIFTCU_FROM_IMAGE __builtin_nanf("")
+
 typedef struct siftcu_image {
     size_t size;
     const void *pixels; /* the top-left pixel, aligned to one sample */
@@ -128,8 +131,9 @@ typedef struct siftcu_image {
     ptrdiff_t stride; /* bytes from a row to the next, negative for a bottom-up image; 0 means packed */
     siftcu_format format;
     siftcu_memory memory;
-    /* Sample values, such as 16 and 235. A white of 0 assumes the type's largest, or 1 for floats; a 16-bit or float
-     * image that this would leave blank is an argument error from the wait. Grey is clipped at 8 times the range. */
+    /* Sample values, such as 16 and 235. Grey is clipped at 8 times the range, and a float that is not finite is black.
+     * Either may be SIFTCU_FROM_IMAGE, and both are if both are 0. Above a positive black, a white of 0 is the type's
+     * largest, or 1 for floats. */
     float black, white;
     void *stream; /* a cudaStream_t to work on, after what is queued there; NULL takes the library's own */
     /* NULL, or a GREY8 image of the same size, in either memory. No point is found or tracked where it is 0. */
@@ -140,6 +144,12 @@ typedef struct siftcu_image {
     {                                                                                                                  \
         sizeof(siftcu_image), NULL, 0, 0, 0, SIFTCU_FORMAT_GREY8, SIFTCU_MEMORY_HOST, 0, 0, NULL, NULL                 \
     }
+
+/* The black and white that every call takes for an image, which here must be in host memory. An end that is not given
+ * is 0 or 255 at 8 bits. For 16 bits and floats it comes from a robust stretch of this image alone, which leaves out
+ * glints, dead pixels and no-data areas, and keeps the type's range (0 to 1 for floats) if the picture fills half of
+ * it. */
+SIFTCU_API siftcu_status siftcu_find_range(const siftcu_image *image, float *black, float *white, siftcu_error *err);
 
 /* ---- Stage times ---- */
 

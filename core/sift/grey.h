@@ -25,8 +25,8 @@ SIFTCU_MATH float siftcu_luma(uint8_t red, uint8_t green, uint8_t blue)
     return 0.299f * (float)red + 0.587f * (float)green + 0.114f * (float)blue;
 }
 
-/* In the image's own units. A float that is not finite reads as 0, or it would spread through every blur. */
-SIFTCU_MATH float siftcu_read_grey(const uint8_t *row, int x, siftcu_format format)
+/* In the image's own units. A float that is not finite reads as `black`, or it would spread through every blur. */
+SIFTCU_MATH float siftcu_read_sample(const uint8_t *row, int x, siftcu_format format, float black)
 {
     const uint8_t *pixel = row + (ptrdiff_t)x * siftcu_pixel_bytes(format);
     switch (format) {
@@ -35,7 +35,7 @@ SIFTCU_MATH float siftcu_read_grey(const uint8_t *row, int x, siftcu_format form
     case SIFTCU_FORMAT_GREY16:
         return *(const uint16_t *)pixel;
     case SIFTCU_FORMAT_GREY_FLOAT:
-        return fabsf(*(const float *)pixel) < INFINITY ? *(const float *)pixel : 0.0f;
+        return fabsf(*(const float *)pixel) < INFINITY ? *(const float *)pixel : black;
     case SIFTCU_FORMAT_RGB8:
     case SIFTCU_FORMAT_RGBA8:
         return siftcu_luma(pixel[0], pixel[1], pixel[2]);
@@ -47,16 +47,21 @@ SIFTCU_MATH float siftcu_read_grey(const uint8_t *row, int x, siftcu_format form
 /* Far outside black to white, later sums would overflow. */
 #define SIFTCU_GREY_LIMIT 8.0f
 
+/* The samples that stand for black and white. */
 typedef struct siftcu_range {
-    float black, gain;
-    bool in_doubt; /* see core/sift/exposure.h */
+    float black, white;
 } siftcu_range;
 
-SIFTCU_MATH float siftcu_white_of(const siftcu_image *image)
+SIFTCU_MATH float siftcu_span(siftcu_range range)
 {
-    if (image->white != 0.0f || image->black < 0.0f)
-        return image->white;
-    return image->format == SIFTCU_FORMAT_GREY_FLOAT ? 1.0f : image->format == SIFTCU_FORMAT_GREY16 ? 65535.0f : 255.0f;
+    return range.white - range.black;
+}
+
+SIFTCU_MATH float siftcu_nominal_white(siftcu_format format)
+{
+    if (format == SIFTCU_FORMAT_GREY_FLOAT)
+        return 1.0f;
+    return format == SIFTCU_FORMAT_GREY16 ? UINT16_MAX : UINT8_MAX;
 }
 
 SIFTCU_MATH bool siftcu_is_deep(siftcu_format format)
@@ -64,18 +69,32 @@ SIFTCU_MATH bool siftcu_is_deep(siftcu_format format)
     return format == SIFTCU_FORMAT_GREY16 || format == SIFTCU_FORMAT_GREY_FLOAT;
 }
 
-SIFTCU_MATH siftcu_range siftcu_range_of(const siftcu_image *image)
+/* Of an image that the core has checked: whether core/sift/stretch.h must find an end of its range. */
+SIFTCU_MATH bool siftcu_needs_stretch(const siftcu_image *image)
 {
-    const float white = siftcu_white_of(image);
-    const siftcu_range range = {image->black, 1.0f / (white - image->black),
-                                white != image->white && siftcu_is_deep(image->format)};
-    return range;
+    return isnan(image->black) || isnan(image->white);
+}
+
+/* A range in the form that each pixel needs. */
+typedef struct siftcu_scaling {
+    float black, gain;
+} siftcu_scaling;
+
+SIFTCU_MATH siftcu_scaling siftcu_scaling_of(siftcu_range range)
+{
+#ifdef __CUDA_ARCH__
+    const siftcu_scaling scaling = {range.black, __frcp_rn(siftcu_span(range))}; /* rounded as on the host */
+#else
+    const siftcu_scaling scaling = {range.black, 1.0f / siftcu_span(range)};
+#endif
+    return scaling;
 }
 
 /* From 0 for black to 1 for white. */
-SIFTCU_MATH float siftcu_scale_grey(float sample, siftcu_range range)
+SIFTCU_MATH float siftcu_read_grey(const uint8_t *row, int x, siftcu_format format, siftcu_scaling scaling)
 {
-    return siftcu_lesser(siftcu_greater((sample - range.black) * range.gain, -SIFTCU_GREY_LIMIT), SIFTCU_GREY_LIMIT);
+    const float grey = (siftcu_read_sample(row, x, format, scaling.black) - scaling.black) * scaling.gain;
+    return siftcu_lesser(siftcu_greater(grey, -SIFTCU_GREY_LIMIT), SIFTCU_GREY_LIMIT);
 }
 
 #endif

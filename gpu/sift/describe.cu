@@ -62,8 +62,7 @@ DEVICE void publish_count(const siftcu_gpu_frame &frame, int groups)
     total = warp_sum(total);
     if (lane_index() > 0)
         return;
-    const siftcu_exposure exposure = frame.summary->exposure = frame.request->exposure;
-    frame.summary->count = frame.counters->features = exposure == SIFTCU_OVEREXPOSED ? 0 : min(total, frame.capacity);
+    frame.summary->count = frame.counters->features = min(total, frame.capacity);
 }
 
 DEVICE void take_gradients(workspace &work, siftcu_descriptor kind)

@@ -1,18 +1,15 @@
 /* From the caller's pixels to the first octave's base. */
-#include "core/sift/exposure.h"
 #include "gpu/kernel.cuh"
 
 enum { RUN = 8, THREADS_ACROSS = 32, THREADS_DOWN = 8 };
 
 template <siftcu_format FORMAT, int COUNT>
-DEVICE void read_run(float (&run)[COUNT], const siftcu_gpu_source &source, int x, int y)
+DEVICE void read_run(float (&run)[COUNT], const siftcu_gpu_source &source, siftcu_scaling scaling, int x, int y)
 {
     const uint8_t *row = source.pixels + min(y, source.height - 1) * source.stride;
 #pragma unroll
-    for (int i = 0; i < COUNT; i++) {
-        const float sample = siftcu_read_grey(row, min(x + i, source.width - 1), FORMAT);
-        run[i] = siftcu_scale_grey(sample, source.range) - SIFTCU_GPU_MID_GREY;
-    }
+    for (int i = 0; i < COUNT; i++)
+        run[i] = siftcu_read_grey(row, min(x + i, source.width - 1), FORMAT, scaling) - SIFTCU_GPU_MID_GREY;
 }
 
 DEVICE void write_run(const siftcu_gpu_octave &octave, int x, int y, const float (&run)[RUN])
@@ -21,18 +18,6 @@ DEVICE void write_run(const siftcu_gpu_octave &octave, int x, int y, const float
         *(uint4 *)(octave.base + (size_t)y * octave.pitch +
                    x) = {pack_halves(run[0], run[1]), pack_halves(run[2], run[3]), pack_halves(run[4], run[5]),
                          pack_halves(run[6], run[7])};
-}
-
-/* For one warp, which is a row of the block. */
-template <siftcu_format FORMAT> DEVICE void pass_request_on(const siftcu_gpu_source &source)
-{
-    static_assert(THREADS_ACROSS == (int)WARP && SIFTCU_PROBES == (int)WARP);
-    siftcu_gpu_request request = source.request;
-    if (siftcu_is_deep(FORMAT) && source.range.in_doubt)
-        request.exposure = siftcu_judge_exposure(warp_sum(siftcu_probe(
-            source.pixels, source.stride, source.width, source.height, FORMAT, source.range, lane_index())));
-    if (lane_index() == 0)
-        *source.device_request = request;
 }
 
 /* A thread makes 8 pixels of two rows. As the frame's first kernel, this also clears the counters, and
@@ -46,23 +31,25 @@ template <siftcu_format FORMAT, bool DOUBLED> static __global__ void grey_kernel
             source.counters[i] = 0;
 
     const int x = (blockIdx.x * THREADS_ACROSS + threadIdx.x) * RUN, y = (blockIdx.y * THREADS_DOWN + threadIdx.y) * 2;
-    if (blockIdx.x == 0 && y == 0)
-        pass_request_on<FORMAT>(source);
+    if (x == 0 && y == 0)
+        *source.device_request = source.request;
     if (x >= source.first_octave.shape.width)
         return;
+    const siftcu_scaling scaling =
+        siftcu_is_deep(FORMAT) && source.stretched ? siftcu_scaling_of(*source.stretched) : source.scaling;
     float upper[RUN], lower[RUN];
     if (DOUBLED) {
         float above[RUN / 2 + 1], below[RUN / 2 + 1];
-        read_run<FORMAT>(above, source, x / 2, y / 2);
-        read_run<FORMAT>(below, source, x / 2, y / 2 + 1);
+        read_run<FORMAT>(above, source, scaling, x / 2, y / 2);
+        read_run<FORMAT>(below, source, scaling, x / 2, y / 2 + 1);
 #pragma unroll
         for (int i = 0; i < RUN; i++) {
             upper[i] = 0.5f * (above[i / 2] + above[(i + 1) / 2]);
             lower[i] = 0.5f * upper[i] + 0.25f * (below[i / 2] + below[(i + 1) / 2]);
         }
     } else {
-        read_run<FORMAT>(upper, source, x, y);
-        read_run<FORMAT>(lower, source, x, y + 1);
+        read_run<FORMAT>(upper, source, scaling, x, y);
+        read_run<FORMAT>(lower, source, scaling, x, y + 1);
     }
     write_run(source.first_octave, x, y, upper);
     write_run(source.first_octave, x, y + 1, lower);

@@ -80,6 +80,7 @@ PyObject *input_image(PyObject *Py_UNUSED(module), PyObject *arguments, PyObject
     PyObject *pixels, *mask, *stream;
     int bgr = false;
     siftcu_image image = SIFTCU_IMAGE_DEFAULTS;
+    image.black = image.white = SIFTCU_FROM_IMAGE;
     if (!PyArg_ParseTupleAndKeywords(arguments, keywords, "O&OOO|$pff", names, handle_convert, &owner, &pixels, &mask,
                                      &stream, &bgr, &image.black, &image.white))
         return NULL;

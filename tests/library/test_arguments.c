@@ -63,7 +63,7 @@ START_TEST(bad_images_are_refused_and_the_extractor_still_works)
     REFUSE(good, format = 7, ARGUMENT, "format");
     REFUSE(good, memory = 2, ARGUMENT, "memory");
     REFUSE(good, black = 255.0f, ARGUMENT, "white");
-    REFUSE(good, white = NAN, ARGUMENT, "white");
+    REFUSE(good, white = INFINITY, ARGUMENT, "white");
 #undef REFUSE
     require_failure(siftcu_extractor_submit(extractor, NULL, &err), SIFTCU_ERROR_ARGUMENT, "no pixels");
     require_same_features(extract_image(extractor, good), wanted, "after refusals");

@@ -122,26 +122,7 @@ START_TEST(layout_and_memory_make_no_difference)
 }
 END_TEST
 
-START_TEST(a_picture_that_the_assumed_range_leaves_blank_is_refused)
-{
-    const picture source = fill_box(texture_picture(160, 120, 4), (box){0, 0, 160, 70}, 0);
-    siftcu_extractor *extractor = new_extractor(test_context(), extraction(200, _i));
-    const siftcu_image unscaled = encode(source, SIFTCU_FORMAT_GREY_FLOAT, 0.0f, 255.0f);
-    const siftcu_features *features;
-    require_failure(siftcu_extract(extractor, &unscaled, &features, &err), SIFTCU_ERROR_ARGUMENT, "too bright");
-    const siftcu_image ten_bit = encode(source, SIFTCU_FORMAT_GREY16, 0.0f, 1023.0f);
-    require_failure(siftcu_extract(extractor, &ten_bit, &features, &err), SIFTCU_ERROR_ARGUMENT, "too dark");
-
-    const siftcu_image with_sun = encode_full_range(source, SIFTCU_FORMAT_GREY_FLOAT);
-    for (int i = 160 * 112; i < 160 * 120; i++)
-        ((float *)with_sun.pixels)[i] = 3e38f;
-    const siftcu_features found = extract_image(extractor, with_sun);
-    ck_assert_int_gt(found.count, 5);
-    require_sound_features(found, source);
-}
-END_TEST
-
-START_TEST(floats_that_are_not_finite_read_as_zero)
+START_TEST(floats_that_are_not_finite_read_as_black)
 {
     static const float oddities[] = {NAN, INFINITY, -INFINITY};
     const picture source = texture_picture(160, 120, 4);
@@ -188,8 +169,7 @@ void add_images_suite(void)
     add_test(ON_BOTH, colours_have_their_weights, 4);
     add_test(ON_BOTH, black_and_white_set_the_range, COUNT_OF(ranges));
     add_test(ON_BOTH, layout_and_memory_make_no_difference, 4 * FORMATS);
-    add_test(ON_BOTH, a_picture_that_the_assumed_range_leaves_blank_is_refused, 2);
-    add_test(ON_BOTH, floats_that_are_not_finite_read_as_zero, 2);
+    add_test(ON_BOTH, floats_that_are_not_finite_read_as_black, 2);
     add_test(ON_BOTH, tiny_and_thin_pictures_work, 2);
     add_test(ON_BOTH, auto_doubles_only_small_pictures, 2);
 }

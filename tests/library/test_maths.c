@@ -23,11 +23,13 @@ END_TEST
 START_TEST(pixels_read_as_grey)
 {
     const uint8_t bytes[] = {1, 2, 3, 200, 100, 30, 9, 8};
-    ck_assert_float_eq(siftcu_read_grey(bytes, 3, SIFTCU_FORMAT_GREY8), 200.0f);
-    ck_assert_float_eq_tol(siftcu_read_grey(bytes, 1, SIFTCU_FORMAT_RGB8), 121.92f, 1e-3f);
-    ck_assert_float_eq_tol(siftcu_read_grey(bytes, 1, SIFTCU_FORMAT_BGRA8), 31.701f, 1e-3f);
-    ck_assert_float_eq(siftcu_read_grey((const uint8_t *)(uint16_t[]){1, 40000}, 1, SIFTCU_FORMAT_GREY16), 40000.0f);
-    ck_assert_float_eq(siftcu_read_grey((const uint8_t *)(float[]){1.0f, NAN}, 1, SIFTCU_FORMAT_GREY_FLOAT), 0.0f);
+    ck_assert_float_eq(siftcu_read_sample(bytes, 3, SIFTCU_FORMAT_GREY8, 7.0f), 200.0f);
+    ck_assert_float_eq_tol(siftcu_read_sample(bytes, 1, SIFTCU_FORMAT_RGB8, 7.0f), 121.92f, 1e-3f);
+    ck_assert_float_eq_tol(siftcu_read_sample(bytes, 1, SIFTCU_FORMAT_BGRA8, 7.0f), 31.701f, 1e-3f);
+    ck_assert_float_eq(siftcu_read_sample((const uint8_t *)(uint16_t[]){1, 40000}, 1, SIFTCU_FORMAT_GREY16, 7.0f),
+                       40000.0f);
+    ck_assert_float_eq(siftcu_read_sample((const uint8_t *)(float[]){1.0f, NAN}, 1, SIFTCU_FORMAT_GREY_FLOAT, 7.0f),
+                       7.0f);
 }
 END_TEST
 

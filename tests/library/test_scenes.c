@@ -195,24 +195,15 @@ static siftcu_image scene_in_floats(int frame, float white)
     return image;
 }
 
-START_TEST(no_frame_is_linked_to_a_refused_one)
+START_TEST(tracks_run_on_whatever_the_scale_of_floats)
 {
-    static const struct {
-        float white;
-        int status, frames_back;
-    } frames[] = {{22.0f, -1, 0},
-                  {0.001f, -1, 0},
-                  {1.0f, SIFTCU_MOTION_FIRST, 0},
-                  {22.0f, -1, 0},
-                  {1.0f, SIFTCU_MOTION_OK, 2},
-                  {0.001f, SIFTCU_MOTION_LOST, 1}};
+    static const float whites[] = {22.0f, 0.001f, 1.0f, 1e6f, 1.0f};
     siftcu_tracker *tracker = new_tracker(test_context(), extraction(BUDGET, true), 1);
-    for (int f = 0; f < COUNT_OF(frames); f++) {
-        submit_frame(tracker, scene_in_floats(f, frames[f].white));
-        const siftcu_tracked_frame *frame;
-        const bool refused = siftcu_tracker_receive(tracker, &frame, NULL) == SIFTCU_ERROR_ARGUMENT;
-        ck_assert_int_eq(refused ? -1 : (int)frame->status, frames[f].status);
-        ck_assert_int_eq(refused ? 0 : frame->frames_back, frames[f].frames_back);
+    for (int f = 0; f < COUNT_OF(whites); f++) {
+        submit_frame(tracker, scene_in_floats(f, whites[f]));
+        const siftcu_tracked_frame frame = receive_frame(tracker);
+        ck_assert_int_eq(frame.status, f ? SIFTCU_MOTION_OK : SIFTCU_MOTION_FIRST);
+        ck_assert_int_ge(frame.matched, f ? frame.count * 3 / 4 : 0);
     }
 }
 END_TEST
@@ -269,6 +260,6 @@ void add_scenes_suite(void)
     add_test(ON_BOTH, a_dark_scene_is_taken_up_once_it_is_no_flash, 1);
     add_test(ON_BOTH, a_repeating_pattern_is_followed, 3);
     add_test(ON_BOTH, a_patterned_banner_does_not_hide_a_cut, 1);
-    add_test(ON_BOTH, no_frame_is_linked_to_a_refused_one, 1);
+    add_test(ON_BOTH, tracks_run_on_whatever_the_scale_of_floats, 1);
     add_test(ON_BOTH, texture_as_faint_as_noise_is_taken_up, 2);
 }
