@@ -66,6 +66,11 @@ static char *after_scheme(const char *text)
     return NULL;
 }
 
+const char *printable_base_name(const char *input)
+{
+    return after_scheme(input) ? input : basename(input);
+}
+
 /* Where the URL ends: with the argument that it came from, or else with the word, less its punctuation. */
 static char *end_of_url(char *rest)
 {

@@ -14,6 +14,9 @@ bool printable_is_text(const char *bytes, size_t count);
 /* Cuts each URL in the text down to its scheme, host and port, since any other part may hold a secret. */
 void printable_hide_secrets(char *text);
 
+/* A file's name without its folders. A URL stays whole, for printable_hide_secrets(). */
+const char *printable_base_name(const char *input);
+
 /* The program's arguments, up to a NULL, which must last. They tell where a URL with spaces in it ends. */
 void printable_set_arguments(char *const *arguments);
 

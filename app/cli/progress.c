@@ -6,7 +6,7 @@
 #include <inttypes.h>
 #include <math.h>
 
-#define REDRAW_SECONDS 0.1
+#define REDRAW_SECONDS 0.1 /* smooth to the eye, and cheap at thousands of frames a second */
 #define FULL_BAR "####################"
 
 enum { BAR_CHARS = sizeof FULL_BAR - 1 };

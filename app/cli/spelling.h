@@ -5,7 +5,7 @@
 typedef struct spelling {
     const char *typed;   /* it ends at any = */
     const char *nearest; /* NULL while no name is near enough */
-    int slips;           /* from the nearest */
+    int edits;           /* from the nearest */
 } spelling;
 
 void spelling_consider(spelling *guess, const char *name);

@@ -6,7 +6,7 @@
 #include <math.h>
 #include <stdint.h>
 
-/* The room that any one call needs. */
+/* The most that any one call writes. */
 #define DECIMAL_MAX_CHARS 24
 
 /* The last `width` digits of `value`, ending just before `end`. */

@@ -7,7 +7,10 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { MAX_PATHS = 8, MAX_SWEEPS = 100 };
+enum {
+    MAX_PATHS = 8,    /* more than any command has outputs */
+    MAX_SWEEPS = 100, /* so that a signal handler ends even if files keep coming */
+};
 
 static pathname paths[MAX_PATHS], new_folder;
 static atomic_int count;

@@ -46,23 +46,27 @@ vec2 drawing_size_of(const video_frame *frame)
     return (vec2){frame->width * frame->pixel_aspect, frame->height};
 }
 
-bool unseen_renderer_open(unseen_renderer *out, const siftcu_context *context, render_view view, int width, int height,
-                          siftcu_error *err)
+bool offscreen_renderer_open(offscreen_renderer *out, const siftcu_context *context, render_view view, int width,
+                             int height, siftcu_error *err)
 {
-    *out = (unseen_renderer){0};
-    out->win = display_connect_offscreen(err) ? window_open_hidden(err) : NULL;
-    out->painter = out->win ? renderer_create(siftcu_context_describe(context)->device, view, err) : NULL;
+    *out = (offscreen_renderer){0};
+    if (!display_connect_offscreen(err))
+        return false;
+    out->win = window_open_hidden(err);
+    if (!out->win)
+        return false;
+    out->painter = renderer_create(siftcu_context_describe(context)->device, view, err);
     if (!out->painter)
         return false;
     layout_resize(renderer_layout(out->painter), width, height, 1);
     return snapshot_init(&out->shot, out->painter, err);
 }
 
-void unseen_renderer_close(const unseen_renderer *unseen)
+void offscreen_renderer_close(const offscreen_renderer *offscreen)
 {
-    if (unseen->painter)
-        snapshot_uninit(&unseen->shot);
-    renderer_destroy(unseen->painter);
-    window_close(unseen->win);
+    if (offscreen->painter)
+        snapshot_uninit(&offscreen->shot);
+    renderer_destroy(offscreen->painter);
+    window_close(offscreen->win);
     display_disconnect();
 }

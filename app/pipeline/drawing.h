@@ -13,15 +13,15 @@ bool drawing_load(renderer *painter, const pipeline_step *step, siftcu_error *er
 vec2 drawing_size_of(const video_frame *frame);
 
 /* A renderer that nobody sees, and that needs no display. */
-typedef struct unseen_renderer {
+typedef struct offscreen_renderer {
     window *win;
     renderer *painter;
     snapshot shot; /* to draw into */
-} unseen_renderer;
+} offscreen_renderer;
 
 /* Close it, before the context, whether or not this succeeds. */
-bool unseen_renderer_open(unseen_renderer *out, const siftcu_context *context, render_view view, int width, int height,
-                          siftcu_error *err);
-void unseen_renderer_close(const unseen_renderer *unseen);
+bool offscreen_renderer_open(offscreen_renderer *out, const siftcu_context *context, render_view view, int width,
+                             int height, siftcu_error *err);
+void offscreen_renderer_close(const offscreen_renderer *offscreen);
 
 #endif

@@ -10,7 +10,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#define CUDA_FRAMES_IN_FLIGHT 3
+#define CUDA_FRAMES_IN_FLIGHT 3 /* one each in upload, extraction and tracking */
 
 struct pipeline {
     job work;
@@ -164,10 +164,12 @@ bool pipeline_set_extraction(pipeline *pipe, const siftcu_extractor_params *extr
     pipe->extraction = *extraction;
     pipe->received -= pipe->holds_frame;
     pipe->holds_frame = false;
-    bool sound = create_tracker(pipe);
-    for (int64_t number = pipe->received; sound && number < pipe->submitted; number++)
-        sound = submit(pipe, number);
-    return sound;
+    if (!create_tracker(pipe))
+        return false;
+    for (int64_t number = pipe->received; number < pipe->submitted; number++)
+        if (!submit(pipe, number))
+            return false;
+    return true;
 }
 
 bool pipeline_follow(pipeline *pipe, const target_region *region, siftcu_error *err)

@@ -22,51 +22,60 @@ bool target_load(job *work, siftcu_tracker *tracker)
     video_source_close(source);
     if (damaged)
         work->err = (siftcu_error){"the file is damaged"};
-    return loaded || job_fail_to_open(work, name);
+    if (!loaded)
+        return job_fail_to_open(work, name);
+    return true;
 }
 
-static siftcu_status aim(siftcu_tracker *tracker, const target_choice *choice, siftcu_error *err)
+static siftcu_status set_target(siftcu_tracker *tracker, const target_choice *choice, siftcu_error *err)
 {
-    return siftcu_tracker_set_target(tracker, choice->cutting.pixels ? &choice->cutting : NULL, err);
+    return siftcu_tracker_set_target(tracker, choice->crop.pixels ? &choice->crop : NULL, err);
 }
 
 bool target_restore(const target_choice *choice, job *work, siftcu_tracker *tracker)
 {
-    return choice->by_user ? job_check(work, 0, aim(tracker, choice, &work->err)) : target_load(work, tracker);
+    if (!choice->by_user)
+        return target_load(work, tracker);
+    return job_check(work, 0, set_target(tracker, choice, &work->err));
 }
 
 /* Copies from the region's first pixel to its last, so the rows keep their stride. */
-static bool cut_out(siftcu_image *cutting, siftcu_context *context, const siftcu_image *frame,
-                    const target_region *region, siftcu_error *err)
+static bool copy_crop(siftcu_image *crop, siftcu_context *context, const siftcu_image *frame,
+                      const target_region *region, siftcu_error *err)
 {
     const int pixel = siftcu_pixel_size(frame->format);
     const size_t bytes = (region->height - 1) * frame->stride + region->width * pixel;
     const uint8_t *first = (const uint8_t *)frame->pixels + region->top * frame->stride + region->left * pixel;
     void *copy = malloc(bytes);
-    *cutting = *frame;
-    cutting->pixels = copy;
-    cutting->width = region->width;
-    cutting->height = region->height;
-    cutting->memory = SIFTCU_MEMORY_HOST;
-    cutting->stream = NULL;
-    if (!copy)
+    *crop = *frame;
+    crop->pixels = copy;
+    crop->width = region->width;
+    crop->height = region->height;
+    crop->memory = SIFTCU_MEMORY_HOST;
+    crop->stream = NULL;
+    if (!copy) {
         snprintf(err->message, sizeof err->message, "out of memory");
-    return copy && siftcu_copy(context, copy, first, bytes, err) == SIFTCU_OK;
+        return false;
+    }
+    return siftcu_copy(context, copy, first, bytes, err) == SIFTCU_OK;
 }
 
 bool target_choose(target_choice *choice, const job *work, siftcu_tracker *tracker, const siftcu_image *frame,
                    const target_region *region, siftcu_error *err)
 {
     target_choice wanted = {.by_user = true};
-    const bool chosen = (!region || cut_out(&wanted.cutting, work->context, frame, region, err)) &&
-                        aim(tracker, &wanted, err) == SIFTCU_OK;
-    target_free(chosen ? choice : &wanted);
-    if (chosen)
-        *choice = wanted;
-    return chosen;
+    const bool chosen = (!region || copy_crop(&wanted.crop, work->context, frame, region, err)) &&
+                        set_target(tracker, &wanted, err) == SIFTCU_OK;
+    if (!chosen) {
+        target_free(&wanted);
+        return false;
+    }
+    target_free(choice);
+    *choice = wanted;
+    return true;
 }
 
 void target_free(const target_choice *choice)
 {
-    free((void *)choice->cutting.pixels);
+    free((void *)choice->crop.pixels);
 }

@@ -13,7 +13,7 @@ typedef struct target_region {
 /* What a tracker is to look for. All zeros is the picture that --target names, if it names one. */
 typedef struct target_choice {
     bool by_user;
-    siftcu_image cutting; /* the user's, in host memory; it has no pixels if that is nothing */
+    siftcu_image crop; /* the user's, in host memory; it has no pixels if that is nothing */
 } target_choice;
 
 /* Has a new tracker look for it. A failure is the job's. */

@@ -51,9 +51,10 @@ static bool check_repeatable(job *work, bench_figures *figures)
 {
     const video_info *input = video_source_describe(work->sources[0]);
     figures->live = input->live;
-    work->failed = !input->live && !input->seekable;
-    return !work->failed ||
-           report_error("%s: bench reads its input several times, which a pipe does not allow", work->opts->inputs[0]);
+    if (input->live || input->seekable)
+        return true;
+    work->failed = true;
+    return report_error("%s: bench reads its input several times, which a pipe does not allow", work->opts->inputs[0]);
 }
 
 static int time_library(const options *opts, bench_figures *figures)

@@ -11,14 +11,14 @@
 
 typedef struct overlay_rig {
     pipeline *pipe;
-    unseen_renderer unseen;
+    offscreen_renderer offscreen;
     siftcu_error err;
 } overlay_rig;
 
 static bool draw(overlay_rig *rig, const pipeline_step *step)
 {
-    const bool drawn = drawing_load(rig->unseen.painter, step, &rig->err) &&
-                       snapshot_draw(&rig->unseen.shot, rig->unseen.painter, &(hud){0}, &rig->err);
+    const bool drawn = drawing_load(rig->offscreen.painter, step, &rig->err) &&
+                       snapshot_draw(&rig->offscreen.shot, rig->offscreen.painter, &(hud){0}, &rig->err);
     renderer_finish();
     return drawn;
 }
@@ -53,12 +53,12 @@ int bench_time_overlay(const options *opts, bench_figures *figures)
                               &(pipeline_params){.display = true, .watched = true, .results = SIFTCU_MEMORY_DEVICE})};
     if (!rig.pipe)
         return STATUS_FAILED;
-    const bool timed = unseen_renderer_open(&rig.unseen, pipeline_context(rig.pipe), opts->view, figures->width,
-                                            figures->height, &rig.err) &&
+    const bool timed = offscreen_renderer_open(&rig.offscreen, pipeline_context(rig.pipe), opts->view, figures->width,
+                                               figures->height, &rig.err) &&
                        take_samples(&rig, figures);
     if (!timed)
         report_error("cannot time the overlay: %s", rig.err.message);
-    unseen_renderer_close(&rig.unseen);
+    offscreen_renderer_close(&rig.offscreen);
     const int status = pipeline_close(rig.pipe);
     return timed ? status : STATUS_FAILED;
 }

@@ -44,11 +44,12 @@ void match_picture_write(output *out, pictures *set, const pairing *found)
     job *work = &set->work;
     siftcu_error *err = &work->err;
     const vec2 size = size_for(set);
-    unseen_renderer unseen;
-    const bool written =
-        unseen_renderer_open(&unseen, work->context, VIEW_PAIR, (int)size.x, (int)size.y, err) &&
-        load_side(unseen.painter, set, found, 0, err) && load_side(unseen.painter, set, found, 1, err) &&
-        snapshot_take(&unseen.shot, unseen.painter, &(hud){0}, err) && snapshot_write_png(&unseen.shot, out->file, err);
+    offscreen_renderer offscreen;
+    const bool written = offscreen_renderer_open(&offscreen, work->context, VIEW_PAIR, (int)size.x, (int)size.y, err) &&
+                         load_side(offscreen.painter, set, found, 0, err) &&
+                         load_side(offscreen.painter, set, found, 1, err) &&
+                         snapshot_take(&offscreen.shot, offscreen.painter, &(hud){0}, err) &&
+                         snapshot_write_png(&offscreen.shot, out->file, err);
     work->failed = !written && !output_excuse_failure(out, err);
-    unseen_renderer_close(&unseen);
+    offscreen_renderer_close(&offscreen);
 }

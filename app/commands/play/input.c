@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define CPU_DEMO_FEATURES 500
+#define CPU_DEMO_FEATURES 500 /* enough to cover the scene, and few enough for two cores */
 
 int player_input_close(player_input *input)
 {

@@ -3,9 +3,9 @@
 #include <math.h>
 #include <string.h>
 
-#define MAX_SPEED 64.0
-#define LEAST_BUDGET 10
-#define MOST_BUDGET 64000
+#define MAX_SPEED 64.0    /* six doublings, past which decoding cannot keep up anyway */
+#define LEAST_BUDGET 10   /* fewer features give no motion */
+#define MOST_BUDGET 64000 /* four doublings of the default, whose marks already cover the picture */
 
 static const hud_key HELP[] = {
     {"trails, keypoints, matches", {"1", "2", "3"}},
@@ -82,8 +82,13 @@ static void toggle_pin(viewer *view)
 {
     /* In the locked view there is always a pinned frame, so the key can only mean another. */
     const bool pins = !renderer_has_pin(view->painter) || renderer_view(view->painter) == VIEW_LOCKED;
-    (pins ? renderer_pin : renderer_unpin)(view->painter);
-    viewer_say(view, pins ? "Pinned this frame" : "Let the pinned frame go");
+    if (pins) {
+        renderer_pin(view->painter);
+        viewer_say(view, "Pinned this frame");
+    } else {
+        renderer_unpin(view->painter);
+        viewer_say(view, "Let the pinned frame go");
+    }
 }
 
 static void toggle_loop(player *play)
@@ -102,7 +107,7 @@ static void set_speed(player *play, double speed)
 static void scale_budget(player *play, double factor)
 {
     const int budget = pipeline_extraction(play->input->pipe)->max_features;
-    const int from = budget > 0 ? budget : play->view.panel.features;
+    const int from = budget > 0 ? budget : play->view.stats.features;
     const int wanted = (int)fmin(fmax(factor * from, fmin(from, LEAST_BUDGET)), fmax(from, MOST_BUDGET));
     if (wanted != budget && wanted > 0)
         player_set_budget(play, wanted);
@@ -112,7 +117,10 @@ static void scale_budget(player *play, double factor)
 static void forget_target(player *play)
 {
     siftcu_error err;
-    viewer_say(&play->view, "%s", pipeline_follow(play->input->pipe, NULL, &err) ? "No target" : err.message);
+    if (pipeline_follow(play->input->pipe, NULL, &err))
+        viewer_say(&play->view, "No target");
+    else
+        viewer_say(&play->view, "%s", err.message);
 }
 
 /* Leaves the list of keys, then the full screen, then the program. */
@@ -188,7 +196,7 @@ static void act(player *play, action what, double amount)
     }
 }
 
-void keys_obey(player *play, const event *press)
+void keys_handle(player *play, const event *press)
 {
     for (const struct binding *binding = BINDINGS; binding < BINDINGS + sizeof BINDINGS / sizeof *BINDINGS; binding++)
         if (strcmp(binding->key, press->key) == 0 && (!press->repeated || binding->what >= STEP)) {

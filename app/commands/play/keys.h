@@ -5,6 +5,6 @@
 #include "app/commands/play/player.h"
 #include "render/window/events.h"
 
-void keys_obey(player *play, const event *press);
+void keys_handle(player *play, const event *press);
 
 #endif

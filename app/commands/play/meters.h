@@ -14,19 +14,19 @@ typedef struct meter {
 
 typedef struct meters {
     int features, tracks;
-    int64_t loaded, shown, passed_over; /* the last by a live source */
-    double last_shown;                  /* 0 before the first frame, and after a pause */
+    int64_t loaded, shown, dropped_by_source; /* the last by a live source */
+    double last_shown;                        /* 0 before the first frame, and after a pause */
     meter interval, latency, stages[SIFTCU_STAGE_COUNT];
     float graph[READOUT_GRAPH_FRAMES][SIFTCU_STAGE_COUNT];
 } meters;
 
-void meters_count_loaded(meters *panel, const siftcu_tracked_frame *tracked, double now);
-void meters_count_shown(meters *panel, double now);
+void meters_count_loaded(meters *stats, const siftcu_tracked_frame *tracked, double now);
+void meters_count_shown(meters *stats, double now);
 
 /* From a frame's capture to its finished overlay. */
-void meters_count_latency(meters *panel, double captured, double now);
+void meters_count_latency(meters *stats, double captured, double now);
 
-int64_t meters_dropped(const meters *panel);
-readout meters_readout(const meters *panel, bool paused, const char *backend);
+int64_t meters_dropped(const meters *stats);
+readout meters_readout(const meters *stats, bool paused, const char *backend);
 
 #endif

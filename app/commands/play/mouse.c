@@ -2,45 +2,45 @@
 
 #include <math.h>
 
-#define ZOOM_PER_TURN 1.25
-#define LEAST_DRAG_POINTS 4
+#define ZOOM_PER_TURN 1.25  /* three notches of the wheel about double the picture */
+#define LEAST_DRAG_POINTS 4 /* a click may move this far */
 
 static layout *layout_of(const player *play)
 {
     return renderer_layout(play->view.painter);
 }
 
-static void press(mouse *hand, player *play, const event *click)
+static void press(mouse *state, player *play, const event *click)
 {
     viewer *view = &play->view;
-    hand->pressed_at = view->pointer = click->place;
+    state->pressed_at = view->pointer = click->place;
     if (!click->main_button) {
-        hand->drag = DRAG_PAN;
+        state->drag = DRAG_PAN;
     } else if (view->progress.duration > 0 && hud_is_on_seek_bar(&layout_of(play)->screen, click->place)) {
-        hand->drag = DRAG_SEEK;
-        hand->seek_wanted = true;
+        state->drag = DRAG_SEEK;
+        state->seek_wanted = true;
         player_set_held(play, true);
     } else if (click->repeated) {
         window_set_full_screen(view->win, !window_is_full_screen(view->win));
     } else if (!view_is_pyramid(renderer_view(view->painter))) {
-        hand->drag = DRAG_UNDECIDED;
+        state->drag = DRAG_UNDECIDED;
     }
 }
 
-static void move(mouse *hand, player *play, vec2 place)
+static void move(mouse *state, player *play, vec2 place)
 {
     viewer *view = &play->view;
-    view->selection = box_between(hand->pressed_at, place);
+    view->selection = box_between(state->pressed_at, place);
     const double dragged = hypot(view->selection.width, view->selection.height) / layout_of(play)->screen.unit;
-    if (hand->drag == DRAG_UNDECIDED && dragged > LEAST_DRAG_POINTS) {
-        hand->drag = DRAG_SELECT;
+    if (state->drag == DRAG_UNDECIDED && dragged > LEAST_DRAG_POINTS) {
+        state->drag = DRAG_SELECT;
         view->selecting = true;
         player_current_step(play); /* so that what is boxed is what will be cut out */
         player_set_held(play, true);
     }
-    if (hand->drag == DRAG_PAN)
+    if (state->drag == DRAG_PAN)
         layout_pan(layout_of(play), (vec2){place.x - view->pointer.x, place.y - view->pointer.y});
-    hand->seek_wanted |= hand->drag == DRAG_SEEK;
+    state->seek_wanted |= state->drag == DRAG_SEEK;
     view->pointer = place;
     view->has_pointer = true;
 }
@@ -50,13 +50,13 @@ static int nearest_edge(double coordinate, int side)
     return (int)fmin(fmax(round(coordinate + 0.5), 0), side);
 }
 
-static void follow_selection(const mouse *hand, player *play)
+static void follow_selection(const mouse *state, player *play)
 {
     viewer *view = &play->view;
     const pipeline_step *step = player_current_step(play);
     if (!step)
         return;
-    const box area = box_between(renderer_to_frame(view->painter, hand->pressed_at),
+    const box area = box_between(renderer_to_frame(view->painter, state->pressed_at),
                                  renderer_to_frame(view->painter, view->pointer));
     target_region region = {nearest_edge(area.left, step->frame->width), nearest_edge(area.top, step->frame->height), 0,
                             0};
@@ -72,25 +72,25 @@ static void follow_selection(const mouse *hand, player *play)
         viewer_say(view, "Cannot follow that: %s", err.message);
 }
 
-static void release(mouse *hand, player *play)
+static void release(mouse *state, player *play)
 {
-    if (hand->drag == DRAG_SELECT)
-        follow_selection(hand, play);
-    mouse_settle(hand, play);
+    if (state->drag == DRAG_SELECT)
+        follow_selection(state, play);
+    mouse_settle(state, play);
     if (play->held)
         player_set_held(play, false);
-    hand->drag = DRAG_NONE;
+    state->drag = DRAG_NONE;
     play->view.selecting = false;
 }
 
-void mouse_obey(mouse *hand, player *play, const event *happened)
+void mouse_handle(mouse *state, player *play, const event *happened)
 {
-    if (happened->kind == EVENT_PRESS && hand->drag == DRAG_NONE)
-        press(hand, play, happened);
+    if (happened->kind == EVENT_PRESS && state->drag == DRAG_NONE)
+        press(state, play, happened);
     else if (happened->kind == EVENT_MOVE)
-        move(hand, play, happened->place);
+        move(state, play, happened->place);
     else if (happened->kind == EVENT_RELEASE)
-        release(hand, play);
+        release(state, play);
     else if (happened->kind == EVENT_WHEEL)
         layout_zoom(layout_of(play), pow(ZOOM_PER_TURN, happened->turns), play->view.pointer);
     else if (happened->kind == EVENT_LEAVE)
@@ -98,9 +98,9 @@ void mouse_obey(mouse *hand, player *play, const event *happened)
     viewer_wake(&play->view);
 }
 
-void mouse_settle(mouse *hand, player *play)
+void mouse_settle(mouse *state, player *play)
 {
-    if (hand->seek_wanted)
+    if (state->seek_wanted)
         player_seek(play, hud_seek_share(&layout_of(play)->screen, play->view.pointer) * play->view.progress.duration);
-    hand->seek_wanted = false;
+    state->seek_wanted = false;
 }

@@ -11,9 +11,9 @@ typedef struct mouse {
     bool seek_wanted;
 } mouse;
 
-void mouse_obey(mouse *hand, player *play, const event *happened);
+void mouse_handle(mouse *state, player *play, const event *happened);
 
 /* Call it once no event is waiting: a drag along the seek bar brings many, which one seek answers. */
-void mouse_settle(mouse *hand, player *play);
+void mouse_settle(mouse *state, player *play);
 
 #endif

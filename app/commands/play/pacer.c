@@ -4,9 +4,9 @@
 
 #define MAX_INTERVAL 10.0 /* a longer gap between timestamps is a break in them, not a still picture */
 #define MAX_LAG 0.25      /* time lost beyond this is given up, so that no fast-forward follows a stall */
-#define MAX_UNDRAWN 0.1
-#define SMOOTHING 0.1
-#define WARM_UP_FRAMES 4 /* the first few compile shaders and allocate, which says nothing of keeping up */
+#define MAX_UNDRAWN 0.1   /* so that the picture still moves while playback catches up */
+#define SMOOTHING 0.1     /* averages the slack over about ten frames, so one slow frame does not count */
+#define WARM_UP_FRAMES 4  /* the first few compile shaders and allocate, which says nothing of keeping up */
 
 void pacer_schedule(pacer *pace, const video_frame *frame, double speed, double work, double now)
 {

@@ -1,4 +1,4 @@
-/* siftcu play: shows each tracked frame when it is due, and obeys the user in between. */
+/* siftcu play: shows each tracked frame when it is due, and handles events in between. */
 #include "app/cli/report.h"
 #include "app/commands/commands.h"
 #include "app/commands/play/keys.h"
@@ -12,7 +12,7 @@
 
 #define LONGEST_SLEEP 0.25 /* seconds; a signal does not wake a window that waits for events */
 
-static void obey(player *play, mouse *hand, const event *happened)
+static void handle_event(player *play, mouse *state, const event *happened)
 {
     switch (happened->kind) {
     case EVENT_EXPOSE:
@@ -22,27 +22,27 @@ static void obey(player *play, mouse *hand, const event *happened)
         play->quit = true;
         break;
     case EVENT_KEY:
-        keys_obey(play, happened);
+        keys_handle(play, happened);
         break;
     case EVENT_DROP:
         player_switch_to(play, happened->path);
         break;
     default:
-        mouse_obey(hand, play, happened);
+        mouse_handle(state, play, happened);
     }
 }
 
 static void run(player *play)
 {
-    mouse hand = {0};
+    mouse state = {0};
     while (!player_is_done(play)) {
         const double until_frame = player_advance(play);
         /* A frame that is due now will bring the redraw. */
         const bool frame_is_due = until_frame <= 0 && play->step_state == STEP_WAITING;
         double sleep = frame_is_due ? 0 : fmin(fmin(until_frame, viewer_refresh(&play->view)), LONGEST_SLEEP);
         for (event happened; !player_is_done(play) && event_wait(play->view.win, sleep, &happened); sleep = 0)
-            obey(play, &hand, &happened);
-        mouse_settle(&hand, play);
+            handle_event(play, &state, &happened);
+        mouse_settle(&state, play);
     }
 }
 
@@ -65,7 +65,7 @@ static int play_in_window(const options *opts, output *screenshot, bool holds_st
     return player_close(&play);
 }
 
-static int play_unseen(const options *opts)
+static int play_headless(const options *opts)
 {
     pipeline *pipe = pipeline_open(opts, &(pipeline_params){.results = SIFTCU_MEMORY_DEVICE});
     pipeline_step step;
@@ -116,9 +116,13 @@ int command_play(const options *opts)
     options chosen = *opts;
     chosen.loop |= opts->no_command && display == DISPLAY_VISIBLE;
     const bool holds_still = display == DISPLAY_VISIBLE && !opts->loop && !opts->frames && opts->video.duration == 0;
-    const int status = opts->screenshot          ? play_for_screenshot(&chosen, display)
-                       : display == DISPLAY_NONE ? play_unseen(&chosen)
-                                                 : play_in_window(&chosen, NULL, holds_still);
+    int status;
+    if (opts->screenshot)
+        status = play_for_screenshot(&chosen, display);
+    else if (display == DISPLAY_NONE)
+        status = play_headless(&chosen);
+    else
+        status = play_in_window(&chosen, NULL, holds_still);
     display_disconnect();
     uses_display = false;
     return status;

@@ -1,13 +1,14 @@
 #include "app/commands/play/player.h"
 
 #include "app/cli/interrupt.h"
+#include "app/cli/printable.h"
 #include "app/cli/report.h"
 #include "video/clock.h"
 
 #include <math.h>
-#include <string.h>
 
 #define POLL_SECONDS 0.02 /* the longest that a slow source keeps the window from its events */
+#define END_MARGIN 1.5    /* frames: a seek to the end lands within the last frame, however times are rounded */
 
 static const video_info *describe(const player *play)
 {
@@ -15,10 +16,10 @@ static const video_info *describe(const player *play)
 }
 
 /* Makes way for a frame that is to be shown as soon as it comes. */
-static void start_afresh(player *play)
+static void await_new_frame(player *play)
 {
     play->step_state = STEP_NONE;
-    play->hurried = true;
+    play->show_at_once = true;
     play->ended = false;
 }
 
@@ -28,8 +29,9 @@ static void go_to(player *play, video_position position)
         viewer_say(&play->view, "This input cannot seek");
         return;
     }
-    start_afresh(play);
-    play->quit |= !pipeline_seek(play->input->pipe, position);
+    await_new_frame(play);
+    if (!pipeline_seek(play->input->pipe, position))
+        play->quit = true;
 }
 
 static void reach_end(player *play)
@@ -39,7 +41,7 @@ static void reach_end(player *play)
     if (play->skipped)
         viewer_show(&play->view);
     play->ended = true;
-    play->hurried = play->skipped = false;
+    play->show_at_once = play->skipped = false;
 }
 
 static void fetch(player *play)
@@ -67,7 +69,7 @@ static void fetch_if_ready(player *play)
 /* A live source sets its own pace. */
 static bool ignores_time(const player *play)
 {
-    return play->hurried || describe(play)->live;
+    return play->show_at_once || describe(play)->live;
 }
 
 /* A frame that is not drawn is loaded all the same: trails pass through it, and it may prove to be the last. */
@@ -80,9 +82,9 @@ static void present(player *play)
     play->step_state = STEP_LOADED;
     play->loaded_index = play->step.frame->index;
     play->loaded_time = play->step.frame->time;
-    play->hurried = false;
+    play->show_at_once = false;
     play->view.progress.duration = describe(play)->duration;
-    play->view.panel.passed_over = video_source_count_dropped(pipeline_source(play->input->pipe));
+    play->view.stats.dropped_by_source = video_source_count_dropped(pipeline_source(play->input->pipe));
     viewer_load(&play->view, &play->step);
     if (!play->skipped)
         viewer_show(&play->view);
@@ -90,7 +92,7 @@ static void present(player *play)
 
 bool player_open(player *play, const options *opts)
 {
-    *play = (player){.input = player_input_open(opts, opts->inputs[0]), .speed = 1, .hurried = true};
+    *play = (player){.input = player_input_open(opts, opts->inputs[0]), .speed = 1, .show_at_once = true};
     if (play->input)
         fetch(play);
     if (play->step_state != STEP_WAITING ||
@@ -111,7 +113,7 @@ int player_close(player *play)
 
 static bool is_running(const player *play)
 {
-    return play->hurried || (!play->paused && !play->held);
+    return play->show_at_once || (!play->paused && !play->held);
 }
 
 static double time_left(const player *play)
@@ -147,10 +149,10 @@ const pipeline_step *player_current_step(player *play)
 {
     if (play->ended && describe(play)->seekable)
         go_to(play, (video_position){.index = play->loaded_index});
-    if (play->hurried && play->step_state != STEP_WAITING)
+    if (play->show_at_once && play->step_state != STEP_WAITING)
         fetch(play);
     if (play->step_state == STEP_WAITING) {
-        play->hurried = true;
+        play->show_at_once = true;
         present(play);
     }
     return play->step_state == STEP_LOADED ? &play->step : NULL;
@@ -160,7 +162,7 @@ const pipeline_step *player_current_step(player *play)
 static void restart_clock(player *play)
 {
     play->pace.due = clock_seconds() + (play->step_state == STEP_WAITING ? play->pace.duration : 0);
-    play->view.panel.last_shown = 0;
+    play->view.stats.last_shown = 0;
     play->view.stale = true;
 }
 
@@ -183,11 +185,11 @@ void player_set_held(player *play, bool held)
 
 void player_step(player *play, bool forwards)
 {
-    if (play->hurried) /* keys may come faster than frames */
+    if (play->show_at_once) /* keys may come faster than frames */
         player_current_step(play);
     player_set_paused(play, true);
     if (forwards)
-        play->hurried = !play->ended;
+        play->show_at_once = !play->ended;
     else if (play->loaded_index > 0)
         go_to(play, (video_position){.index = play->loaded_index - 1});
 }
@@ -198,7 +200,7 @@ void player_seek(player *play, double time)
     const double duration = describe(play)->duration, frame = play->pace.duration * play->speed;
     const double end =
         fmin(duration > 0 ? duration : INFINITY, chosen->duration > 0 ? chosen->start + chosen->duration : INFINITY);
-    const video_position position = {.time = fmax(fmin(time, end - 1.5 * frame), chosen->start)};
+    const video_position position = {.time = fmax(fmin(time, end - END_MARGIN * frame), chosen->start)};
     go_to(play, position);
     if (describe(play)->seekable)
         play->view.progress.time = position.time; /* so that seeks in quick succession add up */
@@ -226,8 +228,9 @@ void player_set_budget(player *play, int max_features)
     siftcu_extractor_params extraction = *pipeline_extraction(play->input->pipe);
     opts->extraction.max_features = extraction.max_features = max_features;
     player_current_step(play);
-    play->quit |= !pipeline_set_extraction(play->input->pipe, &extraction);
-    start_afresh(play);
+    if (!pipeline_set_extraction(play->input->pipe, &extraction))
+        play->quit = true;
+    await_new_frame(play);
 }
 
 void player_switch_to(player *play, const char *path)
@@ -239,7 +242,7 @@ void player_switch_to(player *play, const char *path)
     opts.video = (video_options){.decoder = opts.video.decoder};
     player_input *input = player_input_open(&opts, path);
     if (!input) {
-        viewer_say(&play->view, "Cannot play %s", basename(path));
+        viewer_say(&play->view, "Cannot play %s", printable_base_name(path));
         return;
     }
     player_input_close(play->input);
@@ -249,6 +252,6 @@ void player_switch_to(player *play, const char *path)
     renderer_unpin(play->view.painter);
     layout_reset(renderer_layout(play->view.painter));
     viewer_name_input(&play->view, path);
-    start_afresh(play);
+    await_new_frame(play);
     player_hold_still(play);
 }

@@ -20,7 +20,7 @@ typedef struct player {
 
     double speed;
     bool paused, held; /* the latter for as long as a drag lasts */
-    bool hurried;      /* the next frame is to be shown as soon as it comes, even in a pause */
+    bool show_at_once; /* the next frame is to be shown as soon as it comes, even in a pause */
     bool skipped;      /* the frame loaded was not shown */
     bool ended, rewinds_at_end, quit;
 } player;

@@ -10,13 +10,15 @@
 #include <stdarg.h>
 #include <string.h>
 
-#define MOMENT 1.5
-#define PATIENCE 0.05 /* seconds for which a change waits to be drawn with the next frame */
+#define LINGER_SECONDS 1.5 /* of a message or the seek bar: long enough to read a line */
+#define REDRAW_DELAY 0.05  /* seconds for which a change waits to be drawn with the next frame */
 
 static bool check(viewer *view, bool succeeded)
 {
-    view->failed |= !succeeded;
-    return succeeded || report_error("%s", view->err.message);
+    if (succeeded)
+        return true;
+    view->failed = true;
+    return report_error("%s", view->err.message);
 }
 
 bool viewer_open(viewer *view, const siftcu_context_info *backend, const video_frame *first, render_view shown)
@@ -37,15 +39,15 @@ void viewer_close(viewer *view)
 void viewer_name_input(viewer *view, const char *input)
 {
     char title[FILENAME_MAX + sizeof " - siftcu"];
-    snprintf(title, sizeof title, "%s - siftcu", input);
+    snprintf(title, sizeof title, "%s - siftcu", printable_base_name(input));
     printable_hide_secrets(title);
     printable_clean(title);
-    window_set_title(view->win, strstr(title, "://") ? title : basename(title));
+    window_set_title(view->win, title);
 }
 
 void viewer_load(viewer *view, const pipeline_step *step)
 {
-    meters_count_loaded(&view->panel, step->tracked, clock_seconds());
+    meters_count_loaded(&view->stats, step->tracked, clock_seconds());
     view->progress.time = step->frame->time;
     view->captured = step->frame->captured;
     check(view, drawing_load(view->painter, step, &view->err));
@@ -59,7 +61,7 @@ void viewer_load_levels(viewer *view, const pipeline_step *step)
 static readout readout_of(const viewer *view)
 {
     const char *cuda = renderer_reason_for_upload(view->painter) ? "CUDA" : "CUDA, interop";
-    return meters_readout(&view->panel, view->progress.paused, view->on_cuda ? cuda : "CPU");
+    return meters_readout(&view->stats, view->progress.paused, view->on_cuda ? cuda : "CPU");
 }
 
 static bool draw(viewer *view)
@@ -84,19 +86,19 @@ static bool draw(viewer *view)
 
 void viewer_show(viewer *view)
 {
-    meters_count_shown(&view->panel, clock_seconds());
+    meters_count_shown(&view->stats, clock_seconds());
     if (!draw(view))
         return;
     if (view->captured > 0) {
         renderer_finish();
-        meters_count_latency(&view->panel, view->captured, clock_seconds());
+        meters_count_latency(&view->stats, view->captured, clock_seconds());
     }
     window_present(view->win);
 }
 
 static double next_redraw(const viewer *view)
 {
-    double when = view->stale ? view->last_drawn + (view->progress.paused ? 0 : PATIENCE) : INFINITY;
+    double when = view->stale ? view->last_drawn + (view->progress.paused ? 0 : REDRAW_DELAY) : INFINITY;
     if (view->message_until > view->last_drawn)
         when = fmin(when, view->message_until);
     return view->awake_until > view->last_drawn && !view->progress.paused ? fmin(when, view->awake_until) : when;
@@ -111,19 +113,21 @@ double viewer_refresh(viewer *view)
 
 void viewer_say(viewer *view, const char *format, ...)
 {
+    char whole[2 * FILENAME_MAX]; /* part of a URL could not be told from a host */
     va_list values;
     va_start(values, format);
-    vsnprintf(view->message, sizeof view->message, format, values);
+    vsnprintf(whole, sizeof whole, format, values);
     va_end(values);
-    printable_hide_secrets(view->message);
+    printable_hide_secrets(whole);
+    snprintf(view->message, sizeof view->message, "%.*s", (int)sizeof view->message - 1, whole);
     printable_clean(view->message);
-    view->message_until = clock_seconds() + MOMENT;
+    view->message_until = clock_seconds() + LINGER_SECONDS;
     view->stale = true;
 }
 
 void viewer_wake(viewer *view)
 {
-    view->awake_until = clock_seconds() + MOMENT;
+    view->awake_until = clock_seconds() + LINGER_SECONDS;
     view->stale = true;
 }
 
@@ -143,7 +147,9 @@ static bool save_as(viewer *view, FILE *file, const char *name)
 {
     if (!file)
         return report_write_error(name, errno);
-    bool saved = viewer_write_png(view, file) || report_error("cannot write %s: %s", name, view->err.message);
+    bool saved = viewer_write_png(view, file);
+    if (!saved)
+        report_error("cannot write %s: %s", name, view->err.message);
     if (fclose(file) != 0 && saved)
         saved = report_write_error(name, errno);
     if (saved)
@@ -162,14 +168,17 @@ void viewer_save_screenshot(viewer *view)
         snprintf(name, sizeof name, "siftcu-%04d.png", ++number);
         file = fopen(name, "wx");
     } while (!file && errno == EEXIST);
-    viewer_say(view, save_as(view, file, name) ? "Saved %s" : "Cannot write %s", name);
+    if (save_as(view, file, name))
+        viewer_say(view, "Saved %s", name);
+    else
+        viewer_say(view, "Cannot write %s", name);
 }
 
 void viewer_print_summary(const viewer *view)
 {
     const char *reason = renderer_reason_for_upload(view->painter);
-    report_note("%" PRId64 " shown and %" PRId64 " dropped; frames reached OpenGL by %s%s", view->panel.shown,
-                meters_dropped(&view->panel), reason ? "upload, because " : "CUDA-GL interop", reason ? reason : "");
-    if (view->panel.latency.mean > 0)
-        report_note("%.1f ms from capture to overlay", 1000 * view->panel.latency.mean);
+    report_note("%" PRId64 " shown and %" PRId64 " dropped; frames reached OpenGL by %s%s", view->stats.shown,
+                meters_dropped(&view->stats), reason ? "upload, because " : "CUDA-GL interop", reason ? reason : "");
+    if (view->stats.latency.mean > 0)
+        report_note("%.1f ms from capture to overlay", 1000 * view->stats.latency.mean);
 }

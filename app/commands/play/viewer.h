@@ -13,7 +13,7 @@ typedef struct viewer {
     renderer *painter;
     bool on_cuda, failed;
     siftcu_error err;
-    meters panel;
+    meters stats;
     double captured; /* of the frame loaded */
 
     /* Set `stale` after changing these, or the renderer. */

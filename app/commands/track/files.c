@@ -29,8 +29,9 @@ void track_files_begin(const track_files *files)
 static bool write_tracks(track_files *files, const track_record *record)
 {
     files->track_rows += record->tracked.count;
-    return (files->tracks_are_npy ? npy_write_tracks : csv_write_tracks)(files->tracks, record) &&
-           output_deliver(files->tracks);
+    if (files->tracks_are_npy)
+        return npy_write_tracks(files->tracks, record);
+    return csv_write_tracks(files->tracks, record) && output_deliver(files->tracks);
 }
 
 /* A live source skips frames, so `frames_back` cannot be taken from the frame's index. */

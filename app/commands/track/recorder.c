@@ -20,17 +20,17 @@ static bool start(recorder *rec, const video_frame *first)
         .frame_duration = first->duration,
     };
     rec->started = true;
-    return unseen_renderer_open(&rec->unseen, rec->context, view, params.width, params.height, &rec->err) &&
+    return offscreen_renderer_open(&rec->offscreen, rec->context, view, params.width, params.height, &rec->err) &&
            video_encoder_open(&rec->encoder, &params, &rec->err);
 }
 
 static bool record(recorder *rec, const pipeline_step *step)
 {
-    const snapshot *shot = &rec->unseen.shot;
+    const snapshot *shot = &rec->offscreen.shot;
     const int row = 3 * shot->width;
     const uint8_t *top = shot->pixels + (size_t)row * (shot->height - 1);
-    return drawing_load(rec->unseen.painter, step, &rec->err) &&
-           snapshot_take(shot, rec->unseen.painter, &(hud){0}, &rec->err) &&
+    return drawing_load(rec->offscreen.painter, step, &rec->err) &&
+           snapshot_take(shot, rec->offscreen.painter, &(hud){0}, &rec->err) &&
            video_encoder_add(rec->encoder, top, -row, step->frame->time, &rec->err);
 }
 
@@ -42,7 +42,11 @@ static bool check(recorder *rec, bool succeeded)
 
 bool recorder_add(recorder *rec, const pipeline_step *step)
 {
-    return !rec->out || check(rec, (rec->started || start(rec, step->frame)) && record(rec, step));
+    if (!rec->out)
+        return true;
+    if (!rec->started && !check(rec, start(rec, step->frame)))
+        return false;
+    return check(rec, record(rec, step));
 }
 
 bool recorder_close(recorder *rec)
@@ -52,6 +56,6 @@ bool recorder_close(recorder *rec)
     if (!rec->failed && !rec->out->error)
         check(rec, video_encoder_finish(rec->encoder, &rec->err));
     video_encoder_free(rec->encoder);
-    unseen_renderer_close(&rec->unseen);
+    offscreen_renderer_close(&rec->offscreen);
     return !rec->failed;
 }

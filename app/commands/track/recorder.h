@@ -10,7 +10,7 @@
 typedef struct recorder {
     output *out;
     const siftcu_context *context;
-    unseen_renderer unseen;
+    offscreen_renderer offscreen;
     video_encoder *encoder;
     bool started, failed;
     siftcu_error err;

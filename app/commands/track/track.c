@@ -43,13 +43,13 @@ static int run(output_set *outputs, track_files *files, output *video)
             progress_advance(&bar);
     }
     const bool recorded = recorder_close(&rec);
-    const bool sound = track_writer_stop(writer) && recorded;
+    const bool written = track_writer_stop(writer);
     report_clear_status();
 
     if (writing)
         pipeline_print_summary(pipe);
     const int status = pipeline_close(pipe);
-    return sound ? status : STATUS_FAILED;
+    return written && recorded ? status : STATUS_FAILED;
 }
 
 int command_track(const options *opts)

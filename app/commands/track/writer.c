@@ -141,11 +141,13 @@ bool track_writer_stop(track_writer *writer)
     pthread_cond_signal(&writer->changed);
     pthread_join(writer->thread, NULL);
 
-    const bool sound = !writer->out_of_memory || report_error("out of memory");
+    const bool out_of_memory = writer->out_of_memory;
     pthread_cond_destroy(&writer->changed);
     pthread_mutex_destroy(&writer->lock);
     free(writer->writing.bytes);
     free(writer->filling.bytes);
     free(writer);
-    return sound;
+    if (out_of_memory)
+        return report_error("out of memory");
+    return true;
 }
