@@ -18,12 +18,11 @@ const char *__lsan_default_suppressions(void)
 }
 
 /* ThreadSanitizer does not see the atomics in libraries that it did not instrument: those by which FFmpeg's threads
- * hand over frames, and the fences of Mesa's rasteriser. A canary is written on one of those threads. */
+ * hand over frames, and the fences of Mesa's rasteriser. */
 const char *__tsan_default_suppressions(void)
 {
     return "called_from_lib:libavcodec.so\n"
            "called_from_lib:libavutil.so\n"
-           "race:video_canary_place\n"
            "race:swrast_dri.so\n"
            "race:libgallium\n";
 }

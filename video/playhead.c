@@ -13,7 +13,7 @@ void video_playhead_move(video_playhead *head, video_position position)
 static void keep_worst_damage(video_playhead *head)
 {
     const video_damage *pass = &head->reader->damage, *earlier = &head->earlier_damage;
-    const bool worse = pass->cause.message[0] || pass->lost + pass->flawed > earlier->lost + earlier->flawed;
+    const bool worse = video_is_damage(pass) && pass->lost + pass->flawed >= earlier->lost + earlier->flawed;
     head->damage = worse ? *pass : *earlier;
     if (worse)
         head->damaged = true;

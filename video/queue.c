@@ -86,7 +86,7 @@ video_buffer *video_queue_spare(video_queue *queue)
     return queue->spare;
 }
 
-static bool has_room(const video_queue *queue)
+static bool has_space(const video_queue *queue)
 {
     return queue->filled - queue->taken < queue->most_waiting && queue->filled - queue->released < queue->capacity;
 }
@@ -103,8 +103,8 @@ static void drop_oldest(video_queue *queue)
 void video_queue_push(video_queue *queue, double deadline)
 {
     pthread_mutex_lock(&queue->lock);
-    while (queue->outcome == VIDEO_FRAME && !has_room(queue))
-        if (!wait_for_change(queue, queue->taken < queue->filled ? deadline : INFINITY) && !has_room(queue) &&
+    while (queue->outcome == VIDEO_FRAME && !has_space(queue))
+        if (!wait_for_change(queue, queue->taken < queue->filled ? deadline : INFINITY) && !has_space(queue) &&
             queue->taken < queue->filled)
             drop_oldest(queue);
     if (queue->outcome == VIDEO_FRAME) {

@@ -1,4 +1,4 @@
-/* The frames between the decode thread and the caller. A file waits for room, and a live source drops the oldest. */
+/* The frames between the decode thread and the caller. A file waits for space, and a live source drops the oldest. */
 #ifndef VIDEO_QUEUE_H
 #define VIDEO_QUEUE_H
 
@@ -21,7 +21,7 @@ void video_queue_clear(video_queue *queue);
 /* The buffer to fill next. */
 video_buffer *video_queue_spare(video_queue *queue);
 
-/* Queues the spare. If there is no room by the deadline, the oldest frame that waits makes way. */
+/* Queues the spare. If there is no space by the deadline, the oldest frame that waits makes way. */
 void video_queue_push(video_queue *queue, double deadline);
 
 /* How many frames the caller has had or will have. */

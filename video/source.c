@@ -38,7 +38,7 @@ static void wait_until_attached(video_source *source)
     sem_post(&source->attached);
 }
 
-/* How long a frame may wait for room. A stream's waits until its own time, so that a burst loses nothing, while a
+/* How long a frame may wait for space. A stream's waits until its own time, so that a burst loses nothing, while a
  * caller slower than real time falls no further behind. */
 static double choose_deadline(video_source *source, const video_picture *picture)
 {

@@ -54,12 +54,16 @@ typedef struct video_position {
 
 /* What was wrong with the input, as far as it was decoded. */
 typedef struct video_damage {
-    int64_t lost;       /* frames, going by the header and by gaps in time */
+    int64_t lost;       /* frames, as far as the header, refused packets and missing segments tell */
     int64_t flawed;     /* frames that were given, with errors */
-    bool more_lost;     /* or may be: the input gives no way to count them all */
-    bool cut_short;     /* the end is missing, and nothing tells how long it was */
+    bool broken_end;    /* the end is missing or broken, and nothing tells how much that cost */
     siftcu_error cause; /* why the input broke off or was left unread, if that is known; otherwise empty */
 } video_damage;
+
+static inline bool video_is_damage(const video_damage *damage)
+{
+    return damage->lost > 0 || damage->flawed > 0 || damage->broken_end || damage->cause.message[0];
+}
 
 typedef struct video_source video_source;
 

@@ -69,12 +69,12 @@ static bool report_damage(const char *input, video_damage damage)
 {
     if (damage.cause.message[0])
         report_error("%s: %s", input, damage.cause.message);
+    if (damage.broken_end)
+        report_error("%s: damaged: its end is missing or broken", input);
     if (damage.lost > 0 || damage.flawed > 0)
-        report_error("%s: damaged: %s%s%" PRId64 " frame%s lost, %" PRId64
-                     " with errors; what could be decoded was used",
-                     input, damage.cut_short ? "cut short, with " : "", damage.more_lost ? "at least " : "",
-                     damage.lost, damage.lost == 1 ? "" : "s", damage.flawed);
-    return damage.cause.message[0] || damage.lost > 0 || damage.flawed > 0;
+        report_error("%s: damaged: %" PRId64 " frame%s lost, %" PRId64 " with errors; what could be decoded was used",
+                     input, damage.lost, damage.lost == 1 ? "" : "s", damage.flawed);
+    return video_is_damage(&damage);
 }
 
 int job_close(job *work)

@@ -9,7 +9,6 @@ fuzz_targets = {
   'image_header': files('../../video/readers/image_header.c', '../../video/readers/tiff.c'),
   'nal': files('../../video/demux/nal.c'),
   'timeline': files('../../video/demux/timeline.c'),
-  'truncation': files('../../video/demux/truncation.c'),
 }
 
 libfuzzer_args = ['-g', '-fsanitize=fuzzer,address,undefined', '-fno-sanitize-recover=all']

@@ -1,6 +1,5 @@
 #include "video/decode/decoder.h"
 
-#include "video/decode/canary.h"
 #include "video/decode/nvdec.h"
 #include "video/decode/trim.h"
 #include "video/error.h"
@@ -20,7 +19,8 @@ typedef enum nvdec_state {
 } nvdec_state;
 
 struct video_decoder {
-    video_faults faults; /* first, so that the codec's `opaque` points at both */
+    video_log log; /* first, so that the codec's `opaque` points at both */
+    atomic_bool too_large;
     video_decoder_params params;
     video_feed feed;
     AVCodecContext *codec;
@@ -29,6 +29,7 @@ struct video_decoder {
     int64_t first_pts; /* earlier frames are discarded; AV_NOPTS_VALUE once one has passed */
     bool fed, draining, gave_frame;
     bool joining; /* it started in mid-stream, so faults before the first frame are expected */
+    bool flawed;
     int rejected;
 };
 
@@ -54,27 +55,32 @@ static enum AVPixelFormat choose_format(AVCodecContext *codec, const enum AVPixe
     return AV_PIX_FMT_NONE;
 }
 
-static bool check_size(video_faults *faults, int width, int height)
+static bool check_size(video_decoder *decoder, int width, int height)
 {
     const bool allowed = !video_is_past_limit(width, height);
     if (!allowed)
-        faults->too_large = true;
+        decoder->too_large = true;
     return allowed;
 }
 
 static int allocate_picture(AVCodecContext *codec, AVFrame *frame, int flags)
 {
-    if (!check_size(codec->opaque, codec->width, codec->height))
+    video_decoder *decoder = codec->opaque;
+    if (!check_size(decoder, codec->width, codec->height))
         return AVERROR(ERANGE);
-    const int result = avcodec_default_get_buffer2(codec, frame, flags);
-    if (result >= 0)
-        video_canary_place(codec, frame);
-    return result;
+    /* Webcams put tags before each sound picture that FFmpeg logs as errors. */
+    if (codec->codec_id == AV_CODEC_ID_MJPEG)
+        decoder->log = 0;
+    return avcodec_default_get_buffer2(codec, frame, flags);
 }
 
-static bool has_errors(const AVCodecContext *codec, const AVFrame *frame)
+/* H.264 logs errors for sound streams too: for cameras' private messages, and for references from before a cut. It
+ * conceals whatever pixels it has lost, which it logs as information, and flags only where no other thread has the
+ * frame. */
+static bool has_logged_damage(video_decoder *decoder)
 {
-    return frame->decode_error_flags || video_nvdec_met_errors(frame) || video_canary_remains(codec, frame);
+    const bool h264 = decoder->codec->codec_id == AV_CODEC_ID_H264;
+    return atomic_exchange(&decoder->log, 0) & (h264 ? VIDEO_LOGGED_INFO : VIDEO_LOGGED_ERROR);
 }
 
 /* FFmpeg has a limit on pixels, but none on a side. */
@@ -111,9 +117,12 @@ static bool open_codec(video_decoder *decoder, const AVCodec *kind, AVBufferRef 
         result = avcodec_open2(codec, kind, NULL);
     }
     av_buffer_unref(&nvdec);
-    if (result < 0 && decoder->faults.too_large)
+    if (result < 0 && decoder->too_large)
         return video_explain_limit(err);
-    return result >= 0 || VIDEO_FAIL(err, "cannot start the %s decoder: %s", kind->name, av_err2str(result));
+    if (result < 0)
+        return VIDEO_FAIL(err, "cannot start the %s decoder: %s", kind->name, av_err2str(result));
+    decoder->log = 0; /* of headers that it has made sense of */
+    return true;
 }
 
 static bool open_software(video_decoder *decoder, siftcu_error *err)
@@ -144,8 +153,9 @@ video_decoder *video_decoder_open(const video_decoder_params *params, video_feed
         return NULL;
     *decoder =
         (video_decoder){.params = *params, .feed = feed, .packet = av_packet_alloc(), .first_pts = AV_NOPTS_VALUE};
-    const bool allocated = decoder->packet || VIDEO_FAIL(err, "out of memory");
-    if (allocated && (open_nvdec(decoder, err) || (!params->insist && open_software(decoder, err))))
+    if (!decoder->packet)
+        (void)VIDEO_FAIL(err, "out of memory");
+    else if (open_nvdec(decoder, err) || (!params->insist && open_software(decoder, err)))
         return decoder;
     video_decoder_close(decoder);
     return NULL;
@@ -174,7 +184,7 @@ static int send_next_packet(video_decoder *decoder)
         decoder->joining = !(decoder->codec->codec_descriptor->props & AV_CODEC_PROP_INTRA_ONLY);
     decoder->fed = true;
     if (packet->flags & AV_PKT_FLAG_CORRUPT)
-        decoder->faults.damaged = true;
+        decoder->flawed = true;
     return avcodec_send_packet(decoder->codec, packet);
 }
 
@@ -184,19 +194,21 @@ static bool fall_back_to_software(video_decoder *decoder, siftcu_error *err)
     if (decoder->params.insist)
         return VIDEO_FAIL(err, "this GPU's NVDEC cannot decode %dx%d %s", codec->width, codec->height,
                           avcodec_get_name(codec->codec_id));
-    decoder->faults.damaged = decoder->packet->flags & AV_PKT_FLAG_CORRUPT;
+    decoder->log = 0;
     if (!open_software(decoder, err))
         return false;
     const int result = avcodec_send_packet(decoder->codec, decoder->packet);
     decoder->rejected += result < 0;
-    return result != AVERROR(ENOMEM) || VIDEO_FAIL(err, "out of memory while decoding");
+    if (result == AVERROR(ENOMEM))
+        return VIDEO_FAIL(err, "out of memory while decoding");
+    return true;
 }
 
 static video_status receive(video_decoder *decoder, AVFrame *frame, siftcu_error *err)
 {
     for (;;) {
         int result = avcodec_receive_frame(decoder->codec, frame);
-        if (result == 0 && !check_size(&decoder->faults, frame->width - (int)(frame->crop_left + frame->crop_right),
+        if (result == 0 && !check_size(decoder, frame->width - (int)(frame->crop_left + frame->crop_right),
                                        frame->height - (int)(frame->crop_top + frame->crop_bottom)))
             result = AVERROR(ERANGE);
         if (result == 0 && frame->pts >= decoder->first_pts)
@@ -213,18 +225,17 @@ static video_status receive(video_decoder *decoder, AVFrame *frame, siftcu_error
             return VIDEO_FAIL_AS(VIDEO_FAILED, err, "out of memory while decoding");
         } else if (result < 0) {
             decoder->rejected++;
-            check_size(&decoder->faults, decoder->codec->width, decoder->codec->height);
+            check_size(decoder, decoder->codec->width, decoder->codec->height);
         }
     }
 }
 
 static bool finish_frame(video_decoder *decoder, video_decoded *out, siftcu_error *err)
 {
+    decoder->flawed |= has_logged_damage(decoder) || out->frame->decode_error_flags;
     if (decoder->joining) {
-        decoder->faults.damaged = false;
+        decoder->flawed = false;
         decoder->rejected = 0;
-    } else if (has_errors(decoder->codec, out->frame)) {
-        decoder->faults.damaged = true;
     }
     decoder->joining = false;
     decoder->gave_frame = true;
@@ -240,7 +251,7 @@ static bool check_ending(const video_decoder *decoder, siftcu_error *err)
 {
     if (decoder->gave_frame || decoder->first_pts != AV_NOPTS_VALUE)
         return true;
-    if (decoder->faults.too_large)
+    if (decoder->too_large)
         return video_explain_limit(err);
     return VIDEO_FAIL(err, VIDEO_NOT_VIDEO ", or too damaged to give one picture");
 }
@@ -251,12 +262,16 @@ video_status video_decoder_read(video_decoder *decoder, video_decoded *out, sift
     if (!out->frame)
         return VIDEO_FAIL_AS(VIDEO_FAILED, err, "out of memory");
     video_status status = receive(decoder, out->frame, err);
-    if (status == VIDEO_FRAME ? !finish_frame(decoder, out, err) : status == VIDEO_END && !check_ending(decoder, err))
+    if (status == VIDEO_FRAME && !finish_frame(decoder, out, err))
+        status = VIDEO_FAILED;
+    if (status == VIDEO_END && !check_ending(decoder, err))
         status = VIDEO_FAILED;
     if (status != VIDEO_FRAME)
         av_frame_free(&out->frame);
-    out->flawed = atomic_exchange(&decoder->faults.damaged, false);
-    out->too_large = atomic_exchange(&decoder->faults.too_large, false);
+    if (status == VIDEO_END)
+        decoder->flawed |= has_logged_damage(decoder);
+    FFSWAP(bool, out->flawed, decoder->flawed);
+    out->too_large = atomic_exchange(&decoder->too_large, false);
     FFSWAP(int, out->rejected, decoder->rejected);
     return status;
 }

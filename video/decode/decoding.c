@@ -47,10 +47,10 @@ static video_decoder_params choose_decoder(const video_container *container, con
     };
 }
 
-static bool choose_lanes(video_lanes_params *params, const video_container *container, siftcu_error *err)
+static bool choose_workers(video_parallel_params *params, const video_container *container, siftcu_error *err)
 {
     const video_source_params *asked = &container->request->params;
-    params->most_lanes = 1;
+    params->most_workers = 1;
     if (asked->watched || container->info.live || container->info.still)
         return true;
     video_nvdec_capacity capacity = {.decoders = 1};
@@ -59,10 +59,10 @@ static bool choose_lanes(video_lanes_params *params, const video_container *cont
     const int cores = av_cpu_count();
     const double pixels = FFMAX(1, (double)params->decoder.codec->width * params->decoder.codec->height);
     const int suitable = (int)av_clipd(NVDEC_PIXELS_AT_ONCE / pixels, 1, FFMIN(capacity.decoders, cores));
-    params->most_lanes = asked->options.decoders ? asked->options.decoders : suitable;
+    params->most_workers = asked->options.decoders ? asked->options.decoders : suitable;
     params->device_bytes = capacity.free_bytes / 4;
-    if (params->decoder.device == VIDEO_NO_DEVICE && params->most_lanes > 1)
-        params->decoder.threads = FFMAX(1, cores / params->most_lanes);
+    if (params->decoder.device == VIDEO_NO_DEVICE && params->most_workers > 1)
+        params->decoder.threads = FFMAX(1, cores / params->most_workers);
     return true;
 }
 
@@ -74,12 +74,12 @@ bool video_decoding_start(video_decoding *decoding, const video_container *conta
     decoding->codec = avcodec_parameters_alloc();
     if (!decoding->codec || avcodec_parameters_copy(decoding->codec, container->stream->codecpar) < 0)
         return VIDEO_FAIL(err, "out of memory");
-    video_lanes_params params = {.decoder = choose_decoder(container, decoding->codec), .first_pts = first_pts};
-    if (!choose_lanes(&params, container, err))
+    video_parallel_params params = {.decoder = choose_decoder(container, decoding->codec), .first_pts = first_pts};
+    if (!choose_workers(&params, container, err))
         return false;
-    if (params.most_lanes > 1) {
-        decoding->lanes = video_lanes_open(&params, feed, err);
-        return decoding->lanes;
+    if (params.most_workers > 1) {
+        decoding->parallel = video_parallel_open(&params, feed, err);
+        return decoding->parallel;
     }
     decoding->single = video_decoder_open(&params.decoder, feed, err);
     if (decoding->single && first_pts != AV_NOPTS_VALUE)
@@ -89,7 +89,7 @@ bool video_decoding_start(video_decoding *decoding, const video_container *conta
 
 void video_decoding_stop(video_decoding *decoding)
 {
-    video_lanes_close(decoding->lanes);
+    video_parallel_close(decoding->parallel);
     video_decoder_close(decoding->single);
     avcodec_parameters_free(&decoding->codec);
     *decoding = (video_decoding){0};
@@ -97,6 +97,6 @@ void video_decoding_stop(video_decoding *decoding)
 
 video_status video_decoding_read(video_decoding *decoding, video_decoded *out, siftcu_error *err)
 {
-    return decoding->lanes ? video_lanes_read(decoding->lanes, out, err)
-                           : video_decoder_read(decoding->single, out, err);
+    return decoding->parallel ? video_parallel_read(decoding->parallel, out, err)
+                              : video_decoder_read(decoding->single, out, err);
 }

@@ -2,14 +2,14 @@
 #ifndef VIDEO_DECODE_DECODING_H
 #define VIDEO_DECODE_DECODING_H
 
-#include "video/decode/lanes.h"
+#include "video/decode/parallel.h"
 #include "video/demux/container.h"
 
 /* Start from zeros. */
 typedef struct video_decoding {
     AVCodecParameters *codec; /* a copy, since the demuxer may change its own */
     video_decoder *single;
-    video_lanes *lanes;
+    video_parallel *parallel;
 } video_decoding;
 
 /* `first_pts` is that of the entry point at which the feed starts, or AV_NOPTS_VALUE at the stream's start. Stop the

@@ -14,9 +14,6 @@ typedef struct video_nvdec_capacity {
 /* NULL if FFmpeg has none that can use NVDEC. */
 const AVCodec *video_nvdec_find_decoder(enum AVCodecID id);
 
-/* Takes a frame as it left the decoder. False also where there is no way to ask. */
-bool video_nvdec_met_errors(const AVFrame *surface);
-
 #if HAVE_CUDA
 bool video_nvdec_measure(int device, video_nvdec_capacity *capacity, siftcu_error *err);
 

@@ -1,73 +1,86 @@
-/* Tells why a container's packets ended: at its true end, at a cut, or before a recording that was joined on. */
-#include "video/demux/container.h"
-#include "video/demux/local_file.h"
-#include "video/demux/truncation.h"
+#include "video/demux/ending.h"
+
 #include "video/error.h"
 
-#define MAX_TRAILER_BYTES (4 << 20)
-#define TRAILER_SHARE 0.05 /* of the bytes before it, at most */
+#include <libavutil/imgutils.h>
+#include <libavutil/opt.h>
 
-/* HTTP without a length or chunks cannot tell its end from a break. What came much faster than it plays has ended. */
-static bool was_a_download(const video_container *container, int result)
+/* Seconds by which whole packets may fall short of a declared duration. A header's may take in a last frame's length or
+ * a delay that packets do not show. A playlist's is doubted only after a warning, and may be that of its sound. */
+#define HEADER_TOLERANCE 1.0
+#define PLAYLIST_TOLERANCE 0.1
+
+#define TS_PACKET_BYTES 188 /* some streams add a timestamp or parity bytes to each */
+
+void video_extent_add(video_extent *extent, const video_container *container, const AVPacket *packet)
 {
-    const double seconds = (double)container->pass.packets * container->frame_duration;
-    return container->info.live && result == AVERROR(EIO) && container->connection.waited < seconds / 2;
+    const AVStream *stream = container->format->streams[packet->stream_index];
+    const int64_t stamp = FFMAX(packet->pts, packet->dts);
+    if (stream == container->stream)
+        extent->highest_stamp = FFMAX(extent->highest_stamp, stamp);
+    if (stamp != AV_NOPTS_VALUE)
+        extent->end = fmax(extent->end, (double)av_sat_add64(stamp, packet->duration) * av_q2d(stream->time_base));
+    if (packet->pos >= 0)
+        extent->last_position = packet->pos;
 }
 
-static bool falls_short_of_promise(const video_container *container)
-{
-    const int64_t stamp = container->pass.highest_stamp;
-    const double reached = (double)stamp * av_q2d(container->stream->time_base);
-    return container->promised_time > 0 && stamp != AV_NOPTS_VALUE &&
-           container->promised_time - reached > 0.99 * container->frame_duration;
-}
-
-static bool is_truncated(const video_container *container)
+static bool falls_short_of_declared(const video_container *container, const video_extent *extent)
 {
     const AVFormatContext *format = container->format;
-    if (video_container_is(container, "yuv4mpegpipe"))
-        return avio_tell(format->pb) > container->pass.end_of_packets;
-    if (!video_container_is(container, VIDEO_MARKED_ENDINGS))
+    if (container->last_listed != AV_NOPTS_VALUE)
+        return extent->highest_stamp < container->last_listed;
+    const double declared = (double)format->duration / AV_TIME_BASE;
+    if (container->info.duration == 0 || isinf(extent->end))
         return false;
-    uint8_t tail[VIDEO_TAIL_BYTES];
-    return video_ends_early(format->iformat->name, tail, video_read_tail(format->pb, tail));
+    /* Other formats declare their size, which FFmpeg checks, or a duration that is often a guess. */
+    if (video_container_is(container, "flv,mxf"))
+        return declared - extent->end > HEADER_TOLERANCE + container->frame_duration;
+    const double start = (double)container->stream->start_time * av_q2d(container->stream->time_base);
+    return container->segmented && container->log & VIDEO_LOGGED_WARNING &&
+           declared - (extent->end - start) > PLAYLIST_TOLERANCE;
 }
 
-/* These demuxers stop at the end of one file without a word, although another that starts alike may follow. */
-static bool is_followed_by_another(const video_container *container)
+/* In formats whose packets have one size, FFmpeg drops part of one without a word. */
+static bool ends_within_packet(const video_container *container, const video_extent *extent)
 {
-    AVIOContext *file = container->file;
-    const int64_t end_of_packets = container->pass.end_of_packets;
-    if (!file || !video_container_is(container, "apng,asf,flv,gif,matroska") || end_of_packets <= 0)
-        return false;
-    /* A pipe can go back only within its buffer, and Matroska skips the whole of a third recording. */
-    const bool skipped_much = (double)avio_tell(file) > (1 + TRAILER_SHARE) * (double)end_of_packets;
-    if (!file->seekable && container->pass.timeline.has_joins && skipped_much)
-        return true;
-    const int64_t earliest = file->seekable ? 0 : avio_tell(file) - (file->buf_ptr - file->buffer);
-    if (avio_seek(file, FFMAX(end_of_packets, earliest), SEEK_SET) < 0)
-        return false;
-    uint64_t latest = 0;
-    for (int i = 0; i < MAX_TRAILER_BYTES && latest != container->beginning && !avio_feof(file); i++)
-        latest = latest << 8 | avio_r8(file);
-    return latest == container->beginning;
-}
-
-void video_container_judge_ending(video_container *container, int result)
-{
-    container->out_of_memory = video_ran_out_of_memory(result);
     AVFormatContext *format = container->format;
-    video_container_pass *pass = &container->pass;
-    const int failure = format->pb && format->pb->error != AVERROR_EOF ? format->pb->error : 0;
-    if (video_is_cancelled(container->request) || was_a_download(container, failure))
-        return;
+    if (!format->pb || extent->last_position < 0)
+        return false;
+    const int64_t bytes = avio_tell(format->pb) - extent->last_position;
+    const AVCodecParameters *codec = container->stream->codecpar;
+    if (video_container_is(container, "yuv4mpegpipe"))
+        return bytes > av_image_get_buffer_size(codec->format, codec->width, codec->height, 1);
+    int64_t size = 0;
+    if (av_opt_get_int(format, "ts_packetsize", AV_OPT_SEARCH_CHILDREN, &size) < 0 || size == 0)
+        return false;
+    return bytes % size != 0 && bytes % size != size - TS_PACKET_BYTES;
+}
+
+static void judge_connection(video_ending *ending, video_container *container, int result)
+{
+    AVIOContext *response = container->format->pb;
+    if (result != AVERROR_EOF || container->connection.timed_out) {
+        video_connection_explain(&container->connection, result, &ending->cause);
+        ending->in_doubt = result == AVERROR(EIO) && response && avio_size(response) <= 0;
+    } else if (container->segmented) {
+        if (container->info.live && container->log & VIDEO_LOGGED_WARNING)
+            (void)VIDEO_FAIL(&ending->cause, "its playlist cannot be read");
+    } else if (response && video_lacks_last_chunk(response)) {
+        (void)VIDEO_FAIL(&ending->cause, "the connection was closed before the end");
+    }
+}
+
+void video_ending_judge(video_ending *ending, video_container *container, const video_extent *extent, int result)
+{
+    AVIOContext *io = container->format->pb;
     /* This demuxer takes the boundary that closes the last picture for a broken header. */
-    if (video_container_is(container, "mpjpeg") && avio_feof(format->pb))
+    if (video_container_is(container, "mpjpeg") && avio_feof(io))
         result = AVERROR_EOF;
-    if (failure || container->connection.timed_out || (!container->file && result != AVERROR_EOF))
-        video_connection_explain(&container->connection, failure ? failure : result, &pass->failure);
-    pass->cut_short = pass->failure.message[0] || result != AVERROR_EOF || container->faults.damaged ||
-                      pass->last_was_short || falls_short_of_promise(container) || is_truncated(container);
-    if (is_followed_by_another(container))
-        container->faults.passed_over = true;
+    const int io_error = io && !container->segmented && io->error != AVERROR_EOF ? io->error : 0;
+    ending->damaged |= (result != AVERROR_EOF && result != io_error) || falls_short_of_declared(container, extent) ||
+                       ends_within_packet(container, extent);
+    if (!container->file)
+        judge_connection(ending, container, io_error ? io_error : result);
+    else if (io_error)
+        (void)VIDEO_FAIL(&ending->cause, "%s", av_err2str(io_error));
 }

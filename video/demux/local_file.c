@@ -3,7 +3,6 @@
 #include "video/error.h"
 
 #include <fcntl.h>
-#include <libavutil/fifo.h>
 #include <libavutil/mem.h>
 #include <poll.h>
 #include <sys/stat.h>
@@ -16,7 +15,6 @@ typedef struct local_file {
     const video_request *request;
     int descriptor;
     off_t origin, position; /* kept here, since every opening of standard input shares one offset */
-    AVFifo *tail;           /* a pipe's latest bytes */
 } local_file;
 
 static int read_result(ssize_t count)
@@ -41,13 +39,6 @@ static int64_t seek_regular(void *opaque, int64_t offset, int whence)
     return whence == SEEK_SET && offset >= 0 ? file->position = offset : AVERROR(EINVAL);
 }
 
-static void keep_tail(AVFifo *tail, const uint8_t *bytes, size_t count)
-{
-    const size_t kept = FFMIN(count, VIDEO_TAIL_BYTES);
-    av_fifo_drain2(tail, kept - FFMIN(kept, av_fifo_can_write(tail)));
-    (void)av_fifo_write(tail, bytes + count - kept, kept); /* there is room */
-}
-
 static int read_pipe(void *opaque, uint8_t *bytes, int size)
 {
     const local_file *file = opaque;
@@ -55,8 +46,6 @@ static int read_pipe(void *opaque, uint8_t *bytes, int size)
         if (poll(&(struct pollfd){.fd = file->descriptor, .events = POLLIN}, 1, PATIENCE_MS) <= 0)
             continue;
         const int result = read_result(read(file->descriptor, bytes, size));
-        if (result > 0)
-            keep_tail(file->tail, bytes, result);
         if (result != AVERROR(EAGAIN))
             return result;
     }
@@ -73,16 +62,14 @@ static AVIOContext *wrap(local_file file, siftcu_error *err)
     if (problem)
         return VIDEO_FAIL_AS(NULL, err, "%s", problem);
     const bool regular = S_ISREG(status.st_mode);
-    file.tail = regular ? NULL : av_fifo_alloc2(VIDEO_TAIL_BYTES, 1, 0);
     local_file *state = av_memdup(&file, sizeof file);
     uint8_t *buffer = av_malloc(BUFFER_BYTES);
     AVIOContext *wrapped = NULL;
-    if (state && buffer && (regular || file.tail))
+    if (state && buffer)
         wrapped = avio_alloc_context(buffer, BUFFER_BYTES, false, state, regular ? read_regular : read_pipe, NULL,
                                      regular ? seek_regular : NULL);
     if (wrapped)
         return wrapped;
-    av_fifo_freep2(&file.tail);
     av_free(state);
     av_free(buffer);
     return VIDEO_FAIL_AS(NULL, err, "out of memory");
@@ -95,7 +82,7 @@ AVIOContext *video_local_file_open(const video_request *request, const char *pat
         strcmp(path, "-") == 0 ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
     if (descriptor < 0)
         return VIDEO_FAIL_AS(NULL, err, "%s", strerror(errno));
-    AVIOContext *file = wrap((local_file){request, descriptor, lseek(descriptor, 0, SEEK_CUR), 0, NULL}, err);
+    AVIOContext *file = wrap((local_file){request, descriptor, lseek(descriptor, 0, SEEK_CUR), 0}, err);
     if (!file)
         close(descriptor);
     return file;
@@ -106,22 +93,7 @@ void video_local_file_close(AVIOContext **file)
     if (!*file)
         return;
     close(((local_file *)(*file)->opaque)->descriptor);
-    av_fifo_freep2(&((local_file *)(*file)->opaque)->tail);
     av_free((*file)->opaque);
     av_free((*file)->buffer);
     avio_context_free(file);
-}
-
-int video_read_tail(AVIOContext *file, uint8_t *tail)
-{
-    if (file->read_packet == read_pipe) {
-        AVFifo *kept = ((local_file *)file->opaque)->tail;
-        const int size = (int)av_fifo_can_read(kept);
-        return av_fifo_peek(kept, tail, size, 0) >= 0 ? size : 0;
-    }
-    const int64_t file_size = file->seekable & AVIO_SEEKABLE_NORMAL ? avio_size(file) : 0;
-    const int size = (int)FFMIN(file_size, VIDEO_TAIL_BYTES);
-    const bool read =
-        size > 0 && avio_seek(file, file_size - size, SEEK_SET) >= 0 && avio_read(file, tail, size) == size;
-    return read ? size : 0;
 }

@@ -79,7 +79,7 @@ static void read_sei(video_nal_summary *summary, bytes unit, enum AVCodecID code
     }
 }
 
-static bool is_wiped(bytes slice)
+static bool has_zero_run(bytes slice)
 {
     static const uint8_t zeros[8];
     return memmem(slice.at, slice.end - slice.at, zeros, sizeof zeros);
@@ -90,7 +90,7 @@ static void read_h264_unit(video_nal_summary *summary, bytes unit)
     const int type = unit.at[0] & 31;
     summary->resets |= type == H264_IDR;
     summary->random_access |= type == H264_IDR;
-    summary->wiped |= (type == H264_SLICE || type == H264_IDR) && is_wiped(unit);
+    summary->has_zero_run |= (type == H264_SLICE || type == H264_IDR) && has_zero_run(unit);
     summary->settings |= type == H264_SPS ? SETS_SPS : type == H264_PPS ? SETS_PPS : 0;
     if (type == H264_SEI)
         read_sei(summary, (bytes){unit.at + 1, unit.end}, AV_CODEC_ID_H264);
@@ -100,7 +100,7 @@ static void read_hevc_unit(video_nal_summary *summary, bytes unit)
 {
     const int type = unit.at[0] >> 1 & 63;
     summary->random_access |= type >= HEVC_FIRST_IRAP && type <= HEVC_LAST_IRAP;
-    summary->wiped |= type <= HEVC_LAST_IRAP && is_wiped(unit);
+    summary->has_zero_run |= type <= HEVC_LAST_IRAP && has_zero_run(unit);
     summary->settings |= type == HEVC_VPS ? SETS_VPS : type == HEVC_SPS ? SETS_SPS : type == HEVC_PPS ? SETS_PPS : 0;
     if (type == HEVC_SEI)
         read_sei(summary, (bytes){unit.at + 2, unit.end}, AV_CODEC_ID_HEVC);

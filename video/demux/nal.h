@@ -14,7 +14,7 @@ typedef struct video_nal_syntax {
 typedef struct video_nal_summary {
     bool random_access; /* this picture and all that are shown after it need no earlier one */
     bool resets;        /* an H.264 IDR picture, at which a decoder forgets all before */
-    bool wiped;         /* a picture's data has a run of zeros, which no encoder can write */
+    bool has_zero_run;  /* a picture's data has a run of zeros, which no encoder can write */
     unsigned settings;  /* a bit for each kind of header that later packets may rely on */
 } video_nal_summary;
 

@@ -4,6 +4,7 @@
 #include "video/error.h"
 
 #include <libavutil/avstring.h>
+#include <libavutil/opt.h>
 
 #define SCHEMES "http,https,rtmp,rtmps,rtp,rtsp,rtsps,srt,tcp,udp"
 #define SEGMENT_SECONDS 20 /* that a live playlist may be silent between its segments */
@@ -36,9 +37,8 @@ static int choose_options(AVDictionary **options, const char *url)
 }
 
 bool video_connect(video_connection *connection, AVFormatContext **format, const video_request *request,
-                   siftcu_error *err)
+                   const char *url, siftcu_error *err)
 {
-    const char *url = request->params.input;
     *connection = (video_connection){.request = request, .patience = request->params.options.timeout};
     video_connection_renew(connection);
     (*format)->interrupt_callback = (AVIOInterruptCB){should_give_up, connection};
@@ -49,7 +49,6 @@ bool video_connect(video_connection *connection, AVFormatContext **format, const
     av_dict_free(&options);
     if (result < 0)
         return video_connection_explain(connection, result, err);
-    video_connection_rest(connection);
     if (av_match_name((*format)->iformat->name, "hls,dash"))
         connection->patience += SEGMENT_SECONDS;
     return true;
@@ -60,9 +59,20 @@ void video_connection_renew(video_connection *connection)
     connection->deadline = clock_seconds() + connection->patience;
 }
 
-void video_connection_rest(video_connection *connection)
+/* FFmpeg reports a plain end either way, but only a response that is still open makes it try to connect again when
+ * asked to. With no protocol allowed, that fails at once. */
+bool video_lacks_last_chunk(AVIOContext *response)
 {
-    connection->waited += clock_seconds() - (connection->deadline - connection->patience);
+    static const char *const settings[][2] = {{"reconnect_at_eof", "1"},
+                                              {"reconnect_streamed", "1"},
+                                              {"reconnect_delay_max", "0"},
+                                              {"protocol_whitelist", "none"}};
+    if (avio_size(response) > 0)
+        return false;
+    for (size_t i = 0; i < FF_ARRAY_ELEMS(settings); i++)
+        if (av_opt_set(response, settings[i][0], settings[i][1], AV_OPT_SEARCH_CHILDREN) < 0)
+            return false; /* it is not HTTP */
+    return avio_feof(response) && response->error == AVERROR(EIO);
 }
 
 bool video_connection_explain(const video_connection *connection, int result, siftcu_error *err)

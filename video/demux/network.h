@@ -8,7 +8,7 @@
 
 typedef struct video_connection {
     const video_request *request;
-    double patience, deadline, waited; /* seconds */
+    double patience, deadline; /* seconds */
     bool timed_out;
 } video_connection;
 
@@ -16,13 +16,13 @@ bool video_is_url(const char *name);
 
 /* The connection must stay where it is until the format context is closed. */
 bool video_connect(video_connection *connection, AVFormatContext **format, const video_request *request,
-                   siftcu_error *err);
+                   const char *url, siftcu_error *err);
 
 /* Starts the time-out afresh, for the next call on the format context. */
 void video_connection_renew(video_connection *connection);
 
-/* Adds the time since then to `waited`. */
-void video_connection_rest(video_connection *connection);
+/* Whether a response that FFmpeg has read to its end came in chunks, and lacks the one that closes it. */
+bool video_lacks_last_chunk(AVIOContext *response);
 
 /* Words the FFmpeg error of such a call, and gives false. */
 bool video_connection_explain(const video_connection *connection, int result, siftcu_error *err);

@@ -56,18 +56,15 @@ AVStream *video_find_best_stream(const AVFormatContext *format)
     return best;
 }
 
-AVStream *video_choose_stream(AVFormatContext *format, bool probes, bool keeps_other_videos, siftcu_error *err)
+AVStream *video_choose_stream(AVFormatContext *format, bool probes, siftcu_error *err)
 {
     if (!check_sizes(format, err) || (probes && !(probe_streams(format, err) && check_sizes(format, err))))
         return NULL;
     AVStream *best = video_find_best_stream(format);
-    bool has_sound = false;
-    for (unsigned i = 0; i < format->nb_streams; i++) {
-        AVStream *stream = format->streams[i];
-        const bool kept = stream == best || (keeps_other_videos && is_video(stream));
-        stream->discard = kept ? AVDISCARD_DEFAULT : AVDISCARD_ALL;
-        has_sound |= stream->codecpar->codec_type == AVMEDIA_TYPE_AUDIO;
-    }
-    return best ? best
-                : VIDEO_FAIL_AS(NULL, err, "%s", has_sound ? "the file has sound but no video" : VIDEO_NOT_VIDEO);
+    if (best)
+        return best;
+    for (unsigned i = 0; i < format->nb_streams; i++)
+        if (format->streams[i]->codecpar->codec_type == AVMEDIA_TYPE_AUDIO)
+            return VIDEO_FAIL_AS(NULL, err, "the file has sound but no video");
+    return VIDEO_FAIL_AS(NULL, err, VIDEO_NOT_VIDEO);
 }

@@ -9,7 +9,7 @@
 /* By what is known so far. NULL if there is none. */
 AVStream *video_find_best_stream(const AVFormatContext *format);
 
-/* Has the demuxer discard the other streams. Gives NULL on failure, as when a picture is past the limit on size. */
-AVStream *video_choose_stream(AVFormatContext *format, bool probes, bool keeps_other_videos, siftcu_error *err);
+/* Gives NULL on failure, as when a picture is past the limit on size. */
+AVStream *video_choose_stream(AVFormatContext *format, bool probes, siftcu_error *err);
 
 #endif

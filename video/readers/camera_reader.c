@@ -67,7 +67,9 @@ static bool open_device(camera_reader *reader, const char *path, const video_cam
         result = avformat_open_input(&reader->format, path, v4l2, &options);
     }
     av_dict_free(&options);
-    return result >= 0 || video_camera_explain(AVUNERROR(result), err);
+    if (result < 0)
+        return video_camera_explain(AVUNERROR(result), err);
+    return true;
 }
 
 static double capture_time(int64_t stamp)
@@ -164,8 +166,10 @@ static bool open_decoder(camera_reader *reader, siftcu_error *err)
         .low_delay = true,
     };
     reader->newer = av_packet_alloc();
+    if (!reader->newer)
+        return VIDEO_FAIL(err, "out of memory");
     reader->decoder = video_decoder_open(&params, (video_feed){capture, reader}, err);
-    return reader->decoder && (reader->newer || VIDEO_FAIL(err, "out of memory"));
+    return reader->decoder;
 }
 
 /* Packets and raw frames point into the driver's buffers, so they go first. */

@@ -1,160 +1,192 @@
-/* Numbers, times and orients the frames of one container, and seeks among them. */
+/* Numbers, times and orients the frames of one container, counts their damage, and seeks among them. */
 #include "video/decode/decoding.h"
-#include "video/demux/catalogue.h"
-#include "video/demux/losses.h"
-#include "video/error.h"
+#include "video/demux/seek_index.h"
+#include "video/limit.h"
 #include "video/readers/reader.h"
-
-/* All that starts afresh at a seek. */
-typedef struct run {
-    video_decoding decoding;
-    int64_t first_pts;
-    video_losses losses;
-} run;
 
 typedef struct file_reader {
     video_reader base;
     const video_request *request;
     const char *name;
-    video_container container;
-    video_catalogue *catalogue; /* NULL until a seek needs it */
-    AVPacket *first_packet;     /* after a seek, until it is fed */
+    video_demuxer demuxer;
+    bool is_open, at_start;  /* the demuxer is; a seek that is cancelled can leave it neither */
+    video_seek_index *index; /* NULL until a seek needs it */
+    video_decoding decoding;
+    int64_t first_pts; /* of the entry point at which decoding starts, or AV_NOPTS_VALUE */
     AVFrame *frame;
-    run run;
+    int64_t next_index;
+    double next_time; /* by the nominal rate; NAN before the first frame */
 } file_reader;
 
 static bool feed_packet(void *state, AVPacket *packet)
 {
-    file_reader *reader = state;
-    if (reader->first_packet->size == 0)
-        return !video_is_cancelled(reader->request) && video_container_read(&reader->container, packet);
-    av_packet_move_ref(packet, reader->first_packet);
-    return true;
+    AVPacket *next = video_demuxer_peek(state);
+    if (next)
+        av_packet_move_ref(packet, next);
+    return next;
 }
 
 static video_orientation find_orientation(const video_container *container, const AVFrame *frame)
 {
     const AVFrameSideData *own = av_frame_get_side_data(frame, AV_FRAME_DATA_DISPLAYMATRIX);
     const int32_t *matrix = own ? (const int32_t *)own->data : video_container_display_matrix(container);
-    return matrix ? video_orientation_from_matrix(matrix) : container->image.orientation;
+    return matrix ? video_orientation_from_matrix(matrix) : (video_orientation){0};
 }
 
-static video_picture describe_frame(const file_reader *reader, bool on_device)
+/* A rate may vary, so a gap in time is a missing segment only after a warning, and where a segment can begin. */
+static int64_t count_frames_of_missing_segments(const file_reader *reader, double time)
 {
-    const video_container *container = &reader->container;
+    const AVFrame *frame = reader->frame;
+    const double frames = (time - reader->next_time) / reader->demuxer.container.frame_duration;
+    const bool may_follow_one = frame->pts > reader->demuxer.warned_after && frame->pict_type == AV_PICTURE_TYPE_I;
+    return may_follow_one && frames >= 1 ? llround(fmin(frames, INT_MAX)) : 0;
+}
+
+static video_picture accept_frame(file_reader *reader, bool on_device)
+{
+    const video_container *container = &reader->demuxer.container;
     AVFrame *frame = reader->frame;
     const int64_t timestamp = frame->best_effort_timestamp;
+    const double expected = isnan(reader->next_time) ? 0 : reader->next_time;
+    const double time = timestamp == AV_NOPTS_VALUE ? expected : video_demuxer_time(&reader->demuxer, timestamp);
+    const int64_t missing = count_frames_of_missing_segments(reader, time);
+    reader->base.damage.lost += missing;
+    reader->next_index += missing;
+    reader->next_time = time + container->frame_duration;
     const AVRational aspect = av_guess_sample_aspect_ratio(container->format, container->stream, frame);
     return (video_picture){
         .stored = frame,
         .on_device = on_device,
         .orientation = find_orientation(container, frame),
-        .index = reader->run.losses.next_index,
-        .time = timestamp == AV_NOPTS_VALUE ? reader->run.losses.next_time : video_container_time(container, timestamp),
+        .index = reader->next_index++,
+        .time = time,
         .duration = container->frame_duration,
         .pixel_aspect = aspect.num > 0 ? av_q2d(aspect) : 1,
     };
 }
 
+static void add_faults(video_damage *damage, const video_decoded *decoded)
+{
+    damage->lost += decoded->rejected;
+    damage->flawed += decoded->flawed;
+    if (decoded->too_large)
+        video_explain_limit(&damage->cause);
+}
+
+/* A header's count may be out, so it only tells the size of a loss that has other signs. */
+static void add_ending(file_reader *reader)
+{
+    const video_ending *ending = &reader->demuxer.pass.ending;
+    const video_container *container = &reader->demuxer.container;
+    video_damage *damage = &reader->base.damage;
+    reader->base.end_in_doubt = ending->in_doubt;
+    /* A recording of known length has ended if nothing else is amiss. */
+    if (ending->cause.message[0] && !(ending->in_doubt && !container->info.live && !ending->damaged))
+        damage->cause = ending->cause;
+    if (!ending->damaged && damage->lost + damage->flawed == 0)
+        return;
+    const int64_t not_given = container->info.frames - reader->next_index;
+    damage->broken_end = ending->damaged && not_given <= 0;
+    damage->lost = FFMAX(damage->lost, not_given);
+}
+
 static video_status read_file(video_reader *base, video_picture *picture, siftcu_error *err)
 {
     file_reader *reader = (file_reader *)base;
-    run *now = &reader->run;
+    video_demuxer *demuxer = &reader->demuxer;
+    reader->at_start = false;
     av_frame_free(&reader->frame);
-    if (!now->decoding.codec && !video_decoding_start(&now->decoding, &reader->container,
-                                                      (video_feed){feed_packet, reader}, now->first_pts, err))
+    if (!reader->decoding.codec && !video_decoding_start(&reader->decoding, &demuxer->container,
+                                                         (video_feed){feed_packet, demuxer}, reader->first_pts, err))
         return VIDEO_FAILED;
     video_decoded decoded;
-    const video_status status = video_decoding_read(&now->decoding, &decoded, err);
+    const video_status status = video_decoding_read(&reader->decoding, &decoded, err);
     reader->frame = decoded.frame;
     /* A cancelled read can end in the middle of a packet, which is no damage. */
     if (video_is_cancelled(reader->request))
         return VIDEO_END;
-    if (reader->container.out_of_memory)
+    if (demuxer->out_of_memory)
         return VIDEO_FAIL_AS(VIDEO_FAILED, err, "out of memory");
-    if (status == VIDEO_END)
-        base->damage = video_losses_finish(&now->losses, &reader->container, &decoded);
-    if (status == VIDEO_FAILED && !now->decoding.lanes)
-        video_container_explain(&reader->container, err);
-    if (status != VIDEO_FRAME)
-        return status;
-
-    *picture = describe_frame(reader, decoded.on_device);
-    base->damage = video_losses_add(&now->losses, &reader->container, &decoded, picture->time);
-    base->fingerprint = reader->container.fingerprint;
-    return VIDEO_FRAME;
-}
-
-static void end_run(file_reader *reader)
-{
-    av_frame_free(&reader->frame);
-    video_decoding_stop(&reader->run.decoding);
-    reader->run = (run){.first_pts = AV_NOPTS_VALUE};
-    reader->base.damage = (video_damage){0};
+    add_faults(&base->damage, &decoded);
+    if (status == VIDEO_FRAME)
+        *picture = accept_frame(reader, decoded.on_device);
+    else if (status == VIDEO_END)
+        add_ending(reader);
+    else if (!reader->decoding.parallel && demuxer->pass.ending.cause.message[0])
+        *err = demuxer->pass.ending.cause;
+    return status;
 }
 
 /* Opening again, unlike seeking, gives the same packets in every format. */
-static bool reopen(file_reader *reader, siftcu_error *err)
+static bool rewind_demuxer(file_reader *reader, siftcu_error *err)
 {
-    video_container_close(&reader->container);
-    return video_container_open(&reader->container, reader->request, reader->name, err);
+    if (reader->at_start)
+        return true;
+    video_demuxer_close(&reader->demuxer);
+    reader->is_open = reader->at_start = video_demuxer_open(&reader->demuxer, reader->request, reader->name, err);
+    return reader->at_start;
 }
 
-static bool read_first_packet(file_reader *reader)
+static bool seek_demuxer(video_demuxer *demuxer, const video_seek_point *point)
 {
-    av_packet_unref(reader->first_packet);
-    return feed_packet(reader, reader->first_packet);
-}
-
-static bool seek_to_landmark(file_reader *reader, const video_landmark *landmark)
-{
-    const AVPacket *packet = reader->first_packet;
-    const int64_t earlier = landmark->dts == AV_NOPTS_VALUE ? landmark->pts : FFMIN(landmark->pts, landmark->dts);
-    if (!reader->container.stream || !video_container_seek(&reader->container, earlier))
+    const int64_t earlier = point->dts == AV_NOPTS_VALUE ? point->pts : FFMIN(point->pts, point->dts);
+    if (!video_demuxer_seek(demuxer, earlier))
         return false;
-    while (read_first_packet(reader) && packet->pos <= landmark->byte)
-        if (packet->pts == landmark->pts && packet->pos == landmark->byte)
+    for (const AVPacket *packet; (packet = video_demuxer_peek(demuxer)) && packet->pos <= point->byte;) {
+        if (packet->pts == point->pts && packet->pos == point->byte)
             return true;
+        video_demuxer_skip(demuxer);
+    }
     return false;
 }
 
-static bool go_to_landmark(file_reader *reader, const video_landmark *landmark, siftcu_error *err)
+static bool go_to_point(file_reader *reader, const video_seek_point *point, siftcu_error *err)
 {
-    reader->run.first_pts = landmark->pts;
-    reader->run.losses.next_index = landmark->index;
-    if (seek_to_landmark(reader, landmark))
+    reader->first_pts = point->pts;
+    reader->next_index = point->frame;
+    reader->at_start = false;
+    if (reader->is_open && seek_demuxer(&reader->demuxer, point))
         return true;
-    if (!reopen(reader, err))
+    if (!rewind_demuxer(reader, err))
         return false;
-    for (int64_t i = 0; i <= landmark->packet; i++)
-        if (!read_first_packet(reader))
-            return VIDEO_FAIL(err, "the file changed while it was being read");
+    reader->at_start = false;
+    for (int64_t i = 0; i < point->packet && video_demuxer_peek(&reader->demuxer); i++)
+        video_demuxer_skip(&reader->demuxer);
+    if (!video_demuxer_peek(&reader->demuxer))
+        return VIDEO_FAIL(err, "the file changed while it was being read");
     return true;
+}
+
+static void stop_decoding(file_reader *reader)
+{
+    av_frame_free(&reader->frame);
+    video_decoding_stop(&reader->decoding);
+    reader->first_pts = AV_NOPTS_VALUE;
+    reader->next_index = 0;
+    reader->next_time = NAN;
+    reader->base.damage = (video_damage){0};
 }
 
 static bool seek_file(video_reader *base, video_position position, siftcu_error *err)
 {
     file_reader *reader = (file_reader *)base;
-    const bool untouched = !reader->run.decoding.codec && reader->container.stream && !reader->container.pass.packets;
-    end_run(reader);
-    av_packet_unref(reader->first_packet);
+    stop_decoding(reader);
     if (position.index > 0 || position.time > 0) {
-        if (!reader->catalogue && !(reader->catalogue = video_catalogue_open(reader->request, reader->name, err)))
+        if (!reader->index && !(reader->index = video_seek_index_open(reader->request, reader->name, err)))
             return false;
-        const video_landmark *landmark = video_catalogue_find(reader->catalogue, position);
-        if (landmark)
-            return go_to_landmark(reader, landmark, err);
+        const video_seek_point *point = video_seek_index_find(reader->index, position);
+        if (point)
+            return go_to_point(reader, point, err);
     }
-    return untouched || reopen(reader, err);
+    return rewind_demuxer(reader, err);
 }
 
 static void close_file(video_reader *base)
 {
     file_reader *reader = (file_reader *)base;
-    end_run(reader);
-    video_catalogue_close(reader->catalogue);
-    video_container_close(&reader->container);
-    av_packet_free(&reader->first_packet);
+    stop_decoding(reader);
+    video_seek_index_close(reader->index);
+    video_demuxer_close(&reader->demuxer);
     free(reader);
 }
 
@@ -167,15 +199,14 @@ video_reader *video_open_file(const video_request *request, const char *name, si
         .base = {.read = read_file, .seek = seek_file, .close = close_file},
         .request = request,
         .name = name,
-        .first_packet = av_packet_alloc(),
-        .run = {.first_pts = AV_NOPTS_VALUE},
     };
-    if (!(reader->first_packet || VIDEO_FAIL(err, "out of memory")) || !reopen(reader, err)) {
+    if (!seek_file(&reader->base, (video_position){0}, err)) {
         close_file(&reader->base);
         return NULL;
     }
-    const video_container *container = &reader->container;
+    const video_container *container = &reader->demuxer.container;
     reader->base.info = container->info;
+    reader->base.fingerprint = reader->demuxer.fingerprint;
     reader->base.waits_for_device = !container->info.still;
     /* Motion JPEG's times are made up, so its frames cannot be paced by them. */
     reader->base.newest_only = container->info.live && container->stream->codecpar->codec_id == AV_CODEC_ID_MJPEG;

@@ -29,7 +29,8 @@ struct video_reader {
     video_damage damage;          /* since the last seek */
     bool waits_for_device;        /* it may not be read until the request names the device */
     bool newest_only;             /* live, and its frames never come in bursts, so none is worth queueing */
-    uint32_t fingerprint;         /* of the first packet, once a picture has been read */
+    uint32_t fingerprint;         /* of a server's first packet */
+    bool end_in_doubt;            /* what the damage gives as its cause may be the server's way of ending */
     atomic_int_least64_t dropped; /* frames of a live input that it passed over undecoded */
 };
 

@@ -11,10 +11,9 @@
 typedef struct stream_reader {
     video_reader base;
     const video_request *request;
-    video_reader *connection; /* NULL between two */
-    bool connection_gave_frame;
-    uint32_t first_packet; /* the fingerprint of the last connection that gave a frame */
-    video_damage earlier;  /* of the connections that have ended, and of the breaks between them */
+    video_reader *connection;  /* NULL between two */
+    int64_t connection_frames; /* that it has given */
+    video_damage earlier;      /* of the connections that have ended, and of the breaks between them */
     int64_t next_index;
     double time_offset;
     video_picture last;
@@ -24,23 +23,27 @@ static video_damage add_damage(video_damage sum, const video_damage *more)
 {
     sum.lost += more->lost;
     sum.flawed += more->flawed;
+    sum.broken_end |= more->broken_end;
     return sum;
 }
 
 static void hang_up(stream_reader *reader)
 {
-    if (!reader->connection)
-        return;
-    if (reader->connection_gave_frame)
-        reader->earlier = add_damage(reader->earlier, &reader->connection->damage);
-    reader->connection->close(reader->connection);
+    if (reader->connection)
+        reader->connection->close(reader->connection);
     reader->connection = NULL;
-    reader->connection_gave_frame = false;
+    reader->connection_frames = 0;
 }
 
-/* Tries for as long as the time-out. A server that ended in good order, and then starts with the same packet again,
- * is giving a recording. */
-static bool reconnect(stream_reader *reader, video_picture *picture, bool ended_in_order)
+static video_status read_connection(stream_reader *reader, video_picture *picture, siftcu_error *err)
+{
+    const video_status status = reader->connection->read(reader->connection, picture, err);
+    reader->connection_frames += status == VIDEO_FRAME;
+    return status;
+}
+
+/* Tries for as long as the time-out, and gives the first picture. */
+static bool reconnect(stream_reader *reader, video_picture *picture)
 {
     const video_request *request = reader->request;
     const double deadline = clock_seconds() + request->params.options.timeout;
@@ -48,11 +51,22 @@ static bool reconnect(stream_reader *reader, video_picture *picture, bool ended_
     do {
         hang_up(reader);
         av_usleep(RETRY_MICROSECONDS);
-        video_reader *connection = reader->connection = video_open_file(request, request->params.input, &ignored);
-        if (connection && connection->read(connection, picture, &ignored) == VIDEO_FRAME)
-            return !(ended_in_order && connection->fingerprint == reader->first_packet);
+        reader->connection = video_open_file(request, request->params.input, &ignored);
+        if (reader->connection && read_connection(reader, picture, &ignored) == VIDEO_FRAME)
+            return true;
     } while (clock_seconds() < deadline && !video_is_cancelled(request));
     return false;
+}
+
+/* Whether the new connection ends after so many frames, as the last one did. */
+static bool ends_after(stream_reader *reader, int64_t frames)
+{
+    video_picture picture;
+    siftcu_error ignored;
+    while (reader->connection_frames <= frames)
+        if (read_connection(reader, &picture, &ignored) != VIDEO_FRAME)
+            break;
+    return reader->connection_frames == frames;
 }
 
 /* The new connection's clock may have any origin, so the break is measured by ours. */
@@ -65,20 +79,32 @@ static void bridge_break(stream_reader *reader, const video_picture *first)
     reader->earlier.lost += missed;
 }
 
+/* A server that starts again with the same packet is giving a recording, which is read once. A playlist that now has a
+ * duration has been finished. */
 static video_status read_across_breaks(stream_reader *reader, video_picture *picture, siftcu_error *err)
 {
-    const video_status status = reader->connection->read(reader->connection, picture, err);
-    if (status == VIDEO_FRAME || !reader->connection_gave_frame || video_is_cancelled(reader->request))
+    const video_status status = read_connection(reader, picture, err);
+    const int64_t frames = reader->connection_frames;
+    if (status == VIDEO_FRAME || frames == 0 || video_is_cancelled(reader->request))
         return status;
-    const siftcu_error cause = status == VIDEO_FAILED ? *err : reader->connection->damage.cause;
-    if (reconnect(reader, picture, !cause.message[0])) {
-        bridge_break(reader, picture);
-        return VIDEO_FRAME;
+    const video_reader *last = reader->connection;
+    const siftcu_error cause = status == VIDEO_FAILED ? *err : last->damage.cause;
+    const uint32_t fingerprint = last->fingerprint;
+    const bool end_in_doubt = last->end_in_doubt;
+    reader->base.damage = reader->earlier = add_damage(reader->earlier, &last->damage);
+
+    if (reconnect(reader, picture)) {
+        if (!reader->connection->info.live)
+            return VIDEO_END;
+        if (reader->connection->fingerprint != fingerprint) {
+            bridge_break(reader, picture);
+            return VIDEO_FRAME;
+        }
+        if (end_in_doubt && ends_after(reader, frames))
+            return VIDEO_END;
     }
-    reader->base.damage = reader->earlier;
     if (cause.message[0] && !video_is_cancelled(reader->request))
-        (void)VIDEO_FAIL(&reader->base.damage.cause, "the stream broke off and did not come back (%.200s)",
-                         cause.message);
+        (void)VIDEO_FAIL(&reader->base.damage.cause, "the stream broke off for good (%.200s)", cause.message);
     return VIDEO_END;
 }
 
@@ -95,8 +121,6 @@ static video_status read_stream(video_reader *base, video_picture *picture, sift
         picture->time += reader->time_offset;
     picture->index = reader->next_index++;
     reader->last = *picture;
-    reader->connection_gave_frame = true;
-    reader->first_packet = reader->connection->fingerprint;
     base->damage = add_damage(reader->earlier, &reader->connection->damage);
     return VIDEO_FRAME;
 }

@@ -1,66 +1,66 @@
-#include "video/decode/lanes.h"
+#include "video/decode/parallel.h"
 
 #include "video/decode/packet_store.h"
 #include "video/demux/entry.h"
 #include "video/thread.h"
 
-#define LEAST_PART_PACKETS 48 /* about three are decoded twice at each cut */
+#define LEAST_CHUNK_PACKETS 48 /* about three are decoded twice at each cut */
 #define HOST_FRAME_BYTES ((size_t)512 << 20)
 #define PACKET_BYTES ((size_t)256 << 20)
 #define UNSPLIT_BACKLOG 8 /* frames, and packets, that wait where reading further ahead gains nothing */
 
-typedef struct part {
-    struct part *next;
+typedef struct chunk {
+    struct chunk *next;
     int64_t first_packet, cursor; /* packets are numbered from the feed's first */
     int64_t first_pts;
     bool resets;
     AVFifo *frames; /* of video_decoded */
     bool done;
     video_decoded ending; /* the faults after its last frame */
-} part;
+} chunk;
 
-typedef struct lane {
-    video_lanes *all;
+typedef struct worker {
+    video_parallel *all;
     video_thread thread;
     video_decoder *decoder;
-    part *part;
-    int64_t reached; /* the cursor at which it left its last part */
-} lane;
+    chunk *chunk;
+    int64_t reached; /* the cursor at which it left its last chunk */
+} worker;
 
-struct video_lanes {
-    video_lanes_params params;
+struct video_parallel {
+    video_parallel_params params;
     video_feed feed;
     video_thread reader;
 
     pthread_mutex_t lock; /* guards the rest */
-    pthread_cond_t part_added, packet_added, frame_added, room_made;
+    pthread_cond_t chunk_added, packet_added, frame_added, space_freed;
     bool stopping, fed_all;
     siftcu_error failure; /* empty unless that is why they stop */
 
     video_packet_store store;
-    part *head, *unclaimed, *tail;
-    int parts, unfinished_parts;
+    chunk *head, *unclaimed, *tail;
+    int chunks, unfinished_chunks;
 
     bool splits;             /* false until a frame shows that it pays */
     int64_t frames_that_fit; /* in the memory allowed */
     size_t waiting_bytes[2]; /* by on_device */
-    int lane_count;
-    lane lanes[VIDEO_MAX_DECODERS];
+    int worker_count;
+    worker workers[VIDEO_MAX_DECODERS];
 };
 
 /* All but the threads' main functions, the feed and the public functions are called with the lock held. */
 
-static void stop(video_lanes *all, const siftcu_error *failure)
+static void stop(video_parallel *all, const siftcu_error *failure)
 {
     if (failure && !all->stopping)
         all->failure = *failure;
     all->stopping = true;
-    pthread_cond_t *conditions[] = {&all->part_added, &all->packet_added, &all->frame_added, &all->room_made};
+    pthread_cond_t *conditions[] = {&all->chunk_added, &all->packet_added, &all->frame_added, &all->space_freed};
     for (size_t i = 0; i < FF_ARRAY_ELEMS(conditions); i++)
         pthread_cond_broadcast(conditions[i]);
 }
 
-static void run_out_of_memory(video_lanes *all)
+static void run_out_of_memory(video_parallel *all)
 {
     stop(all, &(siftcu_error){"out of memory"});
 }
@@ -75,52 +75,52 @@ static size_t frame_bytes(const AVFrame *frame)
 
 static AVFifo *create_unbounded_fifo(size_t item_bytes)
 {
-    AVFifo *fifo = av_fifo_alloc2(LEAST_PART_PACKETS, item_bytes, AV_FIFO_FLAG_AUTO_GROW);
+    AVFifo *fifo = av_fifo_alloc2(LEAST_CHUNK_PACKETS, item_bytes, AV_FIFO_FLAG_AUTO_GROW);
     if (fifo)
         av_fifo_auto_grow_limit(fifo, SIZE_MAX);
     return fifo;
 }
 
-/* ---- A lane ---- */
+/* ---- A worker ---- */
 
-static bool feed_lane(void *state, AVPacket *packet)
+static bool feed_worker(void *state, AVPacket *packet)
 {
-    const lane *self = state;
-    video_lanes *all = self->all;
+    const worker *self = state;
+    video_parallel *all = self->all;
     pthread_mutex_lock(&all->lock);
-    while (!all->stopping && !all->fed_all && self->part->cursor == all->store.end) {
-        pthread_cond_broadcast(&all->room_made);
+    while (!all->stopping && !all->fed_all && self->chunk->cursor == all->store.end) {
+        pthread_cond_broadcast(&all->space_freed);
         pthread_cond_wait(&all->packet_added, &all->lock);
     }
-    if (!all->stopping && self->part->cursor < all->store.end &&
-        !video_packet_store_copy(&all->store, self->part->cursor++, packet))
+    if (!all->stopping && self->chunk->cursor < all->store.end &&
+        !video_packet_store_copy(&all->store, self->chunk->cursor++, packet))
         run_out_of_memory(all);
     pthread_mutex_unlock(&all->lock);
     return packet->size > 0;
 }
 
-/* What is allowed, less a frame in each lane's hands and those with which the first part always goes on. */
-static size_t count_room(const video_lanes *all, const video_decoded *decoded)
+/* What is allowed, less a frame in each worker's hands and those with which the first chunk always goes on. */
+static size_t count_budget(const video_parallel *all, const video_decoded *decoded)
 {
     const size_t allowed = decoded->on_device ? all->params.device_bytes : HOST_FRAME_BYTES;
-    const size_t reserved = (all->params.most_lanes + UNSPLIT_BACKLOG) * frame_bytes(decoded->frame);
+    const size_t reserved = (all->params.most_workers + UNSPLIT_BACKLOG) * frame_bytes(decoded->frame);
     return allowed > reserved ? allowed - reserved : 0;
 }
 
-static bool has_room(const video_lanes *all, const part *own, const video_decoded *decoded)
+static bool has_space(const video_parallel *all, const chunk *own, const video_decoded *decoded)
 {
     if (own == all->head && av_fifo_can_read(own->frames) < UNSPLIT_BACKLOG)
         return true;
-    return all->parts > 1 && all->waiting_bytes[decoded->on_device] < count_room(all, decoded);
+    return all->chunks > 1 && all->waiting_bytes[decoded->on_device] < count_budget(all, decoded);
 }
 
-static void queue_frame(video_lanes *all, part *own, video_decoded *decoded)
+static void queue_frame(video_parallel *all, chunk *own, video_decoded *decoded)
 {
     /* Where NVDEC refused the stream, one decoder's threads already fill the cores. */
     all->splits = decoded->on_device || all->params.decoder.device == VIDEO_NO_DEVICE;
-    all->frames_that_fit = (int64_t)(count_room(all, decoded) / frame_bytes(decoded->frame));
-    while (!all->stopping && !has_room(all, own, decoded))
-        pthread_cond_wait(&all->room_made, &all->lock);
+    all->frames_that_fit = (int64_t)(count_budget(all, decoded) / frame_bytes(decoded->frame));
+    while (!all->stopping && !has_space(all, own, decoded))
+        pthread_cond_wait(&all->space_freed, &all->lock);
     if (av_fifo_write(own->frames, decoded, 1) < 0) {
         av_frame_free(&decoded->frame);
         run_out_of_memory(all);
@@ -131,15 +131,15 @@ static void queue_frame(video_lanes *all, part *own, video_decoded *decoded)
         pthread_cond_signal(&all->frame_added);
 }
 
-static video_status decode_unlocked(lane *self, video_decoded *decoded, siftcu_error *err)
+static video_status decode_unlocked(worker *self, video_decoded *decoded, siftcu_error *err)
 {
-    const part *own = self->part;
+    const chunk *own = self->chunk;
     const bool starts = own->cursor == own->first_packet;
-    /* Frames left over from the last part must not be taken for this one's. */
+    /* Frames left over from the last chunk must not be taken for this one's. */
     const bool resets = own->resets && self->reached <= own->first_packet;
     pthread_mutex_unlock(&self->all->lock);
     if (!self->decoder)
-        self->decoder = video_decoder_open(&self->all->params.decoder, (video_feed){feed_lane, self}, err);
+        self->decoder = video_decoder_open(&self->all->params.decoder, (video_feed){feed_worker, self}, err);
     if (self->decoder && starts && own->first_pts != AV_NOPTS_VALUE)
         video_decoder_jump(self->decoder, own->first_pts, resets);
     const video_status status = self->decoder ? video_decoder_read(self->decoder, decoded, err) : VIDEO_FAILED;
@@ -147,10 +147,10 @@ static video_status decode_unlocked(lane *self, video_decoded *decoded, siftcu_e
     return status;
 }
 
-static void decode_part(lane *self)
+static void decode_chunk(worker *self)
 {
-    video_lanes *all = self->all;
-    part *own = self->part;
+    video_parallel *all = self->all;
+    chunk *own = self->chunk;
     while (!all->stopping && !own->done) {
         video_decoded decoded = {0};
         siftcu_error err;
@@ -166,22 +166,22 @@ static void decode_part(lane *self)
         }
     }
     self->reached = own->cursor;
-    all->unfinished_parts--;
+    all->unfinished_chunks--;
     pthread_cond_signal(&all->frame_added);
 }
 
-static void *run_lane(void *argument)
+static void *run_worker(void *argument)
 {
-    lane *self = argument;
-    video_lanes *all = self->all;
+    worker *self = argument;
+    video_parallel *all = self->all;
     pthread_mutex_lock(&all->lock);
     while (!all->stopping && (all->unclaimed || !all->fed_all)) {
         if (all->unclaimed) {
-            self->part = all->unclaimed;
-            all->unclaimed = self->part->next;
-            decode_part(self);
+            self->chunk = all->unclaimed;
+            all->unclaimed = self->chunk->next;
+            decode_chunk(self);
         } else {
-            pthread_cond_wait(&all->part_added, &all->lock);
+            pthread_cond_wait(&all->chunk_added, &all->lock);
         }
     }
     pthread_mutex_unlock(&all->lock);
@@ -191,10 +191,10 @@ static void *run_lane(void *argument)
 
 /* ---- The thread that reads ahead ---- */
 
-/* Lanes start only as parts need them, so long parts, of which few fit in memory, get few. */
-static void add_part(video_lanes *all, int64_t first_pts, bool resets)
+/* Lanes start only as chunks need them, so long chunks, of which few fit in memory, get few. */
+static void add_chunk(video_parallel *all, int64_t first_pts, bool resets)
 {
-    part *added = malloc(sizeof *added);
+    chunk *added = malloc(sizeof *added);
     AVFifo *frames = create_unbounded_fifo(sizeof(video_decoded));
     if (!added || !frames) {
         free(added);
@@ -202,44 +202,44 @@ static void add_part(video_lanes *all, int64_t first_pts, bool resets)
         run_out_of_memory(all);
         return;
     }
-    *added = (part){NULL, all->store.end, all->store.end, first_pts, resets, .frames = frames};
+    *added = (chunk){NULL, all->store.end, all->store.end, first_pts, resets, .frames = frames};
     *(all->tail ? &all->tail->next : &all->head) = added;
     all->tail = added;
     all->unclaimed = all->unclaimed ? all->unclaimed : added;
-    all->parts++;
-    pthread_cond_signal(&all->part_added);
+    all->chunks++;
+    pthread_cond_signal(&all->chunk_added);
 
-    if (++all->unfinished_parts > all->lane_count && all->lane_count < all->params.most_lanes) {
-        lane *started = &all->lanes[all->lane_count++];
+    if (++all->unfinished_chunks > all->worker_count && all->worker_count < all->params.most_workers) {
+        worker *started = &all->workers[all->worker_count++];
         siftcu_error err;
         started->all = all;
-        if (!video_thread_start(&started->thread, run_lane, started, &err))
+        if (!video_thread_start(&started->thread, run_worker, started, &err))
             stop(all, &err);
     }
 }
 
-static void free_used_packets(video_lanes *all)
+static void free_used_packets(video_parallel *all)
 {
     int64_t needed = all->store.end;
-    for (const part *each = all->head; each; each = each->next)
+    for (const chunk *each = all->head; each; each = each->next)
         if (!each->done)
             needed = FFMIN(needed, each->cursor);
     video_packet_store_free_before(&all->store, needed);
 }
 
-static bool may_read_ahead(const video_lanes *all)
+static bool may_read_ahead(const video_parallel *all)
 {
     const int64_t ahead = all->store.end - all->head->cursor + (int64_t)av_fifo_can_read(all->head->frames);
-    const int most_parts = all->params.most_lanes * 3 / 2 + 1; /* some are done, and wait for their turn */
-    return ahead < UNSPLIT_BACKLOG ||
-           (all->splits && ahead < all->frames_that_fit && all->parts <= most_parts && all->store.bytes < PACKET_BYTES);
+    const int most_chunks = all->params.most_workers * 3 / 2 + 1; /* some are done, and wait for their turn */
+    return ahead < UNSPLIT_BACKLOG || (all->splits && ahead < all->frames_that_fit && all->chunks <= most_chunks &&
+                                       all->store.bytes < PACKET_BYTES);
 }
 
 /* Takes the packet over. */
-static void add_packet(video_lanes *all, AVPacket *packet, video_entry entry)
+static void add_packet(video_parallel *all, AVPacket *packet, video_entry entry)
 {
-    if (entry != VIDEO_NO_ENTRY && all->splits && all->store.end - all->tail->first_packet >= LEAST_PART_PACKETS)
-        add_part(all, packet->pts, entry == VIDEO_RESETTING_ENTRY);
+    if (entry != VIDEO_NO_ENTRY && all->splits && all->store.end - all->tail->first_packet >= LEAST_CHUNK_PACKETS)
+        add_chunk(all, packet->pts, entry == VIDEO_RESETTING_ENTRY);
     if (!video_packet_store_add(&all->store, packet)) {
         av_packet_free(&packet);
         run_out_of_memory(all);
@@ -247,12 +247,12 @@ static void add_packet(video_lanes *all, AVPacket *packet, video_entry entry)
     }
     pthread_cond_broadcast(&all->packet_added);
     for (free_used_packets(all); !all->stopping && !may_read_ahead(all); free_used_packets(all))
-        pthread_cond_wait(&all->room_made, &all->lock);
+        pthread_cond_wait(&all->space_freed, &all->lock);
 }
 
 static void *read_ahead(void *argument)
 {
-    video_lanes *all = argument;
+    video_parallel *all = argument;
     video_entry_finder finder = video_entry_finder_start(all->params.decoder.codec);
     for (bool more = true; more;) {
         AVPacket *packet = av_packet_alloc();
@@ -268,7 +268,7 @@ static void *read_ahead(void *argument)
             av_packet_free(&packet);
             all->fed_all = true;
             pthread_cond_broadcast(&all->packet_added);
-            pthread_cond_broadcast(&all->part_added);
+            pthread_cond_broadcast(&all->chunk_added);
         }
         pthread_mutex_unlock(&all->lock);
     }
@@ -277,24 +277,24 @@ static void *read_ahead(void *argument)
 
 /* ---- The caller ---- */
 
-video_lanes *video_lanes_open(const video_lanes_params *params, video_feed feed, siftcu_error *err)
+video_parallel *video_parallel_open(const video_parallel_params *params, video_feed feed, siftcu_error *err)
 {
-    video_lanes *all = video_allocate(sizeof *all, err);
+    video_parallel *all = video_allocate(sizeof *all, err);
     if (!all)
         return NULL;
-    *all = (video_lanes){
+    *all = (video_parallel){
         .params = *params,
         .feed = feed,
         .lock = PTHREAD_MUTEX_INITIALIZER,
-        .part_added = PTHREAD_COND_INITIALIZER,
+        .chunk_added = PTHREAD_COND_INITIALIZER,
         .packet_added = PTHREAD_COND_INITIALIZER,
         .frame_added = PTHREAD_COND_INITIALIZER,
-        .room_made = PTHREAD_COND_INITIALIZER,
+        .space_freed = PTHREAD_COND_INITIALIZER,
         .store.packets = create_unbounded_fifo(sizeof(AVPacket *)),
     };
     pthread_mutex_lock(&all->lock);
     if (all->store.packets)
-        add_part(all, params->first_pts, false);
+        add_chunk(all, params->first_pts, false);
     else
         run_out_of_memory(all);
     *err = all->failure;
@@ -302,22 +302,22 @@ video_lanes *video_lanes_open(const video_lanes_params *params, video_feed feed,
     pthread_mutex_unlock(&all->lock);
     if (started)
         return all;
-    video_lanes_close(all);
+    video_parallel_close(all);
     return NULL;
 }
 
-static void remove_head(video_lanes *all)
+static void remove_head(video_parallel *all)
 {
-    part *removed = all->head;
+    chunk *removed = all->head;
     for (video_decoded decoded; av_fifo_read(removed->frames, &decoded, 1) >= 0;)
         av_frame_free(&decoded.frame);
     av_fifo_freep2(&removed->frames);
     all->head = removed->next;
-    all->parts--;
+    all->chunks--;
     free(removed);
 }
 
-void video_lanes_close(video_lanes *all)
+void video_parallel_close(video_parallel *all)
 {
     if (!all)
         return;
@@ -325,8 +325,8 @@ void video_lanes_close(video_lanes *all)
     stop(all, NULL);
     pthread_mutex_unlock(&all->lock);
     video_thread_join(&all->reader);
-    for (int i = 0; i < all->lane_count; i++)
-        video_thread_join(&all->lanes[i].thread);
+    for (int i = 0; i < all->worker_count; i++)
+        video_thread_join(&all->workers[i].thread);
     while (all->head)
         remove_head(all);
     video_packet_store_free_before(&all->store, all->store.end);
@@ -340,7 +340,7 @@ static void take_keeping_faults(video_decoded *into, const video_decoded *next)
                             into->too_large || next->too_large};
 }
 
-static video_status take_frame(video_lanes *all, video_decoded *out)
+static video_status take_frame(video_parallel *all, video_decoded *out)
 {
     while (!all->stopping) {
         video_decoded decoded;
@@ -354,7 +354,7 @@ static video_status take_frame(video_lanes *all, video_decoded *out)
             if (!all->head->next)
                 return VIDEO_END;
             remove_head(all);
-            pthread_cond_broadcast(&all->room_made);
+            pthread_cond_broadcast(&all->space_freed);
         } else {
             pthread_cond_wait(&all->frame_added, &all->lock);
         }
@@ -362,7 +362,7 @@ static video_status take_frame(video_lanes *all, video_decoded *out)
     return VIDEO_FAILED;
 }
 
-video_status video_lanes_read(video_lanes *all, video_decoded *out, siftcu_error *err)
+video_status video_parallel_read(video_parallel *all, video_decoded *out, siftcu_error *err)
 {
     *out = (video_decoded){0};
     pthread_mutex_lock(&all->lock);
@@ -370,6 +370,6 @@ video_status video_lanes_read(video_lanes *all, video_decoded *out, siftcu_error
     if (status == VIDEO_FAILED)
         *err = all->failure;
     pthread_mutex_unlock(&all->lock);
-    pthread_cond_broadcast(&all->room_made);
+    pthread_cond_broadcast(&all->space_freed);
     return status;
 }

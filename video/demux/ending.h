@@ -1,0 +1,30 @@
+/* Tells whether a container's packets ended where they should. */
+#ifndef VIDEO_DEMUX_ENDING_H
+#define VIDEO_DEMUX_ENDING_H
+
+#include "video/demux/container.h"
+
+/* How far the packets so far reach. */
+typedef struct video_extent {
+    int64_t highest_stamp; /* of the video */
+    double end;            /* of any stream, in seconds by its own clock */
+    int64_t last_position; /* in the file, of the last packet that had one */
+} video_extent;
+
+#define VIDEO_NO_EXTENT                                                                                                \
+    {                                                                                                                  \
+        AV_NOPTS_VALUE, -INFINITY, -1                                                                                  \
+    }
+
+void video_extent_add(video_extent *extent, const video_container *container, const AVPacket *packet);
+
+typedef struct video_ending {
+    bool damaged;
+    bool in_doubt;      /* HTTP with neither a length nor chunks fails at its end just as it does at a break */
+    siftcu_error cause; /* of footage that was not read, if that is known; otherwise empty */
+} video_ending;
+
+/* Adds what follows from the error with which FFmpeg ended the packets, and from their extent. */
+void video_ending_judge(video_ending *ending, video_container *container, const video_extent *extent, int result);
+
+#endif
