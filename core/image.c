@@ -1,7 +1,6 @@
 #include "core/image.h"
 
 #include "core/arguments.h"
-#include "core/sift/grey.h"
 
 int siftcu_pixel_size(siftcu_format format)
 {
@@ -76,5 +75,19 @@ siftcu_status siftcu_adopt_image(siftcu_image *image, siftcu_image *mask, const 
     if (mask->width != image->width || mask->height != image->height)
         return SIFTCU_FAIL(err, SIFTCU_ERROR_ARGUMENT, "the mask is %dx%d, but the image is %dx%d", mask->width,
                            mask->height, image->width, image->height);
+    return SIFTCU_OK;
+}
+
+siftcu_status siftcu_find_range(const siftcu_image *given, float *black, float *white, siftcu_error *err)
+{
+    if (!black || !white)
+        return SIFTCU_FAIL(err, SIFTCU_ERROR_ARGUMENT, "black or white is NULL");
+    siftcu_image image, mask;
+    SIFTCU_TRY(siftcu_adopt_image(&image, &mask, given, err));
+    if (image.memory != SIFTCU_MEMORY_HOST)
+        return SIFTCU_FAIL(err, SIFTCU_ERROR_ARGUMENT, "the range can be read only from an image in host memory");
+    const siftcu_range range = siftcu_cpu_range(&image);
+    *black = range.black;
+    *white = range.white;
     return SIFTCU_OK;
 }

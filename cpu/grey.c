@@ -1,4 +1,5 @@
 /* From the caller's image to the grey plane that the first octave starts from. */
+#include "core/image.h"
 #include "cpu/pyramid.h"
 
 typedef struct grey_job {

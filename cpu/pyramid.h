@@ -2,7 +2,6 @@
 #ifndef SIFTCU_CPU_PYRAMID_H
 #define SIFTCU_CPU_PYRAMID_H
 
-#include "core/sift/grey.h"
 #include "core/sift/plan.h"
 #include "cpu/plane.h"
 
@@ -17,9 +16,6 @@ typedef struct siftcu_pyramid {
 siftcu_status siftcu_pyramid_init(siftcu_pyramid *pyramid, const siftcu_plan *plan, int threads, size_t *tally,
                                   siftcu_error *err);
 void siftcu_pyramid_uninit(siftcu_pyramid *pyramid);
-
-/* The image's own black and white, or those that the stretch finds. */
-siftcu_range siftcu_cpu_range(const siftcu_image *image);
 
 /* Fills pyramid->grey, doubled if the plan says so. */
 void siftcu_cpu_grey(siftcu_pool *pool, const siftcu_pyramid *pyramid, const siftcu_image *image);

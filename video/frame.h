@@ -39,7 +39,8 @@ typedef struct video_frame {
      * are the frame's, shifted right and rounded up. */
     video_plane planes[3];
     int chroma_shift_x, chroma_shift_y;
-    bool full_range; /* 0 to 255, rather than 16 to 235 */
+    bool full_range;    /* 0 to 255, rather than 16 to 235 */
+    float black, white; /* what SIFT takes as such, in the values of planes[0] */
     video_matrix matrix;
     video_primaries primaries; /* those of BT.601 are close enough to count as BT.709 */
     video_transfer transfer;

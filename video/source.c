@@ -2,7 +2,6 @@
 
 #include "video/clock.h"
 #include "video/ffmpeg_log.h"
-#include "video/pixels/levels.h"
 #include "video/pixels/packer.h"
 #include "video/playhead.h"
 #include "video/queue.h"
@@ -24,7 +23,6 @@ struct video_source {
     video_thread thread;
 
     /* The decode thread's own while it runs */
-    video_leveller leveller;
     video_packer packer;
     video_playhead playhead;
     double due, last_time; /* of a live stream's latest frame: by the clock, and by the stream */
@@ -64,10 +62,7 @@ static video_status queue_next_frame(video_source *source)
     wait_until_attached(source);
     if (source->request.cancelled)
         return VIDEO_END;
-    /* A mask's levels are labels, which need no white. */
-    if (!source->packer.alpha)
-        picture.stored = video_level_integers(&source->leveller, picture.stored, &source->failure);
-    if (!picture.stored || !video_pack(&source->packer, &picture, video_queue_spare(source->queue), &source->failure))
+    if (!video_pack(&source->packer, &picture, video_queue_spare(source->queue), &source->failure))
         return VIDEO_FAILED;
     video_queue_push(source->queue, choose_deadline(source, &picture));
     return VIDEO_FRAME;
@@ -119,7 +114,10 @@ bool video_source_open(video_source **out, const video_source_params *params, si
     *source = (video_source){
         .request = {.params = *params, .device = VIDEO_NO_DEVICE},
         .playhead = {.request = &source->request, .loops = params->loop},
-        .packer = {.display = params->display, .alpha = params->alpha},
+        .packer = {.display = params->display,
+                   .black = params->options.black,
+                   .white = params->options.white,
+                   .alpha = params->alpha},
     };
     if (params->options.timeout == 0)
         source->request.params.options.timeout = VIDEO_DEFAULT_TIMEOUT;
@@ -157,7 +155,6 @@ void video_source_close(video_source *source)
         return;
     stop_thread(source);
     video_queue_destroy(source->queue);
-    video_leveller_free(&source->leveller);
     video_packer_free(&source->packer);
     if (source->playhead.reader)
         source->playhead.reader->close(source->playhead.reader);

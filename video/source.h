@@ -13,6 +13,12 @@ typedef enum video_status { VIDEO_FRAME, VIDEO_END, VIDEO_FAILED } video_status;
 
 typedef enum video_decoder_kind { VIDEO_DECODER_AUTO, VIDEO_DECODER_NVDEC, VIDEO_DECODER_SOFTWARE } video_decoder_kind;
 
+/* A sample value of the file's. */
+typedef struct video_level {
+    bool given;
+    float value;
+} video_level;
+
 /* How to read an input. Each 0 is a default. */
 typedef struct video_options {
     double start, duration; /* seconds: the frames from `start`, and before `start + duration` */
@@ -21,6 +27,7 @@ typedef struct video_options {
     int decoders;           /* how many may work on a file at once */
     bool camera;            /* the input is a camera, whatever its name */
     video_camera_mode mode; /* wanted of a camera; its rate is also a folder's */
+    video_level black, white;
 } video_options;
 
 typedef struct video_source_params {

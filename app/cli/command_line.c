@@ -130,6 +130,9 @@ static bool check_usage(const options *opts, const command *chosen, int inputs, 
     const bool lacks_output = chosen->takes & (FOR_EXTRACT | FOR_COLMAP) && !opts->output;
     if (inputs < chosen->least_inputs || inputs > chosen->most_inputs || lacks_output)
         return report_error("usage: siftcu %s%s" SEE_HELP, chosen->name, chosen->arguments);
+    const video_level black = opts->video.black, white = opts->video.white;
+    if (black.given && white.given && white.value <= black.value)
+        return report_error("--white must be above --black" SEE_HELP);
     if (opts->corners && !opts->target)
         return report_error("--corners needs --target" SEE_HELP);
     if (chosen->takes == FOR_TRACK && given[row_of("view")] && !opts->recording)

@@ -27,6 +27,8 @@ const option_rule option_table[] = {
     {"descriptor", EXTRACTING, OPTION_CHOICE, INTO(extraction.descriptor), .words = "root|classic"},
     {"contrast", EXTRACTING, OPTION_REAL, INTO(extraction.contrast), 0, 1},
     {"edge", EXTRACTING, OPTION_REAL_ABOVE, INTO(extraction.edge), 1, 10000},
+    {"black", EXTRACTING, OPTION_LEVEL, INTO(video.black)},
+    {"white", EXTRACTING, OPTION_LEVEL, INTO(video.white)},
     {"mask", EXTRACTING, OPTION_PATH, INTO(mask), .words = "an image or a folder"},
     {"ratio", TRACKING | FOR_MATCH, OPTION_REAL_ABOVE, INTO(ratio), 0, 1},
     {"target", TRACKING & ~FOR_COLMAP, OPTION_PATH, INTO(target), .words = "an image"},
@@ -89,6 +91,8 @@ bool option_apply(const option_rule *rule, const char *text, options *opts)
     case OPTION_REAL:
     case OPTION_REAL_ABOVE:
         return option_read_real(name, text, rule->least, rule->kind == OPTION_REAL, rule->most, value);
+    case OPTION_LEVEL:
+        return option_read_level(name, text, value);
     case OPTION_TIME:
     case OPTION_DURATION:
         return option_read_time(name, text, rule->kind == OPTION_TIME, value);

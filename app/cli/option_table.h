@@ -20,6 +20,7 @@ typedef enum option_kind {
     OPTION_WHOLE,      /* from `least` to `most` */
     OPTION_REAL,       /* the same */
     OPTION_REAL_ABOVE, /* the same, but not `least` itself */
+    OPTION_LEVEL,      /* a sample value, of either sign */
     OPTION_TIME,
     OPTION_DURATION,
     OPTION_RATE,
@@ -39,7 +40,7 @@ typedef struct option_rule {
     const char *words;
 } option_rule;
 
-enum { OPTION_COUNT = 39 };
+enum { OPTION_COUNT = 41 };
 
 extern const option_rule option_table[OPTION_COUNT];
 

@@ -9,6 +9,7 @@
 
 #define MAX_SECONDS 1e9 /* 30 years, which still fits in 64 bits as nanoseconds */
 #define MAX_RATE 1e6    /* times are written in microseconds */
+#define MAX_LEVEL 1e30  /* beyond which a float marks missing data */
 #define WHOLE "0123456789"
 #define FRACTION WHOLE "."
 #define SCIENTIFIC FRACTION "eE+-"
@@ -42,6 +43,17 @@ bool option_read_real(const char *name, const char *text, float least, bool clos
         return report_error("--%s takes a number %s %.7g, up to %.7g, not '%s'", name, closed ? "from" : "above", least,
                             most, text);
     *value = (float)number;
+    return true;
+}
+
+bool option_read_level(const char *name, const char *text, video_level *level)
+{
+    const bool negative = text[0] == '-';
+    const char *rest = text + negative;
+    const double size = take(&rest, SCIENTIFIC);
+    if (*rest || !(size <= MAX_LEVEL))
+        return report_error("--%s takes a sample value, such as 4095 or -0.5, not '%s'", name, text);
+    *level = (video_level){.given = true, .value = (float)(negative ? -size : size)};
     return true;
 }
 

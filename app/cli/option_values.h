@@ -2,7 +2,7 @@
 #ifndef APP_CLI_OPTION_VALUES_H
 #define APP_CLI_OPTION_VALUES_H
 
-#include "video/readers/camera_mode.h"
+#include "video/source.h"
 
 #include <stdbool.h>
 
@@ -10,6 +10,8 @@ bool option_read_whole(const char *name, const char *text, int least, int most, 
 
 /* `least` itself is allowed only if `closed`. */
 bool option_read_real(const char *name, const char *text, float least, bool closed, float most, float *value);
+
+bool option_read_level(const char *name, const char *text, video_level *level);
 
 /* Seconds, or [hh:]mm:ss, with any fraction. */
 bool option_read_time(const char *name, const char *text, bool allows_zero, double *seconds);

@@ -56,6 +56,8 @@ int command_help(const options *opts)
            "\n"
            "Reading the input:\n"
            "  --start T, --duration T    a stretch of it, in seconds or as [hh:]mm:ss\n"
+           "  --black X, --white X       the sample values that are black and white (those it declares;\n"
+           "                             for deep grey and RGB, a stretch of each frame)\n"
            "  --decoder auto|nvdec|software\n"
            "                             auto takes NVDEC for long, large H.264, HEVC and AV1\n"
            "  --decoders N               that work on a file at once (0: as suits the GPU)\n"

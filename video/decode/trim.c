@@ -1,7 +1,6 @@
 #include "video/decode/trim.h"
 
 #include "video/error.h"
-#include "video/pixels/levels.h"
 
 #include <libavutil/intreadwrite.h>
 
@@ -44,5 +43,5 @@ bool video_trim_frame(AVFrame **frame, const AVCodecParameters *codec, siftcu_er
     if (result < 0)
         return VIDEO_FAIL(err, "cannot crop a frame: %s", av_err2str(result));
     turn_pfm_over(*frame, codec);
-    return video_level_floats(frame, err);
+    return true;
 }

@@ -1,4 +1,4 @@
-/* Makes a decoder's frame the picture that its file means: without margins, top row first, and in integers. */
+/* Makes a decoder's frame the picture that its file means: without margins, and top row first. */
 #ifndef VIDEO_DECODE_TRIM_H
 #define VIDEO_DECODE_TRIM_H
 

@@ -1,5 +1,5 @@
 video_sources += files(
-  'buffer.c', 'colours.c', 'gather.c', 'levels.c', 'orientation.c', 'packer.c', 'pixel_format.c', 'reformat.c',
+  'buffer.c', 'colours.c', 'deep.c', 'gather.c', 'orientation.c', 'packer.c', 'pixel_format.c', 'reformat.c',
   'srgb.c',
 )
 if have_cuda

@@ -1,6 +1,7 @@
 #include "video/pixels/packer.h"
 
 #include "video/error.h"
+#include "video/pixels/deep.h"
 #include "video/pixels/pixel_format.h"
 
 #include <libavutil/common.h>
@@ -55,7 +56,7 @@ static video_origin find_origin(const video_picture *picture, bool interleaved)
     return (video_origin){.packed = {stored->data[0], (size_t)stored->linesize[0] * (stored->height - 1) + last_row}};
 }
 
-static video_frame describe(const video_picture *picture, const video_sift_format *sift)
+static video_frame describe(const video_packer *packer, const video_picture *picture, const video_sift_format *sift)
 {
     const AVFrame *stored = picture->stored;
     const bool transpose = picture->orientation.transpose;
@@ -77,9 +78,47 @@ static video_frame describe(const video_picture *picture, const video_sift_forma
     frame.image.width = frame.width;
     frame.image.height = frame.height;
     frame.image.format = sift->format;
-    frame.image.black = sift->black;
-    frame.image.white = sift->white;
+    frame.image.black = packer->black.given ? packer->black.value * sift->unit : sift->black;
+    frame.image.white = packer->white.given ? packer->white.value * sift->unit : sift->white;
     return frame;
+}
+
+/* The picture in 8 bits, over the range that the library takes for it. */
+static const AVFrame *stretch(video_packer *packer, const AVFrame *stored, const AVFrame *luma, siftcu_image image,
+                              siftcu_error *err)
+{
+    image.pixels = luma->data[0];
+    image.width = luma->width;
+    image.height = luma->height;
+    image.stride = luma->linesize[0];
+    float black, white;
+    if (siftcu_find_range(&image, &black, &white, err) != SIFTCU_OK)
+        return NULL;
+    const AVFrame *deep = luma;
+    if (av_pix_fmt_desc_get(stored->format)->nb_components >= 3 && image.format == SIFTCU_FORMAT_GREY_FLOAT)
+        deep = stored;
+    else if (av_pix_fmt_desc_get(stored->format)->nb_components >= 3)
+        deep = video_reformat(&packer->for_stretch, stored, AV_PIX_FMT_GBRP16, err);
+    return deep ? video_stretch(&packer->stretched, deep, black, white, err) : NULL;
+}
+
+/* Gives the YUV to show, and says in the frame how to read it. */
+static const AVFrame *prepare_display(video_packer *packer, video_frame *frame, video_picture picture,
+                                      const AVFrame *luma, const video_sift_format *sift, siftcu_error *err)
+{
+    if (isnan(sift->white)) {
+        picture.stored = stretch(packer, picture.stored, luma, frame->image, err);
+        if (!picture.stored)
+            return NULL;
+        frame->full_range = true;
+        frame->black = 0;
+        frame->white = UINT8_MAX;
+    } else {
+        const float scale = (frame->full_range ? 255 : 235) / sift->white;
+        frame->black = frame->image.black * scale;
+        frame->white = frame->image.white * scale;
+    }
+    return reformat(&packer->for_display, &picture, video_choose_display_format(picture.stored), err);
 }
 
 bool video_pack(video_packer *packer, const video_picture *picture, video_buffer *buffer, siftcu_error *err)
@@ -87,23 +126,28 @@ bool video_pack(video_packer *packer, const video_picture *picture, video_buffer
     const AVFrame *stored = picture->stored;
     const video_sift_format sift = (packer->alpha ? video_choose_alpha_format : video_choose_sift_format)(stored);
     video_frame *frame = &buffer->frame;
-    *frame = describe(picture, &sift);
+    *frame = describe(packer, picture, &sift);
+    if (frame->image.white <= frame->image.black)
+        return VIDEO_FAIL(err, "white (%g) must be above black (%g)", frame->image.white / sift.unit,
+                          frame->image.black / sift.unit);
 
     copy_list list = {.orientation = picture->orientation};
-    const AVFrame *for_sift = reformat(&packer->for_sift, picture, sift.ffmpeg, err);
+    const AVFrame *for_sift = sift.format == SIFTCU_FORMAT_GREY_FLOAT
+                                  ? video_float_luma(&packer->float_luma, stored, err)
+                                  : reformat(&packer->for_sift, picture, sift.ffmpeg, err);
     if (!for_sift)
         return false;
     const video_samples samples = video_sift_samples(for_sift, &sift);
     add_plane(&list, samples, frame->width, frame->height);
     if (packer->display) {
-        const AVFrame *yuv = reformat(&packer->for_display, picture, video_choose_display_format(stored), err);
+        const AVFrame *yuv = prepare_display(packer, frame, *picture, for_sift, &sift, err);
         if (!yuv)
             return false;
         add_display_planes(&list, frame, yuv, samples);
     }
 
-    if (!video_buffer_fill(buffer, list.copies, list.count,
-                           find_origin(picture, for_sift == stored && samples.x_step > samples.bytes), err))
+    const bool interleaved = for_sift == stored && samples.x_step > samples.bytes;
+    if (!video_buffer_fill(buffer, list.copies, list.count, find_origin(picture, interleaved), err))
         return false;
     frame->memory = frame->image.memory = buffer->uploads ? SIFTCU_MEMORY_DEVICE : SIFTCU_MEMORY_HOST;
     frame->stream = frame->image.stream = buffer->stream;
@@ -117,5 +161,8 @@ bool video_pack(video_packer *packer, const video_picture *picture, video_buffer
 void video_packer_free(video_packer *packer)
 {
     video_reformatter_free(&packer->for_sift);
+    video_reformatter_free(&packer->for_stretch);
     video_reformatter_free(&packer->for_display);
+    av_frame_free(&packer->float_luma);
+    av_frame_free(&packer->stretched);
 }

@@ -8,7 +8,9 @@
 
 typedef struct video_packer {
     bool display, alpha;
-    video_reformatter for_sift, for_display;
+    video_level black, white;
+    video_reformatter for_sift, for_stretch, for_display;
+    AVFrame *float_luma, *stretched;
 } video_packer;
 
 /* Fills the buffer and its frame. */

@@ -51,28 +51,46 @@ bool video_is_full_range(const AVFrame *frame)
     return is_grey(layout) ? frame->color_range != AVCOL_RANGE_MPEG : frame->color_range == AVCOL_RANGE_JPEG;
 }
 
+/* Deep grey and RGB come from instruments and renderers as well as cameras, and may use any part of their range. */
+static bool declares_range(const AVFrame *frame)
+{
+    const AVPixFmtDescriptor *layout = av_pix_fmt_desc_get(frame->format);
+    return !is_deep(layout) || (!is_grey(layout) && !is_rgb(layout)) ||
+           video_colour_transfer(frame) != VIDEO_TRANSFER_SDR;
+}
+
 static video_sift_format luma_format(const AVFrame *frame, enum AVPixelFormat ffmpeg)
 {
     const AVComponentDescriptor *luma = &av_pix_fmt_desc_get(ffmpeg)->comp[0];
-    const int unit = 1 << (luma->depth - 8 + luma->shift);
-    const bool full = video_is_full_range(frame);
-    return (video_sift_format){
+    const int own_depth = av_pix_fmt_desc_get(frame->format)->comp[0].depth;
+    const float largest = (float)(((1 << luma->depth) - 1) << luma->shift);
+    video_sift_format sift = {
         .ffmpeg = ffmpeg,
         .format = luma->depth == 8 ? SIFTCU_FORMAT_GREY8 : SIFTCU_FORMAT_GREY16,
         .pixel_bytes = luma->depth == 8 ? 1 : 2,
-        .black = (float)(full ? 0 : 16 * unit),
-        .white = (float)(full ? ((1 << luma->depth) - 1) << luma->shift : 235 * unit),
+        .white = largest,
+        .unit = own_depth > 8 ? largest / (float)((1L << own_depth) - 1) : 1,
     };
+    if (!declares_range(frame)) {
+        sift.black = sift.white = SIFTCU_FROM_IMAGE;
+    } else if (!video_is_full_range(frame)) {
+        sift.black = (float)(16 << (luma->depth - 8 + luma->shift));
+        sift.white = (float)(235 << (luma->depth - 8 + luma->shift));
+    }
+    return sift;
 }
 
 video_sift_format video_choose_sift_format(const AVFrame *frame)
 {
     static const video_sift_format colour_formats[] = {
-        {AV_PIX_FMT_RGB24, SIFTCU_FORMAT_RGB8, 3, 0, 255}, {AV_PIX_FMT_BGR24, SIFTCU_FORMAT_BGR8, 3, 0, 255},
-        {AV_PIX_FMT_RGBA, SIFTCU_FORMAT_RGBA8, 4, 0, 255}, {AV_PIX_FMT_BGRA, SIFTCU_FORMAT_BGRA8, 4, 0, 255},
-        {AV_PIX_FMT_RGB0, SIFTCU_FORMAT_RGBA8, 4, 0, 255}, {AV_PIX_FMT_BGR0, SIFTCU_FORMAT_BGRA8, 4, 0, 255},
+        {AV_PIX_FMT_RGB24, SIFTCU_FORMAT_RGB8, 3, 0, 255, 1}, {AV_PIX_FMT_BGR24, SIFTCU_FORMAT_BGR8, 3, 0, 255, 1},
+        {AV_PIX_FMT_RGBA, SIFTCU_FORMAT_RGBA8, 4, 0, 255, 1}, {AV_PIX_FMT_BGRA, SIFTCU_FORMAT_BGRA8, 4, 0, 255, 1},
+        {AV_PIX_FMT_RGB0, SIFTCU_FORMAT_RGBA8, 4, 0, 255, 1}, {AV_PIX_FMT_BGR0, SIFTCU_FORMAT_BGRA8, 4, 0, 255, 1},
     };
     const AVPixFmtDescriptor *layout = av_pix_fmt_desc_get(frame->format);
+    if (layout->flags & AV_PIX_FMT_FLAG_FLOAT)
+        return (video_sift_format){AV_PIX_FMT_GRAYF32, SIFTCU_FORMAT_GREY_FLOAT, 4,
+                                   SIFTCU_FROM_IMAGE,  SIFTCU_FROM_IMAGE,        1};
     if (has_plain_luma(layout))
         return luma_format(frame, frame->format);
     if (is_deep(layout))
@@ -88,9 +106,12 @@ video_sift_format video_choose_sift_format(const AVFrame *frame)
 video_sift_format video_choose_alpha_format(const AVFrame *frame)
 {
     if (av_pix_fmt_desc_get(frame->format)->flags & AV_PIX_FMT_FLAG_ALPHA)
-        return (video_sift_format){AV_PIX_FMT_RGBA, SIFTCU_FORMAT_RGBA8, 4, video_is_full_range(frame) ? 0 : 16, 255};
+        return (video_sift_format){
+            AV_PIX_FMT_RGBA, SIFTCU_FORMAT_RGBA8, 4, video_is_full_range(frame) ? 0 : 16, 255, 1};
     const video_sift_format usual = video_choose_sift_format(frame);
-    return usual.pixel_bytes == 4 ? (video_sift_format){AV_PIX_FMT_RGB24, SIFTCU_FORMAT_RGB8, 3, 0, 255} : usual;
+    if (usual.format == SIFTCU_FORMAT_GREY_FLOAT || isnan(usual.black))
+        return (video_sift_format){AV_PIX_FMT_GRAY16, SIFTCU_FORMAT_GREY16, 2, 0, UINT16_MAX, 1};
+    return usual.pixel_bytes == 4 ? (video_sift_format){AV_PIX_FMT_RGB24, SIFTCU_FORMAT_RGB8, 3, 0, 255, 1} : usual;
 }
 
 video_samples video_sift_samples(const AVFrame *frame, const video_sift_format *format)

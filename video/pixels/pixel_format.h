@@ -14,7 +14,8 @@ typedef struct video_sift_format {
     enum AVPixelFormat ffmpeg; /* the frame's own wherever possible */
     siftcu_format format;
     int pixel_bytes;
-    float black, white;
+    float black, white; /* SIFTCU_FROM_IMAGE unless the frame declares them */
+    float unit;         /* what a step of 1 in the frame's own samples becomes */
 } video_sift_format;
 
 video_sift_format video_choose_sift_format(const AVFrame *frame);

@@ -66,8 +66,8 @@ bool still_take(still *copy, const pipeline_step *step)
         copy->frame.planes[i] = planes[i];
     siftcu_image *image = &copy->frame.image;
     *image = image_of(planes[0]);
-    image->black = frame->full_range ? 0 : 16;
-    image->white = frame->full_range ? 255 : 235;
+    image->black = frame->black;
+    image->white = frame->white;
     image->mask = step->mask ? &copy->mask : NULL;
     return true;
 }
