@@ -5,10 +5,13 @@
 #ifndef SIFTCU_CORE_BACKEND_H
 #define SIFTCU_CORE_BACKEND_H
 
+#include "core/arena.h"
 #include "core/arguments.h"
+#include "core/frame.h"
+#include "core/geometry/fitting.h"
 #include "core/heap.h"
 #include "core/sift/plan.h"
-#include "core/tracking/tracking.h"
+#include "core/stage_queue.h"
 
 struct siftcu_context {
     const struct siftcu_backend_ops *ops;
@@ -16,28 +19,14 @@ struct siftcu_context {
     void *state; /* the back end's own */
 };
 
-/* The tracks that a tracker's frames take turns with. */
-typedef struct siftcu_chain {
-    siftcu_context *context;
-    float ratio;
-    bool describes_points;
-    siftcu_arena arena;
-    siftcu_tracking tracking; /* which has a target if that has a width */
-    size_t device_bytes;
-    void *state; /* the back end's own */
-} siftcu_chain;
-
-/* All that one frame in flight needs. A slot with a chain goes on from features to points, and delivers those. */
+/* All that the extraction of one image in flight needs. */
 typedef struct siftcu_slot {
+    siftcu_frame frame; /* but for the features and descriptors, which go where each submit says */
     size_t device_bytes;
     /* Set by the time a wait returns. */
-    int count;                    /* of features */
-    siftcu_tracked_frame tracked; /* but for its pointers */
+    int count; /* of features */
     float stage_ms[SIFTCU_STAGE_COUNT];
 } siftcu_slot;
-
-/* Room for an exact search between sets of up to a given size. Each back end has a struct of its own. */
-typedef void siftcu_search;
 
 typedef struct siftcu_backend_ops {
     /* Fills context->info and ->state. Close follows even if it fails. */
@@ -54,25 +43,27 @@ typedef struct siftcu_backend_ops {
     siftcu_status (*wait_for_stream)(siftcu_context *context, void *stream, siftcu_error *err);
     siftcu_status (*wait_for_device)(siftcu_context *context, siftcu_error *err);
 
-    /* The plan outlives the slot. The chain may be NULL, and outlives the slot's last wait. Slots that share a chain
-     * add to it in the order they are submitted. Destroy waits for a frame in flight. */
+    /* The plan outlives the slot. Connect comes once, before the first submit. Each submit then runs extraction and the
+     * consumer's stages, and a wait is for both. Destroy waits for a frame in flight. */
     siftcu_status (*slot_create)(siftcu_slot **out, siftcu_context *context, const siftcu_plan *plan,
-                                 siftcu_chain *chain, siftcu_error *err);
-    void (*slot_destroy)(siftcu_slot *slot);
-    siftcu_status (*slot_submit)(siftcu_slot *slot, const siftcu_image *image, siftcu_delivery delivery,
                                  siftcu_error *err);
+    siftcu_status (*slot_connect)(siftcu_slot *slot, siftcu_consumer consumer, siftcu_error *err);
+    void (*slot_destroy)(siftcu_slot *slot);
+    siftcu_status (*slot_submit)(siftcu_slot *slot, const siftcu_image *image, siftcu_delivery features,
+                                 siftcu_stage_arguments arguments, siftcu_error *err);
     siftcu_status (*slot_wait)(siftcu_slot *slot, siftcu_error *err);
     siftcu_status (*slot_read_level)(siftcu_slot *slot, int level, float *pixels, siftcu_error *err);
 
-    /* Open fills chain->state, and adds to device_bytes. Close follows if there is a state, with no frame in flight. */
-    siftcu_status (*chain_open)(siftcu_chain *chain, siftcu_error *err);
-    void (*chain_close)(siftcu_chain *chain);
+    /* The CPU needs no events, and gives NULL. Destroy is for any other. */
+    siftcu_status (*event_create)(siftcu_event **out, siftcu_context *context, siftcu_error *err);
+    void (*event_destroy)(siftcu_event *event);
 
     siftcu_status (*fit)(siftcu_context *context, const siftcu_fit_job *job, siftcu_error *err);
 
     siftcu_status (*search_create)(siftcu_search **out, siftcu_context *context, const siftcu_matcher_params *params,
                                    int capacity, siftcu_error *err);
     void (*search_destroy)(siftcu_search *search);
+    size_t (*search_device_bytes)(const siftcu_search *search);
     /* Either set may be empty. */
     siftcu_status (*search_run)(siftcu_search *search, const siftcu_features *queries,
                                 const siftcu_features *candidates, siftcu_match *matches, siftcu_error *err);

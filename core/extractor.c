@@ -25,13 +25,20 @@ static siftcu_status check_params(const siftcu_extractor_params *params, siftcu_
     return siftcu_check_memory(params->results, err);
 }
 
+siftcu_status siftcu_adopt_extractor_params(siftcu_extractor_params *params, const siftcu_extractor_params *given,
+                                            siftcu_error *err)
+{
+    *params = (siftcu_extractor_params)SIFTCU_EXTRACTOR_DEFAULTS;
+    SIFTCU_TRY(siftcu_adopt(params, given, "siftcu_extractor_params", err));
+    return check_params(params, err);
+}
+
 siftcu_status siftcu_extractor_create(siftcu_extractor **out, siftcu_context *context,
                                       const siftcu_extractor_params *given, siftcu_error *err)
 {
     *out = NULL;
-    siftcu_extractor_params params = SIFTCU_EXTRACTOR_DEFAULTS;
-    SIFTCU_TRY(siftcu_adopt(&params, given, "siftcu_extractor_params", err));
-    SIFTCU_TRY(check_params(&params, err));
+    siftcu_extractor_params params;
+    SIFTCU_TRY(siftcu_adopt_extractor_params(&params, given, err));
     SIFTCU_TRY(siftcu_calloc(out, 1, sizeof **out, err));
     (*out)->context = context;
     (*out)->params = params;
@@ -39,7 +46,7 @@ siftcu_status siftcu_extractor_create(siftcu_extractor **out, siftcu_context *co
     return SIFTCU_OK;
 }
 
-void siftcu_extractor_drop_slot(siftcu_extractor *extractor)
+static void destroy_slot(siftcu_extractor *extractor)
 {
     if (extractor->slot)
         extractor->context->ops->slot_destroy(extractor->slot);
@@ -51,32 +58,64 @@ void siftcu_extractor_destroy(siftcu_extractor *extractor)
 {
     if (!extractor)
         return;
-    siftcu_extractor_drop_slot(extractor);
+    destroy_slot(extractor);
     siftcu_results_uninit(&extractor->results);
     free(extractor->level_pixels);
     free(extractor);
 }
 
-static siftcu_status build_slot(siftcu_extractor *extractor, const siftcu_image *image, siftcu_error *err)
+static siftcu_status choose_delivery(siftcu_extractor *extractor, siftcu_delivery *features, siftcu_error *err)
 {
+    const siftcu_room_shape shape = {SIFTCU_KEYPOINTS, extractor->plan.capacity, true};
+    return siftcu_results_make_room(&extractor->results, shape, features, err);
+}
+
+siftcu_status siftcu_extractor_build(siftcu_extractor *extractor, const siftcu_plan *plan, siftcu_frame *frame,
+                                     siftcu_error *err)
+{
+    destroy_slot(extractor);
+    extractor->plan = *plan;
     siftcu_context *context = extractor->context;
-    siftcu_extractor_drop_slot(extractor);
-    siftcu_make_plan(&extractor->plan, &extractor->params, image);
-    /* A track's patch is small, so it gains nothing from a large feature. */
-    if (extractor->chain)
-        extractor->plan.thresholds.largest_scale = SIFTCU_BASE_SIGMA * extractor->plan.octaves[0].step;
-    const siftcu_status status =
-        context->ops->slot_create(&extractor->slot, context, &extractor->plan, extractor->chain, err);
+    siftcu_delivery features;
+    siftcu_status status = context->ops->slot_create(&extractor->slot, context, &extractor->plan, err);
+    if (status == SIFTCU_OK)
+        status = choose_delivery(extractor, &features, err);
+    if (status != SIFTCU_OK) {
+        destroy_slot(extractor);
+        return status;
+    }
+    *frame = extractor->slot->frame;
+    frame->features = features.records;
+    frame->descriptors = features.descriptors;
+    return SIFTCU_OK;
+}
+
+siftcu_status siftcu_extractor_connect(siftcu_extractor *extractor, siftcu_consumer consumer, siftcu_error *err)
+{
+    const siftcu_status status = extractor->context->ops->slot_connect(extractor->slot, consumer, err);
     if (status != SIFTCU_OK)
-        siftcu_extractor_drop_slot(extractor);
+        destroy_slot(extractor);
     return status;
 }
 
-static siftcu_room_shape shape_results(const siftcu_extractor *extractor)
+siftcu_status siftcu_extractor_start(siftcu_extractor *extractor, const siftcu_image *image,
+                                     siftcu_stage_arguments arguments, siftcu_error *err)
 {
-    const siftcu_chain *chain = extractor->chain;
-    return chain ? (siftcu_room_shape){SIFTCU_POINTS, chain->tracking.budget, chain->describes_points}
-                 : (siftcu_room_shape){SIFTCU_KEYPOINTS, extractor->plan.capacity, true};
+    extractor->phase = SIFTCU_EXTRACTOR_IDLE;
+    siftcu_delivery features;
+    SIFTCU_TRY(choose_delivery(extractor, &features, err));
+    SIFTCU_TRY(extractor->context->ops->slot_submit(extractor->slot, image, features, arguments, err));
+    extractor->phase = SIFTCU_EXTRACTOR_BUSY;
+    return SIFTCU_OK;
+}
+
+static siftcu_status build_without_consumer(siftcu_extractor *extractor, const siftcu_image *image, siftcu_error *err)
+{
+    siftcu_plan plan;
+    siftcu_make_plan(&plan, &extractor->params, image);
+    siftcu_frame unread;
+    SIFTCU_TRY(siftcu_extractor_build(extractor, &plan, &unread, err));
+    return siftcu_extractor_connect(extractor, (siftcu_consumer){0}, err);
 }
 
 siftcu_status siftcu_extractor_submit(siftcu_extractor *extractor, const siftcu_image *given, siftcu_error *err)
@@ -86,13 +125,8 @@ siftcu_status siftcu_extractor_submit(siftcu_extractor *extractor, const siftcu_
     siftcu_image image, mask;
     SIFTCU_TRY(siftcu_adopt_image(&image, &mask, given, err));
     if (!extractor->slot || !siftcu_plan_fits(&extractor->plan, &image))
-        SIFTCU_TRY(build_slot(extractor, &image, err));
-    extractor->phase = SIFTCU_EXTRACTOR_IDLE;
-    siftcu_delivery delivery;
-    SIFTCU_TRY(siftcu_results_make_room(&extractor->results, shape_results(extractor), &delivery, err));
-    SIFTCU_TRY(extractor->context->ops->slot_submit(extractor->slot, &image, delivery, err));
-    extractor->phase = SIFTCU_EXTRACTOR_BUSY;
-    return SIFTCU_OK;
+        SIFTCU_TRY(build_without_consumer(extractor, &image, err));
+    return siftcu_extractor_start(extractor, &image, (siftcu_stage_arguments){{0}}, err);
 }
 
 siftcu_status siftcu_extractor_finish(siftcu_extractor *extractor, siftcu_error *err)
@@ -105,7 +139,7 @@ siftcu_status siftcu_extractor_finish(siftcu_extractor *extractor, siftcu_error 
     return SIFTCU_OK;
 }
 
-siftcu_status siftcu_extractor_check_result(const siftcu_extractor *extractor, siftcu_error *err)
+static siftcu_status check_result(const siftcu_extractor *extractor, siftcu_error *err)
 {
     if (extractor->phase != SIFTCU_EXTRACTOR_DONE)
         return SIFTCU_FAIL(err, SIFTCU_ERROR_ARGUMENT, "there is no image to wait for, or to keep the results of");
@@ -119,7 +153,7 @@ siftcu_status siftcu_extractor_wait(siftcu_extractor *extractor, const siftcu_fe
 {
     *features = NULL;
     SIFTCU_TRY(siftcu_extractor_finish(extractor, err));
-    SIFTCU_TRY(siftcu_extractor_check_result(extractor, err));
+    SIFTCU_TRY(check_result(extractor, err));
     extractor->features = (siftcu_features){
         .size = sizeof(siftcu_features),
         .memory = extractor->params.results,
@@ -135,9 +169,8 @@ siftcu_status siftcu_extractor_wait(siftcu_extractor *extractor, const siftcu_fe
 siftcu_status siftcu_extractor_keep(siftcu_extractor *extractor, const siftcu_kept **kept, siftcu_error *err)
 {
     *kept = NULL;
-    SIFTCU_TRY(siftcu_extractor_check_result(extractor, err));
-    const siftcu_slot *slot = extractor->slot;
-    return siftcu_results_keep(&extractor->results, extractor->chain ? slot->tracked.count : slot->count, kept, err);
+    SIFTCU_TRY(check_result(extractor, err));
+    return siftcu_results_keep(&extractor->results, extractor->slot->count, kept, err);
 }
 
 siftcu_status siftcu_extract(siftcu_extractor *extractor, const siftcu_image *image, const siftcu_features **features,

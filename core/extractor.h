@@ -1,4 +1,4 @@
-/* The inside of an extractor, for the tracker, which has one for each frame in flight. */
+/* The inside of an extractor, for objects that go on from its frames to later stages. */
 #ifndef SIFTCU_CORE_EXTRACTOR_H
 #define SIFTCU_CORE_EXTRACTOR_H
 
@@ -7,23 +7,32 @@
 struct siftcu_extractor {
     siftcu_context *context;
     siftcu_extractor_params params;
-    siftcu_chain *chain; /* a tracker's, or NULL */
     siftcu_plan plan;
-    siftcu_slot *slot; /* built for the plan and chain, or NULL */
+    siftcu_slot *slot; /* built for the plan, or NULL */
     enum { SIFTCU_EXTRACTOR_IDLE, SIFTCU_EXTRACTOR_BUSY, SIFTCU_EXTRACTOR_DONE } phase;
-    siftcu_results results; /* features or, with a chain, points */
+    siftcu_results results;
     siftcu_features features;
     siftcu_level level;
     float *level_pixels;
 };
 
-/* Frees the slot, so that the next submit builds one. */
-void siftcu_extractor_drop_slot(siftcu_extractor *extractor);
+/* Copies and checks a caller's parameters, which may be NULL. */
+siftcu_status siftcu_adopt_extractor_params(siftcu_extractor_params *params, const siftcu_extractor_params *given,
+                                            siftcu_error *err);
 
-/* Waits if a frame is in flight. */
+/* Allocates for images that fit the plan, and tells where each one's frame will be. That holds while the results are
+ * in device memory and nobody keeps them. */
+siftcu_status siftcu_extractor_build(siftcu_extractor *extractor, const siftcu_plan *plan, siftcu_frame *frame,
+                                     siftcu_error *err);
+
+/* Says what follows each extraction. It must come once after each build. */
+siftcu_status siftcu_extractor_connect(siftcu_extractor *extractor, siftcu_consumer consumer, siftcu_error *err);
+
+/* Starts extraction and the later stages, on an image that has been adopted and fits the plan. */
+siftcu_status siftcu_extractor_start(siftcu_extractor *extractor, const siftcu_image *image,
+                                     siftcu_stage_arguments arguments, siftcu_error *err);
+
+/* Waits for them, if an image is in flight. */
 siftcu_status siftcu_extractor_finish(siftcu_extractor *extractor, siftcu_error *err);
-
-/* Fails if no frame has finished, or if it has no result to give. */
-siftcu_status siftcu_extractor_check_result(const siftcu_extractor *extractor, siftcu_error *err);
 
 #endif

@@ -1,6 +1,6 @@
 core_sources = files(
-  'arguments.c', 'chain.c', 'context.c', 'error.c', 'extractor.c', 'fit.c', 'heap.c', 'image.c', 'matcher.c',
-  'results.c', 'sift/descriptor.c', 'sift/plan.c', 'target.c', 'tracker.c',
+  'arguments.c', 'context.c', 'error.c', 'extractor.c', 'fit.c', 'heap.c', 'image.c', 'matcher.c',
+  'results.c', 'sift/descriptor.c', 'sift/plan.c', 'target.c', 'tracker.c', 'tracking/stage.c',
 )
 
 libsiftcu = library('siftcu', core_sources, gpu_host_sources, gpu_kernels,

@@ -5,8 +5,8 @@
 
 #include <stdlib.h>
 
-static siftcu_status learn(siftcu_target *target, siftcu_extractor *extractor, const siftcu_image *picture,
-                           siftcu_error *err)
+static siftcu_status extract_features(siftcu_target *target, siftcu_extractor *extractor, const siftcu_image *picture,
+                                      siftcu_error *err)
 {
     const int needed = siftcu_inliers_needed(SIFTCU_MODEL_HOMOGRAPHY, 0);
     const siftcu_features *features;
@@ -33,8 +33,10 @@ siftcu_status siftcu_target_init(siftcu_target *target, siftcu_context *context,
     params.edge = frames->edge;
     siftcu_extractor *extractor;
     SIFTCU_TRY(siftcu_extractor_create(&extractor, context, &params, err));
-    const siftcu_status status = learn(target, extractor, picture, err);
+    const siftcu_status status = extract_features(target, extractor, picture, err);
     siftcu_extractor_destroy(extractor);
+    if (status != SIFTCU_OK)
+        siftcu_target_uninit(target);
     return status;
 }
 

@@ -1,39 +1,65 @@
-/* A ring of extractors that share one chain. */
-#include "core/chain.h"
+/* Joins extraction to the stages that follow it, and keeps several frames in flight.
+ *
+ * Only a submit can refuse a frame, and it does so before any stage has seen it. So no frame in flight is ever linked
+ * to one that the caller will not receive. */
 #include "core/extractor.h"
 #include "core/image.h"
+#include "core/tracking/stage.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
+/* What the stages are told for each frame. */
+typedef union frame_arguments {
+    struct {
+        siftcu_delivery points;
+    };
+    siftcu_stage_arguments opaque;
+} frame_arguments;
+
+static_assert(sizeof(frame_arguments) == sizeof(siftcu_stage_arguments), "siftcu_stage_arguments must grow");
+
+/* All that one frame in flight needs. */
 typedef struct ring_entry {
+    const siftcu_tracker *tracker;
+    bool is_built; /* for the stages as they are now */
     siftcu_extractor *extractor;
-    bool stale; /* its slot was built for an earlier chain */
+    siftcu_frame frame;
+    siftcu_tracking_output tracked;
+    siftcu_results points; /* the caller's copy */
 } ring_entry;
 
 struct siftcu_tracker {
     siftcu_context *context;
-    siftcu_tracker_params params; /* without its extraction, which the extractors have */
+    siftcu_tracker_params params; /* but for its extraction */
+    siftcu_extractor_params extraction;
     int budget;
     siftcu_target target;
-    siftcu_chain *chain;
+    siftcu_tracking_stage *tracking; /* NULL until the frames' size is known */
     bool restart_due;
-    int64_t tracks_received; /* that began in the frames received */
+    int64_t next_id; /* of a track, as of the frames that have finished */
 
     /* One more than may be in flight, so that the frame last received outlives the submits that follow. */
     ring_entry ring[SIFTCU_MAX_IN_FLIGHT + 1];
     int ring_size, oldest, in_flight;
-    siftcu_tracked_frame frame;
-    siftcu_extractor *last_received;
+    ring_entry *last_received;
+    siftcu_tracked_frame result;
 };
 
-static siftcu_status fill_ring(siftcu_tracker *tracker, const siftcu_extractor_params *extraction, siftcu_error *err)
+/* The stages that follow extraction, in order. */
+static void queue_stages(siftcu_stage_queue *queue, void *owner)
+{
+    const ring_entry *entry = owner;
+    const frame_arguments *arguments = (const frame_arguments *)entry->frame.arguments;
+    siftcu_tracking_queue(queue, entry->tracker->tracking, &entry->frame, &entry->tracked, &arguments->points);
+}
+
+static siftcu_status fill_ring(siftcu_tracker *tracker, siftcu_memory results, siftcu_error *err)
 {
     for (int i = 0; i < tracker->ring_size; i++) {
-        SIFTCU_TRY(siftcu_extractor_create(&tracker->ring[i].extractor, tracker->context, extraction, err));
-        siftcu_extractor_params *params = &tracker->ring[i].extractor->params;
-        tracker->budget = params->max_features;
-        params->max_features = siftcu_features_for_budget(tracker->budget);
-        params->max_orientations = 1;
+        ring_entry *entry = &tracker->ring[i];
+        *entry = (ring_entry){.tracker = tracker, .points = {.context = tracker->context, .memory = results}};
+        SIFTCU_TRY(siftcu_extractor_create(&entry->extractor, tracker->context, &tracker->extraction, err));
     }
     return SIFTCU_OK;
 }
@@ -48,40 +74,51 @@ siftcu_status siftcu_tracker_create(siftcu_tracker **out, siftcu_context *contex
     if (params.frames_in_flight < 1 || params.frames_in_flight > SIFTCU_MAX_IN_FLIGHT)
         return SIFTCU_FAIL(err, SIFTCU_ERROR_ARGUMENT, "frames_in_flight must be 1 to %d, not %d", SIFTCU_MAX_IN_FLIGHT,
                            params.frames_in_flight);
+    siftcu_extractor_params points;
+    SIFTCU_TRY(siftcu_adopt_extractor_params(&points, params.extraction, err));
+
     siftcu_tracker *tracker;
     SIFTCU_TRY(siftcu_calloc(&tracker, 1, sizeof *tracker, err));
     tracker->context = context;
     tracker->params = params;
     tracker->params.extraction = NULL;
+    tracker->extraction = siftcu_tracking_extraction(points);
+    tracker->budget = points.max_features;
     tracker->ring_size = params.frames_in_flight + 1;
-    const siftcu_status status = fill_ring(tracker, params.extraction, err);
-    if (status == SIFTCU_OK)
-        *out = tracker;
-    else
+    const siftcu_status status = fill_ring(tracker, points.results, err);
+    if (status != SIFTCU_OK) {
         siftcu_tracker_destroy(tracker);
-    return status;
+        return status;
+    }
+    *out = tracker;
+    return SIFTCU_OK;
 }
 
-static void outdate_slots(siftcu_tracker *tracker)
+/* Each is built again at its next submit, since it may still hold a result. */
+static void invalidate_ring(siftcu_tracker *tracker)
 {
     for (int i = 0; i < tracker->ring_size; i++)
-        tracker->ring[i].stale = true;
+        tracker->ring[i].is_built = false;
 }
 
-static void drop_chain(siftcu_tracker *tracker)
+static void destroy_stages(siftcu_tracker *tracker)
 {
-    siftcu_chain_destroy(tracker->chain);
-    tracker->chain = NULL;
-    outdate_slots(tracker);
+    siftcu_tracking_destroy(tracker->tracking);
+    tracker->tracking = NULL;
+    invalidate_ring(tracker);
 }
 
 void siftcu_tracker_destroy(siftcu_tracker *tracker)
 {
     if (!tracker)
         return;
-    for (int i = 0; i < tracker->ring_size; i++)
-        siftcu_extractor_destroy(tracker->ring[i].extractor);
-    drop_chain(tracker);
+    for (int i = 0; i < tracker->ring_size; i++) {
+        ring_entry *entry = &tracker->ring[i];
+        siftcu_extractor_destroy(entry->extractor); /* first, since it waits for the frame */
+        siftcu_tracking_output_uninit(&entry->tracked, tracker->context);
+        siftcu_results_uninit(&entry->points);
+    }
+    destroy_stages(tracker);
     siftcu_target_uninit(&tracker->target);
     free(tracker);
 }
@@ -91,74 +128,94 @@ static ring_entry *entry_after_oldest(siftcu_tracker *tracker, int frames)
     return &tracker->ring[(tracker->oldest + frames) % tracker->ring_size];
 }
 
-static int count_new_tracks(const siftcu_extractor *extractor)
+static siftcu_status finish_frame(siftcu_tracker *tracker, ring_entry *entry, siftcu_error *err)
 {
-    return extractor->phase == SIFTCU_EXTRACTOR_DONE ? extractor->slot->tracked.count - extractor->slot->tracked.matched
-                                                     : 0;
-}
-
-static bool chain_fits(const siftcu_tracker *tracker, const siftcu_image *image)
-{
-    return tracker->chain && tracker->chain->tracking.width == image->width &&
-           tracker->chain->tracking.height == image->height;
-}
-
-/* Leaves no chain if it fails, so that the next submit builds one. */
-static siftcu_status aim_chain(siftcu_tracker *tracker, siftcu_error *err)
-{
-    outdate_slots(tracker);
-    const siftcu_status status = siftcu_chain_set_target(tracker->chain, &tracker->target, err);
-    if (status != SIFTCU_OK)
-        drop_chain(tracker);
-    return status;
-}
-
-static siftcu_status build_chain(siftcu_tracker *tracker, const siftcu_image *image, siftcu_error *err)
-{
-    siftcu_plan plan;
-    siftcu_make_plan(&plan, &tracker->ring[0].extractor->params, image);
-    drop_chain(tracker);
-    SIFTCU_TRY(siftcu_chain_create(&tracker->chain, tracker->context, &plan, &tracker->params, tracker->budget, err));
-    return aim_chain(tracker, err);
-}
-
-/* Their results stay in their slots until they are received. */
-static siftcu_status finish_frames_in_flight(siftcu_tracker *tracker, siftcu_error *err)
-{
-    for (int i = 0; i < tracker->in_flight; i++)
-        SIFTCU_TRY(siftcu_extractor_finish(entry_after_oldest(tracker, i)->extractor, err));
+    if (entry->extractor->phase == SIFTCU_EXTRACTOR_DONE)
+        return SIFTCU_OK;
+    if (entry->extractor->phase == SIFTCU_EXTRACTOR_IDLE)
+        return SIFTCU_FAIL(err, SIFTCU_ERROR_DEVICE, "the frame was lost in an earlier failure of the GPU");
+    SIFTCU_TRY(siftcu_extractor_finish(entry->extractor, err));
+    tracker->next_id += entry->tracked.report->count - entry->tracked.report->matched;
     return SIFTCU_OK;
 }
 
-static siftcu_status restart_chain(siftcu_tracker *tracker, const siftcu_image *image, siftcu_error *err)
+/* Their results stay in the ring until they are received. */
+static siftcu_status finish_frames_in_flight(siftcu_tracker *tracker, siftcu_error *err)
 {
-    SIFTCU_TRY(finish_frames_in_flight(tracker, err));
-    int64_t next_track = tracker->tracks_received;
     for (int i = 0; i < tracker->in_flight; i++)
-        next_track += count_new_tracks(entry_after_oldest(tracker, i)->extractor);
-    if (!chain_fits(tracker, image))
-        SIFTCU_TRY(build_chain(tracker, image, err));
-    return siftcu_chain_restart(tracker->chain, next_track, err);
+        SIFTCU_TRY(finish_frame(tracker, entry_after_oldest(tracker, i), err));
+    return SIFTCU_OK;
+}
+
+static bool stages_fit(const siftcu_tracker *tracker, const siftcu_image *image)
+{
+    const siftcu_tracking_stage *stage = tracker->tracking;
+    return stage && stage->tracking.width == image->width && stage->tracking.height == image->height;
+}
+
+/* Leaves no stages if it fails, so that the next submit creates them. */
+static siftcu_status apply_target(siftcu_tracker *tracker, siftcu_error *err)
+{
+    invalidate_ring(tracker);
+    const siftcu_status status = siftcu_tracking_set_target(tracker->tracking, &tracker->target, err);
+    if (status != SIFTCU_OK)
+        destroy_stages(tracker);
+    return status;
+}
+
+static siftcu_status create_stages(siftcu_tracker *tracker, const siftcu_image *image, siftcu_error *err)
+{
+    siftcu_plan plan;
+    siftcu_tracking_plan_frames(&plan, &tracker->extraction, image);
+    destroy_stages(tracker);
+    SIFTCU_TRY(
+        siftcu_tracking_create(&tracker->tracking, tracker->context, &plan, &tracker->params, tracker->budget, err));
+    return apply_target(tracker, err);
+}
+
+static siftcu_status restart_stages(siftcu_tracker *tracker, const siftcu_image *image, siftcu_error *err)
+{
+    tracker->restart_due = true;
+    SIFTCU_TRY(finish_frames_in_flight(tracker, err));
+    if (!stages_fit(tracker, image))
+        SIFTCU_TRY(create_stages(tracker, image, err));
+    SIFTCU_TRY(siftcu_tracking_restart(tracker->tracking, tracker->next_id, err));
+    tracker->restart_due = false;
+    return SIFTCU_OK;
+}
+
+static siftcu_status build_entry(const siftcu_tracker *tracker, ring_entry *entry, const siftcu_image *image,
+                                 siftcu_error *err)
+{
+    siftcu_plan plan;
+    siftcu_tracking_plan_frames(&plan, &tracker->extraction, image);
+    entry->is_built = false;
+    siftcu_tracking_output_uninit(&entry->tracked, tracker->context);
+    SIFTCU_TRY(siftcu_extractor_build(entry->extractor, &plan, &entry->frame, err));
+    SIFTCU_TRY(siftcu_tracking_output_init(&entry->tracked, tracker->tracking, err));
+    SIFTCU_TRY(siftcu_extractor_connect(entry->extractor, (siftcu_consumer){queue_stages, entry}, err));
+    entry->is_built = true;
+    return SIFTCU_OK;
 }
 
 siftcu_status siftcu_tracker_submit(siftcu_tracker *tracker, const siftcu_image *given, siftcu_error *err)
 {
-    if (tracker->in_flight == tracker->ring_size - 1)
+    if (tracker->in_flight == tracker->params.frames_in_flight)
         return SIFTCU_FAIL(err, SIFTCU_ERROR_ARGUMENT, "%d frames are in flight: receive one first",
                            tracker->in_flight);
     siftcu_image image, mask;
     SIFTCU_TRY(siftcu_adopt_image(&image, &mask, given, err));
-    tracker->restart_due |= !chain_fits(tracker, &image);
-    if (tracker->restart_due)
-        SIFTCU_TRY(restart_chain(tracker, &image, err));
-    tracker->restart_due = false;
-
+    if (tracker->restart_due || !stages_fit(tracker, &image))
+        SIFTCU_TRY(restart_stages(tracker, &image, err));
     ring_entry *entry = entry_after_oldest(tracker, tracker->in_flight);
-    if (entry->stale)
-        siftcu_extractor_drop_slot(entry->extractor);
-    entry->stale = false;
-    entry->extractor->chain = tracker->chain;
-    SIFTCU_TRY(siftcu_extractor_submit(entry->extractor, &image, err));
+    if (!entry->is_built || !siftcu_plan_fits(&entry->extractor->plan, &image))
+        SIFTCU_TRY(build_entry(tracker, entry, &image, err));
+
+    const siftcu_room_shape points = {SIFTCU_POINTS, tracker->tracking->tracking.budget,
+                                      tracker->params.describe_points};
+    frame_arguments arguments = {.opaque = {{0}}};
+    SIFTCU_TRY(siftcu_results_make_room(&entry->points, points, &arguments.points, err));
+    SIFTCU_TRY(siftcu_extractor_start(entry->extractor, &image, arguments.opaque, err));
     tracker->in_flight++;
     return SIFTCU_OK;
 }
@@ -169,25 +226,19 @@ siftcu_status siftcu_tracker_receive(siftcu_tracker *tracker, const siftcu_track
     tracker->last_received = NULL;
     if (!tracker->in_flight)
         return SIFTCU_FAIL(err, SIFTCU_ERROR_ARGUMENT, "there is no frame in flight");
-    siftcu_extractor *extractor = entry_after_oldest(tracker, 0)->extractor;
+    ring_entry *entry = entry_after_oldest(tracker, 0);
     tracker->oldest = (tracker->oldest + 1) % tracker->ring_size;
     tracker->in_flight--;
+    /* Only a fault on the GPU fails here, and after one CUDA fails every later frame too. */
+    SIFTCU_TRY(finish_frame(tracker, entry, err));
 
-    SIFTCU_TRY(siftcu_extractor_finish(extractor, err));
-    tracker->tracks_received += count_new_tracks(extractor);
-    /* Later frames must not be linked to one that was refused, as they are not to a lost one. */
-    const siftcu_status status = siftcu_extractor_check_result(extractor, err);
-    if (status != SIFTCU_OK) {
-        tracker->restart_due |= extractor->slot->tracked.status != SIFTCU_MOTION_LOST;
-        return status;
-    }
-    tracker->frame = extractor->slot->tracked;
-    tracker->frame.memory = extractor->params.results;
-    tracker->frame.points = siftcu_results_arrays(&extractor->results).records;
-    tracker->frame.descriptors = siftcu_results_arrays(&extractor->results).descriptors;
-    tracker->frame.stage_ms = extractor->slot->stage_ms;
-    tracker->last_received = extractor;
-    *frame = &tracker->frame;
+    tracker->result = *entry->tracked.report;
+    tracker->result.memory = entry->points.memory;
+    tracker->result.points = siftcu_results_arrays(&entry->points).records;
+    tracker->result.descriptors = siftcu_results_arrays(&entry->points).descriptors;
+    tracker->result.stage_ms = entry->extractor->slot->stage_ms;
+    tracker->last_received = entry;
+    *frame = &tracker->result;
     return SIFTCU_OK;
 }
 
@@ -196,7 +247,7 @@ siftcu_status siftcu_tracker_keep(siftcu_tracker *tracker, const siftcu_kept **k
     *kept = NULL;
     if (!tracker->last_received)
         return SIFTCU_FAIL(err, SIFTCU_ERROR_ARGUMENT, "there is no received frame to keep");
-    return siftcu_extractor_keep(tracker->last_received, kept, err);
+    return siftcu_results_keep(&tracker->last_received->points, tracker->result.count, kept, err);
 }
 
 void siftcu_tracker_restart(siftcu_tracker *tracker)
@@ -208,25 +259,27 @@ siftcu_status siftcu_tracker_set_target(siftcu_tracker *tracker, const siftcu_im
 {
     SIFTCU_TRY(finish_frames_in_flight(tracker, err));
     siftcu_target target = {0};
-    const siftcu_status status =
-        picture ? siftcu_target_init(&target, tracker->context, &tracker->ring[0].extractor->params, picture, err)
-                : SIFTCU_OK;
-    siftcu_target_uninit(status == SIFTCU_OK ? &tracker->target : &target);
-    if (status != SIFTCU_OK)
-        return status;
+    if (picture)
+        SIFTCU_TRY(siftcu_target_init(&target, tracker->context, &tracker->extraction, picture, err));
+    siftcu_target_uninit(&tracker->target);
     tracker->target = target;
-    return tracker->chain ? aim_chain(tracker, err) : SIFTCU_OK;
+    if (!tracker->tracking)
+        return SIFTCU_OK;
+    return apply_target(tracker, err);
 }
 
 siftcu_extractor *siftcu_tracker_last_extractor(siftcu_tracker *tracker)
 {
-    return tracker->last_received;
+    return tracker->last_received ? tracker->last_received->extractor : NULL;
 }
 
 size_t siftcu_tracker_device_bytes(const siftcu_tracker *tracker)
 {
-    size_t bytes = tracker->chain ? tracker->chain->device_bytes : 0;
-    for (int i = 0; i < tracker->ring_size; i++)
-        bytes += siftcu_extractor_device_bytes(tracker->ring[i].extractor);
+    size_t bytes = tracker->tracking ? siftcu_tracking_device_bytes(tracker->tracking) : 0;
+    for (int i = 0; i < tracker->ring_size; i++) {
+        const ring_entry *entry = &tracker->ring[i];
+        bytes += siftcu_extractor_device_bytes(entry->extractor) + entry->tracked.arena.bytes +
+                 siftcu_results_device_bytes(&entry->points);
+    }
     return bytes;
 }

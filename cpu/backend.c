@@ -71,6 +71,13 @@ static siftcu_status copy_memory(siftcu_context *context, void *to, const void *
     return SIFTCU_OK;
 }
 
+static siftcu_status create_event(siftcu_event **out, siftcu_context *context, siftcu_error *err)
+{
+    (void)context, (void)err;
+    *out = NULL;
+    return SIFTCU_OK;
+}
+
 const siftcu_backend_ops siftcu_cpu_backend = {
     .open = open_cpu,
     .close = close_cpu,
@@ -79,14 +86,15 @@ const siftcu_backend_ops siftcu_cpu_backend = {
     .clear = clear_memory,
     .copy = copy_memory,
     .slot_create = siftcu_cpu_slot_create,
+    .slot_connect = siftcu_cpu_slot_connect,
     .slot_destroy = siftcu_cpu_slot_destroy,
     .slot_submit = siftcu_cpu_slot_submit,
     .slot_wait = siftcu_cpu_slot_wait,
     .slot_read_level = siftcu_cpu_slot_read_level,
-    .chain_open = siftcu_cpu_chain_open,
-    .chain_close = siftcu_cpu_chain_close,
+    .event_create = create_event,
     .fit = siftcu_cpu_fit,
     .search_create = siftcu_cpu_search_create,
     .search_destroy = siftcu_cpu_search_destroy,
+    .search_device_bytes = siftcu_cpu_search_bytes,
     .search_run = siftcu_cpu_search_run,
 };

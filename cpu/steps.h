@@ -3,11 +3,10 @@
 #define SIFTCU_CPU_STEPS_H
 
 #include "core/backend.h"
+#include "cpu/pool.h"
 
 siftcu_status siftcu_cpu_fit(siftcu_context *context, const siftcu_fit_job *job, siftcu_error *err);
 
-siftcu_status siftcu_cpu_chain_open(siftcu_chain *chain, siftcu_error *err);
-void siftcu_cpu_chain_close(siftcu_chain *chain);
-siftcu_status siftcu_cpu_take_turn(siftcu_chain *chain, const siftcu_tracking_job *job, siftcu_error *err);
+void siftcu_cpu_run_steps(siftcu_pool *pool, siftcu_step_list list, const void *job);
 
 #endif

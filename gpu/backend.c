@@ -1,5 +1,4 @@
 /* Opening a GPU, with the reason in plain words if that fails, and the CUDA back end's table. */
-#include "gpu/chain.h"
 #include "gpu/search.h"
 #include "gpu/slot.h"
 #include "gpu/stages.h"
@@ -124,6 +123,20 @@ static siftcu_status clear(siftcu_context *context, void *memory, size_t bytes, 
     return siftcu_gpu_clear(memory, bytes, err);
 }
 
+static siftcu_status create_event(siftcu_event **out, siftcu_context *context, siftcu_error *err)
+{
+    SIFTCU_TRY(siftcu_gpu_enter(context->state, err));
+    cudaEvent_t event;
+    SIFTCU_TRY_CUDA(cudaEventCreateWithFlags(&event, cudaEventDisableTiming), "create an event");
+    *out = event;
+    return SIFTCU_OK;
+}
+
+static void destroy_event(siftcu_event *event)
+{
+    (void)cudaEventDestroy(event);
+}
+
 static siftcu_status fit(siftcu_context *context, const siftcu_fit_job *job, siftcu_error *err)
 {
     siftcu_gpu_queue queue = {.gpu = context->state, .stream = cudaStreamPerThread};
@@ -145,14 +158,16 @@ const siftcu_backend_ops siftcu_cuda_backend = {
     .wait_for_stream = wait_for_stream,
     .wait_for_device = wait_for_device,
     .slot_create = siftcu_gpu_slot_create,
+    .slot_connect = siftcu_gpu_slot_connect,
     .slot_destroy = siftcu_gpu_slot_destroy,
     .slot_submit = siftcu_gpu_slot_submit,
     .slot_wait = siftcu_gpu_slot_wait,
     .slot_read_level = siftcu_gpu_slot_read_level,
-    .chain_open = siftcu_gpu_chain_open,
-    .chain_close = siftcu_gpu_chain_close,
+    .event_create = create_event,
+    .event_destroy = destroy_event,
     .fit = fit,
     .search_create = siftcu_gpu_search_create,
     .search_destroy = siftcu_gpu_search_destroy,
+    .search_device_bytes = siftcu_gpu_search_bytes,
     .search_run = siftcu_gpu_search_run,
 };

@@ -6,7 +6,7 @@ siftcu_status siftcu_gpu_graph_init(siftcu_gpu_graph *graph, const siftcu_gpu *g
 {
     SIFTCU_TRY_CUDA(cudaGraphCreate(&graph->graph, 0), "start a graph");
     siftcu_gpu_queue queue = {
-        .gpu = gpu, .graph = graph->graph, .noted = graph->variable_kernels, .notes_wanted = variable_count};
+        .gpu = gpu, .graph = graph->graph, .saved_nodes = graph->variable_kernels, .nodes_to_save = variable_count};
     graph->variable_count = variable_count;
     fill(&queue, owner);
     SIFTCU_TRY_CUDA(queue.error, "queue a graph's kernels");

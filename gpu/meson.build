@@ -4,7 +4,9 @@ if not have_cuda
   subdir_done()
 endif
 
-gpu_host_sources += files('backend.c', 'chain.c', 'frame.c', 'graph.c', 'queue.c', 'runtime.c', 'search.c', 'slot.c')
+gpu_host_sources += files(
+  'backend.c', 'frame.c', 'graph.c', 'queue.c', 'runtime.c', 'search.c', 'slot.c', 'stage_queue.c', 'timer.c',
+)
 
 # Without guarded statics or exceptions, the objects link with no C++ runtime.
 nvcc_args = [

@@ -16,8 +16,10 @@ static void add_kernel(siftcu_gpu_queue *queue, const struct cudaKernelNodeParam
     cudaGraphNode_t node = NULL;
     queue->error = cudaGraphAddKernelNode(&node, queue->graph, NULL, 0, launch);
     append(queue, node, overlaps);
-    if (queue->notes_wanted)
-        *queue->noted++ = (siftcu_gpu_kernel_node){node, *launch}, queue->notes_wanted--;
+    if (queue->nodes_to_save) {
+        *queue->saved_nodes++ = (siftcu_gpu_kernel_node){node, *launch};
+        queue->nodes_to_save--;
+    }
 }
 
 static void launch_kernel(siftcu_gpu_queue *queue, const struct cudaKernelNodeParams *launch, bool overlaps)
@@ -30,9 +32,13 @@ static void launch_kernel(siftcu_gpu_queue *queue, const struct cudaKernelNodePa
 
 void siftcu_gpu_queue_kernel(siftcu_gpu_queue *queue, struct cudaKernelNodeParams launch)
 {
-    if (queue->error == cudaSuccess)
-        (queue->graph ? add_kernel : launch_kernel)(queue, &launch,
-                                                    queue->after_kernel && queue->gpu->overlaps_launches);
+    if (queue->error != cudaSuccess)
+        return;
+    const bool overlaps = queue->after_kernel && queue->gpu->overlaps_launches;
+    if (queue->graph)
+        add_kernel(queue, &launch, overlaps);
+    else
+        launch_kernel(queue, &launch, overlaps);
     queue->after_kernel = true;
 }
 

@@ -17,8 +17,8 @@ typedef struct siftcu_gpu_queue {
     cudaGraphNode_t last;
     bool after_kernel;
     cudaError_t error;
-    siftcu_gpu_kernel_node *noted; /* where a graph's next `notes_wanted` kernels are noted */
-    int notes_wanted;
+    siftcu_gpu_kernel_node *saved_nodes; /* gets a graph's next kernels, so that their arguments can be replaced */
+    int nodes_to_save;
 } siftcu_gpu_queue;
 
 void siftcu_gpu_queue_kernel(siftcu_gpu_queue *queue, struct cudaKernelNodeParams launch);

@@ -89,3 +89,20 @@ siftcu_status siftcu_gpu_search_run(siftcu_search *base, const siftcu_features *
     SIFTCU_TRY_CUDA(cudaStreamSynchronize(search->stream), "match");
     return SIFTCU_OK;
 }
+
+size_t siftcu_gpu_search_bytes(const siftcu_search *base)
+{
+    return ((const gpu_search *)base)->arena.bytes;
+}
+
+void siftcu_gpu_queue_search(siftcu_gpu_queue *queue, const siftcu_search *base, const siftcu_match_job *job)
+{
+    siftcu_gpu_matching matching = ((const gpu_search *)base)->matching;
+    matching.queries.descriptors = job->queries;
+    matching.queries.device_count = job->query_count;
+    matching.candidates.descriptors = job->candidates;
+    matching.candidates.device_count = job->candidate_count;
+    matching.queries.count = matching.candidates.count = job->capacity;
+    matching.matches = job->matches;
+    siftcu_gpu_match(queue, &matching);
+}

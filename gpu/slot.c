@@ -2,9 +2,9 @@
  * launches the graph. */
 #include "gpu/slot.h"
 
-#include "gpu/chain.h"
 #include "gpu/frame.h"
 #include "gpu/graph.h"
+#include "gpu/stage_queue.h"
 
 #include <stdlib.h>
 
@@ -12,37 +12,24 @@ typedef struct gpu_slot {
     siftcu_slot base;
     const siftcu_gpu *gpu;
     const siftcu_plan *plan;
-    siftcu_chain *chain;
+    siftcu_consumer consumer;
 
     siftcu_arena arena;
     siftcu_gpu_frame frame;
     siftcu_gpu_source source;
     uint8_t *uploaded_pixels, *uploaded_mask;
-    siftcu_tracking_job turn;
-    siftcu_delivery features; /* with a chain, they go no further than this */
 
     cudaStream_t stream;
     siftcu_gpu_graph graph;
     cudaEvent_t done;
-    /* With time_stages. Tracking has a start of its own, since it may wait for the frame before. */
-    cudaEvent_t stage_edges[SIFTCU_STAGE_COUNT + 2];
+    siftcu_gpu_timer timer;
 } gpu_slot;
 
-/* Copies row by row are slow unless the rows are aligned. */
+enum { UPLOAD_ALIGNMENT = 256 }; /* bytes: copies row by row are slow unless the rows are aligned */
+
 static size_t upload_pitch(int width, siftcu_format format)
 {
-    return (size_t)siftcu_divide_up(width * siftcu_pixel_bytes(format), 256) * 256;
-}
-
-static void carve_turn(gpu_slot *slot)
-{
-    siftcu_arena *device = &slot->arena;
-    const int features = slot->plan->capacity, budget = slot->chain->tracking.budget;
-    slot->features.records = siftcu_carve(device, features, sizeof(siftcu_keypoint));
-    slot->features.descriptors = siftcu_carve(device, features, SIFTCU_DESCRIPTOR_BYTES);
-    slot->turn.point_count = siftcu_carve(device, 1, sizeof *slot->turn.point_count);
-    slot->turn.point_keypoints = siftcu_carve(device, budget, sizeof *slot->turn.point_keypoints);
-    slot->turn.points = siftcu_carve(device, budget, sizeof *slot->turn.points);
+    return (size_t)siftcu_divide_up(width * siftcu_pixel_bytes(format), UPLOAD_ALIGNMENT) * UPLOAD_ALIGNMENT;
 }
 
 static void carve(gpu_slot *slot)
@@ -52,20 +39,7 @@ static void carve(gpu_slot *slot)
     siftcu_gpu_carve_frame(&slot->frame, plan, device);
     slot->uploaded_pixels = siftcu_carve(device, plan->height, upload_pitch(plan->width, plan->format));
     slot->uploaded_mask = siftcu_carve(device, plan->height, upload_pitch(plan->width, SIFTCU_FORMAT_GREY8));
-    if (slot->chain)
-        carve_turn(slot);
     slot->base.device_bytes = device->bytes;
-}
-
-static cudaEvent_t *stage_start(gpu_slot *slot, siftcu_stage stage)
-{
-    return &slot->stage_edges[stage + (stage == SIFTCU_STAGE_TRACK)];
-}
-
-static void end_stage(gpu_slot *slot, siftcu_gpu_queue *queue, siftcu_stage stage)
-{
-    if (slot->plan->params.time_stages)
-        siftcu_gpu_queue_record(queue, stage_start(slot, stage)[1]);
 }
 
 static void queue_first_kernel(gpu_slot *slot, siftcu_gpu_queue *queue)
@@ -83,24 +57,6 @@ static void queue_first_kernel(gpu_slot *slot, siftcu_gpu_queue *queue)
     siftcu_gpu_grey(queue, &slot->source, slot->plan->format, slot->plan->doubled);
 }
 
-static void queue_tracking(gpu_slot *slot, siftcu_gpu_queue *queue)
-{
-    const siftcu_gpu_frame *frame = &slot->frame;
-    siftcu_tracking_job *turn = &slot->turn;
-    turn->tracking = slot->chain->tracking;
-    turn->frame.feature_count = &frame->counters->features;
-    turn->frame.features = slot->features.records;
-    turn->frame.descriptors = slot->features.descriptors;
-    turn->frame.mask = &frame->request->mask;
-    turn->delivery = &frame->request->points;
-    turn->frame.levels = frame->tables->textures;
-    turn->report = &frame->summary->tracked;
-    siftcu_gpu_take_turn(queue, slot->chain, turn, *stage_start(slot, SIFTCU_STAGE_TRACK));
-    if (slot->chain->describes_points)
-        siftcu_gpu_describe_points(queue, frame, turn->point_keypoints, turn->point_count, turn->tracking.budget);
-    end_stage(slot, queue, SIFTCU_STAGE_TRACK);
-}
-
 static void queue_frame(siftcu_gpu_queue *queue, void *owner)
 {
     gpu_slot *slot = owner;
@@ -109,36 +65,47 @@ static void queue_frame(siftcu_gpu_queue *queue, void *owner)
         [SIFTCU_STAGE_SELECT] = siftcu_gpu_select,     [SIFTCU_STAGE_ORIENT] = siftcu_gpu_orient,
         [SIFTCU_STAGE_DESCRIBE] = siftcu_gpu_describe,
     };
-    if (slot->plan->params.time_stages)
-        siftcu_gpu_queue_record(queue, *stage_start(slot, SIFTCU_STAGE_GREY));
+    siftcu_gpu_start_timer(queue, &slot->timer);
     queue_first_kernel(slot, queue);
     for (siftcu_stage stage = SIFTCU_STAGE_GREY; stage <= SIFTCU_STAGE_DESCRIBE; stage++) {
         stages[stage](queue, &slot->frame);
-        end_stage(slot, queue, stage);
+        siftcu_gpu_end_stage(queue, &slot->timer, stage);
     }
-    if (slot->chain)
-        queue_tracking(slot, queue);
+    siftcu_gpu_queue_consumer(queue, slot->consumer, &slot->frame, &slot->timer);
 }
 
 siftcu_status siftcu_gpu_slot_create(siftcu_slot **out, siftcu_context *context, const siftcu_plan *plan,
-                                     siftcu_chain *chain, siftcu_error *err)
+                                     siftcu_error *err)
 {
     gpu_slot *slot;
     SIFTCU_TRY(siftcu_calloc(&slot, 1, sizeof *slot, err));
     *out = &slot->base;
     slot->gpu = context->state;
     slot->plan = plan;
-    slot->chain = chain;
     SIFTCU_TRY(siftcu_gpu_enter(slot->gpu, err));
     carve(slot);
     SIFTCU_TRY(siftcu_allocate_arena(context, &slot->arena, err));
     carve(slot);
     SIFTCU_TRY(siftcu_gpu_frame_init(&slot->frame, plan, err));
+    slot->base.frame = (siftcu_frame){
+        .levels = slot->frame.tables->textures,
+        .feature_count = &slot->frame.counters->features,
+        .mask = &slot->frame.request->mask,
+        .arguments = &slot->frame.request->arguments,
+    };
 
     SIFTCU_TRY_CUDA(cudaStreamCreateWithFlags(&slot->stream, cudaStreamNonBlocking), "create a stream");
     SIFTCU_TRY_CUDA(cudaEventCreateWithFlags(&slot->done, cudaEventDisableTiming), "create an event");
-    for (size_t i = 0; plan->params.time_stages && i < sizeof slot->stage_edges / sizeof(cudaEvent_t); i++)
-        SIFTCU_TRY_CUDA(cudaEventCreate(&slot->stage_edges[i]), "create an event");
+    if (plan->params.time_stages)
+        SIFTCU_TRY(siftcu_gpu_timer_init(&slot->timer, err));
+    return SIFTCU_OK;
+}
+
+siftcu_status siftcu_gpu_slot_connect(siftcu_slot *base, siftcu_consumer consumer, siftcu_error *err)
+{
+    gpu_slot *slot = (gpu_slot *)base;
+    slot->consumer = consumer;
+    SIFTCU_TRY(siftcu_gpu_enter(slot->gpu, err));
     return siftcu_gpu_graph_init(&slot->graph, slot->gpu, queue_frame, slot, 1, err);
 }
 
@@ -151,8 +118,7 @@ void siftcu_gpu_slot_destroy(siftcu_slot *base)
         (void)cudaEventDestroy(slot->done);
     }
     siftcu_gpu_graph_uninit(&slot->graph);
-    for (size_t i = 0; i < sizeof slot->stage_edges / sizeof(cudaEvent_t) && slot->stage_edges[i]; i++)
-        (void)cudaEventDestroy(slot->stage_edges[i]);
+    siftcu_gpu_timer_uninit(&slot->timer);
     if (slot->stream)
         (void)cudaStreamDestroy(slot->stream);
     siftcu_gpu_frame_uninit(&slot->frame);
@@ -161,7 +127,7 @@ void siftcu_gpu_slot_destroy(siftcu_slot *base)
 }
 
 /* Points `image` at its pixels on the device. A copy takes only positive strides, so bottom-up stays bottom-up. */
-static siftcu_status bring_to_device(const gpu_slot *slot, siftcu_image *image, uint8_t *room, cudaStream_t stream,
+static siftcu_status bring_to_device(const gpu_slot *slot, siftcu_image *image, uint8_t *buffer, cudaStream_t stream,
                                      siftcu_error *err)
 {
     if (image->memory == SIFTCU_MEMORY_DEVICE)
@@ -170,12 +136,15 @@ static siftcu_status bring_to_device(const gpu_slot *slot, siftcu_image *image, 
     const size_t aligned = upload_pitch(image->width, image->format), pitch = stride < aligned ? stride : aligned;
     const ptrdiff_t lowest_row = image->stride < 0 ? image->height - 1 : 0;
     const uint8_t *lowest = (const uint8_t *)image->pixels + lowest_row * image->stride;
-    SIFTCU_TRY_CUDA(
-        pitch == stride
-            ? cudaMemcpyAsync(room, lowest, (image->height - 1) * stride + row, cudaMemcpyHostToDevice, stream)
-            : cudaMemcpy2DAsync(room, pitch, lowest, stride, row, image->height, cudaMemcpyHostToDevice, stream),
-        "upload the image");
-    image->pixels = room + lowest_row * pitch;
+    if (pitch == stride) {
+        const size_t bytes = (image->height - 1) * stride + row;
+        SIFTCU_TRY_CUDA(cudaMemcpyAsync(buffer, lowest, bytes, cudaMemcpyHostToDevice, stream), "upload the image");
+    } else {
+        SIFTCU_TRY_CUDA(
+            cudaMemcpy2DAsync(buffer, pitch, lowest, stride, row, image->height, cudaMemcpyHostToDevice, stream),
+            "upload the image");
+    }
+    image->pixels = buffer + lowest_row * pitch;
     image->stride = image->stride < 0 ? -(ptrdiff_t)pitch : (ptrdiff_t)pitch;
     return SIFTCU_OK;
 }
@@ -204,15 +173,15 @@ static siftcu_status set_source(gpu_slot *slot, siftcu_image image, cudaStream_t
     return set_range(slot, &image, stream, err);
 }
 
-siftcu_status siftcu_gpu_slot_submit(siftcu_slot *base, const siftcu_image *image, siftcu_delivery delivery,
-                                     siftcu_error *err)
+siftcu_status siftcu_gpu_slot_submit(siftcu_slot *base, const siftcu_image *image, siftcu_delivery features,
+                                     siftcu_stage_arguments arguments, siftcu_error *err)
 {
     gpu_slot *slot = (gpu_slot *)base;
     cudaStream_t stream = image->stream ? image->stream : slot->stream;
     SIFTCU_TRY(siftcu_gpu_enter(slot->gpu, err));
     SIFTCU_TRY(set_source(slot, *image, stream, err));
-    slot->source.request.features = slot->chain ? slot->features : delivery;
-    slot->source.request.points = delivery;
+    slot->source.request.features = features;
+    slot->source.request.arguments = arguments;
     SIFTCU_TRY(siftcu_gpu_graph_launch(&slot->graph, &slot->source, stream, err));
     SIFTCU_TRY_CUDA(cudaEventRecord(slot->done, stream), "mark a frame's end");
     return SIFTCU_OK;
@@ -223,14 +192,7 @@ siftcu_status siftcu_gpu_slot_wait(siftcu_slot *base, siftcu_error *err)
     gpu_slot *slot = (gpu_slot *)base;
     SIFTCU_TRY_CUDA(cudaEventSynchronize(slot->done), "finish a frame");
     base->count = slot->frame.summary->count;
-    base->tracked = slot->frame.summary->tracked;
-
-    const siftcu_stage last = slot->chain ? SIFTCU_STAGE_TRACK : SIFTCU_STAGE_DESCRIBE;
-    for (siftcu_stage stage = SIFTCU_STAGE_GREY; slot->plan->params.time_stages && stage <= last; stage++) {
-        const cudaEvent_t *edges = stage_start(slot, stage);
-        SIFTCU_TRY_CUDA(cudaEventElapsedTime(&base->stage_ms[stage], edges[0], edges[1]), "time a stage");
-    }
-    return SIFTCU_OK;
+    return siftcu_gpu_read_timer(&slot->timer, base->stage_ms, err);
 }
 
 siftcu_status siftcu_gpu_slot_read_level(siftcu_slot *base, int level, float *pixels, siftcu_error *err)

@@ -5,10 +5,11 @@
 #include "core/backend.h"
 
 siftcu_status siftcu_gpu_slot_create(siftcu_slot **out, siftcu_context *context, const siftcu_plan *plan,
-                                     siftcu_chain *chain, siftcu_error *err);
-void siftcu_gpu_slot_destroy(siftcu_slot *base);
-siftcu_status siftcu_gpu_slot_submit(siftcu_slot *base, const siftcu_image *image, siftcu_delivery delivery,
                                      siftcu_error *err);
+siftcu_status siftcu_gpu_slot_connect(siftcu_slot *base, siftcu_consumer consumer, siftcu_error *err);
+void siftcu_gpu_slot_destroy(siftcu_slot *base);
+siftcu_status siftcu_gpu_slot_submit(siftcu_slot *base, const siftcu_image *image, siftcu_delivery features,
+                                     siftcu_stage_arguments arguments, siftcu_error *err);
 siftcu_status siftcu_gpu_slot_wait(siftcu_slot *base, siftcu_error *err);
 siftcu_status siftcu_gpu_slot_read_level(siftcu_slot *base, int level, float *pixels, siftcu_error *err);
 

@@ -40,7 +40,7 @@ typedef struct siftcu_gpu_taps {
 typedef struct siftcu_gpu_tables {
     siftcu_gpu_taps taps[SIFTCU_MAX_OCTAVES];
     uint4 descriptor_window[SIFTCU_GPU_DESCRIPTOR_PRODUCTS][32];      /* each product's left operand, by lane */
-    cudaTextureObject_t textures[SIFTCU_MAX_OCTAVES * SIFTCU_LEVELS]; /* the frame's again, for tracking */
+    cudaTextureObject_t textures[SIFTCU_MAX_OCTAVES * SIFTCU_LEVELS]; /* the frame's again, for later stages */
 } siftcu_gpu_tables;
 
 /* Zeroed at the start of each frame, together with `group_sizes`, which follows it in memory. */
@@ -59,13 +59,13 @@ typedef struct siftcu_gpu_oriented {
 /* In pinned memory. */
 typedef struct siftcu_gpu_summary {
     int count;
-    siftcu_tracked_frame tracked;
 } siftcu_gpu_summary;
 
 /* What differs from image to image. The first kernel leaves it on the device for the rest. */
 typedef struct siftcu_gpu_request {
     siftcu_mask mask;
-    siftcu_delivery features, points;
+    siftcu_delivery features;
+    siftcu_stage_arguments arguments;
 } siftcu_gpu_request;
 
 typedef struct siftcu_gpu_frame {
@@ -129,8 +129,7 @@ void siftcu_gpu_select(siftcu_gpu_queue *queue, const siftcu_gpu_frame *frame);
 void siftcu_gpu_orient(siftcu_gpu_queue *queue, const siftcu_gpu_frame *frame);
 void siftcu_gpu_describe(siftcu_gpu_queue *queue, const siftcu_gpu_frame *frame);
 
-/* Describes up to `capacity` points of tracks, in a frame that has been through detection. */
-void siftcu_gpu_describe_points(siftcu_gpu_queue *queue, const siftcu_gpu_frame *frame,
-                                const siftcu_keypoint *keypoints, const int *count, int capacity);
+/* For a later stage: describes keypoints of its own in the frame. */
+void siftcu_gpu_describe_points(siftcu_gpu_queue *queue, const siftcu_gpu_frame *frame, const siftcu_describe_job *job);
 
 #endif

@@ -1,8 +1,7 @@
 #include "gpu/parallel.cuh"
 
+#include "core/all_steps.h"
 #include "core/geometry/fit_steps.h"
-#include "core/tracking/publish.h"
-#include "core/tracking/target.h"
 
 extern "C" {
 #include "gpu/steps.h"
@@ -46,31 +45,22 @@ template <auto STEP, typename Job> static void queue_block(siftcu_gpu_queue *que
     launch(queue, block_kernel<STEP, Job>, 1, block_threads<STEP>, *job);
 }
 
-static void queue_match(siftcu_gpu_queue *queue, siftcu_gpu_matching matching, const siftcu_tracking_job *job,
-                        const siftcu_registration *registration)
-{
-    matching.queries.descriptors = job->frame.descriptors;
-    matching.queries.device_count = job->frame.feature_count;
-    matching.candidates.descriptors = registration->descriptors;
-    matching.candidates.device_count = registration->count;
-    matching.queries.count = matching.candidates.count = registration->capacity;
-    matching.matches = registration->matches;
-    siftcu_gpu_match(queue, &matching);
-}
-
 #define QUEUE_WIDE(step) queue_wide<step>(queue, job);
 #define QUEUE_BLOCK(step) queue_block<step>(queue, job);
-#define QUEUE_MATCH(registration) queue_match(queue, *matching, job, &job->tracking.registration);
+#define QUEUE_LIST(name, job_type, steps)                                                                              \
+    case name: {                                                                                                       \
+        const job_type *job = (const job_type *)any_job;                                                               \
+        steps(QUEUE_WIDE, QUEUE_BLOCK) break;                                                                          \
+    }
 
 void siftcu_gpu_queue_fit(siftcu_gpu_queue *queue, const siftcu_fit_job *job)
 {
     SIFTCU_FIT_STEPS(QUEUE_WIDE, QUEUE_BLOCK)
 }
 
-void siftcu_gpu_queue_turn(siftcu_gpu_queue *queue, const siftcu_tracking_job *job, const siftcu_gpu_matching *matching)
+void siftcu_gpu_queue_steps(siftcu_gpu_queue *queue, siftcu_step_list list, const void *any_job)
 {
-    SIFTCU_TRACKING_STEPS(QUEUE_MATCH, QUEUE_WIDE, QUEUE_BLOCK)
-    if (job->tracking.target_width) {
-        SIFTCU_TARGET_STEPS(QUEUE_MATCH, QUEUE_WIDE, QUEUE_BLOCK)
+    switch (list) {
+        SIFTCU_STEP_LISTS(QUEUE_LIST)
     }
 }

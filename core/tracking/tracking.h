@@ -133,9 +133,8 @@ typedef struct siftcu_tracking_job {
     siftcu_tracked_frame *report;
 } siftcu_tracking_job;
 
-/* The steps of a turn, in order: see core/parallel.h. MATCH fills the matches of the registration that it names. */
-#define SIFTCU_TRACKING_STEPS(MATCH, WIDE, BLOCK)                                                                      \
-    MATCH(reference)                                                                                                   \
+/* The steps, in order: see core/parallel.h. The frame has been matched with the reference. */
+#define SIFTCU_TRACKING_STEPS(WIDE, BLOCK)                                                                             \
     BLOCK(siftcu_pair_with_reference)                                                                                  \
     WIDE(siftcu_guess_motion)                                                                                          \
     BLOCK(siftcu_settle_motion)                                                                                        \
@@ -145,8 +144,8 @@ typedef struct siftcu_tracking_job {
     WIDE(siftcu_publish_points)                                                                                        \
     WIDE(siftcu_end_turn)
 
-/* These follow if there is a target. */
-#define SIFTCU_TARGET_STEPS(MATCH, WIDE, BLOCK)                                                                        \
-    MATCH(target) BLOCK(siftcu_pair_with_target) WIDE(siftcu_guess_target) BLOCK(siftcu_settle_target)
+/* These follow if there is a target, once the frame has been matched with that. */
+#define SIFTCU_TARGET_STEPS(WIDE, BLOCK)                                                                               \
+    BLOCK(siftcu_pair_with_target) WIDE(siftcu_guess_target) BLOCK(siftcu_settle_target)
 
 #endif

@@ -167,24 +167,22 @@ void siftcu_gpu_describe(siftcu_gpu_queue *queue, const siftcu_gpu_frame *frame)
     launch(queue, describe_kernel, patch_blocks(queue, frame->capacity), PATCH_THREADS, *frame);
 }
 
-struct track_points {
+struct points_in_frame {
     siftcu_gpu_frame frame;
-    const siftcu_keypoint *keypoints;
-    const int *count;
+    siftcu_describe_job points;
 };
 
 static __global__ void __launch_bounds__(PATCH_THREADS, 8)
-    describe_points_kernel(const __grid_constant__ track_points job)
+    describe_points_kernel(const __grid_constant__ points_in_frame job)
 {
     await_earlier_kernels();
-    for (int i = blockIdx.x * PATCH_WARPS + warp_index(); i < *job.count; i += gridDim.x * PATCH_WARPS) {
-        const siftcu_keypoint keypoint = job.keypoints[i];
-        describe(job.frame.request->points.descriptors, i, job.frame, siftcu_candidate_of(keypoint), keypoint.angle);
+    for (int i = blockIdx.x * PATCH_WARPS + warp_index(); i < *job.points.count; i += gridDim.x * PATCH_WARPS) {
+        const siftcu_keypoint keypoint = job.points.keypoints[i];
+        describe(job.points.delivery->descriptors, i, job.frame, siftcu_candidate_of(keypoint), keypoint.angle);
     }
 }
 
-void siftcu_gpu_describe_points(siftcu_gpu_queue *queue, const siftcu_gpu_frame *frame,
-                                const siftcu_keypoint *keypoints, const int *count, int capacity)
+void siftcu_gpu_describe_points(siftcu_gpu_queue *queue, const siftcu_gpu_frame *frame, const siftcu_describe_job *job)
 {
-    launch(queue, describe_points_kernel, patch_blocks(queue, capacity), PATCH_THREADS, {*frame, keypoints, count});
+    launch(queue, describe_points_kernel, patch_blocks(queue, job->capacity), PATCH_THREADS, {*frame, *job});
 }

@@ -223,6 +223,47 @@ START_TEST(all_can_be_destroyed_after_a_failed_call)
 }
 END_TEST
 
+/* Tracks two frames, offers one of another size, and gives up on it when an allocation fails. Tells whether one did. */
+static bool lose_a_frame(int frames_in_flight, int failing)
+{
+    failing_allocation = 0;
+    siftcu_tracker *tracker = new_tracker(test_context(), extraction(50, false), frames_in_flight);
+    siftcu_tracked_frame frames[3];
+    int received = 0;
+    for (int sent = 0; sent < 2; sent++) {
+        submit_frame(tracker, sent ? second_frame : first_frame);
+        if (frames_in_flight == 1)
+            frames[received++] = receive_frame(tracker);
+    }
+    failing_allocation = allocations + failing;
+    const siftcu_status status = siftcu_tracker_submit(tracker, &small_frame, NULL);
+    failing_allocation = 0;
+    if (status == SIFTCU_OK)
+        return false;
+    ck_assert_int_eq(status, SIFTCU_ERROR_MEMORY);
+
+    submit_frame(tracker, second_frame);
+    while (received < COUNT_OF(frames))
+        frames[received++] = receive_frame(tracker);
+    require(frames[0].status == SIFTCU_MOTION_FIRST && frames[1].status == SIFTCU_MOTION_OK &&
+                frames[2].status == SIFTCU_MOTION_FIRST,
+            "statuses %d, %d and %d around a failed %s", frames[0].status, frames[1].status, frames[2].status,
+            failed_function);
+    ck_assert_int_gt(frames[2].count, 0);
+    ck_assert_int_eq(frames[2].points[0].track, frames[0].count + frames[1].count - frames[1].matched);
+    return true;
+}
+
+START_TEST(tracks_restart_right_after_a_frame_that_found_no_memory)
+{
+    make_frames();
+    int failing = 1;
+    while (lose_a_frame(_i ? 3 : 1, failing))
+        failing++;
+    ck_assert_int_gt(failing, 2);
+}
+END_TEST
+
 static void track_one_frame(trial *run)
 {
     start_tracker(run);
@@ -262,6 +303,7 @@ int main(void)
     begin_suite("faults");
     add_test(ON_BOTH, a_failed_call_can_be_made_again, COUNT_OF(uses));
     add_test(ON_BOTH, all_can_be_destroyed_after_a_failed_call, COUNT_OF(uses));
+    add_test(ON_BOTH, tracks_restart_right_after_a_frame_that_found_no_memory, 2);
     add_test(ON_BOTH, cycles_of_create_and_destroy_leave_nothing, 1);
     begin_suite("huge-sets");
     add_test(ON_BOTH, a_matchers_memory_grows_with_its_sets_not_with_their_product, 1);

@@ -20,13 +20,14 @@ typedef struct setting {
     int frames_in_flight;
     siftcu_memory memory; /* of the pixels and of the results */
     bool time_stages, describe_points;
+    void (*before_submit)(siftcu_tracker *tracker, siftcu_image image); /* or NULL */
 } setting;
 
-static const setting plain = {1, SIFTCU_MEMORY_HOST, false, true};
+static const setting plain = {1, SIFTCU_MEMORY_HOST, false, true, NULL};
 static const setting settings[] = {
-    {2, SIFTCU_MEMORY_HOST, true, true},
-    {3, SIFTCU_MEMORY_DEVICE, false, true},
-    {SIFTCU_MAX_IN_FLIGHT, SIFTCU_MEMORY_HOST, false, false},
+    {2, SIFTCU_MEMORY_HOST, true, true, NULL},
+    {3, SIFTCU_MEMORY_DEVICE, false, true, NULL},
+    {SIFTCU_MAX_IN_FLIGHT, SIFTCU_MEMORY_HOST, false, false, NULL},
 };
 
 static siftcu_tracker *tracker_for(siftcu_context *context, setting how)
@@ -61,8 +62,12 @@ static const clip *play_script(siftcu_context *context, setting how)
         for (; sent < siftcu_min(video->length + how.frames_in_flight, SCRIPT_FRAMES); sent++) {
             if (script[sent].restart)
                 siftcu_tracker_restart(video->tracker);
+            if (how.before_submit)
+                how.before_submit(video->tracker, images[sent]);
             submit_frame(video->tracker, images[sent]);
         }
+        if (sent - video->length == how.frames_in_flight)
+            require_failure(siftcu_tracker_submit(video->tracker, &target, &err), SIFTCU_ERROR_ARGUMENT, "in flight");
         add_frame(video, receive_frame(video->tracker), images[video->length]);
     }
     return video;
@@ -86,6 +91,30 @@ START_TEST(settings_make_no_difference)
     for (int stage = 0; stage < SIFTCU_STAGE_COUNT; stage++)
         require((frame.stage_ms[stage] > 0.0f) == how.time_stages, "%s took %g ms", siftcu_stage_name(stage),
                 frame.stage_ms[stage]);
+}
+END_TEST
+
+/* Offers the frame in each of the ways that a submit refuses. */
+static void submit_spoilt(siftcu_tracker *tracker, siftcu_image good)
+{
+    const siftcu_image small = picture_image(texture_picture(100, 80, 3));
+#define REFUSE(change, status, words)                                                                                  \
+    require_refusal(good, change, siftcu_tracker_submit(tracker, &bad, &err), status, words)
+    REFUSE(pixels = NULL, ARGUMENT, "no pixels");
+    REFUSE(stride = 1, ARGUMENT, "stride");
+    REFUSE(width = SIFTCU_MAX_SIDE + 1, LIMIT, "limit");
+    REFUSE(white = -1.0f, ARGUMENT, "white");
+    REFUSE(mask = &small, ARGUMENT, "mask");
+    if (on_cuda())
+        REFUSE(memory = SIFTCU_MEMORY_DEVICE, ARGUMENT, "not in the memory");
+#undef REFUSE
+}
+
+/* The script's restart and its changes of size must still fall on their own frames. */
+START_TEST(refused_frames_make_no_difference)
+{
+    const setting how = {.frames_in_flight = _i ? 3 : 1, .describe_points = true, .before_submit = submit_spoilt};
+    require_same_clip(play_script(test_context(), how), play_script(test_context(), plain));
 }
 END_TEST
 
@@ -239,6 +268,7 @@ void add_tracker_suite(void)
 {
     begin_suite("tracker");
     add_test(ON_BOTH, settings_make_no_difference, COUNT_OF(settings));
+    add_test(ON_BOTH, refused_frames_make_no_difference, 2);
     add_test(ON_CPU, the_number_of_threads_makes_no_difference, 1);
     add_test(ON_CUDA, tracks_are_close_to_the_cpus, 1);
     add_test(ON_BOTH, points_are_described_as_they_turn, 1);

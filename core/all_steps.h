@@ -1,0 +1,8 @@
+/* The code of every step in core/step_lists.h, for a back end that has defined its side of core/parallel.h. */
+#ifndef SIFTCU_CORE_ALL_STEPS_H
+#define SIFTCU_CORE_ALL_STEPS_H
+
+#include "core/tracking/publish.h"
+#include "core/tracking/target.h"
+
+#endif

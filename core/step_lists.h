@@ -1,0 +1,13 @@
+/* The lists of parallel steps that stages can queue: see core/parallel.h. Each back end compiles all that are here. */
+#ifndef SIFTCU_CORE_STEP_LISTS_H
+#define SIFTCU_CORE_STEP_LISTS_H
+
+/* Each row has a list's name, the type of its steps' argument, and the macro that gives the steps. */
+#define SIFTCU_STEP_LISTS(LIST)                                                                                        \
+    LIST(SIFTCU_LIST_TRACKING, siftcu_tracking_job, SIFTCU_TRACKING_STEPS)                                             \
+    LIST(SIFTCU_LIST_TARGET, siftcu_tracking_job, SIFTCU_TARGET_STEPS)
+
+#define SIFTCU_NAME_LIST(name, job_type, steps) name,
+typedef enum siftcu_step_list { SIFTCU_STEP_LISTS(SIFTCU_NAME_LIST) } siftcu_step_list;
+
+#endif
