@@ -2,9 +2,9 @@
  * step (core/parallel.h). It only sorts, adds, and multiplies by powers of two, so both back ends get the same bits.
  *
  * The range is that of a lattice of samples, less its outliers: the whiskers of a box plot. Three things alter it.
- *     Where objects are too few to count on a smooth ground, they are the picture, so it is that of all the pixels.
+ *     On a smooth ground, the outliers are the picture, such as a few beads, so it is the range of all the pixels.
  *     It is widened so that noise stays below the contrast threshold.
- *     If it is near the nominal range, it is that range, so an ordinary picture is taken as it is. */
+ *     If it fills enough of the nominal range, it is that range, so an ordinary picture is taken as it is. */
 #ifndef SIFTCU_CORE_STRETCH_H
 #define SIFTCU_CORE_STRETCH_H
 
@@ -19,12 +19,15 @@ enum {
 
 /* A float beyond this marks missing data, and one below its reciprocal is 0. So no sum overflows or is subnormal. */
 #define SIFTCU_LARGEST_SAMPLE 1e30f
-/* In standard deviations of the noise. Over a range this wide, noise stays below the default contrast threshold. */
-#define SIFTCU_RANGE_OVER_NOISE 64.0f
-/* Over this one, a blob of 3 standard deviations still exceeds it. */
-#define SIFTCU_WIDEST_RANGE_OVER_NOISE 256.0f
-/* The same as the first, in counts, for the noise of rounding to integers. */
-#define SIFTCU_LEAST_INTEGER_RANGE 32.0f
+/* In standard deviations of the noise. Over this range noise stays below the default contrast threshold, and a blob of
+ * 5 exceeds it. */
+#define SIFTCU_QUIET_RANGE 256.0f
+/* Fine texture passes for noise, so a picture is widened only to this, and no further than its outliers. */
+#define SIFTCU_NEARLY_QUIET_RANGE 64.0f
+/* In counts. Over this range, rounding to integers stays below the threshold. */
+#define SIFTCU_LEAST_INTEGER_RANGE 64.0f
+/* A picture that fills this share of the nominal range has as much contrast there as a dull one has in 8 bits. */
+#define SIFTCU_NOMINAL_SHARE 0.25f
 /* A ground is smooth if its interquartile range is so many times less than the interdecile range. A Gaussian blob whose
  * tails fail this test is wide enough for the whiskers to reach over a quarter of its height, so it is not clipped. */
 #define SIFTCU_SMOOTH_GROUND 16.0f
@@ -209,10 +212,11 @@ SIFTCU_STEP siftcu_range siftcu_keep_given_ends(siftcu_range found, const siftcu
     return range;
 }
 
-/* Whether the ends are, between them, within half of the nominal span of the nominal ends. */
-SIFTCU_STEP bool siftcu_is_near_range(siftcu_range range, siftcu_range nominal)
+/* Whether it fills its share of the nominal range, and passes neither end by more. */
+SIFTCU_STEP bool siftcu_suits_nominal(siftcu_range range, siftcu_range nominal)
 {
-    return fabsf(range.black - nominal.black) + fabsf(range.white - nominal.white) < 0.5f * siftcu_span(nominal);
+    const float share = SIFTCU_NOMINAL_SHARE * siftcu_span(nominal);
+    return siftcu_span(range) >= share && nominal.black - range.black <= share && range.white - nominal.white <= share;
 }
 
 /* Black and white are equal if the image is flat. */
@@ -227,14 +231,12 @@ SIFTCU_STEP siftcu_range siftcu_measure_range(const siftcu_image *image, siftcu_
         return siftcu_find_extremes(image, work);
 
     const siftcu_range whiskers = siftcu_find_whiskers(samples, deciles);
-    if (siftcu_is_near_range(siftcu_keep_given_ends(whiskers, image), nominal))
+    if (siftcu_suits_nominal(siftcu_keep_given_ends(whiskers, image), nominal))
         return whiskers;
-    /* Fine texture passes for noise, so where there is a picture, widening only takes outliers back in. */
     const float lowest = samples.values[0], extent = samples.values[samples.count - 1] - lowest;
-    const float quiet = SIFTCU_RANGE_OVER_NOISE * samples.noise,
-                widest = SIFTCU_WIDEST_RANGE_OVER_NOISE * samples.noise;
-    const float span = on_noise ? siftcu_greater(siftcu_lesser(extent, widest), quiet) : siftcu_lesser(extent, quiet);
-    return siftcu_widen_range(whiskers, span, lowest);
+    if (on_noise)
+        return siftcu_widen_range(whiskers, SIFTCU_QUIET_RANGE * samples.noise, lowest);
+    return siftcu_widen_range(whiskers, siftcu_lesser(extent, SIFTCU_NEARLY_QUIET_RANGE * samples.noise), lowest);
 }
 
 /* Every thread gets the range. An end that the image gives is kept. */
@@ -251,7 +253,7 @@ SIFTCU_STEP siftcu_range siftcu_stretch(const siftcu_image *image, siftcu_stretc
     if (image->format == SIFTCU_FORMAT_GREY16)
         found = siftcu_widen_range(found, SIFTCU_LEAST_INTEGER_RANGE, found.black);
     const siftcu_range range = siftcu_keep_given_ends(found, image);
-    return siftcu_is_near_range(range, nominal) || siftcu_span(range) == 0.0f ? nominal : range;
+    return siftcu_suits_nominal(range, nominal) || siftcu_span(range) == 0.0f ? nominal : range;
 }
 
 #endif
