@@ -13,6 +13,7 @@ int main(void)
     add_properties_suite();
     add_vlfeat_suite();
     add_images_suite();
+    add_stretch_suite();
     add_limits_suite();
     add_extractor_suite();
     add_matcher_suite();

@@ -10,6 +10,7 @@ void add_features_suite(void);
 void add_properties_suite(void);
 void add_vlfeat_suite(void);
 void add_images_suite(void);
+void add_stretch_suite(void);
 void add_limits_suite(void);
 void add_extractor_suite(void);
 void add_matcher_suite(void);

@@ -117,13 +117,19 @@ def test_a_forked_worker_reads_results(context, scene):
 
 
 @pytest.mark.parametrize(
-    ("kind", "gain", "word"), [(float, 1, "bright"), (np.uint16, 4, "dark"), (float, 2**-14, "dark")]
+    ("kind", "black", "gain"), [(float, 0, 1), (np.uint16, 0, 4), (np.uint16, 29300, 2), (float, 0, 2**-14)]
 )
-def test_an_unusual_range_must_be_given(context, scene, kind, gain, word):
-    extract, pixels = siftcu.Extractor(context).extract, scene.astype(kind) * gain
-    with pytest.raises(ValueError, match=f"too {word}.*white"):
-        extract(pixels)
-    assert same(extract(pixels, white=255 * gain), extract(scene))
+def test_any_range_is_found(context, scene, kind, black, gain):
+    extract, pixels = siftcu.Extractor(context, max_features=50).extract, black + scene.astype(kind) * gain
+    wanted, white = extract(scene), black + 255 * gain
+    for options in [{}, {"black": black}, {"white": white}]:
+        assert extract(pixels, **options).keypoints[:20, :3] == pytest.approx(wanted.keypoints[:20, :3], abs=0.02)
+    assert same(extract(pixels, black=black, white=white), wanted)
+
+
+def test_white_alone_keeps_a_black_of_zero_for_an_ordinary_picture(context, scene):
+    extract = siftcu.Extractor(context).extract
+    assert same(extract(scene.astype(np.uint16) * 16, white=4080), extract(scene))
 
 
 @pytest.mark.parametrize("mistake", [None, "photo.png"])
