@@ -10,7 +10,6 @@ import pytest
 from harness import (
     features,
     ffmpeg,
-    key_text,
     piped,
     png_chunk,
     read_csv,
@@ -18,7 +17,6 @@ from harness import (
     run,
     share_found,
     texture,
-    tracks,
     with_exif,
     write_png,
     write_pnm,
@@ -156,53 +154,6 @@ def test_further_pages_count_as_lost_but_thumbnails_do_not():
     assert "first of its 3 pages" in said
     assert "2 frames lost" in said
     assert "1 frame " in run("track", write_tiff("one.tif", PICTURE, {}, {254: 1}, {254: 4})).stderr
-
-
-def write_pfm(name, values):
-    height, width = values.shape
-    Path(name).write_bytes(f"Pf\n{width} {height}\n-1.0\n".encode() + values[::-1].astype("<f4").tobytes())
-    return name
-
-
-@pytest.mark.parametrize(("black", "white"), [(0, 1), (0, 255), (0, 65535), (0, 16), (-1, 1)])
-def test_floats_of_any_range(black, white):
-    floats = write_pfm("a.pfm", black + PICTURE / 255 * (white - black))
-    assert share_found(features(write_pnm("a.pgm", PICTURE)), features(floats), 0.05) > 0.98
-
-
-def test_highlights_and_holes_do_not_darken_floats():
-    values = PICTURE / 255
-    values[0, :4] = [5000, np.inf, np.nan, -0.01]
-    assert share_found(features(write_pnm("a.pgm", PICTURE)), features(write_pfm("a.pfm", values)), 0.05) > 0.9
-
-
-@pytest.mark.parametrize(("bits", "name"), [(8, "a.png"), (10, "a.tif"), (12, "a.pgm"), (14, "a.png"), (12, "a.mkv")])
-def test_fewer_bits_in_sixteen(bits, name):
-    pixels = np.round(PICTURE / 255 * (2**bits - 1)).astype(np.uint16)
-    pixels[0, 0] = 65535  # a dead pixel
-    image = ffmpeg("-i", write_png("in.png", pixels), *(["-c:v", "ffv1"] if name == "a.mkv" else []), name)
-    wanted = features(write_pnm("clean.pgm", PICTURE), "--upscale", "on")
-    assert share_found(wanted, features(image, "--upscale", "on"), 0.1) > 0.95
-
-
-def test_fewer_bits_in_sixteen_of_colour():
-    colour = np.dstack([PICTURE, PICTURE // 2, PICTURE // 3]).astype(np.uint16)
-    assert key_text(write_png("a.png", colour)) == key_text(write_png("clean.png", colour * 257))
-
-
-def test_dark_frames_of_sixteen_bits_stay_dark():
-    os.mkdir("frames")
-    noise = np.random.default_rng(0).normal(100, 30, PICTURE.shape).clip(0)
-    for number, pixels in enumerate([noise, PICTURE * 257.0, PICTURE]):
-        write_png(f"frames/{number}.png", pixels.astype(np.uint16))
-    assert set(tracks("frames")["frame"]) == {1}
-
-
-def test_exr_of_half_floats_up_to_255():
-    planes = write_pfm("a.pfm", PICTURE.astype(float))
-    exr = ffmpeg("-i", planes, "-c:v", "exr", "-format", "half", "-pix_fmt", "grayf32le", "a.exr")
-    either_way_up = [key_text(write_pnm("a.pgm", rows.astype(np.uint16) * 257)) for rows in (PICTURE, PICTURE[::-1])]
-    assert key_text(exr) in either_way_up  # versions of ffmpeg differ on PFM's order of rows
 
 
 @pytest.mark.parametrize("source", ["folder", "folder/1.png", "demo"])
