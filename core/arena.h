@@ -18,4 +18,13 @@ static inline void *siftcu_carve(siftcu_arena *arena, size_t count, size_t size)
     return buffer;
 }
 
+/* The capacity of a buffer that grows. It doubles, so that inputs of creeping size cost few allocations. */
+static inline int siftcu_capacity_for(int count)
+{
+    int capacity = 1024; /* less would save nothing worth an allocation */
+    while (capacity < count)
+        capacity *= 2;
+    return capacity;
+}
+
 #endif

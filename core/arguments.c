@@ -28,3 +28,25 @@ siftcu_status siftcu_check_ratio(float ratio, siftcu_error *err)
         return SIFTCU_FAIL(err, SIFTCU_ERROR_ARGUMENT, "ratio must be above 0 and at most 1, not %g", ratio);
     return SIFTCU_OK;
 }
+
+siftcu_status siftcu_adopt_features(siftcu_features *features, const siftcu_features *given, siftcu_error *err)
+{
+    *features = (siftcu_features)SIFTCU_FEATURES_DEFAULTS;
+    SIFTCU_TRY(siftcu_adopt(features, given, "siftcu_features", err));
+    if (features->count < 0)
+        return SIFTCU_FAIL(err, SIFTCU_ERROR_ARGUMENT, "a set cannot have %d features", features->count);
+    if (features->count > SIFTCU_MAX_FEATURES)
+        return SIFTCU_FAIL(err, SIFTCU_ERROR_LIMIT, "%d features is past the limit of %d", features->count,
+                           SIFTCU_MAX_FEATURES);
+    return siftcu_check_memory(features->memory, err);
+}
+
+siftcu_status siftcu_adopt_keypoints(siftcu_features *features, const siftcu_features *given, siftcu_error *err)
+{
+    if (!given)
+        return SIFTCU_FAIL(err, SIFTCU_ERROR_ARGUMENT, "features must not be NULL");
+    SIFTCU_TRY(siftcu_adopt_features(features, given, err));
+    if (features->count && !features->keypoints)
+        return SIFTCU_FAIL(err, SIFTCU_ERROR_ARGUMENT, "the features have no keypoints");
+    return SIFTCU_OK;
+}

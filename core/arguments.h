@@ -11,4 +11,15 @@ siftcu_status siftcu_adopt(void *ours, const void *theirs, const char *type, sif
 siftcu_status siftcu_check_memory(siftcu_memory memory, siftcu_error *err);
 siftcu_status siftcu_check_ratio(float ratio, siftcu_error *err);
 
+/* Checks all but the pointers. The second also requires keypoints. */
+siftcu_status siftcu_adopt_features(siftcu_features *features, const siftcu_features *given, siftcu_error *err);
+siftcu_status siftcu_adopt_keypoints(siftcu_features *features, const siftcu_features *given, siftcu_error *err);
+
+/* Returns an argument error from the calling function if the pointer is NULL. */
+#define SIFTCU_REQUIRE(pointer, err)                                                                                   \
+    do {                                                                                                               \
+        if (!(pointer))                                                                                                \
+            return SIFTCU_FAIL(err, SIFTCU_ERROR_ARGUMENT, "%s must not be NULL", #pointer);                           \
+    } while (0)
+
 #endif

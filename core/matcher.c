@@ -2,8 +2,6 @@
 
 #include <stdlib.h>
 
-enum { LEAST_CAPACITY = 1024 };
-
 struct siftcu_matcher {
     siftcu_context *context;
     siftcu_matcher_params params;
@@ -46,28 +44,19 @@ void siftcu_matcher_destroy(siftcu_matcher *matcher)
     free(matcher);
 }
 
-static siftcu_status adopt_features(siftcu_features *features, const siftcu_features *given, siftcu_error *err)
+static siftcu_status adopt_descriptors(siftcu_features *features, const siftcu_features *given, siftcu_error *err)
 {
-    *features = (siftcu_features)SIFTCU_FEATURES_DEFAULTS;
-    SIFTCU_TRY(siftcu_adopt(features, given, "siftcu_features", err));
-    if (features->count < 0)
-        return SIFTCU_FAIL(err, SIFTCU_ERROR_ARGUMENT, "a set cannot have %d features", features->count);
-    if (features->count > SIFTCU_MAX_FEATURES)
-        return SIFTCU_FAIL(err, SIFTCU_ERROR_LIMIT, "%d features is past the limit of %d", features->count,
-                           SIFTCU_MAX_FEATURES);
+    SIFTCU_TRY(siftcu_adopt_features(features, given, err));
     if (features->count && !features->descriptors)
         return SIFTCU_FAIL(err, SIFTCU_ERROR_ARGUMENT, "the features have no descriptors");
-    return siftcu_check_memory(features->memory, err);
+    return SIFTCU_OK;
 }
 
-/* Grows by doubling, so that sets of creeping size cost few allocations. */
 static siftcu_status grow_search(siftcu_matcher *matcher, int count, siftcu_error *err)
 {
     if (matcher->search && count <= matcher->capacity)
         return SIFTCU_OK;
-    int capacity = LEAST_CAPACITY;
-    while (capacity < count)
-        capacity *= 2;
+    const int capacity = siftcu_capacity_for(count);
     drop_search(matcher);
     siftcu_context *context = matcher->context;
     const siftcu_status status =
@@ -86,8 +75,8 @@ siftcu_status siftcu_match_features(siftcu_matcher *matcher, const siftcu_featur
     *matches = NULL;
     matcher->matched = -1;
     siftcu_features queries, candidates;
-    SIFTCU_TRY(adopt_features(&queries, given_queries, err));
-    SIFTCU_TRY(adopt_features(&candidates, given_candidates, err));
+    SIFTCU_TRY(adopt_descriptors(&queries, given_queries, err));
+    SIFTCU_TRY(adopt_descriptors(&candidates, given_candidates, err));
     SIFTCU_TRY(grow_search(matcher, siftcu_max(queries.count, candidates.count), err));
     siftcu_results *results = &matcher->results;
     const siftcu_room_shape shape = {SIFTCU_MATCHES, matcher->capacity, false};

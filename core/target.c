@@ -1,6 +1,6 @@
 #include "core/target.h"
 
-#include "core/geometry/model.h"
+#include "core/geometry/fitting.h"
 #include "core/heap.h"
 
 #include <stdlib.h>
@@ -8,7 +8,7 @@
 static siftcu_status extract_features(siftcu_target *target, siftcu_extractor *extractor, const siftcu_image *picture,
                                       siftcu_error *err)
 {
-    const int needed = siftcu_inliers_needed(SIFTCU_MODEL_HOMOGRAPHY, 0);
+    const int needed = SIFTCU_MIN_REDUNDANCY * SIFTCU_HOMOGRAPHY_SAMPLE;
     const siftcu_features *features;
     SIFTCU_TRY(siftcu_extract(extractor, picture, &features, err));
     if (features->count < needed)

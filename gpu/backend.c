@@ -140,6 +140,14 @@ static void destroy_event(siftcu_event *event)
 static siftcu_status fit(siftcu_context *context, const siftcu_fit_job *job, siftcu_error *err)
 {
     siftcu_gpu_queue queue = {.gpu = context->state, .stream = cudaStreamPerThread};
+    SIFTCU_TRY(siftcu_gpu_enter(queue.gpu, err));
+    const siftcu_matched_features *matched = &job->matched;
+    if (matched->query_count) {
+        SIFTCU_TRY(siftcu_gpu_check_pointer(queue.gpu, matched->matches, "the matches", err));
+        SIFTCU_TRY(siftcu_gpu_check_pointer(queue.gpu, matched->queries, "the keypoints", err));
+    }
+    if (matched->candidate_count)
+        SIFTCU_TRY(siftcu_gpu_check_pointer(queue.gpu, matched->candidates, "the keypoints", err));
     siftcu_gpu_queue_fit(&queue, job);
     SIFTCU_TRY_CUDA(queue.error, "start fitting");
     SIFTCU_TRY_CUDA(cudaStreamSynchronize(queue.stream), "fit a model");

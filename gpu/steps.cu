@@ -15,6 +15,7 @@ template <> constexpr int wide_blocks<siftcu_follow_tracks> = 4;
 template <> constexpr int wide_blocks<siftcu_end_turn> = 4;
 
 template <auto STEP> constexpr int block_threads = 256;
+template <> constexpr int block_threads<siftcu_prepare_fit> = 1024;
 template <> constexpr int block_threads<siftcu_pair_with_reference> = 1024;
 template <> constexpr int block_threads<siftcu_pair_with_target> = 1024;
 template <> constexpr int block_threads<siftcu_spend_budget> = 1024;

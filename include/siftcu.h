@@ -294,7 +294,35 @@ SIFTCU_API siftcu_status siftcu_match_features(siftcu_matcher *matcher, const si
                                                const siftcu_features *candidates, const siftcu_match **matches,
                                                siftcu_error *err);
 
-/* ---- Geometry ---- */
+/* ---- Matrices ---- */
+
+typedef struct siftcu_vec2 {
+    double x, y;
+} siftcu_vec2;
+
+typedef struct siftcu_mat3 {
+    double m[9]; /* by rows */
+} siftcu_mat3;
+
+#define SIFTCU_MAT3_IDENTITY                                                                                           \
+    {                                                                                                                  \
+        {                                                                                                              \
+            1, 0, 0, 0, 1, 0, 0, 0, 1                                                                                  \
+        }                                                                                                              \
+    }
+
+/* Such as a siftcu_fit's. The calls of this section cannot fail, so their pointers must not be NULL. */
+SIFTCU_API siftcu_mat3 siftcu_mat3_from_rows(const double entries[9]);
+
+/* As homographies: `right`, and then `left`. */
+SIFTCU_API siftcu_mat3 siftcu_mat3_multiply(siftcu_mat3 left, siftcu_mat3 right);
+
+/* Not finite if the matrix is singular. */
+SIFTCU_API siftcu_mat3 siftcu_mat3_invert(siftcu_mat3 matrix);
+
+SIFTCU_API siftcu_vec2 siftcu_mat3_project(siftcu_mat3 homography, siftcu_vec2 point);
+
+/* ---- Fitting ---- */
 
 typedef enum siftcu_model {
     SIFTCU_MODEL_HOMOGRAPHY,  /* (x2, y2, 1) ~ M (x1, y1, 1): a flat scene, or a camera that only turns and zooms */
@@ -309,11 +337,15 @@ typedef struct siftcu_fit_params {
     size_t size;
     siftcu_model model;
     float threshold; /* an inlier's largest error, in pixels: in the second image, or Sampson's for FUNDAMENTAL */
+    /* For a fitter, with views that may have no parallax: then any number of fundamental matrices fit, each with
+     * outliers of its own. If one is asked for and a homography explains 97% as many pairs, this gives the homography.
+     */
+    bool simplest;
 } siftcu_fit_params;
 
 #define SIFTCU_FIT_DEFAULTS                                                                                            \
     {                                                                                                                  \
-        sizeof(siftcu_fit_params), SIFTCU_MODEL_HOMOGRAPHY, 3.0f                                                       \
+        sizeof(siftcu_fit_params), SIFTCU_MODEL_HOMOGRAPHY, 3.0f, false                                                \
     }
 
 typedef struct siftcu_fit {
@@ -323,16 +355,56 @@ typedef struct siftcu_fit {
     double matrix[9]; /* by rows. Its last entry is 1 or, where that cannot be, its norm is. */
 } siftcu_fit;
 
+typedef struct siftcu_fitter_params {
+    size_t size;
+    siftcu_memory results; /* where a result's arrays are left */
+} siftcu_fitter_params;
+
+#define SIFTCU_FITTER_DEFAULTS                                                                                         \
+    {                                                                                                                  \
+        sizeof(siftcu_fitter_params), SIFTCU_MEMORY_HOST                                                               \
+    }
+
+typedef struct siftcu_fitted {
+    siftcu_model model; /* what was asked for, or the simplest */
+    siftcu_fit fit;
+    siftcu_memory memory; /* of the arrays, each of which has fit.pairs entries */
+    const bool *inliers;
+    /* From matches, and otherwise NULL: the queries that have one, in order, and each one's position and its match's.
+     */
+    const int32_t *queries;
+    const siftcu_pair *pairs;
+} siftcu_fitted;
+
 /* Seeded RANSAC, then refinement. A model needs twice the pairs that determine it, more among many outliers, and they
  * must not lie on a line; otherwise none is found, which is not an error. A homography never mirrors.
+ * A fitter allocates only when its input is larger than any before. It owns *fitted, which holds until its next call.
+ */
+typedef struct siftcu_fitter siftcu_fitter;
+
+SIFTCU_API siftcu_status siftcu_fitter_create(siftcu_fitter **out, siftcu_context *context,
+                                              const siftcu_fitter_params *params, siftcu_error *err);
+SIFTCU_API void siftcu_fitter_destroy(siftcu_fitter *fitter);
+
+/* `pairs` are in host memory. */
+SIFTCU_API siftcu_status siftcu_fitter_fit_pairs(siftcu_fitter *fitter, const siftcu_fit_params *params,
+                                                 const siftcu_pair *pairs, int count, const siftcu_fitted **fitted,
+                                                 siftcu_error *err);
+
+/* The model from the queries' image to the candidates', given a match for each query, as a matcher leaves them. Of the
+ * features, only `memory`, `count` and `keypoints` are read. What is in device memory is read in place. */
+SIFTCU_API siftcu_status siftcu_fitter_fit_matches(siftcu_fitter *fitter, const siftcu_fit_params *params,
+                                                   const siftcu_features *queries, const siftcu_features *candidates,
+                                                   const siftcu_match *matches, siftcu_memory match_memory,
+                                                   const siftcu_fitted **fitted, siftcu_error *err);
+
+/* One fit without a fitter, which allocates each time. It gives only the model that is asked for.
  * `pairs`, and `inliers` unless it is NULL, are in host memory and have `count` entries. */
 SIFTCU_API siftcu_status siftcu_fit_pairs(siftcu_context *context, const siftcu_fit_params *params,
                                           const siftcu_pair *pairs, int count, siftcu_fit *fit, bool *inliers,
                                           siftcu_error *err);
 
-/* The same, for views that may have no parallax: then any number of fundamental matrices fit, each with outliers of its
- * own. If one is asked for and a homography explains 97% as many pairs, this gives the homography. *model says which
- * it gave. */
+/* The same, as with `simplest`. *model says which it gave. */
 SIFTCU_API siftcu_status siftcu_fit_simplest(siftcu_context *context, const siftcu_fit_params *params,
                                              const siftcu_pair *pairs, int count, siftcu_model *model, siftcu_fit *fit,
                                              bool *inliers, siftcu_error *err);
@@ -421,6 +493,21 @@ SIFTCU_API siftcu_extractor *siftcu_tracker_last_extractor(siftcu_tracker *track
 
 /* The memory that the tracker holds on its device. */
 SIFTCU_API size_t siftcu_tracker_device_bytes(const siftcu_tracker *tracker);
+
+/* The camera's motion since some frame, whose chain is SIFTCU_MOTION_CHAIN_START. */
+typedef struct siftcu_motion_chain {
+    siftcu_mat3 to_current;  /* the homography to the frame last added */
+    siftcu_mat3 to_previous; /* and to the one that its motion is from */
+    bool broken;             /* a cut or a restart has come since, across which the motion is unknown */
+} siftcu_motion_chain;
+
+#define SIFTCU_MOTION_CHAIN_START                                                                                      \
+    {                                                                                                                  \
+        SIFTCU_MAT3_IDENTITY, SIFTCU_MAT3_IDENTITY, false                                                              \
+    }
+
+/* The chain with the next frame added. Give it every frame, lost ones too. `frame` must not be NULL. */
+SIFTCU_API siftcu_motion_chain siftcu_chain_motion(siftcu_motion_chain chain, const siftcu_tracked_frame *frame);
 
 /* ---- Keeping results ---- */
 

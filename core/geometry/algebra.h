@@ -1,4 +1,5 @@
-/* Small matrices. Sizes are constants at every call, so that the loops unroll and the GPU keeps all in registers. */
+/* Small symmetric systems. Sizes are constants at every call, so that the loops unroll and the GPU keeps all in
+ * registers. */
 #ifndef SIFTCU_CORE_GEOMETRY_ALGEBRA_H
 #define SIFTCU_CORE_GEOMETRY_ALGEBRA_H
 
@@ -6,6 +7,11 @@
 
 /* A symmetric matrix is its lower triangle, by rows. */
 #define SIFTCU_TRIANGLE(rows) ((rows) * ((rows) + 1) / 2)
+
+SIFTCU_MATH int siftcu_symmetric_index(int a, int b)
+{
+    return SIFTCU_TRIANGLE(siftcu_max(a, b)) + siftcu_min(a, b);
+}
 
 /* Replaces a positive definite matrix with L D L', keeping the reciprocals of D on the diagonal. */
 SIFTCU_MATH void siftcu_factorise(double *m, int size)
@@ -63,33 +69,27 @@ SIFTCU_MATH void siftcu_add_square(double *m, int size, const double *v, double 
     }
 }
 
+/* Exact data makes a sum of squares singular. This share of its trace, on the diagonal, is just above its rounding. */
+#define SIFTCU_EIGENVALUE_SHIFT 1e-13
+
+/* Each divides the error by the ratio of the two least eigenvalues, which is large wherever the answer is determined.
+ */
+enum { SIFTCU_INVERSE_ITERATIONS = 2 };
+
 /* The unit v that makes v' M v least, by inverse iteration. M is a sum of squares, and is used up. */
-SIFTCU_MATH void siftcu_least_direction(double *m, int size, double *v)
+SIFTCU_MATH void siftcu_least_eigenvector(double *m, int size, double *v)
 {
     double trace = 0.0;
     for (int i = 0; i < size; i++)
         trace += m[SIFTCU_TRIANGLE(i) + i];
     for (int i = 0; i < size; i++) {
-        m[SIFTCU_TRIANGLE(i) + i] += 1e-13 * trace; /* exact data makes M singular */
-        v[i] = 1.0 / (i + SIFTCU_PI);               /* at right angles to no likely answer */
+        m[SIFTCU_TRIANGLE(i) + i] += SIFTCU_EIGENVALUE_SHIFT * trace;
+        v[i] = 1.0 / (i + SIFTCU_PI); /* at right angles to no likely answer */
     }
     siftcu_factorise(m, size);
-    for (int round = 0; round < 2; round++)
+    for (int round = 0; round < SIFTCU_INVERSE_ITERATIONS; round++)
         siftcu_solve(m, size, v);
     siftcu_scale_to_unit(v, size);
-}
-
-SIFTCU_MATH void siftcu_multiply_3x3(double *product, const double *left, const double *right)
-{
-    for (int row = 0; row < 9; row += 3)
-        for (int column = 0; column < 3; column++)
-            product[row + column] =
-                left[row] * right[column] + left[row + 1] * right[3 + column] + left[row + 2] * right[6 + column];
-}
-
-SIFTCU_MATH double siftcu_determinant_3x3(const double *m)
-{
-    return m[0] * (m[4] * m[8] - m[5] * m[7]) - m[1] * (m[3] * m[8] - m[5] * m[6]) + m[2] * (m[3] * m[7] - m[4] * m[6]);
 }
 
 #endif

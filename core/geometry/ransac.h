@@ -1,153 +1,147 @@
-/* Fitting a model to pairs with outliers, in two steps: guess from random samples, and refine the
- * best guess. A guess's sample follows from its number alone. */
+/* RANSAC for any model, scored as in MSAC (Torr and Zisserman 2000), with the best hypothesis refined at the end.
+ *
+ * A sample follows from its number alone, and the first batch alone decides how many more are drawn. So the result
+ * never depends on which thread came upon a good hypothesis first. The steps, of which the middle two may be left out
+ * where there is only one batch:
+ *     wide   siftcu_ransac_search(), from 0 to SIFTCU_FIRST_BATCH
+ *     block  siftcu_ransac_refine() and siftcu_ransac_plan()
+ *     wide   siftcu_ransac_search(), from there to the state's samples_needed
+ *     block  siftcu_ransac_refine() */
 #ifndef SIFTCU_CORE_GEOMETRY_RANSAC_H
 #define SIFTCU_CORE_GEOMETRY_RANSAC_H
 
-#include "core/geometry/line.h"
-#include "core/geometry/model.h"
+#include "core/geometry/fitting.h"
 #include "core/parallel.h"
 
 enum {
-    SIFTCU_JURY = 512, /* the most pairs that judge a guess */
-    SIFTCU_REFINEMENTS = 2,
+    SIFTCU_MAX_SAMPLE_SIZE = 8,  /* the eight-point algorithm's */
+    SIFTCU_MAX_SOLUTIONS = 10,   /* the five-point algorithm's */
+    SIFTCU_FIRST_BATCH = 256,    /* samples: a GPU takes no longer over these than over one */
+    SIFTCU_SCORING_SUBSET = 512, /* data, which tell a hypothesis's share of inliers to about 2% */
+    SIFTCU_REFINEMENTS = 2,      /* a third moves the model by far less than its noise */
 };
 
-/* A number below `count` that is as good as random. */
-SIFTCU_MATH int siftcu_draw(int ticket, int count)
+/* Each refinement trusts errors of this share of the last one's scale, which starts at the threshold. */
+#define SIFTCU_REFINEMENT_SHRINK 0.4f
+
+/* A kind of model. `data` is its own, and RANSAC knows only how many entries that has. Pass a constant, so that the
+ * compiler inlines the functions. */
+typedef struct siftcu_estimator {
+    int sample_size, parameter_count;
+
+    /* Gives how many models, up to SIFTCU_MAX_SOLUTIONS, fit the sample exactly. The sample may repeat an entry. */
+    int (*solve)(const void *data, const int *sample, siftcu_solution *solutions);
+
+    /* May be infinite or NaN. */
+    float (*squared_error)(const void *data, const siftcu_hypothesis *hypothesis, int index);
+
+    /* For a block, all of whom get the answer: the model that best fits the hypothesis's inliers, of which those with
+     * errors well above `scale` should count for little. */
+    siftcu_solution (*refine)(const void *data, const siftcu_hypothesis *hypothesis, float scale);
+} siftcu_estimator;
+
+/* For one thread. */
+SIFTCU_STEP void siftcu_ransac_reset(const siftcu_ransac *ransac, int count)
 {
-    return (int)((uint64_t)siftcu_scatter(ticket) * count >> 32);
+    ransac->state->count = count;
+    ransac->state->best = 0;
+}
+
+SIFTCU_STEP bool siftcu_is_inlier(const siftcu_ransac *ransac, float squared_error)
+{
+    return squared_error < ransac->threshold * ransac->threshold;
+}
+
+SIFTCU_STEP siftcu_hypothesis siftcu_narrow_solution(siftcu_estimator estimator, const siftcu_solution *solution)
+{
+    siftcu_hypothesis hypothesis;
+    for (int i = 0; i < SIFTCU_MAX_PARAMETERS; i++)
+        hypothesis.parameters[i] = i < estimator.parameter_count ? (float)solution->parameters[i] : 0.0f;
+    return hypothesis;
+}
+
+/* An index below `count` that is as good as random. */
+SIFTCU_MATH int siftcu_random_index(int seed, int count)
+{
+    return (int)((uint64_t)siftcu_scatter(seed) * count >> 32);
 }
 
 /* For a warp. Each inlier counts for more the better it fits. */
-SIFTCU_STEP float siftcu_support(const siftcu_fitting *fitting, siftcu_model model, const siftcu_matrix *guess,
-                                 int count)
+SIFTCU_STEP float siftcu_ransac_score(const siftcu_ransac *ransac, siftcu_estimator estimator, const void *data,
+                                      int count, const siftcu_hypothesis *hypothesis)
 {
-    const int jury = siftcu_min(count, SIFTCU_JURY);
-    const float limit = fitting->threshold * fitting->threshold;
-    float support = 0.0f;
-    SIFTCU_FOR_LANES (i, jury) {
-        const siftcu_pair pair = fitting->pairs[count > SIFTCU_JURY ? siftcu_draw(~i, count) : i];
-        const float error = siftcu_pair_error(model, guess, pair).squared;
-        support += error < limit ? limit - error : 0.0f;
+    const int scored = siftcu_min(count, SIFTCU_SCORING_SUBSET);
+    const float limit = ransac->threshold * ransac->threshold;
+    float score = 0.0f;
+    SIFTCU_FOR_LANES (i, scored) {
+        const float error =
+            estimator.squared_error(data, hypothesis, count > scored ? siftcu_random_index(~i, count) : i);
+        score += error < limit ? limit - error : 0.0f;
     }
-    return siftcu_warp_sum(support);
+    return siftcu_warp_sum(score);
 }
 
-/* A sample that draws a pair twice makes a poor guess, which simply loses. */
-SIFTCU_STEP void siftcu_guess_between(const siftcu_fitting *fitting, siftcu_model model, int first, int end,
-                                      siftcu_part part)
+/* For a warp. A sample that draws an entry twice makes a poor hypothesis, which simply loses. */
+SIFTCU_STEP void siftcu_ransac_try(const siftcu_ransac *ransac, siftcu_estimator estimator, const void *data, int count,
+                                   int number)
 {
-    const int count = fitting->state->count, minimal = siftcu_minimal_pairs(model);
-    SIFTCU_FOR_WARPS (place, count < minimal ? 0 : end - first, part) {
-        const int number = first + place;
-        double sums[SIFTCU_PAIR_SUMS] = {0}, entries[9];
-        for (int i = 0; i < minimal; i++)
-            siftcu_add_pair(sums, &fitting->centring, fitting->pairs[siftcu_draw(number * minimal + i + 1, count)],
-                            1.0);
-        siftcu_solve_model(entries, model, &fitting->centring, sums);
-        const siftcu_matrix guess = siftcu_narrow_matrix(entries);
-        const float support = siftcu_support(fitting, model, &guess, count);
-        if (siftcu_lane() == 0 && support > 0.0f) {
-            fitting->guesses[number] = guess;
-            siftcu_atomic_max(&fitting->state->best, (uint64_t)siftcu_float_bits(support) << 32 | (uint32_t)number);
+    int sample[SIFTCU_MAX_SAMPLE_SIZE];
+    for (int i = 0; i < estimator.sample_size; i++)
+        sample[i] = siftcu_random_index(number * estimator.sample_size + i + 1, count);
+    siftcu_solution solutions[SIFTCU_MAX_SOLUTIONS];
+    const int solution_count = estimator.solve(data, sample, solutions);
+    float best = 0.0f;
+    for (int i = 0; i < solution_count; i++) {
+        const siftcu_hypothesis hypothesis = siftcu_narrow_solution(estimator, &solutions[i]);
+        const float score = siftcu_ransac_score(ransac, estimator, data, count, &hypothesis);
+        if (siftcu_lane() == 0 && score > best) {
+            best = score;
+            ransac->hypotheses[number] = hypothesis;
+            siftcu_atomic_max(&ransac->state->best, (uint64_t)siftcu_float_bits(score) << 32 | (uint32_t)number);
         }
     }
 }
 
-SIFTCU_STEP void siftcu_guess_models(const siftcu_fitting *fitting, siftcu_model model, siftcu_part part)
+/* Tries the samples from number `first` up to `end`. */
+SIFTCU_STEP void siftcu_ransac_search(const siftcu_ransac *ransac, siftcu_estimator estimator, const void *data,
+                                      int first, int end, siftcu_part part)
 {
-    siftcu_guess_between(fitting, model, 0, fitting->guess_count, part);
+    const int count = ransac->state->count;
+    SIFTCU_FOR_WARPS (i, count < estimator.sample_size ? 0 : siftcu_max(end - first, 0), part)
+        siftcu_ransac_try(ransac, estimator, data, count, first + i);
 }
 
-SIFTCU_STEP bool siftcu_is_inlier(const siftcu_fitting *fitting, siftcu_model model, const siftcu_matrix *matrix,
-                                  siftcu_pair pair)
+/* For a block, all of whom get the answer: the best hypothesis so far, refined. Without one, it is all zeros. */
+SIFTCU_STEP siftcu_solution siftcu_ransac_refine(const siftcu_ransac *ransac, siftcu_estimator estimator,
+                                                 const void *data)
 {
-    return siftcu_pair_error(model, matrix, pair).squared < fitting->threshold * fitting->threshold;
-}
-
-/* Least squares over the inliers, each weighed down by its error (Cauchy) on a scale of `usual_error`. */
-SIFTCU_STEP void siftcu_refit(double *entries, const siftcu_fitting *fitting, int count, siftcu_model model,
-                              const siftcu_matrix *matrix, float usual_error)
-{
-    double sums[SIFTCU_PAIR_SUMS] = {0};
-    SIFTCU_FOR_BLOCK (i, count) {
-        const siftcu_pair pair = fitting->pairs[i];
-        const siftcu_error_in_pair error = siftcu_pair_error(model, matrix, pair);
-        if (siftcu_is_inlier(fitting, model, matrix, pair))
-            siftcu_add_pair(sums, &fitting->centring, pair, error.scale / (error.squared + usual_error * usual_error));
+    const uint64_t best = ransac->state->best;
+    siftcu_solution solution = {{0}};
+    if (!best)
+        return solution;
+    siftcu_hypothesis hypothesis = ransac->hypotheses[(uint32_t)best];
+    float scale = ransac->threshold;
+    for (int round = 0; round < SIFTCU_REFINEMENTS; round++) {
+        scale *= SIFTCU_REFINEMENT_SHRINK;
+        solution = estimator.refine(data, &hypothesis, scale);
+        hypothesis = siftcu_narrow_solution(estimator, &solution);
     }
-    SIFTCU_BLOCK_SUM(sums);
-    siftcu_solve_model(entries, model, &fitting->centring, sums);
+    return solution;
 }
 
-/* For a block: whether the inliers leave the lines that they lie nearest, in both images. A few strays prove nothing,
- * since a line leaves a model the freedom to fit them: one or two for a homography, and many for epipolar lines. */
-SIFTCU_STEP bool siftcu_inliers_leave_lines(const siftcu_fitting *fitting, int count, siftcu_model model,
-                                            const siftcu_matrix *matrix, const double *moments, int inliers)
+/* For a block: decides when to stop, given the refined model and its inliers, or 0 if it is not acceptable. The model
+ * takes its hypothesis's place, so that the last refinement starts from it unless a better one comes. */
+SIFTCU_STEP void siftcu_ransac_plan(const siftcu_ransac *ransac, siftcu_estimator estimator,
+                                    const siftcu_solution *refined, int inliers)
 {
-    const siftcu_line first = siftcu_nearest_line(moments, inliers, 2.0f * fitting->threshold);
-    const siftcu_line second = siftcu_nearest_line(moments + SIFTCU_MOMENTS, inliers, 2.0f * fitting->threshold);
-    double off[2] = {0};
-    SIFTCU_FOR_BLOCK (i, count) {
-        const siftcu_pair pair = fitting->pairs[i];
-        if (siftcu_is_inlier(fitting, model, matrix, pair))
-            off[0] += siftcu_is_off_line(first, pair.x1, pair.y1),
-                off[1] += siftcu_is_off_line(second, pair.x2, pair.y2);
-    }
-    SIFTCU_BLOCK_SUM(off);
-    return fmin(off[0], off[1]) >= (model == SIFTCU_MODEL_HOMOGRAPHY ? 3.0 : 0.25 * inliers);
-}
-
-SIFTCU_MATH siftcu_fit siftcu_no_fit(int pairs)
-{
-    const siftcu_fit none = {false, pairs, 0, 0.0f, {0}};
-    return none;
-}
-
-/* For a block, all of whom get the answer. */
-SIFTCU_STEP siftcu_fit siftcu_judge_model(const siftcu_fitting *fitting, int count, siftcu_model model, double *entries)
-{
-    enum { INLIERS = 2 * SIFTCU_MOMENTS, ERROR, SUMS };
-    const siftcu_matrix matrix = siftcu_narrow_matrix(entries);
-    double sums[SUMS] = {0};
-    SIFTCU_FOR_BLOCK (i, count) {
-        const siftcu_pair pair = fitting->pairs[i];
-        if (!siftcu_is_inlier(fitting, model, &matrix, pair))
-            continue;
-        siftcu_add_moments(sums, pair.x1, pair.y1);
-        siftcu_add_moments(sums + SIFTCU_MOMENTS, pair.x2, pair.y2);
-        sums[INLIERS] += 1.0, sums[ERROR] += siftcu_pair_error(model, &matrix, pair).squared;
-    }
-    SIFTCU_BLOCK_SUM(sums);
-    const int inliers = (int)sums[INLIERS];
-    if (inliers < siftcu_inliers_needed(model, count) ||
-        !siftcu_inliers_leave_lines(fitting, count, model, &matrix, sums, inliers))
-        return siftcu_no_fit(count);
-
-    siftcu_fit fit = {true, count, inliers, sqrtf((float)sums[ERROR] / (float)inliers), {0}};
-    siftcu_scale_to_unit(entries, 9);
-    const bool last_is_one = fabs(entries[8]) > 1e-9;
-    const double scale = last_is_one ? 1.0 / entries[8] : 1.0;
-    for (int i = 0; i < 9; i++)
-        fit.matrix[i] = i == 8 && last_is_one ? 1.0 : entries[i] * scale;
-    return fit;
-}
-
-/* For a block, all of whom get the answer. */
-SIFTCU_STEP siftcu_fit siftcu_refine_model(const siftcu_fitting *fitting, siftcu_model model)
-{
-    const siftcu_fitting_state state = *fitting->state;
-    double entries[9] = {0};
-    if (state.best) {
-        siftcu_matrix matrix = fitting->guesses[(uint32_t)state.best];
-        float usual_error = fitting->threshold;
-        for (int round = 0; round < SIFTCU_REFINEMENTS; round++) {
-            usual_error *= 0.4f;
-            siftcu_refit(entries, fitting, state.count, model, &matrix, usual_error);
-            matrix = siftcu_narrow_matrix(entries);
-        }
-    }
-    return siftcu_judge_model(fitting, state.count, model, entries);
+    siftcu_block_sync();
+    if (siftcu_block_thread() != 0)
+        return;
+    siftcu_ransac_state *state = ransac->state;
+    const float inlier_share = inliers ? (float)inliers / (float)state->count : 0.0f;
+    state->samples_needed = siftcu_samples_needed(estimator.sample_size, inlier_share, ransac->max_samples);
+    if (inliers)
+        ransac->hypotheses[(uint32_t)state->best] = siftcu_narrow_solution(estimator, refined);
 }
 
 #endif

@@ -70,7 +70,7 @@ SIFTCU_STEP siftcu_fate siftcu_advance(const siftcu_tracking_job *job, siftcu_tr
     if (found.mismatch == 1.0f)
         return siftcu_miss(job, track, siftcu_shift_warp(carried, siftcu_own_shift(track, state)));
     siftcu_note_motion(track, found.warp.x - carried.x, found.warp.y - carried.y, (float)state->frames_back,
-                       job->tracking.reference.fitting.threshold);
+                       job->tracking.reference.fitting.ransac.threshold);
     siftcu_note_wear(track, found.mismatch, tolerance);
     track->warp = found.warp;
     track->sightings = siftcu_count_on(track->sightings, 1);

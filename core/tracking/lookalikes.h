@@ -3,13 +3,17 @@
 #ifndef SIFTCU_CORE_TRACKING_LOOKALIKES_H
 #define SIFTCU_CORE_TRACKING_LOOKALIKES_H
 
-#include "core/geometry/ransac.h"
+#include "core/geometry/homography.h"
 #include "core/sift/descriptor.h"
 #include "core/tracking/tracking.h"
 
-enum { SIFTCU_LOOKALIKE_CHOICES = 8192 }; /* of the frame's features */
+enum {
+    SIFTCU_LOOKALIKE_CHOICES = 8192, /* of the frame's features, which bounds the time of an exhaustive search */
+    SIFTCU_LOOKALIKE_INLIERS = 3,    /* more than one pair in so many must fit, which chance does not bring about */
+};
 
-#define SIFTCU_LOOKALIKE_SPREAD 0.15f
+#define SIFTCU_LOOKALIKE_SPREAD 0.15f /* the share by which a feature's scale and response vary between two frames */
+#define SIFTCU_UNPAIRED (-1e6f)       /* a position so far outside that it fits no model */
 
 /* Whether the gradients in a descriptor's four middle cells point inwards more than outwards, at any orientation. */
 SIFTCU_MATH bool siftcu_is_light(const uint8_t *descriptors, int index)
@@ -32,15 +36,18 @@ SIFTCU_STEP siftcu_pair siftcu_pair_with_lookalike(const siftcu_tracking_job *jo
     const siftcu_point expected = siftcu_project(guide, from.x, from.y);
     const bool light = siftcu_is_light(job->tracking.reference.descriptors, index);
     const int count = siftcu_min(*job->frame.feature_count, SIFTCU_LOOKALIKE_CHOICES);
-    siftcu_pair pair = {from.x, from.y, -1e6f, -1e6f}; /* which fits no model */
+    siftcu_pair pair = {from.x, from.y, SIFTCU_UNPAIRED, SIFTCU_UNPAIRED};
     float least = INFINITY;
     for (int i = 0; i < count; i++) {
         const siftcu_keypoint to = job->frame.features[i];
         const float distance = siftcu_square_distance(to.x - expected.x, to.y - expected.y);
         const bool alike = (fabsf(to.scale - from.scale) < SIFTCU_LOOKALIKE_SPREAD * from.scale) &
                            (fabsf(to.response - from.response) < SIFTCU_LOOKALIKE_SPREAD * from.response);
-        if (distance < least && alike && siftcu_is_light(job->frame.descriptors, i) == light)
-            least = distance, pair.x2 = to.x, pair.y2 = to.y;
+        if (distance < least && alike && siftcu_is_light(job->frame.descriptors, i) == light) {
+            least = distance;
+            pair.x2 = to.x;
+            pair.y2 = to.y;
+        }
     }
     return pair;
 }
@@ -54,23 +61,23 @@ SIFTCU_STEP siftcu_fit siftcu_fit_lookalikes_near(const siftcu_tracking_job *job
     SIFTCU_FOR_BLOCK (i, count)
         fitting->pairs[i] = siftcu_pair_with_lookalike(job, i * features / count, guide);
     if (siftcu_block_thread() == 0)
-        fitting->state->count = count, fitting->state->best = 0;
+        siftcu_ransac_reset(&fitting->ransac, count);
     siftcu_block_sync();
-    siftcu_guess_models(fitting, SIFTCU_MODEL_HOMOGRAPHY, siftcu_block_part());
+    siftcu_search_homographies(fitting, siftcu_block_part());
     siftcu_block_sync();
-    const siftcu_fit fit = siftcu_refine_model(fitting, SIFTCU_MODEL_HOMOGRAPHY);
-    return 3 * fit.inliers > count ? fit : siftcu_no_fit(count);
+    const siftcu_fit fit = siftcu_best_homography(fitting);
+    return SIFTCU_LOOKALIKE_INLIERS * fit.inliers > count ? fit : siftcu_no_fit(count);
 }
 
 /* For a block, likewise. A model from the few distinct matches says which repeat is which, if most of them agree or it
  * explains more. Otherwise the least motion is taken to be the true one. */
 SIFTCU_STEP siftcu_fit siftcu_fit_lookalikes(const siftcu_tracking_job *job, const siftcu_fit *distinct)
 {
-    const double unmoved[9] = {1, 0, 0, 0, 1, 0, 0, 0, 1};
+    const siftcu_mat3 unmoved = SIFTCU_MAT3_IDENTITY;
     const int guides = 2 * distinct->inliers > distinct->pairs ? 1 : 2;
     siftcu_fit best = siftcu_no_fit(0);
     for (int i = !distinct->found; i < guides; i++) {
-        const siftcu_matrix guide = siftcu_narrow_matrix(i ? unmoved : distinct->matrix);
+        const siftcu_matrix guide = siftcu_narrow_matrix(i ? unmoved.m : distinct->matrix);
         const siftcu_fit fit = siftcu_fit_lookalikes_near(job, &guide);
         if (fit.inliers >= best.inliers)
             best = fit;

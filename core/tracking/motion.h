@@ -2,26 +2,31 @@
 #ifndef SIFTCU_CORE_TRACKING_MOTION_H
 #define SIFTCU_CORE_TRACKING_MOTION_H
 
+#include "core/geometry/pairing.h"
 #include "core/tracking/grid.h"
 #include "core/tracking/lookalikes.h"
 
+/* A feature is salient if it stands out from noise. */
 enum {
-    SIFTCU_LEAST_SUBSTANCE = 8, /* features that stand out from noise, in a frame that is not blank */
-    SIFTCU_LEAST_TEXTURE = 64,  /* features, in a blank frame that may be faint texture rather than noise */
-    SIFTCU_PLENTY = 64,         /* features that stand out, which would match their own scene however dim or soft */
-    SIFTCU_DETAIL_DROP = 16,    /* a frame with this many times less than the reference is blurred or dimmed */
-    SIFTCU_MATCH_DROP = 4,      /* a frame with this many times fewer than the reference had may follow a cut */
-    SIFTCU_PATIENCE = 20,       /* frames, after which one that is not blank is a new scene after all */
-    SIFTCU_FLASH = 4,           /* frames, likewise, for one that has plenty to match by and yet matches nothing */
-    SIFTCU_PLAIN_MATCHES = 4,   /* with fewer inliers than one feature in so many, the picture may be a pattern */
-    SIFTCU_SCENE_MATCHES = 12,  /* within a scene, at least one feature in so many has a match */
+    SIFTCU_MIN_SALIENT = 8,      /* in a frame that is not blank: as many as a homography needs */
+    SIFTCU_MIN_TEXTURE = 64,     /* features, in a blank frame that may be faint texture rather than noise */
+    SIFTCU_AMPLE_SALIENT = 64,   /* which would match their own scene however dim or soft */
+    SIFTCU_DETAIL_DROP = 16,     /* a frame with this many times less than the reference is blurred or dimmed */
+    SIFTCU_MATCH_DROP = 4,       /* a frame with this many times fewer than the reference had may follow a cut */
+    SIFTCU_MAX_LOST_FRAMES = 20, /* after which one that is not blank is a new scene after all */
+    SIFTCU_MAX_FLASH_FRAMES = 4, /* likewise, for one that has ample features and yet matches nothing */
+    SIFTCU_DISTINCT_MATCHES = 4, /* with fewer inliers than one feature in so many, the picture may be a pattern */
+    SIFTCU_SCENE_MATCHES = 12,   /* within a scene, at least one feature in so many has a match */
+    SIFTCU_UNVERIFIED_DISCOUNT =
+        4, /* matches that no model bears out may be false, so it takes this many to count one */
 };
 
 #define SIFTCU_NOISE_CEILING 0.01f /* on response times scale, which is about the same for noise at every scale */
 #define SIFTCU_DETAIL_SCALE 0.006f /* of the picture's diagonal: blur leaves nothing so fine */
+#define SIFTCU_DETAIL_STEPS 4.0f   /* of the first octave's pixels: so that a small picture has fine features too */
 
 typedef struct siftcu_content {
-    bool blank, plentiful;
+    bool blank, ample;
     float detail; /* the sum of the fine features' responses */
 } siftcu_content;
 
@@ -35,24 +40,12 @@ SIFTCU_STEP int siftcu_count_matchable(const siftcu_tracking_job *job)
     return siftcu_min(*job->frame.feature_count, *job->tracking.reference.count);
 }
 
-/* For a block: turns matches into pairs, in order. */
+/* For a block. The pairs lead to this frame, whose features were the queries. */
 SIFTCU_STEP void siftcu_pair_up(const siftcu_tracking_job *job, const siftcu_registration *registration)
 {
-    const int features = siftcu_count_matched(job, registration);
-    int own = 0, count;
-    SIFTCU_FOR_CHUNK (i, features)
-        own += registration->matches[i].index >= 0;
-    int place = siftcu_block_exclusive_sum(own, &count);
-    SIFTCU_FOR_CHUNK (i, features) {
-        const int match = registration->matches[i].index;
-        if (match < 0)
-            continue;
-        const siftcu_pair pair = {registration->keypoints[match].x, registration->keypoints[match].y,
-                                  job->frame.features[i].x, job->frame.features[i].y};
-        registration->fitting.pairs[place++] = pair;
-    }
-    if (siftcu_block_thread() == 0)
-        registration->fitting.state->count = count, registration->fitting.state->best = 0;
+    const siftcu_matched_features matched = {job->frame.features, registration->keypoints, registration->matches,
+                                             siftcu_count_matched(job, registration), registration->capacity};
+    siftcu_pair_matches(&registration->fitting, matched, SIFTCU_CANDIDATE_FIRST, NULL);
 }
 
 SIFTCU_STEP void siftcu_pair_with_reference(const siftcu_tracking_job *job)
@@ -63,12 +56,12 @@ SIFTCU_STEP void siftcu_pair_with_reference(const siftcu_tracking_job *job)
 }
 
 /* Also files the pairs by place, for tracks that do not move with the camera. */
-SIFTCU_STEP void siftcu_guess_motion(const siftcu_tracking_job *job, siftcu_part part)
+SIFTCU_STEP void siftcu_hypothesise_motion(const siftcu_tracking_job *job, siftcu_part part)
 {
     const siftcu_tracking *tracking = &job->tracking;
     const siftcu_fitting *fitting = &tracking->reference.fitting;
-    siftcu_guess_models(fitting, SIFTCU_MODEL_HOMOGRAPHY, part);
-    SIFTCU_FOR_EACH (i, fitting->state->count, part)
+    siftcu_search_homographies(fitting, part);
+    SIFTCU_FOR_EACH (i, fitting->ransac.state->count, part)
         siftcu_grid_insert(&tracking->pair_grid, fitting->pairs[i].x1, fitting->pairs[i].y1,
                            tracking->state->generation, i);
 }
@@ -76,19 +69,19 @@ SIFTCU_STEP void siftcu_guess_motion(const siftcu_tracking_job *job, siftcu_part
 /* For a block. */
 SIFTCU_STEP siftcu_content siftcu_measure_content(const siftcu_tracking_job *job)
 {
-    enum { SUBSTANCE, DETAIL, SUMS };
+    enum { SALIENT, DETAIL, SUMS };
     const siftcu_tracking *tracking = &job->tracking;
     const float diagonal = hypotf((float)tracking->width, (float)tracking->height);
-    const float fine = fmaxf(SIFTCU_DETAIL_SCALE * diagonal, 4.0f * tracking->first_step);
+    const float fine = fmaxf(SIFTCU_DETAIL_SCALE * diagonal, SIFTCU_DETAIL_STEPS * tracking->first_step);
     const int features = siftcu_count_matched(job, &tracking->reference);
     double sums[SUMS] = {0};
     SIFTCU_FOR_BLOCK (i, features) {
         const float response = job->frame.features[i].response, scale = job->frame.features[i].scale;
-        sums[SUBSTANCE] += response * scale > SIFTCU_NOISE_CEILING;
+        sums[SALIENT] += response * scale > SIFTCU_NOISE_CEILING;
         sums[DETAIL] += scale < fine ? response : 0.0f;
     }
     SIFTCU_BLOCK_SUM(sums);
-    const siftcu_content content = {sums[SUBSTANCE] < SIFTCU_LEAST_SUBSTANCE, sums[SUBSTANCE] >= SIFTCU_PLENTY,
+    const siftcu_content content = {sums[SALIENT] < SIFTCU_MIN_SALIENT, sums[SALIENT] >= SIFTCU_AMPLE_SALIENT,
                                     (float)sums[DETAIL]};
     return content;
 }
@@ -98,20 +91,19 @@ SIFTCU_STEP siftcu_content siftcu_measure_content(const siftcu_tracking_job *job
 SIFTCU_STEP bool siftcu_is_only_overlay(const siftcu_tracking *tracking, const siftcu_fitting *fitting,
                                         const siftcu_fit *fit)
 {
-    if (SIFTCU_MATCH_DROP * tracking->reference.fitting.state->count >= tracking->state->reference_pairs)
+    if (SIFTCU_MATCH_DROP * tracking->reference.fitting.ransac.state->count >= tracking->state->reference_pairs)
         return false;
-    int own = 0, still;
+    int own = 0, stationary;
     SIFTCU_FOR_BLOCK (i, fit->pairs)
         own += hypotf(fitting->pairs[i].x2 - fitting->pairs[i].x1, fitting->pairs[i].y2 - fitting->pairs[i].y1) <
-               fitting->threshold;
-    siftcu_block_exclusive_sum(own, &still);
-    return 2 * still > fit->inliers;
+               fitting->ransac.threshold;
+    siftcu_block_exclusive_sum(own, &stationary);
+    return 2 * stationary > fit->inliers;
 }
 
-/* Matches that no model bears out may be false. */
 SIFTCU_STEP bool siftcu_is_same_scene(const siftcu_tracking_job *job, const siftcu_fit *distinct)
 {
-    const int matches = distinct->found ? distinct->pairs : distinct->pairs / 4;
+    const int matches = distinct->found ? distinct->pairs : distinct->pairs / SIFTCU_UNVERIFIED_DISCOUNT;
     return matches * SIFTCU_SCENE_MATCHES > siftcu_count_matchable(job);
 }
 
@@ -120,7 +112,7 @@ SIFTCU_STEP siftcu_fit siftcu_choose_motion(const siftcu_tracking_job *job, cons
                                             siftcu_content content)
 {
     const siftcu_tracking *tracking = &job->tracking;
-    if (!content.blank && distinct->inliers * SIFTCU_PLAIN_MATCHES < siftcu_count_matchable(job)) {
+    if (!content.blank && distinct->inliers * SIFTCU_DISTINCT_MATCHES < siftcu_count_matchable(job)) {
         const siftcu_fit by_place = siftcu_fit_lookalikes(job, distinct);
         if (by_place.found && !siftcu_is_only_overlay(tracking, &tracking->lookalikes, &by_place))
             return by_place;
@@ -131,23 +123,23 @@ SIFTCU_STEP siftcu_fit siftcu_choose_motion(const siftcu_tracking_job *job, cons
 }
 
 /* The status of a frame that has no motion. */
-SIFTCU_MATH siftcu_motion_status siftcu_judge_break(const siftcu_tracking_state *state, siftcu_content content,
-                                                    bool same_scene)
+SIFTCU_MATH siftcu_motion_status siftcu_classify_break(const siftcu_tracking_state *state, siftcu_content content,
+                                                       bool same_scene)
 {
     if (!state->has_reference)
         return SIFTCU_MOTION_FIRST;
     if (content.blank || state->reference_is_blank)
         return SIFTCU_MOTION_LOST;
-    const bool may_pass = same_scene || content.detail * SIFTCU_DETAIL_DROP < state->reference_detail;
-    const int patience = content.plentiful && !same_scene ? SIFTCU_FLASH : SIFTCU_PATIENCE;
-    return may_pass && state->frames_back < patience ? SIFTCU_MOTION_LOST : SIFTCU_MOTION_CUT;
+    const bool may_recover = same_scene || content.detail * SIFTCU_DETAIL_DROP < state->reference_detail;
+    const int max_lost = content.ample && !same_scene ? SIFTCU_MAX_FLASH_FRAMES : SIFTCU_MAX_LOST_FRAMES;
+    return may_recover && state->frames_back < max_lost ? SIFTCU_MOTION_LOST : SIFTCU_MOTION_CUT;
 }
 
 SIFTCU_STEP void siftcu_settle_motion(const siftcu_tracking_job *job)
 {
     siftcu_tracking_state *state = job->tracking.state;
     const siftcu_content content = siftcu_measure_content(job);
-    const siftcu_fit distinct = siftcu_refine_model(&job->tracking.reference.fitting, SIFTCU_MODEL_HOMOGRAPHY);
+    const siftcu_fit distinct = siftcu_best_homography(&job->tracking.reference.fitting);
     const siftcu_fit fit = siftcu_choose_motion(job, &distinct, content);
     siftcu_block_sync();
     if (siftcu_block_thread() > 0)
@@ -157,15 +149,16 @@ SIFTCU_STEP void siftcu_settle_motion(const siftcu_tracking_job *job)
                          : state->is_next_reference ? 1
                                                     : siftcu_count_on(state->frames_back, 1);
     const siftcu_motion_status status =
-        fit.found ? SIFTCU_MOTION_OK : siftcu_judge_break(state, content, siftcu_is_same_scene(job, &distinct));
+        fit.found ? SIFTCU_MOTION_OK : siftcu_classify_break(state, content, siftcu_is_same_scene(job, &distinct));
     job->report->status = status;
     job->report->frames_back = state->frames_back;
     job->report->motion = fit;
     state->motion = siftcu_narrow_matrix(fit.matrix);
     /* Faint texture looks like noise until two frames of it match, which they can only once one is the reference. */
-    const bool promising = !content.blank || *job->frame.feature_count >= SIFTCU_LEAST_TEXTURE;
-    state->is_next_reference = status != SIFTCU_MOTION_LOST ||
-                               (promising && (state->reference_is_blank || state->frames_back >= SIFTCU_PATIENCE));
+    const bool promising = !content.blank || *job->frame.feature_count >= SIFTCU_MIN_TEXTURE;
+    state->is_next_reference =
+        status != SIFTCU_MOTION_LOST ||
+        (promising && (state->reference_is_blank || state->frames_back >= SIFTCU_MAX_LOST_FRAMES));
     if (!state->is_next_reference)
         return;
     state->has_reference = true;

@@ -6,7 +6,7 @@
 #ifndef SIFTCU_CORE_TRACKING_SEEK_H
 #define SIFTCU_CORE_TRACKING_SEEK_H
 
-#include "core/geometry/model.h"
+#include "core/geometry/matrix.h"
 #include "core/tracking/alignment.h"
 #include "core/tracking/grid.h"
 

@@ -7,8 +7,8 @@ enum {
     PIXELS_PER_POINT = 64, /* closer than this, patches would say the same thing */
     LEAST_SPACED_POINTS = 100,
     MOTION_FEATURES = 2048,
-    MOTION_GUESSES = 256,  /* enough when a third of the matches move with the camera */
-    TARGET_GUESSES = 2048, /* and when a fifth are on the target */
+    MOTION_SAMPLES = 256,  /* enough when a third of the matches move with the camera */
+    TARGET_SAMPLES = 2048, /* and when a fifth are on the target */
 };
 
 /* Tracks may close in to this share of an even spacing, but never to one pixel. */
@@ -58,7 +58,7 @@ static void carve_grid(siftcu_grid *grid, siftcu_arena *arena, const siftcu_trac
     grid->claims = siftcu_carve(arena, (size_t)grid->columns * grid->rows, sizeof *grid->claims);
 }
 
-static void carve_registration(siftcu_registration *registration, siftcu_arena *arena, int capacity, int guesses,
+static void carve_registration(siftcu_registration *registration, siftcu_arena *arena, int capacity, int samples,
                                float threshold)
 {
     registration->capacity = capacity;
@@ -66,7 +66,7 @@ static void carve_registration(siftcu_registration *registration, siftcu_arena *
     registration->keypoints = siftcu_carve(arena, capacity, sizeof *registration->keypoints);
     registration->descriptors = siftcu_carve(arena, capacity, SIFTCU_DESCRIPTOR_BYTES);
     registration->matches = siftcu_carve(arena, capacity, sizeof *registration->matches);
-    siftcu_carve_fitting(&registration->fitting, arena, capacity, guesses, threshold);
+    siftcu_carve_fitting(&registration->fitting, arena, capacity, samples, threshold);
 }
 
 static void carve(siftcu_tracking *tracking, siftcu_arena *arena, int features)
@@ -74,9 +74,9 @@ static void carve(siftcu_tracking *tracking, siftcu_arena *arena, int features)
     const float threshold = fmaxf(1.5f, 0.001f * hypotf((float)tracking->width, (float)tracking->height));
     tracking->state = siftcu_carve(arena, 1, sizeof *tracking->state);
     tracking->spots = siftcu_carve(arena, 1, sizeof *tracking->spots);
-    carve_registration(&tracking->reference, arena, siftcu_min(features, MOTION_FEATURES), MOTION_GUESSES, threshold);
-    siftcu_carve_fitting(&tracking->lookalikes, arena, SIFTCU_LOOKALIKES, MOTION_GUESSES, threshold);
-    carve_registration(&tracking->target, arena, siftcu_min(features, SIFTCU_TARGET_FEATURES), TARGET_GUESSES,
+    carve_registration(&tracking->reference, arena, siftcu_min(features, MOTION_FEATURES), MOTION_SAMPLES, threshold);
+    siftcu_carve_fitting(&tracking->lookalikes, arena, SIFTCU_LOOKALIKES, MOTION_SAMPLES, threshold);
+    carve_registration(&tracking->target, arena, siftcu_min(features, SIFTCU_TARGET_FEATURES), TARGET_SAMPLES,
                        2.0f * threshold);
 
     carve_grid(&tracking->pair_grid, arena, tracking, 1.5f * even_spacing(tracking, tracking->reference.capacity));

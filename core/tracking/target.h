@@ -4,32 +4,37 @@
 
 #include "core/tracking/motion.h"
 
-/* A fit beats the truth by about its eight freedoms' share of the error. Up to this many shares may be noise. */
-#define SIFTCU_NOISE_SHARES 12.0f
+/* Fitting 8 parameters to n noisy points lowers their squared error by about 4 / n of itself. A gain of up to this
+ * much over n is within what noise gives. */
+#define SIFTCU_OVERFIT_GAIN 12.0f
 
 SIFTCU_STEP void siftcu_pair_with_target(const siftcu_tracking_job *job)
 {
     siftcu_pair_up(job, &job->tracking.target);
 }
 
-SIFTCU_STEP void siftcu_guess_target(const siftcu_tracking_job *job, siftcu_part part)
+SIFTCU_STEP void siftcu_hypothesise_target(const siftcu_tracking_job *job, siftcu_part part)
 {
-    siftcu_guess_models(&job->tracking.target.fitting, SIFTCU_MODEL_HOMOGRAPHY, part);
+    siftcu_search_homographies(&job->tracking.target.fitting, part);
 }
 
 /* For a block: whether the last frame's homography explains this frame's inliers as well, but for noise. Keeping it
- * then holds a still target's outline still. */
-SIFTCU_STEP bool siftcu_target_is_still(const siftcu_fitting *fitting, const siftcu_fit *last, const siftcu_fit *fit)
+ * then keeps a stationary target's outline from jittering. */
+SIFTCU_STEP bool siftcu_target_is_stationary(const siftcu_fitting *fitting, const siftcu_fit *last,
+                                             const siftcu_fit *fit)
 {
     const siftcu_matrix before = siftcu_narrow_matrix(last->matrix), now = siftcu_narrow_matrix(fit->matrix);
-    double errors[2] = {0};
+    enum { BEFORE, NOW, SUMS };
+    double errors[SUMS] = {0};
     SIFTCU_FOR_BLOCK (i, fit->pairs) {
         const float error = siftcu_transfer_error(&now, fitting->pairs[i]).squared;
-        if (error < fitting->threshold * fitting->threshold)
-            errors[0] += siftcu_transfer_error(&before, fitting->pairs[i]).squared, errors[1] += error;
+        if (!siftcu_is_inlier(&fitting->ransac, error))
+            continue;
+        errors[BEFORE] += siftcu_transfer_error(&before, fitting->pairs[i]).squared;
+        errors[NOW] += error;
     }
     SIFTCU_BLOCK_SUM(errors);
-    return errors[0] <= errors[1] * (1.0f + SIFTCU_NOISE_SHARES / (float)fit->inliers);
+    return errors[BEFORE] <= errors[NOW] * (1.0f + SIFTCU_OVERFIT_GAIN / (float)fit->inliers);
 }
 
 SIFTCU_MATH siftcu_point siftcu_target_corner(const siftcu_tracking *tracking, int corner)
@@ -43,8 +48,8 @@ SIFTCU_STEP void siftcu_settle_target(const siftcu_tracking_job *job)
 {
     const siftcu_tracking *tracking = &job->tracking;
     const siftcu_fit last = tracking->state->target;
-    siftcu_fit fit = siftcu_refine_model(&tracking->target.fitting, SIFTCU_MODEL_HOMOGRAPHY);
-    if (fit.found && last.found && siftcu_target_is_still(&tracking->target.fitting, &last, &fit))
+    siftcu_fit fit = siftcu_best_homography(&tracking->target.fitting);
+    if (fit.found && last.found && siftcu_target_is_stationary(&tracking->target.fitting, &last, &fit))
         memcpy(fit.matrix, last.matrix, sizeof fit.matrix);
     if (siftcu_block_thread() > 0)
         return;

@@ -136,7 +136,7 @@ typedef struct siftcu_tracking_job {
 /* The steps, in order: see core/parallel.h. The frame has been matched with the reference. */
 #define SIFTCU_TRACKING_STEPS(WIDE, BLOCK)                                                                             \
     BLOCK(siftcu_pair_with_reference)                                                                                  \
-    WIDE(siftcu_guess_motion)                                                                                          \
+    WIDE(siftcu_hypothesise_motion)                                                                                    \
     BLOCK(siftcu_settle_motion)                                                                                        \
     WIDE(siftcu_follow_tracks)                                                                                         \
     WIDE(siftcu_decide_fates)                                                                                          \
@@ -146,6 +146,6 @@ typedef struct siftcu_tracking_job {
 
 /* These follow if there is a target, once the frame has been matched with that. */
 #define SIFTCU_TARGET_STEPS(WIDE, BLOCK)                                                                               \
-    BLOCK(siftcu_pair_with_target) WIDE(siftcu_guess_target) BLOCK(siftcu_settle_target)
+    BLOCK(siftcu_pair_with_target) WIDE(siftcu_hypothesise_target) BLOCK(siftcu_settle_target)
 
 #endif
