@@ -67,7 +67,7 @@ static bool write_png(png_structp png, png_infop info, const snapshot *shot, FIL
     png_set_IHDR(png, info, shot->width, shot->height, 8, PNG_COLOR_TYPE_RGB, PNG_INTERLACE_NONE,
                  PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
     png_set_sRGB(png, info, PNG_sRGB_INTENT_PERCEPTUAL);
-    png_set_filter(png, PNG_FILTER_TYPE_BASE, PNG_NO_FILTERS);
+    png_set_filter(png, PNG_FILTER_TYPE_BASE, PNG_FILTER_NONE);
     png_set_compression_level(png, PNG_COMPRESSION_LEVEL);
     png_write_info(png, info);
     png_write_chunk(png, (png_const_bytep)SNAPSHOT_CHUNK, (png_const_bytep)SNAPSHOT_SOFTWARE,

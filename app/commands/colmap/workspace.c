@@ -97,10 +97,12 @@ static bool move_file(const workspace *space, const char *name, const char *fold
     return changes_put(path_join(space->staged.text, name).text, path_join(folder, name).text);
 }
 
-static bool is_stale_keyframe(const workspace *space, const char *name)
+static bool is_stale_keyframe(const view_list *list, const char *name)
 {
-    return fnmatch(KEYFRAME_PATTERN, name, FNM_EXTMATCH) == 0 &&
-           access(path_join(space->staged.text, name).text, F_OK) != 0;
+    for (int i = 0; i < list->count; i++)
+        if (strcmp(list->views[i].name, name) == 0)
+            return false;
+    return fnmatch(KEYFRAME_PATTERN, name, FNM_EXTMATCH) == 0;
 }
 
 /* Earlier keyframes go. Any other image may be the user's only copy, and stays. */
@@ -110,7 +112,7 @@ static bool move_images(const workspace *space, const view_list *list, const cha
     video_folder earlier;
     bool sound = guard_list_images(&earlier, images.text) && changes_make_folder(images.text, space->opts->inputs[0]);
     for (int i = 0; sound && i < earlier.count; i++)
-        if (is_stale_keyframe(space, basename(earlier.paths[i])))
+        if (is_stale_keyframe(list, basename(earlier.paths[i])))
             sound = changes_remove(earlier.paths[i]);
     video_folder_free(&earlier);
     for (int i = 0; sound && i < list->count; i++)
