@@ -66,8 +66,8 @@ void siftcu_extractor_destroy(siftcu_extractor *extractor)
 
 static siftcu_status choose_delivery(siftcu_extractor *extractor, siftcu_delivery *features, siftcu_error *err)
 {
-    const siftcu_room_shape shape = {SIFTCU_KEYPOINTS, extractor->plan.capacity, true};
-    return siftcu_results_make_room(&extractor->results, shape, features, err);
+    const siftcu_results_shape shape = {SIFTCU_KEYPOINTS, extractor->plan.capacity, true};
+    return siftcu_results_prepare(&extractor->results, shape, features, err);
 }
 
 siftcu_status siftcu_extractor_build(siftcu_extractor *extractor, const siftcu_plan *plan, siftcu_frame *frame,

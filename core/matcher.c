@@ -79,9 +79,9 @@ siftcu_status siftcu_match_features(siftcu_matcher *matcher, const siftcu_featur
     SIFTCU_TRY(adopt_descriptors(&candidates, given_candidates, err));
     SIFTCU_TRY(grow_search(matcher, siftcu_max(queries.count, candidates.count), err));
     siftcu_results *results = &matcher->results;
-    const siftcu_room_shape shape = {SIFTCU_MATCHES, matcher->capacity, false};
+    const siftcu_results_shape shape = {SIFTCU_MATCHES, matcher->capacity, false};
     siftcu_delivery delivery;
-    SIFTCU_TRY(siftcu_results_make_room(results, shape, &delivery, err));
+    SIFTCU_TRY(siftcu_results_prepare(results, shape, &delivery, err));
     SIFTCU_TRY(matcher->context->ops->search_run(matcher->search, &queries, &candidates, delivery.records, err));
     matcher->matched = queries.count;
     *matches = siftcu_results_arrays(results).records;

@@ -25,8 +25,8 @@ SIFTCU_MATH int siftcu_neighbour_index(uint64_t neighbour)
 }
 
 /* `nearest_queries` has each candidate's nearest query, or is NULL for no mutual check. */
-SIFTCU_MATH siftcu_match siftcu_judge_match(int query, uint64_t nearest, uint32_t second_distance,
-                                            const uint64_t *nearest_queries, float ratio)
+SIFTCU_MATH siftcu_match siftcu_filter_match(int query, uint64_t nearest, uint32_t second_distance,
+                                             const uint64_t *nearest_queries, float ratio)
 {
     const siftcu_match none = {-1, 0.0f};
     if (nearest == SIFTCU_NO_NEIGHBOUR)

@@ -211,10 +211,10 @@ siftcu_status siftcu_tracker_submit(siftcu_tracker *tracker, const siftcu_image 
     if (!entry->is_built || !siftcu_plan_fits(&entry->extractor->plan, &image))
         SIFTCU_TRY(build_entry(tracker, entry, &image, err));
 
-    const siftcu_room_shape points = {SIFTCU_POINTS, tracker->tracking->tracking.budget,
-                                      tracker->params.describe_points};
+    const siftcu_results_shape points = {SIFTCU_POINTS, tracker->tracking->tracking.budget,
+                                         tracker->params.describe_points};
     frame_arguments arguments = {.opaque = {{0}}};
-    SIFTCU_TRY(siftcu_results_make_room(&entry->points, points, &arguments.points, err));
+    SIFTCU_TRY(siftcu_results_prepare(&entry->points, points, &arguments.points, err));
     SIFTCU_TRY(siftcu_extractor_start(entry->extractor, &image, arguments.opaque, err));
     tracker->in_flight++;
     return SIFTCU_OK;

@@ -2,9 +2,9 @@
  * so their even rows and columns are the first three of the next octave. */
 #include "cpu/pyramid.h"
 
-enum { MAX_RADIUS = SIFTCU_LINE_FLOATS }; /* the room on either side of a line */
+enum { MAX_RADIUS = SIFTCU_LINE_FLOATS }; /* the padding on either side of a line buffer */
 
-static const float radius_sigmas = 3.5f;
+static const float radius_sigmas = 3.5f; /* leaves out under 0.05% of a Gaussian */
 
 typedef struct blur_job {
     const siftcu_pyramid *pyramid;

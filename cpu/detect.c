@@ -17,10 +17,10 @@ typedef struct detect_job {
     siftcu_shortlist *list;
 } detect_job;
 
-typedef struct finds {
+typedef struct candidate_batch {
     int count;
     siftcu_ranked entries[BATCH];
-} finds;
+} candidate_batch;
 
 /* For the middle differences, along a span and one sample past either end. */
 typedef struct span_magnitudes {
@@ -61,8 +61,8 @@ SIFTCU_CLONED static void flag_extrema(uint8_t *restrict flags, const detect_job
         for (int d = 0; d < SIFTCU_LEVELS; d++) {
             // NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Assign): the span runs on past count
             const float *largest = &span.largest[d][i], own = span.own[d][i + 1];
-            const float rival = siftcu_greater(largest[0], siftcu_greater(largest[1], largest[2]));
-            bits |= ((own >= rival) & (own > least)) ? 1 << d : 0;
+            const float neighbour = siftcu_greater(largest[0], siftcu_greater(largest[1], largest[2]));
+            bits |= ((own >= neighbour) & (own > least)) ? 1 << d : 0;
         }
         flags[i] = (uint8_t)bits;
     }
@@ -79,13 +79,13 @@ static void read_neighbourhood(siftcu_neighbourhood *dog, const siftcu_plane *ga
         }
 }
 
-static void hand_in(const detect_job *job, finds *found)
+static void flush_batch(const detect_job *job, candidate_batch *batch)
 {
-    siftcu_shortlist_add(job->list, found->entries, found->count);
-    found->count = 0;
+    siftcu_shortlist_add(job->list, batch->entries, batch->count);
+    batch->count = 0;
 }
 
-static void examine(const detect_job *job, finds *found, int x, int y, int difference)
+static void examine(const detect_job *job, candidate_batch *batch, int x, int y, int difference)
 {
     siftcu_neighbourhood dog;
     read_neighbourhood(&dog, job->gaussians, x, y, difference);
@@ -95,13 +95,13 @@ static void examine(const detect_job *job, finds *found, int x, int y, int diffe
         return;
     const float score = siftcu_score(candidate, &dog, job->octave, job->thresholds.largest_scale);
     const uint64_t key = siftcu_rank_key(score, siftcu_sample_number(job->octave, x, y, difference));
-    found->entries[found->count++] = (siftcu_ranked){key, candidate};
-    if (found->count == BATCH)
-        hand_in(job, found);
+    batch->entries[batch->count++] = (siftcu_ranked){key, candidate};
+    if (batch->count == BATCH)
+        flush_batch(job, batch);
 }
 
 /* Flags are few, so they are read eight at a time. */
-static void search_span(const detect_job *job, finds *found, int x, int y, int count)
+static void search_span(const detect_job *job, candidate_batch *batch, int x, int y, int count)
 {
     uint64_t words[SPAN / 8] = {0};
     flag_extrema((uint8_t *)words, job, x, y, count);
@@ -110,7 +110,7 @@ static void search_span(const detect_job *job, finds *found, int x, int y, int c
     for (int w = 0; 8 * w < count; w++)
         for (uint64_t word = le64toh(words[w]); word; word &= word - 1) {
             const int bit = __builtin_ctzll(word);
-            examine(job, found, x + 8 * w + bit / 8, y, 1 + bit % 8);
+            examine(job, batch, x + 8 * w + bit / 8, y, 1 + bit % 8);
         }
 }
 
@@ -118,12 +118,12 @@ static void search_rows(const void *argument, siftcu_task task)
 {
     const detect_job *job = argument;
     const int last_column = job->octave.width - 1;
-    finds found;
-    found.count = 0;
+    candidate_batch batch;
+    batch.count = 0;
     for (int y = task.first + 1; y <= task.end; y++)
         for (int x = 1; x < last_column; x += SPAN)
-            search_span(job, &found, x, y, siftcu_min(SPAN, last_column - x));
-    hand_in(job, &found);
+            search_span(job, &batch, x, y, siftcu_min(SPAN, last_column - x));
+    flush_batch(job, &batch);
 }
 
 /* Coarse octaves go first: they are still in the cache, and their high scores turn most later candidates away. */

@@ -8,7 +8,7 @@
 
 enum { HUGE_PAGE = 2 << 20 };
 
-siftcu_status siftcu_cpu_reserve(void *pointer_out, size_t bytes, size_t *tally, siftcu_error *err)
+siftcu_status siftcu_cpu_reserve(void *pointer_out, size_t bytes, size_t *total_bytes, siftcu_error *err)
 {
     const bool huge = bytes >= HUGE_PAGE;
     void *pointer;
@@ -17,7 +17,7 @@ siftcu_status siftcu_cpu_reserve(void *pointer_out, size_t bytes, size_t *tally,
     if (huge)
         (void)madvise(pointer, bytes, MADV_HUGEPAGE);
     memcpy(pointer_out, &pointer, sizeof pointer);
-    if (tally)
-        *tally += bytes;
+    if (total_bytes)
+        *total_bytes += bytes;
     return SIFTCU_OK;
 }

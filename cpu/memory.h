@@ -4,7 +4,7 @@
 
 #include "core/error.h"
 
-/* Aligned to a cache line, not zeroed, and ended with free(). Adds its size to *tally, unless that is NULL. */
-siftcu_status siftcu_cpu_reserve(void *pointer_out, size_t bytes, size_t *tally, siftcu_error *err);
+/* Aligned to a cache line, not zeroed, and ended with free(). Adds its size to *total_bytes, unless that is NULL. */
+siftcu_status siftcu_cpu_reserve(void *pointer_out, size_t bytes, size_t *total_bytes, siftcu_error *err);
 
 #endif

@@ -7,7 +7,7 @@ enum {
     GRID = SIFTCU_ORIENTATION_GRID,
     BINS = SIFTCU_ORIENTATION_BINS,
     VOTES = GRID * (GRID + 1),
-    TALLIES = 4, /* neighbours vote for the same bins, and in one tally each would wait for the last */
+    PARTIAL_HISTOGRAMS = 4, /* neighbours vote for the same bins, and in one histogram each would wait for the last */
 };
 
 _Static_assert(GRID <= (int)SIFTCU_DESCRIPTOR_GRID, "siftcu_gradients is sized for the descriptor");
@@ -24,16 +24,16 @@ typedef struct histogram {
     float heights[BINS + 2];
 } histogram;
 
-SIFTCU_INLINE void close_circle(histogram *circle)
+SIFTCU_INLINE void wrap_ends(histogram *votes)
 {
-    circle->heights[0] = circle->heights[BINS];
-    circle->heights[BINS + 1] = circle->heights[1];
+    votes->heights[0] = votes->heights[BINS];
+    votes->heights[BINS + 1] = votes->heights[1];
 }
 
-SIFTCU_INLINE void count_votes(histogram *circle, const siftcu_gradients *gradients, const float *weights)
+SIFTCU_INLINE void count_votes(histogram *votes, const siftcu_gradients *gradients, const float *weights)
 {
     int bins[VOTES];
-    float shares[VOTES][2], tallies[TALLIES][BINS][2] = {0};
+    float shares[VOTES][2], partial[PARTIAL_HISTOGRAMS][BINS][2] = {0};
     for (int i = 0; i < VOTES; i++) {
         const siftcu_gradient gradient = {gradients->magnitudes[i], gradients->turns[i]};
         const siftcu_vote vote = siftcu_orientation_vote(gradient, weights[i]);
@@ -43,31 +43,31 @@ SIFTCU_INLINE void count_votes(histogram *circle, const siftcu_gradients *gradie
     }
 #pragma GCC unroll 4
     for (unsigned i = 0; i < VOTES; i++) {
-        float *tally = tallies[i % TALLIES][bins[i]];
-        tally[0] += shares[i][0];
-        tally[1] += shares[i][1];
+        float *pair = partial[i % PARTIAL_HISTOGRAMS][bins[i]];
+        pair[0] += shares[i][0];
+        pair[1] += shares[i][1];
     }
-    *circle = (histogram){0};
-    for (int t = 0; t < TALLIES; t++)
+    *votes = (histogram){0};
+    for (int t = 0; t < PARTIAL_HISTOGRAMS; t++)
         for (int bin = 0; bin < BINS; bin++)
-            circle->heights[bin + 1] += tallies[t][bin][0] + tallies[t][(bin + BINS - 1) % BINS][1];
-    close_circle(circle);
+            votes->heights[bin + 1] += partial[t][bin][0] + partial[t][(bin + BINS - 1) % BINS][1];
+    wrap_ends(votes);
 }
 
-SIFTCU_CLONED static void build_histogram(histogram *circle, const siftcu_gradients *gradients, const float *weights)
+SIFTCU_CLONED static void build_histogram(histogram *votes, const siftcu_gradients *gradients, const float *weights)
 {
-    count_votes(circle, gradients, weights);
+    count_votes(votes, gradients, weights);
     for (int pass = 0; pass < SIFTCU_ORIENTATION_SMOOTHINGS; pass++) {
-        const histogram rough = *circle;
+        const histogram rough = *votes;
         for (int i = 1; i <= BINS; i++)
-            circle->heights[i] = rough.heights[i - 1] + rough.heights[i] + rough.heights[i + 1];
-        close_circle(circle);
+            votes->heights[i] = rough.heights[i - 1] + rough.heights[i] + rough.heights[i + 1];
+        wrap_ends(votes);
     }
 }
 
-static siftcu_angles find_peaks(const histogram *circle, int most)
+static siftcu_angles find_peaks(const histogram *votes, int most)
 {
-    const float *heights = circle->heights + 1;
+    const float *heights = votes->heights + 1;
     float highest = 0.0f;
     for (int bin = 0; bin < BINS; bin++)
         highest = siftcu_greater(heights[bin], highest);
@@ -76,10 +76,10 @@ static siftcu_angles find_peaks(const histogram *circle, int most)
     for (int bin = 0; bin < BINS; bin++) {
         if (!siftcu_is_orientation_peak(heights[bin - 1], heights[bin], heights[bin + 1], highest))
             continue;
-        int place = count++;
-        for (; place && heights[peaks[place - 1]] < heights[bin]; place--)
-            peaks[place] = peaks[place - 1];
-        peaks[place] = bin;
+        int slot = count++;
+        for (; slot && heights[peaks[slot - 1]] < heights[bin]; slot--)
+            peaks[slot] = peaks[slot - 1];
+        peaks[slot] = bin;
     }
 
     siftcu_angles angles = {.count = siftcu_min(count, most)};
@@ -94,11 +94,11 @@ static void orient_candidates(const void *argument, siftcu_task task)
     const orient_job *job = argument;
     for (int i = task.first; i < task.end; i++) {
         siftcu_gradients gradients;
-        histogram circle;
+        histogram votes;
         siftcu_sample_gradients(&gradients, job->pyramid, job->candidates[i].candidate, 0.0f, GRID,
                                 SIFTCU_ORIENTATION_SPACING);
-        build_histogram(&circle, &gradients, job->weights);
-        job->angles[i] = find_peaks(&circle, job->pyramid->plan->params.max_orientations);
+        build_histogram(&votes, &gradients, job->weights);
+        job->angles[i] = find_peaks(&votes, job->pyramid->plan->params.max_orientations);
     }
 }
 

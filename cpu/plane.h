@@ -9,7 +9,7 @@ enum {
     SIFTCU_RUN = 48,              /* pixels that a loop keeps in registers. Rows are padded to whole runs. */
     SIFTCU_BAND = 8,              /* rows that are blurred together, and so the most lines that a thread needs */
     SIFTCU_TASK_PIXELS = 1 << 15, /* enough to be worth waking a thread for */
-    SIFTCU_TASKS_PER_THREAD = 6,
+    SIFTCU_TASKS_PER_THREAD = 6,  /* evens out the load */
 };
 
 typedef struct siftcu_plane {

@@ -18,9 +18,9 @@ typedef struct batch {
 
 struct siftcu_pool {
     int size, started;
-    pid_t process;        /* a forked child has none of the threads */
-    pthread_mutex_t turn; /* held by the caller whose batch is running */
-    pthread_mutex_t lock; /* guards what follows, and the batch's counts of threads */
+    pid_t process;               /* a forked child has none of the threads */
+    pthread_mutex_t caller_lock; /* held by the caller whose batch is running */
+    pthread_mutex_t lock;        /* guards what follows, and the batch's counts of threads */
     pthread_cond_t posted, finished;
     batch *open; /* or NULL */
     bool stopping;
@@ -66,7 +66,7 @@ siftcu_status siftcu_pool_create(siftcu_pool **out, int size, siftcu_error *err)
     siftcu_pool *pool = *out;
     pool->size = size;
     pool->process = getpid();
-    pthread_mutex_init(&pool->turn, NULL);
+    pthread_mutex_init(&pool->caller_lock, NULL);
     pthread_mutex_init(&pool->lock, NULL);
     pthread_cond_init(&pool->posted, NULL);
     pthread_cond_init(&pool->finished, NULL);
@@ -87,7 +87,7 @@ static void stop_threads(siftcu_pool *pool)
     pthread_cond_destroy(&pool->finished);
     pthread_cond_destroy(&pool->posted);
     pthread_mutex_destroy(&pool->lock);
-    pthread_mutex_destroy(&pool->turn);
+    pthread_mutex_destroy(&pool->caller_lock);
 }
 
 void siftcu_pool_destroy(siftcu_pool *pool)
@@ -127,9 +127,9 @@ void siftcu_pool_run(siftcu_pool *pool, siftcu_work *work, const void *job, int 
         drain(&tasks, 0);
         return;
     }
-    pthread_mutex_lock(&pool->turn);
+    pthread_mutex_lock(&pool->caller_lock);
     post_batch(pool, &tasks);
     drain(&tasks, 0);
     finish_batch(pool, &tasks);
-    pthread_mutex_unlock(&pool->turn);
+    pthread_mutex_unlock(&pool->caller_lock);
 }

@@ -17,7 +17,7 @@ static size_t count_floats(siftcu_plane plane)
     return (size_t)plane.stride * plane.height;
 }
 
-siftcu_status siftcu_pyramid_init(siftcu_pyramid *pyramid, const siftcu_plan *plan, int threads, size_t *tally,
+siftcu_status siftcu_pyramid_init(siftcu_pyramid *pyramid, const siftcu_plan *plan, int threads, size_t *total_bytes,
                                   siftcu_error *err)
 {
     pyramid->plan = plan;
@@ -28,7 +28,7 @@ siftcu_status siftcu_pyramid_init(siftcu_pyramid *pyramid, const siftcu_plan *pl
             pyramid->gaussians[o][g] = shape_plane(plan->octaves[o].width, plan->octaves[o].height);
             floats += count_floats(pyramid->gaussians[o][g]);
         }
-    SIFTCU_TRY(siftcu_cpu_reserve(&pyramid->memory, floats * sizeof(float), tally, err));
+    SIFTCU_TRY(siftcu_cpu_reserve(&pyramid->memory, floats * sizeof(float), total_bytes, err));
 
     float *next = pyramid->memory;
     for (int o = 0; o < plan->octave_count; o++)

@@ -13,7 +13,7 @@ typedef struct siftcu_pyramid {
     float *memory;
 } siftcu_pyramid;
 
-siftcu_status siftcu_pyramid_init(siftcu_pyramid *pyramid, const siftcu_plan *plan, int threads, size_t *tally,
+siftcu_status siftcu_pyramid_init(siftcu_pyramid *pyramid, const siftcu_plan *plan, int threads, size_t *total_bytes,
                                   siftcu_error *err);
 void siftcu_pyramid_uninit(siftcu_pyramid *pyramid);
 

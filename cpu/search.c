@@ -12,11 +12,11 @@
 
 enum {
     DIMENSIONS = SIFTCU_DESCRIPTOR_BYTES,
-    LANES = 16, /* queries, and */
-    GROUP = 6,  /* candidates, whose sums fill 12 of AVX2's 16 registers */
-    PANEL = 3 * LANES,
-    LANE_BITS = 6,
-    FAR = 1 << 23, /* past any real distance */
+    LANES = 16,        /* queries, and */
+    GROUP = 6,         /* candidates, whose sums fill 12 of AVX2's 16 registers */
+    PANEL = 3 * LANES, /* 24 KiB of queries, for the nearest cache */
+    LANE_BITS = 6,     /* hold a query's index in the panel */
+    FAR = 1 << 23,     /* past any real distance */
 };
 
 typedef struct cpu_search {
@@ -114,8 +114,8 @@ SIFTCU_INLINE uint64_t offer_candidate(query_panel *restrict panel, const float 
     return siftcu_neighbour(least >> LANE_BITS, first_query + least % (1 << LANE_BITS));
 }
 
-/* It seldom has to write, so threads share the cache lines in peace. */
-SIFTCU_INLINE void lower_atomically(uint64_t *shared, uint64_t value)
+/* It seldom has to write, so threads do not contend for the cache lines. */
+SIFTCU_INLINE void atomic_min(uint64_t *shared, uint64_t value)
 {
     uint64_t seen = __atomic_load_n(shared, __ATOMIC_RELAXED);
     while (value < seen && !__atomic_compare_exchange_n(shared, &seen, value, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED))
@@ -131,8 +131,8 @@ SIFTCU_CLONED static void pass_candidates(query_panel *restrict panel, const sea
         for (int tile = 0; tile < PANEL / LANES; tile++)
             measure_tile(&group, panel, tile);
         for (int c = 0; c < siftcu_min(GROUP, job->candidates->count - first); c++)
-            lower_atomically(&job->search->nearest_queries[first + c],
-                             offer_candidate(panel, group.distances[c], first + c, first_query));
+            atomic_min(&job->search->nearest_queries[first + c],
+                       offer_candidate(panel, group.distances[c], first + c, first_query));
     }
 }
 
@@ -159,8 +159,8 @@ siftcu_status siftcu_cpu_search_run(siftcu_search *base, const siftcu_features *
     siftcu_pool_run(search->pool, search_panel, &(search_job){search, queries, candidates}, queries->count, PANEL);
     const uint64_t *nearest_queries = search->params.mutual ? search->nearest_queries : NULL;
     for (int q = 0; q < queries->count; q++)
-        matches[q] = siftcu_judge_match(q, search->nearest[q], search->second_distances[q], nearest_queries,
-                                        search->params.ratio);
+        matches[q] = siftcu_filter_match(q, search->nearest[q], search->second_distances[q], nearest_queries,
+                                         search->params.ratio);
     return SIFTCU_OK;
 }
 

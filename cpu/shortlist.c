@@ -5,10 +5,10 @@
 
 #include <stdlib.h>
 
-siftcu_status siftcu_shortlist_init(siftcu_shortlist *list, int capacity, size_t *tally, siftcu_error *err)
+siftcu_status siftcu_shortlist_init(siftcu_shortlist *list, int capacity, size_t *total_bytes, siftcu_error *err)
 {
     *list = (siftcu_shortlist){.capacity = capacity, .lock = PTHREAD_MUTEX_INITIALIZER};
-    return siftcu_cpu_reserve(&list->entries, 2 * sizeof *list->entries * capacity, tally, err);
+    return siftcu_cpu_reserve(&list->entries, 2 * sizeof *list->entries * capacity, total_bytes, err);
 }
 
 void siftcu_shortlist_uninit(siftcu_shortlist *list)
@@ -29,32 +29,32 @@ static void swap(siftcu_ranked *a, siftcu_ranked *b)
     *b = held;
 }
 
-/* Puts one entry in its final place, which it returns, with the better ones before it. Keys are too random for a
+/* Puts one entry in its final position, which it returns, with the better ones before it. Keys are too random for a
  * branch to be predicted, so every entry is swapped. */
 static int partition(siftcu_ranked *entries, int first, int end)
 {
     const int last = end - 1;
     swap(&entries[first + (int)((uint64_t)siftcu_scatter(first + end) * (end - first) >> 32)], &entries[last]);
     const uint64_t pivot = entries[last].key;
-    int place = first;
+    int split = first;
     for (int i = first; i < last; i++) {
         const bool better = entries[i].key > pivot;
-        swap(&entries[i], &entries[place]);
-        place += better;
+        swap(&entries[i], &entries[split]);
+        split += better;
     }
-    swap(&entries[last], &entries[place]);
-    return place;
+    swap(&entries[last], &entries[split]);
+    return split;
 }
 
 static void drop_the_worst(siftcu_shortlist *list)
 {
     for (int first = 0; list->count > list->capacity;) {
-        const int place = partition(list->entries, first, list->count);
-        if (place < list->capacity) {
-            first = place + 1;
+        const int split = partition(list->entries, first, list->count);
+        if (split < list->capacity) {
+            first = split + 1;
         } else {
-            list->count = place;
-            list->least_key = list->entries[place].key;
+            list->count = split;
+            list->least_key = list->entries[split].key;
         }
     }
 }
@@ -75,9 +75,9 @@ void siftcu_shortlist_add(siftcu_shortlist *list, const siftcu_ranked *entries, 
 static void sort(siftcu_ranked *entries, int first, int end) // NOLINT(misc-no-recursion)
 {
     while (end - first > 1) {
-        const int place = partition(entries, first, end);
-        sort(entries, first, place);
-        first = place + 1;
+        const int split = partition(entries, first, end);
+        sort(entries, first, split);
+        first = split + 1;
     }
 }
 

@@ -13,13 +13,13 @@ typedef struct siftcu_ranked {
 } siftcu_ranked;
 
 typedef struct siftcu_shortlist {
-    siftcu_ranked *entries; /* with room for twice the capacity */
+    siftcu_ranked *entries; /* twice the capacity, so that selection is seldom needed */
     int capacity, count;
     uint64_t least_key; /* that can still be among the best */
     pthread_mutex_t lock;
 } siftcu_shortlist;
 
-siftcu_status siftcu_shortlist_init(siftcu_shortlist *list, int capacity, size_t *tally, siftcu_error *err);
+siftcu_status siftcu_shortlist_init(siftcu_shortlist *list, int capacity, size_t *total_bytes, siftcu_error *err);
 void siftcu_shortlist_uninit(siftcu_shortlist *list);
 void siftcu_shortlist_clear(siftcu_shortlist *list);
 

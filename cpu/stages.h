@@ -15,7 +15,7 @@ typedef struct siftcu_angles {
 void siftcu_cpu_detect(siftcu_pool *pool, const siftcu_pyramid *pyramid, siftcu_mask mask, siftcu_shortlist *list);
 
 /* Gives a keypoint for each orientation of each candidate, up to the plan's capacity, and returns how many.
- * `angles` is room for one to a candidate. */
+ * `angles` is a buffer with an entry for each candidate. */
 int siftcu_cpu_orient(siftcu_pool *pool, const siftcu_pyramid *pyramid, const siftcu_shortlist *list,
                       siftcu_angles *angles, siftcu_keypoint *keypoints);
 

@@ -24,8 +24,8 @@ static void carve_ranking(siftcu_gpu_frame *frame, siftcu_arena *device)
     const size_t candidates = (size_t)frame->tile_count * SIFTCU_GPU_TILE_CANDIDATES;
     frame->candidates = siftcu_carve(device, candidates, sizeof *frame->candidates);
     frame->sorted_keys = frame->candidate_keys = siftcu_carve(device, candidates, sizeof *frame->candidate_keys);
-    frame->contender_keys = siftcu_carve(device, candidates, sizeof *frame->contender_keys);
-    frame->contender_candidates = siftcu_carve(device, candidates, sizeof *frame->contender_candidates);
+    frame->shortlist_keys = siftcu_carve(device, candidates, sizeof *frame->shortlist_keys);
+    frame->shortlist_candidates = siftcu_carve(device, candidates, sizeof *frame->shortlist_candidates);
     frame->bucket_starts = siftcu_carve(device, SIFTCU_GPU_BUCKETS + 1, sizeof *frame->bucket_starts);
     frame->oriented = siftcu_carve(device, frame->capacity, sizeof *frame->oriented);
     frame->orientation_counts = siftcu_carve(device, frame->group_count, SIFTCU_GPU_GROUP);

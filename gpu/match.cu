@@ -1,8 +1,9 @@
 /* |q - c|^2 = |q|^2 + |c|^2 - 2 q.c, with the products on tensor cores, in integers, and never stored.
  *
- * While one descriptor looks for its nearest, its own length is a constant. So rivals are compared by a 32-bit key,
- *     (|rival|^2 - 2 q.c) * 256 + the rival's index within a span of 256,
- * which one multiply-add makes from the rival's term and the product, and a plain minimum compares. */
+ * While one descriptor looks for its nearest, its own length is a constant. So its neighbours are compared by a 32-bit
+ * key,
+ *     (|neighbour|^2 - 2 q.c) * 256 + the neighbour's index within a span of 256,
+ * which one multiply-add makes from the neighbour's term and the product, and a plain minimum compares. */
 #include "core/matching.h"
 #include "gpu/tensor.cuh"
 
@@ -13,9 +14,10 @@ extern "C" {
 #include <limits.h>
 
 enum {
-    SPAN_BITS = 8,
+    SPAN_BITS = 8, /* all that a squared distance leaves of a key */
     SPAN = 1 << SPAN_BITS,
     THREADS = 128,
+    RESIDENT_BLOCKS = 3, /* of the search on a multiprocessor, which leaves registers for a warp's queries */
     WARP_QUERIES = SPAN / (THREADS / WARP),
     LANE_QUERIES = WARP_QUERIES / 8,
     BLOCK = 16, /* descriptors in an operand */
@@ -63,7 +65,10 @@ DEVICE void prepare_descriptor(uint2 (&quarter)[PRODUCTS], const siftcu_gpu_matc
     }
 }
 
-/* A warp for each block. The grid's rows are the two sets, and it covers whole spans. */
+/* Lays both sets out as tensor-core operands, and takes their squared lengths.
+ * Threads: 128 per block, 16 descriptors to a warp. The grid's two rows are the two sets.
+ * Memory:  no shared memory. Each descriptor is read and written once.
+ * Limits:  the grid and the buffers cover whole spans, which are padded with zeros. */
 static __global__ void __launch_bounds__(THREADS) prepare_kernel(const siftcu_gpu_matching job)
 {
     const bool queries = blockIdx.y == 0;
@@ -166,23 +171,24 @@ DEVICE void compare_run(warp_queries &queries, int first_query, const siftcu_gpu
     for (int i = 0; i < 4; i++) {
         const int2 best = compare(queries, load_block(candidates, first + i / 2 * BLOCK), i % 2,
                                   *(const int2 *)&candidates.terms[first + 8 * i + 2 * member]);
-        keys[2 * i] = best.x, keys[2 * i + 1] = best.y;
+        keys[2 * i] = best.x;
+        keys[2 * i + 1] = best.y;
     }
     const int key = transposed_minimum(keys);
     if (own < count)
         keep_least(&candidates.nearest[own], neighbour_of(key, own_term, first_query));
 }
 
-/* Whatever loses the contest for nearest enters the contest for second, so the order of arrival is of no account. */
+/* Whichever the atomic minimum displaces is offered as the second nearest, so the order of arrival does not matter. */
 DEVICE void report_top_two(const siftcu_gpu_matching &job, int query, int term, top_two top, int first_candidate)
 {
     if (term == NO_KEY)
         return;
-    const uint64_t best = neighbour_of(top.best, term, first_candidate),
-                   rival = keep_least(&job.queries.nearest[query], best);
+    const uint64_t best = neighbour_of(top.best, term, first_candidate);
+    const uint64_t earlier = keep_least(&job.queries.nearest[query], best);
     const uint64_t second =
         top.second == NO_KEY ? SIFTCU_NO_NEIGHBOUR : neighbour_of(top.second, term, first_candidate);
-    atomicMin(&job.second_distances[query], siftcu_neighbour_distance(min(second, max(best, rival))));
+    atomicMin(&job.second_distances[query], siftcu_neighbour_distance(min(second, max(best, earlier))));
 }
 
 /* The four lanes that share a query pool what they saw, and then each reports on a quarter of the queries. */
@@ -199,27 +205,33 @@ DEVICE void report_queries(const siftcu_gpu_matching &job, warp_queries &queries
             for (int distance = 1; distance < 4; distance *= 2)
                 merge(top, __shfl_xor_sync(ALL_LANES, top.best, distance),
                       __shfl_xor_sync(ALL_LANES, top.second, distance));
-            if (i == lane_index() % 4)
-                own = top, own_term = term;
+            if (i == lane_index() % 4) {
+                own = top;
+                own_term = term;
+            }
         }
         report_top_two(job, first_query + 8 * (four + lane_index() % 4) + lane_index() / 4, own_term, own,
                        first_candidate);
     }
 }
 
-/* A block takes a span of queries against a stretch of candidates: a span, or less if that would leave blocks idle. */
-static __global__ void __launch_bounds__(THREADS, 3) search_kernel(const siftcu_gpu_matching job)
+/* Each query's two nearest candidates, and each candidate's nearest query. Reference: siftcu_cpu_search_run().
+ * Threads: 128 per block, in a grid-stride loop over tasks. A task is a span of queries, 64 to a warp, against a chunk
+ *          of candidates: a span, or less if that would leave blocks idle.
+ * Memory:  no shared memory. Queries stay in registers, and candidates are read coalesced. Results are atomic minima.
+ * Limits:  prepare_kernel has run. */
+static __global__ void __launch_bounds__(THREADS, RESIDENT_BLOCKS) search_kernel(const siftcu_gpu_matching job)
 {
     await_earlier_kernels();
     const int query_count = count_of(job.queries), candidate_count = count_of(job.candidates);
     const int spans = siftcu_divide_up(query_count, SPAN);
-    int stretch = SPAN;
-    while (stretch > WARP && spans * siftcu_divide_up(candidate_count, stretch / 2) <= gridDim.x)
-        stretch /= 2;
+    int chunk = SPAN;
+    while (chunk > WARP && spans * siftcu_divide_up(candidate_count, chunk / 2) <= gridDim.x)
+        chunk /= 2;
 
-    const int tasks = spans * siftcu_divide_up(candidate_count, stretch);
+    const int tasks = spans * siftcu_divide_up(candidate_count, chunk);
     for (int task = blockIdx.x; task < tasks; task += gridDim.x) {
-        const int first_query = task % spans * SPAN + warp_index() * WARP_QUERIES, start = task / spans * stretch;
+        const int first_query = task % spans * SPAN + warp_index() * WARP_QUERIES, start = task / spans * chunk;
         if (first_query >= query_count)
             continue;
         warp_queries queries;
@@ -229,20 +241,23 @@ static __global__ void __launch_bounds__(THREADS, 3) search_kernel(const siftcu_
 #pragma unroll
         for (int i = 0; i < LANE_QUERIES; i++)
             queries.terms[i] = job.queries.terms[first_query + 8 * i + lane_index() / 4];
-        for (int first = start; first < min(start + stretch, candidate_count); first += WARP)
+        for (int first = start; first < min(start + chunk, candidate_count); first += WARP)
             compare_run(queries, first_query, job.candidates, candidate_count, first);
         report_queries(job, queries, first_query, start);
     }
 }
 
-static __global__ void __launch_bounds__(THREADS) judge_kernel(const siftcu_gpu_matching job)
+/* The ratio test and the mutual check. Reference: the end of siftcu_cpu_search_run().
+ * Threads: 128 per block, a query each.
+ * Memory:  a match is one 8-byte store, since it may go to pinned host memory. */
+static __global__ void __launch_bounds__(THREADS) filter_kernel(const siftcu_gpu_matching job)
 {
     const int query = blockIdx.x * THREADS + threadIdx.x;
     await_earlier_kernels();
     if (query < count_of(job.queries))
         *(uint2 *)&job.matches[query] =
-            bits_as<uint2>(siftcu_judge_match(query, job.queries.nearest[query], job.second_distances[query],
-                                              job.mutual ? job.candidates.nearest : NULL, job.ratio));
+            bits_as<uint2>(siftcu_filter_match(query, job.queries.nearest[query], job.second_distances[query],
+                                               job.mutual ? job.candidates.nearest : NULL, job.ratio));
 }
 
 void siftcu_gpu_carve_matching(siftcu_gpu_matching *matching, siftcu_arena *arena, int capacity)
@@ -260,6 +275,6 @@ void siftcu_gpu_match(siftcu_gpu_queue *queue, const siftcu_gpu_matching *matchi
 {
     const int spans = siftcu_divide_up(siftcu_max(matching->queries.count, matching->candidates.count), SPAN);
     launch(queue, prepare_kernel, dim3(spans * (SPAN / BLOCK) * WARP / THREADS, 2), THREADS, *matching);
-    launch(queue, search_kernel, 3 * queue->gpu->multiprocessors, THREADS, *matching);
-    launch(queue, judge_kernel, siftcu_divide_up(matching->queries.count, THREADS), THREADS, *matching);
+    launch(queue, search_kernel, RESIDENT_BLOCKS * queue->gpu->multiprocessors, THREADS, *matching);
+    launch(queue, filter_kernel, siftcu_divide_up(matching->queries.count, THREADS), THREADS, *matching);
 }

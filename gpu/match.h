@@ -26,7 +26,7 @@ void siftcu_gpu_carve_matching(siftcu_gpu_matching *matching, siftcu_arena *aren
 
 enum { SIFTCU_GPU_MATCH_KERNELS = 3 };
 
-/* Each of its kernels has `matching` for its argument. There must be room for at least one query. */
+/* Each of its kernels has `matching` for its argument. queries.count must be at least 1. */
 void siftcu_gpu_match(siftcu_gpu_queue *queue, const siftcu_gpu_matching *matching);
 
 #endif

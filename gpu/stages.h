@@ -16,8 +16,8 @@ enum {
     SIFTCU_GPU_BLUR_RADIUS = 16,
     SIFTCU_GPU_NARROW_GAUSSIANS = 3,
     SIFTCU_GPU_DESCRIPTOR_PRODUCTS = (SIFTCU_DESCRIPTOR_GRID * (SIFTCU_DESCRIPTOR_GRID + 1) + 15) / 16,
-    SIFTCU_GPU_BUCKETS = 2048,
-    SIFTCU_GPU_GROUP = 128, /* ranks whose features are counted together */
+    SIFTCU_GPU_BUCKETS = 2048, /* cover scores over 32 factors of two */
+    SIFTCU_GPU_GROUP = 128,    /* ranks whose features are counted together */
 };
 
 /* Images are stored as half-precision grey levels less this, which doubles their precision. */
@@ -46,9 +46,9 @@ typedef struct siftcu_gpu_tables {
 /* Zeroed at the start of each frame, together with `group_sizes`, which follows it in memory. */
 typedef struct siftcu_gpu_counters {
     int buckets[SIFTCU_GPU_BUCKETS];      /* candidates, by the leading bits of their score, the best first */
-    int bucket_fills[SIFTCU_GPU_BUCKETS]; /* those placed among the contenders so far */
-    uint64_t best_loser;                  /* the highest key so far known to miss the budget */
-    int candidates, contenders, features;
+    int bucket_fills[SIFTCU_GPU_BUCKETS]; /* those placed in the shortlist so far */
+    uint64_t best_rejected;               /* the highest key so far known to miss the budget */
+    int candidates, shortlisted, features;
 } siftcu_gpu_counters;
 
 typedef struct siftcu_gpu_oriented {
@@ -80,14 +80,14 @@ typedef struct siftcu_gpu_frame {
     siftcu_gpu_counters *counters;
     siftcu_gpu_request *request;
 
-    /* Candidates, in no fixed order. There is room for the most that the tiles can find. */
+    /* Candidates, in no fixed order. The buffers hold the most that the tiles can find. */
     siftcu_candidate *candidates;
     uint64_t *candidate_keys;
 
-    /* Contenders: the candidates in the buckets that the budget reaches, bucket by bucket. */
+    /* The shortlist: the candidates in the buckets that the budget reaches, bucket by bucket. */
     int *bucket_starts; /* the first stays 0, and there is one more for the end */
-    uint64_t *contender_keys;
-    int *contender_candidates;
+    uint64_t *shortlist_keys;
+    int *shortlist_candidates;
     uint64_t *sorted_keys; /* in the place of the candidates', which are done with by then */
 
     /* The best `capacity` candidates, by rank. */
@@ -97,7 +97,7 @@ typedef struct siftcu_gpu_frame {
     int group_count;
 
     siftcu_gpu_summary *summary;
-    siftcu_range *stretched;
+    siftcu_range *stretched; /* what the stretch found */
 } siftcu_gpu_frame;
 
 /* The one argument of a frame's first kernel, which is replaced for each image. */

@@ -1,6 +1,9 @@
 #include "core/sift/descriptor.h"
 
-static const float gaussian_cells = 2.0f;
+static const float gaussian_cells = 2.0f; /* the window's sigma is half its width, as in Lowe */
+
+/* A cell's side. Lowe's is 3 sigmas; the wider one gives fewer wrong matches. */
+static const float classic_cell_sigmas = 3.0f, root_cell_sigmas = 3.5f;
 
 /* A cell's weight at `position`, which is in cells from the keypoint. */
 static float cell_weight(int cell, float position)
@@ -12,7 +15,7 @@ static float cell_weight(int cell, float position)
 
 void siftcu_lay_out_descriptor(siftcu_descriptor_layout *layout, siftcu_descriptor kind)
 {
-    const float cell_sigmas = kind == SIFTCU_DESCRIPTOR_ROOT ? 3.5f : 3.0f;
+    const float cell_sigmas = kind == SIFTCU_DESCRIPTOR_ROOT ? root_cell_sigmas : classic_cell_sigmas;
     layout->kind = kind;
     layout->spacing = cell_sigmas * (SIFTCU_DESCRIPTOR_CELLS + 1) / SIFTCU_DESCRIPTOR_GRID;
     for (int cell = 0; cell < SIFTCU_DESCRIPTOR_CELLS; cell++)

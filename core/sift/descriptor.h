@@ -17,6 +17,12 @@ enum {
     SIFTCU_DESCRIPTOR_DIRECTIONS = 8,
 };
 
+/* Entries are capped at a share of the histogram's length, since lighting changes large gradients the most. The classic
+ * share is Lowe's. Square roots make a histogram flatter, so theirs is lower. */
+#define SIFTCU_CLASSIC_CAP 0.2f
+#define SIFTCU_ROOT_CAP 0.12f
+#define SIFTCU_DESCRIPTOR_LENGTH 512.0f /* of the bytes, as in Lowe's files */
+
 typedef struct siftcu_descriptor_layout {
     siftcu_descriptor kind;
     float spacing; /* of the patch, in sigmas */
@@ -41,18 +47,18 @@ SIFTCU_MATH siftcu_contribution siftcu_descriptor_contribution(siftcu_gradient g
     return contribution;
 }
 
-/* An entry's part of the finished descriptor's squared length, in proportion. Entries are capped at a share of the
- * histogram's length, since lighting changes large gradients the most. */
+/* An entry's part of the finished descriptor's squared length, in proportion. */
 SIFTCU_MATH float siftcu_descriptor_energy(float entry, float histogram_length, siftcu_descriptor kind)
 {
     const bool root = kind == SIFTCU_DESCRIPTOR_ROOT;
-    const float cap = (root ? 0.12f : 0.2f) * histogram_length, capped = entry < cap ? entry : cap;
+    const float cap = (root ? SIFTCU_ROOT_CAP : SIFTCU_CLASSIC_CAP) * histogram_length,
+                capped = entry < cap ? entry : cap;
     return root ? capped : capped * capped;
 }
 
 SIFTCU_MATH uint8_t siftcu_descriptor_byte(float energy, float total_energy)
 {
-    const float value = 512.0f * sqrtf(energy / (total_energy + 1e-30f)) + 0.5f;
+    const float value = SIFTCU_DESCRIPTOR_LENGTH * sqrtf(energy / (total_energy + 1e-30f)) + 0.5f;
     return (uint8_t)(int)(value < 255.0f ? value : 255.0f);
 }
 

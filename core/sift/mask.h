@@ -6,6 +6,9 @@
 
 #include <stddef.h>
 
+/* In pixels: more than a position moves when a file rounds it. */
+#define SIFTCU_MASK_MARGIN 0.01f
+
 typedef struct siftcu_mask {
     const uint8_t *pixels; /* NULL allows all */
     ptrdiff_t stride;
@@ -16,9 +19,10 @@ SIFTCU_MATH bool siftcu_mask_allows(siftcu_mask mask, float x, float y)
 {
     if (!mask.pixels)
         return true;
-    const int left = (int)(x + 0.49f), right = (int)(x + 0.51f);
-    const uint8_t *upper = mask.pixels + (int)(y + 0.49f) * mask.stride;
-    const uint8_t *lower = mask.pixels + (int)(y + 0.51f) * mask.stride;
+    const float down = 0.5f - SIFTCU_MASK_MARGIN, up = 0.5f + SIFTCU_MASK_MARGIN;
+    const int left = (int)(x + down), right = (int)(x + up);
+    const uint8_t *upper = mask.pixels + (int)(y + down) * mask.stride;
+    const uint8_t *lower = mask.pixels + (int)(y + up) * mask.stride;
     return upper[left] && upper[right] && lower[left] && lower[right];
 }
 

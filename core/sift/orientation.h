@@ -13,9 +13,9 @@ enum {
     SIFTCU_ORIENTATION_SMOOTHINGS = 5, /* each replaces a bin with the sum of it and its two neighbours */
 };
 
-#define SIFTCU_ORIENTATION_SPACING 0.6f /* sigmas */
-#define SIFTCU_ORIENTATION_WINDOW 1.5f  /* sigmas */
-#define SIFTCU_ORIENTATION_PEAK_SHARE 0.8f
+#define SIFTCU_ORIENTATION_SPACING 0.6f    /* sigmas, so that the grid reaches three times the window's */
+#define SIFTCU_ORIENTATION_WINDOW 1.5f     /* sigmas, as in Lowe */
+#define SIFTCU_ORIENTATION_PEAK_SHARE 0.8f /* of the highest, as in Lowe */
 
 /* A gradient's vote, shared between `bin` and the next one round. */
 typedef struct siftcu_vote {

@@ -1,10 +1,10 @@
 #include "core/sift/plan.h"
 
 enum {
-    SMALLEST_OCTAVE_SIDE = 16,
+    SMALLEST_OCTAVE_SIDE = 16, /* a smaller one is nearly all border */
     /* The densest dot field has an extremum to 40 pixels of the first octave, each with up to 4 orientations. */
     PIXELS_PER_FEATURE = 8,
-    LEAST_CAPACITY = 64,
+    LEAST_CAPACITY = 64, /* for tiny images, to which that density does not apply */
 };
 
 /* Rounding to 8 bits alone makes weaker extrema than this. */

@@ -15,7 +15,7 @@ enum {
     SIFTCU_MAX_OCTAVES = 12,
 };
 
-#define SIFTCU_BASE_SIGMA 1.6f
+#define SIFTCU_BASE_SIGMA 1.6f   /* Lowe's balance of repeatability and cost */
 #define SIFTCU_CAMERA_SIGMA 0.5f /* the blur that an image is taken to have already */
 
 typedef struct siftcu_octave {

@@ -47,8 +47,12 @@ DEVICE bool find_feature(const siftcu_gpu_frame &frame, group_cursor &cursor, in
         uint32_t counts = ((const uint32_t *)(frame.orientation_counts + rank))[lane_index()];
         const int lane = find_span((int)__dp4a(counts, 0x01010101u, 0u), orientation);
         rank += 4 * lane;
-        for (counts = __shfl_sync(ALL_LANES, counts, lane); orientation >= (int)(counts & 0xff); counts >>= 8, rank++)
+        counts = __shfl_sync(ALL_LANES, counts, lane);
+        while (orientation >= (int)(counts & 0xff)) {
             orientation -= counts & 0xff;
+            counts >>= 8;
+            rank++;
+        }
         return true;
     }
     return false;
@@ -106,8 +110,10 @@ DEVICE void write_descriptor(uint8_t *descriptor, const float (&entries)[4], sif
     for (int i = 0; i < 4; i++)
         squares += entries[i] * entries[i];
     const float length = sqrtf(warp_sum(squares));
-    for (int i = 0; i < 4; i++)
-        energy += energies[i] = siftcu_descriptor_energy(entries[i], length, kind);
+    for (int i = 0; i < 4; i++) {
+        energies[i] = siftcu_descriptor_energy(entries[i], length, kind);
+        energy += energies[i];
+    }
     energy = warp_sum(energy);
 
     uint32_t own = 0;
@@ -142,12 +148,17 @@ DEVICE void describe(uint8_t *descriptors, int index, const siftcu_gpu_frame &fr
     write_descriptor(descriptors + (size_t)index * SIFTCU_DESCRIPTOR_BYTES, entries, frame.descriptor_kind);
 }
 
-static __global__ void __launch_bounds__(PATCH_THREADS, 8)
+/* Keypoints and descriptors, in rank order, and their count. Reference: siftcu_cpu_describe().
+ * Threads: 4 warps per block, a feature to a warp, in a grid-stride loop. A lane ends with four of the 128 entries.
+ * Memory:  a warp stages its 21 x 21 texture samples and their gradients in shared memory (3.5 KiB).
+ *          Per feature, 148 bytes are written, perhaps to pinned host memory.
+ * Limits:  features past frame.capacity are dropped. */
+static __global__ void __launch_bounds__(PATCH_THREADS, PATCH_RESIDENT_BLOCKS)
     describe_kernel(const __grid_constant__ siftcu_gpu_frame frame)
 {
     int feature = blockIdx.x * PATCH_WARPS + warp_index(), rank, orientation;
     await_earlier_kernels();
-    const int groups = min(siftcu_divide_up(frame.counters->contenders, SIFTCU_GPU_GROUP), frame.group_count);
+    const int groups = min(siftcu_divide_up(frame.counters->shortlisted, SIFTCU_GPU_GROUP), frame.group_count);
     if (feature == 0)
         publish_count(frame, groups);
 
@@ -172,7 +183,11 @@ struct points_in_frame {
     siftcu_describe_job points;
 };
 
-static __global__ void __launch_bounds__(PATCH_THREADS, 8)
+/* Descriptors for given keypoints. Reference: siftcu_cpu_describe().
+ * Threads: as in describe_kernel.
+ * Memory:  as there, but only descriptors are written.
+ * Limits:  the frame has been through detection. The count is read on the device. */
+static __global__ void __launch_bounds__(PATCH_THREADS, PATCH_RESIDENT_BLOCKS)
     describe_points_kernel(const __grid_constant__ points_in_frame job)
 {
     await_earlier_kernels();

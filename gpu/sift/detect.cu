@@ -4,7 +4,7 @@
 #include "gpu/sift/buckets.cuh"
 #include "gpu/sift/extrema.cuh"
 
-DEVICE void localise(const siftcu_gpu_frame &frame, const tile_differences &differences, tile_place place,
+DEVICE void localise(const siftcu_gpu_frame &frame, const tile_differences &differences, tile_origin origin,
                      tile_extremum extremum)
 {
     const siftcu_mask mask = frame.request->mask;
@@ -14,8 +14,8 @@ DEVICE void localise(const siftcu_gpu_frame &frame, const tile_differences &diff
         dog.at[i / 9][i / 3 % 3][i % 3] =
             differences[extremum.difference + i / 9 - 1][extremum.y + i / 3 % 3 - 1][extremum.x + i % 3 - 1];
 
-    const siftcu_octave octave = frame.octaves[place.octave].shape;
-    const int x = place.x + extremum.x, y = place.y + extremum.y;
+    const siftcu_octave octave = frame.octaves[origin.octave].shape;
+    const int x = origin.x + extremum.x, y = origin.y + extremum.y;
     siftcu_candidate candidate;
     if (!siftcu_wins_ties(&dog) ||
         !siftcu_localise(&dog, octave, x, y, extremum.difference, frame.thresholds, &candidate) ||
@@ -29,21 +29,25 @@ DEVICE void localise(const siftcu_gpu_frame &frame, const tile_differences &diff
     frame.candidate_keys[index] = key;
 }
 
-/* A block for each tile of every octave. */
+/* Scale space, DoG extrema and localisation. Reference: siftcu_cpu_blur(), then siftcu_cpu_detect().
+ * Threads: 128 per block, and a block for each tile of every octave. A warp blurs a strip of the tile; then a thread
+ *          searches a cell of it; then a thread localises an extremum.
+ * Memory:  48 KiB of shared memory. A block reads 96 x 96 halves, and writes its own part of the three levels.
+ * Limits:  a cell gives at most CELL_EXTREMA extrema. Candidates are appended in no fixed order. */
 static __global__ void __launch_bounds__(TILE_THREADS, 3) detect_kernel(const __grid_constant__ siftcu_gpu_frame frame)
 {
     __shared__ tile_memory memory;
     __shared__ extremum_list extrema;
-    const tile_place place = place_tile(frame, blockIdx.x);
+    const tile_origin origin = locate_tile(frame, blockIdx.x);
     if (threadIdx.x == 0)
         extrema.count = 0;
     await_earlier_kernels();
 
-    build_scale_space(memory, frame, place);
-    find_extrema(extrema, memory.differences, frame.octaves[place.octave].shape, place,
+    build_scale_space(memory, frame, origin);
+    find_extrema(extrema, memory.differences, frame.octaves[origin.octave].shape, origin,
                  SIFTCU_CONTRAST_SLACK * frame.thresholds.contrast);
     for (int i = threadIdx.x; i < extrema.count; i += TILE_THREADS)
-        localise(frame, memory.differences, place, extrema.entries[i]);
+        localise(frame, memory.differences, origin, extrema.entries[i]);
 }
 
 void siftcu_gpu_detect(siftcu_gpu_queue *queue, const siftcu_gpu_frame *frame)

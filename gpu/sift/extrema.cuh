@@ -85,10 +85,10 @@ DEVICE uint32_t find_row_peaks(const row_magnitudes *rows, int level, int row)
 }
 
 /* The cell's pixels that are the tile's own and not on the octave's border. */
-DEVICE uint32_t searched_pixels(siftcu_octave octave, tile_place place, int x, int y)
+DEVICE uint32_t searched_pixels(siftcu_octave octave, tile_origin origin, int x, int y)
 {
-    const unsigned width = siftcu_clamp(octave.width - 2 - place.x, 0, SIFTCU_GPU_TILE_WIDTH);
-    const unsigned height = siftcu_clamp(octave.height - 2 - place.y, 0, SIFTCU_GPU_TILE_HEIGHT);
+    const unsigned width = siftcu_clamp(octave.width - 2 - origin.x, 0, SIFTCU_GPU_TILE_WIDTH);
+    const unsigned height = siftcu_clamp(octave.height - 2 - origin.y, 0, SIFTCU_GPU_TILE_HEIGHT);
     uint32_t columns = 0, rows = 0;
     for (int i = 0; i < CELL_WIDTH; i++)
         columns |= x + i - 1u < width ? 1u << (i / 2 + i % 2 * 16) : 0;
@@ -99,7 +99,7 @@ DEVICE uint32_t searched_pixels(siftcu_octave octave, tile_place place, int x, i
 
 /* Adds to the list, in no fixed order, the samples above `threshold` that no neighbour exceeds in magnitude. */
 DEVICE void find_extrema(extremum_list &list, const tile_differences &differences, siftcu_octave octave,
-                         tile_place place, float threshold)
+                         tile_origin origin, float threshold)
 {
     const int x = threadIdx.x * CELL_WIDTH % TILE, y = threadIdx.x * CELL_WIDTH / TILE * CELL_HEIGHT;
     row_magnitudes rows[CELL_HEIGHT + 2];
@@ -111,12 +111,12 @@ DEVICE void find_extrema(extremum_list &list, const tile_differences &difference
             peaks[level] |= find_row_peaks(rows + i - 2, level, i - 2);
     }
 
-    const uint32_t searched = searched_pixels(octave, place, x, y);
-    int room = CELL_EXTREMA;
+    const uint32_t searched = searched_pixels(octave, origin, x, y);
+    int quota = CELL_EXTREMA;
 #pragma unroll
     for (int level = 0; level < SIFTCU_LEVELS; level++)
 #pragma unroll 1
-        for (uint32_t left = peaks[level] & searched; left && room; left &= left - 1, room--) {
+        for (uint32_t left = peaks[level] & searched; left && quota; left &= left - 1, quota--) {
             const int bit = __ffs(left) - 1;
             list.entries[atomicAdd(&list.count, 1)] = {(uint16_t)(x + bit % CELL_PAIRS * 2 + bit / 16),
                                                        (uint16_t)(y + bit % 16 / CELL_PAIRS), (uint16_t)(level + 1)};

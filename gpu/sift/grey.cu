@@ -20,8 +20,11 @@ DEVICE void write_run(const siftcu_gpu_octave &octave, int x, int y, const float
                          pack_halves(run[6], run[7])};
 }
 
-/* A thread makes 8 pixels of two rows. As the frame's first kernel, this also clears the counters, and
- * passes the request on. */
+/* Converts to half-precision grey, doubling bilinearly if asked. As the first kernel of a frame's graph, it also clears
+ * the counters and passes the request on. Reference: siftcu_cpu_grey().
+ * Threads: 32 x 8 per block, each making 8 pixels of two rows.
+ * Memory:  no shared memory. Samples are read one by one, since rows may have any alignment; a run is one 16-byte
+ * store. Limits:  the octave's pitch is a multiple of 8, since the last run may pass the width. */
 template <siftcu_format FORMAT, bool DOUBLED> static __global__ void grey_kernel(const siftcu_gpu_source source)
 {
     await_earlier_kernels();

@@ -4,19 +4,25 @@
  * bases, all of them are detected at once. What this blur lets alias is removed by the first Gaussian. */
 #include "gpu/kernel.cuh"
 
-enum { STEPS = 3, THREADS = 256, LAST_WIDTH = 16, LAST_HEIGHT = 8, RUN = 4 };
+enum {
+    STEPS = 3, /* halvings in a launch; each one more doubles the halo */
+    THREADS = 256,
+    LAST_WIDTH = 16, /* what is left of a block's pixels after them */
+    LAST_HEIGHT = 8,
+    RUN = 4, /* the pixels of an 8-byte store */
+};
 
 struct halving {
     siftcu_gpu_octave octaves[STEPS + 1]; /* any past the last are empty */
 };
 
-/* What a block makes of an octave that it will halve LEFT more times: its own share, and the margins that those
- * halvings read. The margins at the sides are whole runs, and there is spare room beyond them for aligned reads. */
+/* What a block makes of an octave that it will halve LEFT more times: its own share, and the halo that those
+ * halvings read. At the sides the halo is whole runs, with padding beyond it for aligned reads. */
 template <int LEFT> struct region {
     static constexpr int own_width = LAST_WIDTH << LEFT, own_height = LAST_HEIGHT << LEFT;
     static constexpr int top = (2 << LEFT) - 2, height = own_height + top + top / 2;
-    static constexpr int left = LEFT * RUN, runs = own_width / RUN + (LEFT ? LEFT + 1 : 0), spare = 4 * RUN;
-    __align__(16) __half pixels[height][own_width + 2 * spare];
+    static constexpr int left = LEFT * RUN, runs = own_width / RUN + (LEFT ? LEFT + 1 : 0), padding = 4 * RUN;
+    __align__(16) __half pixels[height][own_width + 2 * padding];
 };
 
 /* The twelve pixels that a run is made from. */
@@ -25,11 +31,11 @@ struct span {
 };
 
 /* From two before `x`, which is a multiple of 8. */
-DEVICE span read_span(const __half *line, int x)
+DEVICE span read_span(const __half *pixels, int x)
 {
-    const uint4 middle = *(const uint4 *)(line + x);
-    return {{*(const __half2 *)(line + x - 2), bits_as<__half2>(middle.x), bits_as<__half2>(middle.y),
-             bits_as<__half2>(middle.z), bits_as<__half2>(middle.w), *(const __half2 *)(line + x + 8)}};
+    const uint4 middle = *(const uint4 *)(pixels + x);
+    return {{*(const __half2 *)(pixels + x - 2), bits_as<__half2>(middle.x), bits_as<__half2>(middle.y),
+             bits_as<__half2>(middle.z), bits_as<__half2>(middle.w), *(const __half2 *)(pixels + x + 8)}};
 }
 
 /* As a correction to the centre, which is small and so nearly exact: only the last step rounds. */
@@ -72,25 +78,25 @@ DEVICE void halve(region<LEFT> &out, const siftcu_gpu_octave &to, siftcu_octave 
         return;
 
     const int last_y = min(2 * (region_y + shape::height), from.height - 1);
-    span lines[2 * ROWS + 3];
+    span rows[2 * ROWS + 3];
 #pragma unroll
     for (int i = 0; i < 2 * ROWS + 3; i++)
-        lines[i] =
+        rows[i] =
             read_span(source + (siftcu_clamp(2 * (region_y + first_row) + i - 2, 0, last_y) - top) * pitch, 2 * x);
 #pragma unroll
     for (int i = 0; i < ROWS; i++) {
-        const span *near = lines + 2 * i;
-        span line;
+        const span *near = rows + 2 * i;
+        span pixels;
         for (int k = 0; k < RUN + 2; k++)
-            line.pairs[k] =
+            pixels.pairs[k] =
                 binomial(near[0].pairs[k], near[1].pairs[k], near[2].pairs[k], near[3].pairs[k], near[4].pairs[k]);
         if (x == 0 || 2 * (x + RUN) >= from.width)
-            repeat_border(line, 2 * x, from.width);
-        const uint2 run = {halve_across(line.pairs), halve_across(line.pairs + 2)};
+            repeat_border(pixels, 2 * x, from.width);
+        const uint2 run = {halve_across(pixels.pairs), halve_across(pixels.pairs + 2)};
 
         const int row = first_row + i, y = region_y + row;
         if (row < shape::height)
-            *(uint2 *)&out.pixels[row][shape::spare + column] = run;
+            *(uint2 *)&out.pixels[row][shape::padding + column] = run;
         if ((unsigned)column < shape::own_width && (unsigned)(row - shape::top) < shape::own_height &&
             y < to.shape.height)
             *(uint2 *)(to.base + y * to.pitch + x) = run;
@@ -101,11 +107,14 @@ template <int LEFT>
 DEVICE void halve_again(region<LEFT> &out, const siftcu_gpu_octave &to, siftcu_octave from, const region<LEFT + 1> &in)
 {
     __syncthreads();
-    halve(out, to, from, &in.pixels[0][in.spare] - blockIdx.x * in.own_width, in.own_width + 2 * in.spare,
+    halve(out, to, from, &in.pixels[0][in.padding] - blockIdx.x * in.own_width, in.own_width + 2 * in.padding,
           blockIdx.y * in.own_height - in.top);
 }
 
-/* A block takes 128 x 64 pixels through three halvings, the last two from shared memory. */
+/* Three octaves' bases from the one before them; border pixels repeat. The CPU back end halves Gaussians instead.
+ * Threads: 256 per block, which takes 128 x 64 pixels through three halvings. A thread makes 4 pixels of a few rows.
+ * Memory:  the last two halvings read shared memory (11 KiB). Per input pixel, a little over 2 bytes are read.
+ * Limits:  it reads, and ignores, two pixels beyond either end of the first base. */
 static __global__ void __launch_bounds__(THREADS) halve_kernel(const halving job)
 {
     __shared__ region<2> half;

@@ -1,11 +1,12 @@
-/* From contenders to ranked keypoints with their orientations. A warp takes a keypoint, and a lane a bin. */
+/* From the shortlist to ranked keypoints with their orientations. A warp takes a keypoint, and a lane a bin. */
 #include "core/sift/orientation.h"
 #include "gpu/sift/buckets.cuh"
 #include "gpu/sift/patch.cuh"
 
 static_assert(SIFTCU_ORIENTATION_BINS == (int)WARP);
 
-/* Votes are summed as integers, so that their order makes no difference. */
+/* Votes are summed as integers, so that their order makes no difference. With grey clipped to 8 times its range, a
+ * bin of this many units cannot overflow. */
 #define VOTE_UNITS 1048576.0f
 
 struct workspace {
@@ -49,26 +50,31 @@ DEVICE int find_angles(float *angles, float height, int max_orientations)
     const bool peak = siftcu_is_orientation_peak(before, height, after, highest);
     const unsigned peaks = __ballot_sync(ALL_LANES, peak);
 
-    int place = 0;
-    for (unsigned rivals = peaks; rivals; rivals &= rivals - 1) {
-        const int rival = __ffs(rivals) - 1;
-        const float rival_height = __shfl_sync(ALL_LANES, height, rival);
-        place += rival_height > height || (rival_height == height && rival < lane_index());
+    int order = 0;
+    for (unsigned others = peaks; others; others &= others - 1) {
+        const int other = __ffs(others) - 1;
+        const float other_height = __shfl_sync(ALL_LANES, height, other);
+        order += other_height > height || (other_height == height && other < lane_index());
     }
-    if (peak && place < max_orientations)
-        angles[place] = siftcu_peak_angle(lane_index(), before, height, after);
+    if (peak && order < max_orientations)
+        angles[order] = siftcu_peak_angle(lane_index(), before, height, after);
     return min(__popc(peaks), max_orientations);
 }
 
-static __global__ void __launch_bounds__(PATCH_THREADS, 8) orient_kernel(const __grid_constant__ siftcu_gpu_frame frame)
+/* Ranks each shortlisted candidate, and orients those within the budget. Reference: siftcu_cpu_orient().
+ * Threads: 4 warps per block, a candidate to a warp, in a grid-stride loop. A lane ends with one bin.
+ * Memory:  a warp stages 16 x 16 texture samples and its histogram in shared memory (1.1 KiB).
+ * Limits:  frame.group_sizes starts as zeros. Results are stored by rank, so their order is fixed. */
+static __global__ void __launch_bounds__(PATCH_THREADS, PATCH_RESIDENT_BLOCKS)
+    orient_kernel(const __grid_constant__ siftcu_gpu_frame frame)
 {
     __shared__ workspace workspaces[PATCH_WARPS];
     workspace &work = workspaces[warp_index()];
     await_earlier_kernels();
-    const int contenders = frame.counters->contenders;
-    for (int i = blockIdx.x * PATCH_WARPS + warp_index(); i < contenders; i += gridDim.x * PATCH_WARPS) {
-        const siftcu_candidate point = frame.candidates[frame.contender_candidates[i]];
-        const int rank = find_rank(frame, frame.contender_keys[i]);
+    const int shortlisted = frame.counters->shortlisted;
+    for (int i = blockIdx.x * PATCH_WARPS + warp_index(); i < shortlisted; i += gridDim.x * PATCH_WARPS) {
+        const siftcu_candidate point = frame.candidates[frame.shortlist_candidates[i]];
+        const int rank = find_rank(frame, frame.shortlist_keys[i]);
         if (rank >= frame.capacity)
             continue;
         sample_patch(work.samples, frame, point, 0.0f, SIFTCU_ORIENTATION_SPACING);
@@ -83,6 +89,7 @@ static __global__ void __launch_bounds__(PATCH_THREADS, 8) orient_kernel(const _
 
 void siftcu_gpu_orient(siftcu_gpu_queue *queue, const siftcu_gpu_frame *frame)
 {
-    const int usual_contenders = frame->capacity + frame->capacity / 32;
-    launch(queue, orient_kernel, patch_blocks(queue, usual_contenders), PATCH_THREADS, *frame);
+    /* The last bucket takes the shortlist a little past the budget. */
+    const int usual_count = frame->capacity + frame->capacity / 32;
+    launch(queue, orient_kernel, patch_blocks(queue, usual_count), PATCH_THREADS, *frame);
 }

@@ -5,12 +5,18 @@
 #include "core/sift/patch.h"
 #include "gpu/kernel.cuh"
 
-enum { PATCH_WARPS = 4, PATCH_THREADS = PATCH_WARPS * WARP };
+enum {
+    PATCH_WARPS = 4,
+    PATCH_THREADS = PATCH_WARPS * WARP,
+    PATCH_RESIDENT_BLOCKS = 8, /* on a multiprocessor: 32 warps hide the texture reads, and leave each 64 registers */
+    PATCH_WAVES = 4,           /* of resident blocks in a grid, which evens out their load */
+};
 
 /* A warp for each keypoint, up to a few times what the GPU holds at once. Past that, warps take several. */
 static inline int patch_blocks(const siftcu_gpu_queue *queue, int keypoints)
 {
-    return siftcu_min(siftcu_divide_up(keypoints, PATCH_WARPS), 32 * queue->gpu->multiprocessors);
+    return siftcu_min(siftcu_divide_up(keypoints, PATCH_WARPS),
+                      PATCH_WAVES * PATCH_RESIDENT_BLOCKS * queue->gpu->multiprocessors);
 }
 
 /* A gradient has the number of the sample at its top left. So each row's last number stands for none, but a lane's
@@ -31,7 +37,8 @@ DEVICE void sample_patch(patch_samples<GRID> &samples, const siftcu_gpu_frame &f
         siftcu_place_patch(point, angle, frame.octaves[level / SIFTCU_LEVELS].shape.step, GRID, spacing);
     const int column = lane_index() % 8, row = lane_index() / 8;
     const float x = siftcu_patch_x(patch, column, row), y = siftcu_patch_y(patch, column, row);
-    patch.x = x + 0.5f, patch.y = y + 0.5f; /* a texel's centre is at a half */
+    patch.x = x + 0.5f; /* a texel's centre is at a half */
+    patch.y = y + 0.5f;
 
     constexpr int SIDE = GRID + 1, ACROSS = (SIDE + 7) / 8, ROUNDS = ACROSS * ((SIDE + 3) / 4);
     float values[ROUNDS];

@@ -11,7 +11,8 @@ static void fill_tap_pairs(uint32_t (&pairs)[2 * TAPS_CENTRE], int radius, float
     __half rounded[2 * TAPS_CENTRE + 1] = {};
     siftcu_gaussian_taps(taps, radius, sigma);
     for (int i = 0; i <= radius; i++) {
-        const __half tap = rounded[TAPS_CENTRE - i] = rounded[TAPS_CENTRE + i] = __float2half(taps[i] + error);
+        const __half tap = __float2half(taps[i] + error);
+        rounded[TAPS_CENTRE - i] = rounded[TAPS_CENTRE + i] = tap;
         error = (taps[i] + error - __half2float(tap)) * (i ? 1.0f : 0.5f);
     }
     for (int i = 0; i < 2 * TAPS_CENTRE; i++)

@@ -8,12 +8,13 @@
 enum {
     TILE = 64,
     TILE_THREADS = 128,
-    APRON = SIFTCU_GPU_BLUR_RADIUS,
-    INPUT = TILE + 2 * APRON,
+    HALO = SIFTCU_GPU_BLUR_RADIUS,
+    INPUT = TILE + 2 * HALO,
     ROW_PADDING = 8, /* spreads rows over the banks */
 };
 
-struct tile_place {
+/* Of the top-left pixel. */
+struct tile_origin {
     int octave, x, y;
 };
 
@@ -33,7 +34,7 @@ struct __align__(16) tile_memory
     siftcu_gpu_taps taps;
 };
 
-DEVICE tile_place place_tile(const siftcu_gpu_frame &frame, int tile)
+DEVICE tile_origin locate_tile(const siftcu_gpu_frame &frame, int tile)
 {
     int octave = 0;
     while (octave + 1 < frame.octave_count && tile >= frame.octaves[octave + 1].first_tile)

@@ -13,15 +13,18 @@ static void destroy_capsule(PyObject *capsule)
 {
     handle *self = PyCapsule_GetPointer(capsule, CAPSULE);
     destroy_object(self);
-    if (self->home)
-        Py_DECREF(self->home->capsule);
+    if (self->context_handle)
+        Py_DECREF(self->context_handle->capsule);
     PyMem_Free(self);
 }
 
 PyObject *handle_wrap(void *object, handle_destructor *destroy, const handle *parent)
 {
-    const handle *home = parent && parent->home ? parent->home : parent;
-    handle made = {.object = object, .destroy = destroy, .context = home ? home->object : NULL, .home = home};
+    const handle *context_handle = parent && parent->context_handle ? parent->context_handle : parent;
+    handle made = {.object = object,
+                   .destroy = destroy,
+                   .context = context_handle ? context_handle->object : NULL,
+                   .context_handle = context_handle};
     handle *self = PyMem_Malloc(sizeof *self);
     made.capsule = self ? PyCapsule_New(self, CAPSULE, destroy_capsule) : PyErr_NoMemory();
     if (!self || !made.capsule) {
@@ -29,8 +32,8 @@ PyObject *handle_wrap(void *object, handle_destructor *destroy, const handle *pa
         PyMem_Free(self);
         return NULL;
     }
-    if (home)
-        Py_INCREF(home->capsule);
+    if (context_handle)
+        Py_INCREF(context_handle->capsule);
     *self = made;
     return made.capsule;
 }

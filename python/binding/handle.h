@@ -11,10 +11,10 @@ typedef void handle_destructor(const handle *self);
 
 struct handle {
     void *object;
-    handle_destructor *destroy; /* runs without the GIL */
-    siftcu_context *context;    /* that it was made from, or NULL */
-    PyObject *capsule;          /* that owns this handle */
-    const handle *home;         /* that context's, whose capsule this keeps alive */
+    handle_destructor *destroy;   /* runs without the GIL */
+    siftcu_context *context;      /* that it was made from, or NULL */
+    PyObject *capsule;            /* that owns this handle */
+    const handle *context_handle; /* whose capsule this keeps alive */
 };
 
 /* Takes `object` over, also on failure. Only an object with a parent keeps a context alive. */

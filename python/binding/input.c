@@ -4,7 +4,7 @@
 
 typedef struct held_image {
     siftcu_image image, mask;
-    view pixels_view, mask_view;
+    borrowed_array pixels_array, mask_array;
 } held_image;
 
 static int clamp_to_int(int64_t count)
@@ -12,7 +12,7 @@ static int clamp_to_int(int64_t count)
     return (int)Py_MIN(count, INT_MAX);
 }
 
-static bool choose_format(siftcu_format *format, const view *pixels, bool bgr)
+static bool choose_format(siftcu_format *format, const borrowed_array *pixels, bool bgr)
 {
     const element kind = pixels->element;
     const int64_t channels = pixels->shape[CHANNELS];
@@ -31,9 +31,9 @@ static bool choose_format(siftcu_format *format, const view *pixels, bool bgr)
     return true;
 }
 
-static bool point_at(siftcu_image *image, view *pixels, const char *what)
+static bool point_at(siftcu_image *image, borrowed_array *pixels, const char *what)
 {
-    if (!view_pack_rows(pixels, true, what))
+    if (!borrowed_pack_rows(pixels, true, what))
         return false;
     image->pixels = pixels->data;
     image->width = clamp_to_int(pixels->shape[COLUMNS]);
@@ -45,15 +45,15 @@ static bool point_at(siftcu_image *image, view *pixels, const char *what)
 
 static bool hold_pixels(held_image *held, borrower by, PyObject *array, bool bgr)
 {
-    view *pixels = &held->pixels_view;
-    return view_init(pixels, Py_NewRef(array), by, "an image") && choose_format(&held->image.format, pixels, bgr) &&
+    borrowed_array *pixels = &held->pixels_array;
+    return borrowed_init(pixels, Py_NewRef(array), by, "an image") && choose_format(&held->image.format, pixels, bgr) &&
            point_at(&held->image, pixels, "an image");
 }
 
 static bool hold_mask(held_image *held, borrower by, PyObject *array)
 {
-    view *mask = &held->mask_view;
-    if (!view_init(mask, Py_NewRef(array), by, "a mask"))
+    borrowed_array *mask = &held->mask_array;
+    if (!borrowed_init(mask, Py_NewRef(array), by, "a mask"))
         return false;
     if ((mask->element != BOOL && mask->element != UINT8) || mask->shape[CHANNELS] != 1)
         return RAISE(PyExc_TypeError, "a mask must be one channel of bool or uint8");
@@ -63,8 +63,8 @@ static bool hold_mask(held_image *held, borrower by, PyObject *array)
 
 static void release_image(held_image *held)
 {
-    Py_XDECREF(held->pixels_view.owner);
-    Py_XDECREF(held->mask_view.owner);
+    Py_XDECREF(held->pixels_array.owner);
+    Py_XDECREF(held->mask_array.owner);
     PyMem_Free(held);
 }
 
@@ -104,20 +104,21 @@ int input_convert_image(PyObject *capsule, void *out)
     return held || capsule == Py_None;
 }
 
-static bool check_descriptors(const view *rows)
+static bool check_descriptors(const borrowed_array *rows)
 {
     if (rows->element != UINT8)
         return RAISE(PyExc_TypeError, "descriptors must be uint8");
-    return (rows->shape[COLUMNS] == SIFTCU_DESCRIPTOR_BYTES && rows->shape[CHANNELS] == 1) ||
-           RAISE(PyExc_ValueError, "descriptors must have the shape (N, %d)", SIFTCU_DESCRIPTOR_BYTES);
+    if (rows->shape[COLUMNS] != SIFTCU_DESCRIPTOR_BYTES || rows->shape[CHANNELS] != 1)
+        return RAISE(PyExc_ValueError, "descriptors must have the shape (N, %d)", SIFTCU_DESCRIPTOR_BYTES);
+    return true;
 }
 
 PyObject *input_descriptors(siftcu_features *features, borrower by, PyObject *array)
 {
-    view rows;
+    borrowed_array rows;
     *features = (siftcu_features)SIFTCU_FEATURES_DEFAULTS;
-    if (!view_init(&rows, Py_NewRef(array), by, "descriptors") || !check_descriptors(&rows) ||
-        !view_pack_rows(&rows, false, "descriptors")) {
+    if (!borrowed_init(&rows, Py_NewRef(array), by, "descriptors") || !check_descriptors(&rows) ||
+        !borrowed_pack_rows(&rows, false, "descriptors")) {
         Py_XDECREF(rows.owner);
         return NULL;
     }

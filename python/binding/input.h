@@ -2,7 +2,7 @@
 #ifndef PYTHON_BINDING_INPUT_H
 #define PYTHON_BINDING_INPUT_H
 
-#include "python/binding/view.h"
+#include "python/binding/borrowed.h"
 
 /* (context, pixels, mask, stream, *, bgr, black, white) -> capsule.
  * The capsule keeps the arrays alive, and they are ready to be read when this returns. */

@@ -172,7 +172,7 @@ static PyMethodDef functions[] = {
     {"tracker", WITH_KEYWORDS(create_tracker), NULL},
     {"image", WITH_KEYWORDS(input_image), NULL},
     {"fit", WITH_KEYWORDS(fit), NULL},
-    {"is_exchangeable", view_is_exchangeable, METH_O, NULL},
+    {"is_exchangeable", borrowed_is_exchangeable, METH_O, NULL},
     {"extract", extract, METH_VARARGS, NULL},
     {"match", match, METH_VARARGS, NULL},
     {"submit", submit, METH_VARARGS, NULL},

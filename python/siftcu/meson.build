@@ -3,7 +3,7 @@ python = import('python').find_installation()
 # Built for the stable ABI, so that one wheel serves Python 3.11 and all later.
 shared_module('_binding',
   '../binding/create.c', '../binding/handle.c', '../binding/input.c', '../binding/module.c', '../binding/output.c',
-  '../binding/view.c',
+  '../binding/borrowed.c',
   c_args: '-DPy_LIMITED_API=0x030b0000',
   dependencies: [siftcu_dep, python.dependency(include_type: 'system')],
   link_args: '-Wl,--exclude-libs,ALL',

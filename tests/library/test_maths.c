@@ -230,11 +230,11 @@ START_TEST(matches_must_be_distinct_and_mutual)
     const uint64_t nearest = siftcu_neighbour(25, 1), nearest_queries[] = {0, siftcu_neighbour(25, 7)};
     ck_assert_uint_lt(nearest, siftcu_neighbour(25, 2));
     ck_assert_uint_lt(nearest, siftcu_neighbour(26, 0));
-    ck_assert_float_eq(siftcu_judge_match(7, nearest, 101, nearest_queries, 0.5f).distance, 5.0f);
-    ck_assert_int_eq(siftcu_judge_match(7, nearest, 100, nearest_queries, 0.5f).index, -1);
-    ck_assert_int_eq(siftcu_judge_match(6, nearest, 101, nearest_queries, 0.5f).index, -1);
-    ck_assert_int_eq(siftcu_judge_match(6, nearest, SIFTCU_NO_DISTANCE, NULL, 1e-6f).index, 1);
-    ck_assert_int_eq(siftcu_judge_match(6, SIFTCU_NO_NEIGHBOUR, SIFTCU_NO_DISTANCE, NULL, 1.0f).index, -1);
+    ck_assert_float_eq(siftcu_filter_match(7, nearest, 101, nearest_queries, 0.5f).distance, 5.0f);
+    ck_assert_int_eq(siftcu_filter_match(7, nearest, 100, nearest_queries, 0.5f).index, -1);
+    ck_assert_int_eq(siftcu_filter_match(6, nearest, 101, nearest_queries, 0.5f).index, -1);
+    ck_assert_int_eq(siftcu_filter_match(6, nearest, SIFTCU_NO_DISTANCE, NULL, 1e-6f).index, 1);
+    ck_assert_int_eq(siftcu_filter_match(6, SIFTCU_NO_NEIGHBOUR, SIFTCU_NO_DISTANCE, NULL, 1.0f).index, -1);
 }
 END_TEST
 

@@ -1,4 +1,4 @@
-#include "python/binding/view.h"
+#include "python/binding/borrowed.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -7,11 +7,12 @@
 
 static bool check_dimensions(int dimensions, const char *what)
 {
-    return dimensions == 2 || dimensions == 3 ||
-           RAISE(PyExc_ValueError, "%s must have rows and columns, not %d dimensions", what, dimensions);
+    if (dimensions != 2 && dimensions != 3)
+        return RAISE(PyExc_ValueError, "%s must have rows and columns, not %d dimensions", what, dimensions);
+    return true;
 }
 
-static bool read_buffer(view *self, const char *what)
+static bool read_buffer(borrowed_array *self, const char *what)
 {
     Py_buffer buffer;
     if (PyObject_GetBuffer(self->owner, &buffer, PyBUF_RECORDS_RO) != 0)
@@ -29,7 +30,7 @@ static bool read_buffer(view *self, const char *what)
     return valid;
 }
 
-static bool read_tensor(view *self, const dlpack_tensor *tensor, siftcu_context *context, const char *what)
+static bool read_tensor(borrowed_array *self, const dlpack_tensor *tensor, siftcu_context *context, const char *what)
 {
     if (!check_dimensions(tensor->dimensions, what))
         return false;
@@ -60,7 +61,7 @@ static const dlpack_exchange *find_exchange(PyObject *array)
     return table && table->major_version == 1 && table->describe ? table : NULL;
 }
 
-PyObject *view_is_exchangeable(PyObject *Py_UNUSED(module), PyObject *array)
+PyObject *borrowed_is_exchangeable(PyObject *Py_UNUSED(module), PyObject *array)
 {
     const dlpack_exchange *table = find_exchange(array);
     dlpack_tensor tensor;
@@ -70,7 +71,7 @@ PyObject *view_is_exchangeable(PyObject *Py_UNUSED(module), PyObject *array)
 }
 
 /* A capsule that was made with no stream named is ordered before the legacy one. */
-static bool read_gpu_array(view *self, borrower by, const char *what)
+static bool read_gpu_array(borrowed_array *self, borrower by, const char *what)
 {
     dlpack_tensor tensor;
     void *stream = NULL;
@@ -88,17 +89,22 @@ static bool read_gpu_array(view *self, borrower by, const char *what)
     }
     if (by.stream != Py_None)
         stream = PyLong_AsVoidPtr(by.stream);
-    return !PyErr_Occurred() && read_tensor(self, &tensor, by.context, what) &&
-           CALL(siftcu_wait_for_stream(by.context, stream ? stream : LEGACY_STREAM, &err));
+    if (PyErr_Occurred() || !read_tensor(self, &tensor, by.context, what))
+        return false;
+    return CALL(siftcu_wait_for_stream(by.context, stream ? stream : LEGACY_STREAM, &err));
 }
 
-bool view_init(view *self, PyObject *owner, borrower by, const char *what)
+bool borrowed_init(borrowed_array *self, PyObject *owner, borrower by, const char *what)
 {
-    *self = (view){.owner = owner, .shape[CHANNELS] = 1};
-    return owner && (PyObject_CheckBuffer(owner) ? read_buffer(self, what) : read_gpu_array(self, by, what));
+    *self = (borrowed_array){.owner = owner, .shape[CHANNELS] = 1};
+    if (!owner)
+        return false;
+    if (PyObject_CheckBuffer(owner))
+        return read_buffer(self, what);
+    return read_gpu_array(self, by, what);
 }
 
-static bool has_packed_rows(const view *self, bool allows_gaps)
+static bool has_packed_rows(const borrowed_array *self, bool allows_gaps)
 {
     const int64_t sample = element_bytes(self->element), pixel = sample * self->shape[CHANNELS];
     const int64_t row = pixel * self->shape[COLUMNS], stride = self->strides[ROWS];
@@ -109,7 +115,7 @@ static bool has_packed_rows(const view *self, bool allows_gaps)
 }
 
 /* An array that is empty or past the library's limits is left as it is, since it will not be read. */
-bool view_pack_rows(view *self, bool allows_gaps, const char *what)
+bool borrowed_pack_rows(borrowed_array *self, bool allows_gaps, const char *what)
 {
     const int64_t area = self->shape[ROWS] * self->shape[COLUMNS];
     const int64_t limit = allows_gaps ? SIFTCU_MAX_PIXELS : (int64_t)SIFTCU_MAX_FEATURES * SIFTCU_DESCRIPTOR_BYTES;
@@ -119,5 +125,5 @@ bool view_pack_rows(view *self, bool allows_gaps, const char *what)
         return RAISE(PyExc_ValueError, "%s on a GPU must have packed rows: make a contiguous copy", what);
     PyObject *copy = PyObject_CallMethod(self->owner, "copy", NULL);
     Py_DECREF(self->owner);
-    return view_init(self, copy, (borrower){0}, what);
+    return borrowed_init(self, copy, (borrower){0}, what);
 }
