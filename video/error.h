@@ -30,7 +30,8 @@ static inline bool video_ran_out_of_memory(int result)
 /* Takes FFmpeg's result. */
 static inline bool video_check_opening(int result, siftcu_error *err)
 {
-    const char *cause = video_ran_out_of_memory(result) ? "out of memory" : VIDEO_NOT_VIDEO ", or too damaged to open";
+    const char *cause =
+        video_ran_out_of_memory(result) ? "out of memory" : VIDEO_NOT_VIDEO ", or too damaged or too large to open";
     return result >= 0 || VIDEO_FAIL(err, "%s", cause);
 }
 

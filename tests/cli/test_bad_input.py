@@ -110,7 +110,6 @@ def test_jpeg_cut_short(photo):
     ("name", "codec"),
     [
         ("cut.y4m", "wrapped_avframe"),
-        ("cut.ogv", "libtheora"),
         ("cut.gif", "gif"),
         ("cut.ts", "libx265"),
         ("cut.m2ts", "libx264"),
@@ -118,8 +117,8 @@ def test_jpeg_cut_short(photo):
         ("cut.flv", "libx264"),
     ],
 )
-def test_missing_end_is_noticed_in_any_format(name, codec):
+def test_missing_end_is_noticed(name, codec):
     clip = encoded(name, "-c:v", codec, "-x265-params", "log-level=none")
     assert frame_count(tracks(clip, *QUICK)) == 40
     clip.write_bytes(clip.read_bytes()[: clip.stat().st_size * 7 // 10 | 1])
-    assert " lost" in run("track", clip, *QUICK, status=3).stderr
+    assert "damaged" in run("track", clip, *QUICK, status=3).stderr

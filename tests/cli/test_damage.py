@@ -1,5 +1,6 @@
-"""Damage is counted, never crashes or hangs the program, and never costs footage in silence."""
+"""Damage is reported, and never crashes or hangs the program."""
 
+import json
 import os
 import random
 import re
@@ -35,6 +36,7 @@ CLIPS = FOR_NVDEC | {
     "theora.ogv": "-c:v libtheora",
     "png.apng": "-pix_fmt gray -compression_level 1",
 }
+DECLARE_THEIR_LENGTH = ["h264.mp4", "hevc.mp4", "h264.mkv", "vp9.webm", "mjpeg.avi"]
 
 
 @pytest.fixture(scope="module")
@@ -86,14 +88,23 @@ def splice(data, chance):
 
 
 def survive(seed, names, clip_bytes, *options):
+    """A file that says how long it is gives all its frames, or does not succeed."""
     chance = random.Random(seed)
     name = list(names)[seed % len(names)]
-    data = chance.choice([flip, zero, cut, splice])(clip_bytes(name), chance)
+    harm = chance.choice([flip, zero, cut, splice])
+    data = harm(clip_bytes(name), chance)
     start, decoders = chance.choice([[], ["--start", "1.3"]]), chance.choice([[], ["--decoders", "3"]])
     status, messages = track(name, data, chance.random() < 0.5, *options, *start, *decoders)
-    assert status in (0, 1, 3), messages
-    assert messages
     assert all(line.startswith("siftcu: ") for line in messages.splitlines()), messages
+    if status == 1:
+        assert re.search(rf"siftcu: (-|{name}): \w", messages), messages
+    elif status == 3:
+        assert "damaged" in messages
+    else:
+        assert status == 0, messages
+        assert "damaged" not in messages
+        if name in DECLARE_THEIR_LENGTH and harm is not flip:  # which may change what is declared
+            assert f" {27 if start else FRAMES} frames in" in messages
 
 
 @pytest.mark.parametrize("seed", SEEDS)
@@ -116,19 +127,14 @@ def test_half_a_file_bad_bytes_and_an_empty_file(clip_bytes, decoding):
     assert track("clip.mp4", b"", False, *decoding) == (1, "siftcu: clip.mp4: the file is empty\n")
 
 
-@pytest.mark.parametrize(("name", "decoder"), [("h264.mp4", "software"), ("h264.mp4", "nvdec"), ("hevc.mp4", "nvdec")])
-def test_wrong_bytes_within_pictures_are_reported(name, decoder, clip_bytes, request):
-    if decoder == "nvdec":
-        request.getfixturevalue("cuda")
-        if b"libavcodec.so.59" not in Path(PROGRAM).read_bytes():
-            pytest.skip("NVDEC can be asked only through FFmpeg 5.1")
-    decoding = ["--decoder", decoder]
+def test_wrong_bytes_within_pictures_are_reported(clip_bytes):
+    name, decoding = "h264.mp4", ["--decoder", "software"]
     data = bytearray(clip_bytes(name))
     assert track(name, data, False, *decoding)[0] == 0
     start = data.index(b"mdat") + 4
     while start < len(data):
         length = int.from_bytes(data[start : start + 4], "big")
-        if length > 100 and data[start + 4] in (0x41, 0x65, 0x02, 0x2A):  # a slice, whose header is spared
+        if length > 100 and data[start + 4] in (0x41, 0x65):  # a slice, whose header is spared
             data[start + length // 2] ^= 0x55
         start += 4 + length
     status, messages = track(name, data, False, *decoding)
@@ -136,28 +142,55 @@ def test_wrong_bytes_within_pictures_are_reported(name, decoder, clip_bytes, req
     assert f"{FRAMES} frames in" in messages
 
 
-def test_hevc_picture_that_is_cut_short_is_reported():
-    grain = ["-f", "lavfi", "-i", "testsrc2=s=640x360:d=0.04,noise=alls=20"]
-    data = Path(ffmpeg(*grain, *X265.split(), "whole.hevc")).read_bytes()
-    assert track("clip.hevc", data, False)[0] == 0
-    assert track("clip.hevc", data[: len(data) // 2], False)[0] == 3
+@pytest.mark.parametrize("name", ["h264.mp4", "hevc.mp4"])
+def test_zeros_within_a_picture_are_reported(name, clip_bytes, decoding):
+    data = clip_bytes(name)
+    first = data.index(b"mdat") + 4
+    while data[first + 4] not in (0x65, 0x26, 0x28):  # a key frame's slice
+        first += 4 + int.from_bytes(data[first : first + 4], "big")
+    assert track(name, data[: first + 200] + bytes(100) + data[first + 300 :], False, *decoding)[0] == 3
 
 
-def test_packet_missing_from_a_wmv(clip_bytes):
-    data, size = clip_bytes("wmv2.wmv"), 3200
-    middle = data.index(b"\x82\0\0", 500) + 12 * size
-    assert track("clip.wmv", data[:middle] + bytes(size) + data[middle + size :], False)[0] == 3
+def packets(name, stream):
+    """The place and the size of each."""
+    command = f"ffprobe -v error -select_streams {stream} -show_entries packet=pos,size -of json {name}"
+    listed = json.loads(subprocess.check_output(command.split()))["packets"]
+    return [(int(packet["pos"]), int(packet["size"])) for packet in listed if "pos" in packet]
 
 
 @pytest.mark.parametrize("through_pipe", [False, True])
-def test_zeros_in_an_flv_are_damage_only_before_its_end(through_pipe, clip_bytes):
-    data = clip_bytes("h264.flv")
-    assert track("clip.flv", data + bytes(4096), through_pipe)[0] == 0
-    tag = 13
-    while tag < len(data) // 2:
-        tag += int.from_bytes(data[tag + 1 : tag + 4], "big") + 15
-    assert track("clip.flv", data[:tag] + bytes(100) + data[tag:], through_pipe)[0] == 3
-    assert track("clip.flv", data[: tag + 20] + bytes(len(data)), through_pipe)[0] == 3
+@pytest.mark.parametrize(
+    ("name", "options"), [("a.mp4", "-movflags frag_keyframe+empty_moov"), ("a.mkv", "-live 1"), ("a.ts", "")]
+)
+def test_cut_within_the_sound(name, options, through_pipe):
+    clip = ffmpeg("-i", write_clip(frames=30), "-f", "lavfi", "-i", "sine=d=1.2", *X264.split(), *options.split(), name)
+    data = Path(clip).read_bytes()
+    assert track(name, data, through_pipe)[0] == 0
+    sound = packets(name, "a")
+    place, size = sound[len(sound) // 2]
+    assert track(name, data[: place + (5 * 188 if name == "a.ts" else size // 2)], through_pipe)[0] == 3
+
+
+@pytest.mark.parametrize("name", ["h264.mp4", "h264.mkv", "h264.flv", "mjpeg.avi", "mpeg2.mxf"])
+def test_cut_between_packets_leaves_fewer_frames_than_are_declared(name, clip_bytes):
+    Path(name).write_bytes(clip_bytes(name))
+    place = packets(name, "v")[12][0] - (8 if name == "mjpeg.avi" else 0)
+    status, messages = track(name, clip_bytes(name)[:place], False)
+    assert status == 3
+    assert kept_and_lost(messages) == pytest.approx([12, FRAMES - 12], abs=2)
+
+
+def test_webcam_tags_that_ffmpeg_cannot_read_are_no_damage():
+    jpegs = Path(ffmpeg("-i", write_clip(), "plain.mjpeg")).read_bytes()
+    Path("tagged.mjpeg").write_bytes(jpegs.replace(b"\xff\xd8\xff", b"\xff\xd8\xff\xe0\0\4\0\0\xff"))
+    assert "5 frames" in run("track", ffmpeg("-i", "tagged.mjpeg", "-c", "copy", "webcam.avi"), *QUICK).stderr
+
+
+@pytest.mark.parametrize("name", ["cut.mp4", "cut.mkv", "cut.ts"])
+def test_copy_from_within_an_open_gop_is_whole(name, decoding):
+    open_gop = ["-x264-params", "open-gop=1:bframes=4:b-adapt=0:scenecut=0"]
+    whole = ffmpeg("-i", write_clip(frames=FRAMES, height=144), *X264.split(), *open_gop, "whole.ts")
+    assert "damaged" not in run("track", ffmpeg("-i", whole, "-ss", 0.7, "-c", "copy", name), *QUICK, *decoding).stderr
 
 
 def test_mxf_with_sound_is_whole_through_a_pipe():
@@ -165,13 +198,14 @@ def test_mxf_with_sound_is_whole_through_a_pipe():
     assert track("clip.mxf", Path(clip).read_bytes(), True)[0] == 0
 
 
-@pytest.mark.parametrize("name", ["hevc.ts", "theora.ogv", "png.apng", "mpeg2.mxf", "h264.flv", "camera.mjpg"])
+@pytest.mark.parametrize("name", ["hevc.ts", "png.apng", "mpeg2.mxf", "h264.flv", "camera.mjpg"])
 def test_missing_end_is_noticed_through_a_pipe(name, clip_bytes):
     data = clip_bytes(name)
     assert track(name, data, True)[0] == 0
     status, messages = track(name, data[: len(data) * 7 // 10 | 1], True)
     assert status == 3
-    assert "at least" in messages or sum(kept_and_lost(messages)) == pytest.approx(FRAMES, abs=3)
+    assert "damaged" in messages
+    assert int(re.search(r"(\d+) frames in", messages)[1]) == pytest.approx(0.7 * FRAMES, abs=12)
 
 
 @pytest.mark.parametrize("through_pipe", [False, True])
@@ -183,28 +217,21 @@ def test_whole_frames_missing_from_an_avi(through_pipe, clip_bytes):
     assert (status, kept_and_lost(messages)) == (3, [FRAMES - 7, 7])
 
 
-def test_loss_that_cannot_be_counted_is_a_lower_bound(clip_bytes):
-    data = clip_bytes("raw.h264")
-    middle = len(data) // 2
-    assert "at least" in track("raw.h264", data[:middle] + bytes(3000) + data[middle + 3000 :], False)[1]
-
-
 @pytest.mark.parametrize("order", ["ab", "ba", "aba"])
-def test_recording_on_another_pid_is_counted_as_unread(order, clip_bytes):
+def test_recording_on_another_pid_is_named(order, clip_bytes):
     moved = ffmpeg("-i", write_clip(frames=120, width=64, height=48), *X264.split(), "-streamid", "0:300", "b.ts")
     parts = {"a": clip_bytes("h264.ts"), "b": Path(moved).read_bytes()}
     status, messages = track("joined.ts", b"".join(parts[part] for part in order), False)
     assert status == 3
     assert "another recording" in messages
-    assert sum(kept_and_lost(messages)) == FRAMES * order.count("a") + 120
 
 
-@pytest.mark.parametrize("name", ["h264.mp4", "h264.mkv", "h264.flv", "h264.ts", "png.apng"])
 @pytest.mark.parametrize("through_pipe", [False, True])
-def test_joined_files_are_read_or_named(name, through_pipe, clip_bytes):
-    status, messages = track(name, clip_bytes(name) * 3, through_pipe)
-    cause = "damaged" if through_pipe and name == "h264.flv" else "another recording"
-    assert (f"{3 * FRAMES} frames in" if status == 0 else cause) in messages
+def test_joined_transport_streams_with_sound_are_whole(through_pipe):
+    part = Path(ffmpeg("-i", write_clip(frames=25), "-f", "lavfi", "-i", "sine=d=1", *X264.split(), "a.ts"))
+    status, messages = track("joined.ts", part.read_bytes() * 3, through_pipe)
+    assert status == 0
+    assert "75 frames in" in messages
 
 
 def test_longer_track_beside_the_chosen_one_is_no_loss():

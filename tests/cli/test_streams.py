@@ -140,10 +140,104 @@ def test_http_file_seeks_and_survives_a_break():
         assert track(f"http://{address}/clip.mp4", "--start", 1) == track(clip, "--start", 1)
 
 
-def test_recording_of_unknown_length_is_read_once():
-    clip = encode("clip.ts")
-    with serving(broadcast(clip.read_bytes())) as address:
+def in_chunks(data, cut_at=None, within_chunk=False):
+    def script(client):
+        read_request(client)
+        client.wfile.write(OK + b"Transfer-Encoding: chunked\r\n\r\n")
+        for chunk in in_datagrams(data[:cut_at]):
+            client.wfile.write(b"%x\r\n%b\r\n" % (len(chunk), chunk))
+        if cut_at is None:
+            client.wfile.write(b"0\r\n\r\n")
+        elif within_chunk:
+            client.wfile.write(b"1000\r\n" + data[cut_at:][:100])
+
+    return script
+
+
+@pytest.mark.parametrize("response", [broadcast, in_chunks])
+@pytest.mark.parametrize(("name", "frames"), [("clip.ts", 1), ("clip.ts", 20), ("clip.mkv", 20), ("clip.flv", 20)])
+def test_recording_of_unknown_length_is_read_once(name, frames, response):
+    clip = encode(name, frames=frames)
+    with serving(response(clip.read_bytes())) as address:
         assert track(f"http://{address}/") == track(clip)
+
+
+def two_recordings(name):
+    """Their bytes, and where the second begins: a cut there shows in no container."""
+    first = encode(name).read_bytes()
+    return first + encode(name, "-qp", 20).read_bytes(), len(first)
+
+
+@pytest.mark.parametrize("comes_back", [False, True])
+@pytest.mark.parametrize("within_chunk", [False, True])
+def test_chunked_download_that_breaks_off(within_chunk, comes_back):
+    data, middle = two_recordings("clip.ts")
+    broken = in_chunks(data, middle, within_chunk)
+    with serving(broken, broken if comes_back else refuse) as address:
+        assert len(frames_and_times(track(f"http://{address}/", "--timeout", 0.5, status=3))[0]) == 20
+
+
+@pytest.mark.parametrize("comes_back", [False, True])
+def test_download_of_unknown_length_that_breaks_off(comes_back):
+    data, middle = two_recordings("clip.ts")
+    with serving(broadcast(data[:middle]), broadcast(data) if comes_back else refuse) as address:
+        assert "broke off" in run("track", f"http://{address}/", *QUICK, "--timeout", 0.5, status=3).stderr
+
+
+def files(client):
+    path = Path(read_request(client)[0].split()[1].lstrip("/"))
+    data = path.read_bytes() if path.exists() else b""
+    status = OK if data else b"HTTP/1.1 404 Not Found\r\n"
+    client.wfile.write(status + b"Connection: close\r\nContent-Length: %d\r\n\r\n" % len(data) + data)
+
+
+SEGMENTED = {
+    "hls": ("list.m3u8", "-hls_time 1 -hls_list_size 0 -hls_segment_filename part%d.ts", "part*"),
+    "hls-mp4": ("list.m3u8", "-hls_time 1 -hls_list_size 0 -hls_segment_type fmp4", "list*.m4s"),
+    "dash": ("list.mpd", "-seg_duration 1", "chunk-stream0*"),
+    "dash-template": ("list.mpd", "-seg_duration 1 -use_timeline 0", "chunk-stream0*"),
+}
+
+
+def segmented(kind):
+    """The playlist's name, and four segments of 25 frames."""
+    name, options, pattern = SEGMENTED[kind]
+    clip = write_clip(frames=100, width=64, height=48)
+    ffmpeg("-i", clip, "-f", "lavfi", "-i", "sine=d=4", "-c:v", "libx264", "-g", 25, *options.split(), name)
+    return name, sorted(Path().glob(pattern))
+
+
+@pytest.mark.parametrize("kind", SEGMENTED)
+def test_missing_segment_is_damage_and_later_frames_keep_their_numbers(kind):
+    name, segments = segmented(kind)
+    with serving(files) as address:
+        url = f"http://{address}/{name}"
+        assert list(frames_and_times(track(url))[0]) == list(range(100))
+        for missing in (1, 3):
+            hidden = segments[missing].rename("hidden")
+            frames, times = frames_and_times(track(url, status=3))
+            assert list(frames) == [frame for frame in range(100) if frame // 25 != missing]
+            assert times == pytest.approx(frames / 25)
+            hidden.rename(segments[missing])
+        hidden = segments[1].rename("hidden")
+        assert frames_and_times(track(url, "--start", 2.2, status=3))[0][0] == 55
+        hidden.rename(segments[1])
+        segments[0].unlink()
+        assert "25 frames lost" in run("track", url, *QUICK, status=3).stderr
+
+
+@pytest.mark.parametrize(("ending", "status"), [("#EXT-X-ENDLIST\n", 0), (None, 3)])
+def test_live_playlist_ends_only_when_it_says_so(ending, status):
+    playlist = Path(segmented("hls")[0])
+    live = playlist.read_text().removesuffix("#EXT-X-ENDLIST\n")
+    playlist.write_text(live)
+
+    def first(client):
+        files(client)
+        playlist.write_text(live + ending) if ending else playlist.unlink()
+
+    with serving(first, files) as address:
+        assert len(frames_and_times(track(f"http://{address}/{playlist}", "--timeout", 0.5, status=status))[0]) > 0
 
 
 def test_live_stream_is_reconnected():

@@ -90,6 +90,16 @@ def test_pauses_and_reordering_are_no_joins(name, encoding):
     assert tracked_times(name) == pytest.approx(probed_times(name))
 
 
+@pytest.mark.parametrize("seconds", [2, 5, 60])
+@pytest.mark.parametrize("name", ["lapse.mkv", "lapse.mp4"])
+def test_time_lapse_starts_at_zero(name, seconds):
+    clip = write_clip(frames=30, width=64, height=48)
+    ffmpeg("-r", f"1/{seconds}", "-i", clip, "-c:v", "libx264", "-preset", "veryfast", "-g", 20, name)
+    assert tracked_times(name) == pytest.approx(seconds * np.arange(30))
+    rows = tracks(name, "--max-features", 1, "--start", 25 * seconds)
+    assert (rows["frame"][0], rows["time"][0]) == (25, 25 * seconds)
+
+
 def joined(name, *parts):
     Path(name).write_bytes(b"".join(Path(part).read_bytes() for part in parts))
     return name

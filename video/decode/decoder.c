@@ -83,10 +83,9 @@ static bool has_logged_damage(video_decoder *decoder)
     return atomic_exchange(&decoder->log, 0) & (h264 ? VIDEO_LOGGED_INFO : VIDEO_LOGGED_ERROR);
 }
 
-/* FFmpeg has a limit on pixels, but none on a side. */
+/* FFmpeg's own option has no limit on a side, and does not tell that it was the reason for a refusal. */
 static void limit_size(AVCodecContext *codec)
 {
-    codec->max_pixels = VIDEO_DECODER_MAX_PIXELS;
     codec->get_buffer2 = allocate_picture;
 #if LIBAVCODEC_VERSION_MAJOR < 60
     AV_NOWARN_DEPRECATED(codec->thread_safe_callbacks = true;)
@@ -253,7 +252,7 @@ static bool check_ending(const video_decoder *decoder, siftcu_error *err)
         return true;
     if (decoder->too_large)
         return video_explain_limit(err);
-    return VIDEO_FAIL(err, VIDEO_NOT_VIDEO ", or too damaged to give one picture");
+    return VIDEO_FAIL(err, VIDEO_NOT_VIDEO ", or too damaged or too large to give one picture");
 }
 
 video_status video_decoder_read(video_decoder *decoder, video_decoded *out, siftcu_error *err)

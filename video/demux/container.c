@@ -107,6 +107,8 @@ static bool lists_frames(const video_container *container, const AVStream *strea
 static int64_t find_last_listed(const video_container *container)
 {
     AVStream *stream = video_find_best_stream(container->format);
+    if (stream && stream->duration > 0 && video_container_is(container, "mxf"))
+        return stream->duration - 1;
     if (!stream || !lists_frames(container, stream))
         return AV_NOPTS_VALUE;
     const AVIndexEntry *last = avformat_index_get_entry(stream, avformat_index_get_entries_count(stream) - 1);

@@ -19,7 +19,7 @@ static void start_pass(video_demuxer *demuxer)
     demuxer->pass = (video_demuxer_pass){
         .timeline =
             video_timeline_start(container->format->iformat, container->stream->time_base, container->frame_duration),
-        .extent = VIDEO_NO_EXTENT,
+        .extent.highest_stamp = AV_NOPTS_VALUE,
     };
 }
 
@@ -80,6 +80,17 @@ static void end_pass(video_demuxer *demuxer, int result)
     video_ending_judge(&pass->ending, &demuxer->container, &pass->extent, result);
 }
 
+/* FFmpeg also complains of a whole DASH stream, having asked for a segment past its end. So a playlist's messages are
+ * damage only where frames are missing too. */
+static void note_messages(video_demuxer *demuxer)
+{
+    video_container *container = &demuxer->container;
+    if (!container->segmented)
+        demuxer->pass.damaged |= (atomic_exchange(&container->log, 0) & VIDEO_LOGGED_ERROR) != 0;
+    else if (container->log && demuxer->warned_after == INT64_MAX)
+        demuxer->warned_after = demuxer->pass.extent.highest_stamp;
+}
+
 /* Leaves `next` empty unless it is the video's. */
 static void read_packet(video_demuxer *demuxer)
 {
@@ -90,10 +101,7 @@ static void read_packet(video_demuxer *demuxer)
     const int result = av_read_frame(container->format, packet);
     video_log_demuxers(NULL);
     demuxer->out_of_memory = video_ran_out_of_memory(result);
-    const unsigned logged = atomic_fetch_and(&container->log, ~VIDEO_LOGGED_ERROR);
-    pass->damaged |= (logged & VIDEO_LOGGED_ERROR) != 0;
-    if (logged & VIDEO_LOGGED_WARNING && container->segmented && demuxer->warned_after == INT64_MAX)
-        demuxer->warned_after = pass->extent.highest_stamp;
+    note_messages(demuxer);
     if (result < 0) {
         if (result != AVERROR(EAGAIN))
             end_pass(demuxer, result);

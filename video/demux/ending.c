@@ -2,7 +2,6 @@
 
 #include "video/error.h"
 
-#include <libavutil/imgutils.h>
 #include <libavutil/opt.h>
 
 /* Seconds by which whole packets may fall short of a declared duration. A header's may take in a last frame's length or
@@ -10,18 +9,22 @@
 #define HEADER_TOLERANCE 1.0
 #define PLAYLIST_TOLERANCE 0.1
 
-#define TS_PACKET_BYTES 188 /* some streams add a timestamp or parity bytes to each */
+#define MAX_TRAILER_BYTES 12 /* PNG's is the longest */
+#define TS_PACKET_BYTES 188  /* some streams add a timestamp or parity bytes to each */
 
 void video_extent_add(video_extent *extent, const video_container *container, const AVPacket *packet)
 {
     const AVStream *stream = container->format->streams[packet->stream_index];
     const int64_t stamp = FFMAX(packet->pts, packet->dts);
-    if (stream == container->stream)
-        extent->highest_stamp = FFMAX(extent->highest_stamp, stamp);
     if (stamp != AV_NOPTS_VALUE)
         extent->end = fmax(extent->end, (double)av_sat_add64(stamp, packet->duration) * av_q2d(stream->time_base));
-    if (packet->pos >= 0)
-        extent->last_position = packet->pos;
+    if (stream != container->stream)
+        return;
+    extent->highest_stamp = FFMAX(extent->highest_stamp, stamp);
+    if (packet->pos >= 0) {
+        extent->last_byte = packet->pos;
+        extent->end_byte = av_sat_add64(packet->pos, packet->size);
+    }
 }
 
 static bool falls_short_of_declared(const video_container *container, const video_extent *extent)
@@ -30,30 +33,28 @@ static bool falls_short_of_declared(const video_container *container, const vide
     if (container->last_listed != AV_NOPTS_VALUE)
         return extent->highest_stamp < container->last_listed;
     const double declared = (double)format->duration / AV_TIME_BASE;
-    if (container->info.duration == 0 || isinf(extent->end))
+    if (container->info.duration == 0 || extent->end == 0)
         return false;
     /* Other formats declare their size, which FFmpeg checks, or a duration that is often a guess. */
-    if (video_container_is(container, "flv,mxf"))
+    if (video_container_is(container, "flv"))
         return declared - extent->end > HEADER_TOLERANCE + container->frame_duration;
     const double start = (double)container->stream->start_time * av_q2d(container->stream->time_base);
-    return container->segmented && container->log & VIDEO_LOGGED_WARNING &&
-           declared - (extent->end - start) > PLAYLIST_TOLERANCE;
+    return container->segmented && container->log && declared - (extent->end - start) > PLAYLIST_TOLERANCE;
 }
 
-/* In formats whose packets have one size, FFmpeg drops part of one without a word. */
+/* In formats that are packets from end to end, FFmpeg drops part of one without a word. */
 static bool ends_within_packet(const video_container *container, const video_extent *extent)
 {
     AVFormatContext *format = container->format;
-    if (!format->pb || extent->last_position < 0)
+    if (!format->pb || extent->end_byte == 0)
         return false;
-    const int64_t bytes = avio_tell(format->pb) - extent->last_position;
-    const AVCodecParameters *codec = container->stream->codecpar;
-    if (video_container_is(container, "yuv4mpegpipe"))
-        return bytes > av_image_get_buffer_size(codec->format, codec->width, codec->height, 1);
+    if (video_container_is(container, "apng,dv,gif,yuv4mpegpipe"))
+        return avio_tell(format->pb) - extent->end_byte > MAX_TRAILER_BYTES;
     int64_t size = 0;
     if (av_opt_get_int(format, "ts_packetsize", AV_OPT_SEARCH_CHILDREN, &size) < 0 || size == 0)
         return false;
-    return bytes % size != 0 && bytes % size != size - TS_PACKET_BYTES;
+    const int64_t rest = (avio_tell(format->pb) - extent->last_byte) % size;
+    return rest != 0 && rest != size - TS_PACKET_BYTES;
 }
 
 static void judge_connection(video_ending *ending, video_container *container, int result)
@@ -63,7 +64,7 @@ static void judge_connection(video_ending *ending, video_container *container, i
         video_connection_explain(&container->connection, result, &ending->cause);
         ending->in_doubt = result == AVERROR(EIO) && response && avio_size(response) <= 0;
     } else if (container->segmented) {
-        if (container->info.live && container->log & VIDEO_LOGGED_WARNING)
+        if (container->info.live && container->log)
             (void)VIDEO_FAIL(&ending->cause, "its playlist cannot be read");
     } else if (response && video_lacks_last_chunk(response)) {
         (void)VIDEO_FAIL(&ending->cause, "the connection was closed before the end");

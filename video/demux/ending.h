@@ -4,17 +4,12 @@
 
 #include "video/demux/container.h"
 
-/* How far the packets so far reach. */
+/* How far the packets so far reach. Start from zeros, and AV_NOPTS_VALUE. */
 typedef struct video_extent {
-    int64_t highest_stamp; /* of the video */
-    double end;            /* of any stream, in seconds by its own clock */
-    int64_t last_position; /* in the file, of the last packet that had one */
+    int64_t highest_stamp;       /* of the video */
+    double end;                  /* of any stream, in seconds by its own clock */
+    int64_t last_byte, end_byte; /* where the video's last packet with a known place begins and ends; 0 for none */
 } video_extent;
-
-#define VIDEO_NO_EXTENT                                                                                                \
-    {                                                                                                                  \
-        AV_NOPTS_VALUE, -INFINITY, -1                                                                                  \
-    }
 
 void video_extent_add(video_extent *extent, const video_container *container, const AVPacket *packet);
 

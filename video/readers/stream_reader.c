@@ -3,6 +3,7 @@
 #include "video/error.h"
 #include "video/readers/reader.h"
 
+#include <libavutil/avstring.h>
 #include <libavutil/time.h>
 #include <math.h>
 
@@ -79,8 +80,8 @@ static void bridge_break(stream_reader *reader, const video_picture *first)
     reader->earlier.lost += missed;
 }
 
-/* A server that starts again with the same packet is giving a recording, which is read once. A playlist that now has a
- * duration has been finished. */
+/* A web server, or any that ended in good order, is giving a recording if it starts again with the same packet. That is
+ * read once. A playlist that now has a duration has been finished. */
 static video_status read_across_breaks(stream_reader *reader, video_picture *picture, siftcu_error *err)
 {
     const video_status status = read_connection(reader, picture, err);
@@ -96,7 +97,8 @@ static video_status read_across_breaks(stream_reader *reader, video_picture *pic
     if (reconnect(reader, picture)) {
         if (!reader->connection->info.live)
             return VIDEO_END;
-        if (reader->connection->fingerprint != fingerprint) {
+        const bool may_be_recording = !cause.message[0] || av_stristart(reader->request->params.input, "http", NULL);
+        if (!may_be_recording || reader->connection->fingerprint != fingerprint) {
             bridge_break(reader, picture);
             return VIDEO_FRAME;
         }
