@@ -28,6 +28,9 @@ typedef struct video_frame {
     double pixel_aspect;           /* a pixel's width over its height */
     video_orientation orientation; /* what was done to the stored picture to make it upright */
 
+    const char *file; /* its own, in a sequence of files, and otherwise NULL; it lasts as long as the source */
+    bool portable;    /* any program can open that file: it is a plain JPEG, PNG, BMP, PNM or TIFF of 8 bits */
+
     /* Where the pixels are. Device pixels may still be on their way: work on `stream` to come after them. The
      * buffer's next upload likewise comes after all that is queued there. */
     siftcu_memory memory; /* HOST on the CPU back end */

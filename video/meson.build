@@ -13,6 +13,8 @@ subdir('decode')
 subdir('pixels')
 subdir('encode')
 
-video_deps = [siftcu_dep, demo_dep, ffmpeg_deps, cuda_dep, threads_dep, maths_dep, cc.find_library('dl')]
+still_deps = [dependency('libtiff-4', version: '>=4.5'), dependency('libheif', version: '>=1.13'),
+              dependency('libdeflate'), dependency('libexif')]
+video_deps = [siftcu_dep, demo_dep, ffmpeg_deps, still_deps, cuda_dep, threads_dep, maths_dep, cc.find_library('dl')]
 video_library = static_library('video', video_sources, dependencies: [video_deps, avdevice_dep])
 video_dep = declare_dependency(link_with: video_library, dependencies: video_deps)

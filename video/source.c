@@ -2,6 +2,7 @@
 
 #include "video/clock.h"
 #include "video/ffmpeg_log.h"
+#include "video/pixels/mask.h"
 #include "video/pixels/packer.h"
 #include "video/playhead.h"
 #include "video/queue.h"
@@ -23,6 +24,7 @@ struct video_source {
     video_thread thread;
 
     /* The decode thread's own while it runs */
+    video_masker masker;
     video_packer packer;
     video_playhead playhead;
     double due, last_time; /* of a live stream's latest frame: by the clock, and by the stream */
@@ -52,8 +54,8 @@ static double choose_deadline(video_source *source, const video_picture *picture
 
 static video_status queue_next_frame(video_source *source)
 {
-    const int64_t max_frames = source->request.params.max_frames;
-    if (max_frames > 0 && video_queue_count_kept(source->queue) == max_frames)
+    const video_source_params *params = &source->request.params;
+    if (params->max_frames > 0 && video_queue_count_kept(source->queue) == params->max_frames)
         return VIDEO_END;
     video_picture picture;
     const video_status status = video_playhead_read(&source->playhead, &picture, &source->failure);
@@ -62,7 +64,11 @@ static video_status queue_next_frame(video_source *source)
     wait_until_attached(source);
     if (source->request.cancelled)
         return VIDEO_END;
-    if (!video_pack(&source->packer, &picture, video_queue_spare(source->queue), &source->failure))
+    if (params->mask)
+        picture.stored = video_make_mask(&source->masker, picture.stored, picture.lossless, &source->failure);
+    picture.portable &= picture.file != NULL;
+    source->packer.display = params->display || (params->converting && !picture.portable);
+    if (!picture.stored || !video_pack(&source->packer, &picture, video_queue_spare(source->queue), &source->failure))
         return VIDEO_FAILED;
     video_queue_push(source->queue, choose_deadline(source, &picture));
     return VIDEO_FRAME;
@@ -114,10 +120,7 @@ bool video_source_open(video_source **out, const video_source_params *params, si
     *source = (video_source){
         .request = {.params = *params, .device = VIDEO_NO_DEVICE},
         .playhead = {.request = &source->request, .loops = params->loop},
-        .packer = {.display = params->display,
-                   .black = params->options.black,
-                   .white = params->options.white,
-                   .alpha = params->alpha},
+        .packer = {.black = params->options.black, .white = params->options.white},
     };
     if (params->options.timeout == 0)
         source->request.params.options.timeout = VIDEO_DEFAULT_TIMEOUT;
@@ -155,6 +158,7 @@ void video_source_close(video_source *source)
         return;
     stop_thread(source);
     video_queue_destroy(source->queue);
+    video_masker_free(&source->masker);
     video_packer_free(&source->packer);
     if (source->playhead.reader)
         source->playhead.reader->close(source->playhead.reader);

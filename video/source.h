@@ -6,7 +6,7 @@
 #include "video/readers/camera_mode.h"
 
 #define VIDEO_DEFAULT_TIMEOUT 10
-#define VIDEO_DEFAULT_FOLDER_FPS 30
+#define VIDEO_DEFAULT_SEQUENCE_FPS 30
 #define VIDEO_MAX_DECODERS 32
 
 typedef enum video_status { VIDEO_FRAME, VIDEO_END, VIDEO_FAILED } video_status;
@@ -26,19 +26,22 @@ typedef struct video_options {
     video_decoder_kind decoder;
     int decoders;           /* how many may work on a file at once */
     bool camera;            /* the input is a camera, whatever its name */
-    video_camera_mode mode; /* wanted of a camera; its rate is also a folder's */
+    video_camera_mode mode; /* wanted of a camera; its rate is also a sequence's */
+    char *const *images;    /* if there are any, the input is these files, and its name is the first one's */
+    int image_count;
     video_level black, white;
 } video_options;
 
 typedef struct video_source_params {
-    const char *input; /* a file, folder, URL or camera, "-" or "demo"; it must outlive the source */
+    const char *input; /* a file, sequence, URL or camera, "-" or "demo"; it must outlive the source */
     video_options options;
     int frames_held;          /* how many frames the caller may hold at once */
     int64_t max_frames;       /* the source ends after so many; 0 for no limit */
     bool loop;                /* if the input is seekable */
     bool display;             /* fills each frame's planes */
     bool watched;             /* in a window, where quick seeks matter more than the rate of decoding */
-    bool alpha;               /* a picture that has alpha comes as RGBA8, and no other has a fourth byte */
+    bool converting;          /* fills the planes of each frame that is not in a portable file */
+    bool mask;                /* each picture comes as 8-bit grey: 0 where it hides, and otherwise 255 */
     bool host_only;           /* on CUDA, leaves frames in pinned memory instead of uploading them */
     int (*interrupted)(void); /* may be NULL; once it gives other than 0, every wait ends, and the source too */
 } video_source_params;
@@ -49,6 +52,7 @@ typedef struct video_info {
     bool live;       /* it comes at its own pace, so a slow reader gets the newest frame */
     bool seekable;   /* false for live sources and pipes */
     bool images;     /* in a format of photographs, even if more may follow down a pipe */
+    bool stills;     /* files or pages, which have no times of their own */
     double duration; /* seconds; 0 if unknown */
     int64_t frames;  /* that a pass will give, by the header or the duration, so not exact; 0 if unknown */
 } video_info;

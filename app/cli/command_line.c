@@ -7,6 +7,7 @@
 #include "app/cli/spelling.h"
 #include "app/commands/commands.h"
 #include "video/readers/camera_device.h"
+#include "video/readers/sequence.h"
 
 #include <getopt.h>
 #include <limits.h>
@@ -27,19 +28,19 @@
 typedef struct command {
     const char *name, *arguments;
     command_function run;
-    int least_inputs, most_inputs;
-    int takes; /* the options that have this bit */
+    int least_inputs, most_inputs; /* INT_MAX where several make a sequence */
+    int takes;                     /* the options that have this bit */
 } command;
 
 /* The first is the default. */
 static const command commands[] = {
-    {"play", " [INPUT]", command_play, 0, 1, FOR_PLAY},
+    {"play", " [INPUT]", command_play, 0, INT_MAX, FOR_PLAY},
     {"camera", " [DEVICE] [--list]", command_camera, 0, 1, FOR_CAMERA},
-    {"track", " INPUT [--tracks F.csv]", command_track, 1, 1, FOR_TRACK},
-    {"bench", " [INPUT] [--json]", command_bench, 0, 1, FOR_BENCH},
+    {"track", " INPUT [--tracks F.csv]", command_track, 1, INT_MAX, FOR_TRACK},
+    {"bench", " [INPUT] [--json]", command_bench, 0, INT_MAX, FOR_BENCH},
     {"extract", " IMAGE -o F.key", command_extract, 1, 1, FOR_EXTRACT},
     {"match", " A B [-o F.csv]", command_match, 2, 2, FOR_MATCH},
-    {"colmap", " INPUT -o DIR", command_colmap, 1, 1, FOR_COLMAP},
+    {"colmap", " INPUT -o DIR", command_colmap, 1, INT_MAX, FOR_COLMAP},
     {"devices", "", command_devices, 0, 0, FOR_OTHERS},
     {"help", " [COMMAND]", command_help, 0, 1, FOR_OTHERS},
 };
@@ -140,6 +141,18 @@ static bool check_usage(const options *opts, const command *chosen, int inputs, 
     return true;
 }
 
+static bool take_sequence(options *opts, const command *chosen, char **images, int count)
+{
+    for (int i = 0; i < count; i++)
+        if (!video_is_image_name(images[i]))
+            return report_error("%s takes one video or several images, and '%s' is no image" SEE_HELP, chosen->name,
+                                images[i]);
+    opts->inputs[0] = images[0];
+    opts->video.images = images;
+    opts->video.image_count = count;
+    return true;
+}
+
 static bool check_lengths(int argc, char **argv)
 {
     for (int i = 1; i < argc; i++)
@@ -170,6 +183,8 @@ command_function command_line_parse(int argc, char **argv, options *opts)
         return NULL;
     if (chosen->run == command_camera)
         opts->inputs[0] = VIDEO_FIRST_CAMERA;
+    if (chosen->most_inputs == INT_MAX && argc - optind > 1)
+        return take_sequence(opts, chosen, argv + optind, argc - optind) ? chosen->run : NULL;
     for (int i = optind; i < argc; i++)
         opts->inputs[i - optind] = argv[i];
     return chosen->run;

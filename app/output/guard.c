@@ -16,22 +16,23 @@ static bool check_input(const struct stat *input, const char *const *names, cons
     return true;
 }
 
-bool guard_list_images(video_folder *images, const char *folder)
+bool guard_list_images(video_sequence *images, const char *name, const video_options *video)
 {
     siftcu_error err;
-    if (!video_folder_list(images, folder, &err) && video_lacked_memory(&err))
+    if (!video_sequence_list(images, name, video, &err) && video_lacked_memory(&err))
         return report_error("out of memory");
     return true;
 }
 
-static bool check_images(const char *path, const char *const *names, const struct stat *files, int count)
+static bool check_images(const char *input, const video_options *video, const char *const *names,
+                         const struct stat *files, int count)
 {
-    video_folder folder;
-    bool spared = guard_list_images(&folder, path);
+    video_sequence images;
+    bool spared = guard_list_images(&images, input, video);
     struct stat image;
-    for (int i = 0; i < folder.count && spared; i++)
-        spared = stat(folder.paths[i], &image) != 0 || check_input(&image, names, files, count);
-    video_folder_free(&folder);
+    for (int i = 0; i < images.count && spared; i++)
+        spared = stat(images.paths[i], &image) != 0 || check_input(&image, names, files, count);
+    video_sequence_free(&images);
     return spared;
 }
 
@@ -40,11 +41,12 @@ bool guard_inputs(const options *opts, const char *const *names, const struct st
     const char *const inputs[] = {opts->inputs[0], opts->inputs[1], opts->mask, opts->target};
     struct stat input;
     for (size_t i = 0; i < sizeof inputs / sizeof *inputs; i++) {
-        if (!inputs[i] || !path_look_up(inputs[i], STDIN_FILENO, &input))
+        const video_options *video = i == 0 ? &opts->video : NULL;
+        if (!inputs[i])
             continue;
-        if (!check_input(&input, names, files, count))
+        if (path_look_up(inputs[i], STDIN_FILENO, &input) && !check_input(&input, names, files, count))
             return false;
-        if (S_ISDIR(input.st_mode) && !check_images(inputs[i], names, files, count))
+        if (video_is_sequence(inputs[i], video) && !check_images(inputs[i], video, names, files, count))
             return false;
     }
     return true;

@@ -2,13 +2,13 @@
 
 #include "app/cli/interrupt.h"
 #include "app/cli/report.h"
-#include "app/pipeline/mask_levels.h"
+#include "video/readers/sequence.h"
 
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/stat.h>
+#include <string.h>
 
 __attribute__((format(printf, 2, 3))) static bool fail(masks *set, const char *format, ...)
 {
@@ -21,9 +21,9 @@ __attribute__((format(printf, 2, 3))) static bool fail(masks *set, const char *f
     return report_error("%s: %s", set->work->opts->mask, cause);
 }
 
-static size_t pixels_of(const siftcu_image *image)
+static size_t bytes_of(const siftcu_image *mask)
 {
-    return (size_t)image->width * image->height;
+    return (size_t)mask->stride * (mask->height - 1) + mask->width;
 }
 
 static void free_slot(const masks *set, siftcu_image *slot)
@@ -39,43 +39,27 @@ void masks_close(masks *set)
     for (int i = 0; i < set->slot_count; i++)
         free_slot(set, &set->slots[i]);
     free(set->slots);
-    free(set->scratch);
 }
 
-static bool make_room(masks *set, siftcu_image *slot, const siftcu_image *picture)
+static bool upload(masks *set, const siftcu_image *mask)
 {
-    const size_t pixels = pixels_of(picture);
-    if (pixels > set->scratch_pixels) {
-        free(set->scratch);
-        set->scratch = malloc(pixels * (sizeof(uint16_t) + sizeof(uint8_t)));
-        set->scratch_pixels = set->scratch ? pixels : 0;
-    }
-    if (!set->scratch)
-        return fail(set, "out of memory");
-    if (pixels != pixels_of(slot)) {
+    job *work = set->work;
+    siftcu_image *slot = &set->slots[set->loaded++ % set->slot_count];
+    const size_t bytes = bytes_of(mask);
+    void *memory = (void *)slot->pixels;
+    if (!memory || bytes != bytes_of(slot)) {
         free_slot(set, slot);
-        void *memory = NULL;
-        if (siftcu_alloc(set->work->context, SIFTCU_MEMORY_DEVICE, pixels, &memory, &set->work->err) != SIFTCU_OK)
-            return fail(set, "%s", set->work->err.message);
-        slot->pixels = memory;
+        if (siftcu_alloc(work->context, SIFTCU_MEMORY_DEVICE, bytes, &memory, &work->err) != SIFTCU_OK)
+            return fail(set, "%s", work->err.message);
     }
-    slot->stride = slot->width = picture->width;
-    slot->height = picture->height;
+    slot->pixels = memory;
+    slot->width = mask->width;
+    slot->height = mask->height;
+    slot->stride = mask->stride;
     slot->memory = SIFTCU_MEMORY_DEVICE;
+    if (siftcu_copy(work->context, memory, mask->pixels, bytes, &work->err) != SIFTCU_OK)
+        return fail(set, "%s", work->err.message);
     return true;
-}
-
-static bool upload(masks *set, const siftcu_image *picture)
-{
-    siftcu_image *slot = &set->slots[set->loaded % set->slot_count];
-    if (!make_room(set, slot, picture))
-        return false;
-    const size_t pixels = pixels_of(picture);
-    uint8_t *mask = (uint8_t *)set->scratch + pixels * sizeof(uint16_t);
-    mask_from_picture(picture, set->scratch, mask);
-    set->loaded++;
-    return siftcu_copy(set->work->context, (void *)slot->pixels, mask, pixels, &set->work->err) == SIFTCU_OK ||
-           fail(set, "%s", set->work->err.message);
 }
 
 /* Reports any failure. After a signal it fails, but the job does not. The frame must be released. */
@@ -112,11 +96,10 @@ static bool load(masks *set, int64_t index)
 /* Only reading tells whether a file has one picture: a GIF, for one, passes for a video. */
 static bool load_if_fixed(masks *set)
 {
-    struct stat file;
-    if (stat(set->work->opts->mask, &file) == 0 && S_ISDIR(file.st_mode))
-        return true;
+    if (!load(set, 0))
+        return false;
     const video_frame *second = NULL;
-    const video_status status = load(set, 0) ? read_picture(set, 1, &second) : VIDEO_FAILED;
+    const video_status status = read_picture(set, 1, &second);
     if (status == VIDEO_FRAME)
         video_source_release(set->source);
     if (status == VIDEO_END) {
@@ -126,16 +109,52 @@ static bool load_if_fixed(masks *set)
     return status != VIDEO_FAILED;
 }
 
+/* Masks go to frames by their order, so a gap would shift all that follow, unless the frames' files have it too. */
+static int find_gap(const video_sequence *mask_files, const video_sequence *frame_files)
+{
+    const bool by_order = !mask_files->numbered && !frame_files->numbered;
+    for (int i = 1; i < mask_files->count; i++) {
+        const bool shared = by_order && video_sequence_step(mask_files, i) == video_sequence_step(frame_files, i);
+        if (video_sequence_count_missing(mask_files, i) > 0 && !shared)
+            return i;
+    }
+    return 0;
+}
+
+static bool check_numbers(masks *set)
+{
+    const options *opts = set->work->opts;
+    if (opts->inputs[1]) /* only two masks are used */
+        return true;
+    siftcu_error *err = &set->work->err;
+    video_sequence mask_files, frame_files = {0};
+    bool listed = video_sequence_list(&mask_files, opts->mask, NULL, err);
+    if (listed && video_is_sequence(opts->inputs[0], &opts->video))
+        listed = video_sequence_list(&frame_files, opts->inputs[0], &opts->video, err);
+    const int gap = listed ? find_gap(&mask_files, &frame_files) : 0;
+    if (!listed)
+        fail(set, "%s", err->message);
+    else if (gap > 0)
+        fail(set, "a mask is missing: the numbers have a gap between %s and %s", basename(mask_files.paths[gap - 1]),
+             basename(mask_files.paths[gap]));
+    video_sequence_free(&mask_files);
+    video_sequence_free(&frame_files);
+    return listed && gap == 0;
+}
+
 bool masks_open(masks *set, job *work, int held)
 {
     *set = (masks){.work = work};
     if (!work->opts->mask)
         return true;
+    const bool is_sequence = video_is_sequence(work->opts->mask, NULL);
+    if (is_sequence && !check_numbers(set))
+        return false;
     const video_source_params params = {
         .input = work->opts->mask,
         .frames_held = 1,
         .host_only = true,
-        .alpha = true,
+        .mask = true,
         .interrupted = interrupt_signal,
     };
     if (!video_source_open(&set->source, &params, &work->err) ||
@@ -143,7 +162,10 @@ bool masks_open(masks *set, job *work, int held)
         return job_fail_to_open(work, params.input);
     set->slots = calloc(held, sizeof *set->slots);
     set->slot_count = set->slots ? held : 0;
-    work->failed |= !(set->slots ? load_if_fixed(set) : fail(set, "out of memory"));
+    if (!set->slots)
+        return fail(set, "out of memory");
+    if (!is_sequence && !load_if_fixed(set))
+        work->failed = true; /* also where a signal left no error */
     return !work->failed;
 }
 

@@ -10,8 +10,6 @@ typedef struct masks {
     int64_t next_index, loaded;
     siftcu_image *slots;
     int slot_count;
-    void *scratch;
-    size_t scratch_pixels;
 } masks;
 
 /* A mask holds until `held` more have been attached. Close the set, before its job, whether or not this succeeds. */

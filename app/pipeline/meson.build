@@ -1,3 +1,3 @@
 app_sources += files(
-  'drawing.c', 'job.c', 'mask_levels.c', 'masks.c', 'pictures.c', 'pipeline.c', 'tally.c', 'target.c',
+  'drawing.c', 'job.c', 'masks.c', 'pictures.c', 'pipeline.c', 'tally.c', 'target.c',
 )

@@ -12,6 +12,7 @@ import numpy as np
 import pytest
 from harness import PROGRAM, ffmpeg, refusal, run, snapshot, texture, with_exif, write_png, write_pnm
 from scenes import write_frames
+from stills import tiffcp, write_heic, write_tiff
 
 WIDTH, HEIGHT, FOCAL = 320, 240, 300.0
 # Upright boards, from far to near: depth, half width, half height, x of the centre, and texture pixels in a unit.
@@ -360,6 +361,56 @@ def test_exif_gives_the_focal_length_and_points_stay_with_the_stored_pixels(orie
     inliers = verified_pairs()[0, 1][0]
     first, second = keypoints()
     assert np.median(abs(first[inliers[:, 0]] - second[inliers[:, 1]]), axis=0).max() < 0.1
+
+
+def test_colmap_opens_every_image_that_is_exported():
+    pictures = [render(x) for x in walk(6)]
+    Path("photos").mkdir()
+    write_heic("photos/0.heic", np.rot90(pictures[0]), turns=3)
+    write_png("photos/1.png", pictures[1].astype(np.uint16) * 12)
+    write_tiff("photos/2.tif", np.rot90(pictures[2]).copy(), {274: 6})
+    write_tiff("photos/3.tif", pictures[3])
+    write_tiff("photos/4.tif", pictures[4].astype("<f4"))
+    ffmpeg("-i", write_png("5.png", pictures[5]), "-pix_fmt", "rgb24", "photos/5.qoi")
+    run_printed_command("photos", "-o", "out", "--focal", FOCAL)
+    wanted = ["0.heic.jpg", "1.png.jpg", "2.tif.jpg", "3.tif", "4.tif.jpg", "5.qoi.jpg"]
+    assert names() == wanted
+    assert {camera[1:3] for camera in cameras()} == {(WIDTH, HEIGHT)}
+    undistort = "colmap image_undistorter --image_path out/images --input_path out/sparse/0 --output_path dense"
+    subprocess.run(undistort.split(), check=True, capture_output=True)
+    assert sorted(os.listdir("dense/images")) == wanted
+    for name, picture in zip(wanted, pictures, strict=True):
+        shown = np.fromfile(ffmpeg("-i", f"out/images/{name}", "-pix_fmt", "gray", "shown.yuv"), np.uint8)
+        assert np.corrcoef(shown, picture.ravel())[0, 1] > 0.99
+
+
+def test_a_heic_gives_its_focal_length():
+    Path("photos").mkdir()
+    tags = b"MM" + struct.pack(">HIHHHIIIHHHIHHI", 42, 8, 1, 0x8769, 4, 1, 26, 0, 1, 0xA405, 3, 1, 32, 0, 0)
+    for x in (0, 0.4):
+        write_heic(f"photos/{x}.heic", render(x), exif=tags)
+    run("colmap", "photos", "-o", "out", *QUICK)
+    assert cameras() == [(2, WIDTH, HEIGHT, pytest.approx([32 / 43.267 * 400, 160, 120, 0]), 1)]
+
+
+def test_every_page_of_a_stack_is_a_photograph():
+    run("colmap", tiffcp("", *(write_tiff(f"{x}.tif", render(x)) for x in (0, 0.01, 0.4))), "-o", "out", *QUICK)
+    assert keyframes() == [0, 1, 2]
+
+
+def test_photographs_of_several_folders_may_share_a_name():
+    run("colmap", *(f"{write_photographs([x], f'at{x}')}/0.png" for x in (0, 1)), "-o", "out", *QUICK)
+    assert names() == ["0.png", "000001-0.png"]
+    assert Path("out/images/000001-0.png").read_bytes() == Path("at1/0.png").read_bytes()
+
+
+@pytest.mark.parametrize("name", ["out/images", "out/images/*"])
+def test_photographs_in_place_are_converted_into_a_subfolder(name):
+    write_heic(f"{write_photographs([0], 'out/images')}/1.heic", render(0.4))
+    for again in ([], ["--overwrite"]):
+        run("colmap", name, "-o", "out", *QUICK, *again)
+        assert names() == ["0.png", "siftcu-converted/1.heic.jpg"]
+        assert Path("out/images", names()[1]).read_bytes().startswith(b"\xff\xd8")
 
 
 def test_the_focal_length_is_guessed_or_given():

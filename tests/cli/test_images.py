@@ -3,11 +3,13 @@
 import os
 import re
 import struct
+import subprocess
 from pathlib import Path
 
 import numpy as np
 import pytest
 from harness import (
+    PROGRAM,
     features,
     ffmpeg,
     piped,
@@ -18,29 +20,14 @@ from harness import (
     share_found,
     texture,
     with_exif,
+    write_clip,
     write_png,
     write_pnm,
 )
+from stills import write_heic, write_tiff
 from test_video import ORIENTATIONS
 
 PICTURE = texture(120, 90)
-
-
-def tiff_directory(tags, following=0):
-    entries = b"".join(struct.pack("<HHII", tag, 4, 1, value) for tag, value in sorted(tags.items()))
-    return struct.pack("<H", len(tags)) + entries + struct.pack("<I", following)
-
-
-def write_tiff(name, pixels, *pages):
-    """Each page is the tags by which it differs from a plain one."""
-    height, width = pixels.shape
-    plain = {256: width, 257: height, 258: 8 * pixels.itemsize, 259: 1, 262: 1, 273: 8, 278: height, 279: pixels.nbytes}
-    data = b"II*\0" + struct.pack("<I", 8 + pixels.nbytes) + pixels.tobytes()
-    for number, tags in enumerate(pages, 1):
-        following = len(data) + len(tiff_directory(plain | tags)) if number < len(pages) else 0
-        data += tiff_directory(plain | tags, following)
-    Path(name).write_bytes(data)
-    return name
 
 
 def exif(orientation):
@@ -74,48 +61,16 @@ def test_orientation_tag(tagged, orientation):
     assert share_found(features(upright), features(tagged(orientation)), 0.05) > 0.98
 
 
-def box(kind, *contents):
-    return struct.pack(">I", 8 + sum(map(len, contents))) + kind + b"".join(contents)
-
-
-def write_heif(name, brand, item_type):
-    items = box(b"iinf", struct.pack(">IH", 0, 1), box(b"infe", struct.pack(">B3xHH", 2, 1, 0), item_type, b"\0"))
-    Path(name).write_bytes(box(b"ftyp", brand, bytes(4), b"mif1") + box(b"meta", bytes(4), items))
-    return name
-
-
-@pytest.mark.parametrize(
-    ("tags", "kind"),
-    [
-        ({259: 7}, "JPEG-compressed"),
-        ({322: 64, 323: 64}, "tiled"),
-        ({339: 2}, "signed"),
-        ({339: 3}, "16-bit floats"),
-        ({254: 1}, "raw file"),
-        ({259: 50000}, "Zstandard"),
-        ({258: 64, 339: 3}, "floats"),
-    ],
-)
-def test_tiff_that_ffmpeg_cannot_read_is_named(tags, kind):
-    assert kind in refusal("extract", write_tiff("a.tif", PICTURE.astype("<u2") * 257, tags), "-o", "-")
-
-
-@pytest.mark.parametrize("brand", [b"heic", b"avif"])
-def test_image_made_of_tiles_is_named(brand):
-    assert "made of tiles" in refusal("extract", write_heif("a.heif", brand, b"grid"), "-o", "-")
-
-
 def test_unreadable_image_in_a_folder_is_not_passed_over_in_silence():
     os.mkdir("photographs")
     write_png("photographs/1.png", PICTURE)
-    write_heif("photographs/2.HEIC", b"heic", b"hvc1")
+    Path("photographs/2.HEIC").write_bytes(Path(write_heic("a.heic", PICTURE)).read_bytes()[:600])
     assert re.search(r"2\.HEIC: .*HEIC", run("track", "photographs", status=3).stderr)
 
 
 def test_image_that_cannot_come_through_a_pipe_is_named():
-    assert "this tiff through a pipe" in refusal(
-        "extract", "-", "-o", "-", stdin=piped(write_tiff("a.tif", PICTURE, {}))
-    )
+    exr = ffmpeg("-i", write_png("a.png", PICTURE), "a.exr")
+    assert "this exr through a pipe" in refusal("extract", "-", "-o", "-", stdin=piped(exr))
 
 
 def with_attachment_list(jpeg):
@@ -140,20 +95,29 @@ def test_picture_missed_after_a_motion_photo_is_reported(copies, status):
     video = b"\0\0\0\x10ftypisom\0\0\0\0" + np.random.default_rng(0).bytes(50000)
     Path("photos").write_bytes((with_exif(jpeg, exif(1)) + video) * copies)
     said = run("track", "-", "--motion", "-", stdin=piped("photos"), status=status).stderr
-    assert ("motion photo" in said) == (copies > 1)
+    assert ("damaged" in said) == (copies > 1)
 
 
-def test_jpeg_with_arithmetic_coding_is_named():
-    jpeg = Path(ffmpeg("-i", write_png("a.png", PICTURE), "a.jpg"))
-    jpeg.write_bytes(jpeg.read_bytes().replace(b"\xff\xc0", b"\xff\xc9", 1))
-    assert "arithmetic" in refusal("extract", jpeg, "-o", "-")
+@pytest.mark.parametrize("attached", ["gain map", "video"])
+@pytest.mark.parametrize("name", ["photo.jpg", "photo", "."])
+def test_what_is_attached_to_a_jpeg_is_no_frame(attached, name):
+    jpeg = Path(ffmpeg("-i", write_png("a.png", PICTURE), "a.jpg")).read_bytes()
+    if attached == "gain map":
+        data = with_attachment_list(jpeg) + Path(ffmpeg("-i", "a.png", "-s", "60x44", "map.jpg")).read_bytes()
+    else:
+        data = jpeg + Path(ffmpeg("-i", write_clip(), "video.mp4")).read_bytes()
+    os.mkdir("in")
+    for copy in ("photo.jpg", "photo"):
+        Path("in", copy).write_bytes(data)
+    assert "1 frame " in run("track", f"in/{name}").stderr
 
 
-def test_further_pages_count_as_lost_but_thumbnails_do_not():
-    said = run("track", write_tiff("stack.tif", PICTURE, {}, {}, {}), status=3).stderr
-    assert "first of its 3 pages" in said
-    assert "2 frames lost" in said
-    assert "1 frame " in run("track", write_tiff("one.tif", PICTURE, {}, {254: 1}, {254: 4})).stderr
+@pytest.mark.parametrize("ending", ["bmp", "dpx", "exr", "jp2", "jpg", "pfm", "png", "ppm", "qoi", "tga", "webp"])
+def test_image_is_read_whole_and_never_in_part(ending):
+    image = Path(ffmpeg("-i", write_png("source.png", PICTURE), "-q:v", 1 if ending == "jpg" else 95, f"a.{ending}"))
+    assert len(features(image)) > 100
+    image.write_bytes(image.read_bytes()[: image.stat().st_size * 3 // 4])
+    assert subprocess.run([PROGRAM, "track", image], capture_output=True, check=False).returncode in (1, 3)
 
 
 @pytest.mark.parametrize("source", ["folder", "folder/1.png", "demo"])

@@ -8,10 +8,12 @@ import numpy as np
 import pytest
 from harness import features, ffmpeg, key_text, read_csv, refusal, run, texture, tracks, write_png, write_pnm
 from scenes import HEIGHT, WIDTH, blank, column, pan, tracks_and_motion, write_frames
+from stills import write_tiff
 
 ROWS, COLUMNS = np.indices((HEIGHT, WIDTH))
 KEPT = np.hypot(COLUMNS - 90, ROWS - 70) < 60
 WHITE = KEPT.astype(np.uint8) * np.uint8(255)
+LABELS = (KEPT * np.where(COLUMNS % 7, 1 + (ROWS + COLUMNS) % 3, 200)).astype(np.uint8)
 
 
 def pixels_under(mask, x, y):
@@ -110,6 +112,10 @@ def converted(name, *options):
     return ffmpeg("-i", write_png("source.png", WHITE), *options, name)
 
 
+def labels_as(name, *options):
+    return ffmpeg("-i", write_png("source.png", LABELS), *options, name)
+
+
 def with_alpha(colour, alpha):
     return write_png("m.png", np.dstack([colour, colour, colour, alpha]))
 
@@ -132,7 +138,18 @@ KINDS = {
     "gif": lambda: converted("m.gif"),
     "fine jpeg": lambda: converted("m.jpg", "-q:v", 2),
     "coarse jpeg": lambda: converted("m.jpg", "-q:v", 8),
-    "jpeg saved as png": lambda: ffmpeg("-i", converted("m.jpg", "-q:v", 5), "m.png"),
+    "lossy webp": lambda: converted("m.webp", "-quality", 90),
+    "thin labels": lambda: write_png("m.png", LABELS),
+    "deep colours": lambda: write_png("m.png", np.dstack([blank(0), blank(0), LABELS]).astype(np.uint16)),
+    "pgm": lambda: write_pnm("m.pgm", LABELS),
+    "tiff": lambda: write_tiff("m.tif", LABELS),
+    "floats": lambda: write_tiff("m.tif", LABELS.astype("<f4") ** 8 * np.float32(1e-9)),
+    "signed": lambda: write_tiff("m.tif", -LABELS.astype("<i4")),
+    "lossless webp": lambda: labels_as("m.webp", "-lossless", 1, "-pix_fmt", "bgra"),
+    "jpeg 2000": lambda: labels_as("m.jp2", "-c:v", "jpeg2000", "-pred", "dwt53"),
+    "ffv1": lambda: labels_as("m.mkv", "-c:v", "ffv1", "-pix_fmt", "yuv420p"),
+    "lossless h264": lambda: labels_as("m.mp4", "-qp", 0, "-pix_fmt", "yuv420p"),
+    "lossless vp9": lambda: labels_as("m.webm", "-lossless", 1, "-pix_fmt", "yuv420p"),
 }
 
 
@@ -140,6 +157,36 @@ KINDS = {
 def test_every_way_to_save_a_mask_means_the_same(kind):
     image = write_pnm("image.pgm", texture(WIDTH, HEIGHT))
     assert key_text(image, "--mask", KINDS[kind]()) == key_text(image, "--mask", write_png("plain.png", WHITE))
+
+
+def test_a_lossy_mask_keeps_its_dim_areas():
+    mask = ffmpeg("-i", write_png("a.png", np.where(COLUMNS < 90, WHITE // 4, WHITE)), "-q:v", 5, "m.jpg")
+    found = features(write_pnm("image.pgm", texture(WIDTH, HEIGHT)), "--mask", mask)
+    assert pixels_under(KEPT, found[:, 1], found[:, 0]).all()
+    assert 0.4 < np.mean(found[:, 1] < 90) < 0.6
+
+
+def write_numbered(folder, numbers, pictures):
+    Path(folder).mkdir()
+    for number, picture in zip(numbers, pictures, strict=False):
+        write_png(f"{folder}/cam1_{number}.png", picture)
+    return folder
+
+
+@pytest.mark.parametrize("name", ["masks", "masks/cam1_%d.png", "masks/*.png"])
+@pytest.mark.parametrize("numbers", [(0, 1, 3, 4), (0, 10, 30, 40), (8, 9, 11)])
+def test_a_gap_in_the_masks_fails_the_run(name, numbers):
+    write_numbered("masks", numbers, [WHITE] * 4)
+    told = f"between cam1_{numbers[1]}.png and cam1_{numbers[2]}.png"
+    assert told in refusal("track", write_frames(pan(3)), "--mask", name, "--quiet")
+
+
+@pytest.mark.parametrize(
+    ("frames", "masks"), [((0, 1, 2), (5, 10, 15)), ((0, 1, 2), (0, 33, 67)), ((3, 4, 40), (3, 4, 40))]
+)
+def test_masks_may_be_numbered_in_steps_or_like_the_frames(frames, masks):
+    folder = write_numbered("masks", masks, [WHITE, blank(0), WHITE])
+    assert set(tracks(write_numbered("frames", frames, pan(3)), "--mask", folder)["frame"]) == {0, 2}
 
 
 def test_bench_and_play_take_a_mask_and_a_target():

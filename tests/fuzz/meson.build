@@ -6,7 +6,7 @@ fuzz_targets = {
   ),
   'decimal': [],
   'exif': files('../../app/commands/colmap/exif.c'),
-  'image_header': files('../../video/readers/image_header.c', '../../video/readers/tiff.c'),
+  'photographs': files('../../video/demux/photographs.c'),
   'nal': files('../../video/demux/nal.c'),
   'timeline': files('../../video/demux/timeline.c'),
 }

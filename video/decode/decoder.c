@@ -7,6 +7,7 @@
 #include "video/limit.h"
 
 #include <libavutil/pixdesc.h>
+#include <libavutil/video_enc_params.h>
 
 #define SPARE_SURFACES 4 /* some streams keep more frames than they declare */
 
@@ -106,6 +107,8 @@ static bool open_codec(video_decoder *decoder, const AVCodec *kind, AVBufferRef 
         limit_size(codec);
         codec->apply_cropping = false; /* FFmpeg would leave on a left or top margin */
         codec->thread_count = nvdec ? 1 : params->threads;
+        if (params->masks)
+            codec->export_side_data = AV_CODEC_EXPORT_DATA_VIDEO_ENC_PARAMS;
         if (params->low_delay)
             codec->thread_type = FF_THREAD_SLICE;
         if (nvdec) {
@@ -229,6 +232,17 @@ static video_status receive(video_decoder *decoder, AVFrame *frame, siftcu_error
     }
 }
 
+/* Of the codecs that can be either, H.264 shows it only by its quantiser, and EXR's floats are taken as exact. */
+static bool is_lossless(const AVCodecContext *codec, const AVFrame *frame)
+{
+    const AVFrameSideData *coding = av_frame_get_side_data(frame, AV_FRAME_DATA_VIDEO_ENC_PARAMS);
+    if (coding && codec->codec_id == AV_CODEC_ID_H264)
+        return ((const AVVideoEncParams *)coding->data)->qp == 0;
+    return (codec->codec_descriptor->props & (AV_CODEC_PROP_LOSSY | AV_CODEC_PROP_LOSSLESS)) ==
+               AV_CODEC_PROP_LOSSLESS ||
+           codec->properties & FF_CODEC_PROPERTY_LOSSLESS || codec->codec_id == AV_CODEC_ID_EXR;
+}
+
 static bool finish_frame(video_decoder *decoder, video_decoded *out, siftcu_error *err)
 {
     decoder->flawed |= has_logged_damage(decoder) || out->frame->decode_error_flags;
@@ -240,6 +254,7 @@ static bool finish_frame(video_decoder *decoder, video_decoded *out, siftcu_erro
     decoder->gave_frame = true;
     decoder->first_pts = AV_NOPTS_VALUE;
 
+    out->lossless = is_lossless(decoder->codec, out->frame);
     out->on_device = out->frame->format == AV_PIX_FMT_CUDA;
     if (out->on_device && !video_nvdec_detach(&out->frame, decoder->params.luma_only, err))
         return false;

@@ -20,6 +20,7 @@ typedef struct video_decoder_params {
     bool luma_only; /* will do, in frames from NVDEC */
     int threads;    /* in software; 0 for one a core */
     bool low_delay; /* holds back no frame for the sake of speed */
+    bool masks;     /* so whether the coding is lossless matters */
 } video_decoder_params;
 
 /* A frame, and the faults met since the one before. At the end of the stream there are only the faults. */
@@ -29,6 +30,7 @@ typedef struct video_decoded {
     bool flawed;
     int rejected;   /* packets */
     bool too_large; /* a picture was refused for its size */
+    bool lossless;
 } video_decoded;
 
 typedef struct video_decoder video_decoder;

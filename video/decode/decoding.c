@@ -43,6 +43,7 @@ static video_decoder_params choose_decoder(const video_container *container, con
         .insist = nvdec && request->params.options.decoder == VIDEO_DECODER_NVDEC,
         .luma_only = !request->params.display,
         .threads = container->info.still ? 1 : 0,
+        .masks = request->params.mask,
         .low_delay = container->info.live,
     };
 }

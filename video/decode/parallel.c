@@ -336,8 +336,12 @@ void video_parallel_close(video_parallel *all)
 
 static void take_keeping_faults(video_decoded *into, const video_decoded *next)
 {
-    *into = (video_decoded){next->frame, next->on_device, into->flawed || next->flawed, into->rejected + next->rejected,
-                            into->too_large || next->too_large};
+    *into = (video_decoded){next->frame,
+                            next->on_device,
+                            into->flawed || next->flawed,
+                            into->rejected + next->rejected,
+                            into->too_large || next->too_large,
+                            next->lossless};
 }
 
 static video_status take_frame(video_parallel *all, video_decoded *out)

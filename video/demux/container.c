@@ -3,6 +3,7 @@
 #include "video/demux/local_file.h"
 #include "video/demux/stream_choice.h"
 #include "video/error.h"
+#include "video/readers/still.h"
 
 #include <libavcodec/avcodec.h>
 #include <libavutil/avstring.h>
@@ -49,6 +50,10 @@ static bool open_local(video_container *container, const char *path, siftcu_erro
     int result = av_probe_input_buffer2(container->file, &demuxer, name, NULL, 0, 0);
     if (result >= 0 && av_match_name(demuxer->name, PLAYLISTS))
         return VIDEO_FAIL(err, "a playlist, which would lead to other files or to the network; give what it names");
+    if (video_find_still_decoder(container->file, path)) {
+        container->still = container->file;
+        return true;
+    }
     if (result >= 0)
         result = avformat_open_input(&container->format, name, demuxer, NULL);
     if (result < 0 && demuxer && av_match_name(demuxer->name, "apng,gif,wtv") && !container->file->seekable)
@@ -175,7 +180,9 @@ bool video_container_open(video_container *container, const video_request *reque
         opened = video_connect(&container->connection, &container->format, request, name, err);
     else
         opened = open_local(container, name, err);
-    opened = opened && open_stream(container, err);
+    if (container->connection.still)
+        container->still = container->connection.still;
+    opened = opened && (container->still || open_stream(container, err));
     video_log_demuxers(NULL);
     return opened;
 }
@@ -184,6 +191,7 @@ void video_container_close(video_container *container)
 {
     video_connection_renew(&container->connection);
     avformat_close_input(&container->format);
+    avio_closep(&container->connection.still);
     video_local_file_close(&container->file);
 }
 

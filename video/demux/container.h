@@ -13,6 +13,7 @@ typedef struct video_container {
     video_connection connection;
     AVFormatContext *format;
     AVStream *stream;
+    AVIOContext *still; /* the bytes, if FFmpeg is not to read them; nothing below is then set */
     video_log log;
     video_info info;
     bool segmented;        /* HLS or DASH */

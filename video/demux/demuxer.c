@@ -98,8 +98,10 @@ static void read_packet(video_demuxer *demuxer)
     video_demuxer_pass *pass = &demuxer->pass;
     AVPacket *packet = demuxer->next;
     video_log_demuxers(&container->log);
-    const int result = av_read_frame(container->format, packet);
+    int result = av_read_frame(container->format, packet);
     video_log_demuxers(NULL);
+    if (result >= 0 && (container->info.images || video_container_is(container, "mjpeg")))
+        result = video_photographs_take(&pass->photographs, container->stream->codecpar->codec_id, packet);
     demuxer->out_of_memory = video_ran_out_of_memory(result);
     note_messages(demuxer);
     if (result < 0) {
@@ -150,6 +152,8 @@ bool video_demuxer_open(video_demuxer *demuxer, const video_request *request, co
     const video_container *container = &demuxer->container;
     if (!video_container_open(&demuxer->container, request, name, err))
         return false;
+    if (container->still)
+        return true;
     demuxer->syntax = video_nal_find_syntax(container->stream->codecpar);
     start_pass(demuxer);
     const AVPacket *first = video_demuxer_peek(demuxer);

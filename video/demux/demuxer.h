@@ -4,12 +4,14 @@
 
 #include "video/demux/ending.h"
 #include "video/demux/nal.h"
+#include "video/demux/photographs.h"
 #include "video/demux/timeline.h"
 
 /* All that starts afresh at a seek. */
 typedef struct video_demuxer_pass {
     video_timeline timeline;
     video_extent extent;
+    video_photographs photographs;
     int packets_to_join;  /* a key frame within so many excuses a packet flagged as corrupt */
     bool joined;          /* one was so excused */
     bool others_flagged;  /* as corrupt, which a join excuses too */
@@ -33,7 +35,7 @@ typedef struct video_demuxer {
     atomic_bool out_of_memory; /* which ended the packets */
 } video_demuxer;
 
-/* Close the demuxer whether or not this succeeds. */
+/* It has no packets if its container turns out to be a still. Close the demuxer whether or not this succeeds. */
 bool video_demuxer_open(video_demuxer *demuxer, const video_request *request, const char *name, siftcu_error *err);
 void video_demuxer_close(video_demuxer *demuxer);
 

@@ -10,6 +10,9 @@ typedef struct video_connection {
     const video_request *request;
     double patience, deadline; /* seconds */
     bool timed_out;
+    AVIOContext *still; /* a response that FFmpeg is not to read, for the caller to close */
+    int64_t still_bytes;
+    int (*open)(AVFormatContext *, AVIOContext **, const char *, int, AVDictionary **); /* FFmpeg's own */
 } video_connection;
 
 bool video_is_url(const char *name);

@@ -1,6 +1,7 @@
 #include "video/pixels/orientation.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 video_orientation video_orientation_from_matrix(const int32_t *matrix)
 {
@@ -8,6 +9,15 @@ video_orientation video_orientation_from_matrix(const int32_t *matrix)
     if (llabs(y_from_x) + llabs(x_from_y) > llabs(x_from_x) + llabs(y_from_y))
         return (video_orientation){.transpose = true, .flip_x = x_from_y < 0, .flip_y = y_from_x < 0};
     return (video_orientation){.flip_x = x_from_x < 0, .flip_y = y_from_y < 0};
+}
+
+void video_orientation_to_matrix(video_orientation orientation, int32_t *matrix)
+{
+    const int32_t one = 1 << 16;
+    memset(matrix, 0, 9 * sizeof *matrix);
+    matrix[orientation.transpose ? 3 : 0] = orientation.flip_x ? -one : one;
+    matrix[orientation.transpose ? 1 : 4] = orientation.flip_y ? -one : one;
+    matrix[8] = 1 << 30;
 }
 
 video_orientation video_orientation_from_exif(uint32_t tag)

@@ -17,6 +17,7 @@ typedef struct video_samples {
 
 /* From FFmpeg's 3x3 display matrix, to the nearest quarter turn. */
 video_orientation video_orientation_from_matrix(const int32_t *matrix);
+void video_orientation_to_matrix(video_orientation orientation, int32_t *matrix);
 
 /* From EXIF's tag, 1 to 8. Any other value is upright. */
 video_orientation video_orientation_from_exif(uint32_t tag);

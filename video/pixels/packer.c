@@ -69,6 +69,8 @@ static video_frame describe(const video_packer *packer, const video_picture *pic
         .height = transpose ? stored->width : stored->height,
         .pixel_aspect = transpose ? 1 / picture->pixel_aspect : picture->pixel_aspect,
         .orientation = picture->orientation,
+        .file = picture->file,
+        .portable = picture->portable,
         .image = SIFTCU_IMAGE_DEFAULTS,
         .full_range = video_is_full_range(stored),
         .matrix = video_colour_matrix(stored),
@@ -124,7 +126,7 @@ static const AVFrame *prepare_display(video_packer *packer, video_frame *frame, 
 bool video_pack(video_packer *packer, const video_picture *picture, video_buffer *buffer, siftcu_error *err)
 {
     const AVFrame *stored = picture->stored;
-    const video_sift_format sift = (packer->alpha ? video_choose_alpha_format : video_choose_sift_format)(stored);
+    const video_sift_format sift = video_choose_sift_format(stored);
     video_frame *frame = &buffer->frame;
     *frame = describe(packer, picture, &sift);
     if (frame->image.white <= frame->image.black)

@@ -7,7 +7,7 @@
 #include "video/readers/reader.h"
 
 typedef struct video_packer {
-    bool display, alpha;
+    bool display;
     video_level black, white;
     video_reformatter for_sift, for_stretch, for_display;
     AVFrame *float_luma, *stretched;

@@ -103,17 +103,6 @@ video_sift_format video_choose_sift_format(const AVFrame *frame)
     return colour_formats[0];
 }
 
-video_sift_format video_choose_alpha_format(const AVFrame *frame)
-{
-    if (av_pix_fmt_desc_get(frame->format)->flags & AV_PIX_FMT_FLAG_ALPHA)
-        return (video_sift_format){
-            AV_PIX_FMT_RGBA, SIFTCU_FORMAT_RGBA8, 4, video_is_full_range(frame) ? 0 : 16, 255, 1};
-    const video_sift_format usual = video_choose_sift_format(frame);
-    if (usual.format == SIFTCU_FORMAT_GREY_FLOAT || isnan(usual.black))
-        return (video_sift_format){AV_PIX_FMT_GRAY16, SIFTCU_FORMAT_GREY16, 2, 0, UINT16_MAX, 1};
-    return usual.pixel_bytes == 4 ? (video_sift_format){AV_PIX_FMT_RGB24, SIFTCU_FORMAT_RGB8, 3, 0, 255, 1} : usual;
-}
-
 video_samples video_sift_samples(const AVFrame *frame, const video_sift_format *format)
 {
     const AVPixFmtDescriptor *layout = av_pix_fmt_desc_get(frame->format);

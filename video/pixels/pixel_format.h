@@ -20,9 +20,6 @@ typedef struct video_sift_format {
 
 video_sift_format video_choose_sift_format(const AVFrame *frame);
 
-/* The same, but RGBA8 exactly if the frame has alpha. */
-video_sift_format video_choose_alpha_format(const AVFrame *frame);
-
 /* Of a frame that has a format so chosen. */
 video_samples video_sift_samples(const AVFrame *frame, const video_sift_format *format);
 

@@ -2,7 +2,10 @@
 #include "video/decode/decoding.h"
 #include "video/demux/seek_index.h"
 #include "video/limit.h"
-#include "video/readers/reader.h"
+#include "video/readers/still.h"
+
+#include <libavutil/avstring.h>
+#include <libavutil/pixdesc.h>
 
 typedef struct file_reader {
     video_reader base;
@@ -33,6 +36,12 @@ static video_orientation find_orientation(const video_container *container, cons
     return matrix ? video_orientation_from_matrix(matrix) : (video_orientation){0};
 }
 
+static bool is_portable(enum AVCodecID codec, const AVFrame *frame)
+{
+    return av_match_name(avcodec_get_name(codec), "bmp,mjpeg,pgm,png,ppm") &&
+           av_pix_fmt_desc_get(frame->format)->comp[0].depth == 8;
+}
+
 /* A rate may vary, so a gap in time is a missing segment only after a warning, and where a segment can begin. */
 static int64_t count_frames_of_missing_segments(const file_reader *reader, double time)
 {
@@ -42,7 +51,7 @@ static int64_t count_frames_of_missing_segments(const file_reader *reader, doubl
     return may_follow_one && frames >= 1 ? llround(fmin(frames, INT_MAX)) : 0;
 }
 
-static video_picture accept_frame(file_reader *reader, bool on_device)
+static video_picture accept_frame(file_reader *reader, const video_decoded *decoded)
 {
     const video_container *container = &reader->demuxer.container;
     AVFrame *frame = reader->frame;
@@ -56,7 +65,9 @@ static video_picture accept_frame(file_reader *reader, bool on_device)
     const AVRational aspect = av_guess_sample_aspect_ratio(container->format, container->stream, frame);
     return (video_picture){
         .stored = frame,
-        .on_device = on_device,
+        .on_device = decoded->on_device,
+        .lossless = decoded->lossless,
+        .portable = container->info.still && is_portable(container->stream->codecpar->codec_id, frame),
         .orientation = find_orientation(container, frame),
         .index = reader->next_index++,
         .time = time,
@@ -109,7 +120,7 @@ static video_status read_file(video_reader *base, video_picture *picture, siftcu
         return VIDEO_FAIL_AS(VIDEO_FAILED, err, "out of memory");
     add_faults(&base->damage, &decoded);
     if (status == VIDEO_FRAME)
-        *picture = accept_frame(reader, decoded.on_device);
+        *picture = accept_frame(reader, &decoded);
     else if (status == VIDEO_END)
         add_ending(reader);
     else if (!reader->decoding.parallel && demuxer->pass.ending.cause.message[0])
@@ -205,6 +216,11 @@ video_reader *video_open_file(const video_request *request, const char *name, si
         return NULL;
     }
     const video_container *container = &reader->demuxer.container;
+    if (container->still) {
+        video_reader *still = video_open_still(request, name, container->still, err);
+        close_file(&reader->base);
+        return still;
+    }
     reader->base.info = container->info;
     reader->base.fingerprint = reader->demuxer.fingerprint;
     reader->base.waits_for_device = !container->info.still;

@@ -11,6 +11,9 @@
 typedef struct video_picture {
     const AVFrame *stored;
     bool on_device; /* its planes are in CUDA memory, complete; only those that were asked for are there */
+    bool lossless;  /* its coding changed no sample */
+    bool portable;  /* as in video_frame, like `file` */
+    const char *file;
     video_orientation orientation;
     int64_t index;
     double time, duration, captured, pixel_aspect;
@@ -45,7 +48,7 @@ video_reader *video_open_file(const video_request *request, const char *name, si
 /* A URL. If it is live, the reader connects again when it must. */
 video_reader *video_open_stream(const video_request *request, siftcu_error *err);
 
-video_reader *video_open_folder(const video_request *request, siftcu_error *err);
+video_reader *video_open_sequence(const video_request *request, siftcu_error *err);
 video_reader *video_open_camera(const video_request *request, siftcu_error *err);
 video_reader *video_open_demo(siftcu_error *err);
 

@@ -1,5 +1,6 @@
 /* siftcu colmap: a video or photographs, as a database that COLMAP's mapper reconstructs. */
 #include "app/cli/interrupt.h"
+#include "app/cli/option_values.h"
 #include "app/cli/report.h"
 #include "app/commands/colmap/baseline.h"
 #include "app/commands/colmap/cameras.h"
@@ -8,9 +9,9 @@
 #include "app/commands/colmap/workspace.h"
 #include "app/commands/commands.h"
 #include "video/clock.h"
+#include "video/readers/sequence.h"
 
 #include <string.h>
-#include <sys/stat.h>
 
 static bool write_database(const workspace *space, siftcu_context *context, view_list *list, bool from_video)
 {
@@ -41,9 +42,10 @@ static int export_photographs(const workspace *space, view_list *list)
 {
     const options *opts = space->opts;
     job work;
-    const bool sound = job_open(&work, opts, (video_source_params){.frames_held = 1, .max_frames = opts->frames}) &&
-                       views_from_photographs(list, &work) && write_database(space, work.context, list, false) &&
-                       workspace_copy_photographs(space, list);
+    const video_source_params source = {
+        .frames_held = 1, .max_frames = opts->frames, .converting = true, .host_only = true};
+    const bool sound = job_open(&work, opts, source) && views_from_photographs(list, &work, space) &&
+                       write_database(space, work.context, list, false);
     const int status = job_close(&work);
     return sound ? status : STATUS_FAILED;
 }
@@ -70,12 +72,12 @@ int command_colmap(const options *opts)
     workspace space;
     if (!workspace_open(&space, opts))
         return STATUS_FAILED;
-    struct stat input;
+    const char *input = opts->inputs[0];
+    const bool photographs = video_is_sequence(input, &opts->video) || option_has_extension(input, ".tif|.tiff");
     view_list list = {.opts = opts};
     int status = STATUS_FAILED;
     if (shelf_open(&list.store, space.shelf.text))
-        status = stat(opts->inputs[0], &input) == 0 && S_ISDIR(input.st_mode) ? export_photographs(&space, &list)
-                                                                              : export_video(&space, &list);
+        status = photographs ? export_photographs(&space, &list) : export_video(&space, &list);
     if (status != STATUS_FAILED && interrupt_signal())
         status = STATUS_SIGNAL + interrupt_signal();
     status = workspace_close(&space, &list, status);

@@ -1,9 +1,14 @@
 #include "app/commands/colmap/exif.h"
 
 #include <libexif/exif-data.h>
+#include <libheif/heif.h>
 #include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
 
+#define EXIF_HEADER "Exif\0" /* and the zero that ends it: what libexif needs before the tags */
 #define FULL_FRAME_DIAGONAL_MM 43.267
 
 /* 0 if the tag is missing, or holds no number. */
@@ -47,9 +52,42 @@ static void read_model(ExifData *tags, view_camera *camera)
              read_number(tags, EXIF_IFD_EXIF, EXIF_TAG_FOCAL_LENGTH));
 }
 
-void exif_describe(view_source *source, const char *path)
+/* The block begins with a big-endian count of the bytes between that and the tags. */
+static ExifData *load_heif_block(const struct heif_image_handle *image)
+{
+    heif_item_id item;
+    if (heif_image_handle_get_list_of_metadata_block_IDs(image, "Exif", &item, 1) != 1)
+        return NULL;
+    const size_t size = heif_image_handle_get_metadata_size(image, item);
+    uint8_t *memory = malloc(sizeof EXIF_HEADER + size), *block = memory ? memory + sizeof EXIF_HEADER : NULL;
+    ExifData *tags = NULL;
+    if (block && size > 4 && heif_image_handle_get_metadata(image, item, block).code == heif_error_Ok) {
+        const size_t start = MIN(size, 4 + (size_t)exif_get_long(block, EXIF_BYTE_ORDER_MOTOROLA));
+        const uint8_t *headed = memcpy(block + start - sizeof EXIF_HEADER, EXIF_HEADER, sizeof EXIF_HEADER);
+        tags = exif_data_new_from_data(headed, sizeof EXIF_HEADER + size - start);
+    }
+    free(memory);
+    return tags;
+}
+
+static ExifData *load_tags(const char *path)
 {
     ExifData *tags = exif_data_new_from_file(path);
+    if (tags)
+        return tags;
+    struct heif_context *file = heif_context_alloc();
+    struct heif_image_handle *image = NULL;
+    if (heif_context_read_from_file(file, path, NULL).code == heif_error_Ok &&
+        heif_context_get_primary_image_handle(file, &image).code == heif_error_Ok)
+        tags = load_heif_block(image);
+    heif_image_handle_release(image);
+    heif_context_free(file);
+    return tags;
+}
+
+void exif_describe(view_source *source, const char *path)
+{
+    ExifData *tags = path ? load_tags(path) : NULL;
     const bool transpose = source->orientation.transpose;
     source->camera.width = transpose ? source->image.height : source->image.width;
     source->camera.height = transpose ? source->image.width : source->image.height;

@@ -4,7 +4,8 @@
 
 #include "app/commands/colmap/views.h"
 
-/* Fills in the camera, given the upright image and its orientation. A file without tags leaves the focal length 0. */
+/* Fills in the camera, given the upright image and its orientation. A file without tags, or a NULL path, leaves
+ * the focal length 0. */
 void exif_describe(view_source *source, const char *path);
 
 #endif

@@ -4,43 +4,53 @@
 #include "app/commands/colmap/exif.h"
 #include "app/commands/colmap/sources.h"
 #include "app/pipeline/pictures.h"
-#include "video/readers/folder.h"
+#include "video/encode/jpeg_writer.h"
 
 #include <string.h>
 
-static bool add_photograph(view_list *list, masks *mask_set, const video_frame *frame, const video_folder *folder)
+typedef struct exporter {
+    view_list *list;
+    const workspace *space;
+    masks mask_set;
+    video_jpeg_writer writer;
+} exporter;
+
+/* COLMAP takes a copy as it is stored, whatever its tags say. A converted photograph is written upright. */
+static bool add_photograph(exporter *run, const video_frame *frame)
 {
-    if (frame->index >= folder->count)
-        return report_error("%s: the folder changed while it was read", list->opts->inputs[0]);
-    const char *path = folder->paths[frame->index];
+    job *work = run->mask_set.work;
+    pathname name;
     view_source source = {
-        .name = strrchr(path, '/') + 1,
+        .name = name.text,
         .camera.pixel_aspect = 1,
         .image = frame->image,
-        .orientation = frame->orientation,
-        .upscale = pictures_choose_upscale(list->opts->extraction.upscale, frame),
+        .orientation = frame->portable ? frame->orientation : (video_orientation){0},
+        .upscale = pictures_choose_upscale(work->opts->extraction.upscale, frame),
     };
-    exif_describe(&source, path);
-    if (!masks_attach(mask_set, frame->index, &source.image))
-        return !mask_set->work->failed;
-    return view_list_add(list, mask_set->work->context, &source);
+    exif_describe(&source, frame->file);
+    if (!masks_attach(&run->mask_set, frame->index, &source.image))
+        return !work->failed;
+    if (!workspace_add_photograph(run->space, frame, &name))
+        return false;
+    if (!frame->portable && !video_jpeg_writer_add(&run->writer, frame, run->space->staged.text, basename(name.text)))
+        return false;
+    return view_list_add(run->list, work->context, &source);
 }
 
-bool views_from_photographs(view_list *list, job *work)
+bool views_from_photographs(view_list *list, job *work, const workspace *space)
 {
-    masks mask_set = {0};
-    video_folder folder;
-    bool sound = (video_folder_list(&folder, list->opts->inputs[0], &work->err) ||
-                  report_error("%s: %s", list->opts->inputs[0], work->err.message)) &&
-                 masks_open(&mask_set, work, 1);
-    progress bar = progress_start(list->opts, folder.count);
+    exporter run = {.list = list, .space = space};
+    bool sound = masks_open(&run.mask_set, work, 1);
+    progress bar = progress_start(list->opts, video_source_describe(work->sources[0])->frames);
     for (const video_frame *frame; sound && !interrupt_signal() && (frame = job_read(work, 0));) {
-        sound = !view_list_wants_next(list) || add_photograph(list, &mask_set, frame, &folder);
+        sound = !view_list_wants_next(list) || add_photograph(&run, frame);
         video_source_release(work->sources[0]);
         progress_advance(&bar);
     }
     view_list_finish(list);
-    masks_close(&mask_set);
-    video_folder_free(&folder);
-    return sound && !work->failed;
+    masks_close(&run.mask_set);
+    const bool written = video_jpeg_writer_finish(&run.writer);
+    if (!written && !report_has_errors())
+        report_error("cannot convert a photograph: %s", run.writer.err.message);
+    return sound && written && !work->failed;
 }

@@ -3,11 +3,12 @@
 #define APP_COMMANDS_COLMAP_SOURCES_H
 
 #include "app/commands/colmap/views.h"
+#include "app/commands/colmap/workspace.h"
 #include "app/pipeline/job.h"
 #include "app/pipeline/pipeline.h"
 
-/* Every image of the job's folder. */
-bool views_from_photographs(view_list *list, job *work);
+/* Every image or page of a job that was opened for converting. They are also added to the workspace. */
+bool views_from_photographs(view_list *list, job *work, const workspace *space);
 
 /* The keyframes of a pipeline that was opened for display. They are also written into the folder, as JPEG files. */
 bool views_from_video(view_list *list, pipeline *pipe, const char *folder);

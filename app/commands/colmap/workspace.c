@@ -18,6 +18,7 @@
 
 #define DATABASE "database.db"
 #define IMAGES "images"
+#define CONVERTED "siftcu-converted" /* within the images, where those are the input */
 #define MODELS "sparse"
 #define KEYFRAME_PATTERN "frame-[0-9][0-9][0-9][0-9][0-9]+([0-9]).jpg"
 #define SAFE_IN_SHELL "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+./"
@@ -41,22 +42,46 @@ static bool may_replace(const options *opts, char *const *names, int count, bool
     return may;
 }
 
+/* Where this run puts images. */
+static pathname choose_image_folder(const workspace *space, const char *folder)
+{
+    return space->holds_input ? path_join(space->opts->output, IMAGES "/" CONVERTED) : path_join(folder, IMAGES);
+}
+
+/* A missing folder is no pattern or wildcard, whatever its name. */
+static bool list_earlier_images(video_sequence *images, const char *folder)
+{
+    *images = (video_sequence){0};
+    return access(folder, F_OK) != 0 || guard_list_images(images, folder, NULL);
+}
+
 static bool may_write_in(const workspace *space, const char *folder, bool replacing)
 {
     pathname database = path_join(folder, DATABASE);
-    video_folder images = {0};
-    const bool allowed = (space->holds_input || guard_list_images(&images, path_join(folder, IMAGES).text)) &&
+    video_sequence images;
+    const bool allowed = list_earlier_images(&images, choose_image_folder(space, folder).text) &&
                          may_replace(space->opts, (char *[]){database.text}, 1, replacing) &&
                          permissions_check_writable(database.text) &&
                          may_replace(space->opts, images.paths, images.count, replacing);
-    video_folder_free(&images);
+    video_sequence_free(&images);
     return allowed;
+}
+
+static bool is_in_place(const workspace *space, const char *file)
+{
+    return path_is_same(path_beside(file, ".").text, path_join(space->opts->output, IMAGES).text);
 }
 
 bool workspace_open(workspace *space, const options *opts)
 {
     const char *folder = opts->output;
-    *space = (workspace){.opts = opts, .holds_input = path_is_same(opts->inputs[0], path_join(folder, IMAGES).text)};
+    const char *input = opts->inputs[0];
+    *space = (workspace){.opts = opts};
+    struct stat status;
+    if (stat(input, &status) == 0 && S_ISDIR(status.st_mode))
+        space->holds_input = path_is_same(input, path_join(folder, IMAGES).text);
+    else
+        space->holds_input = video_is_sequence(input, &opts->video) && is_in_place(space, input);
     if (!may_write_in(space, folder, opts->overwrite))
         return false;
     if (!staging_create_folder(&space->staged, folder))
@@ -67,28 +92,46 @@ bool workspace_open(workspace *space, const options *opts)
     return true;
 }
 
-static bool copy_file(const char *from, const char *to)
+static bool copy_file(const char *from, int copy)
 {
-    const int source = open(from, O_RDONLY), copy = source < 0 ? -1 : open(to, O_WRONLY | O_CREAT | O_EXCL, 0666);
-    ssize_t sent = copy < 0 ? -1 : 1;
+    const int source = open(from, O_RDONLY);
+    ssize_t sent = source < 0 ? -1 : 1;
     while (sent > 0)
         sent = sendfile(copy, source, NULL, INT_MAX);
-    const bool copied = copy >= 0 && close(copy) == 0 && sent == 0;
-    if (!copied)
-        report_error("cannot copy %s: %s", from, strerror(errno));
-    permissions_restrict(to, from);
     if (source >= 0)
         close(source);
-    return copied;
+    return sent == 0;
 }
 
-bool workspace_copy_photographs(const workspace *space, const view_list *list)
+/* Files of several folders may share a name, so a later one gets its frame's number in front. Gives a descriptor. */
+static int create_photograph(const workspace *space, const video_frame *frame, char name[NAME_MAX + 1])
 {
-    for (int i = 0; i < list->count && !space->holds_input; i++) {
-        const char *name = list->views[i].name;
-        if (!copy_file(path_join(space->opts->inputs[0], name).text, path_join(space->staged.text, name).text))
-            return false;
+    const char *own = frame->file ? basename(frame->file) : "", *ending = frame->portable ? "" : ".jpg";
+    if (frame->file)
+        snprintf(name, NAME_MAX + 1, "%.*s%s", NAME_MAX - (int)strlen(ending), own, ending);
+    else
+        snprintf(name, NAME_MAX + 1, KEYFRAME_NAME, frame->index);
+    const int file = open(path_join(space->staged.text, name).text, O_WRONLY | O_CREAT | O_EXCL, 0666);
+    if (file >= 0 || errno != EEXIST)
+        return file;
+    snprintf(name, NAME_MAX + 1, "%06" PRId64 "-%.200s%s", frame->index, own, ending);
+    return open(path_join(space->staged.text, name).text, O_WRONLY | O_CREAT | O_EXCL, 0666);
+}
+
+bool workspace_add_photograph(const workspace *space, const video_frame *frame, pathname *name)
+{
+    if (space->holds_input && frame->portable && is_in_place(space, frame->file)) {
+        snprintf(name->text, sizeof name->text, "%s", basename(frame->file));
+        return true;
     }
+    const char *original = frame->file ? frame->file : space->opts->inputs[0];
+    char own[NAME_MAX + 1];
+    const int file = create_photograph(space, frame, own);
+    permissions_restrict(path_join(space->staged.text, own).text, original);
+    const bool filled = file >= 0 && (!frame->portable || copy_file(original, file));
+    if ((file >= 0 && close(file) != 0) || !filled)
+        return report_error("cannot copy %s: %s", original, strerror(errno));
+    snprintf(name->text, sizeof name->text, "%s%s", space->holds_input ? CONVERTED "/" : "", own);
     return true;
 }
 
@@ -108,15 +151,19 @@ static bool is_stale_keyframe(const view_list *list, const char *name)
 /* Earlier keyframes go. Any other image may be the user's only copy, and stays. */
 static bool move_images(const workspace *space, const view_list *list, const char *folder)
 {
-    const pathname images = path_join(folder, IMAGES);
-    video_folder earlier;
-    bool sound = guard_list_images(&earlier, images.text) && changes_make_folder(images.text, space->opts->inputs[0]);
+    const pathname images = choose_image_folder(space, folder);
+    video_sequence earlier;
+    bool sound = list_earlier_images(&earlier, images.text);
     for (int i = 0; sound && i < earlier.count; i++)
         if (is_stale_keyframe(list, basename(earlier.paths[i])))
             sound = changes_remove(earlier.paths[i]);
-    video_folder_free(&earlier);
-    for (int i = 0; sound && i < list->count; i++)
-        sound = move_file(space, list->views[i].name, images.text);
+    video_sequence_free(&earlier);
+    for (int i = 0; sound && i < list->count; i++) {
+        const char *name = list->views[i].name;
+        if (!space->holds_input || strchr(name, '/'))
+            sound = changes_make_folder(images.text, space->opts->inputs[0]) &&
+                    move_file(space, basename(name), images.text);
+    }
     return sound;
 }
 
@@ -152,7 +199,7 @@ static bool publish(const workspace *space, const view_list *list, const char *f
     changes_lock_folder(folder);
     if (!may_write_in(space, folder, replacing) || !changes_make_folder(path_join(folder, MODELS).text, NULL))
         return false;
-    if (!space->holds_input && !move_images(space, list, folder))
+    if (!move_images(space, list, folder))
         return false;
     if (!move_database(space, folder))
         return false;
