@@ -145,12 +145,19 @@ def test_a_signal_while_a_reader_is_stalled(stalled):
     check_partial_results()
 
 
-def test_a_second_signal_leaves_nothing_behind(stalled):
-    while stalled.poll() is None:
-        stalled.send_signal(signal.SIGINT)
-        time.sleep(0.05)
-    assert stalled.returncode in (-signal.SIGINT, 128 + signal.SIGINT)  # on a busy machine, the first may do
-    check_partial_results()
+def test_a_second_signal_ends_a_wait_that_the_first_does_not_and_leaves_nothing_behind():
+    os.mkdir("f.partial")
+    before, folder = snapshot(), os.open("f.partial", os.O_RDONLY)
+    fcntl.flock(folder, fcntl.LOCK_EX)
+    with started(*ENDLESS, *LIGHT, preexec_fn=heed_signals) as process:
+        wait_for(process, lambda: list(Path().glob("f/.siftcu-*/*")))
+        deadline = time.monotonic() + PATIENCE
+        while process.poll() is None and time.monotonic() < deadline:
+            process.send_signal(signal.SIGINT)
+            time.sleep(0.05)
+    os.close(folder)
+    assert process.returncode == -signal.SIGINT
+    assert snapshot() == before
 
 
 def test_nohup_is_heeded():

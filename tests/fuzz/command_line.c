@@ -18,6 +18,7 @@ const fuzz_seed fuzz_seeds[] = {
     FUZZ_SEED("match\na\nb\n-om.csv\n--ratio\n0.6\n--contrast\n1e-3\n--edge\n12\n--model\nfundamental"),
     FUZZ_SEED("colmap\n--focal\n900.5\n--max-frames\n20\n--max-features\n0\n--threads\n2\n-o\nscene\n--\n-in"),
     FUZZ_SEED("bench\n--backend\ncpu\n--device\n1\n--decoders\n4\n--upscale\noff\n--max_feature=5"),
+    FUZZ_SEED("--mask=http://[::1]:80/a?b=c@d e\n--view\nsrt://me:p/w@cam.lan:9"),
     FUZZ_SEED("rtsp://me:secret@host/caf\xc3\xa9\xc2\x9b\x1b"),
     {0},
 };

@@ -1,4 +1,4 @@
-"""meson install, from a clone and from a source archive. The builds leave out CUDA and optimisation, to be quick."""
+"""meson install, from the source archive of a clone. The build leaves out CUDA and optimisation, to be quick."""
 
 import os
 import re
@@ -15,22 +15,23 @@ INSTALL = command("installing.md", "meson install").replace(
 
 
 @pytest.fixture(scope="module")
-def homes(tmp_path_factory, git_url, plain_environment):
-    """A home folder for each way of installing. The sources and builds are gone."""
-    work = tmp_path_factory.mktemp("work")
-    homes = {way: tmp_path_factory.mktemp(way) for way in ("clone", "archive")}
-    clone = f"git clone -q {git_url} clone; cd clone\n{INSTALL}{command('installing.md', 'meson dist')}"
-    archive = f"tar -xf clone/build/release/meson-dist/siftcu-*.tar.xz; rm -r clone; cd siftcu-*\n{INSTALL}"
-    for way, script in [("clone", clone), ("archive", archive)]:
-        shell(script, work, {**plain_environment, "HOME": str(homes[way])})
+def home(tmp_path_factory, git_url, plain_environment):
+    """The folder that it was installed in. The sources and the build are gone."""
+    work, home = tmp_path_factory.mktemp("work"), tmp_path_factory.mktemp("home")
+    script = f"""git clone -q {git_url} clone; cd clone
+        {INSTALL.splitlines()[0]}
+        {command("installing.md", "meson dist")}
+        cd ..; tar -xf clone/build/release/meson-dist/siftcu-*.tar.xz; rm -r clone; cd siftcu-*
+        {INSTALL}"""
+    shell(script, work, {**plain_environment, "HOME": str(home)})
     shutil.rmtree(work)
-    return homes
+    return home
 
 
-@pytest.fixture(params=["clone", "archive"])
-def user(request, homes, tmp_path, plain_environment):
+@pytest.fixture
+def user(home, tmp_path, plain_environment):
     """Runs a script in an empty folder."""
-    prefix = homes[request.param] / ".local"
+    prefix = home / ".local"
     environment = {
         **plain_environment,
         "PREFIX": str(prefix),

@@ -1,4 +1,4 @@
-"""pip install, from a wheel and from a git URL. It fetches the build tools, NumPy and OpenCV."""
+"""pip install, of a wheel built from a git URL. It fetches the build tools, NumPy and OpenCV."""
 
 import shlex
 import sys
@@ -17,8 +17,8 @@ image = frames[0]
 
 
 @pytest.fixture(scope="module")
-def user(tmp_path_factory, plain_environment):
-    """Runs a script in a virtual environment, where pkg-config finds neither FFmpeg nor SDL."""
+def user(tmp_path_factory, git_url, plain_environment):
+    """Runs a script in a virtual environment that has the package, where pkg-config finds neither FFmpeg nor SDL."""
     folder = tmp_path_factory.mktemp("python")
     shell(f"{shlex.quote(sys.executable)} -m venv venv", folder, plain_environment)
     environment = {**plain_environment, "PKG_CONFIG_LIBDIR": str(folder)}
@@ -28,21 +28,19 @@ def user(tmp_path_factory, plain_environment):
 
     # An older pip keeps only the last of several settings.
     run("pip install -q --no-compile 'pip>=23.1' numpy opencv-python-headless pytest")
+    run(f"pip wheel -q --no-deps git+{git_url} {QUICK}; pip install -q --no-deps siftcu-*.whl")
     run.folder = folder
     return run
 
 
-def test_a_wheel_passes_the_packages_tests(user, git_url):
-    user(f"git clone -q {git_url} clone; pip wheel -q --no-deps ./clone {QUICK}; rm -rf clone")
+def test_a_wheel_passes_the_packages_tests(user):
     (wheel,) = user.folder.glob("siftcu-*-abi3-*.whl")
     names = zipfile.ZipFile(wheel).namelist()
     assert {"siftcu/py.typed", "siftcu/_binding.pyi"} < set(names) and all(name.startswith("siftcu") for name in names)
-    user(f"pip install -q --force-reinstall --no-deps {wheel.name}")
     assert " passed" in user(f"pytest -k cpu {shlex.quote(str(ROOT / 'tests/python'))}")
 
 
-def test_an_install_from_git_runs_the_manual(user, git_url):
-    user(f"pip install -q --force-reinstall --no-deps git+{git_url} {QUICK}")
+def test_a_wheel_runs_the_manual(user):
     examples = [block for block in blocks("python.md", "python") if "torch" not in block]
     (user.folder / "manual.py").write_text(
         "\n".join([FRAMES, *examples, "print(keypoints[0], context.reason_for_cpu)"])

@@ -18,7 +18,9 @@ def test_without_a_display_it_says_so_and_prints_the_summary():
 def test_every_command_writes_its_files_without_a_display(name):
     write_inputs()
     run(*arguments_of(name))
-    check_whole(outputs()[0])
+    assert outputs()
+    for path in outputs():
+        check_whole(path)
 
 
 def test_without_a_display_the_demo_ends():
@@ -39,7 +41,7 @@ def test_a_failure_leaves_an_old_screenshot_alone():
 
 def test_a_screenshot_never_replaces_the_input():
     before = Path(write_png("photo.png", texture(64, 48))).read_bytes()
-    assert "overwrite" in refusal("play", "photo.png", "--screenshot", "./photo.png")
+    assert "overwrite an input" in refusal("play", "photo.png", "--screenshot", "./photo.png", "--overwrite")
     assert Path("photo.png").read_bytes() == before
 
 

@@ -97,7 +97,7 @@ def test_a_video_that_cannot_be_written_leaves_the_old_one():
 
 def test_a_video_never_replaces_the_input():
     clip = ffmpeg("-i", write_clip(), "clip.mp4")
-    assert "overwrite" in refusal("track", clip, "--video", clip)
+    assert "overwrite an input" in refusal("track", clip, "--video", clip, "--overwrite")
 
 
 @pytest.mark.parametrize(
