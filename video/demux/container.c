@@ -1,9 +1,9 @@
 #include "video/demux/container.h"
 
 #include "video/demux/local_file.h"
+#include "video/demux/still_format.h"
 #include "video/demux/stream_choice.h"
 #include "video/error.h"
-#include "video/readers/still.h"
 
 #include <libavcodec/avcodec.h>
 #include <libavutil/avstring.h>
@@ -50,7 +50,7 @@ static bool open_local(video_container *container, const char *path, siftcu_erro
     int result = av_probe_input_buffer2(container->file, &demuxer, name, NULL, 0, 0);
     if (result >= 0 && av_match_name(demuxer->name, PLAYLISTS))
         return VIDEO_FAIL(err, "a playlist, which would lead to other files or to the network; give what it names");
-    if (video_find_still_decoder(container->file, path)) {
+    if (video_find_still_format(container->file, path)) {
         container->still = container->file;
         return true;
     }

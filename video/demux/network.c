@@ -1,8 +1,8 @@
 #include "video/demux/network.h"
 
 #include "video/clock.h"
+#include "video/demux/still_format.h"
 #include "video/error.h"
-#include "video/readers/still.h"
 
 #include <libavutil/avstring.h>
 #include <libavutil/opt.h>
@@ -52,7 +52,7 @@ static int open_response(AVFormatContext *format, AVIOContext **response, const 
     if (result < 0)
         return result;
     (void)av_probe_input_buffer2(*response, &(const AVInputFormat *){NULL}, "", NULL, 0, LEAST_PROBE_BYTES);
-    if (!video_find_still_decoder(*response, url))
+    if (!video_find_still_format(*response, url))
         return result;
     FFSWAP(AVIOContext *, connection->still, *response);
     return AVERROR_EXIT;

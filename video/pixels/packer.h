@@ -3,8 +3,9 @@
 #define VIDEO_PIXELS_PACKER_H
 
 #include "video/pixels/buffer.h"
+#include "video/pixels/picture.h"
 #include "video/pixels/reformat.h"
-#include "video/readers/reader.h"
+#include "video/source.h"
 
 typedef struct video_packer {
     bool display;

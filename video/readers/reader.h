@@ -2,22 +2,8 @@
 #ifndef VIDEO_READERS_READER_H
 #define VIDEO_READERS_READER_H
 
-#include "video/pixels/orientation.h"
+#include "video/pixels/picture.h"
 #include "video/request.h"
-
-#include <libavutil/frame.h>
-
-/* A frame as it is stored. */
-typedef struct video_picture {
-    const AVFrame *stored;
-    bool on_device; /* its planes are in CUDA memory, complete; only those that were asked for are there */
-    bool lossless;  /* its coding changed no sample */
-    bool portable;  /* as in video_frame, like `file` */
-    const char *file;
-    video_orientation orientation;
-    int64_t index;
-    double time, duration, captured, pixel_aspect;
-} video_picture;
 
 typedef struct video_reader video_reader;
 

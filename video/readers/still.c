@@ -1,5 +1,6 @@
 #include "video/readers/still.h"
 
+#include "video/demux/still_format.h"
 #include "video/error.h"
 
 #include <libavformat/avformat.h>
@@ -11,20 +12,14 @@
 
 enum { TIFF_SIGNATURE_BYTES = 4, SIGNATURE_BYTES = 12, DIRECTORY_START_BYTES = 10 };
 
-/* FFmpeg keeps DNG, which it develops, and animated AVIF, whose brand is another. */
 video_still_decoder *video_find_still_decoder(const AVIOContext *bytes, const char *name)
 {
-    static const char tiff_signatures[][4] = {"II*\0", "MM\0*", "II+\0", "MM\0+"};
-    static const char *const heif_brands[] = {"ftypheic", "ftypheix", "ftypmif1", "ftypavif"};
-    if (bytes->buf_end - bytes->buf_ptr < SIGNATURE_BYTES || av_match_ext(name, "dng"))
-        return NULL;
-    for (size_t i = 0; i < FF_ARRAY_ELEMS(tiff_signatures); i++)
-        if (memcmp(bytes->buf_ptr, tiff_signatures[i], sizeof *tiff_signatures) == 0)
-            return video_decode_tiff;
-    for (size_t i = 0; i < FF_ARRAY_ELEMS(heif_brands); i++)
-        if (memcmp(bytes->buf_ptr + 4, heif_brands[i], strlen(heif_brands[i])) == 0)
-            return video_decode_heif;
-    return NULL;
+    static video_still_decoder *const decoders[] = {
+        [VIDEO_STILL_NONE] = NULL,
+        [VIDEO_STILL_TIFF] = video_decode_tiff,
+        [VIDEO_STILL_HEIF] = video_decode_heif,
+    };
+    return decoders[video_find_still_format(bytes, name)];
 }
 
 bool video_list_files(video_stills *stills, const char *const *paths, int count, siftcu_error *err)
