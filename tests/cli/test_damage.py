@@ -168,7 +168,7 @@ def test_cut_within_the_sound(name, options, through_pipe):
     assert track(name, data, through_pipe)[0] == 0
     sound = packets(name, "a")
     place, size = sound[len(sound) // 2]
-    assert track(name, data[: place + (5 * 188 if name == "a.ts" else size // 2)], through_pipe)[0] == 3
+    assert track(name, data[: place + (10 * 188 if name == "a.ts" else size // 2)], through_pipe)[0] == 3
 
 
 @pytest.mark.parametrize("name", ["h264.mp4", "h264.mkv", "h264.flv", "mjpeg.avi", "mpeg2.mxf"])

@@ -48,7 +48,7 @@ static bool ends_within_packet(const video_container *container, const video_ext
     AVFormatContext *format = container->format;
     if (!format->pb || extent->end_byte == 0)
         return false;
-    if (video_container_is(container, "apng,dv,gif,yuv4mpegpipe"))
+    if (video_container_is(container, "apng,gif,yuv4mpegpipe"))
         return avio_tell(format->pb) - extent->end_byte > MAX_TRAILER_BYTES;
     int64_t size = 0;
     if (av_opt_get_int(format, "ts_packetsize", AV_OPT_SEARCH_CHILDREN, &size) < 0 || size == 0)
