@@ -7,7 +7,9 @@
 
 static inline bool video_check_cuda(cudaError_t result, const char *action, siftcu_error *err)
 {
-    return result == cudaSuccess || VIDEO_FAIL(err, "cannot %s: %s", action, cudaGetErrorString(result));
+    if (result != cudaSuccess)
+        return VIDEO_FAIL(err, "cannot %s: %s", action, cudaGetErrorString(result));
+    return true;
 }
 
 #endif

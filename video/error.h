@@ -30,16 +30,20 @@ static inline bool video_ran_out_of_memory(int result)
 /* Takes FFmpeg's result. */
 static inline bool video_check_opening(int result, siftcu_error *err)
 {
-    const char *cause =
-        video_ran_out_of_memory(result) ? "out of memory" : VIDEO_NOT_VIDEO ", or too damaged or too large to open";
-    return result >= 0 || VIDEO_FAIL(err, "%s", cause);
+    if (video_ran_out_of_memory(result))
+        return VIDEO_FAIL(err, "out of memory");
+    if (result < 0)
+        return VIDEO_FAIL(err, VIDEO_NOT_VIDEO ", or too damaged or too large to open");
+    return true;
 }
 
 /* Zeroed memory, or NULL and the failure. */
 static inline void *video_allocate(size_t bytes, siftcu_error *err)
 {
     void *memory = calloc(1, bytes);
-    return memory ? memory : VIDEO_FAIL_AS(NULL, err, "out of memory");
+    if (!memory)
+        return VIDEO_FAIL_AS(NULL, err, "out of memory");
+    return memory;
 }
 
 #endif

@@ -15,7 +15,9 @@ static inline bool video_thread_start(video_thread *thread, void *(*run)(void *)
 {
     const int result = pthread_create(&thread->id, NULL, run, argument);
     thread->running = result == 0;
-    return thread->running || VIDEO_FAIL(err, "cannot start a thread: %s", strerror(result));
+    if (!thread->running)
+        return VIDEO_FAIL(err, "cannot start a thread: %s", strerror(result));
+    return true;
 }
 
 /* Accepts a thread that never started. */

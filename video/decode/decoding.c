@@ -98,6 +98,7 @@ void video_decoding_stop(video_decoding *decoding)
 
 video_status video_decoding_read(video_decoding *decoding, video_decoded *out, siftcu_error *err)
 {
-    return decoding->parallel ? video_parallel_read(decoding->parallel, out, err)
-                              : video_decoder_read(decoding->single, out, err);
+    if (decoding->parallel)
+        return video_parallel_read(decoding->parallel, out, err);
+    return video_decoder_read(decoding->single, out, err);
 }

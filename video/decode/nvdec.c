@@ -54,8 +54,9 @@ static bool find_context(CUcontext *context, siftcu_error *err)
                                                            cudaEnableDefault, NULL),
                           "reach the CUDA driver", err))
         return false;
-    return (get_current && get_current(context) == CUDA_SUCCESS && *context) ||
-           VIDEO_FAIL(err, "cannot find the CUDA context");
+    if (!get_current || get_current(context) != CUDA_SUCCESS || !*context)
+        return VIDEO_FAIL(err, "cannot find the CUDA context");
+    return true;
 }
 
 /* So that a frame's memory is allocated once, and then reused. */
@@ -84,7 +85,9 @@ static bool init_hardware(AVBufferRef *reference, int device, siftcu_error *err)
     hardware->user_opaque = cuda->stream;
     hardware->free = destroy_stream;
     const int result = av_hwdevice_ctx_init(reference);
-    return result >= 0 || VIDEO_FAIL(err, "FFmpeg cannot use the GPU: %s", av_err2str(result));
+    if (result < 0)
+        return VIDEO_FAIL(err, "FFmpeg cannot use the GPU: %s", av_err2str(result));
+    return true;
 }
 
 bool video_nvdec_open(AVBufferRef **out, int device, siftcu_error *err)
@@ -112,9 +115,10 @@ static bool allocate_pixels(AVFrame *frame, size_t bytes, cudaStream_t stream, s
         !video_check_cuda(cudaMallocAsync(&pixels, bytes, stream), "allocate a decoded frame", err))
         return false;
     frame->buf[0] = av_buffer_create(pixels, bytes, free_pixels, (void *)(intptr_t)device, 0); // NOLINT(*-int-to-ptr)
-    if (!frame->buf[0])
-        (void)cudaFreeAsync(pixels, stream);
-    return frame->buf[0] || VIDEO_FAIL(err, "out of memory");
+    if (frame->buf[0])
+        return true;
+    (void)cudaFreeAsync(pixels, stream);
+    return VIDEO_FAIL(err, "out of memory");
 }
 
 static bool copy_surface(AVFrame *copy, const AVFrame *surface, bool luma_only, siftcu_error *err)
@@ -148,10 +152,12 @@ static bool copy_surface(AVFrame *copy, const AVFrame *surface, bool luma_only, 
 
 bool video_nvdec_detach(AVFrame **frame, bool luma_only, siftcu_error *err)
 {
-    AVFrame *surface = *frame;
-    *frame = av_frame_alloc();
-    const bool copied = *frame ? copy_surface(*frame, surface, luma_only, err) : VIDEO_FAIL(err, "out of memory");
-    av_frame_free(&surface);
+    AVFrame *copy = av_frame_alloc();
+    if (!copy)
+        return VIDEO_FAIL(err, "out of memory");
+    const bool copied = copy_surface(copy, *frame, luma_only, err);
+    av_frame_free(frame);
+    *frame = copy;
     return copied;
 }
 #endif

@@ -88,9 +88,12 @@ bool video_jpeg_writer_add(video_jpeg_writer *writer, const video_frame *frame, 
     task->picture = copy_picture(frame);
     task->frame = *frame;
     task->path = av_append_path_component(folder, name);
-    writer->failed = !(task->picture && task->path ? video_thread_start(&task->thread, run_task, task, &writer->err)
-                                                   : VIDEO_FAIL(&writer->err, "out of memory"));
-    return !writer->failed;
+    if (!task->picture || !task->path)
+        (void)VIDEO_FAIL(&writer->err, "out of memory");
+    else if (video_thread_start(&task->thread, run_task, task, &writer->err))
+        return true;
+    writer->failed = true;
+    return false;
 }
 
 bool video_jpeg_writer_finish(video_jpeg_writer *writer)

@@ -178,7 +178,9 @@ bool video_camera_query(video_camera *camera, const char *name, siftcu_error *er
     memcpy(camera->name, about.card, sizeof about.card);
     const bool listed = add_formats(camera, descriptor);
     close(descriptor);
-    return listed || VIDEO_FAIL(err, "out of memory");
+    if (!listed)
+        return VIDEO_FAIL(err, "out of memory");
+    return true;
 }
 
 void video_camera_free(video_camera *camera)
@@ -220,6 +222,7 @@ bool video_camera_choose_mode(const video_camera *camera, const video_camera_mod
         *chosen = *best;
     if (chosen->fps == 0)
         chosen->fps = wish->fps;
-    return best || camera->mode_count == 0 ||
-           VIDEO_FAIL(err, "the camera has no such mode; siftcu camera --list shows those it has");
+    if (!best && camera->mode_count > 0)
+        return VIDEO_FAIL(err, "the camera has no such mode; siftcu camera --list shows those it has");
+    return true;
 }
