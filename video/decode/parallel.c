@@ -191,7 +191,7 @@ static void *run_worker(void *argument)
 
 /* ---- The thread that reads ahead ---- */
 
-/* Lanes start only as chunks need them, so long chunks, of which few fit in memory, get few. */
+/* Workers start only as chunks need them, so long chunks, of which few fit in memory, get few. */
 static void add_chunk(video_parallel *all, int64_t first_pts, bool resets)
 {
     chunk *added = malloc(sizeof *added);
