@@ -51,6 +51,13 @@ def test_mp4_with_its_index_last_needs_a_file():
         assert track("-", "--start", 3, stdin=file) == track(clip, "--start", 3)
 
 
+@pytest.mark.parametrize("layout", ["faststart", "frag_keyframe+empty_moov"])
+def test_mp4_with_its_index_first_comes_through_a_pipe_however_much_is_probed(layout):
+    sound = ["-f", "lavfi", "-i", "anoisesrc=d=2:r=48000", "-c:a", "pcm_s16le", "-movflags", layout]
+    clip = ffmpeg("-itsoffset", 1, "-i", write_clip(frames=20), *sound, "-c:v", "libx264", "-qp", 0, "clip.mov")
+    assert track("-", stdin=piped(clip)) == track(clip)
+
+
 def test_ctrl_c_while_a_pipe_is_silent():
     os.mkfifo("pipe")
     with subprocess.Popen([PROGRAM, "track", "pipe"], stderr=subprocess.PIPE) as process, open("pipe", "wb"):
@@ -292,7 +299,7 @@ def in_datagrams(data):
     return [data[start : start + 7 * 188] for start in range(0, len(data), 7 * 188)]
 
 
-def rtsp_camera(data):
+def rtsp_camera(data, stalls=True):
     """Serves a transport stream as RTP within the RTSP connection."""
     description = "v=0\r\nm=video 0 RTP/AVP 33\r\na=control:video\r\n"
     replies = {
@@ -309,7 +316,8 @@ def rtsp_camera(data):
             client.wfile.write(f"RTSP/1.0 200 OK\r\nCSeq: {headers['CSeq']}\r\n{reply}".encode())
         for number, payload in enumerate(in_datagrams(data)):
             client.wfile.write(struct.pack(">cBHBBHII", b"$", 0, 12 + len(payload), 128, 33, number, 0, 1) + payload)
-        client.rfile.read()
+        if stalls:
+            client.rfile.read()
 
     return script
 
@@ -321,6 +329,14 @@ def test_rtsp_camera_that_stalls_is_reconnected():
     assert len(frames) == 30
     assert np.all(np.diff(times) > 0)
     assert "frames lost" in result.stderr
+
+
+@pytest.mark.parametrize(("comes_back", "status"), [(True, 0), (False, 3)])
+def test_rtsp_server_that_hangs_up_has_died_unless_it_gives_a_recording(comes_back, status):
+    camera = rtsp_camera(encode("clip.ts", "-bf", 0).read_bytes(), stalls=False)
+    with serving(camera, camera if comes_back else refuse) as address:
+        frames, _ = frames_and_times(track(f"rtsp://{address}/", "--timeout", 0.5, status=status))
+    assert 18 <= len(frames) <= 20
 
 
 def test_udp_ends_when_it_falls_silent():

@@ -63,13 +63,15 @@ static bool open_local(video_container *container, const char *path, siftcu_erro
     return video_check_opening(result, err);
 }
 
-/* An MP4 whose index follows its frames has had them all pass by. */
+/* An MP4 whose index follows its frames has had them all pass by. Call this before any packet is read. */
 static bool check_index_first(const video_container *container, siftcu_error *err)
 {
     AVFormatContext *format = container->format;
-    const AVIndexEntry *first = avformat_index_get_entry(container->stream, 0);
-    if (!video_container_is(container, "mp4") || format->pb->seekable || !first ||
-        avio_seek(format->pb, first->pos, SEEK_SET) >= 0)
+    AVStream *stream = video_find_best_stream(format);
+    if (!stream || !video_container_is(container, "mp4") || format->pb->seekable)
+        return true;
+    const AVIndexEntry *first = avformat_index_get_entry(stream, 0);
+    if (!first || first->pos >= avio_tell(format->pb) || avio_seek(format->pb, first->pos, SEEK_SET) >= 0)
         return true;
     return VIDEO_FAIL(err, "this MP4 has its index at the end, so it cannot be read as a stream; give it as a file");
 }
@@ -154,6 +156,8 @@ static bool open_stream(video_container *container, siftcu_error *err)
     container->info.images = one_image || strstr(demuxer, "_pipe");
     container->info.still = one_image || (container->info.images && size > 0 && size <= MAX_UNPROBED_BYTES);
     container->segmented = video_container_is(container, "hls,dash");
+    if (!check_index_first(container, err))
+        return false;
     container->last_listed = find_last_listed(container);
     video_connection_renew(&container->connection);
     container->stream = video_choose_stream(format, !container->info.still, err);
@@ -166,7 +170,7 @@ static bool open_stream(video_container *container, siftcu_error *err)
         if (format->streams[i] != container->stream)
             format->streams[i]->discard = AVDISCARD_ALL;
     describe(container);
-    return check_index_first(container, err) && check_image_ends(container, err);
+    return check_image_ends(container, err);
 }
 
 bool video_container_open(video_container *container, const video_request *request, const char *name, siftcu_error *err)

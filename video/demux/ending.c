@@ -36,7 +36,7 @@ static bool falls_short_of_declared(const video_container *container, const vide
     if (container->info.duration == 0 || extent->end == 0)
         return false;
     /* Other formats declare their size, which FFmpeg checks, or a duration that is often a guess. */
-    if (video_container_is(container, "flv"))
+    if (video_container_is(container, "flv,rtsp"))
         return declared - extent->end > HEADER_TOLERANCE + container->frame_duration;
     const double start = (double)container->stream->start_time * av_q2d(container->stream->time_base);
     return container->segmented && container->log && declared - (extent->end - start) > PLAYLIST_TOLERANCE;
@@ -66,7 +66,10 @@ static void judge_connection(video_ending *ending, video_container *container, i
     } else if (container->segmented) {
         if (container->info.live && container->log)
             (void)VIDEO_FAIL(&ending->cause, "its playlist cannot be read");
-    } else if (response && video_lacks_last_chunk(response)) {
+    } else if (!response) {
+        (void)VIDEO_FAIL(&ending->cause, "the server closed the connection");
+        ending->in_doubt = true;
+    } else if (video_lacks_last_chunk(response)) {
         (void)VIDEO_FAIL(&ending->cause, "the connection was closed before the end");
     }
 }

@@ -15,7 +15,7 @@ void video_extent_add(video_extent *extent, const video_container *container, co
 
 typedef struct video_ending {
     bool damaged;
-    bool in_doubt;      /* HTTP with neither a length nor chunks fails at its end just as it does at a break */
+    bool in_doubt;      /* RTSP, and HTTP with neither a length nor chunks, end just as they break off */
     siftcu_error cause; /* of footage that was not read, if that is known; otherwise empty */
 } video_ending;
 

@@ -97,7 +97,8 @@ static video_status read_across_breaks(stream_reader *reader, video_picture *pic
     if (reconnect(reader, picture)) {
         if (!reader->connection->info.live)
             return VIDEO_END;
-        const bool may_be_recording = !cause.message[0] || av_stristart(reader->request->params.input, "http", NULL);
+        const bool may_be_recording =
+            !cause.message[0] || end_in_doubt || av_stristart(reader->request->params.input, "http", NULL);
         if (!may_be_recording || reader->connection->fingerprint != fingerprint) {
             bridge_break(reader, picture);
             return VIDEO_FRAME;
