@@ -31,6 +31,8 @@ siftcu_status siftcu_check_ratio(float ratio, siftcu_error *err)
 
 siftcu_status siftcu_adopt_features(siftcu_features *features, const siftcu_features *given, siftcu_error *err)
 {
+    if (!given)
+        return SIFTCU_FAIL(err, SIFTCU_ERROR_ARGUMENT, "features must not be NULL");
     *features = (siftcu_features)SIFTCU_FEATURES_DEFAULTS;
     SIFTCU_TRY(siftcu_adopt(features, given, "siftcu_features", err));
     if (features->count < 0)
@@ -43,8 +45,6 @@ siftcu_status siftcu_adopt_features(siftcu_features *features, const siftcu_feat
 
 siftcu_status siftcu_adopt_keypoints(siftcu_features *features, const siftcu_features *given, siftcu_error *err)
 {
-    if (!given)
-        return SIFTCU_FAIL(err, SIFTCU_ERROR_ARGUMENT, "features must not be NULL");
     SIFTCU_TRY(siftcu_adopt_features(features, given, err));
     if (features->count && !features->keypoints)
         return SIFTCU_FAIL(err, SIFTCU_ERROR_ARGUMENT, "the features have no keypoints");

@@ -5,7 +5,8 @@
 #include "core/error.h"
 
 /* Copies a caller's struct over one of ours that holds the defaults, which stand for any fields that the caller's
- * version lacks, and for all of them if `theirs` is NULL. Both begin with their size. */
+ * version lacks, and for all of them if `theirs` is NULL. Both begin with their size. growth.c keeps fields out of
+ * what was any version's padding. */
 siftcu_status siftcu_adopt(void *ours, const void *theirs, const char *type, siftcu_error *err);
 
 siftcu_status siftcu_check_memory(siftcu_memory memory, siftcu_error *err);

@@ -50,6 +50,7 @@ static siftcu_status open_cuda(siftcu_context **out, const siftcu_context_params
 #else
 siftcu_status siftcu_count_cuda_devices(int *count, siftcu_error *err)
 {
+    SIFTCU_REQUIRE(count, err);
     *count = 0;
     return SIFTCU_FAIL(err, SIFTCU_ERROR_NO_DEVICE, "siftcu was built without the CUDA Toolkit");
 }
@@ -63,6 +64,7 @@ static siftcu_status open_cuda(siftcu_context **out, const siftcu_context_params
 
 siftcu_status siftcu_context_create(siftcu_context **out, const siftcu_context_params *given, siftcu_error *err)
 {
+    SIFTCU_REQUIRE(out, err);
     *out = NULL;
     siftcu_context_params params = SIFTCU_CONTEXT_DEFAULTS;
     SIFTCU_TRY(siftcu_adopt(&params, given, "siftcu_context_params", err));
@@ -88,35 +90,48 @@ void siftcu_context_destroy(siftcu_context *context)
 
 const siftcu_context_info *siftcu_context_describe(const siftcu_context *context)
 {
-    return &context->info;
+    return context ? &context->info : NULL;
 }
 
 siftcu_status siftcu_alloc(siftcu_context *context, siftcu_memory memory, size_t bytes, void **out, siftcu_error *err)
 {
+    SIFTCU_REQUIRE(out, err);
     *out = NULL;
+    SIFTCU_REQUIRE(context, err);
     SIFTCU_TRY(siftcu_check_memory(memory, err));
     return context->ops->alloc(context, memory, bytes ? bytes : 1, out, err);
 }
 
 void siftcu_free(siftcu_context *context, siftcu_memory memory, void *pointer)
 {
-    if (pointer)
+    if (context && pointer)
         context->ops->free(context, memory, pointer);
 }
 
 siftcu_status siftcu_copy(siftcu_context *context, void *to, const void *from, size_t bytes, siftcu_error *err)
 {
-    return bytes ? context->ops->copy(context, to, from, bytes, err) : SIFTCU_OK;
+    SIFTCU_REQUIRE(context, err);
+    if (!bytes)
+        return SIFTCU_OK;
+    SIFTCU_REQUIRE(to, err);
+    SIFTCU_REQUIRE(from, err);
+    return context->ops->copy(context, to, from, bytes, err);
 }
 
 siftcu_status siftcu_wait_for_stream(siftcu_context *context, void *stream, siftcu_error *err)
 {
-    return context->ops->wait_for_stream ? context->ops->wait_for_stream(context, stream, err) : SIFTCU_OK;
+    SIFTCU_REQUIRE(context, err);
+    if (!context->ops->wait_for_stream)
+        return SIFTCU_OK;
+    return context->ops->wait_for_stream(context, stream, err);
 }
 
 siftcu_status siftcu_wait_for_device(siftcu_context *context, siftcu_error *err)
 {
-    return context->ops->wait_for_device ? context->ops->wait_for_device(context, err) : SIFTCU_OK;
+    SIFTCU_REQUIRE(context, err);
+    if (!context->ops->wait_for_device)
+        return SIFTCU_OK;
+    return context->ops->wait_for_device(context, err);
 }
 
 siftcu_status siftcu_allocate_arena(siftcu_context *context, siftcu_arena *arena, siftcu_error *err)

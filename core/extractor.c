@@ -14,7 +14,7 @@ static siftcu_status check_params(const siftcu_extractor_params *params, siftcu_
     if (params->max_orientations < 1 || params->max_orientations > SIFTCU_MAX_ORIENTATIONS)
         return SIFTCU_FAIL(err, SIFTCU_ERROR_ARGUMENT, "max_orientations must be 1 to %d, not %d",
                            SIFTCU_MAX_ORIENTATIONS, params->max_orientations);
-    if ((unsigned)params->upscale > SIFTCU_UPSCALE_OFF)
+    if ((unsigned)params->upscale > SIFTCU_UPSCALE_PHOTO)
         return SIFTCU_FAIL(err, SIFTCU_ERROR_ARGUMENT, "%d is not a value of upscale", (int)params->upscale);
     if ((unsigned)params->descriptor > SIFTCU_DESCRIPTOR_CLASSIC)
         return SIFTCU_FAIL(err, SIFTCU_ERROR_ARGUMENT, "%d is not a kind of descriptor", (int)params->descriptor);
@@ -36,7 +36,9 @@ siftcu_status siftcu_adopt_extractor_params(siftcu_extractor_params *params, con
 siftcu_status siftcu_extractor_create(siftcu_extractor **out, siftcu_context *context,
                                       const siftcu_extractor_params *given, siftcu_error *err)
 {
+    SIFTCU_REQUIRE(out, err);
     *out = NULL;
+    SIFTCU_REQUIRE(context, err);
     siftcu_extractor_params params;
     SIFTCU_TRY(siftcu_adopt_extractor_params(&params, given, err));
     SIFTCU_TRY(siftcu_calloc(out, 1, sizeof **out, err));
@@ -120,6 +122,7 @@ static siftcu_status build_without_consumer(siftcu_extractor *extractor, const s
 
 siftcu_status siftcu_extractor_submit(siftcu_extractor *extractor, const siftcu_image *given, siftcu_error *err)
 {
+    SIFTCU_REQUIRE(extractor, err);
     if (extractor->phase == SIFTCU_EXTRACTOR_BUSY)
         return SIFTCU_FAIL(err, SIFTCU_ERROR_ARGUMENT, "wait for the last image before submitting another");
     siftcu_image image, mask;
@@ -151,7 +154,9 @@ static siftcu_status check_result(const siftcu_extractor *extractor, siftcu_erro
 
 siftcu_status siftcu_extractor_wait(siftcu_extractor *extractor, const siftcu_features **features, siftcu_error *err)
 {
+    SIFTCU_REQUIRE(features, err);
     *features = NULL;
+    SIFTCU_REQUIRE(extractor, err);
     SIFTCU_TRY(siftcu_extractor_finish(extractor, err));
     SIFTCU_TRY(check_result(extractor, err));
     extractor->features = (siftcu_features){
@@ -168,7 +173,9 @@ siftcu_status siftcu_extractor_wait(siftcu_extractor *extractor, const siftcu_fe
 
 siftcu_status siftcu_extractor_keep(siftcu_extractor *extractor, const siftcu_kept **kept, siftcu_error *err)
 {
+    SIFTCU_REQUIRE(kept, err);
     *kept = NULL;
+    SIFTCU_REQUIRE(extractor, err);
     SIFTCU_TRY(check_result(extractor, err));
     return siftcu_results_keep(&extractor->results, extractor->slot->count, kept, err);
 }
@@ -176,6 +183,7 @@ siftcu_status siftcu_extractor_keep(siftcu_extractor *extractor, const siftcu_ke
 siftcu_status siftcu_extract(siftcu_extractor *extractor, const siftcu_image *image, const siftcu_features **features,
                              siftcu_error *err)
 {
+    SIFTCU_REQUIRE(features, err);
     *features = NULL;
     SIFTCU_TRY(siftcu_extractor_submit(extractor, image, err));
     return siftcu_extractor_wait(extractor, features, err);
@@ -183,18 +191,24 @@ siftcu_status siftcu_extract(siftcu_extractor *extractor, const siftcu_image *im
 
 size_t siftcu_extractor_device_bytes(const siftcu_extractor *extractor)
 {
+    if (!extractor)
+        return 0;
     return (extractor->slot ? extractor->slot->device_bytes : 0) + siftcu_results_device_bytes(&extractor->results);
 }
 
 int siftcu_extractor_count_levels(const siftcu_extractor *extractor)
 {
+    if (!extractor)
+        return 0;
     return extractor->phase == SIFTCU_EXTRACTOR_DONE ? extractor->plan.octave_count * SIFTCU_LEVELS : 0;
 }
 
 siftcu_status siftcu_extractor_read_level(siftcu_extractor *extractor, int index, const siftcu_level **level,
                                           siftcu_error *err)
 {
+    SIFTCU_REQUIRE(level, err);
     *level = NULL;
+    SIFTCU_REQUIRE(extractor, err);
     const int count = siftcu_extractor_count_levels(extractor);
     if (index < 0 || index >= count)
         return SIFTCU_FAIL(err, SIFTCU_ERROR_ARGUMENT, "there is no level %d: the last image has %d", index, count);

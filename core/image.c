@@ -51,6 +51,8 @@ static siftcu_status settle_range(siftcu_image *image, siftcu_error *err)
 
 static siftcu_status adopt_pixels(siftcu_image *image, const siftcu_image *given, siftcu_error *err)
 {
+    if (!given)
+        return SIFTCU_FAIL(err, SIFTCU_ERROR_ARGUMENT, "the image must not be NULL");
     *image = (siftcu_image)SIFTCU_IMAGE_DEFAULTS;
     SIFTCU_TRY(siftcu_adopt(image, given, "siftcu_image", err));
     if (!image->pixels)
@@ -80,8 +82,8 @@ siftcu_status siftcu_adopt_image(siftcu_image *image, siftcu_image *mask, const 
 
 siftcu_status siftcu_find_range(const siftcu_image *given, float *black, float *white, siftcu_error *err)
 {
-    if (!black || !white)
-        return SIFTCU_FAIL(err, SIFTCU_ERROR_ARGUMENT, "black or white is NULL");
+    SIFTCU_REQUIRE(black, err);
+    SIFTCU_REQUIRE(white, err);
     siftcu_image image, mask;
     SIFTCU_TRY(siftcu_adopt_image(&image, &mask, given, err));
     if (image.memory != SIFTCU_MEMORY_HOST)

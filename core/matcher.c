@@ -14,7 +14,9 @@ struct siftcu_matcher {
 siftcu_status siftcu_matcher_create(siftcu_matcher **out, siftcu_context *context, const siftcu_matcher_params *given,
                                     siftcu_error *err)
 {
+    SIFTCU_REQUIRE(out, err);
     *out = NULL;
+    SIFTCU_REQUIRE(context, err);
     siftcu_matcher_params params = SIFTCU_MATCHER_DEFAULTS;
     SIFTCU_TRY(siftcu_adopt(&params, given, "siftcu_matcher_params", err));
     SIFTCU_TRY(siftcu_check_ratio(params.ratio, err));
@@ -72,7 +74,9 @@ siftcu_status siftcu_match_features(siftcu_matcher *matcher, const siftcu_featur
                                     const siftcu_features *given_candidates, const siftcu_match **matches,
                                     siftcu_error *err)
 {
+    SIFTCU_REQUIRE(matches, err);
     *matches = NULL;
+    SIFTCU_REQUIRE(matcher, err);
     matcher->matched = -1;
     siftcu_features queries, candidates;
     SIFTCU_TRY(adopt_descriptors(&queries, given_queries, err));
@@ -90,7 +94,9 @@ siftcu_status siftcu_match_features(siftcu_matcher *matcher, const siftcu_featur
 
 siftcu_status siftcu_matcher_keep(siftcu_matcher *matcher, const siftcu_kept **kept, siftcu_error *err)
 {
+    SIFTCU_REQUIRE(kept, err);
     *kept = NULL;
+    SIFTCU_REQUIRE(matcher, err);
     if (matcher->matched < 0)
         return SIFTCU_FAIL(err, SIFTCU_ERROR_ARGUMENT, "there are no matches to keep");
     return siftcu_results_keep(&matcher->results, matcher->matched, kept, err);

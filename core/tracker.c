@@ -67,7 +67,9 @@ static siftcu_status fill_ring(siftcu_tracker *tracker, siftcu_memory results, s
 siftcu_status siftcu_tracker_create(siftcu_tracker **out, siftcu_context *context, const siftcu_tracker_params *given,
                                     siftcu_error *err)
 {
+    SIFTCU_REQUIRE(out, err);
     *out = NULL;
+    SIFTCU_REQUIRE(context, err);
     siftcu_tracker_params params = SIFTCU_TRACKER_DEFAULTS;
     SIFTCU_TRY(siftcu_adopt(&params, given, "siftcu_tracker_params", err));
     SIFTCU_TRY(siftcu_check_ratio(params.ratio, err));
@@ -200,6 +202,7 @@ static siftcu_status build_entry(const siftcu_tracker *tracker, ring_entry *entr
 
 siftcu_status siftcu_tracker_submit(siftcu_tracker *tracker, const siftcu_image *given, siftcu_error *err)
 {
+    SIFTCU_REQUIRE(tracker, err);
     if (tracker->in_flight == tracker->params.frames_in_flight)
         return SIFTCU_FAIL(err, SIFTCU_ERROR_ARGUMENT, "%d frames are in flight: receive one first",
                            tracker->in_flight);
@@ -222,7 +225,9 @@ siftcu_status siftcu_tracker_submit(siftcu_tracker *tracker, const siftcu_image 
 
 siftcu_status siftcu_tracker_receive(siftcu_tracker *tracker, const siftcu_tracked_frame **frame, siftcu_error *err)
 {
+    SIFTCU_REQUIRE(frame, err);
     *frame = NULL;
+    SIFTCU_REQUIRE(tracker, err);
     tracker->last_received = NULL;
     if (!tracker->in_flight)
         return SIFTCU_FAIL(err, SIFTCU_ERROR_ARGUMENT, "there is no frame in flight");
@@ -244,7 +249,9 @@ siftcu_status siftcu_tracker_receive(siftcu_tracker *tracker, const siftcu_track
 
 siftcu_status siftcu_tracker_keep(siftcu_tracker *tracker, const siftcu_kept **kept, siftcu_error *err)
 {
+    SIFTCU_REQUIRE(kept, err);
     *kept = NULL;
+    SIFTCU_REQUIRE(tracker, err);
     if (!tracker->last_received)
         return SIFTCU_FAIL(err, SIFTCU_ERROR_ARGUMENT, "there is no received frame to keep");
     return siftcu_results_keep(&tracker->last_received->points, tracker->result.count, kept, err);
@@ -252,11 +259,14 @@ siftcu_status siftcu_tracker_keep(siftcu_tracker *tracker, const siftcu_kept **k
 
 void siftcu_tracker_restart(siftcu_tracker *tracker)
 {
+    if (!tracker)
+        return;
     tracker->restart_due = true;
 }
 
 siftcu_status siftcu_tracker_set_target(siftcu_tracker *tracker, const siftcu_image *picture, siftcu_error *err)
 {
+    SIFTCU_REQUIRE(tracker, err);
     SIFTCU_TRY(finish_frames_in_flight(tracker, err));
     siftcu_target target = {0};
     if (picture)
@@ -270,11 +280,15 @@ siftcu_status siftcu_tracker_set_target(siftcu_tracker *tracker, const siftcu_im
 
 siftcu_extractor *siftcu_tracker_last_extractor(siftcu_tracker *tracker)
 {
+    if (!tracker)
+        return NULL;
     return tracker->last_received ? tracker->last_received->extractor : NULL;
 }
 
 size_t siftcu_tracker_device_bytes(const siftcu_tracker *tracker)
 {
+    if (!tracker)
+        return 0;
     size_t bytes = tracker->tracking ? siftcu_tracking_device_bytes(tracker->tracking) : 0;
     for (int i = 0; i < tracker->ring_size; i++) {
         const ring_entry *entry = &tracker->ring[i];

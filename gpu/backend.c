@@ -9,6 +9,7 @@
 
 siftcu_status siftcu_count_cuda_devices(int *count, siftcu_error *err)
 {
+    SIFTCU_REQUIRE(count, err);
     *count = 0;
     const cudaError_t result = cudaGetDeviceCount(count);
     if (result == cudaSuccess)

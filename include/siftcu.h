@@ -4,7 +4,8 @@
  * Structs      Those that the caller fills begin with `size`, so that they can grow. Start from their
  *              _DEFAULTS initialiser. They are read only during the call.
  * Errors       A function that can fail returns a status and, if `err` is not NULL, explains a failure there.
- *              A failed create leaves *out NULL. Every destroy accepts NULL.
+ *              A failed create leaves *out NULL. NULL for a required pointer is an argument error; a function with no
+ *              status then does nothing, and gives zeros.
  * Threads      Any number of threads may share a context. Use any other object from one thread at a time.
  * Results      The same image and parameters give the same bytes on the same machine and back end. */
 #ifndef SIFTCU_H
@@ -19,6 +20,11 @@ extern "C" {
 #endif
 
 #define SIFTCU_API __attribute__((visibility("default")))
+
+/* Closes a struct's padding, so that a later field starts past the `size` of every earlier caller. It is no field. */
+// clang-format off
+#define SIFTCU_END_OF_VERSION size_t : 0
+// clang-format on
 
 #define SIFTCU_DESCRIPTOR_BYTES 128
 #define SIFTCU_MAX_ORIENTATIONS 4
@@ -55,6 +61,7 @@ typedef struct siftcu_context_params {
     siftcu_backend backend;
     int device;  /* CUDA device number. Calls into the library make it the thread's current device. */
     int threads; /* of the CPU back end; 0 takes one for each core that the process may use */
+    SIFTCU_END_OF_VERSION;
 } siftcu_context_params;
 
 #define SIFTCU_CONTEXT_DEFAULTS                                                                                        \
@@ -138,6 +145,7 @@ typedef struct siftcu_image {
     void *stream; /* a cudaStream_t to work on, after what is queued there; NULL takes the library's own */
     /* NULL, or a GREY8 image of the same size, in either memory. No point is found or tracked where it is 0. */
     const struct siftcu_image *mask;
+    SIFTCU_END_OF_VERSION;
 } siftcu_image;
 
 #define SIFTCU_IMAGE_DEFAULTS                                                                                          \
@@ -147,8 +155,8 @@ typedef struct siftcu_image {
 
 /* The black and white that every call takes for an image, which here must be in host memory. An end that is not given
  * is 0 or 255 at 8 bits. For 16 bits and floats it comes from a robust stretch of this image alone, which leaves out
- * glints, dead pixels and no-data areas, and keeps the type's range (0 to 1 for floats) if the picture fills half of
- * it. */
+ * glints, dead pixels and no-data areas, and keeps the type's range (0 to 1 for floats) if the picture fills a quarter
+ * of it. */
 SIFTCU_API siftcu_status siftcu_find_range(const siftcu_image *image, float *black, float *white, siftcu_error *err);
 
 /* ---- Stage times ---- */
@@ -179,9 +187,11 @@ typedef enum siftcu_upscale {
     SIFTCU_UPSCALE_AUTO, /* on up to SIFTCU_AUTO_UPSCALE_PIXELS */
     SIFTCU_UPSCALE_ON,   /* doubles the image first: finds finer features, for four times the work */
     SIFTCU_UPSCALE_OFF,
+    SIFTCU_UPSCALE_PHOTO, /* on up to SIFTCU_PHOTO_UPSCALE_SIDE, as in COLMAP: what the program takes for a still */
 } siftcu_upscale;
 
 #define SIFTCU_AUTO_UPSCALE_PIXELS 500000
+#define SIFTCU_PHOTO_UPSCALE_SIDE 3200
 
 typedef enum siftcu_descriptor {
     SIFTCU_DESCRIPTOR_ROOT,    /* RootSIFT, which matches better */
@@ -198,6 +208,7 @@ typedef struct siftcu_extractor_params {
     float edge;            /* the largest ratio of principal curvatures, above 1 */
     siftcu_memory results; /* where the result's arrays are left */
     bool time_stages;      /* fills stage_ms, which slows a frame on CUDA by some microseconds */
+    SIFTCU_END_OF_VERSION;
 } siftcu_extractor_params;
 
 #define SIFTCU_EXTRACTOR_DEFAULTS                                                                                      \
@@ -213,6 +224,7 @@ typedef struct siftcu_features {
     const siftcu_keypoint *keypoints; /* the best first */
     const uint8_t *descriptors;       /* count x 128, bins in Lowe's order, each of length 512 */
     const float *stage_ms;            /* by siftcu_stage, in host memory; zeros without time_stages */
+    SIFTCU_END_OF_VERSION;
 } siftcu_features;
 
 #define SIFTCU_FEATURES_DEFAULTS                                                                                       \
@@ -267,6 +279,7 @@ typedef struct siftcu_matcher_params {
     float ratio;           /* the nearest must be closer than this share of the second nearest, above 0, at most 1 */
     bool mutual;           /* the query must also be its match's nearest, so that matches are one to one */
     siftcu_memory results; /* where the matches are left */
+    SIFTCU_END_OF_VERSION;
 } siftcu_matcher_params;
 
 #define SIFTCU_MATCHER_DEFAULTS                                                                                        \
@@ -311,7 +324,7 @@ typedef struct siftcu_mat3 {
         }                                                                                                              \
     }
 
-/* Such as a siftcu_fit's. The calls of this section cannot fail, so their pointers must not be NULL. */
+/* Such as a siftcu_fit's. */
 SIFTCU_API siftcu_mat3 siftcu_mat3_from_rows(const double entries[9]);
 
 /* As homographies: `right`, and then `left`. */
@@ -337,10 +350,12 @@ typedef struct siftcu_fit_params {
     size_t size;
     siftcu_model model;
     float threshold; /* an inlier's largest error, in pixels: in the second image, or Sampson's for FUNDAMENTAL */
+    SIFTCU_END_OF_VERSION;
     /* For a fitter, with views that may have no parallax: then any number of fundamental matrices fit, each with
      * outliers of its own. If one is asked for and a homography explains 97% as many pairs, this gives the homography.
      */
     bool simplest;
+    SIFTCU_END_OF_VERSION;
 } siftcu_fit_params;
 
 #define SIFTCU_FIT_DEFAULTS                                                                                            \
@@ -358,6 +373,7 @@ typedef struct siftcu_fit {
 typedef struct siftcu_fitter_params {
     size_t size;
     siftcu_memory results; /* where a result's arrays are left */
+    SIFTCU_END_OF_VERSION;
 } siftcu_fitter_params;
 
 #define SIFTCU_FITTER_DEFAULTS                                                                                         \
@@ -419,6 +435,7 @@ typedef struct siftcu_tracker_params {
     float ratio;          /* as for a matcher */
     int frames_in_flight; /* how many may be submitted and not yet received */
     bool describe_points; /* gives each point a descriptor in each frame */
+    SIFTCU_END_OF_VERSION;
 } siftcu_tracker_params;
 
 #define SIFTCU_TRACKER_DEFAULTS                                                                                        \
@@ -506,7 +523,7 @@ typedef struct siftcu_motion_chain {
         SIFTCU_MAT3_IDENTITY, SIFTCU_MAT3_IDENTITY, false                                                              \
     }
 
-/* The chain with the next frame added. Give it every frame, lost ones too. `frame` must not be NULL. */
+/* The chain with the next frame added. Give it every frame, lost ones too. */
 SIFTCU_API siftcu_motion_chain siftcu_chain_motion(siftcu_motion_chain chain, const siftcu_tracked_frame *frame);
 
 /* ---- Keeping results ---- */

@@ -1,6 +1,7 @@
 check_dep = dependency('check')
 
 subdir('support')
+subdir('abi')
 subdir('library')
 subdir('faults')
 if get_option('program')

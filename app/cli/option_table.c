@@ -23,7 +23,7 @@ const option_rule option_table[] = {
     {"device", EXTRACTING, OPTION_WHOLE, INTO(context.device), 0, 255},
     {"threads", EXTRACTING, OPTION_WHOLE, INTO(context.threads), 0, 1024},
     {"max-features", EXTRACTING, OPTION_WHOLE, INTO(extraction.max_features), 0, SIFTCU_MAX_FEATURES},
-    {"upscale", EXTRACTING, OPTION_CHOICE, INTO(extraction.upscale), .words = "auto|on|off"},
+    {"upscale", EXTRACTING, OPTION_CHOICE, INTO(extraction.upscale), .words = "auto|on|off|photo"},
     {"descriptor", EXTRACTING, OPTION_CHOICE, INTO(extraction.descriptor), .words = "root|classic"},
     {"contrast", EXTRACTING, OPTION_REAL, INTO(extraction.contrast), 0, 1},
     {"edge", EXTRACTING, OPTION_REAL_ABOVE, INTO(extraction.edge), 1, 10000},

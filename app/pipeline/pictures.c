@@ -4,13 +4,9 @@
 
 #include <inttypes.h>
 
-/* COLMAP doubles a photograph of up to this many pixels a side. */
-#define MAX_DOUBLED_SIDE 3200
-
-siftcu_upscale pictures_choose_upscale(siftcu_upscale wanted, const video_frame *photograph)
+siftcu_upscale pictures_choose_upscale(siftcu_upscale wanted)
 {
-    const bool is_small = photograph->width <= MAX_DOUBLED_SIDE && photograph->height <= MAX_DOUBLED_SIDE;
-    return wanted == SIFTCU_UPSCALE_AUTO && is_small ? SIFTCU_UPSCALE_ON : wanted;
+    return wanted == SIFTCU_UPSCALE_AUTO ? SIFTCU_UPSCALE_PHOTO : wanted;
 }
 
 static void note_choice_of_frame(const job *work, int input, const video_frame *frame)
@@ -32,7 +28,7 @@ static bool submit(pictures *set, int input)
     note_choice_of_frame(work, input, frame);
     siftcu_extractor_params params = work->opts->extraction;
     if (video_source_describe(work->sources[input])->images)
-        params.upscale = pictures_choose_upscale(params.upscale, frame);
+        params.upscale = pictures_choose_upscale(params.upscale);
     siftcu_extractor **extractor = &set->extractors[input];
     return job_check(work, input, siftcu_extractor_create(extractor, work->context, &params, &work->err)) &&
            job_check(work, input, siftcu_extractor_submit(*extractor, &image, &work->err));

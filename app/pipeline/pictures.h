@@ -12,8 +12,8 @@ typedef struct pictures {
     const siftcu_features *features[OPTIONS_MAX_INPUTS]; /* in host memory */
 } pictures;
 
-/* AUTO doubles a larger photograph than it would a frame of video. */
-siftcu_upscale pictures_choose_upscale(siftcu_upscale wanted, const video_frame *photograph);
+/* For a still image, where speed matters less than in video. */
+siftcu_upscale pictures_choose_upscale(siftcu_upscale wanted);
 
 /* Close the set whether or not this succeeds. */
 bool pictures_extract(pictures *set, const options *opts);

@@ -3,6 +3,8 @@
 
 siftcu_mat3 siftcu_mat3_from_rows(const double entries[9])
 {
+    if (!entries)
+        return (siftcu_mat3){0};
     return siftcu_load_3x3(entries);
 }
 
@@ -23,6 +25,8 @@ siftcu_vec2 siftcu_mat3_project(siftcu_mat3 homography, siftcu_vec2 point)
 
 siftcu_motion_chain siftcu_chain_motion(siftcu_motion_chain chain, const siftcu_tracked_frame *frame)
 {
+    if (!frame)
+        return (siftcu_motion_chain){0};
     if (frame->frames_back <= 1) /* otherwise the last frame was lost, and is passed over */
         chain.to_previous = chain.to_current;
     chain.to_current = chain.to_previous;

@@ -24,15 +24,23 @@ static void plan_octaves(siftcu_plan *plan)
              siftcu_min(octave.width, octave.height) >= SMALLEST_OCTAVE_SIDE);
 }
 
+static bool is_doubled(siftcu_upscale upscale, const siftcu_image *image)
+{
+    if (upscale == SIFTCU_UPSCALE_AUTO)
+        return image->width * image->height <= SIFTCU_AUTO_UPSCALE_PIXELS;
+    if (upscale == SIFTCU_UPSCALE_PHOTO)
+        return siftcu_max(image->width, image->height) <= SIFTCU_PHOTO_UPSCALE_SIDE;
+    return upscale == SIFTCU_UPSCALE_ON;
+}
+
 void siftcu_make_plan(siftcu_plan *plan, const siftcu_extractor_params *params, const siftcu_image *image)
 {
-    const bool small = image->width * image->height <= SIFTCU_AUTO_UPSCALE_PIXELS;
     *plan = (siftcu_plan){
         .params = *params,
         .width = image->width,
         .height = image->height,
         .format = image->format,
-        .doubled = params->upscale == SIFTCU_UPSCALE_AUTO ? small : params->upscale == SIFTCU_UPSCALE_ON,
+        .doubled = is_doubled(params->upscale, image),
         .thresholds = {fmaxf(params->contrast, least_contrast), params->edge, INFINITY},
     };
     plan_octaves(plan);

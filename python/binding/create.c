@@ -22,7 +22,7 @@ static int convert_backend(PyObject *name, void *out)
 
 static int convert_upscale(PyObject *name, void *out)
 {
-    return choose(name, "upscale", Py_BuildValue("sss", "auto", "on", "off"), out);
+    return choose(name, "upscale", Py_BuildValue("ssss", "auto", "on", "off", "photo"), out);
 }
 
 static int convert_descriptor(PyObject *name, void *out)

@@ -24,7 +24,7 @@ from ._results import Features, Fit, Matches, TrackedFrame, make_fit
 
 class DetectionOptions(TypedDict, total=False):
     max_features: int
-    upscale: Literal["auto", "on", "off"]
+    upscale: Literal["auto", "on", "off", "photo"]
     descriptor: Literal["root", "classic"]
     contrast: float
     edge: float

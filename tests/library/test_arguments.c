@@ -29,7 +29,7 @@ START_TEST(bad_extractor_params_are_refused)
     REFUSE(max_features = SIFTCU_MAX_FEATURES + 1, LIMIT, "4194304");
     REFUSE(max_orientations = 0, ARGUMENT, "max_orientations");
     REFUSE(max_orientations = SIFTCU_MAX_ORIENTATIONS + 1, ARGUMENT, "max_orientations");
-    REFUSE(upscale = 3, ARGUMENT, "upscale");
+    REFUSE(upscale = 4, ARGUMENT, "upscale");
     REFUSE(descriptor = 2, ARGUMENT, "descriptor");
     REFUSE(contrast = -0.1f, ARGUMENT, "contrast");
     REFUSE(contrast = NAN, ARGUMENT, "contrast");
@@ -65,7 +65,6 @@ START_TEST(bad_images_are_refused_and_the_extractor_still_works)
     REFUSE(good, black = 255.0f, ARGUMENT, "white");
     REFUSE(good, white = INFINITY, ARGUMENT, "white");
 #undef REFUSE
-    require_failure(siftcu_extractor_submit(extractor, NULL, &err), SIFTCU_ERROR_ARGUMENT, "no pixels");
     require_same_features(extract_image(extractor, good), wanted, "after refusals");
 }
 END_TEST
@@ -162,9 +161,128 @@ START_TEST(names_are_given_and_null_is_accepted)
 }
 END_TEST
 
+#define REFUSE_NULL(function, ...)                                                                                     \
+    require_failure(function(__VA_ARGS__, &err), SIFTCU_ERROR_ARGUMENT, "must not be NULL")
+
+START_TEST(null_is_refused_by_a_context)
+{
+    siftcu_context *context = test_context();
+    void *memory;
+    char byte;
+    REFUSE_NULL(siftcu_count_cuda_devices, NULL);
+    REFUSE_NULL(siftcu_context_create, NULL, NULL);
+    REFUSE_NULL(siftcu_alloc, NULL, SIFTCU_MEMORY_HOST, 1, &memory);
+    REFUSE_NULL(siftcu_alloc, context, SIFTCU_MEMORY_HOST, 1, NULL);
+    REFUSE_NULL(siftcu_copy, NULL, &byte, "", 1);
+    REFUSE_NULL(siftcu_copy, context, NULL, "", 1);
+    REFUSE_NULL(siftcu_copy, context, &byte, NULL, 1);
+    REFUSE_NULL(siftcu_wait_for_stream, NULL, NULL);
+    REFUSE_NULL(siftcu_wait_for_device, NULL);
+    require_ok(siftcu_copy(context, NULL, NULL, 0, &err));
+    ck_assert_ptr_null(siftcu_context_describe(NULL));
+}
+END_TEST
+
+START_TEST(null_is_refused_by_an_extractor_and_loses_no_image)
+{
+    const siftcu_image image = picture_image(texture_picture(80, 60, 1));
+    siftcu_extractor *extractor = new_extractor(test_context(), extraction(10, true)), *unmade;
+    const siftcu_features *features;
+    const siftcu_level *level;
+    const siftcu_kept *kept;
+    float end;
+    REFUSE_NULL(siftcu_find_range, NULL, &end, &end);
+    REFUSE_NULL(siftcu_find_range, &image, NULL, &end);
+    REFUSE_NULL(siftcu_find_range, &image, &end, NULL);
+    REFUSE_NULL(siftcu_extractor_create, NULL, test_context(), NULL);
+    REFUSE_NULL(siftcu_extractor_create, &unmade, NULL, NULL);
+    REFUSE_NULL(siftcu_extract, NULL, &image, &features);
+    REFUSE_NULL(siftcu_extract, extractor, NULL, &features);
+    REFUSE_NULL(siftcu_extract, extractor, &image, NULL);
+    REFUSE_NULL(siftcu_extractor_submit, NULL, &image);
+    REFUSE_NULL(siftcu_extractor_submit, extractor, NULL);
+    require_ok(siftcu_extractor_submit(extractor, &image, &err));
+    REFUSE_NULL(siftcu_extractor_wait, NULL, &features);
+    REFUSE_NULL(siftcu_extractor_wait, extractor, NULL);
+    require_ok(siftcu_extractor_wait(extractor, &features, &err));
+    ck_assert_int_eq(features->count, 10);
+    REFUSE_NULL(siftcu_extractor_read_level, NULL, 0, &level);
+    REFUSE_NULL(siftcu_extractor_read_level, extractor, 0, NULL);
+    REFUSE_NULL(siftcu_extractor_keep, NULL, &kept);
+    REFUSE_NULL(siftcu_extractor_keep, extractor, NULL);
+}
+END_TEST
+
+START_TEST(null_is_refused_by_a_matcher_and_a_fitter)
+{
+    siftcu_context *context = test_context();
+    const siftcu_features set = extract_once(extraction(10, true), texture_picture(80, 60, 1));
+    siftcu_matcher *matcher = new_matcher(context, (siftcu_matcher_params)SIFTCU_MATCHER_DEFAULTS), *unmade;
+    const siftcu_match *matches;
+    const siftcu_kept *kept;
+    REFUSE_NULL(siftcu_matcher_create, NULL, context, NULL);
+    REFUSE_NULL(siftcu_matcher_create, &unmade, NULL, NULL);
+    REFUSE_NULL(siftcu_match_features, NULL, &set, &set, &matches);
+    REFUSE_NULL(siftcu_match_features, matcher, NULL, &set, &matches);
+    REFUSE_NULL(siftcu_match_features, matcher, &set, NULL, &matches);
+    REFUSE_NULL(siftcu_match_features, matcher, &set, &set, NULL);
+    require_ok(siftcu_match_features(matcher, &set, &set, &matches, &err));
+    REFUSE_NULL(siftcu_matcher_keep, NULL, &kept);
+    REFUSE_NULL(siftcu_matcher_keep, matcher, NULL);
+
+    const siftcu_memory host = SIFTCU_MEMORY_HOST;
+    const siftcu_pair pair = {0};
+    const siftcu_fitted *fitted;
+    siftcu_fitter *fitter;
+    siftcu_model model;
+    siftcu_fit fit;
+    REFUSE_NULL(siftcu_fitter_create, NULL, context, NULL);
+    REFUSE_NULL(siftcu_fitter_create, &fitter, NULL, NULL);
+    require_ok(siftcu_fitter_create(&fitter, context, NULL, &err));
+    REFUSE_NULL(siftcu_fitter_fit_pairs, NULL, NULL, &pair, 1, &fitted);
+    REFUSE_NULL(siftcu_fitter_fit_pairs, fitter, NULL, &pair, 1, NULL);
+    require_failure(siftcu_fitter_fit_pairs(fitter, NULL, NULL, 1, &fitted, &err), SIFTCU_ERROR_ARGUMENT, "pairs");
+    REFUSE_NULL(siftcu_fitter_fit_matches, NULL, NULL, &set, &set, matches, host, &fitted);
+    REFUSE_NULL(siftcu_fitter_fit_matches, fitter, NULL, NULL, &set, matches, host, &fitted);
+    REFUSE_NULL(siftcu_fitter_fit_matches, fitter, NULL, &set, NULL, matches, host, &fitted);
+    REFUSE_NULL(siftcu_fitter_fit_matches, fitter, NULL, &set, &set, NULL, host, &fitted);
+    REFUSE_NULL(siftcu_fitter_fit_matches, fitter, NULL, &set, &set, matches, host, NULL);
+    siftcu_fitter_destroy(fitter);
+    REFUSE_NULL(siftcu_fit_pairs, NULL, NULL, &pair, 1, &fit, NULL);
+    REFUSE_NULL(siftcu_fit_pairs, context, NULL, &pair, 1, NULL, NULL);
+    REFUSE_NULL(siftcu_fit_simplest, NULL, NULL, &pair, 1, &model, &fit, NULL);
+    REFUSE_NULL(siftcu_fit_simplest, context, NULL, &pair, 1, NULL, &fit, NULL);
+    REFUSE_NULL(siftcu_fit_simplest, context, NULL, &pair, 1, &model, NULL, NULL);
+}
+END_TEST
+
+START_TEST(null_is_refused_by_a_tracker_and_loses_no_frame)
+{
+    const siftcu_image image = picture_image(texture_picture(80, 60, 1));
+    siftcu_tracker *tracker = new_tracker(test_context(), extraction(10, true), 1), *unmade;
+    const siftcu_tracked_frame *frame;
+    const siftcu_kept *kept;
+    REFUSE_NULL(siftcu_tracker_create, NULL, test_context(), NULL);
+    REFUSE_NULL(siftcu_tracker_create, &unmade, NULL, NULL);
+    REFUSE_NULL(siftcu_tracker_set_target, NULL, &image);
+    REFUSE_NULL(siftcu_tracker_submit, NULL, &image);
+    REFUSE_NULL(siftcu_tracker_submit, tracker, NULL);
+    submit_frame(tracker, image);
+    REFUSE_NULL(siftcu_tracker_receive, NULL, &frame);
+    REFUSE_NULL(siftcu_tracker_receive, tracker, NULL);
+    ck_assert_int_eq(receive_frame(tracker).status, SIFTCU_MOTION_FIRST);
+    REFUSE_NULL(siftcu_tracker_keep, NULL, &kept);
+    REFUSE_NULL(siftcu_tracker_keep, tracker, NULL);
+}
+END_TEST
+
 void add_arguments_suite(void)
 {
     begin_suite("arguments");
+    add_test(ON_BOTH, null_is_refused_by_a_context, 1);
+    add_test(ON_BOTH, null_is_refused_by_an_extractor_and_loses_no_image, 1);
+    add_test(ON_BOTH, null_is_refused_by_a_matcher_and_a_fitter, 1);
+    add_test(ON_BOTH, null_is_refused_by_a_tracker_and_loses_no_frame, 1);
     add_test(ON_CPU, bad_context_params_are_refused, 1);
     add_test(ON_BOTH, bad_extractor_params_are_refused, 1);
     add_test(ON_BOTH, bad_images_are_refused_and_the_extractor_still_works, 1);

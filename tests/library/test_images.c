@@ -162,6 +162,16 @@ START_TEST(auto_doubles_only_small_pictures)
 }
 END_TEST
 
+START_TEST(photo_doubles_up_to_a_side)
+{
+    siftcu_extractor_params params = SIFTCU_EXTRACTOR_DEFAULTS;
+    params.upscale = SIFTCU_UPSCALE_PHOTO;
+    siftcu_extractor *extractor = new_extractor(test_context(), params);
+    extract_picture(extractor, _i ? flat_picture(20, 3201, 0) : flat_picture(3200, 200, 0));
+    ck_assert_float_eq(read_level(extractor, 0).step, _i ? 1.0f : 0.5f);
+}
+END_TEST
+
 void add_images_suite(void)
 {
     begin_suite("images");
@@ -172,4 +182,5 @@ void add_images_suite(void)
     add_test(ON_BOTH, floats_that_are_not_finite_read_as_black, 2);
     add_test(ON_BOTH, tiny_and_thin_pictures_work, 2);
     add_test(ON_BOTH, auto_doubles_only_small_pictures, 2);
+    add_test(ON_BOTH, photo_doubles_up_to_a_side, 2);
 }

@@ -75,6 +75,13 @@ def test_types_ranges_and_colour_orders(context, scene):
     assert not same(extract(colour(scene)), extract(colour(scene), bgr=True))
 
 
+def test_a_photo_is_doubled_where_a_frame_of_video_is_not(context, scene):
+    large = np.tile(scene, (4, 4))[:600, :900]
+    found = {name: siftcu.Extractor(context, upscale=name).extract(large) for name in ["auto", "off", "photo", "on"]}
+    assert same(found["auto"], found["off"]) and same(found["photo"], found["on"])
+    assert not same(found["auto"], found["photo"])
+
+
 def test_options_and_masks(context, scene):
     features = siftcu.Extractor(context, max_features=40).extract(scene, np.indices(scene.shape)[1] > 130)
     assert (features.keypoints.shape, features.descriptors.shape) == ((40, 5), (40, 128))

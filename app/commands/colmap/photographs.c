@@ -25,7 +25,7 @@ static bool add_photograph(exporter *run, const video_frame *frame)
         .camera.pixel_aspect = 1,
         .image = frame->image,
         .orientation = frame->portable ? frame->orientation : (video_orientation){0},
-        .upscale = pictures_choose_upscale(work->opts->extraction.upscale, frame),
+        .upscale = pictures_choose_upscale(work->opts->extraction.upscale),
     };
     exif_describe(&source, frame->file);
     if (!masks_attach(&run->mask_set, frame->index, &source.image))
