@@ -112,6 +112,12 @@ def test_what_is_attached_to_a_jpeg_is_no_frame(attached, name):
     assert "1 frame " in run("track", f"in/{name}").stderr
 
 
+def test_jpeg_that_lacks_its_last_bytes_is_damaged():
+    jpeg = Path(ffmpeg("-i", write_png("a.png", PICTURE), "a.jpg"))
+    jpeg.write_bytes(jpeg.read_bytes()[:-3])
+    assert "damaged" in run("track", jpeg, status=3).stderr
+
+
 @pytest.mark.parametrize("ending", ["bmp", "dpx", "exr", "jp2", "jpg", "pfm", "png", "ppm", "qoi", "tga", "webp"])
 def test_image_is_read_whole_and_never_in_part(ending):
     image = Path(ffmpeg("-i", write_png("source.png", PICTURE), "-q:v", 1 if ending == "jpg" else 95, f"a.{ending}"))

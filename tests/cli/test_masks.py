@@ -116,6 +116,11 @@ def labels_as(name, *options):
     return ffmpeg("-i", write_png("source.png", LABELS), *options, name)
 
 
+def labels_in_luma():
+    Path("m.y4m").write_bytes(b"YUV4MPEG2 W240 H160 F25:1 C444\nFRAME\n" + LABELS.tobytes() + blank(128).tobytes() * 2)
+    return "m.y4m"
+
+
 def with_alpha(colour, alpha):
     return write_png("m.png", np.dstack([colour, colour, colour, alpha]))
 
@@ -147,6 +152,7 @@ KINDS = {
     "signed": lambda: write_tiff("m.tif", -LABELS.astype("<i4")),
     "lossless webp": lambda: labels_as("m.webp", "-lossless", 1, "-pix_fmt", "bgra"),
     "jpeg 2000": lambda: labels_as("m.jp2", "-c:v", "jpeg2000", "-pred", "dwt53"),
+    "y4m": labels_in_luma,
     "ffv1": lambda: labels_as("m.mkv", "-c:v", "ffv1", "-pix_fmt", "yuv420p"),
     "lossless h264": lambda: labels_as("m.mp4", "-qp", 0, "-pix_fmt", "yuv420p"),
     "lossless vp9": lambda: labels_as("m.webm", "-lossless", 1, "-pix_fmt", "yuv420p"),

@@ -21,6 +21,9 @@ static void read_component(uint16_t *restrict row, const AVFrame *picture, int c
             row[x] =
                 ((const uint32_t *)picture->data[1])[picture->data[0][y * picture->linesize[0] + x]] >> 8 * component &
                 0xff;
+    } else if (place.depth == 8 && place.step == 1) { /* the commonest, which this lets the compiler vectorise */
+        for (ptrdiff_t x = 0; x < width; x++)
+            row[x] = bytes[x];
     } else if (place.depth == 8) {
         for (ptrdiff_t x = 0; x < width; x++)
             row[x] = bytes[x * place.step];
@@ -37,23 +40,19 @@ static void read_component(uint16_t *restrict row, const AVFrame *picture, int c
     }
 }
 
-/* A pixel's level above black is that of its luma, or of its strongest colour. Gives the brightest. */
-static int read_levels(uint16_t *levels, uint16_t *row, const AVFrame *picture)
+/* A pixel's level is its luma, or its strongest colour. */
+static void read_levels(uint16_t *restrict levels, uint16_t *restrict row, const AVFrame *picture)
 {
-    const AVPixFmtDescriptor *layout = av_pix_fmt_desc_get(picture->format);
-    const int colours = layout->flags & (AV_PIX_FMT_FLAG_RGB | AV_PIX_FMT_FLAG_PAL) ? 3 : 1, width = picture->width;
-    const int black = video_is_full_range(picture) ? 0 : (16 << layout->comp[0].depth) >> 8;
-    int brightest = 0;
-    memset(levels, 0, sizeof *levels * width * picture->height);
-    for (int y = 0; y < picture->height; y++, levels += width)
-        for (int colour = 0; colour < colours; colour++) {
+    const bool coloured = av_pix_fmt_desc_get(picture->format)->flags & (AV_PIX_FMT_FLAG_RGB | AV_PIX_FMT_FLAG_PAL);
+    const int width = picture->width;
+    for (int y = 0; y < picture->height; y++, levels += width) {
+        read_component(levels, picture, 0, y);
+        for (int colour = 1; coloured && colour < 3; colour++) {
             read_component(row, picture, colour, y);
-            for (int x = 0; x < width; x++) {
-                levels[x] = FFMAX(levels[x], row[x] - black);
-                brightest = FFMAX(brightest, levels[x]);
-            }
+            for (int x = 0; x < width; x++)
+                levels[x] = FFMAX(levels[x], row[x]);
         }
-    return brightest;
+    }
 }
 
 static bool is_amid_light(const uint16_t *levels, const AVFrame *picture, int x, int y, int noise)
@@ -66,10 +65,20 @@ static bool is_amid_light(const uint16_t *levels, const AVFrame *picture, int x,
     return true;
 }
 
-/* Lossy coding blurs an edge, which is found again at half the brightest level. Dim areas are kept too. */
-static void keep_light(AVFrame *mask, const uint16_t *levels, int brightest, bool lossless)
+/* Lossy coding blurs an edge, which is found again half way to the brightest level. Dim areas are kept too. */
+static void keep_light(AVFrame *mask, const uint16_t *levels, const AVFrame *picture, bool lossless)
 {
-    const int half = lossless ? 0 : brightest / 2, noise = brightest / NOISE_SHARE, width = mask->width;
+    const int width = mask->width;
+    uint16_t darkest = UINT16_MAX, brightest = 0;
+    for (int i = 0; i < width * mask->height; i++) {
+        darkest = FFMIN(darkest, levels[i]);
+        brightest = FFMAX(brightest, levels[i]);
+    }
+    int black = video_is_full_range(picture) ? 0 : (16 << av_pix_fmt_desc_get(picture->format)->comp[0].depth) >> 8;
+    if (lossless && darkest < black) /* its values were stored as they were, whatever range it declares */
+        black = 0;
+    const int range = lossless ? 0 : FFMAX(brightest - black, 0);
+    const uint16_t half = black + range / 2, noise = black + range / NOISE_SHARE;
     for (int y = 0; y < mask->height; y++) {
         const uint16_t *row = levels + (ptrdiff_t)y * width;
         uint8_t *kept = mask->data[0] + (ptrdiff_t)y * mask->linesize[0];
@@ -117,7 +126,8 @@ const AVFrame *video_make_mask(video_masker *masker, const AVFrame *picture, boo
             return VIDEO_FAIL_AS(NULL, err, "out of memory");
     }
     uint16_t *row = masker->levels + pixels;
-    keep_light(masker->mask, masker->levels, read_levels(masker->levels, row, picture), lossless);
+    read_levels(masker->levels, row, picture);
+    keep_light(masker->mask, masker->levels, picture, lossless);
     if (av_pix_fmt_desc_get(picture->format)->flags & AV_PIX_FMT_FLAG_ALPHA)
         apply_alpha(masker->mask, row, picture);
     return masker->mask;
