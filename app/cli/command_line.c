@@ -145,8 +145,8 @@ static bool take_sequence(options *opts, const command *chosen, char **images, i
 {
     for (int i = 0; i < count; i++)
         if (!video_is_image_name(images[i]))
-            return report_error("%s takes one video or several images, and '%s' is no image" SEE_HELP, chosen->name,
-                                images[i]);
+            return report_error("usage: siftcu %s%s; several inputs must all be images, and '%s' is no image",
+                                chosen->name, chosen->arguments, images[i]);
     opts->inputs[0] = images[0];
     opts->video.images = images;
     opts->video.image_count = count;

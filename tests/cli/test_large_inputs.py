@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from harness import PROGRAM, blob, features, ffmpeg, png_chunk, refusal, run, texture, write_clip, write_png, write_pnm
-from test_images import write_tiff
+from stills import write_tiff
 
 LIMIT = "24576 pixels a side and 200 megapixels"
 CAP_MEGABYTES = 128

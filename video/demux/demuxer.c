@@ -20,6 +20,7 @@ static void start_pass(video_demuxer *demuxer)
         .timeline =
             video_timeline_start(container->format->iformat, container->stream->time_base, container->frame_duration),
         .extent.highest_stamp = AV_NOPTS_VALUE,
+        .photographs.input_bytes = container->info.still ? avio_size(container->format->pb) : 0,
     };
 }
 

@@ -102,7 +102,7 @@ int video_photographs_take(video_photographs *photographs, enum AVCodecID codec,
 {
     if (is_cut_short(codec, packet))
         packet->flags |= AV_PKT_FLAG_CORRUPT;
-    if (codec == AV_CODEC_ID_MJPEG && !take_jpeg(photographs, packet))
+    if (codec == AV_CODEC_ID_MJPEG && packet->size != photographs->input_bytes && !take_jpeg(photographs, packet))
         av_packet_unref(packet);
     const bool png = codec == AV_CODEC_ID_PNG;
     const uint8_t *chunk = png || codec == AV_CODEC_ID_WEBP ? find_exif_chunk(packet, png) : NULL;

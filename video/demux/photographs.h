@@ -6,8 +6,9 @@
 #include <libavcodec/packet.h>
 #include <stdbool.h>
 
-/* Start from zeros. */
+/* Start from zeros, but for the size. */
 typedef struct video_photographs {
+    int64_t input_bytes; /* a packet of this size has nothing before or after it */
     bool attachments_follow;
     int64_t attached_time; /* that FFmpeg has given to attachments so far */
 } video_photographs;
