@@ -1,6 +1,6 @@
 core_sources = files(
   'arguments.c', 'context.c', 'error.c', 'extractor.c', 'fitter.c', 'geometry/matrix.c', 'growth.c', 'heap.c', 'image.c', 'matcher.c',
-  'results.c', 'sift/descriptor.c', 'sift/plan.c', 'target.c', 'tracker.c', 'tracking/stage.c',
+  'results.c', 'sift/descriptor.c', 'sift/plan.c', 'target.c', 'tracker.c', 'tracking/layout.c', 'tracking/stage.c',
 )
 
 libsiftcu = library('siftcu', core_sources, gpu_host_sources, gpu_kernels,

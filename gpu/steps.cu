@@ -1,3 +1,4 @@
+/* The two kernels that run the shared steps. Each step has a heading of its own, on its items and its memory. */
 #include "gpu/parallel.cuh"
 
 #include "core/all_steps.h"
@@ -7,19 +8,23 @@ extern "C" {
 #include "gpu/steps.h"
 }
 
-enum { WIDE_THREADS = 128 };
+enum { WIDE_THREADS = 128 }; /* small blocks spread a few items over all the multiprocessors */
 
 /* Blocks on each multiprocessor. The steps that read patches wait on memory, and want more warps to hide that. */
 template <auto STEP> constexpr int wide_blocks = 2;
 template <> constexpr int wide_blocks<siftcu_follow_tracks> = 4;
-template <> constexpr int wide_blocks<siftcu_end_turn> = 4;
+template <> constexpr int wide_blocks<siftcu_make_reference> = 4;
 
+/* The steps that scan long arrays take the largest block. The others need more registers than that leaves a thread. */
 template <auto STEP> constexpr int block_threads = 256;
 template <> constexpr int block_threads<siftcu_prepare_fit> = 1024;
 template <> constexpr int block_threads<siftcu_pair_with_reference> = 1024;
 template <> constexpr int block_threads<siftcu_pair_with_target> = 1024;
 template <> constexpr int block_threads<siftcu_spend_budget> = 1024;
 
+/* A wide step. Reference: the same step, as cpu/steps.c runs it.
+ * Threads: a fixed grid that strides over the items, since only the device knows their count.
+ * Limits:  the step's job is passed by value, and so must fit in 4 KiB. */
 template <auto STEP, typename Job>
 static __global__ void __launch_bounds__(WIDE_THREADS, wide_blocks<STEP>) wide_kernel(const __grid_constant__ Job job)
 {
@@ -29,6 +34,9 @@ static __global__ void __launch_bounds__(WIDE_THREADS, wide_blocks<STEP>) wide_k
     STEP(&job, part);
 }
 
+/* A block step, with the same reference and limit.
+ * Threads: one block, all of which must reach each of the step's barriers.
+ * Memory:  shared memory only for the block's sums, at most 17 KiB for each size of sum. */
 template <auto STEP, typename Job>
 static __global__ void __launch_bounds__(block_threads<STEP>) block_kernel(const __grid_constant__ Job job)
 {

@@ -1,96 +1,111 @@
-/* The last steps of a turn: making the new line, starting tracks, writing the points, and making the frame the
- * reference. The new line has the tracks that are kept, then the new ones, in the first of the old line's free seats,
- * then the seats just given up, and then the other free ones. */
+/* The last steps of tracking a frame: starting tracks, writing the points and the new order of the slots, and making
+ * the frame the reference.
+ *
+ * The new order lists, one after another:
+ *     the tracks that are kept
+ *     the new tracks, which take the first free slots of the old order
+ *     the slots of the tracks that have just ended
+ *     the other free slots */
 #ifndef SIFTCU_CORE_TRACKING_PUBLISH_H
 #define SIFTCU_CORE_TRACKING_PUBLISH_H
 
 #include "core/tracking/budget.h"
 
-SIFTCU_STEP void siftcu_publish(const siftcu_tracking_job *job, int seat, int index)
+/* Also lists the track's slot if it needs a new template. */
+SIFTCU_STEP void siftcu_write_point(const siftcu_tracking_job *job, int slot, int point_index)
 {
-    siftcu_track *track = &job->tracking.tracks[seat];
-    const siftcu_warp warp = track->warp;
-    const siftcu_keypoint keypoint = {warp.x, warp.y, track->scale_per_radius * siftcu_warp_radius(warp),
+    siftcu_track *track = &job->tracking.tracks[slot];
+    const siftcu_affine warp = track->warp;
+    const siftcu_keypoint keypoint = {warp.x, warp.y, track->scale_per_radius * siftcu_patch_radius(warp),
                                       atan2f(warp.uy - warp.vx, warp.ux + warp.vy), track->response};
     const bool linked = track->point_index >= 0;
     const siftcu_track_point point = {track->id,
                                       keypoint,
                                       track->age,
                                       track->point_index,
-                                      linked ? track->previous_x : warp.x,
-                                      linked ? track->previous_y : warp.y,
+                                      linked ? track->previous.x : warp.x,
+                                      linked ? track->previous.y : warp.y,
                                       track->background};
-    job->points[index] = point;
-    job->point_keypoints[index] = keypoint;
-    track->point_index = index;
-    if (track->anchor_worn)
-        job->tracking.anchor_jobs[siftcu_atomic_increment(&job->tracking.state->anchor_jobs)] = seat;
+    job->points[point_index] = point;
+    job->point_keypoints[point_index] = keypoint;
+    track->point_index = point_index;
+    if (track->template_is_stale)
+        job->tracking.stale_slots[siftcu_atomic_increment(&job->tracking.state->stale_count)] = slot;
 }
 
-/* With no tracks to keep, any order of the seats will do, and the first line is made so. */
-SIFTCU_STEP int siftcu_old_seat(const siftcu_tracking *tracking, int place)
+/* When no tracks are carried over, any order will do, so the first frame needs none. */
+SIFTCU_STEP int siftcu_slot_in_old_order(const siftcu_tracking *tracking, int index)
 {
-    return tracking->state->carried_count ? tracking->lines[!tracking->state->line][place] : place;
+    return tracking->state->carried_count ? tracking->orders[!tracking->state->current_order][index] : index;
 }
 
-/* Past the budget, a track that was seen sleeps. Past as many sleepers again, it ends. */
-SIFTCU_STEP void siftcu_pass_on_track(const siftcu_tracking_job *job, int place)
+/* Past the budget, a track that was observed has no point. Past as many such tracks again, it ends. */
+SIFTCU_STEP void siftcu_keep_or_end_track(const siftcu_tracking_job *job, int index)
 {
     const siftcu_tracking *tracking = &job->tracking;
     const siftcu_tracking_state *state = tracking->state;
-    const int fate = tracking->marks[place], seat = siftcu_old_seat(tracking, place), budget = tracking->budget;
-    const int points = siftcu_min(siftcu_marks_before(tracking, place, SIFTCU_MARK_SEEN), budget);
-    const int kept = siftcu_min(siftcu_marks_before(tracking, place, SIFTCU_MARK_ALIVE), points + budget);
-    const bool has_point = fate == SIFTCU_FATE_SEEN && points < budget;
-    const bool stays = has_point || (fate != SIFTCU_FATE_ENDED && kept - points < budget);
-    tracking->lines[state->line][stays ? kept : state->track_count + place - kept] = seat;
+    const int status = tracking->flags[index], slot = siftcu_slot_in_old_order(tracking, index);
+    const int budget = tracking->budget;
+    const int points_before = siftcu_min(siftcu_flags_before(tracking, index, SIFTCU_FLAG_OBSERVED), budget);
+    const int kept_before = siftcu_min(siftcu_flags_before(tracking, index, SIFTCU_FLAG_ALIVE), points_before + budget);
+    const bool has_point = status == SIFTCU_TRACK_OBSERVED && points_before < budget;
+    const bool is_kept = has_point || (status != SIFTCU_TRACK_ENDED && kept_before - points_before < budget);
+    tracking->orders[state->current_order][is_kept ? kept_before : state->track_count + index - kept_before] = slot;
     if (has_point)
-        siftcu_publish(job, seat, points);
+        siftcu_write_point(job, slot, points_before);
     else
-        tracking->tracks[seat].point_index = -1;
+        tracking->tracks[slot].point_index = -1;
 }
 
-SIFTCU_STEP void siftcu_offer_feature(const siftcu_tracking_job *job, int place)
+/* Starts a track at a feature, if the budget reaches it. */
+SIFTCU_STEP void siftcu_start_track(const siftcu_tracking_job *job, int index)
 {
     const siftcu_tracking *tracking = &job->tracking;
     const siftcu_tracking_state *state = tracking->state;
-    int tier = 0;
-    for (int marks = tracking->marks[place]; marks > 1; marks >>= 1)
-        tier++;
-    const int number = tier ? state->tier_starts[tier] + siftcu_marks_before(tracking, place, tier) : state->started;
-    if (number >= state->started)
+    int isolation = 0;
+    for (int flags = tracking->flags[index]; flags > 1; flags >>= 1)
+        isolation++;
+    if (!isolation)
+        return;
+    const int rank = state->first_ranks[isolation] + siftcu_flags_before(tracking, index, isolation);
+    if (rank >= state->started)
         return;
 
-    const siftcu_keypoint feature = job->frame.features[place - state->carried_count];
-    const int seat = siftcu_old_seat(tracking, state->carried_count + number);
+    const siftcu_keypoint feature = job->frame.features[index - state->carried_count];
+    const int slot = siftcu_slot_in_old_order(tracking, state->carried_count + rank);
     siftcu_track track;
     memset(&track, 0, sizeof track);
-    track.id = state->next_id - state->started + number;
-    track.warp = siftcu_first_warp(tracking, feature);
+    track.id = state->next_id - state->started + rank;
+    track.warp = siftcu_first_patch(tracking, feature);
     track.scale_per_radius = feature.scale / tracking->patch_radius;
     track.response = feature.response;
-    track.sightings = 1;
+    track.observations = 1;
     track.point_index = -1;
-    track.anchor_worn = true;
-    tracking->tracks[seat] = track;
-    tracking->lines[state->line][state->kept + number] = seat;
-    siftcu_publish(job, seat, state->continued + number);
+    track.template_is_stale = true;
+    tracking->tracks[slot] = track;
+    tracking->orders[state->current_order][state->kept + rank] = slot;
+    siftcu_write_point(job, slot, state->continued + rank);
 }
 
+/* Writes the points and the new order, and starts the new tracks.
+ * Threads: wide. A thread to a candidate, and then to each slot that stays free.
+ * Memory:  tracks are read and written by slot, and so scattered. Neighbouring threads write neighbouring points. */
 SIFTCU_STEP void siftcu_publish_points(const siftcu_tracking_job *job, siftcu_part part)
 {
     const siftcu_tracking *tracking = &job->tracking;
     const siftcu_tracking_state *state = tracking->state;
     if (!state->is_next_reference)
         return;
-    const int places = siftcu_count_places(job), used_seats = state->carried_count + state->started;
-    SIFTCU_FOR_EACH (i, places + SIFTCU_SEATS_PER_POINT * tracking->budget - used_seats, part) {
-        if (i < state->carried_count)
-            siftcu_pass_on_track(job, i);
-        else if (i < places)
-            siftcu_offer_feature(job, i);
-        else
-            tracking->lines[state->line][used_seats + i - places] = siftcu_old_seat(tracking, used_seats + i - places);
+    const int candidates = siftcu_count_candidates(job), used_slots = state->carried_count + state->started;
+    SIFTCU_FOR_EACH (i, candidates + SIFTCU_SLOTS_PER_POINT * tracking->budget - used_slots, part) {
+        if (i < state->carried_count) {
+            siftcu_keep_or_end_track(job, i);
+        } else if (i < candidates) {
+            siftcu_start_track(job, i);
+        } else {
+            const int free_index = used_slots + i - candidates;
+            tracking->orders[state->current_order][free_index] = siftcu_slot_in_old_order(tracking, free_index);
+        }
     }
 }
 
@@ -101,7 +116,10 @@ SIFTCU_STEP void siftcu_copy_words(void *to, const void *from, size_t bytes, sif
         ((uint32_t *)to)[i] = ((const uint32_t *)from)[i];
 }
 
-SIFTCU_STEP void siftcu_end_turn(const siftcu_tracking_job *job, siftcu_part part)
+/* Copies the points to the caller and the features to the reference, and makes the templates that are new or stale.
+ * Threads: wide. A thread to a word of each copy; then a CUDA warp to a template.
+ * Memory:  a template takes 5 reads of the pyramid for each sample. */
+SIFTCU_STEP void siftcu_make_reference(const siftcu_tracking_job *job, siftcu_part part)
 {
     const siftcu_tracking *tracking = &job->tracking;
     const siftcu_registration *reference = &tracking->reference;
@@ -111,9 +129,9 @@ SIFTCU_STEP void siftcu_end_turn(const siftcu_tracking_job *job, siftcu_part par
     siftcu_copy_words(job->delivery->records, job->points, points * sizeof *job->points, part);
     siftcu_copy_words(reference->keypoints, job->frame.features, features * sizeof *job->frame.features, part);
     siftcu_copy_words(reference->descriptors, job->frame.descriptors, features * SIFTCU_DESCRIPTOR_BYTES, part);
-    SIFTCU_FOR_WARPS (i, tracking->state->anchor_jobs, part) {
-        const int seat = tracking->anchor_jobs[i];
-        siftcu_make_anchor(&tracking->anchors[seat], job, &tracking->tracks[seat]);
+    SIFTCU_FOR_WARPS (i, tracking->state->stale_count, part) {
+        const int slot = tracking->stale_slots[i];
+        siftcu_make_template(&tracking->templates[slot], job, &tracking->tracks[slot]);
     }
 }
 

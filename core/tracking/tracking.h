@@ -1,6 +1,8 @@
-/* What the tracker's steps work on, and their order. Pointers are to device memory.
+/* What the tracking steps work on, and their order. Pointers are to device memory.
  *
- * The *reference* is the last frame that was not lost. Tracks' positions are in it until they have been followed. */
+ * The reference is the last frame that was not lost. A frame is matched with it to find the camera's motion, each track
+ * is then aligned with its own template, and new tracks start at features where the picture has none. Until a track has
+ * been updated, its position is in the reference. */
 #ifndef SIFTCU_CORE_TRACKING_TRACKING_H
 #define SIFTCU_CORE_TRACKING_TRACKING_H
 
@@ -9,51 +11,55 @@
 #include "core/geometry/fitting.h"
 
 enum {
-    SIFTCU_SEATS_PER_POINT = 3,
-    SIFTCU_SPOTS = 128,      /* samples in a track's patch */
-    SIFTCU_WARP_TERMS = 6,   /* of an affine map */
-    SIFTCU_LOOKALIKES = 256, /* pairs: see lookalikes.h */
-    SIFTCU_TIERS = 5,        /* grids, each twice as coarse as the last, that spread new tracks */
+    SIFTCU_SLOTS_PER_POINT =
+        3, /* for a track with a point, a dormant one, and a new one that must not wait for either */
+    SIFTCU_PATCH_SAMPLES = 128, /* about one to each square sigma of a patch, and four to a lane */
+    SIFTCU_AFFINE_PARAMETERS = 6,
+    SIFTCU_LOOKALIKES = 256,    /* pairs: see lookalikes.h */
+    SIFTCU_SPACING_GRIDS = 5,   /* each twice as coarse as the last, up to about twice the points' even spacing */
+    SIFTCU_WORD_CANDIDATES = 8, /* whose flags fill 64 bits */
 };
 
-#define SIFTCU_PATCH_SIGMAS 8.0f /* a patch's radius, in the blur of the level that it is read from */
+/* A patch's radius, in the blur of the level that it is read from: a few blobs of that scale lie across it. */
+#define SIFTCU_PATCH_SIGMAS 8.0f
 
-/* Spot (u, v) of a patch lies at (x + ux u + vx v, y + uy u + vy v) in the image. */
-typedef struct siftcu_warp {
+/* An affine warp: point (u, v) of a patch lies at (x + ux u + vx v, y + uy u + vy v) in the image. */
+typedef struct siftcu_affine {
     float x, y, ux, uy, vx, vy;
-} siftcu_warp;
+} siftcu_affine;
 
-/* Where a patch is sampled: in the unit disc, from the centre outwards. */
-typedef struct siftcu_spots {
-    float u[SIFTCU_SPOTS], v[SIFTCU_SPOTS];
-} siftcu_spots;
+/* Where every patch is sampled: in the unit disc, from the centre outwards. */
+typedef struct siftcu_sample_pattern {
+    float u[SIFTCU_PATCH_SAMPLES], v[SIFTCU_PATCH_SAMPLES];
+} siftcu_sample_pattern;
 
-/* The patch that a track is aligned to, in fixed point: see alignment.h. */
-typedef struct siftcu_anchor {
-    int16_t grey[SIFTCU_SPOTS]; /* less its mean, and of length SIFTCU_ANCHOR_ONE */
-    int16_t pulls[SIFTCU_WARP_TERMS][SIFTCU_SPOTS];
-    float pull_units[SIFTCU_WARP_TERMS];
-    float tolerance; /* the mismatch at which its position is no longer sure */
-} siftcu_anchor;
+/* What a track is aligned to: see template.h. Fixed point halves the memory that each iteration reads. */
+typedef struct siftcu_template {
+    int16_t grey[SIFTCU_PATCH_SAMPLES]; /* of zero mean and unit length */
+    int16_t update_weights[SIFTCU_AFFINE_PARAMETERS][SIFTCU_PATCH_SAMPLES];
+    float weight_units[SIFTCU_AFFINE_PARAMETERS];
+    float max_residual; /* beyond which its position is too uncertain */
+} siftcu_template;
 
 typedef struct siftcu_track {
     int64_t id;
-    siftcu_warp warp;
-    float own_dx, own_dy;                /* its motion in a frame, beyond the camera's */
-    float early_mismatch, last_mismatch; /* in its first frames, which is noise, and when last seen */
-    float scale_per_radius, response;
-    int age, sightings;
-    int unseen;      /* frames since it was last measured, lost ones aside */
-    int point_index; /* among the reference's points, or -1 */
-    float previous_x, previous_y;
-    bool background, anchor_worn;
+    siftcu_affine warp;
+    siftcu_point velocity;               /* in pixels a frame, beyond the camera's motion */
+    float noise_residual, last_residual; /* the largest of its first frames, and that of its last observation */
+    float scale_per_radius, response;    /* for its points' keypoints */
+    int age;                             /* in frames */
+    int observations;                    /* the frames in which it was measured */
+    int misses;                          /* frames since the last of those, lost ones aside; it is dormant if any */
+    int point_index;                     /* among the reference's points, or -1 */
+    siftcu_point previous;               /* its position in the reference, once it has been updated */
+    bool background, template_is_stale;
 } siftcu_track;
 
-/* Square cells over the image, each held by the first in line of those who claim it: see grid.h. */
+/* Square cells over the image: see grid.h. */
 typedef struct siftcu_grid {
-    uint64_t *claims;
+    uint64_t *cells;
     int columns, rows;
-    float per_pixel; /* one over the side of a cell */
+    float cells_per_pixel;
 } siftcu_grid;
 
 /* Features to match a frame's against, and the model fitted to the matches. */
@@ -66,62 +72,66 @@ typedef struct siftcu_registration {
     siftcu_fitting fitting;
 } siftcu_registration;
 
-/* Bits that say what becomes of a place. A feature that could start a track has the bit of its tier, from 1. */
-typedef enum siftcu_mark {
-    SIFTCU_MARK_SEEN = 0,
-    SIFTCU_MARK_ALIVE = SIFTCU_TIERS, /* seen, or asleep */
-    SIFTCU_MARKS,
-} siftcu_mark;
+/* The bits of a candidate's flags. Between these two, a feature that could start a track has the bit whose number is
+ * its isolation: see budget.h. */
+typedef enum siftcu_flag {
+    SIFTCU_FLAG_OBSERVED = 0,
+    SIFTCU_FLAG_ALIVE = SIFTCU_SPACING_GRIDS, /* observed, or dormant */
+    SIFTCU_FLAG_COUNT,
+} siftcu_flag;
 
 typedef struct siftcu_tracking_state {
     int64_t next_id;
-    uint64_t generation; /* counts frames */
+    uint64_t generation; /* counts frames, for the grids */
     bool has_reference, reference_is_blank;
     float reference_detail;
     int reference_pairs; /* that it had with the one before */
     int frames_back;     /* from the reference to this frame */
     int track_count;
-    int line; /* which of the two is current */
+    int current_order;
     siftcu_fit target;
 
     /* About the frame at hand. */
-    bool is_next_reference; /* it is the next reference */
+    bool is_next_reference; /* if not, it has no points, and the tracks stay as they are */
     siftcu_matrix motion;
     int carried_count; /* the tracks that go on into it, by `motion` */
-    int continued, started, kept;
-    int tier_starts[SIFTCU_TIERS]; /* the number of the first new track from each */
-    int anchor_jobs;
+    int kept;          /* of those, the ones that go on after it */
+    int continued;     /* of those, the ones that have a point */
+    int started;
+    int first_ranks[SIFTCU_SPACING_GRIDS]; /* by isolation: how many features are more isolated */
+    int stale_count;
 } siftcu_tracking_state;
 
 typedef struct siftcu_tracking {
     int width, height;
-    float first_step;
+    float first_step; /* of the pyramid: the size of its finest pixels */
     int octave_count;
     float patch_radius; /* of a new track */
-    int budget;         /* of points, and likewise of sleepers and of free seats for new tracks */
+    int budget;         /* of points, and likewise of dormant tracks and of free slots for new tracks */
     siftcu_tracking_state *state;
-    siftcu_spots *spots;
+    siftcu_sample_pattern *pattern;
 
     siftcu_registration reference, target;
     siftcu_fitting lookalikes;
     int target_width, target_height;
-    siftcu_grid pair_grid, tiers[SIFTCU_TIERS];
+    siftcu_grid pair_grid;                           /* of the matches with the reference */
+    siftcu_grid spacing_grids[SIFTCU_SPACING_GRIDS]; /* of the candidates */
 
-    /* Tracks stay in their seats. A line is all the seats in some order: the live tracks', oldest first, then the
-     * free ones. Each frame makes a new line from the last. */
+    /* A track stays in its slot. An order lists all the slots: the live tracks', oldest first, and then the free ones.
+     * Each frame writes one order from the other. */
     siftcu_track *tracks;
-    siftcu_anchor *anchors;
-    int *lines[2];
+    siftcu_template *templates;
+    int *orders[2];
+    int *stale_slots; /* those that need a new template, in no fixed order */
 
-    /* By place: the line's tracks, and then the frame's features. */
+    /* The candidates for a frame's points are the carried tracks in their order, and then the frame's features. Of two
+     * that compete, the lower index wins. */
     siftcu_point *positions;
-    uint8_t *marks;             /* sets of siftcu_mark, read eight to a word */
-    int *tallies[SIFTCU_MARKS]; /* by word: the marks before it */
-
-    int *anchor_jobs; /* the seats that need a new anchor, in no fixed order */
+    uint8_t *flags;                    /* sets of siftcu_flag */
+    int *flag_sums[SIFTCU_FLAG_COUNT]; /* see flags.h */
 } siftcu_tracking;
 
-/* One frame's turn with the tracks. */
+/* The argument of every step, for one frame. */
 typedef struct siftcu_tracking_job {
     siftcu_tracking tracking;
     siftcu_frame frame;
@@ -139,10 +149,10 @@ typedef struct siftcu_tracking_job {
     WIDE(siftcu_hypothesise_motion)                                                                                    \
     BLOCK(siftcu_settle_motion)                                                                                        \
     WIDE(siftcu_follow_tracks)                                                                                         \
-    WIDE(siftcu_decide_fates)                                                                                          \
+    WIDE(siftcu_flag_candidates)                                                                                       \
     BLOCK(siftcu_spend_budget)                                                                                         \
     WIDE(siftcu_publish_points)                                                                                        \
-    WIDE(siftcu_end_turn)
+    WIDE(siftcu_make_reference)
 
 /* These follow if there is a target, once the frame has been matched with that. */
 #define SIFTCU_TARGET_STEPS(WIDE, BLOCK)                                                                               \

@@ -1,0 +1,141 @@
+#include "core/tracking/layout.h"
+
+#include "core/target.h"
+
+enum {
+    PIXELS_PER_POINT = 64,   /* closer than this, patches would say the same thing */
+    MIN_SPACED_POINTS = 100, /* a smaller budget is spaced like this one, or tracks far apart would end each other */
+    MOTION_FEATURES = 2048,  /* more would cost their square in matching, and add little to the camera's motion */
+    MOTION_SAMPLES = 256,    /* of RANSAC: enough when a third of the matches move with the camera */
+    TARGET_SAMPLES = 2048,   /* and when a fifth are on the target */
+};
+
+/* Tracks may close in to this share of an even spacing, but never to one pixel. */
+static const float closest_share = 0.12f, closest_pixels = 1.5f;
+
+/* An inlier's largest error: a keypoint's own, or this share of the diagonal, since a lens's distortion grows with it.
+ * A target's picture has another scale and viewpoint than the frame, so its keypoints agree less well. */
+static const float inlier_pixels = 1.5f, inlier_share = 0.001f, target_inlier_factor = 2.0f;
+
+/* The side of a cell of the matches' grid, in even spacings of the features, so that most cells have a match. */
+static const float pair_cell_spacings = 1.5f;
+
+/* The blur of a new track's level at 720p, in pixels: enough to smooth away noise and the codec's blocks. */
+static const float patch_sigma_at_720p = 2.0f;
+
+/* 0.5 would spread a patch's samples evenly. More makes the middle denser, which so counts for more. */
+static const float spiral_exponent = 0.6f;
+
+/* Larger pictures are softer, pixel for pixel, but not in proportion. */
+static float patch_radius(const siftcu_plan *plan)
+{
+    const float size = hypotf((float)plan->width, (float)plan->height) / hypotf(1280.0f, 720.0f);
+    const int level =
+        siftcu_nearest_level(patch_sigma_at_720p * sqrtf(size), plan->octaves[0].step, plan->octave_count);
+    return SIFTCU_PATCH_SIGMAS * plan->octaves[0].step * siftcu_gaussian_sigma((float)(level + 1));
+}
+
+static float even_spacing(const siftcu_tracking *tracking, int points)
+{
+    return sqrtf((float)tracking->width * (float)tracking->height / (float)points);
+}
+
+static siftcu_centre centre_of(int width, int height)
+{
+    return (siftcu_centre){0.5 * width, 0.5 * height, 4.0 / siftcu_max(width + height, 1)};
+}
+
+static void carve_registration(siftcu_registration *registration, siftcu_arena *arena, int capacity, int samples,
+                               float threshold)
+{
+    registration->capacity = capacity;
+    registration->count = siftcu_carve(arena, 1, sizeof *registration->count);
+    registration->keypoints = siftcu_carve(arena, capacity, sizeof *registration->keypoints);
+    registration->descriptors = siftcu_carve(arena, capacity, SIFTCU_DESCRIPTOR_BYTES);
+    registration->matches = siftcu_carve(arena, capacity, sizeof *registration->matches);
+    siftcu_carve_fitting(&registration->fitting, arena, capacity, samples, threshold);
+}
+
+static void carve_registrations(siftcu_tracking *tracking, siftcu_arena *arena, int features)
+{
+    const float threshold =
+        fmaxf(inlier_pixels, inlier_share * hypotf((float)tracking->width, (float)tracking->height));
+    carve_registration(&tracking->reference, arena, siftcu_min(features, MOTION_FEATURES), MOTION_SAMPLES, threshold);
+    siftcu_carve_fitting(&tracking->lookalikes, arena, SIFTCU_LOOKALIKES, MOTION_SAMPLES, threshold);
+    carve_registration(&tracking->target, arena, siftcu_min(features, SIFTCU_TARGET_FEATURES), TARGET_SAMPLES,
+                       target_inlier_factor * threshold);
+    const siftcu_centre frame = centre_of(tracking->width, tracking->height);
+    tracking->reference.fitting.centring = tracking->lookalikes.centring = (siftcu_centring){frame, frame};
+}
+
+/* There is one cell more for the remainder, and a margin on each side. */
+static void carve_grid(siftcu_grid *grid, siftcu_arena *arena, const siftcu_tracking *tracking, float cell)
+{
+    grid->columns = (int)((float)tracking->width / cell) + 3;
+    grid->rows = (int)((float)tracking->height / cell) + 3;
+    grid->cells_per_pixel = 1.0f / cell;
+    grid->cells = siftcu_carve(arena, (size_t)grid->columns * grid->rows, sizeof *grid->cells);
+}
+
+static void carve_grids(siftcu_tracking *tracking, siftcu_arena *arena)
+{
+    carve_grid(&tracking->pair_grid, arena, tracking,
+               pair_cell_spacings * even_spacing(tracking, tracking->reference.capacity));
+    const float spacing = even_spacing(tracking, siftcu_max(tracking->budget, MIN_SPACED_POINTS));
+    const float closest = fmaxf(closest_share * spacing, closest_pixels);
+    for (int i = 0; i < SIFTCU_SPACING_GRIDS; i++)
+        carve_grid(&tracking->spacing_grids[i], arena, tracking, closest * (float)(1 << i));
+}
+
+static void carve_tracks(siftcu_tracking *tracking, siftcu_arena *arena, int features)
+{
+    const int slots = SIFTCU_SLOTS_PER_POINT * tracking->budget;
+    tracking->tracks = siftcu_carve(arena, slots, sizeof *tracking->tracks);
+    tracking->templates = siftcu_carve(arena, slots, sizeof *tracking->templates);
+    for (int i = 0; i < 2; i++)
+        tracking->orders[i] = siftcu_carve(arena, slots, sizeof *tracking->orders[i]);
+    tracking->stale_slots = siftcu_carve(arena, tracking->budget, sizeof *tracking->stale_slots);
+
+    const int candidates = slots + features, words = candidates / SIFTCU_WORD_CANDIDATES + 1;
+    tracking->positions = siftcu_carve(arena, candidates, sizeof *tracking->positions);
+    tracking->flags = siftcu_carve(arena, words, SIFTCU_WORD_CANDIDATES);
+    for (int flag = 0; flag < SIFTCU_FLAG_COUNT; flag++)
+        tracking->flag_sums[flag] = siftcu_carve(arena, words, sizeof *tracking->flag_sums[flag]);
+}
+
+void siftcu_carve_tracking(siftcu_tracking *tracking, siftcu_arena *arena, const siftcu_plan *plan, int max_points)
+{
+    const int densest = plan->width * plan->height / PIXELS_PER_POINT + 1;
+    *tracking = (siftcu_tracking){
+        .width = plan->width,
+        .height = plan->height,
+        .first_step = plan->octaves[0].step,
+        .octave_count = plan->octave_count,
+        .patch_radius = patch_radius(plan),
+        .budget = siftcu_min(max_points ? max_points : SIFTCU_MAX_FEATURES, densest),
+    };
+    tracking->state = siftcu_carve(arena, 1, sizeof *tracking->state);
+    tracking->pattern = siftcu_carve(arena, 1, sizeof *tracking->pattern);
+    carve_registrations(tracking, arena, plan->capacity);
+    carve_grids(tracking, arena);
+    carve_tracks(tracking, arena, plan->capacity);
+}
+
+void siftcu_set_target_size(siftcu_tracking *tracking, int width, int height)
+{
+    tracking->target_width = width;
+    tracking->target_height = height;
+    tracking->target.fitting.centring =
+        (siftcu_centring){centre_of(width, height), centre_of(tracking->width, tracking->height)};
+}
+
+/* Vogel's spiral, the sunflower's, which is even in every direction. */
+void siftcu_make_sample_pattern(siftcu_sample_pattern *pattern)
+{
+    const float golden_angle = SIFTCU_PI * (3.0f - sqrtf(5.0f));
+    for (int i = 0; i < SIFTCU_PATCH_SAMPLES; i++) {
+        const float radius = powf(((float)i + 0.5f) / SIFTCU_PATCH_SAMPLES, spiral_exponent);
+        pattern->u[i] = radius * cosf(golden_angle * (float)i);
+        pattern->v[i] = radius * sinf(golden_angle * (float)i);
+    }
+}

@@ -1,0 +1,84 @@
+/* A track's patch: the unit disc, placed in a frame by an affine warp, and read from the pyramid at fixed samples. */
+#ifndef SIFTCU_CORE_TRACKING_PATCH_H
+#define SIFTCU_CORE_TRACKING_PATCH_H
+
+#include "core/geometry/matrix.h"
+#include "core/parallel.h"
+#include "core/sift/scale_space.h"
+#include "core/tracking/tracking.h"
+
+enum { SIFTCU_LANE_SAMPLES = SIFTCU_PATCH_SAMPLES / SIFTCU_WARP_SIZE };
+
+/* In radii, from the border to a patch's centre. Few of its samples then lie outside, where the border repeats. */
+#define SIFTCU_BORDER_MARGIN 0.7f
+
+SIFTCU_MATH float siftcu_affine_determinant(siftcu_affine warp)
+{
+    return warp.ux * warp.vy - warp.vx * warp.uy;
+}
+
+SIFTCU_MATH float siftcu_patch_radius(siftcu_affine warp)
+{
+    return sqrtf(fabsf(siftcu_affine_determinant(warp)));
+}
+
+SIFTCU_MATH siftcu_affine siftcu_shift_patch(siftcu_affine warp, siftcu_point shift)
+{
+    warp.x += shift.x;
+    warp.y += shift.y;
+    return warp;
+}
+
+/* Follows the warp with a homography, linearised at the patch's centre. */
+SIFTCU_MATH siftcu_affine siftcu_project_patch(const siftcu_matrix *motion, siftcu_affine warp)
+{
+    const float *m = motion->m, inverse = siftcu_inverse_depth(motion, warp.x, warp.y);
+    const siftcu_point to = siftcu_project(motion, warp.x, warp.y);
+    const float xx = (m[0] - m[6] * to.x) * inverse, xy = (m[1] - m[7] * to.x) * inverse;
+    const float yx = (m[3] - m[6] * to.y) * inverse, yy = (m[4] - m[7] * to.y) * inverse;
+    const siftcu_affine projected = {to.x,
+                                     to.y,
+                                     xx * warp.ux + xy * warp.uy,
+                                     yx * warp.ux + yy * warp.uy,
+                                     xx * warp.vx + xy * warp.vy,
+                                     yx * warp.vx + yy * warp.vy};
+    return projected;
+}
+
+SIFTCU_STEP bool siftcu_is_in_view(const siftcu_tracking *tracking, siftcu_affine warp)
+{
+    const float margin = SIFTCU_BORDER_MARGIN * siftcu_patch_radius(warp);
+    return warp.x >= margin && warp.x <= (float)(tracking->width - 1) - margin && warp.y >= margin &&
+           warp.y <= (float)(tracking->height - 1) - margin;
+}
+
+/* The level of the pyramid whose blur suits a patch's size. */
+typedef struct siftcu_patch_level {
+    siftcu_sampler sampler;
+    float scale; /* from the image's pixels to the level's */
+} siftcu_patch_level;
+
+/* For a CUDA warp. */
+SIFTCU_STEP siftcu_patch_level siftcu_choose_level(const siftcu_tracking_job *job, siftcu_affine warp)
+{
+    const siftcu_tracking *tracking = &job->tracking;
+    const int index = siftcu_nearest_level(siftcu_patch_radius(warp) / SIFTCU_PATCH_SIGMAS, tracking->first_step,
+                                           tracking->octave_count);
+    const siftcu_patch_level level = {siftcu_sampler_for(job->frame.levels, index),
+                                      1.0f / (tracking->first_step * (float)(1 << index / SIFTCU_LEVELS))};
+    return level;
+}
+
+SIFTCU_STEP float siftcu_read_patch(siftcu_patch_level level, siftcu_affine warp, float u, float v)
+{
+    return siftcu_sample(level.sampler, (warp.x + warp.ux * u + warp.vx * v) * level.scale,
+                         (warp.y + warp.uy * u + warp.vy * v) * level.scale);
+}
+
+/* The lanes of a CUDA warp share out a patch's samples. This gives the index of a lane's nth. */
+SIFTCU_STEP int siftcu_lane_sample(int n)
+{
+    return n * SIFTCU_WARP_SIZE + siftcu_lane();
+}
+
+#endif
