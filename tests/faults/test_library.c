@@ -124,12 +124,12 @@ static void fit(trial *run)
     require(found.inliers == PAIRS, "%d inliers", found.inliers);
 }
 
-static void start_tracker(trial *run)
+static void start_tracker(trial *run, int frames_in_flight)
 {
     const siftcu_extractor_params features = extraction(50, false);
     siftcu_tracker_params params = SIFTCU_TRACKER_DEFAULTS;
     params.extraction = &features;
-    params.frames_in_flight = 2;
+    params.frames_in_flight = frames_in_flight;
     params.describe_points = true;
     attempt(siftcu_tracker_create(&run->tracker, run->context, &params, &err));
 }
@@ -150,7 +150,7 @@ static void receive(trial *run, siftcu_motion_status status, bool with_target)
 /* The target and the change of size each come with a frame in flight. */
 static void track(trial *run)
 {
-    start_tracker(run);
+    start_tracker(run, 2);
     if (!run->tracker)
         return;
     attempt(siftcu_tracker_submit(run->tracker, &first_frame, &err));
@@ -223,50 +223,62 @@ START_TEST(all_can_be_destroyed_after_a_failed_call)
 }
 END_TEST
 
-/* Tracks two frames, offers one of another size, and gives up on it when an allocation fails. Tells whether one did. */
-static bool lose_a_frame(int frames_in_flight, int failing)
-{
-    failing_allocation = 0;
-    siftcu_tracker *tracker = new_tracker(test_context(), extraction(50, false), frames_in_flight);
-    siftcu_tracked_frame frames[3];
-    int received = 0;
-    for (int sent = 0; sent < 2; sent++) {
-        submit_frame(tracker, sent ? second_frame : first_frame);
-        if (frames_in_flight == 1)
-            frames[received++] = receive_frame(tracker);
-    }
-    failing_allocation = allocations + failing;
-    const siftcu_status status = siftcu_tracker_submit(tracker, &small_frame, NULL);
-    failing_allocation = 0;
-    if (status == SIFTCU_OK)
-        return false;
-    ck_assert_int_eq(status, SIFTCU_ERROR_MEMORY);
+typedef struct reception {
+    int frames;
+    int64_t tracks;
+} reception;
 
-    submit_frame(tracker, second_frame);
-    while (received < COUNT_OF(frames))
-        frames[received++] = receive_frame(tracker);
-    require(frames[0].status == SIFTCU_MOTION_FIRST && frames[1].status == SIFTCU_MOTION_OK &&
-                frames[2].status == SIFTCU_MOTION_FIRST,
-            "statuses %d, %d and %d around a failed %s", frames[0].status, frames[1].status, frames[2].status,
-            failed_function);
-    ck_assert_int_gt(frames[2].count, 0);
-    ck_assert_int_eq(frames[2].points[0].track, frames[0].count + frames[1].count - frames[1].matched);
-    return true;
+/* Only the second frame goes on from the one before. The others' tracks are all new, and take the next ids. */
+static void receive_around_a_restart(trial *run, reception *so_far)
+{
+    const siftcu_tracked_frame *frame;
+    require_ok(siftcu_tracker_receive(run->tracker, &frame, &err));
+    const bool goes_on = so_far->frames++ == 1;
+    ck_assert_int_eq(frame->status, goes_on ? SIFTCU_MOTION_OK : SIFTCU_MOTION_FIRST);
+    ck_assert_int_gt(frame->count, 0);
+    if (!goes_on)
+        ck_assert_int_eq(frame->points[0].track, so_far->tracks);
+    so_far->tracks += frame->count - frame->matched;
+}
+
+/* Tracks two frames, offers one of another size, and goes on without it if there is no memory for it. */
+static void track_past_a_refusal(trial *run, int frames_in_flight)
+{
+    start_tracker(run, frames_in_flight);
+    if (!run->tracker)
+        return;
+    reception so_far = {0};
+    for (int sent = 0; sent < 2; sent++) {
+        attempt(siftcu_tracker_submit(run->tracker, sent ? &second_frame : &first_frame, &err));
+        if (frames_in_flight == 1)
+            receive_around_a_restart(run, &so_far);
+    }
+    siftcu_error refusal;
+    if (failed(run, siftcu_tracker_submit(run->tracker, &small_frame, &refusal), &refusal, "the change of size"))
+        submit_frame(run->tracker, second_frame);
+    while (so_far.frames < 3)
+        receive_around_a_restart(run, &so_far);
+}
+
+static void refuse_with_one_in_flight(trial *run)
+{
+    track_past_a_refusal(run, 1);
+}
+
+static void refuse_with_three_in_flight(trial *run)
+{
+    track_past_a_refusal(run, 3);
 }
 
 START_TEST(tracks_restart_right_after_a_frame_that_found_no_memory)
 {
-    make_frames();
-    int failing = 1;
-    while (lose_a_frame(_i ? 3 : 1, failing))
-        failing++;
-    ck_assert_int_gt(failing, 2);
+    sweep(_i ? refuse_with_three_in_flight : refuse_with_one_in_flight, false);
 }
 END_TEST
 
 static void track_one_frame(trial *run)
 {
-    start_tracker(run);
+    start_tracker(run, 2);
     attempt(siftcu_tracker_submit(run->tracker, &small_frame, &err));
     receive(run, SIFTCU_MOTION_FIRST, false);
 }

@@ -105,8 +105,10 @@ static void submit_spoilt(siftcu_tracker *tracker, siftcu_image good)
     REFUSE(width = SIFTCU_MAX_SIDE + 1, LIMIT, "limit");
     REFUSE(white = -1.0f, ARGUMENT, "white");
     REFUSE(mask = &small, ARGUMENT, "mask");
+    const picture unpinned = flat_picture(good.width, good.height, 0);
+    good.memory = SIFTCU_MEMORY_DEVICE;
     if (on_cuda())
-        REFUSE(memory = SIFTCU_MEMORY_DEVICE, ARGUMENT, "not in the memory");
+        REFUSE(pixels = unpinned.pixels, ARGUMENT, "not in the memory");
 #undef REFUSE
 }
 
