@@ -4,7 +4,10 @@ import io
 import os
 import struct
 import subprocess
+import threading
 import zlib
+from contextlib import contextmanager
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import numpy as np
@@ -31,6 +34,18 @@ def refusal(*arguments, status=1, **options):
 def piped(path):
     """For `stdin`, where the file itself could seek."""
     return subprocess.Popen(["cat", path], stdout=subprocess.PIPE).stdout
+
+
+@contextmanager
+def secret_url(name):
+    """Serves a file of the working folder. Gives a URL with "hunter2" all over it, and its origin."""
+    with ThreadingHTTPServer(("127.0.0.1", 0), SimpleHTTPRequestHandler) as server:
+        threading.Thread(target=server.serve_forever, args=[0.02]).start()
+        host = f"127.0.0.1:{server.server_port}"
+        try:
+            yield f"http://admin:hunter2%40d@{host}/hunter2/../{name}?pwd=hunter2%2d", f"http://{host}"
+        finally:
+            server.shutdown()
 
 
 def with_exif(jpeg, tiff):

@@ -1,9 +1,10 @@
 """Of a URL, only the scheme, the host and the port are shown."""
 
 import socket
+from pathlib import Path
 
 import pytest
-from harness import refusal
+from harness import ffmpeg, refusal, run, secret_url, snapshot, write_clip
 
 SHOWN = {
     "http://admin:hunter2@10.0.0.7/": "http://10.0.0.7",
@@ -41,6 +42,21 @@ def test_a_server_that_refuses(place):
         origin = f"127.0.0.1:{unheard.getsockname()[1]}"
         told = refusal(*place.split(), f"http://admin:hunter 2@{origin}/hunter?pwd=hunter 2", "--quiet")
     assert told.startswith(f"siftcu: http://{origin}: ") and "hunter" not in told
+
+
+@pytest.mark.parametrize("name", ["cut.mkv", "cut.tif", "cut.png"])
+def test_a_damaged_download(name):
+    whole = Path(ffmpeg("-i", write_clip(), "-update", 1, name)).read_bytes()
+    Path(name).write_bytes(whole[: len(whole) * 9 // 10])
+    with secret_url(name) as (url, origin):
+        told = run("track", url, "--quiet", status=3 if name == "cut.mkv" else 1).stderr
+    assert told.startswith(f"siftcu: {origin}: ") and "hunter" not in told
+
+
+def test_no_result_holds_the_secret():
+    with secret_url(write_clip(frames=20)) as (url, _):
+        results = [run("colmap", url, "-o", "scene"), run("track", url, "--frames", 2, "--video", "v.mkv")]
+    assert "hunter" not in repr(snapshot()) + "".join(result.stdout + result.stderr for result in results)
 
 
 def test_a_url_as_an_output():

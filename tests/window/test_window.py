@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from desktop import eventually
-from harness import tracks, write_png
+from harness import secret_url, tracks, write_png
 from looks import (
     CYAN,
     FEW_FEATURES,
@@ -112,6 +112,12 @@ def test_a_dropped_file_plays_unless_it_cannot(bars_player, desktop):
     bars_player.shows(lambda pixels: (pixels[220] == 99).all())
     bars_player.press("q")
     bars_player.finish()
+
+
+def test_the_title_shows_no_secret(play, desktop):
+    with secret_url(write_y4m([bars()] * 30, fps=1)) as (url, origin):
+        player = play("play", url, *NO_FEATURES)
+        eventually(lambda: desktop.xdotool("getwindowname", player.window) == f"{origin} - siftcu\n")
 
 
 def test_playback_lasts_as_long_as_its_input(play):
