@@ -49,7 +49,7 @@ typedef struct siftcu_backend_ops {
                                  siftcu_error *err);
     siftcu_status (*slot_connect)(siftcu_slot *slot, siftcu_consumer consumer, siftcu_error *err);
     void (*slot_destroy)(siftcu_slot *slot);
-    siftcu_status (*slot_submit)(siftcu_slot *slot, const siftcu_image *image, siftcu_delivery features,
+    siftcu_status (*slot_submit)(siftcu_slot *slot, const siftcu_image *image, siftcu_destination features,
                                  siftcu_stage_arguments arguments, siftcu_error *err);
     siftcu_status (*slot_wait)(siftcu_slot *slot, siftcu_error *err);
     siftcu_status (*slot_read_level)(siftcu_slot *slot, int level, float *pixels, siftcu_error *err);

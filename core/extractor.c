@@ -66,7 +66,7 @@ void siftcu_extractor_destroy(siftcu_extractor *extractor)
     free(extractor);
 }
 
-static siftcu_status choose_delivery(siftcu_extractor *extractor, siftcu_delivery *features, siftcu_error *err)
+static siftcu_status choose_destination(siftcu_extractor *extractor, siftcu_destination *features, siftcu_error *err)
 {
     const siftcu_results_shape shape = {SIFTCU_KEYPOINTS, extractor->plan.capacity, true};
     return siftcu_results_prepare(&extractor->results, shape, features, err);
@@ -78,10 +78,10 @@ siftcu_status siftcu_extractor_build(siftcu_extractor *extractor, const siftcu_p
     destroy_slot(extractor);
     extractor->plan = *plan;
     siftcu_context *context = extractor->context;
-    siftcu_delivery features;
+    siftcu_destination features;
     siftcu_status status = context->ops->slot_create(&extractor->slot, context, &extractor->plan, err);
     if (status == SIFTCU_OK)
-        status = choose_delivery(extractor, &features, err);
+        status = choose_destination(extractor, &features, err);
     if (status != SIFTCU_OK) {
         destroy_slot(extractor);
         return status;
@@ -104,8 +104,8 @@ siftcu_status siftcu_extractor_start(siftcu_extractor *extractor, const siftcu_i
                                      siftcu_stage_arguments arguments, siftcu_error *err)
 {
     extractor->phase = SIFTCU_EXTRACTOR_IDLE;
-    siftcu_delivery features;
-    SIFTCU_TRY(choose_delivery(extractor, &features, err));
+    siftcu_destination features;
+    SIFTCU_TRY(choose_destination(extractor, &features, err));
     SIFTCU_TRY(extractor->context->ops->slot_submit(extractor->slot, image, features, arguments, err));
     extractor->phase = SIFTCU_EXTRACTOR_BUSY;
     return SIFTCU_OK;

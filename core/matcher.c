@@ -84,9 +84,9 @@ siftcu_status siftcu_match_features(siftcu_matcher *matcher, const siftcu_featur
     SIFTCU_TRY(grow_search(matcher, siftcu_max(queries.count, candidates.count), err));
     siftcu_results *results = &matcher->results;
     const siftcu_results_shape shape = {SIFTCU_MATCHES, matcher->capacity, false};
-    siftcu_delivery delivery;
-    SIFTCU_TRY(siftcu_results_prepare(results, shape, &delivery, err));
-    SIFTCU_TRY(matcher->context->ops->search_run(matcher->search, &queries, &candidates, delivery.records, err));
+    siftcu_destination destination;
+    SIFTCU_TRY(siftcu_results_prepare(results, shape, &destination, err));
+    SIFTCU_TRY(matcher->context->ops->search_run(matcher->search, &queries, &candidates, destination.records, err));
     matcher->matched = queries.count;
     *matches = siftcu_results_arrays(results).records;
     return SIFTCU_OK;

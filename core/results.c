@@ -13,8 +13,8 @@ typedef struct siftcu_result_buffer {
     siftcu_kept kept;
     atomic_int references;
     siftcu_context *context;
-    siftcu_delivery arrays;   /* as the caller sees them */
-    siftcu_delivery delivery; /* and as the back end does */
+    siftcu_destination arrays;      /* as the caller sees them */
+    siftcu_destination destination; /* and as the back end does */
 } siftcu_result_buffer;
 
 static const size_t record_bytes[] = {
@@ -25,9 +25,9 @@ static const size_t record_bytes[] = {
 
 static const float untimed[SIFTCU_STAGE_COUNT];
 
-static siftcu_delivery carve(siftcu_arena *arena, siftcu_results_shape shape)
+static siftcu_destination carve(siftcu_arena *arena, siftcu_results_shape shape)
 {
-    siftcu_delivery arrays = {siftcu_carve(arena, shape.capacity, record_bytes[shape.record]), NULL};
+    siftcu_destination arrays = {siftcu_carve(arena, shape.capacity, record_bytes[shape.record]), NULL};
     if (shape.described)
         arrays.descriptors = siftcu_carve(arena, shape.capacity, SIFTCU_DESCRIPTOR_BYTES);
     return arrays;
@@ -105,7 +105,7 @@ static siftcu_status add_buffer(siftcu_results *results, siftcu_error *err)
         siftcu_release(&buffer->kept);
         return status;
     }
-    buffer->delivery = carve(&(siftcu_arena){memory, 0}, results->shape);
+    buffer->destination = carve(&(siftcu_arena){memory, 0}, results->shape);
     results->buffers[results->buffer_count++] = buffer;
     return SIFTCU_OK;
 }
@@ -125,8 +125,8 @@ static bool is_kept(const siftcu_result_buffer *buffer)
     return buffer->references > 1;
 }
 
-siftcu_status siftcu_results_prepare(siftcu_results *results, siftcu_results_shape shape, siftcu_delivery *delivery,
-                                     siftcu_error *err)
+siftcu_status siftcu_results_prepare(siftcu_results *results, siftcu_results_shape shape,
+                                     siftcu_destination *destination, siftcu_error *err)
 {
     if (shape.capacity != results->shape.capacity)
         siftcu_results_uninit(results);
@@ -137,11 +137,11 @@ siftcu_status siftcu_results_prepare(siftcu_results *results, siftcu_results_sha
     if (index == results->buffer_count)
         SIFTCU_TRY(add_buffer(results, err));
     results->current = results->buffers[index];
-    *delivery = results->current->delivery;
+    *destination = results->current->destination;
     return SIFTCU_OK;
 }
 
-siftcu_delivery siftcu_results_arrays(const siftcu_results *results)
+siftcu_destination siftcu_results_arrays(const siftcu_results *results)
 {
     return results->current->arrays;
 }
@@ -168,7 +168,7 @@ static siftcu_status keep_copy(const siftcu_results *results, siftcu_results_sha
 {
     siftcu_result_buffer *buffer;
     SIFTCU_TRY(create_buffer(&buffer, results, used, err));
-    const siftcu_delivery to = buffer->arrays, from = results->current->arrays;
+    const siftcu_destination to = buffer->arrays, from = results->current->arrays;
     buffer->kept.features.count = used.capacity;
     const size_t count = used.capacity;
     siftcu_status status = copy(results, to.records, from.records, count * record_bytes[used.record], err);

@@ -25,11 +25,11 @@ typedef struct siftcu_results {
 } siftcu_results;
 
 /* Makes a buffer that nobody keeps the current one. */
-siftcu_status siftcu_results_prepare(siftcu_results *results, siftcu_results_shape shape, siftcu_delivery *delivery,
-                                     siftcu_error *err);
+siftcu_status siftcu_results_prepare(siftcu_results *results, siftcu_results_shape shape,
+                                     siftcu_destination *destination, siftcu_error *err);
 
 /* The current buffer's, as the caller sees them. */
-siftcu_delivery siftcu_results_arrays(const siftcu_results *results);
+siftcu_destination siftcu_results_arrays(const siftcu_results *results);
 
 /* The current buffer holds `count` results. */
 siftcu_status siftcu_results_keep(siftcu_results *results, int count, const siftcu_kept **kept, siftcu_error *err);

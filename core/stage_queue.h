@@ -5,7 +5,7 @@
 #ifndef SIFTCU_CORE_STAGE_QUEUE_H
 #define SIFTCU_CORE_STAGE_QUEUE_H
 
-#include "core/delivery.h"
+#include "core/destination.h"
 #include "core/step_lists.h"
 #include "siftcu.h"
 
@@ -26,8 +26,8 @@ typedef struct siftcu_match_job {
 typedef struct siftcu_describe_job {
     const siftcu_keypoint *keypoints; /* in the frame */
     const int *count;
-    int capacity;                    /* the most that `count` can be */
-    const siftcu_delivery *delivery; /* of the descriptors */
+    int capacity;                          /* the most that `count` can be */
+    const siftcu_destination *destination; /* of the descriptors */
 } siftcu_describe_job;
 
 /* A back end's queue begins with this. Each piece of work starts when the one before has ended. Jobs are copied. */

@@ -12,7 +12,7 @@
 /* What the stages are told for each frame. */
 typedef union frame_arguments {
     struct {
-        siftcu_delivery points;
+        siftcu_destination points;
     };
     siftcu_stage_arguments opaque;
 } frame_arguments;

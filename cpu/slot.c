@@ -54,7 +54,7 @@ void siftcu_cpu_slot_destroy(siftcu_slot *base)
     free(slot);
 }
 
-siftcu_status siftcu_cpu_slot_submit(siftcu_slot *base, const siftcu_image *image, siftcu_delivery features,
+siftcu_status siftcu_cpu_slot_submit(siftcu_slot *base, const siftcu_image *image, siftcu_destination features,
                                      siftcu_stage_arguments arguments, siftcu_error *err)
 {
     (void)err;

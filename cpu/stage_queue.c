@@ -29,7 +29,7 @@ static void match(siftcu_stage_queue *queue, siftcu_search *search, const siftcu
 static void describe(siftcu_stage_queue *base, const siftcu_describe_job *job)
 {
     const cpu_queue *queue = (cpu_queue *)base;
-    siftcu_cpu_describe(queue->pool, queue->pyramid, job->keypoints, *job->count, job->delivery->descriptors);
+    siftcu_cpu_describe(queue->pool, queue->pyramid, job->keypoints, *job->count, job->destination->descriptors);
 }
 
 /* Each frame ends before the next begins. */

@@ -173,7 +173,7 @@ static siftcu_status set_source(gpu_slot *slot, siftcu_image image, cudaStream_t
     return set_range(slot, &image, stream, err);
 }
 
-siftcu_status siftcu_gpu_slot_submit(siftcu_slot *base, const siftcu_image *image, siftcu_delivery features,
+siftcu_status siftcu_gpu_slot_submit(siftcu_slot *base, const siftcu_image *image, siftcu_destination features,
                                      siftcu_stage_arguments arguments, siftcu_error *err)
 {
     gpu_slot *slot = (gpu_slot *)base;

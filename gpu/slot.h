@@ -8,7 +8,7 @@ siftcu_status siftcu_gpu_slot_create(siftcu_slot **out, siftcu_context *context,
                                      siftcu_error *err);
 siftcu_status siftcu_gpu_slot_connect(siftcu_slot *base, siftcu_consumer consumer, siftcu_error *err);
 void siftcu_gpu_slot_destroy(siftcu_slot *base);
-siftcu_status siftcu_gpu_slot_submit(siftcu_slot *base, const siftcu_image *image, siftcu_delivery features,
+siftcu_status siftcu_gpu_slot_submit(siftcu_slot *base, const siftcu_image *image, siftcu_destination features,
                                      siftcu_stage_arguments arguments, siftcu_error *err);
 siftcu_status siftcu_gpu_slot_wait(siftcu_slot *base, siftcu_error *err);
 siftcu_status siftcu_gpu_slot_read_level(siftcu_slot *base, int level, float *pixels, siftcu_error *err);

@@ -64,7 +64,7 @@ typedef struct siftcu_gpu_summary {
 /* What differs from image to image. The first kernel leaves it on the device for the rest. */
 typedef struct siftcu_gpu_request {
     siftcu_mask mask;
-    siftcu_delivery features;
+    siftcu_destination features;
     siftcu_stage_arguments arguments;
 } siftcu_gpu_request;
 

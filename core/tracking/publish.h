@@ -126,7 +126,7 @@ SIFTCU_STEP void siftcu_make_reference(const siftcu_tracking_job *job, siftcu_pa
     if (!tracking->state->is_next_reference)
         return;
     const size_t features = *reference->count, points = *job->point_count;
-    siftcu_copy_words(job->delivery->records, job->points, points * sizeof *job->points, part);
+    siftcu_copy_words(job->destination->records, job->points, points * sizeof *job->points, part);
     siftcu_copy_words(reference->keypoints, job->frame.features, features * sizeof *job->frame.features, part);
     siftcu_copy_words(reference->descriptors, job->frame.descriptors, features * SIFTCU_DESCRIPTOR_BYTES, part);
     SIFTCU_FOR_WARPS (i, tracking->state->stale_count, part) {

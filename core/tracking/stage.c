@@ -139,7 +139,7 @@ static void queue_match(siftcu_stage_queue *queue, siftcu_search *search, const 
 }
 
 void siftcu_tracking_queue(siftcu_stage_queue *queue, const siftcu_tracking_stage *stage, const siftcu_frame *frame,
-                           const siftcu_tracking_output *output, const siftcu_delivery *delivery)
+                           const siftcu_tracking_output *output, const siftcu_destination *destination)
 {
     const siftcu_tracking *tracking = &stage->tracking;
     const siftcu_tracking_job job = {
@@ -148,7 +148,7 @@ void siftcu_tracking_queue(siftcu_stage_queue *queue, const siftcu_tracking_stag
         .point_count = output->point_count,
         .points = output->points,
         .point_keypoints = output->point_keypoints,
-        .delivery = delivery,
+        .destination = destination,
         .report = output->report,
     };
     queue->wait(queue, stage->tracks_updated);
@@ -164,6 +164,6 @@ void siftcu_tracking_queue(siftcu_stage_queue *queue, const siftcu_tracking_stag
     /* This reads only what is the frame's own, so the next frame need not wait for it. */
     if (stage->describes_points)
         queue->describe(
-            queue, &(siftcu_describe_job){output->point_keypoints, output->point_count, tracking->budget, delivery});
+            queue, &(siftcu_describe_job){output->point_keypoints, output->point_count, tracking->budget, destination});
     queue->end_stage(queue, SIFTCU_STAGE_TRACK);
 }

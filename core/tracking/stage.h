@@ -47,8 +47,8 @@ siftcu_status siftcu_tracking_output_init(siftcu_tracking_output *output, const 
                                           siftcu_error *err);
 void siftcu_tracking_output_uninit(siftcu_tracking_output *output, siftcu_context *context);
 
-/* `delivery`, which is in device memory, tells where the caller's copy of the points goes. */
+/* `destination`, which is in device memory, tells where the caller's copy of the points goes. */
 void siftcu_tracking_queue(siftcu_stage_queue *queue, const siftcu_tracking_stage *stage, const siftcu_frame *frame,
-                           const siftcu_tracking_output *output, const siftcu_delivery *delivery);
+                           const siftcu_tracking_output *output, const siftcu_destination *destination);
 
 #endif

@@ -6,7 +6,7 @@
 #ifndef SIFTCU_CORE_TRACKING_TRACKING_H
 #define SIFTCU_CORE_TRACKING_TRACKING_H
 
-#include "core/delivery.h"
+#include "core/destination.h"
 #include "core/frame.h"
 #include "core/geometry/fitting.h"
 
@@ -138,8 +138,8 @@ typedef struct siftcu_tracking_job {
 
     int *point_count;
     siftcu_track_point *points;
-    siftcu_keypoint *point_keypoints; /* the same again, for describing */
-    const siftcu_delivery *delivery;  /* to which the points are copied at the end */
+    siftcu_keypoint *point_keypoints;      /* the same again, for describing */
+    const siftcu_destination *destination; /* to which the points are copied at the end */
     siftcu_tracked_frame *report;
 } siftcu_tracking_job;
 

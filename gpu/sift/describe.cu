@@ -167,9 +167,9 @@ static __global__ void __launch_bounds__(PATCH_THREADS, PATCH_RESIDENT_BLOCKS)
          feature += gridDim.x * PATCH_WARPS) {
         const siftcu_candidate point = frame.oriented[rank].point;
         const float angle = frame.oriented[rank].angles[orientation];
-        const siftcu_delivery delivery = frame.request->features;
-        write_keypoint((siftcu_keypoint *)delivery.records + feature, siftcu_keypoint_of(point, angle));
-        describe(delivery.descriptors, feature, frame, point, angle);
+        const siftcu_destination destination = frame.request->features;
+        write_keypoint((siftcu_keypoint *)destination.records + feature, siftcu_keypoint_of(point, angle));
+        describe(destination.descriptors, feature, frame, point, angle);
     }
 }
 
@@ -193,7 +193,7 @@ static __global__ void __launch_bounds__(PATCH_THREADS, PATCH_RESIDENT_BLOCKS)
     await_earlier_kernels();
     for (int i = blockIdx.x * PATCH_WARPS + warp_index(); i < *job.points.count; i += gridDim.x * PATCH_WARPS) {
         const siftcu_keypoint keypoint = job.points.keypoints[i];
-        describe(job.points.delivery->descriptors, i, job.frame, siftcu_candidate_of(keypoint), keypoint.angle);
+        describe(job.points.destination->descriptors, i, job.frame, siftcu_candidate_of(keypoint), keypoint.angle);
     }
 }
 
