@@ -456,8 +456,8 @@ typedef struct siftcu_track_point {
 typedef enum siftcu_motion_status {
     SIFTCU_MOTION_FIRST, /* also after a restart or a change of size */
     SIFTCU_MOTION_OK,
-    SIFTCU_MOTION_LOST, /* too little to go by, as in a blank frame: the tracks sleep, and there are no points
-                         * unless the tracker gives up waiting, and starts afresh */
+    SIFTCU_MOTION_LOST, /* too little to go by, as in a blank frame: the tracks are dormant, and there are no
+                         * points unless the tracker gives up waiting, and starts afresh */
     SIFTCU_MOTION_CUT,  /* another scene: every track has ended */
 } siftcu_motion_status;
 
@@ -489,7 +489,8 @@ SIFTCU_API siftcu_status siftcu_tracker_create(siftcu_tracker **out, siftcu_cont
 SIFTCU_API void siftcu_tracker_destroy(siftcu_tracker *tracker);
 
 /* Starts on the next frame, whose pixels must stay as they are until it is received. It is an error to exceed
- * frames_in_flight. Frames that name one stream run one after another. */
+ * frames_in_flight. Frames that name one stream run one after another. A frame that is refused is left out, though
+ * one of another size may already have ended every track. */
 SIFTCU_API siftcu_status siftcu_tracker_submit(siftcu_tracker *tracker, const siftcu_image *image, siftcu_error *err);
 
 /* Waits for the oldest frame in flight. The tracker owns *frame, which holds until the next receive. */

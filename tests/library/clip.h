@@ -33,7 +33,8 @@ picture scene(uint32_t number, motion by);
 picture blank_scene(uint8_t grey);
 motion slow_pan(int frame);
 
-/* Shows the first frames of scene 1 under a slow pan, which makes its tracks old enough to sleep. Gives the last. */
+/* Shows the first frames of scene 1 under a slow pan, which makes its tracks old enough to be missed. Gives the last.
+ */
 enum { OPENING = 5 };
 siftcu_tracked_frame show_opening(clip *video);
 

@@ -60,7 +60,7 @@ static picture blank_frame(int kind, int frame)
     return kind == 2 ? roughen_picture(blank_scene(16), 3, frame) : blank_scene(kind && frame % 2 == 0 ? 255 : 0);
 }
 
-START_TEST(tracks_sleep_through_blank_frames)
+START_TEST(tracks_outlast_blank_frames)
 {
     const int blanks = _i == 0 ? 40 : 3, next = OPENING + blanks;
     clip *video = new_clip(BUDGET);
@@ -74,7 +74,7 @@ START_TEST(tracks_sleep_through_blank_frames)
 }
 END_TEST
 
-START_TEST(tracks_of_a_faint_scene_sleep_through_a_blank_frame)
+START_TEST(tracks_of_a_faint_scene_outlast_a_blank_frame)
 {
     clip *video = new_clip(BUDGET);
     for (int f = 0; f < OPENING; f++)
@@ -251,8 +251,8 @@ void add_scenes_suite(void)
     add_test(ON_BOTH, a_change_of_size_ends_every_track, 1);
     add_test(ON_BOTH, no_track_crosses_a_cut_even_back_to_its_scene, 2);
     add_test(ON_BOTH, an_overlay_does_not_hide_a_cut, COUNT_OF(overlays));
-    add_test(ON_BOTH, tracks_sleep_through_blank_frames, 3);
-    add_test(ON_BOTH, tracks_of_a_faint_scene_sleep_through_a_blank_frame, 1);
+    add_test(ON_BOTH, tracks_outlast_blank_frames, 3);
+    add_test(ON_BOTH, tracks_of_a_faint_scene_outlast_a_blank_frame, 1);
     add_test(ON_BOTH, another_scene_after_blank_frames_is_a_cut, 1);
     add_test(ON_BOTH, a_video_may_start_blank, 3);
     add_test(ON_BOTH, a_fade_through_black_is_no_cut, 1);

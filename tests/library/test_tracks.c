@@ -1,4 +1,4 @@
-/* Tracks stay on their spots, however the camera and the things before it move. */
+/* Tracks stay on their points of the scene, however the camera and the things before it move. */
 #include "tests/library/clip.h"
 #include "tests/library/suites.h"
 
@@ -142,7 +142,7 @@ START_TEST(parallax_keeps_its_tracks)
 }
 END_TEST
 
-START_TEST(covered_tracks_sleep_and_return)
+START_TEST(covered_tracks_lie_dormant_and_return)
 {
     enum { RETURN = OPENING + 10 };
     const box cover = {70, 40, 110, 100}, middle = {80, 56, 76, 74};
@@ -212,7 +212,7 @@ void add_tracks_suite(void)
     add_test(ON_BOTH, the_cameras_motion_is_measured, COUNT_OF(moves));
     add_test(ON_BOTH, a_moving_object_keeps_its_tracks, 1);
     add_test(ON_BOTH, parallax_keeps_its_tracks, 1);
-    add_test(ON_BOTH, covered_tracks_sleep_and_return, 2);
+    add_test(ON_BOTH, covered_tracks_lie_dormant_and_return, 2);
     add_test(ON_BOTH, tracks_outlast_blur, 3);
     add_test(ON_BOTH, tracks_outlast_a_change_of_exposure, 1);
     add_test(ON_BOTH, tracks_outlast_a_slow_loss_of_focus, 1);
