@@ -2,7 +2,7 @@
  * step (core/parallel.h). It only sorts, adds, and multiplies by powers of two, so both back ends get the same bits.
  *
  * The range is that of a lattice of samples, less its outliers: the whiskers of a box plot. Three things alter it.
- *     On a smooth ground, the outliers are the picture, such as a few beads, so it is the range of all the pixels.
+ *     On a smooth ground, the outliers are the picture, such as a few beads, so it is the range of the whole image.
  *     It is widened so that noise stays below the contrast threshold.
  *     If it fills enough of the nominal range, it is that range, so an ordinary picture is taken as it is. */
 #ifndef SIFTCU_CORE_STRETCH_H
@@ -12,9 +12,10 @@
 #include "core/sift/grey.h"
 
 enum {
-    SIFTCU_PROBES = 2048,       /* places a decile to within 1% of the pixels; a power of two, for the sort */
-    SIFTCU_LATTICE_STEP = 791,  /* about SIFTCU_PROBES over the golden ratio squared, which covers the image evenly */
+    SIFTCU_PROBES = 1024,       /* places a decile to within 1% of the pixels; a power of two, for the sort */
+    SIFTCU_LATTICE_STEP = 391,  /* about SIFTCU_PROBES over the golden ratio squared, which covers the image evenly */
     SIFTCU_LEAST_TEXTURED = 16, /* with texture at under 1 probe in so many, the image is made of flat areas */
+    SIFTCU_SCAN_STEP = 3, /* between the probes of a scan, in pixels: near enough to meet any blob that SIFT finds */
 };
 
 /* A float beyond this marks missing data, and one below its reciprocal is 0. So no sum overflows or is subnormal. */
@@ -34,7 +35,8 @@ enum {
 
 typedef struct siftcu_stretch_workspace {
     float values[SIFTCU_PROBES], noises[SIFTCU_PROBES]; /* infinite for a probe that is left out */
-    uint64_t highest, lowest;                           /* as keys; that of the lowest is of its negative */
+    bool textured[SIFTCU_PROBES];
+    uint64_t highest, lowest; /* as keys; that of the lowest is of its negative */
 } siftcu_stretch_workspace;
 
 /* What five pixels of a row tell. */
@@ -117,17 +119,18 @@ SIFTCU_STEP siftcu_sample_set siftcu_take_samples(const siftcu_image *image, sif
     int own_valid = 0, own_textured = 0, valid, textured;
     SIFTCU_FOR_BLOCK (i, SIFTCU_PROBES) {
         const siftcu_probe probe = siftcu_probe_lattice(image, i);
+        work->values[i] = probe.valid ? probe.value : INFINITY;
+        work->noises[i] = probe.valid ? probe.noise : INFINITY;
+        work->textured[i] = probe.textured;
         own_valid += probe.valid;
         own_textured += probe.textured;
     }
     siftcu_block_exclusive_sum(own_valid, &valid);
     siftcu_block_exclusive_sum(own_textured, &textured);
     const bool keeps_flat = textured * SIFTCU_LEAST_TEXTURED < valid;
-    SIFTCU_FOR_BLOCK (i, SIFTCU_PROBES) {
-        const siftcu_probe probe = siftcu_probe_lattice(image, i);
-        work->values[i] = (keeps_flat ? probe.valid : probe.textured) ? probe.value : INFINITY;
-        work->noises[i] = probe.valid ? probe.noise : INFINITY;
-    }
+    SIFTCU_FOR_BLOCK (i, SIFTCU_PROBES)
+        if (!keeps_flat && !work->textured[i])
+            work->values[i] = INFINITY;
     siftcu_sort_probes(work);
     const siftcu_sample_set samples = {work->values, keeps_flat ? valid : textured, work->noises[valid / 2]};
     return samples;
@@ -168,16 +171,19 @@ SIFTCU_STEP float siftcu_value_of(uint64_t key)
     return value;
 }
 
-/* Of every pixel, since the lattice may miss small objects. There must be a valid one. */
-SIFTCU_STEP siftcu_range siftcu_find_extremes(const siftcu_image *image, siftcu_stretch_workspace *work)
+/* Of the samples and of a scan of the whole image, since the lattice may miss small objects. */
+SIFTCU_STEP siftcu_range siftcu_find_extremes(const siftcu_image *image, siftcu_sample_set samples,
+                                              siftcu_stretch_workspace *work)
 {
-    float lowest = INFINITY, highest = -INFINITY;
-    for (int y = 0; y < image->height; y++)
-        SIFTCU_FOR_BLOCK (x, image->width) {
-            const siftcu_probe probe = siftcu_probe_at(image, x, y);
-            lowest = probe.valid ? siftcu_lesser(probe.value, lowest) : lowest;
-            highest = probe.valid ? siftcu_greater(probe.value, highest) : highest;
-        }
+    const int columns = siftcu_divide_up(image->width, SIFTCU_SCAN_STEP);
+    const int count = columns * siftcu_divide_up(image->height, SIFTCU_SCAN_STEP);
+    float lowest = samples.values[0], highest = samples.values[samples.count - 1];
+    SIFTCU_FOR_BLOCK (i, count) {
+        const siftcu_probe probe =
+            siftcu_probe_at(image, i % columns * SIFTCU_SCAN_STEP, i / columns * SIFTCU_SCAN_STEP);
+        lowest = probe.valid ? siftcu_lesser(probe.value, lowest) : lowest;
+        highest = probe.valid ? siftcu_greater(probe.value, highest) : highest;
+    }
     if (siftcu_block_thread() == 0)
         work->lowest = work->highest = 0;
     siftcu_block_sync();
@@ -228,7 +234,7 @@ SIFTCU_STEP siftcu_range siftcu_measure_range(const siftcu_image *image, siftcu_
     /* That of noise alone is 0.9 standard deviations, after the median of three. */
     const bool on_noise = samples.noise > 0.0f && interquartile <= 2.0f * samples.noise;
     if (!on_noise && SIFTCU_SMOOTH_GROUND * interquartile <= siftcu_span(deciles))
-        return siftcu_find_extremes(image, work);
+        return siftcu_find_extremes(image, samples, work);
 
     const siftcu_range whiskers = siftcu_find_whiskers(samples, deciles);
     if (siftcu_suits_nominal(siftcu_keep_given_ends(whiskers, image), nominal))

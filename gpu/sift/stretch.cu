@@ -3,7 +3,7 @@
 
 #include "core/sift/stretch.h"
 
-enum { THREADS = SIFTCU_PROBES / 2 };
+enum { THREADS = SIFTCU_PROBES };
 
 struct stretch_job {
     siftcu_image image;
@@ -11,9 +11,9 @@ struct stretch_job {
 };
 
 /* The contrast stretch. Reference: siftcu_cpu_range(), which runs the same code.
- * Threads: one block of 1024, each with two probes, and one pair at each pass of the sort.
- * Memory:  16 KiB of shared memory. It reads 5 pixels for each probe, and all of an image that is flat but for a few
- *          objects.
+ * Threads: one block of 1024, a probe each. Half of them take a pair at each pass of the sort.
+ * Memory:  9 KiB of shared memory. It reads 5 pixels for each probe, and every third row of an image that is flat but
+ *          for a few objects.
  * Limits:  the image is 16-bit or float, and in device memory. */
 static __global__ void __launch_bounds__(THREADS) stretch_kernel(const __grid_constant__ stretch_job job)
 {

@@ -93,7 +93,7 @@ def write_raw_video(pixel_format, planes):
 
 
 def test_grey_video_is_stretched_and_yuv_keeps_its_declared_range():
-    luma, neutral = 2000 + PICTURE // 2 + np.zeros(1, int), np.full((120, 160), 2048)
+    luma, neutral = 2000 + PICTURE.astype(int) // 2, np.full((120, 160), 2048)
     assert shows_the_picture(write_raw_video("gray12le", [luma])) > 0.8
     video = write_raw_video("yuv444p12le", [luma, neutral, neutral])
     assert key_text(video) == key_text(video, "--black", 256, "--white", 3760)

@@ -4,7 +4,10 @@
 
 constexpr int BLOCK_SIDE = 16;
 
-/* Threads: a square block, one pixel each, so that a transposing copy too uses whole sectors on both sides. */
+/* Copies samples with any steps into a plane, which unpacks, flips or transposes them. Reference: video_gather().
+ * Threads: 16 x 16 per block, one pixel each, so that a transposing copy too uses whole sectors on both sides.
+ * Memory:  no shared memory. Each byte is read and written once.
+ * Limits:  `to` must not overlap `from`. */
 static __global__ void gather_kernel(video_plane to, video_samples from)
 {
     const int x = blockIdx.x * BLOCK_SIDE + threadIdx.x, y = blockIdx.y * BLOCK_SIDE + threadIdx.y;

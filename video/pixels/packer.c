@@ -85,7 +85,7 @@ static video_frame describe(const video_packer *packer, const video_picture *pic
     return frame;
 }
 
-/* The picture in 8 bits, over the range that the library takes for it. */
+/* The picture over the range that the library takes for it: in 8 bits, unless it has that range already. */
 static const AVFrame *stretch(video_packer *packer, const AVFrame *stored, const AVFrame *luma, siftcu_image image,
                               siftcu_error *err)
 {
@@ -96,6 +96,8 @@ static const AVFrame *stretch(video_packer *packer, const AVFrame *stored, const
     float black, white;
     if (siftcu_find_range(&image, &black, &white, err) != SIFTCU_OK)
         return NULL;
+    if (image.format == SIFTCU_FORMAT_GREY16 && black == 0 && white == UINT16_MAX)
+        return stored;
     const AVFrame *deep = luma;
     if (av_pix_fmt_desc_get(stored->format)->nb_components >= 3 && image.format == SIFTCU_FORMAT_GREY_FLOAT)
         deep = stored;
