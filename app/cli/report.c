@@ -24,7 +24,7 @@ __attribute__((format(printf, 1, 0))) static void print_line(const char *format,
     report_clear_status();
     /* `bench` opens its input several times, and would say the same of it each time. */
     if (strcmp(line, last_line) != 0 && pipe_wait_writable(STDERR_FILENO))
-        fprintf(stderr, "siftcu: %s\n", line);
+        dprintf(STDERR_FILENO, "siftcu: %s\n", line);
     memcpy(last_line, line, sizeof line);
 }
 
@@ -70,14 +70,14 @@ void report_status(const char *format, ...)
     va_start(arguments, format);
     vsnprintf(line, width, format, arguments);
     va_end(arguments);
-    fprintf(stderr, "\r%-*s", status_chars, line);
+    dprintf(STDERR_FILENO, "\r%-*s", status_chars, line);
     status_chars = (int)strlen(line);
 }
 
 void report_clear_status(void)
 {
     if (status_chars > 0 && pipe_wait_writable(STDERR_FILENO))
-        fprintf(stderr, "\r%*s\r", status_chars, "");
+        dprintf(STDERR_FILENO, "\r%*s\r", status_chars, "");
     status_chars = 0;
 }
 

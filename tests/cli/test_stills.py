@@ -172,6 +172,15 @@ def test_still_that_is_cut_short_fails(kind, share):
     refusal("extract", still, "-o", "-")
 
 
+def test_broken_avif_gives_one_message():
+    still = Path(write_avif())
+    data = bytearray(still.read_bytes())
+    start = data.index(b"\x12\0\x0a", data.index(b"mdat")) + 4  # of the sequence header
+    data[start] = 0xFF
+    still.write_bytes(data)
+    assert "AVIF" in refusal("extract", still, "-o", "-")
+
+
 def test_broken_jpeg_within_a_tiff_is_damage():
     still = Path(STILLS["jpeg tiff"]())
     data = bytearray(still.read_bytes())

@@ -66,10 +66,14 @@ static bool decode(const struct heif_image_handle *handle, video_decoded_still *
     return copied;
 }
 
-/* Debian's and Ubuntu's decoders may be plug-ins, which this loads. */
+/* This loads the decoders that are plug-ins. That for AV1 prints to C's stderr, and libheif has no way to stop it. The
+ * program's own messages go straight to the descriptor. */
 static void start_libheif(void)
 {
     (void)heif_init(NULL);
+    FILE *sink = fopen("/dev/null", "we");
+    if (sink)
+        stderr = sink;
 }
 
 bool video_decode_heif(const video_request *request, const video_still *still, video_decoded_still *out)
