@@ -11,38 +11,31 @@ in vec2 position;
 out vec4 colour;
 
 #if CONVERTS
-uniform int transfer;
+// Applies the tone map of video/pixels/tone_map.h.
+uniform samplerBuffer curves;
+uniform int steps;
+uniform vec3 luminance;
 uniform mat3 to_bt709;
-uniform float gamma, white_nits, knee;
 
-const int SDR = 0, PQ = 1, HLG = 2;
+const int TO_LIGHT = 0, GAIN = 1, TO_DISPLAY = 2;
 
-// By BT.2100, with diffuse white at 1. HLG is taken as on a display of 1000 nits.
-vec3 to_light(vec3 signal)
+vec3 curve_at(int curve, vec3 index)
 {
-    if (transfer == PQ) {
-        vec3 root = pow(signal, vec3(1.0 / 78.84375));
-        return 10000.0 / white_nits * pow(max(root - 0.8359375, 0.0) / (18.8515625 - 18.6875 * root), vec3(6.277395));
-    }
-    if (transfer == HLG) {
-        vec3 bright = (exp((signal - 0.55991073) / 0.17883277) + 0.28466892) / 12.0;
-        vec3 scene = mix(signal * signal / 3.0, bright, step(0.5, signal));
-        return 1000.0 / white_nits * pow(dot(scene, vec3(0.2627, 0.678, 0.0593)), 0.2) * scene;
-    }
-    return pow(signal, vec3(gamma));
+    ivec3 at = curve * (steps + 1) + ivec3(clamp(index, 0.0, 1.0) * float(steps) + 0.5);
+    return vec3(texelFetch(curves, at.r).r, texelFetch(curves, at.g).r, texelFetch(curves, at.b).r);
 }
 
-// Leaves all below the knee as it is, and bends the rest towards 1. The channels share a gain, which keeps the hue.
-vec3 compress_highlights(vec3 light)
+vec3 curve_at_light(int curve, vec3 light)
 {
-    float peak = max(max(light.r, light.g), max(light.b, knee)), excess = (peak - knee) / (1.0 - knee);
-    return light * mix(knee, 1.0, excess / (1.0 + excess)) / peak;
+    light = max(light, 0.0);
+    return curve_at(curve, sqrt(light / (1.0 + light)));
 }
 
 vec3 to_display(vec3 signal)
 {
-    vec3 light = max(to_bt709 * to_light(clamp(signal, 1e-6, 1.0)), 1e-9);
-    return pow(transfer == SDR ? light : compress_highlights(light), vec3(1.0 / gamma));
+    vec3 wide = curve_at(TO_LIGHT, signal);
+    float gain = curve_at_light(GAIN, vec3(dot(luminance, wide))).r;
+    return curve_at_light(TO_DISPLAY, gain * (to_bt709 * wide));
 }
 #else
 #define to_display(signal) (signal)

@@ -30,6 +30,7 @@
 #define FIT(X) X(size) X(model) X(threshold) X(simplest)
 #define FITTER(X) X(size) X(results)
 #define TRACKER(X) X(size) X(extraction) X(ratio) X(frames_in_flight) X(describe_points)
+#define WATERMARK(X) X(size) X(first_width) X(first_height) X(second_width) X(second_height) X(tolerance)
 
 CHECK(siftcu_context_params, CONTEXT, 4)
 CHECK(siftcu_image, IMAGE, 0)
@@ -39,3 +40,4 @@ CHECK(siftcu_matcher_params, MATCHER, 7)
 CHECK(siftcu_fit_params, FIT, 7)
 CHECK(siftcu_fitter_params, FITTER, 4)
 CHECK(siftcu_tracker_params, TRACKER, 7)
+CHECK(siftcu_watermark_params, WATERMARK, 4)

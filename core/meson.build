@@ -1,5 +1,6 @@
 core_sources = files(
-  'arguments.c', 'context.c', 'error.c', 'extractor.c', 'fitter.c', 'geometry/matrix.c', 'growth.c', 'heap.c', 'image.c', 'matcher.c',
+  'arguments.c', 'context.c', 'error.c', 'extractor.c', 'fitter.c', 'geometry/baseline.c', 'geometry/calibration.c',
+  'geometry/lens_sample.c', 'geometry/matrix.c', 'geometry/watermark.c', 'growth.c', 'heap.c', 'image.c', 'matcher.c',
   'results.c', 'sift/descriptor.c', 'sift/plan.c', 'target.c', 'tracker.c', 'tracking/layout.c', 'tracking/stage.c',
 )
 

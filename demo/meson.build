@@ -4,4 +4,4 @@ demo_library = static_library('demo',
   include_directories: root_include,
   dependencies: maths_dep,
 )
-demo_dep = declare_dependency(link_with: demo_library, dependencies: maths_dep)
+demo_dep = declare_dependency(link_with: demo_library, dependencies: [siftcu_dep, maths_dep])

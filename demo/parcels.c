@@ -33,10 +33,13 @@ static const district *find_district(const parcels *map, int column, int row, fl
             const district *other = &map->districts[r][c];
             const float squared = (other->x - x) * (other->x - x) + (other->y - y) * (other->y - y);
             if (squared < least) {
-                next = least, second = nearest;
-                least = squared, nearest = other;
+                next = least;
+                second = nearest;
+                least = squared;
+                nearest = other;
             } else if (squared < next) {
-                next = squared, second = other;
+                next = squared;
+                second = other;
             }
         }
     const float dx = second->x - nearest->x, dy = second->y - nearest->y;

@@ -3,16 +3,11 @@
 #ifndef DEMO_SCENE_H
 #define DEMO_SCENE_H
 
-#include <stdint.h>
+#include "siftcu.h"
 
 enum { DEMO_WIDTH = 1280, DEMO_HEIGHT = 720, DEMO_FPS = 30, DEMO_FRAMES = 300 };
 
 typedef enum demo_layer { DEMO_GROUND, DEMO_BALLOON } demo_layer;
-
-/* Maps (x, y, 1), as a column. */
-typedef struct demo_homography {
-    double m[3][3];
-} demo_homography;
 
 /* Never changes once it is made, so threads may share it. */
 typedef struct demo_scene demo_scene;
@@ -25,7 +20,7 @@ void demo_scene_destroy(demo_scene *scene);
 void demo_scene_draw(const demo_scene *scene, int frame, uint8_t *const planes[3], const int strides[3]);
 
 /* Takes a point of the layer from its pixel in frame `from` to its pixel in frame `to`. */
-demo_homography demo_scene_motion(demo_layer layer, int from, int to);
+siftcu_mat3 demo_scene_motion(demo_layer layer, int from, int to);
 
 /* The layer that shows at a point of a frame. */
 demo_layer demo_scene_layer_at(const demo_scene *scene, int frame, double x, double y);

@@ -59,9 +59,9 @@ typedef struct position {
     int64_t x, y;
 } position;
 
-static inline position locate(const texture *source, const demo_homography *mapping, int x, int y)
+static inline position locate(const texture *source, const siftcu_mat3 *mapping, int x, int y)
 {
-    const point p = project(mapping, x, y);
+    const siftcu_vec2 p = siftcu_mat3_project(*mapping, (siftcu_vec2){x, y});
     return (position){(int64_t)(clamp((float)p.x, 0, source->width - 2) * 65536),
                       (int64_t)(clamp((float)p.y, 0, source->height - 2) * 65536)};
 }
@@ -87,7 +87,7 @@ static void sample_span(const uint8_t *plane, ptrdiff_t width, position from, po
     }
 }
 
-void texture_sample_row(const texture *source, texture_channel channel, const demo_homography *mapping, int x, int y,
+void texture_sample_row(const texture *source, texture_channel channel, const siftcu_mat3 *mapping, int x, int y,
                         int count, uint8_t *restrict out)
 {
     position from = locate(source, mapping, x, y);

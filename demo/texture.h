@@ -16,23 +16,12 @@ typedef struct texture {
     uint8_t *planes; /* one after another; the owner frees them */
 } texture;
 
-typedef struct point {
-    double x, y;
-} point;
-
 /* False if memory runs out. */
 bool texture_init(texture *out, const canvas *picture);
 
 /* Fills `count` samples, rounded up to whole spans, from where `mapping` puts (x, y), (x + 1, y) and so on. A span that
  * crosses the texture's edge is out of place, so the edge must be clear or out of sight. */
-void texture_sample_row(const texture *source, texture_channel channel, const demo_homography *mapping, int x, int y,
+void texture_sample_row(const texture *source, texture_channel channel, const siftcu_mat3 *mapping, int x, int y,
                         int count, uint8_t *out);
-
-static inline point project(const demo_homography *h, double x, double y)
-{
-    const double scale = 1 / (h->m[2][0] * x + h->m[2][1] * y + h->m[2][2]);
-    return (point){(h->m[0][0] * x + h->m[0][1] * y + h->m[0][2]) * scale,
-                   (h->m[1][0] * x + h->m[1][1] * y + h->m[1][2]) * scale};
-}
 
 #endif

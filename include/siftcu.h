@@ -527,6 +527,82 @@ typedef struct siftcu_motion_chain {
 /* The chain with the next frame added. Give it every frame, lost ones too. */
 SIFTCU_API siftcu_motion_chain siftcu_chain_motion(siftcu_motion_chain chain, const siftcu_tracked_frame *frame);
 
+/* ---- Preparing views for a reconstruction: these calls run on the host, and read only its memory ---- */
+
+typedef struct siftcu_size {
+    int width, height;
+} siftcu_size;
+
+/* How far the camera has come between two frames. The tracks of a watermark are left out of it. */
+typedef struct siftcu_baseline {
+    int tracks, ended; /* of the earlier frame's: those that the later one has too, and those that it has not */
+    double shift;      /* the tracks' median, in pixels */
+    double parallax;   /* their mean motion that the homography leaves unexplained */
+    bool stationary;   /* the shift is too small to show that the camera has moved */
+} siftcu_baseline;
+
+/* `motion` is the homography between the frames. Of those, only `count`, `memory` and `points` are read. */
+SIFTCU_API siftcu_status siftcu_measure_baseline(const siftcu_tracked_frame *earlier, const siftcu_tracked_frame *later,
+                                                 siftcu_mat3 motion, siftcu_size picture, siftcu_baseline *baseline,
+                                                 siftcu_error *err);
+
+typedef struct siftcu_watermark_params {
+    size_t size;
+    int first_width, first_height;   /* of the queries' picture; required */
+    int second_width, second_height; /* of the candidates' */
+    float tolerance;                 /* in pixels, within which a watermark keeps its place */
+    SIFTCU_END_OF_VERSION;
+} siftcu_watermark_params;
+
+#define SIFTCU_WATERMARK_DEFAULTS                                                                                      \
+    {                                                                                                                  \
+        sizeof(siftcu_watermark_params), 0, 0, 0, 0, 1.5f                                                              \
+    }
+
+/* Sets to -1 the index of each match on a timestamp, logo or caption. Without `fitted`, it finds those that keep their
+ * place in the frame. Given a fit to these matches, it finds a logo that has moved, or text that has changed, if that
+ * has most of the inliers: fit again if it drops any. A scene that stays in place keeps its matches. */
+SIFTCU_API siftcu_status siftcu_drop_watermark(const siftcu_watermark_params *params, const siftcu_features *queries,
+                                               const siftcu_features *candidates, siftcu_match *matches,
+                                               const siftcu_fitted *fitted, int *dropped, siftcu_error *err);
+
+#define SIFTCU_LENS_SAMPLE_PAIRS 256
+
+/* What a pair of views from one camera tells of its lens. It has no pointers, so it may be kept in a file. */
+typedef struct siftcu_lens_sample {
+    int count; /* 0 if they tell nothing: they have under 100 inliers, or show no depth */
+    siftcu_pair pairs[SIFTCU_LENS_SAMPLE_PAIRS];
+    siftcu_mat3 fundamental;
+} siftcu_lens_sample;
+
+/* `pairs` are those that were fitted. The sample's coordinates, and so the lens's, run from the picture's `centre`, in
+ * units of its longer side: `unit` is how many pixels that is across and down, which differ if they are not square. */
+SIFTCU_API siftcu_status siftcu_sample_lens(const siftcu_fitted *fitted, const siftcu_pair *pairs, siftcu_vec2 centre,
+                                            siftcu_vec2 unit, siftcu_lens_sample *sample, siftcu_error *err);
+
+/* A point at p from the principal point, and so at r = |p|, is undistorted to p (1 + k1 r^2 + k2 r^4). */
+typedef struct siftcu_lens {
+    double focal, x, y, k1, k2;
+} siftcu_lens;
+
+typedef struct siftcu_calibration {
+    siftcu_lens lens;
+    siftcu_lens deviations; /* each term's standard deviation: large if the camera's motion leaves it open */
+} siftcu_calibration;
+
+/* The lens that best explains samples that are not empty, each with a pose of its own. `focal` is where to start, or 0.
+ */
+SIFTCU_API siftcu_status siftcu_calibrate_lens(const siftcu_lens_sample *samples, int count, double focal,
+                                               siftcu_calibration *calibration, siftcu_error *err);
+
+typedef struct siftcu_lens_test {
+    bool explained; /* the lens does nearly as well as the sample's fundamental matrix, which would allow a zoom */
+    double zoom;    /* if not, the second view's focal length over the first's that suits it best, to 1%; otherwise 1 */
+} siftcu_lens_test;
+
+SIFTCU_API siftcu_status siftcu_test_lens(siftcu_lens lens, const siftcu_lens_sample *sample, siftcu_lens_test *test,
+                                          siftcu_error *err);
+
 /* ---- Keeping results ---- */
 
 /* The arrays of one result, which last until they are released: past the next calls of the object that made them, and

@@ -18,5 +18,7 @@ bool render_check_gl(const char *action, siftcu_error *err)
     const GLenum code = glGetError();
     if (code == GL_OUT_OF_MEMORY)
         return render_fail(err, "OpenGL cannot %s: out of memory", action);
-    return code == GL_NO_ERROR || render_fail(err, "OpenGL cannot %s: error 0x%04x", action, code);
+    if (code != GL_NO_ERROR)
+        return render_fail(err, "OpenGL cannot %s: error 0x%04x", action, code);
+    return true;
 }

@@ -13,22 +13,19 @@ typedef struct render_plane {
     ptrdiff_t stride; /* bytes from a row to the next, at least the width */
 } render_plane;
 
-typedef enum render_transfer { RENDER_SDR, RENDER_PQ, RENDER_HLG } render_transfer;
-
-/* For HDR and wide gamuts: how colours are brought to sRGB. */
-typedef struct render_conversion {
-    const float *to_bt709; /* 3x3 by rows, for linear light, in static memory; NULL to convert nothing */
-    render_transfer transfer;
-    float gamma;
-    float white_nits, knee; /* light above this share of white is compressed */
-} render_conversion;
+/* For HDR and wide gamuts: see video/pixels/tone_map.h. All is in static memory. */
+typedef struct render_tone_map {
+    const float *curves; /* three, each with steps + 1 entries; NULL to convert nothing */
+    int steps;
+    const float *luminance, *to_bt709; /* 3 weights, and a 3x3 matrix by rows */
+} render_tone_map;
 
 /* How samples become colours on the screen. */
 typedef struct render_coding {
     int chroma_shift_x, chroma_shift_y;
     float red_weight, blue_weight; /* in luma: Kr and Kb */
     bool full_range;
-    render_conversion conversion;
+    render_tone_map tone_map;
     double pixel_aspect; /* a pixel's width over its height */
 } render_coding;
 

@@ -106,7 +106,9 @@ static bool attach_to_device(frame_store *store, siftcu_error *err)
     for (int i = 0; i < RENDER_PLANES; i++)
         bytes += (size_t)store->frame.planes[i].width * store->frame.planes[i].height;
     store->staging = malloc(bytes);
-    return store->staging || render_fail(err, "out of memory for a frame of %zu bytes", bytes);
+    if (!store->staging)
+        return render_fail(err, "out of memory for a frame of %zu bytes", bytes);
+    return true;
 }
 
 static bool load_from_device(frame_store *store, const render_frame *frame, siftcu_error *err)

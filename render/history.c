@@ -2,8 +2,9 @@
 
 #include <math.h>
 
-/* How far a corner may stray from its place in the pinned frame, as a share of the frame's sides. */
-#define MAX_STRAY 0.6
+/* How far a corner may drift from its place in the pinned frame, as a share of the frame's sides, before little
+ * of the two is left in common. */
+#define MAX_DRIFT 0.6
 
 void history_init(history *frames, int device)
 {
@@ -18,20 +19,11 @@ void history_uninit(history *frames)
         frame_store_uninit(&frames->stores[i]);
 }
 
-static void follow_motion(history *frames, const siftcu_tracked_frame *tracked)
-{
-    const warp motion = tracked->motion.found ? matrix_of(tracked->motion.matrix) : MATRIX_IDENTITY;
-    frames->pinned_to_current = matrix_multiply(motion, frames->pinned_to_previous);
-    frames->broken |= tracked->status == SIFTCU_MOTION_FIRST || tracked->status == SIFTCU_MOTION_CUT;
-}
-
 bool history_add(history *frames, const render_frame *frame, siftcu_error *err)
 {
-    if (frame->tracked.frames_back <= 1) { /* otherwise the current frame was lost, and is passed over */
+    if (frame->tracked.frames_back <= 1) /* otherwise the current frame was lost, and is passed over */
         frames->previous = frames->current;
-        frames->pinned_to_previous = frames->pinned_to_current;
-    }
-    follow_motion(frames, &frame->tracked);
+    frames->since_pinned = siftcu_chain_motion(frames->since_pinned, &frame->tracked);
 
     frame_store *spare = frames->stores;
     while (spare == frames->previous || spare == frames->pinned)
@@ -43,19 +35,18 @@ bool history_add(history *frames, const render_frame *frame, siftcu_error *err)
 void history_pin(history *frames)
 {
     frames->pinned = frames->current;
-    frames->pinned_to_current = frames->pinned_to_previous = MATRIX_IDENTITY;
-    frames->broken = false;
+    frames->since_pinned = (siftcu_motion_chain)SIFTCU_MOTION_CHAIN_START;
 }
 
 bool history_overlaps_pinned(const history *frames)
 {
-    if (!frames->pinned || frames->broken)
+    if (!frames->pinned || frames->since_pinned.broken)
         return false;
-    const warp to_pinned = warp_invert(frames->pinned_to_current);
+    const siftcu_mat3 to_pinned = siftcu_mat3_invert(frames->since_pinned.to_current);
     const int width = frame_store_width(frames->current), height = frame_store_height(frames->current);
     for (int i = 0; i < 4; i++) {
-        const vec2 corner = {(i & 1) * width, (i >> 1) * height}, moved = warp_apply(to_pinned, corner);
-        if (!(fabs(moved.x - corner.x) < MAX_STRAY * width && fabs(moved.y - corner.y) < MAX_STRAY * height))
+        const vec2 corner = {(i & 1) * width, (i >> 1) * height}, moved = siftcu_mat3_project(to_pinned, corner);
+        if (!(fabs(moved.x - corner.x) < MAX_DRIFT * width && fabs(moved.y - corner.y) < MAX_DRIFT * height))
             return false;
     }
     return true;

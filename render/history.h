@@ -10,8 +10,7 @@ enum { HISTORY_STORES = 3 };
 typedef struct history {
     frame_store stores[HISTORY_STORES];
     const frame_store *current, *previous, *pinned; /* NULL until there is one */
-    warp pinned_to_current, pinned_to_previous;     /* by the measured motion */
-    bool broken;                                    /* a cut or a restart has come since the pinned frame */
+    siftcu_motion_chain since_pinned;
 } history;
 
 void history_init(history *frames, int device);

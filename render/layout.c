@@ -9,7 +9,7 @@
 void layout_resize(layout *plan, int width, int height, double density)
 {
     const double unit = fmax(density, fmin(width, height) / POINTS_TO_A_SIDE);
-    plan->screen = (placement){{width, height}, unit, MATRIX_IDENTITY, {1, 1}};
+    plan->screen = (placement){{width, height}, unit, SIFTCU_MAT3_IDENTITY, {1, 1}};
 }
 
 void layout_reset(layout *plan)
@@ -55,7 +55,7 @@ pane layout_pane(const layout *plan, const frame_store *store, box area)
 {
     const int width = frame_store_width(store), height = frame_store_height(store);
     pane out = {store, plan->screen};
-    out.place.to_screen = warp_onto(area, width, height);
+    out.place.to_screen = homography_onto(area, width, height);
     out.place.zoom = (vec2){area.width / width, area.height / height};
     return out;
 }
@@ -81,6 +81,6 @@ arrangement layout_arrange(const layout *plan, const history *frames, render_vie
     arrangement out = {view, layout_pane(plan, other, area), layout_pane(plan, frames->current, area)};
     if (view == VIEW_LOCKED)
         out.current.place.to_screen =
-            matrix_multiply(out.other.place.to_screen, warp_invert(frames->pinned_to_current));
+            siftcu_mat3_multiply(out.other.place.to_screen, siftcu_mat3_invert(frames->since_pinned.to_current));
     return out;
 }

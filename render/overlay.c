@@ -101,7 +101,7 @@ void overlay_draw_links(const overlay *marks, const pane *other, const pane *fra
     const program drawer = use(marks, OVERLAY_LINK, frame);
     program_set_texture(drawer, "other_points", 1, GL_TEXTURE_BUFFER, other->store->points.texture);
     glUniform1i(program_uniform(drawer, "other_count"), count_points(other->store));
-    program_set_warp(drawer, "other_to_screen", other->place.to_screen);
+    program_set_homography(drawer, "other_to_screen", other->place.to_screen);
     const double links = size_in_points(frame).y / POINTS_BETWEEN_LINKS;
     glUniform1f(program_uniform(drawer, "share"), links / (count_points(frame->store) + 1));
     program_draw_quads(count_points(frame->store));

@@ -8,12 +8,12 @@
 
 static vec2 to_screen(const pane *frame, double x, double y)
 {
-    return warp_apply(frame->place.to_screen, (vec2){x, y});
+    return siftcu_mat3_project(frame->place.to_screen, (vec2){x, y});
 }
 
 vec2 pane_to_frame(const pane *frame, vec2 place)
 {
-    return warp_apply(warp_invert(frame->place.to_screen), place);
+    return siftcu_mat3_project(siftcu_mat3_invert(frame->place.to_screen), place);
 }
 
 /* Keeps marks off the black bars round a picture. */

@@ -12,6 +12,7 @@ void picture_uninit(const picture *video)
         glDeleteProgram(video->variants[i][true]);
     }
     glDeleteProgram(video->mask);
+    texel_buffer_free(&video->curves);
 }
 
 static bool use(program *drawer, const char *definitions, const char *fragment, const placement *place,
@@ -24,13 +25,14 @@ static bool use(program *drawer, const char *definitions, const char *fragment, 
     return true;
 }
 
-/* Filter n takes 2^(n - 1) bilinear samples each way, one of which serves for a little under one and a half pixels.
- * Filter 0 takes the pixel as it is. */
+#define PIXELS_PER_TAP 1.45 /* that one bilinear sample serves for, before it visibly aliases */
+
+/* Filter n takes 2^(n - 1) bilinear samples each way. Filter 0 takes the pixel as it is. */
 static int filter_for(const placement *place)
 {
-    if (place->zoom.x == 1 && place->zoom.y == 1 && place->to_screen.m[0][0] == 1)
+    if (place->zoom.x == 1 && place->zoom.y == 1 && place->to_screen.m[0] == 1)
         return 0;
-    const double taps_needed = 1 / (1.45 * fmin(place->zoom.x, place->zoom.y));
+    const double taps_needed = 1 / (PIXELS_PER_TAP * fmin(place->zoom.x, place->zoom.y));
     return (int)fmin(1 + fmax(ceil(log2(taps_needed)), 0), PICTURE_FILTERS - 1);
 }
 
@@ -47,13 +49,15 @@ static void set_colours(program drawer, const render_coding *coding)
     glUniformMatrix4x3fv(program_uniform(drawer, "to_rgb"), 1, GL_TRUE, (const float *)rows);
 }
 
-static void set_conversion(program drawer, const render_conversion *conversion)
+static void set_tone_map(picture *video, program drawer, const render_tone_map *map)
 {
-    glUniformMatrix3fv(program_uniform(drawer, "to_bt709"), 1, GL_TRUE, conversion->to_bt709);
-    glUniform1i(program_uniform(drawer, "transfer"), conversion->transfer);
-    glUniform1f(program_uniform(drawer, "gamma"), conversion->gamma);
-    glUniform1f(program_uniform(drawer, "white_nits"), conversion->white_nits);
-    glUniform1f(program_uniform(drawer, "knee"), conversion->knee);
+    if (video->uploaded_curves != map->curves)
+        texel_buffer_fill(&video->curves, GL_R32F, 3 * sizeof *map->curves * (map->steps + 1), map->curves);
+    video->uploaded_curves = map->curves;
+    program_set_texture(drawer, "curves", RENDER_RED + 1, GL_TEXTURE_BUFFER, video->curves.texture);
+    glUniform1i(program_uniform(drawer, "steps"), map->steps);
+    glUniform3fv(program_uniform(drawer, "luminance"), 1, map->luminance);
+    glUniformMatrix3fv(program_uniform(drawer, "to_bt709"), 1, GL_TRUE, map->to_bt709);
 }
 
 static void set_planes(program drawer, const frame_store *store)
@@ -81,7 +85,7 @@ void picture_cover(program drawer, const frame_store *store)
 static bool draw_colours(picture *video, const frame_store *store, const placement *place, siftcu_error *err)
 {
     const render_coding *coding = &store->frame.coding;
-    const bool converts = coding->conversion.to_bt709;
+    const bool converts = coding->tone_map.curves;
     const int filter = filter_for(place);
     char definitions[64];
     snprintf(definitions, sizeof definitions, "#define TAPS %d\n#define CONVERTS %d\n", (1 << filter) / 2, converts);
@@ -91,7 +95,7 @@ static bool draw_colours(picture *video, const frame_store *store, const placeme
     set_planes(*drawer, store);
     set_colours(*drawer, coding);
     if (converts)
-        set_conversion(*drawer, &coding->conversion);
+        set_tone_map(video, *drawer, &coding->tone_map);
     glDisable(GL_BLEND);
     picture_cover(*drawer, store);
     glEnable(GL_BLEND);

@@ -11,6 +11,8 @@ enum { PICTURE_FILTERS = 4 };
 typedef struct picture {
     program variants[PICTURE_FILTERS][2]; /* by filter, and by whether colours are converted */
     program mask;
+    texel_buffer curves;
+    const float *uploaded_curves;
 } picture;
 
 void picture_uninit(const picture *video);

@@ -43,7 +43,7 @@ void program_use(program drawer, const placement *place)
     glUniform2f(program_uniform(drawer, "viewport"), place->viewport.x, place->viewport.y);
     glUniform1f(program_uniform(drawer, "unit"), place->unit);
     glUniform2f(program_uniform(drawer, "zoom"), place->zoom.x, place->zoom.y);
-    program_set_warp(drawer, "to_screen", place->to_screen);
+    program_set_homography(drawer, "to_screen", place->to_screen);
 }
 
 void program_set_texture(program drawer, const char *name, int unit, GLenum kind, GLuint texture)
@@ -53,11 +53,11 @@ void program_set_texture(program drawer, const char *name, int unit, GLenum kind
     glUniform1i(program_uniform(drawer, name), unit);
 }
 
-void program_set_warp(program drawer, const char *name, warp map)
+void program_set_homography(program drawer, const char *name, siftcu_mat3 map)
 {
     float entries[9];
     for (int i = 0; i < 9; i++)
-        entries[i] = map.m[i / 3][i % 3];
+        entries[i] = (float)map.m[i];
     glUniformMatrix3fv(program_uniform(drawer, name), 1, GL_TRUE, entries);
 }
 

@@ -12,7 +12,7 @@
 typedef struct placement {
     vec2 viewport;
     double unit;
-    warp to_screen;
+    siftcu_mat3 to_screen;
     vec2 zoom;
 } placement;
 
@@ -33,7 +33,7 @@ bool program_build(program *out, program_source source, siftcu_error *err);
 void program_use(program drawer, const placement *place);
 
 void program_set_texture(program drawer, const char *name, int unit, GLenum kind, GLuint texture);
-void program_set_warp(program drawer, const char *name, warp map);
+void program_set_homography(program drawer, const char *name, siftcu_mat3 map);
 
 static inline GLint program_uniform(program drawer, const char *name)
 {

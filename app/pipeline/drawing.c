@@ -1,29 +1,26 @@
 #include "app/pipeline/drawing.h"
 
-#include "video/pixels/colours.h"
+#include "video/pixels/tone_map.h"
+
+static render_tone_map tone_map_of(const video_frame *frame)
+{
+    const video_tone_map *map = video_tone_map_for(frame);
+    if (!map)
+        return (render_tone_map){0};
+    return (render_tone_map){(const float *)map->curves, VIDEO_CURVE_STEPS, (const float *)&map->luminance,
+                             (const float *)map->to_bt709};
+}
 
 static render_coding coding_of(const video_frame *frame)
 {
-    static const render_transfer transfers[] = {
-        [VIDEO_TRANSFER_SDR] = RENDER_SDR,
-        [VIDEO_TRANSFER_PQ] = RENDER_PQ,
-        [VIDEO_TRANSFER_HLG] = RENDER_HLG,
-    };
-    const render_conversion conversion = {
-        .to_bt709 = video_matrix_to_bt709(frame),
-        .transfer = transfers[frame->transfer],
-        .gamma = VIDEO_GAMMA,
-        .white_nits = VIDEO_WHITE_NITS,
-        .knee = VIDEO_KNEE,
-    };
-    const float *weights = video_luma_weights(frame->matrix);
+    const video_colour weights = video_luma_weights(frame->matrix);
     return (render_coding){
         .chroma_shift_x = frame->chroma_shift_x,
         .chroma_shift_y = frame->chroma_shift_y,
-        .red_weight = weights[0],
-        .blue_weight = weights[2],
+        .red_weight = weights.r,
+        .blue_weight = weights.b,
         .full_range = frame->full_range,
-        .conversion = conversion,
+        .tone_map = tone_map_of(frame),
         .pixel_aspect = frame->pixel_aspect,
     };
 }

@@ -74,6 +74,16 @@ SIFTCU_MATH double siftcu_trace_3x3(siftcu_mat3 matrix)
     return matrix.m[0] + matrix.m[4] + matrix.m[8];
 }
 
+/* Cayley's rotation, which for a small vector is about it by its length. */
+SIFTCU_MATH siftcu_mat3 siftcu_cayley_rotation(const double *vector)
+{
+    const double x = vector[0] / 2, y = vector[1] / 2, z = vector[2] / 2, s = 2 / (1 + x * x + y * y + z * z);
+    const siftcu_mat3 rotation = {{1 - s * (y * y + z * z), s * (x * y - z), s * (x * z + y), // by rows
+                                   s * (x * y + z), 1 - s * (x * x + z * z), s * (y * z - x), //
+                                   s * (x * z - y), s * (y * z + x), 1 - s * (x * x + y * y)}};
+    return rotation;
+}
+
 typedef struct siftcu_point {
     float x, y;
 } siftcu_point;

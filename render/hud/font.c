@@ -17,7 +17,9 @@ bool font_init(font *face, siftcu_error *err)
     if (code == 0)
         code = FT_New_Memory_Face(face->library, (const FT_Byte *)asset_dejavusans_ttf,
                                   (FT_Long)asset_dejavusans_ttf_size, 0, &face->face);
-    return code == 0 || render_fail(err, "FreeType cannot read the font: error %d", code);
+    if (code != 0)
+        return render_fail(err, "FreeType cannot read the font: error %d", code);
+    return true;
 }
 
 void font_uninit(const font *face)

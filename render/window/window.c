@@ -38,8 +38,9 @@ display_kind display_connect(void)
 bool display_connect_offscreen(siftcu_error *err)
 {
     /* Some builds of SDL lack the first. */
-    return connect_to("offscreen,x11", SDL_HINT_OVERRIDE) ||
-           render_fail(err, "SDL can draw neither on a display nor offscreen");
+    if (!connect_to("offscreen,x11", SDL_HINT_OVERRIDE))
+        return render_fail(err, "SDL can draw neither on a display nor offscreen");
+    return true;
 }
 
 void display_disconnect(void)

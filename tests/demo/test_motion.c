@@ -31,12 +31,13 @@ static void require_true_motion(const siftcu_tracked_frame *tracked, int frame)
 {
     require(tracked->status == SIFTCU_MOTION_OK && tracked->frames_back == 1, "frame %d has status %d", frame,
             (int)tracked->status);
-    const demo_homography truth = demo_scene_motion(DEMO_GROUND, frame - 1, frame);
-    demo_homography measured;
+    const siftcu_mat3 truth = demo_scene_motion(DEMO_GROUND, frame - 1, frame);
+    siftcu_mat3 measured;
     memcpy(measured.m, tracked->motion.matrix, sizeof measured.m);
     for (int y = 0; y < DEMO_HEIGHT; y += DEMO_HEIGHT - 1)
         for (int x = 0; x < DEMO_WIDTH; x += DEMO_WIDTH - 1) {
-            const point wanted = project(&truth, x, y), got = project(&measured, x, y);
+            const siftcu_vec2 wanted = siftcu_mat3_project(truth, (siftcu_vec2){x, y}),
+                              got = siftcu_mat3_project(measured, (siftcu_vec2){x, y});
             const double error = hypot(got.x - wanted.x, got.y - wanted.y);
             require(error <= MAX_CORNER_ERROR, "frame %d is off by %.3f px at (%d, %d)", frame, error, x, y);
         }

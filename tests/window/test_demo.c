@@ -34,7 +34,7 @@ static double catmull_rom(double distance)
 }
 
 /* Bilinear sampling would blur one frame of the pair, which looks like motion at a patch's edge. */
-static double luma_at(const uint8_t *luma, point p)
+static double luma_at(const uint8_t *luma, siftcu_vec2 p)
 {
     double sum = 0;
     for (int y = (int)p.y - 1; y <= (int)p.y + 2; y++)
@@ -43,7 +43,7 @@ static double luma_at(const uint8_t *luma, point p)
     return sum;
 }
 
-static bool patch_is_on(demo_layer layer, int frame, point centre)
+static bool patch_is_on(demo_layer layer, int frame, siftcu_vec2 centre)
 {
     const int reach = RADIUS + 4;
     for (int dy = -reach; dy <= reach; dy += 2)
@@ -63,14 +63,14 @@ static double taper(int offset)
 
 /* How far the patch really is from where the motion puts it, by one step of Lucas and Kanade's method. NaN if it has
  * too little texture to tell. */
-static double misplacement(const demo_homography *motion, int centre_x, int centre_y)
+static double misplacement(const siftcu_mat3 *motion, int centre_x, int centre_y)
 {
     double xx = 0, xy = 0, yy = 0, xt = 0, yt = 0;
     for (int y = centre_y - RADIUS; y <= centre_y + RADIUS; y++)
         for (int x = centre_x - RADIUS; x <= centre_x + RADIUS; x++) {
             const uint8_t *p = first + y * DEMO_WIDTH + x;
             const double gx = (p[1] - p[-1]) / 2.0, gy = (p[DEMO_WIDTH] - p[-DEMO_WIDTH]) / 2.0;
-            const double change = luma_at(second, project(motion, x, y)) - *p;
+            const double change = luma_at(second, siftcu_mat3_project(*motion, (siftcu_vec2){x, y})) - *p;
             const double w = taper(x - centre_x) * taper(y - centre_y);
             xx += w * gx * gx, xy += w * gx * gy, yy += w * gy * gy, xt += w * gx * change, yt += w * gy * change;
         }
@@ -83,12 +83,13 @@ typedef struct survey {
     double mean;
 } survey;
 
-static survey survey_layer(demo_layer layer, int frame, const demo_homography *motion)
+static survey survey_layer(demo_layer layer, int frame, const siftcu_mat3 *motion)
 {
     survey result = {0};
     for (int y = MARGIN; y <= DEMO_HEIGHT - MARGIN; y += SPACING)
         for (int x = MARGIN; x <= DEMO_WIDTH - MARGIN; x += SPACING) {
-            if (!patch_is_on(layer, frame, (point){x, y}) || !patch_is_on(layer, frame + 1, project(motion, x, y)))
+            if (!patch_is_on(layer, frame, (siftcu_vec2){x, y}) ||
+                !patch_is_on(layer, frame + 1, siftcu_mat3_project(*motion, (siftcu_vec2){x, y})))
                 continue;
             const double error = misplacement(motion, x, y);
             if (isnan(error))
@@ -105,7 +106,7 @@ START_TEST(stated_motion_is_true_motion) /* the last pair spans the end of the l
     draw(frame, first);
     draw(frame + 1, second);
     for (demo_layer layer = DEMO_GROUND; layer <= DEMO_BALLOON; layer++) {
-        const demo_homography motion = demo_scene_motion(layer, frame, frame + 1);
+        const siftcu_mat3 motion = demo_scene_motion(layer, frame, frame + 1);
         const survey found = survey_layer(layer, frame, &motion);
         ck_assert_int_ge(found.patches, layer == DEMO_GROUND ? 400 : 25);
         ck_assert_msg(found.mean < 0.05 && found.strays <= found.patches / 200,
@@ -119,8 +120,8 @@ START_TEST(a_slightly_wrong_motion_would_show)
 {
     draw(0, first);
     draw(1, second);
-    demo_homography motion = demo_scene_motion(DEMO_GROUND, 0, 1);
-    motion.m[0][2] += 0.1 * motion.m[2][2];
+    siftcu_mat3 motion = demo_scene_motion(DEMO_GROUND, 0, 1);
+    motion.m[2] += 0.1 * motion.m[8];
     ck_assert_double_eq_tol(survey_layer(DEMO_GROUND, 0, &motion).mean, 0.1, 0.02);
 }
 END_TEST
@@ -129,9 +130,10 @@ START_TEST(the_path_is_a_smooth_loop)
 {
     for (demo_layer layer = DEMO_GROUND; layer <= DEMO_BALLOON; layer++)
         for (int frame = 0; frame < DEMO_FRAMES; frame++) {
-            const demo_homography now = demo_scene_motion(layer, frame, frame + 1);
-            const demo_homography next = demo_scene_motion(layer, frame + 1, frame + 2);
-            const point a = project(&now, 640, 360), b = project(&next, 640, 360);
+            const siftcu_mat3 now = demo_scene_motion(layer, frame, frame + 1);
+            const siftcu_mat3 next = demo_scene_motion(layer, frame + 1, frame + 2);
+            const siftcu_vec2 a = siftcu_mat3_project(now, (siftcu_vec2){640, 360}),
+                              b = siftcu_mat3_project(next, (siftcu_vec2){640, 360});
             ck_assert_double_lt(hypot(a.x - b.x, a.y - b.y), 0.5);
         }
     draw(7, first);

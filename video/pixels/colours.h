@@ -1,18 +1,27 @@
-/* The numbers by which a frame's colours become sRGB, on the screen and in files alike. */
+/* A frame's colours. */
 #ifndef VIDEO_PIXELS_COLOURS_H
 #define VIDEO_PIXELS_COLOURS_H
 
 #include "video/frame.h"
 
-#define VIDEO_GAMMA 2.2f
-#define VIDEO_WHITE_NITS 203.0f /* HDR's diffuse white */
-#define VIDEO_KNEE 0.5f         /* the share of that above which light is compressed */
+typedef struct video_colour {
+    float r, g, b;
+} video_colour;
 
-/* Red's, green's and blue's. */
-const float *video_luma_weights(video_matrix matrix);
+static inline float video_weigh(video_colour weights, video_colour colour)
+{
+    return weights.r * colour.r + weights.g * colour.g + weights.b * colour.b;
+}
 
-/* The 3x3 matrix, by rows, from the frame's linear light to BT.709's. NULL if its colours are sRGB's already. */
-const float *video_matrix_to_bt709(const video_frame *frame);
+static inline video_colour video_luma_weights(video_matrix matrix)
+{
+    static const video_colour weights[] = {
+        [VIDEO_MATRIX_BT601] = {0.299f, 0.587f, 0.114f},
+        [VIDEO_MATRIX_BT709] = {0.2126f, 0.7152f, 0.0722f},
+        [VIDEO_MATRIX_BT2020] = {0.2627f, 0.678f, 0.0593f},
+    };
+    return weights[matrix];
+}
 
 /* Converts an 8-bit 4:2:0 copy of the frame in place, as JPEG wants it. The frame's own pixels are not read. */
 struct AVFrame;

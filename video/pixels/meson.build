@@ -1,6 +1,6 @@
 video_sources += files(
-  'buffer.c', 'colours.c', 'deep.c', 'gather.c', 'mask.c', 'orientation.c', 'packer.c', 'pixel_format.c',
-  'reformat.c', 'srgb.c',
+  'buffer.c', 'deep.c', 'gather.c', 'mask.c', 'orientation.c', 'packer.c', 'pixel_format.c',
+  'reformat.c', 'srgb.c', 'tone_map.c',
 )
 if have_cuda
   video_sources += custom_target('gather.cu',

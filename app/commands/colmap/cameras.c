@@ -1,35 +1,33 @@
 #include "app/commands/colmap/cameras.h"
 
 #include "app/cli/report.h"
-#include "app/commands/colmap/calibration.h"
-#include "app/commands/colmap/relief.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-#define LEAST_INLIERS 100
-#define LEAST_PAIRS 3
-#define UNEXPLAINED_SHARE 0.25 /* of a camera's pairs, past which it was not one camera */
-#define MAX_FOCAL_DOUBT 0.02
-#define LEAST_SIGNIFICANCE 3 /* of a departure from the plainest lens, in standard deviations */
-#define MAX_SHIFT 0.03       /* of the longer side; more is the work of a stabiliser or a rolling shutter */
+#define MIN_PAIRS 3              /* fewer seldom determine a lens */
+#define MAX_PAIRS 64             /* more would take longer, and add little */
+#define UNEXPLAINED_SHARE 0.25   /* of a camera's pairs, past which it was not one camera */
+#define MAX_FOCAL_DEVIATION 0.02 /* of itself: a start that is surely better than the default */
+#define MIN_SIGNIFICANCE 3       /* of a departure from the plainest lens, in standard deviations */
+#define MAX_SHIFT 0.03           /* of the longer side; more is the work of a stabiliser or a rolling shutter */
 
 /* Stabilisers and rolling shutters also fail a lens, and a camera for each view would make their models several times
  * worse. It takes this share of the unexplained pairs, and more of a zoom than those can feign. */
 #define ZOOMED_SHARE 0.25
-#define LEAST_ZOOM 1.07
+#define MIN_ZOOM 1.07
 
 /* A principal point needs so many pairs, and no larger share unexplained. Things that move, and a wide lens's
  * distortion, displace it by far more than its standard deviation. */
-#define LEAST_PAIRS_TO_SHIFT 10
+#define MIN_PAIRS_TO_SHIFT 10
 #define UNEXPLAINED_SHARE_TO_SHIFT 0.1
 
-/* A camera's samples form a chain on the shelf, from its owner's `last_sample` back. */
+/* A camera's samples form a chain in the spill file, from its owner's `last_sample` back. */
 typedef struct sample {
     off_t earlier;
     int first, second;
-    calibration_pair pair;
+    siftcu_lens_sample pair;
 } sample;
 
 static bool is_same_camera(const view_camera *a, const view_camera *b)
@@ -40,145 +38,138 @@ static bool is_same_camera(const view_camera *a, const view_camera *b)
 
 void cameras_group(view_list *list)
 {
-    for (view *shot = list->views; shot < list->views + list->count; shot++) {
-        shot->owner = 0;
-        while (!is_same_camera(&list->views[shot->owner].camera, &shot->camera) && &list->views[shot->owner] != shot)
-            shot->owner++;
+    for (colmap_view *view = list->views; view < list->views + list->count; view++) {
+        view->owner = 0;
+        while (!is_same_camera(&list->views[view->owner].camera, &view->camera) && &list->views[view->owner] != view)
+            view->owner++;
     }
 }
 
-static void take_sample(calibration_pair *taken, const verifier *judge, const view_camera *camera)
+bool cameras_sample_pair(view_list *list, const pair_verifier *verifier)
 {
-    const double down = view_longer_side(camera), across = down / camera->pixel_aspect;
-    const double x = camera->width / 2.0, y = camera->height / 2.0;
-    const match_list *inliers = &judge->pair.inliers;
-    taken->count = inliers->count < CALIBRATION_POINTS ? inliers->count : CALIBRATION_POINTS;
-    for (int i = 0; i < taken->count; i++) {
-        const uint32_t *match = inliers->points[(int64_t)i * inliers->count / taken->count];
-        const view_point from = judge->first.points[match[0]], to = judge->second.points[match[1]];
-        taken->points[i] = (siftcu_pair){(float)((from.x - x) / across), (float)((from.y - y) / down),
-                                         (float)((to.x - x) / across), (float)((to.y - y) / down)};
-    }
-    const matrix to_pixels = {{{across, 0, x}, {0, down, y}, {0, 0, 1}}};
-    taken->fundamental =
-        matrix_multiply(matrix_transpose(to_pixels), matrix_multiply(matrix_of(judge->pair.matrix), to_pixels));
-}
-
-bool cameras_take_note(view_list *list, const verifier *judge)
-{
-    const view_pair *pair = &judge->pair;
-    view *owner = &list->views[list->views[pair->first].owner];
-    if (pair->inliers.count < LEAST_INLIERS || pair->model != SIFTCU_MODEL_FUNDAMENTAL ||
-        list->views[pair->first].owner != list->views[pair->second].owner)
+    const view_pair *pair = &verifier->pair;
+    colmap_view *owner = &list->views[list->views[pair->first].owner];
+    if (pair->inliers.count == 0 || list->views[pair->first].owner != list->views[pair->second].owner)
         return true;
+    const view_camera *camera = &owner->camera;
+    const double side = view_longer_side(camera);
+    const siftcu_vec2 centre = {camera->width / 2.0, camera->height / 2.0}, unit = {side / camera->pixel_aspect, side};
     sample taken = {.earlier = owner->last_sample, .first = pair->first, .second = pair->second};
-    take_sample(&taken.pair, judge, &owner->camera);
-    if (!relief_shows(&taken.pair))
+    siftcu_error err;
+    if (siftcu_sample_lens(verifier->fitted, verifier->fitted->pairs, centre, unit, &taken.pair, &err) != SIFTCU_OK)
+        return report_error("%s", err.message);
+    if (taken.pair.count == 0)
         return true;
-    owner->last_sample = list->store.end;
+    owner->last_sample = list->spill.end;
     owner->samples++;
-    return shelf_put(&list->store, &taken, sizeof taken);
+    return spill_file_append(&list->spill, &taken, sizeof taken);
 }
 
 /* Fits the lens to samples from all along the chain. */
-static bool fit_lens(lens *optics, const view_list *list, const view *owner)
+static bool fit_lens(siftcu_calibration *fitted, const view_list *list, const colmap_view *owner)
 {
-    const int count = owner->samples < CALIBRATION_PAIRS ? owner->samples : CALIBRATION_PAIRS;
-    calibration_pair *pairs = calloc(count, sizeof *pairs);
+    const int count = owner->samples < MAX_PAIRS ? owner->samples : MAX_PAIRS;
+    siftcu_lens_sample *pairs = calloc(count, sizeof *pairs);
     if (!pairs)
         return report_error("out of memory");
-    bool sound = true;
+    bool ok = true;
     sample next = {.earlier = owner->last_sample};
-    for (int i = 0; sound && i < owner->samples; i++) {
-        sound = shelf_get(&list->store, next.earlier, &next, sizeof next);
+    for (int i = 0; ok && i < owner->samples; i++) {
+        ok = spill_file_read(&list->spill, next.earlier, &next, sizeof next);
         pairs[(int64_t)i * count / owner->samples] = next.pair;
     }
-    if (sound)
-        *optics = calibration_fit(pairs, count, owner->camera.focal / view_longer_side(&owner->camera));
+    const double focal = owner->camera.focal / view_longer_side(&owner->camera);
+    siftcu_error err;
+    if (ok && siftcu_calibrate_lens(pairs, count, focal, fitted, &err) != SIFTCU_OK)
+        ok = report_error("%s", err.message);
     free(pairs);
-    return sound;
+    return ok;
 }
 
-typedef struct poll {
+typedef struct lens_failures {
     int unexplained, zoomed; /* pairs; the second are among the first */
-} poll;
+} lens_failures;
 
-/* Pairs that the lens fails to explain raise their views' dissent, and the others lower it. */
-static bool poll_pairs(view_list *list, const view *owner, const lens *optics, poll *result)
+/* Pairs that the lens fails to explain raise their views' misfits, and the others lower it. */
+static bool test_pairs(view_list *list, const colmap_view *owner, siftcu_lens lens, lens_failures *result)
 {
     sample next = {.earlier = owner->last_sample};
     for (int i = 0; i < owner->samples; i++) {
-        if (!shelf_get(&list->store, next.earlier, &next, sizeof next))
+        if (!spill_file_read(&list->spill, next.earlier, &next, sizeof next))
             return false;
-        const bool explained = calibration_explains(optics, &next.pair);
-        result->unexplained += !explained;
-        result->zoomed += !explained && fabs(log(calibration_zoom(optics, &next.pair))) > log(LEAST_ZOOM);
-        list->views[next.first].dissent += explained ? -1 : 1;
-        list->views[next.second].dissent += explained ? -1 : 1;
+        siftcu_lens_test test;
+        siftcu_error err;
+        if (siftcu_test_lens(lens, &next.pair, &test, &err) != SIFTCU_OK)
+            return report_error("%s", err.message);
+        result->unexplained += !test.explained;
+        result->zoomed += fabs(log(test.zoom)) > log(MIN_ZOOM);
+        list->views[next.first].misfits += test.explained ? -1 : 1;
+        list->views[next.second].misfits += test.explained ? -1 : 1;
     }
     return true;
 }
 
 /* The mapper refines the focal length but never the principal point, so a wrong one bends the whole model. */
-static void adopt_lens(view_camera *camera, const lens *optics, bool may_shift)
+static void adopt_lens(view_camera *camera, const siftcu_calibration *fitted, bool may_shift)
 {
-    const double *terms = optics->terms, *doubts = optics->doubts, side = view_longer_side(camera);
-    if (!(hypot(terms[LENS_X], terms[LENS_Y]) < MAX_SHIFT))
+    const siftcu_lens lens = fitted->lens, deviations = fitted->deviations;
+    const double side = view_longer_side(camera);
+    if (!(hypot(lens.x, lens.y) < MAX_SHIFT))
         return;
-    if (doubts[LENS_LOG_FOCAL] < MAX_FOCAL_DOUBT)
-        camera->fitted_focal = side * exp(terms[LENS_LOG_FOCAL]);
-    if (may_shift && hypot(terms[LENS_X] / doubts[LENS_X], terms[LENS_Y] / doubts[LENS_Y]) > LEAST_SIGNIFICANCE) {
-        camera->shift_x = side * terms[LENS_X] / camera->pixel_aspect;
-        camera->shift_y = side * terms[LENS_Y];
+    if (deviations.focal < MAX_FOCAL_DEVIATION * lens.focal)
+        camera->fitted_focal = side * lens.focal;
+    if (may_shift && hypot(lens.x / deviations.x, lens.y / deviations.y) > MIN_SIGNIFICANCE) {
+        camera->shift_x = side * lens.x / camera->pixel_aspect;
+        camera->shift_y = side * lens.y;
     }
     /* These terms undo the distortion, and to undo one term takes a second of three times its square. */
-    camera->needs_k2 =
-        fabs(terms[LENS_K2] - 3 * terms[LENS_K1] * terms[LENS_K1]) > LEAST_SIGNIFICANCE * doubts[LENS_K2];
+    camera->needs_k2 = fabs(lens.k2 - 3 * lens.k1 * lens.k1) > MIN_SIGNIFICANCE * deviations.k2;
 }
 
-/* Those that dissent get cameras of their own, and the first of the rest owns the one that they still share. */
-static void part_views(view_list *list, int owner, view_camera described, bool all)
+/* Those that the lens mostly fails get cameras of their own, and the first of the rest owns the one that they still
+ * share. */
+static void split_views(view_list *list, int owner, view_camera described, bool all)
 {
     const view_camera calibrated = list->views[owner].camera;
-    int heir = -1;
+    int next_owner = -1;
     for (int i = owner; i < list->count; i++) {
-        view *shot = &list->views[i];
-        if (shot->owner != owner)
+        colmap_view *view = &list->views[i];
+        if (view->owner != owner)
             continue;
-        if (all || shot->dissent > 1) {
-            shot->owner = i;
-            shot->camera = described;
+        if (all || view->misfits > 1) {
+            view->owner = i;
+            view->camera = described;
         } else {
-            shot->owner = heir = heir < 0 ? i : heir;
-            shot->camera = calibrated;
+            view->owner = next_owner = next_owner < 0 ? i : next_owner;
+            view->camera = calibrated;
         }
     }
 }
 
 /* In video, a stabiliser or a rolling shutter feigns a shift of the principal point, and no pair gives it away. */
-static bool settle(view_list *list, int number, bool from_video)
+static bool calibrate(view_list *list, int number, bool from_video)
 {
-    view *owner = &list->views[number];
-    lens optics = {0};
-    poll pairs = {0};
-    if (!fit_lens(&optics, list, owner) || !poll_pairs(list, owner, &optics, &pairs))
+    colmap_view *owner = &list->views[number];
+    siftcu_calibration fitted = {0};
+    lens_failures pairs = {0};
+    if (!fit_lens(&fitted, list, owner) || !test_pairs(list, owner, fitted.lens, &pairs))
         return false;
     const bool one_lens = pairs.unexplained <= UNEXPLAINED_SHARE * owner->samples;
-    const bool may_shift = !from_video && owner->samples >= LEAST_PAIRS_TO_SHIFT &&
+    const bool may_shift = !from_video && owner->samples >= MIN_PAIRS_TO_SHIFT &&
                            pairs.unexplained <= UNEXPLAINED_SHARE_TO_SHIFT * owner->samples;
     const view_camera described = owner->camera;
     if (one_lens)
-        adopt_lens(&owner->camera, &optics, may_shift);
-    const bool may_part = pairs.zoomed > ZOOMED_SHARE * pairs.unexplained || (one_lens && !from_video);
-    if (owner->camera.focal == 0 && may_part)
-        part_views(list, number, described, !one_lens);
+        adopt_lens(&owner->camera, &fitted, may_shift);
+    const bool may_split = pairs.zoomed > ZOOMED_SHARE * pairs.unexplained || (one_lens && !from_video);
+    if (owner->camera.focal == 0 && may_split)
+        split_views(list, number, described, !one_lens);
     return true;
 }
 
-bool cameras_settle(view_list *list, bool from_video)
+bool cameras_calibrate(view_list *list, bool from_video)
 {
     for (int i = 0; i < list->count; i++)
-        if (list->views[i].samples >= LEAST_PAIRS && !settle(list, i, from_video))
+        if (list->views[i].samples >= MIN_PAIRS && !calibrate(list, i, from_video))
             return false;
     return true;
 }

@@ -8,9 +8,9 @@
 void cameras_group(view_list *list);
 
 /* Keeps a sample of the verifier's latest pair, if that can tell of a lens. */
-bool cameras_take_note(view_list *list, const verifier *judge);
+bool cameras_sample_pair(view_list *list, const pair_verifier *verifier);
 
-/* After matching: calibrates each camera as far as its pairs allow, and parts the views that were zoomed. */
-bool cameras_settle(view_list *list, bool from_video);
+/* After matching: calibrates each camera as far as its pairs allow, and splits off the views that were zoomed. */
+bool cameras_calibrate(view_list *list, bool from_video);
 
 #endif

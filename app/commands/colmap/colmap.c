@@ -2,8 +2,8 @@
 #include "app/cli/interrupt.h"
 #include "app/cli/option_values.h"
 #include "app/cli/report.h"
-#include "app/commands/colmap/baseline.h"
 #include "app/commands/colmap/cameras.h"
+#include "app/commands/colmap/distance.h"
 #include "app/commands/colmap/pairs.h"
 #include "app/commands/colmap/sources.h"
 #include "app/commands/colmap/workspace.h"
@@ -16,15 +16,17 @@
 static bool write_database(const workspace *space, siftcu_context *context, view_list *list, bool from_video)
 {
     const char *input = list->opts->inputs[0], *kind = from_video ? "keyframes" : "images";
+    if (list->count < 2 && interrupt_signal())
+        return false;
     if (list->count < 2)
-        return !interrupt_signal() && report_error("%s: a reconstruction needs at least two %s", input,
-                                                   from_video ? "views, from a camera that moves" : kind);
+        return report_error("%s: a reconstruction needs at least two %s", input,
+                            from_video ? "views, from a camera that moves" : kind);
     const double start = clock_seconds();
     database *db = NULL;
     pair_counts pairs = {0};
     cameras_group(list);
     const bool filled = database_create(&db, space->database.text) &&
-                        pairs_match(db, context, list, from_video, &pairs) && cameras_settle(list, from_video) &&
+                        pairs_match(db, context, list, from_video, &pairs) && cameras_calibrate(list, from_video) &&
                         database_add_views(db, list);
     if (!database_close(db, filled))
         return false;
@@ -44,23 +46,23 @@ static int export_photographs(const workspace *space, view_list *list)
     job work;
     const video_source_params source = {
         .frames_held = 1, .max_frames = opts->frames, .converting = true, .host_only = true};
-    const bool sound = job_open(&work, opts, source) && views_from_photographs(list, &work, space) &&
-                       write_database(space, work.context, list, false);
+    const bool ok = job_open(&work, opts, source) && views_from_photographs(list, &work, space) &&
+                    write_database(space, work.context, list, false);
     const int status = job_close(&work);
-    return sound ? status : STATUS_FAILED;
+    return ok ? status : STATUS_FAILED;
 }
 
 static int export_video(const workspace *space, view_list *list)
 {
     /* These tracks only choose the keyframes, whose features are extracted afresh. */
     options tracking = *space->opts;
-    tracking.extraction.max_features = BASELINE_TRACKS;
+    tracking.extraction.max_features = DISTANCE_TRACKS;
     tracking.extraction.upscale = SIFTCU_UPSCALE_AUTO;
     pipeline *pipe = pipeline_open(&tracking, &(pipeline_params){.display = true, .results = SIFTCU_MEMORY_HOST});
-    const bool sound = pipe && views_from_video(list, pipe, space->staged.text) &&
-                       write_database(space, pipeline_context(pipe), list, true);
+    const bool ok = pipe && views_from_video(list, pipe, space->staged.text) &&
+                    write_database(space, pipeline_context(pipe), list, true);
     const int status = pipeline_close(pipe);
-    return sound ? status : STATUS_FAILED;
+    return ok ? status : STATUS_FAILED;
 }
 
 int command_colmap(const options *opts)
@@ -76,8 +78,12 @@ int command_colmap(const options *opts)
     const bool photographs = video_is_sequence(input, &opts->video) || option_has_extension(input, ".tif|.tiff");
     view_list list = {.opts = opts};
     int status = STATUS_FAILED;
-    if (shelf_open(&list.store, space.shelf.text))
-        status = photographs ? export_photographs(&space, &list) : export_video(&space, &list);
+    if (spill_file_open(&list.spill, space.spill.text)) {
+        if (photographs)
+            status = export_photographs(&space, &list);
+        else
+            status = export_video(&space, &list);
+    }
     if (status != STATUS_FAILED && interrupt_signal())
         status = STATUS_SIGNAL + interrupt_signal();
     status = workspace_close(&space, &list, status);

@@ -3,9 +3,11 @@
 #include "app/cli/report.h"
 
 #include <sqlite3.h>
+#include <stdlib.h>
+#include <string.h>
 
 #define PAIR_ID_BASE INT64_C(2147483647)
-#define GUESSED_FOCAL 1.2 /* times the longer side */
+#define DEFAULT_FOCAL 1.2 /* times the longer side, as in COLMAP */
 #define COUNT(array) ((int)(sizeof(array) / sizeof *(array)))
 #define MATRIX_COLUMNS "rows INTEGER NOT NULL, cols INTEGER NOT NULL, data BLOB"
 #define OF_AN_IMAGE "(image_id INTEGER PRIMARY KEY NOT NULL REFERENCES images(image_id) ON DELETE CASCADE, "
@@ -37,15 +39,18 @@ typedef struct value {
 
 static bool check(database *db, bool succeeded)
 {
-    return succeeded || report_error("cannot write the database: %s", sqlite3_errmsg(db));
+    if (!succeeded)
+        return report_error("cannot write the database: %s", sqlite3_errmsg(db));
+    return true;
 }
 
 static int bind(sqlite3_stmt *statement, int position, value given)
 {
     if (given.text)
         return sqlite3_bind_text(statement, position, given.text, -1, SQLITE_STATIC);
-    return given.blob ? sqlite3_bind_blob64(statement, position, given.blob, given.bytes, SQLITE_STATIC)
-                      : sqlite3_bind_int64(statement, position, given.number);
+    if (given.blob)
+        return sqlite3_bind_blob64(statement, position, given.blob, given.bytes, SQLITE_STATIC);
+    return sqlite3_bind_int64(statement, position, given.number);
 }
 
 static bool insert(database *db, const char *sql, const value *values, int count)
@@ -74,8 +79,8 @@ bool database_create(database **out, const char *path)
 /* Only a model with two focal lengths can describe pixels that are not square. */
 static bool add_camera(database *db, int id, const view_camera *camera)
 {
-    const double guess = camera->fitted_focal > 0 ? camera->fitted_focal : GUESSED_FOCAL * view_longer_side(camera);
-    const double focal = camera->focal > 0 ? camera->focal : guess;
+    const double estimate = camera->fitted_focal > 0 ? camera->fitted_focal : DEFAULT_FOCAL * view_longer_side(camera);
+    const double focal = camera->focal > 0 ? camera->focal : estimate;
     const double x = camera->width / 2.0 + camera->shift_x, y = camera->height / 2.0 + camera->shift_y;
     const double radial[5] = {focal, x, y}, opencv[8] = {focal / camera->pixel_aspect, focal, x, y};
     const int model = camera->pixel_aspect != 1 ? MODEL_OPENCV : camera->needs_k2 ? MODEL_RADIAL : MODEL_SIMPLE_RADIAL;
@@ -88,10 +93,23 @@ static bool add_camera(database *db, int id, const view_camera *camera)
                   NUMBER(camera->height), parameters[model], NUMBER(camera->focal > 0));
 }
 
+/* COLMAP's rows are ours without the response. */
+static bool add_keypoints(database *db, int number, const view_features *features)
+{
+    float(*rows)[4] = calloc(features->count + 1, sizeof *rows);
+    if (!rows)
+        return report_error("out of memory");
+    for (int i = 0; i < features->count; i++)
+        memcpy(rows[i], &features->points[i], sizeof *rows);
+    const bool added = INSERT(db, "INSERT INTO keypoints VALUES (?, ?, ?, ?)", NUMBER(number + 1),
+                              MATRIX(rows, features->count, 4, float));
+    free(rows);
+    return added;
+}
+
 bool database_add_features(database *db, int number, const view_features *features)
 {
-    return INSERT(db, "INSERT INTO keypoints VALUES (?, ?, ?, ?)", NUMBER(number + 1),
-                  MATRIX(features->points, features->count, 4, float)) &&
+    return add_keypoints(db, number, features) &&
            INSERT(db, "INSERT INTO descriptors VALUES (?, ?, ?, ?)", NUMBER(number + 1),
                   MATRIX(features->descriptors, features->count, SIFTCU_DESCRIPTOR_BYTES, uint8_t));
 }
@@ -100,10 +118,10 @@ bool database_add_features(database *db, int number, const view_features *featur
 bool database_add_views(database *db, const view_list *list)
 {
     for (int i = 0; i < list->count; i++) {
-        const view *shot = &list->views[i];
-        if ((shot->owner == i && !add_camera(db, i + 1, &shot->camera)) ||
+        const colmap_view *view = &list->views[i];
+        if ((view->owner == i && !add_camera(db, i + 1, &view->camera)) ||
             !INSERT(db, "INSERT INTO images (image_id, name, camera_id) VALUES (?, ?, ?)", NUMBER(i + 1),
-                    {.text = shot->name}, NUMBER(shot->owner + 1)))
+                    {.text = view->name}, NUMBER(view->owner + 1)))
             return false;
     }
     return true;

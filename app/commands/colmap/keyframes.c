@@ -1,27 +1,29 @@
-/* Of the frames at a good baseline from the last keyframe, the sharpest becomes the next. */
+/* Of the frames at a good distance from the last keyframe, the sharpest becomes the next. */
 #include "app/cli/progress.h"
 #include "app/cli/report.h"
-#include "app/commands/colmap/baseline.h"
+#include "app/commands/colmap/distance.h"
+#include "app/commands/colmap/frame_copy.h"
 #include "app/commands/colmap/sources.h"
-#include "app/commands/colmap/still.h"
 #include "app/commands/colmap/workspace.h"
 #include "video/encode/jpeg_writer.h"
 
 #include <math.h>
 #include <stdio.h>
 
+/* The range of distances: wide enough to hold a sharp frame between the shakes of a hand. */
 #define NEAREST 0.6
 #define FARTHEST 1.2
-#define LEAST_POINTS 16
+
+#define MIN_POINTS 16 /* a frame with fewer could verify no pair */
 
 typedef struct chooser {
     view_list *list;
     const char *folder;
     video_jpeg_writer writer;
     bool in_shot;
-    double skipped; /* what the baseline is taken to be at the last keyframe: more than 0 where a shot begins */
-    baseline since_keyframe, since_best;
-    still stills[2], *best, *spare;
+    double skipped; /* what the distance is taken to be at the last keyframe: more than 0 where a shot begins */
+    distance_meter since_keyframe, since_best;
+    frame_copy copies[2], *best, *spare;
     double best_sharpness; /* negative while there is no best */
 } chooser;
 
@@ -50,69 +52,73 @@ static bool keep_best(chooser *choice)
 
 static bool consider(chooser *choice, const pipeline_step *step)
 {
-    still *copy = choice->spare;
-    if (!still_take(copy, step))
+    frame_copy *copy = choice->spare;
+    if (!frame_copy_take(copy, step))
         return false;
-    const double sharpness = fmax(still_measure_sharpness(copy), 0);
+    const double sharpness = fmax(frame_copy_measure_sharpness(copy), 0);
     if (sharpness > choice->best_sharpness) {
         choice->best_sharpness = sharpness;
         choice->spare = choice->best;
         choice->best = copy;
-        baseline_start(&choice->since_best, step->tracked, step->frame->width, step->frame->height);
+        distance_start(&choice->since_best, step->tracked);
     }
     return true;
 }
 
-static double measure(const chooser *choice, const pipeline_step *step)
+static bool measure(const chooser *choice, const pipeline_step *step, double *distance)
 {
-    return choice->skipped + baseline_measure(&choice->since_keyframe, step->tracked);
+    if (!distance_measure(&choice->since_keyframe, step, distance))
+        return false;
+    *distance += choice->skipped;
+    return true;
 }
 
 static bool take_step(chooser *choice, const pipeline_step *step)
 {
     const siftcu_tracked_frame *tracked = step->tracked;
-    if (tracked->status == SIFTCU_MOTION_OK) {
-        baseline_follow(&choice->since_keyframe, tracked);
-        baseline_follow(&choice->since_best, tracked);
-    } else if (tracked->status != SIFTCU_MOTION_LOST) {
+    choice->since_keyframe.motion = siftcu_chain_motion(choice->since_keyframe.motion, tracked);
+    choice->since_best.motion = siftcu_chain_motion(choice->since_best.motion, tracked);
+    if (choice->since_keyframe.motion.broken)
         choice->in_shot = false;
-    }
-    if (tracked->count < LEAST_POINTS)
+    if (tracked->count < MIN_POINTS)
         return true;
     if (!choice->in_shot) {
         if (!keep_best(choice))
             return false;
         choice->in_shot = true;
         choice->skipped = (NEAREST + FARTHEST) / 2;
-        baseline_start(&choice->since_keyframe, tracked, step->frame->width, step->frame->height);
+        distance_start(&choice->since_keyframe, tracked);
     }
-    double distance = measure(choice, step);
+    double distance;
+    if (!measure(choice, step, &distance))
+        return false;
     if (distance > FARTHEST && choice->best_sharpness >= 0) {
-        if (!keep_best(choice))
+        if (!keep_best(choice) || !measure(choice, step, &distance))
             return false;
-        distance = measure(choice, step);
     }
-    return distance < NEAREST || consider(choice, step);
+    if (distance < NEAREST)
+        return true;
+    return consider(choice, step);
 }
 
 bool views_from_video(view_list *list, pipeline *pipe, const char *folder)
 {
-    const still blank = {.context = pipeline_context(pipe)};
-    chooser choice = {.list = list, .folder = folder, .stills = {blank, blank}, .best_sharpness = -1};
-    choice.best = &choice.stills[0];
-    choice.spare = &choice.stills[1];
+    const frame_copy blank = {.context = pipeline_context(pipe)};
+    chooser choice = {.list = list, .folder = folder, .copies = {blank, blank}, .best_sharpness = -1};
+    choice.best = &choice.copies[0];
+    choice.spare = &choice.copies[1];
 
     progress bar = progress_start(list->opts, pipeline_describe_input(pipe)->frames);
-    bool sound = true;
-    for (pipeline_step step; sound && pipeline_next(pipe, &step); progress_advance(&bar))
-        sound = take_step(&choice, &step);
-    sound = sound && !report_has_errors() && keep_best(&choice);
+    bool ok = true;
+    for (pipeline_step step; ok && pipeline_next(pipe, &step); progress_advance(&bar))
+        ok = take_step(&choice, &step);
+    ok = ok && !report_has_errors() && keep_best(&choice);
 
     view_list_finish(list);
-    still_free(choice.best);
-    still_free(choice.spare);
+    frame_copy_free(choice.best);
+    frame_copy_free(choice.spare);
     const bool written = video_jpeg_writer_finish(&choice.writer);
     if (!written && !report_has_errors()) /* a full disk fails other writes too */
         report_error("cannot write a keyframe: %s", choice.writer.err.message);
-    return written && sound;
+    return written && ok;
 }

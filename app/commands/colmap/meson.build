@@ -1,5 +1,4 @@
 app_sources += files(
-  'baseline.c', 'calibration.c', 'cameras.c', 'colmap.c', 'database.c', 'exif.c', 'keyframes.c', 'pairs.c',
-  'photographs.c', 'relief.c', 'revisits.c', 'shelf.c', 'still.c', 'verifier.c', 'view_features.c', 'views.c',
-  'watermark.c', 'workspace.c',
+  'cameras.c', 'colmap.c', 'database.c', 'distance.c', 'exif.c', 'frame_copy.c', 'keyframes.c', 'pairs.c',
+  'photographs.c', 'revisits.c', 'spill_file.c', 'verifier.c', 'view_features.c', 'views.c', 'workspace.c',
 )

@@ -5,13 +5,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define INDEXED 262144 /* descriptors, of all views together */
-#define MAX_DISTANCE 230
+#define INDEXED 262144   /* descriptors, of all views together, which bounds the time and memory of a search */
+#define MAX_DISTANCE 230 /* past which a nearest descriptor is most often of something else */
 
 static int compare_scales(const void *first, const void *second, void *points)
 {
     const int a = *(const int *)first, b = *(const int *)second;
-    const float a_scale = ((const view_point *)points)[a].scale, b_scale = ((const view_point *)points)[b].scale;
+    const float a_scale = ((const siftcu_keypoint *)points)[a].scale,
+                b_scale = ((const siftcu_keypoint *)points)[b].scale;
     return a_scale == b_scale ? a - b : a_scale < b_scale ? 1 : -1;
 }
 
@@ -41,20 +42,21 @@ bool revisit_index_add(revisit_index *index, const view_features *features)
         index->owners[start + i] = number;
     index->starts[number + 1] = start + count;
     siftcu_error err;
-    return siftcu_copy(index->context, (uint8_t *)index->descriptors + start * sizeof *index->voters, index->voters,
-                       count * sizeof *index->voters, &err) == SIFTCU_OK ||
-           report_error("%s", err.message);
+    if (siftcu_copy(index->context, (uint8_t *)index->descriptors + start * sizeof *index->voters, index->voters,
+                    count * sizeof *index->voters, &err) != SIFTCU_OK)
+        return report_error("%s", err.message);
+    return true;
 }
 
 bool revisit_index_init(revisit_index *index, siftcu_context *context, int views)
 {
     const int most = views > INDEXED / REVISIT_VOTERS ? 1 + INDEXED / views : REVISIT_VOTERS;
-    const size_t room = (size_t)most * views;
+    const size_t capacity = (size_t)most * views;
     *index = (revisit_index){
         .context = context,
         .most = most,
         .starts = calloc(views + 1, sizeof *index->starts),
-        .owners = calloc(room, sizeof *index->owners),
+        .owners = calloc(capacity, sizeof *index->owners),
     };
     /* No ratio test, which a place that is seen several times would fail. */
     siftcu_matcher_params params = SIFTCU_MATCHER_DEFAULTS;
@@ -63,7 +65,7 @@ bool revisit_index_init(revisit_index *index, siftcu_context *context, int views
     siftcu_error err = {"out of memory"};
     if (!index->starts || !index->owners ||
         siftcu_matcher_create(&index->matcher, context, &params, &err) != SIFTCU_OK ||
-        siftcu_alloc(context, SIFTCU_MEMORY_DEVICE, room * SIFTCU_DESCRIPTOR_BYTES, &index->descriptors, &err) !=
+        siftcu_alloc(context, SIFTCU_MEMORY_DEVICE, capacity * SIFTCU_DESCRIPTOR_BYTES, &index->descriptors, &err) !=
             SIFTCU_OK)
         return report_error("%s", err.message);
     return true;

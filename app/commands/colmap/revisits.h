@@ -4,7 +4,7 @@
 
 #include "app/commands/colmap/view_features.h"
 
-#define REVISIT_VOTERS 512
+#define REVISIT_VOTERS 512 /* enough that a revisit gets several votes, at a small share of the cost of matching */
 
 typedef struct revisit_index {
     siftcu_context *context;

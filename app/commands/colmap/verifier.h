@@ -3,24 +3,22 @@
 #define APP_COMMANDS_COLMAP_VERIFIER_H
 
 #include "app/commands/colmap/database.h"
-#include "app/commands/colmap/watermark.h"
 
-typedef struct verifier {
-    siftcu_context *context;
+typedef struct pair_verifier {
     const view_list *list;
     siftcu_matcher *matcher;
-    siftcu_pair *positions;
-    bool *fits;
-    watermark_search watermarks;
-    view_pair pair;              /* the latest result, */
-    view_features first, second; /* and the features that it is between */
-} verifier;
+    siftcu_fitter *fitter;
+    view_features first, second;
+    siftcu_match *matches;       /* for each of the first's features */
+    const siftcu_fitted *fitted; /* the latest result, */
+    view_pair pair;              /* and the same for the database */
+} pair_verifier;
 
 /* Free the verifier whether or not this succeeds. */
-bool verifier_init(verifier *judge, siftcu_context *context, const view_list *list);
-void verifier_free(verifier *judge);
+bool verifier_init(pair_verifier *verifier, siftcu_context *context, const view_list *list);
+void verifier_free(pair_verifier *verifier);
 
 /* Matches the best `share` of each view's features. Views of different things get no inliers, which is no failure. */
-bool verifier_run(verifier *judge, int first, int second, double share);
+bool verifier_run(pair_verifier *verifier, int first, int second, double share);
 
 #endif

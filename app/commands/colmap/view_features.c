@@ -12,15 +12,15 @@ static int most_features(const view_list *list)
 
 bool view_features_init(view_features *features, siftcu_context *context, const view_list *list)
 {
-    *features = (view_features){.context = context, .room = most_features(list)};
-    const size_t room = features->room;
+    *features = (view_features){.context = context, .capacity = most_features(list)};
+    const size_t capacity = features->capacity;
     void *memory = NULL;
     siftcu_error err;
-    if (siftcu_alloc(context, SIFTCU_MEMORY_HOST, room * (SIFTCU_DESCRIPTOR_BYTES + sizeof(view_point)), &memory,
-                     &err) != SIFTCU_OK)
+    if (siftcu_alloc(context, SIFTCU_MEMORY_HOST, capacity * (SIFTCU_DESCRIPTOR_BYTES + sizeof(siftcu_keypoint)),
+                     &memory, &err) != SIFTCU_OK)
         return report_error("%s", err.message);
     features->descriptors = memory;
-    features->points = (view_point *)(features->descriptors + room * SIFTCU_DESCRIPTOR_BYTES);
+    features->points = (siftcu_keypoint *)(features->descriptors + capacity * SIFTCU_DESCRIPTOR_BYTES);
     return true;
 }
 
@@ -32,12 +32,12 @@ void view_features_free(view_features *features)
 
 bool view_features_read(view_features *features, const view_list *list, int number, int count)
 {
-    const view *shot = &list->views[number];
-    if (features->of == shot && features->count == count)
+    const colmap_view *view = &list->views[number];
+    if (features->of == view && features->count == count)
         return true;
-    features->of = shot;
+    features->of = view;
     features->count = count;
-    return shelf_get(&list->store, shot->place, features->points, count * sizeof(view_point)) &&
-           shelf_get(&list->store, shot->place + shot->count * (off_t)sizeof(view_point), features->descriptors,
-                     (size_t)count * SIFTCU_DESCRIPTOR_BYTES);
+    return spill_file_read(&list->spill, view->offset, features->points, count * sizeof(siftcu_keypoint)) &&
+           spill_file_read(&list->spill, view->offset + view->count * (off_t)sizeof(siftcu_keypoint),
+                           features->descriptors, (size_t)count * SIFTCU_DESCRIPTOR_BYTES);
 }

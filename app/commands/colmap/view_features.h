@@ -1,4 +1,4 @@
-/* Room for any one view's features, in memory that uploads fast. Failures are reported. */
+/* A buffer for any one view's features, in memory that uploads fast. Failures are reported. */
 #ifndef APP_COMMANDS_COLMAP_VIEW_FEATURES_H
 #define APP_COMMANDS_COLMAP_VIEW_FEATURES_H
 
@@ -6,9 +6,10 @@
 
 typedef struct view_features {
     siftcu_context *context;
-    const view *of;
-    int count, room;
-    view_point *points;
+    const colmap_view *of;
+    int count, capacity;
+    siftcu_keypoint
+        *points; /* as COLMAP has them: in the image as stored, with the top-left pixel's centre at (0.5, 0.5) */
     uint8_t *descriptors;
 } view_features;
 

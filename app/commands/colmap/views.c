@@ -14,6 +14,9 @@ double view_longer_side(const view_camera *camera)
     return fmax(camera->width * camera->pixel_aspect, camera->height);
 }
 
+/* With --max-frames, views are halved once there are this many times too many, which still leaves an even choice. */
+#define SURPLUS 4
+
 /* Keeps the first and the last of at least two. */
 static void thin(view_list *list, int wanted)
 {
@@ -30,45 +33,54 @@ static void thin(view_list *list, int wanted)
 bool view_list_wants_next(view_list *list)
 {
     const int most = list->opts->max_views;
-    if (most > 0 && list->count > 4 * most) {
-        thin(list, 2 * most + 1);
+    if (most > 0 && list->count > SURPLUS * most) {
+        thin(list, SURPLUS / 2 * most + 1);
         list->halvings++;
     }
     return list->offered++ % (1 << list->halvings) == 0;
 }
 
-static view_point as_stored(siftcu_keypoint key, const view_source *source)
+static siftcu_keypoint as_stored(siftcu_keypoint point, const view_source *source)
 {
-    view_point point = {key.x + 0.5f, key.y + 0.5f, key.scale, key.angle};
-    if (source->orientation.flip_x)
-        point = (view_point){(float)source->image.width - point.x, point.y, key.scale, (float)M_PI - point.angle};
-    if (source->orientation.flip_y)
-        point = (view_point){point.x, (float)source->image.height - point.y, key.scale, -point.angle};
+    point.x += 0.5f;
+    point.y += 0.5f;
+    if (source->orientation.flip_x) {
+        point.x = (float)source->image.width - point.x;
+        point.angle = (float)M_PI - point.angle;
+    }
+    if (source->orientation.flip_y) {
+        point.y = (float)source->image.height - point.y;
+        point.angle = -point.angle;
+    }
     if (source->orientation.transpose)
-        point = (view_point){point.y, point.x, key.scale, (float)M_PI_2 - point.angle};
+        return (siftcu_keypoint){point.y, point.x, point.scale, (float)M_PI_2 - point.angle, point.response};
     return point;
 }
 
 static bool append(view_list *list, const view_source *source, const siftcu_features *features)
 {
     if (list->count == list->capacity) {
-        view *grown = reallocarray(list->views, 2 * list->capacity + 1, sizeof *grown);
+        colmap_view *grown = reallocarray(list->views, 2 * list->capacity + 1, sizeof *grown);
         if (!grown)
             return report_error("out of memory");
         list->views = grown;
         list->capacity = 2 * list->capacity + 1;
     }
-    view *shot = &list->views[list->count++];
-    *shot = (view){
-        .name = strdup(source->name), .camera = source->camera, .count = features->count, .place = list->store.end};
+    colmap_view *view = &list->views[list->count++];
+    *view = (colmap_view){
+        .name = strdup(source->name), .camera = source->camera, .count = features->count, .offset = list->spill.end};
     if (list->opts->focal > 0)
-        shot->camera.focal = list->opts->focal;
-    view_point *points = calloc(shot->count + 1, sizeof *points);
-    for (int i = 0; points && i < shot->count; i++)
+        view->camera.focal = list->opts->focal;
+    siftcu_keypoint *points = calloc(view->count + 1, sizeof *points);
+    if (!view->name || !points) {
+        free(points);
+        return report_error("out of memory");
+    }
+    for (int i = 0; i < view->count; i++)
         points[i] = as_stored(features->keypoints[i], source);
-    const bool kept = ((shot->name && points) || report_error("out of memory")) &&
-                      shelf_put(&list->store, points, shot->count * sizeof *points) &&
-                      shelf_put(&list->store, features->descriptors, (size_t)shot->count * SIFTCU_DESCRIPTOR_BYTES);
+    const bool kept =
+        spill_file_append(&list->spill, points, view->count * sizeof *points) &&
+        spill_file_append(&list->spill, features->descriptors, (size_t)view->count * SIFTCU_DESCRIPTOR_BYTES);
     free(points);
     return kept;
 }
@@ -110,5 +122,5 @@ void view_list_free(view_list *list)
     for (int i = 0; i < list->count; i++)
         free(list->views[i].name);
     free(list->views);
-    shelf_close(&list->store);
+    spill_file_close(&list->spill);
 }

@@ -3,7 +3,7 @@
 #define APP_COMMANDS_COLMAP_VIEWS_H
 
 #include "app/cli/options.h"
-#include "app/commands/colmap/shelf.h"
+#include "app/commands/colmap/spill_file.h"
 #include "video/pixels/orientation.h"
 
 typedef struct view_camera {
@@ -19,28 +19,23 @@ typedef struct view_camera {
 /* In pixel heights. */
 double view_longer_side(const view_camera *camera);
 
-/* A row of COLMAP's keypoints: in the image as its file stores it, with the top-left pixel's centre at (0.5, 0.5). */
-typedef struct view_point {
-    float x, y, scale, angle;
-} view_point;
-
-typedef struct view {
+typedef struct colmap_view {
     char *name; /* of its file */
     view_camera camera;
     int count;
-    off_t place; /* on the shelf, of its points and then its descriptors */
+    off_t offset; /* in the spill file, of its points and then its descriptors */
 
     int owner;         /* the first view with its camera; only that one's `camera` is calibrated */
     int samples;       /* of an owner: how many pairs were kept for that, */
     off_t last_sample; /* and where the last one is */
-    int dissent;       /* its pairs that the shared lens fails to explain, less those that it explains */
-} view;
+    int misfits;       /* its pairs that the shared lens fails to explain, less those that it explains */
+} colmap_view;
 
-/* Start from {.opts = opts}, and open the shelf. */
+/* Start from {.opts = opts}, and open the spill file. */
 typedef struct view_list {
     const options *opts;
-    shelf store;
-    view *views;
+    spill_file spill;
+    colmap_view *views;
     int count, capacity;
     int offered, halvings; /* of the views offered, one in 2^halvings is kept */
     siftcu_extractor *extractor;

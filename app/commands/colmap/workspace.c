@@ -86,7 +86,7 @@ bool workspace_open(workspace *space, const options *opts)
         return false;
     if (!staging_create_folder(&space->staged, folder))
         return report_write_error(folder, errno);
-    space->shelf = path_join(space->staged.text, "shelf");
+    space->spill = path_join(space->staged.text, "spill");
     /* SQLite may take a name that begins with "file:" for a URI. */
     space->database = path_join(folder[0] == '/' ? "/" : ".", path_join(space->staged.text, DATABASE).text);
     return true;

@@ -14,7 +14,7 @@ typedef struct workspace {
     const options *opts;
     bool holds_input;  /* its images folder holds the input, which stays as it is */
     pathname staged;   /* where keyframes are to be written */
-    pathname shelf;    /* where features may be kept meanwhile */
+    pathname spill;    /* where features may be kept meanwhile */
     pathname database; /* where the database is to be written */
 } workspace;
 

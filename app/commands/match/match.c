@@ -13,26 +13,26 @@ enum { MAX_SUMMARY_CHARS = 512 };
 static void write_matches(output *out, const pairing *found)
 {
     output_print(out, "x1,y1,x2,y2,distance,inlier\n");
-    for (int i = 0; i < found->count; i++) {
-        const siftcu_pair *pair = &found->pairs[i];
+    for (int i = 0; i < found->fitted->fit.pairs; i++) {
+        const siftcu_pair *pair = &found->fitted->pairs[i];
         char row[6 * DECIMAL_MAX_CHARS];
         char *end = decimal_fixed(row, pair->x1, 3, ',');
         end = decimal_fixed(end, pair->y1, 3, ',');
         end = decimal_fixed(end, pair->x2, 3, ',');
         end = decimal_fixed(end, pair->y2, 3, ',');
-        end = decimal_fixed(end, found->distances[i], 2, ',');
-        output_write(out, row, decimal_byte(end, found->inliers[i], '\n'));
+        end = decimal_fixed(end, found->matches[found->fitted->queries[i]].distance, 2, ',');
+        output_write(out, row, decimal_byte(end, found->fitted->inliers[i], '\n'));
     }
 }
 
-static void summarise(char text[MAX_SUMMARY_CHARS], const pictures *set, const pairing *found)
+static void summarise(char text[MAX_SUMMARY_CHARS], const pictures *set, const siftcu_fitted *fitted)
 {
-    const char *model = found->model == SIFTCU_MODEL_FUNDAMENTAL ? "fundamental matrix"
-                        : found->model == set->work.opts->model
+    const char *model = fitted->model == SIFTCU_MODEL_FUNDAMENTAL ? "fundamental matrix"
+                        : fitted->model == set->work.opts->model
                             ? "homography"
                             : "homography (there is too little parallax for a fundamental matrix)";
-    const siftcu_fit *fit = &found->fit;
-    text += sprintf(text, "%d matches between %d and %d features\n", found->count, set->features[0]->count,
+    const siftcu_fit *fit = &fitted->fit;
+    text += sprintf(text, "%d matches between %d and %d features\n", fit->pairs, set->features[0]->count,
                     set->features[1]->count);
     if (!fit->found) {
         sprintf(text, "no %s fits them\n", model);
@@ -51,8 +51,8 @@ static int run(const options *opts, output *table, output *picture, char summary
         if (table)
             write_matches(table, &found);
         if (picture)
-            match_picture_write(picture, &set, &found);
-        summarise(summary, &set, &found);
+            match_picture_write(picture, &set, found.fitted);
+        summarise(summary, &set, found.fitted);
     }
     pairing_free(&found);
     return pictures_close(&set);

@@ -6,25 +6,26 @@
 #include <math.h>
 #include <stdlib.h>
 
+/* Of a 4K screen, which every OpenGL can draw. */
 #define MAX_WIDTH 4096
 #define MAX_HEIGHT 2160
 
 /* The pictures go in as two frames of a video, in which each match is a track. */
-static bool load_side(renderer *painter, const pictures *set, const pairing *found, int side, siftcu_error *err)
+static bool load_side(renderer *painter, const pictures *set, const siftcu_fitted *fitted, int side, siftcu_error *err)
 {
-    siftcu_track_point *points = calloc(found->count + 1, sizeof *points);
+    siftcu_track_point *points = calloc(fitted->fit.pairs + 1, sizeof *points);
     if (!points)
         return render_fail(err, "out of memory");
-    for (int i = 0; i < found->count; i++) {
-        const siftcu_pair *pair = &found->pairs[i];
+    for (int i = 0; i < fitted->fit.pairs; i++) {
+        const siftcu_pair *pair = &fitted->pairs[i];
         points[i] = (siftcu_track_point){
             .track = i,
             .keypoint = {.x = side ? pair->x2 : pair->x1, .y = side ? pair->y2 : pair->y1},
             .previous_index = i,
-            .background = found->inliers[i],
+            .background = fitted->inliers[i],
         };
     }
-    const siftcu_tracked_frame tracked = {.count = found->count, .points = points};
+    const siftcu_tracked_frame tracked = {.count = fitted->fit.pairs, .points = points};
     const bool loaded = drawing_load(painter, &(pipeline_step){.frame = set->frames[side], .tracked = &tracked}, err);
     free(points);
     return loaded;
@@ -39,15 +40,15 @@ static vec2 size_for(const pictures *set)
     return (vec2){fmax(round(aspect * height), 1), fmax(round(height), 1)};
 }
 
-void match_picture_write(output *out, pictures *set, const pairing *found)
+void match_picture_write(output *out, pictures *set, const siftcu_fitted *fitted)
 {
     job *work = &set->work;
     siftcu_error *err = &work->err;
     const vec2 size = size_for(set);
     offscreen_renderer offscreen;
     const bool written = offscreen_renderer_open(&offscreen, work->context, VIEW_PAIR, (int)size.x, (int)size.y, err) &&
-                         load_side(offscreen.painter, set, found, 0, err) &&
-                         load_side(offscreen.painter, set, found, 1, err) &&
+                         load_side(offscreen.painter, set, fitted, 0, err) &&
+                         load_side(offscreen.painter, set, fitted, 1, err) &&
                          snapshot_take(&offscreen.shot, offscreen.painter, &(hud){0}, err) &&
                          snapshot_write_png(&offscreen.shot, out->file, err);
     work->failed = !written && !output_excuse_failure(out, err);

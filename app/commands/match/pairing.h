@@ -5,12 +5,10 @@
 #include "app/pipeline/pictures.h"
 
 typedef struct pairing {
-    int count; /* of each array, in the order of the first picture's features */
-    siftcu_pair *pairs;
-    float *distances;
-    bool *inliers;
-    siftcu_model model; /* a homography, whatever was asked for, if there is no parallax */
-    siftcu_fit fit;
+    siftcu_matcher *matcher;
+    siftcu_fitter *fitter;
+    const siftcu_match *matches; /* for each of the first picture's features */
+    const siftcu_fitted *fitted; /* a homography, whatever was asked for, if there is no parallax */
 } pairing;
 
 /* A failure is the pictures' job's. Free the pairing whether or not this succeeds. */

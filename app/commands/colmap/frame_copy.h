@@ -1,22 +1,22 @@
 /* A copy of a video frame and its mask in host memory, which outlives the frame. Failures are reported. */
-#ifndef APP_COMMANDS_COLMAP_STILL_H
-#define APP_COMMANDS_COLMAP_STILL_H
+#ifndef APP_COMMANDS_COLMAP_FRAME_COPY_H
+#define APP_COMMANDS_COLMAP_FRAME_COPY_H
 
 #include "app/pipeline/pipeline.h"
 
 /* Start from {.context = context}. */
-typedef struct still {
+typedef struct frame_copy {
     siftcu_context *context;
     void *memory;
     size_t capacity;
     video_frame frame; /* its image is its first plane, with the mask below */
     siftcu_image mask;
-} still;
+} frame_copy;
 
-bool still_take(still *copy, const pipeline_step *step);
-void still_free(still *copy);
+bool frame_copy_take(frame_copy *copy, const pipeline_step *step);
+void frame_copy_free(frame_copy *copy);
 
 /* Comparable between frames that show much the same. */
-double still_measure_sharpness(const still *copy);
+double frame_copy_measure_sharpness(const frame_copy *copy);
 
 #endif

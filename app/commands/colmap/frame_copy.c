@@ -1,30 +1,30 @@
-#include "app/commands/colmap/still.h"
+#include "app/commands/colmap/frame_copy.h"
 
 #include "app/cli/report.h"
 
-#define ROWS_MEASURED 128
+#define ROWS_MEASURED 128 /* a sample that ranks frames as the whole picture would */
 
 static size_t bytes_of(video_plane plane)
 {
     return (size_t)plane.stride * (plane.height - 1) + plane.width;
 }
 
-void still_free(still *copy)
+void frame_copy_free(frame_copy *copy)
 {
     if (copy->memory)
         siftcu_free(copy->context, SIFTCU_MEMORY_HOST, copy->memory);
-    *copy = (still){.context = copy->context};
+    *copy = (frame_copy){.context = copy->context};
 }
 
 /* Points the planes at their copies. */
-static bool download(still *copy, video_plane *planes, int count)
+static bool download(frame_copy *copy, video_plane *planes, int count)
 {
     siftcu_error err;
     size_t bytes = 0;
     for (int i = 0; i < count; i++)
         bytes += bytes_of(planes[i]);
     if (bytes > copy->capacity) {
-        still_free(copy);
+        frame_copy_free(copy);
         if (siftcu_alloc(copy->context, SIFTCU_MEMORY_HOST, bytes, &copy->memory, &err) != SIFTCU_OK)
             return report_error("%s", err.message);
         copy->capacity = bytes;
@@ -49,7 +49,7 @@ static siftcu_image image_of(video_plane plane)
     return image;
 }
 
-bool still_take(still *copy, const pipeline_step *step)
+bool frame_copy_take(frame_copy *copy, const pipeline_step *step)
 {
     const video_frame *frame = step->frame;
     video_plane planes[4] = {frame->planes[0], frame->planes[1], frame->planes[2]};
@@ -73,7 +73,7 @@ bool still_take(still *copy, const pipeline_step *step)
 }
 
 /* The determinant of the gradients' second moments, which falls with blur in any one direction. */
-double still_measure_sharpness(const still *copy)
+double frame_copy_measure_sharpness(const frame_copy *copy)
 {
     const video_plane luma = copy->frame.planes[0];
     int64_t xx = 0, xy = 0, yy = 0;
@@ -81,7 +81,9 @@ double still_measure_sharpness(const still *copy)
         const uint8_t *row = luma.pixels + y * luma.stride, *below = row + luma.stride;
         for (int x = 0; x + 1 < luma.width; x++) {
             const int64_t falling = below[x + 1] - row[x], rising = row[x + 1] - below[x];
-            xx += falling * falling, xy += falling * rising, yy += rising * rising;
+            xx += falling * falling;
+            xy += falling * rising;
+            yy += rising * rising;
         }
     }
     return (double)xx * (double)yy - (double)xy * (double)xy;

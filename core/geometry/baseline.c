@@ -1,0 +1,103 @@
+/* How far the camera has come between two tracked frames, by the tracks that they share. */
+#include "core/geometry/coverage.h"
+#include "core/geometry/host_input.h"
+#include "core/geometry/median.h"
+#include "core/heap.h"
+#include "core/maths.h"
+
+/* Of the picture's longer side: a track that has moved less is stationary, but for noise and a tripod's shake. */
+#define MIN_SHIFT 0.002
+
+/* Stationary tracks are the scene's if they cover this share of the picture, or half of what was tracked. */
+#define WATERMARK_MAX_COVERAGE 0.3
+
+typedef struct common_tracks {
+    int width, height;
+    int count;
+    siftcu_pair *pairs;
+    double *shifts;
+} common_tracks;
+
+/* Both frames' points are in the order of their tracks. */
+static void pair_tracks(common_tracks *common, const siftcu_tracked_frame *earlier, const siftcu_tracked_frame *later)
+{
+    for (int i = 0, j = 0; i < earlier->count && j < later->count;) {
+        const siftcu_track_point *from = &earlier->points[i], *to = &later->points[j];
+        if (from->track == to->track) {
+            const siftcu_pair pair = {from->keypoint.x, from->keypoint.y, to->keypoint.x, to->keypoint.y};
+            common->shifts[common->count] = hypotf(pair.x2 - pair.x1, pair.y2 - pair.y1);
+            common->pairs[common->count++] = pair;
+        }
+        i += from->track <= to->track;
+        j += to->track <= from->track;
+    }
+}
+
+static bool is_stationary(const common_tracks *common, double shift)
+{
+    return shift < MIN_SHIFT * siftcu_max(common->width, common->height);
+}
+
+/* A watermark's tracks outlast the scene's, and would in the end make the camera seem to stand still. */
+static void drop_watermark(common_tracks *common, const siftcu_tracked_frame *earlier)
+{
+    siftcu_coverage tracked = {.width = common->width, .height = common->height}, stationary = tracked;
+    for (int i = 0; i < earlier->count; i++)
+        siftcu_cover(&tracked, earlier->points[i].keypoint.x, earlier->points[i].keypoint.y);
+    for (int i = 0; i < common->count; i++)
+        if (is_stationary(common, common->shifts[i]))
+            siftcu_cover(&stationary, common->pairs[i].x1, common->pairs[i].y1);
+    if (siftcu_covered_share(&stationary) >= fmin(WATERMARK_MAX_COVERAGE, siftcu_covered_share(&tracked) / 2))
+        return;
+    int kept = 0;
+    for (int i = 0; i < common->count; i++) {
+        if (is_stationary(common, common->shifts[i]))
+            continue;
+        common->shifts[kept] = common->shifts[i];
+        common->pairs[kept++] = common->pairs[i];
+    }
+    common->count = kept;
+}
+
+static double mean_parallax(const common_tracks *common, siftcu_mat3 motion)
+{
+    double sum = 0;
+    for (int i = 0; i < common->count; i++) {
+        const siftcu_pair pair = common->pairs[i];
+        const siftcu_vec2 expected = siftcu_mat3_project(motion, (siftcu_vec2){pair.x1, pair.y1});
+        sum += hypot(expected.x - pair.x2, expected.y - pair.y2);
+    }
+    return sum / siftcu_max(common->count, 1);
+}
+
+static siftcu_status check_points(const siftcu_tracked_frame *frame, siftcu_error *err)
+{
+    SIFTCU_REQUIRE(frame, err);
+    if (frame->count < 0 || (frame->count && !frame->points) || frame->memory != SIFTCU_MEMORY_HOST)
+        return SIFTCU_FAIL(err, SIFTCU_ERROR_ARGUMENT, "there are not %d points in host memory", frame->count);
+    return SIFTCU_OK;
+}
+
+siftcu_status siftcu_measure_baseline(const siftcu_tracked_frame *earlier, const siftcu_tracked_frame *later,
+                                      siftcu_mat3 motion, siftcu_size picture, siftcu_baseline *baseline,
+                                      siftcu_error *err)
+{
+    SIFTCU_REQUIRE(baseline, err);
+    SIFTCU_TRY(check_points(earlier, err));
+    SIFTCU_TRY(check_points(later, err));
+    SIFTCU_TRY(siftcu_check_picture_size(picture, err));
+    common_tracks common = {.width = picture.width, .height = picture.height};
+    const size_t capacity = (size_t)earlier->count + 1;
+    SIFTCU_TRY(siftcu_calloc(&common.shifts, capacity, sizeof *common.shifts + sizeof *common.pairs, err));
+    common.pairs = (siftcu_pair *)(common.shifts + capacity);
+
+    pair_tracks(&common, earlier, later);
+    baseline->ended = earlier->count - common.count;
+    drop_watermark(&common, earlier);
+    baseline->tracks = common.count;
+    baseline->parallax = mean_parallax(&common, motion);
+    baseline->shift = siftcu_median(common.shifts, common.count);
+    baseline->stationary = is_stationary(&common, baseline->shift);
+    free(common.shifts);
+    return SIFTCU_OK;
+}
