@@ -41,7 +41,7 @@ static void print_matching(siftcu_context *context)
 }
 
 /* Right pairs move to the side: all alike for a homography, and each by its depth for a fundamental matrix. */
-static double time_fitting(siftcu_context *context, siftcu_model model, int percent_right)
+static double time_fitting(siftcu_fitter *fitter, siftcu_model model, int percent_right)
 {
     static siftcu_pair pairs[PAIRS];
     uint32_t seed = 1;
@@ -55,9 +55,9 @@ static double time_fitting(siftcu_context *context, siftcu_model model, int perc
     params.model = model;
     double times[RUNS];
     for (int run = 0; run < RUNS; run++) {
-        siftcu_fit fit;
+        const siftcu_fitted *fitted;
         const double start = clock_seconds();
-        check(siftcu_fit_pairs(context, &params, pairs, PAIRS, &fit, NULL, &failure));
+        check(siftcu_fitter_fit_pairs(fitter, &params, pairs, PAIRS, &fitted, &failure));
         times[run] = 1e3 * (clock_seconds() - start);
     }
     return bench_quantile(times, RUNS, 0.5);
@@ -65,10 +65,13 @@ static double time_fitting(siftcu_context *context, siftcu_model model, int perc
 
 static void print_fitting(siftcu_context *context)
 {
+    siftcu_fitter *fitter;
+    check(siftcu_fitter_create(&fitter, context, NULL, &failure));
     printf("| Right pairs of %d | Homography, ms | Fundamental matrix, ms |\n|--:|--:|--:|\n", PAIRS);
     for (int percent = 90; percent >= 30; percent -= 30)
-        printf("| %d%% | %.3f | %.3f |\n", percent, time_fitting(context, SIFTCU_MODEL_HOMOGRAPHY, percent),
-               time_fitting(context, SIFTCU_MODEL_FUNDAMENTAL, percent));
+        printf("| %d%% | %.3f | %.3f |\n", percent, time_fitting(fitter, SIFTCU_MODEL_HOMOGRAPHY, percent),
+               time_fitting(fitter, SIFTCU_MODEL_FUNDAMENTAL, percent));
+    siftcu_fitter_destroy(fitter);
 }
 
 static void print_picture(siftcu_context *context, const char *name, picture source)

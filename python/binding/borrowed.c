@@ -5,9 +5,11 @@
 
 #define LEGACY_STREAM ((void *)1) /* to both DLPack and CUDA */
 
-static bool check_dimensions(int dimensions, const char *what)
+static bool check_dimensions(const borrowed_array *self, int dimensions, const char *what)
 {
-    if (dimensions != 2 && dimensions != 3)
+    if (self->is_list && dimensions != 1)
+        return RAISE(PyExc_ValueError, "%s must have one dimension, not %d", what, dimensions);
+    if (!self->is_list && dimensions != 2 && dimensions != 3)
         return RAISE(PyExc_ValueError, "%s must have rows and columns, not %d dimensions", what, dimensions);
     return true;
 }
@@ -17,7 +19,7 @@ static bool read_buffer(borrowed_array *self, const char *what)
     Py_buffer buffer;
     if (PyObject_GetBuffer(self->owner, &buffer, PyBUF_RECORDS_RO) != 0)
         return false;
-    const bool valid = check_dimensions(buffer.ndim, what);
+    const bool valid = check_dimensions(self, buffer.ndim, what);
     self->data = buffer.buf;
     const char *format = buffer.format + strspn(buffer.format, "@=^<");
     while (self->element < OTHER_ELEMENT && strcmp(format, element_names[self->element].format) != 0)
@@ -32,7 +34,7 @@ static bool read_buffer(borrowed_array *self, const char *what)
 
 static bool read_tensor(borrowed_array *self, const dlpack_tensor *tensor, siftcu_context *context, const char *what)
 {
-    if (!check_dimensions(tensor->dimensions, what))
+    if (!check_dimensions(self, tensor->dimensions, what))
         return false;
     const siftcu_context_info *info = siftcu_context_describe(context);
     if (info->backend != SIFTCU_BACKEND_CUDA || tensor->device != info->device)
@@ -96,7 +98,7 @@ static bool read_gpu_array(borrowed_array *self, borrower by, const char *what)
 
 bool borrowed_init(borrowed_array *self, PyObject *owner, borrower by, const char *what)
 {
-    *self = (borrowed_array){.owner = owner, .shape[CHANNELS] = 1};
+    *self = (borrowed_array){.owner = owner, .is_list = by.wants_list, .shape[CHANNELS] = 1};
     if (!owner)
         return false;
     if (PyObject_CheckBuffer(owner))

@@ -12,12 +12,14 @@ typedef struct borrowed_array {
     const char *data;
     siftcu_memory memory;
     element element;
+    bool is_list;
     int64_t shape[AXES], strides[AXES]; /* strides count bytes */
 } borrowed_array;
 
 typedef struct borrower {
     siftcu_context *context;
     PyObject *stream; /* the address of the one that wrote the array, or None for its library's current one */
+    bool wants_list;  /* of one dimension, rather than rows and columns */
 } borrower;
 
 /* Takes `owner` over, also on failure. The memory is ready to be read when this returns. */

@@ -40,7 +40,7 @@ int convert_model(PyObject *name, void *out)
     return choose(name, "model", Py_BuildValue("ss", "homography", "fundamental"), out);
 }
 
-static int convert_bool(PyObject *value, void *out)
+int convert_bool(PyObject *value, void *out)
 {
     const int truth = PyObject_IsTrue(value);
     *(bool *)out = truth > 0;
@@ -108,6 +108,20 @@ PyObject *create_matcher(PyObject *Py_UNUSED(module), PyObject *arguments, PyObj
         !CALL(siftcu_matcher_create(&matcher, context->object, &params, &err)))
         return NULL;
     return handle_wrap(matcher, destroy_matcher, context);
+}
+
+static void destroy_fitter(const handle *self)
+{
+    siftcu_fitter_destroy(self->object);
+}
+
+PyObject *create_fitter(PyObject *Py_UNUSED(module), PyObject *capsule)
+{
+    const handle *context;
+    siftcu_fitter *fitter;
+    if (!handle_convert(capsule, &context) || !CALL(siftcu_fitter_create(&fitter, context->object, NULL, &err)))
+        return NULL;
+    return handle_wrap(fitter, destroy_fitter, context);
 }
 
 static void destroy_tracker(const handle *self)

@@ -7,9 +7,11 @@
 PyObject *create_context(PyObject *module, PyObject *arguments, PyObject *keywords);
 PyObject *create_extractor(PyObject *module, PyObject *arguments, PyObject *keywords);
 PyObject *create_matcher(PyObject *module, PyObject *arguments, PyObject *keywords);
+PyObject *create_fitter(PyObject *module, PyObject *capsule);
 PyObject *create_tracker(PyObject *module, PyObject *arguments, PyObject *keywords);
 
-/* A converter for "O&" from a name to a `siftcu_model`. */
+/* Converters for "O&": from a name to a `siftcu_model`, and from any value to a `bool`. */
 int convert_model(PyObject *name, void *out);
+int convert_bool(PyObject *value, void *out);
 
 #endif

@@ -89,7 +89,7 @@ PyObject *input_image(PyObject *Py_UNUSED(module), PyObject *arguments, PyObject
         return PyErr_NoMemory();
     *held = (held_image){.image = image, .mask = SIFTCU_IMAGE_DEFAULTS};
 
-    const borrower by = {owner->context, stream};
+    const borrower by = {.context = owner->context, .stream = stream};
     const bool ready = hold_pixels(held, by, pixels, bgr) && (mask == Py_None || hold_mask(held, by, mask));
     PyObject *capsule = ready ? PyCapsule_New(held, IMAGE_CAPSULE, destroy_image_capsule) : NULL;
     if (!capsule)
@@ -104,26 +104,64 @@ int input_convert_image(PyObject *capsule, void *out)
     return held || capsule == Py_None;
 }
 
-static bool check_descriptors(const borrowed_array *rows)
+typedef struct row_type {
+    const char *what, *element_name;
+    element element;
+    int columns;
+} row_type;
+
+static bool check_rows(const borrowed_array *rows, row_type type)
 {
-    if (rows->element != UINT8)
-        return RAISE(PyExc_TypeError, "descriptors must be uint8");
-    if (rows->shape[COLUMNS] != SIFTCU_DESCRIPTOR_BYTES || rows->shape[CHANNELS] != 1)
-        return RAISE(PyExc_ValueError, "descriptors must have the shape (N, %d)", SIFTCU_DESCRIPTOR_BYTES);
+    if (rows->element != type.element)
+        return RAISE(PyExc_TypeError, "%s must be %s", type.what, type.element_name);
+    if (rows->shape[COLUMNS] != type.columns || rows->shape[CHANNELS] != 1)
+        return RAISE(PyExc_ValueError, "%s must have the shape (N, %d)", type.what, type.columns);
     return true;
+}
+
+/* Fills in the features' memory and count. */
+static borrowed_array borrow_rows(siftcu_features *features, borrower by, PyObject *array, row_type type)
+{
+    borrowed_array rows;
+    *features = (siftcu_features)SIFTCU_FEATURES_DEFAULTS;
+    if (!borrowed_init(&rows, Py_NewRef(array), by, type.what) || !check_rows(&rows, type) ||
+        !borrowed_pack_rows(&rows, false, type.what))
+        Py_CLEAR(rows.owner);
+    features->memory = rows.memory;
+    features->count = clamp_to_int(rows.shape[ROWS]);
+    return rows;
 }
 
 PyObject *input_descriptors(siftcu_features *features, borrower by, PyObject *array)
 {
-    borrowed_array rows;
-    *features = (siftcu_features)SIFTCU_FEATURES_DEFAULTS;
-    if (!borrowed_init(&rows, Py_NewRef(array), by, "descriptors") || !check_descriptors(&rows) ||
-        !borrowed_pack_rows(&rows, false, "descriptors")) {
-        Py_XDECREF(rows.owner);
-        return NULL;
-    }
-    features->memory = rows.memory;
-    features->count = clamp_to_int(rows.shape[ROWS]);
+    const row_type type = {"descriptors", "uint8", UINT8, SIFTCU_DESCRIPTOR_BYTES};
+    const borrowed_array rows = borrow_rows(features, by, array, type);
     features->descriptors = (const uint8_t *)rows.data;
     return rows.owner;
+}
+
+PyObject *input_keypoints(siftcu_features *features, borrower by, PyObject *array)
+{
+    const row_type type = {"keypoints", "float32", FLOAT32, KEYPOINT_COLUMNS};
+    const borrowed_array rows = borrow_rows(features, by, array, type);
+    features->keypoints = (const siftcu_keypoint *)rows.data;
+    return rows.owner;
+}
+
+static bool check_matches(const borrowed_array *index, int count)
+{
+    if (index->shape[ROWS] != count)
+        return RAISE(PyExc_ValueError, "there must be a match for each of the %d queries, not %d", count,
+                     clamp_to_int(index->shape[ROWS]));
+    if (index->element != INT32 || (count > 1 && index->strides[ROWS] != sizeof(siftcu_match)))
+        return RAISE(PyExc_ValueError, "matches on a GPU must be a Matcher's own index");
+    return true;
+}
+
+PyObject *input_matches(borrowed_array *index, borrower by, PyObject *array, int count)
+{
+    by.wants_list = true;
+    if (!borrowed_init(index, Py_NewRef(array), by, "matches") || !check_matches(index, count))
+        Py_CLEAR(index->owner);
+    return index->owner;
 }

@@ -3,7 +3,8 @@
 #include "python/binding/input.h"
 #include "python/binding/output.h"
 
-#define KEYPOINT_COLUMNS (sizeof(siftcu_keypoint) / sizeof(float))
+#include <string.h>
+
 #define FIELDS(list) list, sizeof(list) / sizeof *(list)
 
 #define MEMBER(pointer, type, member) offsetof(siftcu_kept, pointer), sizeof(type), offsetof(type, member)
@@ -59,7 +60,7 @@ static PyObject *match(PyObject *Py_UNUSED(module), PyObject *arguments)
     siftcu_features queries, candidates;
     const siftcu_match *matches;
     const siftcu_kept *kept;
-    const borrower by = {matcher->context, stream};
+    const borrower by = {.context = matcher->context, .stream = stream};
     first = input_descriptors(&queries, by, first);
     second = first ? input_descriptors(&candidates, by, second) : NULL;
     const bool done = second && CALL(siftcu_match_features(matcher->object, &queries, &candidates, &matches, &err)) &&
@@ -69,25 +70,63 @@ static PyObject *match(PyObject *Py_UNUSED(module), PyObject *arguments)
     return done ? output_arrays(matcher, kept, FIELDS(match_fields)) : NULL;
 }
 
-static PyObject *fit(PyObject *Py_UNUSED(module), PyObject *arguments, PyObject *keywords)
+/* The fit, and a flag for each of `count` pairs or queries. */
+static PyObject *wrap_fitted(const siftcu_fitted *fitted, int count)
 {
-    static char *names[] = {"", "", "", "model", "threshold", "simplest", NULL};
-    const handle *context;
-    Py_buffer pairs, inliers;
-    siftcu_fit_params params = SIFTCU_FIT_DEFAULTS;
-    int simplest = false;
-    if (!PyArg_ParseTupleAndKeywords(arguments, keywords, "O&y*w*|$O&fp:fit", names, handle_convert, &context, &pairs,
-                                     &inliers, convert_model, &params.model, &params.threshold, &simplest))
+    PyObject *flags = PyByteArray_FromStringAndSize(NULL, count);
+    if (!flags)
         return NULL;
-    const int count = (int)Py_MIN(inliers.len, INT_MAX);
-    siftcu_fit result;
-    siftcu_model model = params.model;
-    const bool done = CALL(
-        simplest ? siftcu_fit_simplest(context->object, &params, pairs.buf, count, &model, &result, inliers.buf, &err)
-                 : siftcu_fit_pairs(context->object, &params, pairs.buf, count, &result, inliers.buf, &err));
+    char *inliers = PyByteArray_AsString(flags);
+    memset(inliers, 0, count);
+    for (int i = 0; i < fitted->fit.pairs; i++)
+        inliers[fitted->queries ? fitted->queries[i] : i] = (char)fitted->inliers[i];
+    return Py_BuildValue("NN", wrap_fit(&fitted->fit, fitted->model), flags);
+}
+
+/* The options of both ways to fit. */
+#define FIT_NAMES "model", "threshold", "simplest", NULL
+#define FIT_FORMAT "|$O&fO&:fit"
+#define FIT_TARGETS(params) convert_model, &(params).model, &(params).threshold, convert_bool, &(params).simplest
+
+static PyObject *fit_pairs(PyObject *Py_UNUSED(module), PyObject *arguments, PyObject *keywords)
+{
+    static char *names[] = {"", "", FIT_NAMES};
+    const handle *fitter;
+    Py_buffer pairs;
+    siftcu_fit_params params = SIFTCU_FIT_DEFAULTS;
+    if (!PyArg_ParseTupleAndKeywords(arguments, keywords, "O&y*" FIT_FORMAT, names, handle_convert, &fitter, &pairs,
+                                     FIT_TARGETS(params)))
+        return NULL;
+    const int count = (int)Py_MIN(pairs.len / (Py_ssize_t)sizeof(siftcu_pair), INT_MAX);
+    const siftcu_fitted *fitted;
+    const bool done = CALL(siftcu_fitter_fit_pairs(fitter->object, &params, pairs.buf, count, &fitted, &err));
     PyBuffer_Release(&pairs);
-    PyBuffer_Release(&inliers);
-    return done ? wrap_fit(&result, model) : NULL;
+    return done ? wrap_fitted(fitted, count) : NULL;
+}
+
+static PyObject *fit_matches(PyObject *Py_UNUSED(module), PyObject *arguments, PyObject *keywords)
+{
+    static char *names[] = {"", "", "", "", "", FIT_NAMES};
+    const handle *fitter;
+    PyObject *first, *second, *matches, *stream;
+    siftcu_fit_params params = SIFTCU_FIT_DEFAULTS;
+    if (!PyArg_ParseTupleAndKeywords(arguments, keywords, "O&OOOO" FIT_FORMAT, names, handle_convert, &fitter, &first,
+                                     &second, &matches, &stream, FIT_TARGETS(params)))
+        return NULL;
+    siftcu_features queries, candidates;
+    borrowed_array index;
+    const siftcu_fitted *fitted;
+    const borrower by = {.context = fitter->context, .stream = stream};
+    first = input_keypoints(&queries, by, first);
+    second = first ? input_keypoints(&candidates, by, second) : NULL;
+    matches = second ? input_matches(&index, by, matches, queries.count) : NULL;
+    const bool done =
+        matches && CALL(siftcu_fitter_fit_matches(fitter->object, &params, &queries, &candidates,
+                                                  (const siftcu_match *)index.data, index.memory, &fitted, &err));
+    Py_XDECREF(first);
+    Py_XDECREF(second);
+    Py_XDECREF(matches);
+    return done ? wrap_fitted(fitted, queries.count) : NULL;
 }
 
 static PyObject *set_target(PyObject *Py_UNUSED(module), PyObject *arguments)
@@ -171,7 +210,9 @@ static PyMethodDef functions[] = {
     {"matcher", WITH_KEYWORDS(create_matcher), NULL},
     {"tracker", WITH_KEYWORDS(create_tracker), NULL},
     {"image", WITH_KEYWORDS(input_image), NULL},
-    {"fit", WITH_KEYWORDS(fit), NULL},
+    {"fitter", create_fitter, METH_O, NULL},
+    {"fit_pairs", WITH_KEYWORDS(fit_pairs), NULL},
+    {"fit_matches", WITH_KEYWORDS(fit_matches), NULL},
     {"is_exchangeable", borrowed_is_exchangeable, METH_O, NULL},
     {"extract", extract, METH_VARARGS, NULL},
     {"match", match, METH_VARARGS, NULL},

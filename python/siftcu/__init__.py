@@ -5,7 +5,7 @@ Coordinates are pixels: x right, y down, with the top-left pixel's centre at (0,
 
 from . import _binding
 from ._arrays import DeviceArray
-from ._objects import Context, Extractor, Matcher, Tracker, fit
+from ._objects import Context, Extractor, Fitter, Matcher, Tracker, fit
 from ._results import Features, Fit, Matches, TrackedFrame, keypoints_to_cv2
 
 __version__ = _binding.version
@@ -15,6 +15,7 @@ __all__ = [
     "Extractor",
     "Features",
     "Fit",
+    "Fitter",
     "Matcher",
     "Matches",
     "TrackedFrame",

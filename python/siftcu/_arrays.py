@@ -87,6 +87,18 @@ def lend(array: Any, stream: int | None) -> object:
     return host if host.dtype.isnative else host.astype(host.dtype.newbyteorder("="))
 
 
+def lend_matches(index: Input, stream: int | None) -> object:
+    """The library reads each index from beside a distance, where a Matcher leaves it."""
+    lent = lend(index, stream)
+    if not isinstance(lent, np.ndarray):
+        return lent
+    if lent.dtype.kind not in "iu":
+        raise TypeError(f"matches must be integers, not {lent.dtype}")
+    matches = np.zeros((*lent.shape, 2), np.int32)
+    matches[..., 0] = np.clip(lent.astype(np.float64), -1, np.iinfo(np.int32).max)
+    return matches[..., 0]
+
+
 def lend_image(
     owner: _binding.Handle, pixels: Input, mask: Input | None, stream: int | None, options: ImageOptions
 ) -> _binding.Image:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+from functools import cache
 from threading import Lock
 from typing import Any, Generic, Literal, TypedDict, Unpack, overload
 
@@ -17,6 +19,7 @@ from ._arrays import (
     Input,
     lend,
     lend_image,
+    lend_matches,
     wrapper_for,
 )
 from ._results import Features, Fit, Matches, TrackedFrame, make_fit
@@ -57,15 +60,20 @@ class Context:
     def __init__(self, backend: Literal["auto", "cuda", "cpu"] = "auto", *, device: int = 0, threads: int = 0) -> None:
         opened = _binding.context(backend, device, threads)
         self._handle, self.backend, self.device, self.threads, self.name, self.reason_for_cpu = opened
+        self._idle_fitters: list[Fitter] = []  # for fit(): one for each thread that has called it at the same time
 
     def __repr__(self) -> str:
         return f"<siftcu.Context on {self.backend}: {self.name}>"
 
 
-def handle_of(context: Context | None) -> _binding.Handle:
-    if not isinstance(context, Context | None):
+def checked(context: Context) -> Context:
+    if not isinstance(context, Context):
         raise TypeError(f"context must be a siftcu.Context, not {type(context).__name__}")
-    return (context or Context())._handle
+    return context
+
+
+def handle_of(context: Context | None) -> _binding.Handle:
+    return checked(Context() if context is None else context)._handle
 
 
 class Extractor(Generic[Array]):
@@ -212,13 +220,57 @@ class Tracker(Generic[Array]):
             _binding.set_target(self._handle, lent)
 
 
+class Fitter:
+    """Fits a model by seeded RANSAC. Each call gives the model, or None, and which entries are inliers."""
+
+    def __init__(self, context: Context | None = None) -> None:
+        self._handle = _binding.fitter(handle_of(context))
+        self._lock = Lock()
+
+    def fit(
+        self, first: ArrayLike, second: ArrayLike, **options: Unpack[FitOptions]
+    ) -> tuple[Fit | None, NDArray[np.bool_]]:
+        """Takes two sets of N x 2 positions."""
+        first, second = np.asarray(first), np.asarray(second)
+        if first.shape != second.shape or (first.size and first.shape[1:] not in [(2,), (1, 2)]):
+            raise ValueError(f"both sets of positions must have one shape (N, 2), not {first.shape} and {second.shape}")
+        pairs = np.ascontiguousarray(np.hstack([first.reshape(-1, 2), second.reshape(-1, 2)]), np.float32)
+        with self._lock:
+            model, inliers = _binding.fit_pairs(self._handle, pairs, **options)
+        return make_fit(model), np.frombuffer(inliers, np.bool_)
+
+    def fit_matches(
+        self,
+        queries: Input,
+        candidates: Input,
+        index: Input,
+        *,
+        stream: int | None = None,
+        **options: Unpack[FitOptions],
+    ) -> tuple[Fit | None, NDArray[np.bool_]]:
+        """Takes two sets of N x 5 keypoints and the `index` of their matches, on the host or the GPU."""
+        arrays = lend(queries, stream), lend(candidates, stream), lend_matches(index, stream)
+        with self._lock:
+            model, inliers = _binding.fit_matches(self._handle, *arrays, stream, **options)
+        return make_fit(model), np.frombuffer(inliers, np.bool_)
+
+
+@cache
+def shared_context(_process: int) -> Context:
+    """One for each process, since a context does not survive a fork."""
+    return Context()
+
+
 def fit(
     first: ArrayLike, second: ArrayLike, context: Context | None = None, **options: Unpack[FitOptions]
 ) -> tuple[Fit | None, NDArray[np.bool_]]:
-    """Fits a model to two sets of N x 2 positions by seeded RANSAC. Gives it, or None, and which pairs are inliers."""
-    first, second = np.asarray(first), np.asarray(second)
-    if first.shape != second.shape or (first.size and first.shape[1:] not in [(2,), (1, 2)]):
-        raise ValueError(f"both sets of positions must have one shape (N, 2), not {first.shape} and {second.shape}")
-    pairs = np.ascontiguousarray(np.hstack([first.reshape(-1, 2), second.reshape(-1, 2)]), np.float32)
-    inliers = np.zeros(len(pairs), np.bool_)
-    return make_fit(_binding.fit(handle_of(context), pairs, inliers, **options)), inliers
+    """As `Fitter.fit`, with a fitter that the context keeps. Calls that give no context share one."""
+    context = checked(shared_context(os.getpid()) if context is None else context)
+    try:
+        fitter = context._idle_fitters.pop()
+    except IndexError:
+        fitter = Fitter(context)
+    try:
+        return fitter.fit(first, second, **options)
+    finally:
+        context._idle_fitters.append(fitter)

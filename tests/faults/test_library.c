@@ -12,6 +12,7 @@ typedef struct trial {
     siftcu_context *context;
     siftcu_extractor *extractor;
     siftcu_matcher *matcher;
+    siftcu_fitter *fitter;
     siftcu_tracker *tracker;
     void *blocks[2];               /* by siftcu_memory */
     const siftcu_kept *kept[KEPT]; /* the last of which is a copy */
@@ -122,6 +123,10 @@ static void fit(trial *run)
     siftcu_fit found;
     attempt(siftcu_fit_pairs(run->context, NULL, pairs, PAIRS, &found, NULL, &err));
     require(found.inliers == PAIRS, "%d inliers", found.inliers);
+    const siftcu_fitted *fitted;
+    attempt(siftcu_fitter_create(&run->fitter, run->context, NULL, &err));
+    attempt(siftcu_fitter_fit_pairs(run->fitter, NULL, pairs, PAIRS, &fitted, &err));
+    require(fitted->fit.inliers == PAIRS, "%d inliers from a fitter", fitted->fit.inliers);
 }
 
 static void start_tracker(trial *run, int frames_in_flight)
@@ -180,6 +185,7 @@ static trial run_trial(use *work, int failing, bool gives_up)
     use_new_context(&run, work);
     siftcu_tracker_destroy(run.tracker);
     siftcu_matcher_destroy(run.matcher);
+    siftcu_fitter_destroy(run.fitter);
     siftcu_extractor_destroy(run.extractor);
     for (int i = 0; i < KEPT; i++)
         siftcu_release(run.kept[i]);

@@ -48,6 +48,21 @@ siftcu_matcher *new_matcher(siftcu_context *context, siftcu_matcher_params param
     return matcher;
 }
 
+static void end_fitter(void *fitter)
+{
+    siftcu_fitter_destroy(fitter);
+}
+
+siftcu_fitter *new_fitter(siftcu_memory results)
+{
+    siftcu_fitter_params params = SIFTCU_FITTER_DEFAULTS;
+    params.results = results;
+    siftcu_fitter *fitter;
+    require_ok(siftcu_fitter_create(&fitter, test_context(), &params, &err));
+    scratch_defer(end_fitter, fitter);
+    return fitter;
+}
+
 static void end_tracker(void *tracker)
 {
     siftcu_tracker_destroy(tracker);

@@ -14,6 +14,7 @@ siftcu_extractor_params extraction(int max_features, bool upscale);
 siftcu_context *new_cpu_context(int threads);
 siftcu_extractor *new_extractor(siftcu_context *context, siftcu_extractor_params params);
 siftcu_matcher *new_matcher(siftcu_context *context, siftcu_matcher_params params);
+siftcu_fitter *new_fitter(siftcu_memory results);
 siftcu_tracker *new_tracker(siftcu_context *context, siftcu_extractor_params params, int frames_in_flight);
 siftcu_tracker *new_tracker_with(siftcu_context *context, siftcu_tracker_params params);
 

@@ -21,6 +21,8 @@ int main(void)
     add_tracker_suite();
     add_geometry_suite();
     add_fitting_suite();
+    add_ransac_suite();
+    add_view_pairs_suite();
     add_tracks_suite();
     add_budget_suite();
     add_scenes_suite();

@@ -313,6 +313,107 @@ START_TEST(the_order_of_the_pairs_hides_no_model)
 }
 END_TEST
 
+/* Features whose matches make the pairs: every other query has one, and the candidates are in reverse. */
+typedef struct matched {
+    siftcu_features queries, candidates;
+    siftcu_match *matches;
+} matched;
+
+static matched matches_for(result o)
+{
+    siftcu_keypoint *from = scratch_alloc(2L * o.count, sizeof *from), *to = scratch_alloc(o.count, sizeof *to);
+    matched m = {SIFTCU_FEATURES_DEFAULTS, SIFTCU_FEATURES_DEFAULTS, scratch_alloc(2L * o.count, sizeof *m.matches)};
+    for (long i = 0; i < o.count; i++) {
+        from[2 * i + 1] = (siftcu_keypoint){.x = o.pairs[i].x1, .y = o.pairs[i].y1};
+        to[o.count - 1 - i] = (siftcu_keypoint){.x = o.pairs[i].x2, .y = o.pairs[i].y2};
+        m.matches[2 * i].index = -1;
+        m.matches[2 * i + 1].index = o.count - 1 - (int)i;
+    }
+    m.queries.count = 2 * o.count;
+    m.queries.keypoints = from;
+    m.candidates.count = o.count;
+    m.candidates.keypoints = to;
+    return m;
+}
+
+static siftcu_features place_keypoints(siftcu_features features, siftcu_memory memory)
+{
+    features.keypoints = place_bytes(features.keypoints, features.count * sizeof *features.keypoints, memory);
+    features.memory = memory;
+    return features;
+}
+
+/* Each bit of _i places one array. One fitter takes all the scenes, which are of several sizes. */
+START_TEST(matches_in_any_memory_fit_as_their_pairs_do)
+{
+    const siftcu_memory results = _i & 1, match_memory = _i >> 1 & 1;
+    siftcu_fitter *fitter = new_fitter(results);
+    for (int scene = 0; scene < COUNT_OF(scenes); scene++) {
+        siftcu_model model;
+        const result o = fit_trial(test_context(), scenes[scene].asked, &model);
+        const matched m = matches_for(o);
+        const siftcu_features queries = place_keypoints(m.queries, _i >> 2 & 1);
+        const siftcu_features candidates = place_keypoints(m.candidates, _i >> 3 & 1);
+        const siftcu_match *matches = place_bytes(m.matches, queries.count * sizeof *matches, match_memory);
+        siftcu_fit_params params = SIFTCU_FIT_DEFAULTS;
+        params.model = scenes[scene].asked.model;
+        params.simplest = true;
+        const siftcu_fitted *got;
+        require_ok(
+            siftcu_fitter_fit_matches(fitter, &params, &queries, &candidates, matches, match_memory, &got, &err));
+        require(got->model == model && got->memory == results, "%s; model %d", o.text, got->model);
+        require_same_fit(got->fit, o.fit, "scene", scene);
+        ck_assert_mem_eq(fetch_bytes(got->inliers, o.count, results), o.inliers, o.count);
+        ck_assert_mem_eq(fetch_bytes(got->pairs, o.count * sizeof *o.pairs, results), o.pairs,
+                         o.count * sizeof *o.pairs);
+        const int32_t *paired = fetch_bytes(got->queries, o.count * sizeof *paired, results);
+        for (int i = 0; i < o.count; i++)
+            require(paired[i] == 2 * i + 1, "pair %d is of query %d", i, paired[i]);
+    }
+}
+END_TEST
+
+START_TEST(a_fitter_keeps_its_buffers_until_it_needs_larger_ones)
+{
+    const result small = run_trial(test_context(), repeated[0]);
+    const result large = run_trial(test_context(), (trial){"a plane", on_a_plane, HOMOGRAPHY, 3000, 0, 1.0f});
+    const result *inputs[] = {&small, &large, &small, &large};
+    siftcu_fitter *fitter = new_fitter(SIFTCU_MEMORY_HOST);
+    const bool *flags = NULL;
+    for (int i = 0; i < COUNT_OF(inputs); i++) {
+        const siftcu_fitted *got;
+        require_ok(siftcu_fitter_fit_pairs(fitter, NULL, inputs[i]->pairs, inputs[i]->count, &got, &err));
+        require_same_fit(got->fit, inputs[i]->fit, "call", i);
+        ck_assert_mem_eq(got->inliers, inputs[i]->inliers, inputs[i]->count);
+        require(i < 2 || got->inliers == flags, "call %d moved the flags", i);
+        flags = got->inliers;
+    }
+}
+END_TEST
+
+START_TEST(invalid_matches_are_refused_and_the_fitter_still_works)
+{
+    const result o = run_trial(test_context(), repeated[0]);
+    const matched m = matches_for(o);
+    const siftcu_features none = SIFTCU_FEATURES_DEFAULTS;
+    siftcu_fitter *fitter = new_fitter(SIFTCU_MEMORY_HOST);
+    const siftcu_fitted *got;
+#define FIT(queries, matches)                                                                                          \
+    siftcu_fitter_fit_matches(fitter, NULL, queries, &m.candidates, matches, SIFTCU_MEMORY_HOST, &got, &err)
+    m.matches[0].index = o.count;
+    require_failure(FIT(&m.queries, m.matches), SIFTCU_ERROR_ARGUMENT, "1 of the matches");
+    m.matches[0].index = 0;
+    ((siftcu_keypoint *)m.queries.keypoints)[0].x = NAN;
+    require_failure(FIT(&m.queries, m.matches), SIFTCU_ERROR_ARGUMENT, "not finite");
+    m.matches[0].index = -1;
+    require_ok(FIT(&m.queries, m.matches));
+    require_same_fit(got->fit, o.fit, "model", 0);
+    require_ok(FIT(&none, NULL));
+    require_same_fit(got->fit, (siftcu_fit){0}, "model of nothing", 0);
+#undef FIT
+}
+END_TEST
+
 START_TEST(bad_arguments_are_refused)
 {
     const siftcu_fit_params good = SIFTCU_FIT_DEFAULTS;
@@ -348,5 +449,8 @@ void add_fitting_suite(void)
     add_test(ON_BOTH, a_fit_is_repeatable, COUNT_OF(repeated));
     add_test(ON_BOTH, the_threshold_decides_the_inliers, 1);
     add_test(ON_BOTH, the_order_of_the_pairs_hides_no_model, 1);
+    add_test(ON_BOTH, matches_in_any_memory_fit_as_their_pairs_do, 16);
+    add_test(ON_BOTH, a_fitter_keeps_its_buffers_until_it_needs_larger_ones, 1);
+    add_test(ON_BOTH, invalid_matches_are_refused_and_the_fitter_still_works, 1);
     add_test(ON_BOTH, bad_arguments_are_refused, 1);
 }

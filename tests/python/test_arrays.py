@@ -210,6 +210,34 @@ def test_fitting_marks_outliers(context):
     assert siftcu.fit(first[:3], second[:3], context, model="fundamental")[0] is None
 
 
+@pytest.mark.parametrize("results", ["host", "device"])
+def test_a_fitter_takes_matches_where_they_are(context, clip, results):
+    extractor, fitter = siftcu.Extractor(context, results=results), siftcu.Fitter(context)
+    a, b = extractor.extract(clip[0]), extractor.extract(clip[1])
+    matches = siftcu.Matcher(context, results=results).match(a.descriptors, b.descriptors)
+    model, inliers = fitter.fit_matches(a.keypoints, b.keypoints, matches.index, threshold=1)
+    assert model.matrix[:2, 2] == pytest.approx([-3, -2], abs=0.1)
+
+    a, b = (siftcu.Extractor(context).extract(frame) for frame in clip[:2])
+    index = siftcu.Matcher(context).match(a.descriptors, b.descriptors).index
+    wanted, flags = fitter.fit(a.keypoints[index >= 0, :2], b.keypoints[index[index >= 0], :2], threshold=1)
+    assert np.array_equal(model.matrix, wanted.matrix)
+    assert np.array_equal(inliers[index >= 0], flags) and not inliers[index < 0].any()
+    assert np.array_equal(fitter.fit_matches(a.keypoints, b.keypoints, index.tolist(), threshold=1)[1], inliers)
+    with pytest.raises(ValueError, match="no candidate"):
+        fitter.fit_matches(a.keypoints, b.keypoints[:5], index)
+    with pytest.raises(ValueError, match="for each"):
+        fitter.fit_matches(a.keypoints, b.keypoints, index[1:])
+
+
+def test_fitting_opens_one_context_at_most(monkeypatch):
+    first = np.random.default_rng(0).uniform(0, 500, (60, 2))
+    siftcu.fit(first, first + 1)
+    monkeypatch.setattr(siftcu._binding, "context", None)
+    monkeypatch.setattr(siftcu._binding, "fitter", None)
+    assert siftcu.fit(first, first + 2)[0].matrix[:2, 2] == pytest.approx([2, 2], abs=0.01)
+
+
 def test_tracking_follows_a_pan(context, clip):
     tracker = siftcu.Tracker(context, describe_points=True)
     first, second = tracker.track(clip[0]), tracker.track(clip[1])

@@ -1,0 +1,148 @@
+/* Baselines, watermarks and lenses, from points whose truth is known. */
+#include "core/geometry/matrix.h"
+#include "tests/library/calls.h"
+#include "tests/library/suites.h"
+#include "tests/support/random.h"
+
+enum { WIDTH = 640, HEIGHT = 480, POINTS = 600, ON_CAPTION = 400, VIEWS = 12 };
+
+static const siftcu_size size = {WIDTH, HEIGHT};
+
+/* The first ON_CAPTION are fine features along the top. */
+static siftcu_keypoint captioned_point(int index, uint32_t *seed)
+{
+    const float x = random_between(seed, 0, WIDTH), y = random_between(seed, 0, index < ON_CAPTION ? 20 : HEIGHT);
+    return (siftcu_keypoint){.x = x, .y = y, .scale = index < ON_CAPTION ? 1 : 3};
+}
+
+/* With _i, the scene moves behind the caption. */
+START_TEST(a_baseline_is_the_scenes_and_not_a_captions)
+{
+    siftcu_track_point from[POINTS] = {0}, to[POINTS] = {0};
+    uint32_t seed = 1;
+    for (int i = 0; i < POINTS; i++) {
+        from[i] = to[i] = (siftcu_track_point){.track = i, .keypoint = captioned_point(i, &seed)};
+        to[i].keypoint.x += _i && i >= ON_CAPTION ? 30 : 0;
+    }
+    const siftcu_tracked_frame earlier = {.count = POINTS, .points = from},
+                               later = {.count = POINTS - 10, .points = to};
+    const siftcu_mat3 pan = {{1, 0, 25 * _i, 0, 1, 0, 0, 0, 1}};
+    siftcu_baseline got;
+    require_ok(siftcu_measure_baseline(&earlier, &later, pan, size, &got, &err));
+    require(got.ended == 10 && got.tracks == POINTS - 10 - _i * ON_CAPTION && got.stationary == !_i &&
+                fabs(got.shift - 30 * _i) < 1e-3 && fabs(got.parallax - 5 * _i) < 1e-3,
+            "%d tracks, %d ended, shift %g, parallax %g", got.tracks, got.ended, got.shift, got.parallax);
+    require_failure(siftcu_measure_baseline(NULL, &later, pan, size, &got, &err), SIFTCU_ERROR_ARGUMENT, "NULL");
+    require_failure(siftcu_measure_baseline(&earlier, &later, pan, (siftcu_size){0}, &got, &err), SIFTCU_ERROR_ARGUMENT,
+                    "0x0");
+}
+END_TEST
+
+START_TEST(a_caption_loses_its_matches_only_if_the_scene_moves)
+{
+    siftcu_keypoint from[POINTS], to[POINTS];
+    siftcu_match matches[POINTS];
+    uint32_t seed = 1;
+    for (int i = 0; i < POINTS; i++) {
+        from[i] = to[i] = captioned_point(i, &seed);
+        to[i].y += _i && i >= ON_CAPTION ? 30 : 0;
+        matches[i] = (siftcu_match){.index = i};
+    }
+    const siftcu_features queries = {sizeof queries, .count = POINTS, .keypoints = from};
+    const siftcu_features candidates = {sizeof candidates, .count = POINTS, .keypoints = to};
+    siftcu_watermark_params params = SIFTCU_WATERMARK_DEFAULTS;
+    int dropped;
+#define DROP(given) siftcu_drop_watermark(&params, &queries, &candidates, given, NULL, &dropped, &err)
+    require_failure(DROP(matches), SIFTCU_ERROR_ARGUMENT, "0x0");
+    params.first_width = params.second_width = WIDTH;
+    params.first_height = params.second_height = HEIGHT;
+    require_failure(DROP(NULL), SIFTCU_ERROR_ARGUMENT, "NULL");
+    require_ok(DROP(matches));
+    ck_assert_int_eq(dropped, _i ? ON_CAPTION : 0);
+    for (int i = 0; i < POINTS; i++)
+        require(matches[i].index == (i < dropped ? -1 : i), "match %d is %d", i, matches[i].index);
+    matches[0].index = POINTS;
+    require_failure(DROP(matches), SIFTCU_ERROR_ARGUMENT, "no candidate");
+#undef DROP
+}
+END_TEST
+
+static const siftcu_lens true_lens = {.focal = 0.9, .x = 0.01, .y = -0.005};
+
+static siftcu_vec2 pixel_of(const double *point, double zoom)
+{
+    const double scale = zoom * true_lens.focal / point[2];
+    return (siftcu_vec2){WIDTH * (0.5 + true_lens.x + scale * point[0]),
+                         HEIGHT / 2.0 + WIDTH * (true_lens.y + scale * point[1])};
+}
+
+/* Two views, between which the camera moves and turns at random, of points that are 4 to `farthest` away. */
+static siftcu_lens_sample sample_views(uint32_t seed, float farthest, double zoom)
+{
+    double turn[3], move[3];
+    for (int k = 0; k < 3; k++) {
+        turn[k] = random_between(&seed, -0.2f, 0.2f);
+        move[k] = k ? random_between(&seed, -0.5f, 0.5f) : 1;
+    }
+    const siftcu_mat3 rotation = siftcu_cayley_rotation(turn);
+    siftcu_pair pairs[POINTS];
+    for (int i = 0; i < POINTS; i++) {
+        double before[3], after[3];
+        for (int k = 0; k < 3; k++)
+            before[k] = k < 2 ? random_between(&seed, -2, 2) : random_between(&seed, 4, farthest);
+        for (int k = 0; k < 3; k++)
+            after[k] = SIFTCU_ROW_TIMES(rotation.m, k, before[0], before[1], before[2]) + move[k];
+        const siftcu_vec2 from = pixel_of(before, 1), to = pixel_of(after, zoom);
+        pairs[i] =
+            (siftcu_pair){(float)from.x, (float)from.y, (float)to.x, (float)to.y + random_between(&seed, -0.1f, 0.1f)};
+    }
+    siftcu_fit_params params = SIFTCU_FIT_DEFAULTS;
+    params.model = SIFTCU_MODEL_FUNDAMENTAL;
+    const siftcu_fitted *fitted;
+    siftcu_lens_sample sample;
+    require_ok(siftcu_fitter_fit_pairs(new_fitter(SIFTCU_MEMORY_HOST), &params, pairs, POINTS, &fitted, &err));
+    require_ok(siftcu_sample_lens(fitted, pairs, (siftcu_vec2){WIDTH / 2.0, HEIGHT / 2.0}, (siftcu_vec2){WIDTH, WIDTH},
+                                  &sample, &err));
+    return sample;
+}
+
+START_TEST(a_lens_is_calibrated_and_tells_a_zoom)
+{
+    siftcu_lens_sample samples[VIEWS];
+    for (int i = 0; i < VIEWS; i++)
+        samples[i] = sample_views(i + 1, 9, 1);
+    siftcu_calibration got;
+    require_ok(siftcu_calibrate_lens(samples, VIEWS, 0, &got, &err));
+    require(fabs(got.lens.focal - true_lens.focal) < 0.003 && fabs(got.lens.x - true_lens.x) < 0.001 &&
+                fabs(got.lens.y - true_lens.y) < 0.001 && fabs(got.lens.k1) < 0.005 && got.deviations.focal < 0.003,
+            "focal %g +- %g, centre (%g, %g), k1 %g", got.lens.focal, got.deviations.focal, got.lens.x, got.lens.y,
+            got.lens.k1);
+
+    const siftcu_lens_sample zoomed = sample_views(1, 9, 1.3);
+    siftcu_lens_test test;
+    require_ok(siftcu_test_lens(got.lens, &samples[0], &test, &err));
+    ck_assert(test.explained && test.zoom == 1);
+    require_ok(siftcu_test_lens(got.lens, &zoomed, &test, &err));
+    require(!test.explained && fabs(test.zoom - 1.3) < 0.03, "a zoom of %g", test.zoom);
+}
+END_TEST
+
+START_TEST(a_flat_scene_tells_nothing_of_a_lens)
+{
+    const siftcu_lens_sample flat = sample_views(1, 4, 1);
+    ck_assert_int_eq(flat.count, 0);
+    siftcu_calibration got;
+    require_failure(siftcu_calibrate_lens(&flat, 1, 0, &got, &err), SIFTCU_ERROR_ARGUMENT, "not 0");
+    require_failure(siftcu_calibrate_lens(NULL, 1, 0, &got, &err), SIFTCU_ERROR_ARGUMENT, "NULL");
+    require_failure(siftcu_test_lens(true_lens, &flat, NULL, &err), SIFTCU_ERROR_ARGUMENT, "NULL");
+}
+END_TEST
+
+void add_view_pairs_suite(void)
+{
+    begin_suite("view_pairs");
+    add_test(ON_CPU, a_baseline_is_the_scenes_and_not_a_captions, 2);
+    add_test(ON_CPU, a_caption_loses_its_matches_only_if_the_scene_moves, 2);
+    add_test(ON_CPU, a_lens_is_calibrated_and_tells_a_zoom, 1);
+    add_test(ON_CPU, a_flat_scene_tells_nothing_of_a_lens, 1);
+}
