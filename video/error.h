@@ -10,6 +10,8 @@
 #include <string.h>
 
 #define VIDEO_NOT_VIDEO "not a video or an image"
+/* FFmpeg refuses pictures of over 268 megapixels as invalid, without giving their size. */
+#define VIDEO_UNREADABLE VIDEO_NOT_VIDEO ", or too damaged or too large to read"
 
 /* Words a failure as printf does, and gives false for the caller to return. */
 #define VIDEO_FAIL(err, ...) VIDEO_FAIL_AS(false, err, __VA_ARGS__)
@@ -33,7 +35,7 @@ static inline bool video_check_opening(int result, siftcu_error *err)
     if (video_ran_out_of_memory(result))
         return VIDEO_FAIL(err, "out of memory");
     if (result < 0)
-        return VIDEO_FAIL(err, VIDEO_NOT_VIDEO ", or too damaged or too large to open");
+        return VIDEO_FAIL(err, VIDEO_UNREADABLE);
     return true;
 }
 

@@ -267,10 +267,7 @@ static bool check_ending(const video_decoder *decoder, siftcu_error *err)
         return true;
     if (decoder->too_large)
         return video_explain_limit(err);
-    /* FFmpeg refuses the largest pictures as invalid, without giving their size. */
-    return VIDEO_FAIL(err,
-                      VIDEO_NOT_VIDEO ", too damaged to give one picture, or past %d pixels a side and %d megapixels",
-                      SIFTCU_MAX_SIDE, SIFTCU_MAX_PIXELS / 1000000);
+    return VIDEO_FAIL(err, VIDEO_UNREADABLE);
 }
 
 video_status video_decoder_read(video_decoder *decoder, video_decoded *out, siftcu_error *err)

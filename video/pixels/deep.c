@@ -7,7 +7,7 @@
 #include <libavutil/pixdesc.h>
 #include <math.h>
 
-static float from_half(uint32_t bits)
+float video_from_half(uint32_t bits)
 {
     const float size = (bits & 0x7c00) == 0x7c00 ? INFINITY : av_int2float((bits & 0x7fff) << 13) * 0x1p112f;
     return bits & 0x8000 ? -size : size;
@@ -27,7 +27,7 @@ static void read_row(union av_intfloat32 *row, const AVFrame *frame, int compone
     av_read_image_line2(row, (const uint8_t **)frame->data, frame->linesize, layout, 0, (int)y, component, width, false,
                         sizeof *row);
     for (int x = 0; place.depth == 16 && x < width; x++)
-        row[x].f = from_half(row[x].i);
+        row[x].f = video_from_half(row[x].i);
 }
 
 static int count_colours(const AVFrame *frame)

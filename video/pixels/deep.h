@@ -8,6 +8,8 @@
 
 #include <libavutil/frame.h>
 
+float video_from_half(uint32_t bits);
+
 /* From floats of any kind to native grey ones. */
 const AVFrame *video_float_luma(AVFrame **result, const AVFrame *frame, siftcu_error *err);
 

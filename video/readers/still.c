@@ -12,16 +12,6 @@
 
 enum { TIFF_SIGNATURE_BYTES = 4, SIGNATURE_BYTES = 12, DIRECTORY_START_BYTES = 10 };
 
-video_still_decoder *video_find_still_decoder(const AVIOContext *bytes, const char *name)
-{
-    static video_still_decoder *const decoders[] = {
-        [VIDEO_STILL_NONE] = NULL,
-        [VIDEO_STILL_TIFF] = video_decode_tiff,
-        [VIDEO_STILL_HEIF] = video_decode_heif,
-    };
-    return decoders[video_find_still_format(bytes, name)];
-}
-
 bool video_list_files(video_stills *stills, const char *const *paths, int count, siftcu_error *err)
 {
     stills->items = av_calloc(count, sizeof *stills->items);
@@ -79,7 +69,7 @@ static bool spool(video_stills *stills, AVIOContext *bytes, siftcu_error *err)
 
 bool video_list_still(video_stills *stills, const char *name, AVIOContext *bytes, siftcu_error *err)
 {
-    stills->decode = video_find_still_decoder(bytes, name);
+    stills->decode = video_find_still_format(bytes, name) == VIDEO_STILL_TIFF ? video_decode_tiff : video_decode_heif;
     struct stat status;
     if (strcmp(name, "-") == 0 || stat(name, &status) != 0 || !S_ISREG(status.st_mode)) {
         if (!spool(stills, bytes, err))

@@ -25,10 +25,6 @@ typedef bool video_still_decoder(const video_request *request, const video_still
 
 video_still_decoder video_decode_tiff, video_decode_heif;
 
-/* The decoder that these bytes need, or NULL if they are FFmpeg's. They must have been probed, which leaves their
- * beginning in the buffer. */
-video_still_decoder *video_find_still_decoder(const AVIOContext *bytes, const char *name);
-
 /* Start from zeros, and free it whether or not the listing succeeds. */
 typedef struct video_stills {
     video_still_decoder *decode;

@@ -1,5 +1,6 @@
 /* The pages of a TIFF. Samples of 8 bits or more keep their values; libtiff turns other pages into 8-bit RGBA. */
 #include "video/limit.h"
+#include "video/pixels/deep.h"
 #include "video/pixels/pixel_format.h"
 #include "video/readers/still.h"
 
@@ -147,13 +148,6 @@ static enum AVPixelFormat choose_format(const page *tags)
     return formats[is_float(tags) ? 2 : tags->bits > 8][FFMIN(tags->samples, 4) - 1];
 }
 
-static double from_half(uint16_t bits)
-{
-    const int exponent = bits >> 10 & 31, fraction = bits & 1023;
-    const double size = exponent == 31 ? INFINITY : ldexp(fraction + (exponent ? 1024 : 0), FFMAX(exponent, 1) - 25);
-    return bits >> 15 ? -size : size;
-}
-
 /* libtiff leaves whole bytes in the host's order, and packed samples with their highest bit first. */
 static double read_sample(const page *tags, const void *row, size_t i)
 {
@@ -163,7 +157,7 @@ static double read_sample(const page *tags, const void *row, size_t i)
         return sign ? ((const int8_t *)row)[i] : ((const uint8_t *)row)[i];
     case 16:
         if (real)
-            return from_half(((const uint16_t *)row)[i]);
+            return video_from_half(((const uint16_t *)row)[i]);
         return sign ? ((const int16_t *)row)[i] : ((const uint16_t *)row)[i];
     case 32:
         if (real)
