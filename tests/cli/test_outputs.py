@@ -8,6 +8,7 @@ import time
 from pathlib import Path
 
 import pytest
+from every_command import LIGHT
 from harness import PROGRAM, key_text, read_csv, refusal, run, write_clip
 
 
@@ -79,8 +80,8 @@ def test_new_file_follows_the_umask(photo):
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 def test_interruption_writes_whole_frames_beside_the_output(number, old):
-    clip = write_clip()
-    with subprocess.Popen([PROGRAM, "track", clip, "--loop", "--max-features", "30", "--tracks", old]) as process:
+    clip = write_clip(width=240, height=180)
+    with subprocess.Popen([PROGRAM, "track", clip, "--loop", *LIGHT, "--tracks", old]) as process:
         try:
             while process.poll() is None and not any(path.stat().st_size for path in Path().glob(".siftcu-*")):
                 time.sleep(0.01)
@@ -91,5 +92,5 @@ def test_interruption_writes_whole_frames_beside_the_output(number, old):
     assert old.read_text() == "old"
     rows = read_csv(Path("out.partial.csv").read_text())
     assert len(rows) > 0
-    assert len(rows) % 30 == 0
+    assert len(rows) % 100 == 0
     assert sorted(os.listdir()) == [clip, old.name, "out.partial.csv"]

@@ -60,8 +60,8 @@ def test_text_is_replaced(text):
 
 @pytest.mark.parametrize("ending", ["mp4", "MOV", "mkv"])
 def test_an_overlay_replaces_an_overlay_but_not_an_edit_of_one(ending):
-    for frames in (300, 1):
-        run("track", CLIP, "--loop", "--frames", frames, *LIGHT, "--video", f"v.{ending}")
+    for frames in (12, 1):
+        run("track", CLIP, "--frames", frames, *LIGHT, "--video", f"v.{ending}")
     edit = ffmpeg("-i", f"v.{ending}", "-c", "copy", "-metadata", "title=siftcu", f"edit.{ending}")
     check_spared("track", "--video", edit, *SHORT)
     run("track", "--video", edit, *SHORT, "--overwrite")

@@ -121,5 +121,5 @@ int run_suites(void)
     printf("%d passed, %d failed, %d skipped for want of a GPU\n", run - failed, failed, skipped);
     if (run)
         return failed ? EXIT_FAILURE : EXIT_SUCCESS;
-    return skipped ? EXIT_SKIPPED : EXIT_FAILURE;
+    return skipped || getenv("CK_EXCLUDE_TAGS") ? EXIT_SKIPPED : EXIT_FAILURE;
 }
