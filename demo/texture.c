@@ -59,9 +59,8 @@ typedef struct position {
     int64_t x, y;
 } position;
 
-static inline position locate(const texture *source, const siftcu_mat3 *mapping, int x, int y)
+static inline position locate(const texture *source, siftcu_vec2 p)
 {
-    const siftcu_vec2 p = siftcu_mat3_project(*mapping, (siftcu_vec2){x, y});
     return (position){(int64_t)(clamp((float)p.x, 0, source->width - 2) * 65536),
                       (int64_t)(clamp((float)p.y, 0, source->height - 2) * 65536)};
 }
@@ -90,10 +89,15 @@ static void sample_span(const uint8_t *plane, ptrdiff_t width, position from, po
 void texture_sample_row(const texture *source, texture_channel channel, const siftcu_mat3 *mapping, int x, int y,
                         int count, uint8_t *restrict out)
 {
-    position from = locate(source, mapping, x, y);
-    for (int done = 0; done < count; done += SPAN) {
-        const position to = locate(source, mapping, x + done + SPAN, y);
-        sample_span(plane_of(source, channel), source->width, from, to, out + done);
+    siftcu_vec2 ends[DEMO_WIDTH / SPAN + 1];
+    const int spans = (count + SPAN - 1) / SPAN;
+    for (int i = 0; i <= spans; i++)
+        ends[i] = (siftcu_vec2){x + i * SPAN, y};
+    siftcu_mat3_project_all(*mapping, ends, spans + 1);
+    position from = locate(source, ends[0]);
+    for (ptrdiff_t i = 0; i < spans; i++) {
+        const position to = locate(source, ends[i + 1]);
+        sample_span(plane_of(source, channel), source->width, from, to, out + i * SPAN);
         from = to;
     }
 }

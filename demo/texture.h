@@ -19,8 +19,8 @@ typedef struct texture {
 /* False if memory runs out. */
 bool texture_init(texture *out, const canvas *picture);
 
-/* Fills `count` samples, rounded up to whole spans, from where `mapping` puts (x, y), (x + 1, y) and so on. A span that
- * crosses the texture's edge is out of place, so the edge must be clear or out of sight. */
+/* Fills `count` samples, at most DEMO_WIDTH, rounded up to whole spans, from where `mapping` puts (x, y), (x + 1, y)
+ * and so on. A span that crosses the texture's edge is out of place, so the edge must be clear or out of sight. */
 void texture_sample_row(const texture *source, texture_channel channel, const siftcu_mat3 *mapping, int x, int y,
                         int count, uint8_t *out);
 

@@ -335,6 +335,9 @@ SIFTCU_API siftcu_mat3 siftcu_mat3_invert(siftcu_mat3 matrix);
 
 SIFTCU_API siftcu_vec2 siftcu_mat3_project(siftcu_mat3 homography, siftcu_vec2 point);
 
+/* The same for many points, in place, which is several times quicker. */
+SIFTCU_API void siftcu_mat3_project_all(siftcu_mat3 homography, siftcu_vec2 *points, int count);
+
 /* ---- Fitting ---- */
 
 typedef enum siftcu_model {

@@ -23,6 +23,12 @@ siftcu_vec2 siftcu_mat3_project(siftcu_mat3 homography, siftcu_vec2 point)
     return (siftcu_vec2)SIFTCU_PROJECTION(homography.m, point.x, point.y);
 }
 
+void siftcu_mat3_project_all(siftcu_mat3 homography, siftcu_vec2 *points, int count)
+{
+    for (int i = 0; points && i < count; i++)
+        points[i] = (siftcu_vec2)SIFTCU_PROJECTION(homography.m, points[i].x, points[i].y);
+}
+
 siftcu_motion_chain siftcu_chain_motion(siftcu_motion_chain chain, const siftcu_tracked_frame *frame)
 {
     if (!frame)

@@ -41,6 +41,9 @@ START_TEST(matrices_multiply_invert_and_project)
     ck_assert_double_eq(siftcu_determinant_3x3(product), 7.0);
     const siftcu_vec2 to = siftcu_mat3_project(right, (siftcu_vec2){2, 3});
     require(to.x == 1.25 && to.y == 2.75, "(2, 3) goes to (%g, %g)", to.x, to.y);
+    siftcu_vec2 points[] = {{0, 0}, {2, 3}};
+    siftcu_mat3_project_all(right, points, COUNT_OF(points));
+    require_entries((const double *)points, (double[]){1, 0, 1.25, 2.75}, 4, 1.0);
 }
 END_TEST
 
