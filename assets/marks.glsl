@@ -2,7 +2,7 @@
 
 uniform isamplerBuffer points; // each siftcu_track_point is three texels
 uniform vec4 inks[4];          // as in render/inks.h
-uniform float room;            // square points of the picture for each of the frame's points
+uniform float area_per_point;  // square points of the picture for each of the frame's points
 
 const int PINK = 0, ORANGE = 1, YELLOW = 2, CYAN = 3;
 
@@ -41,10 +41,12 @@ vec3 ink_by_age(int age)
     return mix(mix(inks[int(place)], inks[int(place) + 1], fract(place)).rgb, vec3(1.0), whiteness);
 }
 
+const float UNCROWDED_AREA = 1400.0; // for each point, at which full-sized marks seldom touch
+
 // 1 for a picture with few points, falling towards 0 as they crowd.
 float ease()
 {
-    return min(sqrt(room / 1400.0), 1.0);
+    return min(sqrt(area_per_point / UNCROWDED_AREA), 1.0);
 }
 
 // How far a stroke reaches from its middle.

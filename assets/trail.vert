@@ -23,7 +23,7 @@ void main()
     vec3 newer = place_knot(trail, back - STRIDE), older = place_knot(trail, back + STRIDE);
 
     // Trails are cut short, so that together they cover little of the picture.
-    float longest = clamp(0.08 * room, 12.0, 240.0) * unit;
+    float longest = clamp(0.08 * area_per_point, 12.0, 240.0) * unit;
     bool hidden = back < 0 || back == KNOTS - 1 || newer.z >= longest;
     if (here.z > longest && newer.z < longest)
         here = mix(newer, here, (longest - newer.z) / (here.z - newer.z));

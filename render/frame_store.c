@@ -8,7 +8,11 @@
 #include "render/error.h"
 #include "render/interop.h"
 
-enum { LEAST_POINT_CAPACITY = 4096, POINTS_READ_AT_ONCE = 4096, POINT_BYTES = sizeof(siftcu_track_point) };
+enum {
+    MIN_POINT_CAPACITY = 4096,  /* the default budget fits, so the buffer seldom grows */
+    POINTS_READ_AT_ONCE = 4096, /* which keeps a read's buffer small */
+    POINT_BYTES = sizeof(siftcu_track_point),
+};
 
 static_assert(POINT_BYTES == 48 && offsetof(siftcu_track_point, previous_index) == 32, "marks.glsl reads the points");
 
@@ -50,7 +54,7 @@ static bool fits(const frame_store *store, const render_frame *frame)
     return frame->tracked.count <= store->point_capacity;
 }
 
-static void make_room_for_points(frame_store *store, int count)
+static void reserve_points(frame_store *store, int count)
 {
     const int rows = howmany(count, TRAILS_IN_ROW);
     store->point_capacity = rows * TRAILS_IN_ROW;
@@ -76,7 +80,7 @@ static bool make_room(frame_store *store, const render_frame *frame, siftcu_erro
         if (plane->pixels)
             texture_allocate(&store->textures[i], GL_R8, plane->width, plane->height);
     }
-    make_room_for_points(store, LEAST_POINT_CAPACITY + frame->tracked.count * 5 / 4);
+    reserve_points(store, MIN_POINT_CAPACITY + frame->tracked.count * 5 / 4);
     return render_check_gl("make room for the frame", err);
 }
 

@@ -6,7 +6,7 @@
 
 #include "render/error.h"
 
-enum { MAX_GL_DEVICES = 16 };
+enum { MAX_GL_DEVICES = 16 }; /* more than one OpenGL context ever spans */
 
 struct interop {
     cudaGraphicsResource_t resources[1 + RENDER_PLANES]; /* the points, then the planes that are present */
@@ -54,7 +54,11 @@ interop *interop_create(int device, const GLuint textures[RENDER_PLANES], GLuint
     if (!gl_runs_on(device, reason))
         return NULL;
     interop *link = calloc(1, sizeof *link);
-    if (link ? register_all(link, textures, points, reason) : render_fail(reason, "out of memory"))
+    if (!link) {
+        render_fail(reason, "out of memory");
+        return NULL;
+    }
+    if (register_all(link, textures, points, reason))
         return link;
     interop_destroy(link);
     return NULL;

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#define MAX_ZOOM 64
+#define MAX_ZOOM 64          /* by which single pixels are plain to see */
 #define LOCKED_SHARE 0.8     /* of the target that the pinned frame takes, which leaves the current one room to move */
 #define POINTS_TO_A_SIDE 900 /* X11 reports no density, so lines and text also grow with a large target */
 
@@ -40,9 +40,9 @@ void layout_zoom(layout *plan, double factor, vec2 fixed)
 /* Whole pixels, so that a picture at its own size is not resampled. */
 box layout_fit(const layout *plan, double aspect, double share)
 {
-    const vec2 room = plan->screen.viewport, centre = centre_of(plan);
-    const double width = ceil(plan->zoom * share * fmin(room.x, room.y * aspect) - 1e-6);
-    const double height = ceil(plan->zoom * share * fmin(room.y, room.x / aspect) - 1e-6);
+    const vec2 viewport = plan->screen.viewport, centre = centre_of(plan);
+    const double width = ceil(plan->zoom * share * fmin(viewport.x, viewport.y * aspect) - 1e-6);
+    const double height = ceil(plan->zoom * share * fmin(viewport.y, viewport.x / aspect) - 1e-6);
     return (box){floor(centre.x - width / 2), floor(centre.y - height / 2), width, height};
 }
 

@@ -21,7 +21,7 @@ void layout_pan(layout *plan, vec2 shift);
 /* Undoes both. */
 void layout_reset(layout *plan);
 
-/* The box for an arrangement of this width over height, which unzoomed takes `share` of the room. */
+/* The box for an arrangement of this width over height, which unzoomed takes `share` of the viewport. */
 box layout_fit(const layout *plan, double aspect, double share);
 
 /* A frame's width over its height, as it is seen. */

@@ -76,7 +76,7 @@ static program use(const overlay *marks, int which, const pane *frame)
     program_set_texture(drawer, "points", 0, GL_TEXTURE_BUFFER, frame->store->points.texture);
     glUniform4fv(program_uniform(drawer, "inks"), INK_MARK_HUES, (const float *)INKS);
     const vec2 size = size_in_points(frame);
-    glUniform1f(program_uniform(drawer, "room"), size.x * size.y / (count_points(frame->store) + 1));
+    glUniform1f(program_uniform(drawer, "area_per_point"), size.x * size.y / (count_points(frame->store) + 1));
     return drawer;
 }
 

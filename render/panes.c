@@ -4,7 +4,7 @@
 
 #include "render/hud/hud.h"
 
-#define HOVER_POINTS 12
+#define HOVER_POINTS 12 /* how near to a mark the pointer must be: about its own size */
 
 static vec2 to_screen(const pane *frame, double x, double y)
 {

@@ -36,7 +36,11 @@ static bool init(renderer *painter, int device, render_view view, siftcu_error *
 renderer *renderer_create(int device, render_view view, siftcu_error *err)
 {
     renderer *painter = calloc(1, sizeof *painter);
-    if (painter ? init(painter, device, view, err) : render_fail(err, "out of memory"))
+    if (!painter) {
+        render_fail(err, "out of memory");
+        return NULL;
+    }
+    if (init(painter, device, view, err))
         return painter;
     renderer_destroy(painter);
     return NULL;
@@ -66,7 +70,7 @@ render_view renderer_view(const renderer *painter)
 }
 
 /* The locked view always has a frame to lock to. Other views have only one that the user pinned. */
-static void settle_pin(renderer *painter)
+static void update_pin(renderer *painter)
 {
     if (painter->view == VIEW_LOCKED && !history_overlaps_pinned(&painter->frames)) {
         history_pin(&painter->frames);
@@ -79,7 +83,7 @@ static void settle_pin(renderer *painter)
 void renderer_set_view(renderer *painter, render_view view)
 {
     painter->view = view;
-    settle_pin(painter);
+    update_pin(painter);
 }
 
 void renderer_pin(renderer *painter)
@@ -91,7 +95,7 @@ void renderer_pin(renderer *painter)
 void renderer_unpin(renderer *painter)
 {
     painter->pinned_by_user = false;
-    settle_pin(painter);
+    update_pin(painter);
 }
 
 bool renderer_has_pin(const renderer *painter)
@@ -105,7 +109,7 @@ bool renderer_load(renderer *painter, const render_frame *frame, siftcu_error *e
     if (!history_add(&painter->frames, frame, err))
         return false;
     overlay_grow_trails(&painter->marks, painter->frames.current, painter->frames.previous);
-    settle_pin(painter);
+    update_pin(painter);
     return true;
 }
 

@@ -27,7 +27,9 @@ bool snapshot_init(snapshot *out, renderer *painter, siftcu_error *err)
     glFramebufferRenderbuffer(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_RENDERBUFFER, out->colours);
     glBindFramebuffer(GL_FRAMEBUFFER, 0);
     out->pixels = malloc((size_t)3 * out->width * out->height);
-    return out->pixels ? render_check_gl("make room for the picture", err) : render_fail(err, "out of memory");
+    if (!out->pixels)
+        return render_fail(err, "out of memory");
+    return render_check_gl("make room for the picture", err);
 }
 
 void snapshot_uninit(const snapshot *shot)

@@ -135,7 +135,7 @@ SIFTCU_MATH siftcu_motion_status siftcu_classify_break(const siftcu_tracking_sta
     return may_recover && state->frames_back < max_lost ? SIFTCU_MOTION_LOST : SIFTCU_MOTION_CUT;
 }
 
-SIFTCU_STEP void siftcu_settle_motion(const siftcu_tracking_job *job)
+SIFTCU_STEP void siftcu_estimate_motion(const siftcu_tracking_job *job)
 {
     siftcu_tracking_state *state = job->tracking.state;
     const siftcu_content content = siftcu_measure_content(job);

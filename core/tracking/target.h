@@ -44,7 +44,7 @@ SIFTCU_MATH siftcu_point siftcu_target_corner(const siftcu_tracking *tracking, i
     return point;
 }
 
-SIFTCU_STEP void siftcu_settle_target(const siftcu_tracking_job *job)
+SIFTCU_STEP void siftcu_estimate_target(const siftcu_tracking_job *job)
 {
     const siftcu_tracking *tracking = &job->tracking;
     const siftcu_fit last = tracking->state->target;

@@ -147,7 +147,7 @@ typedef struct siftcu_tracking_job {
 #define SIFTCU_TRACKING_STEPS(WIDE, BLOCK)                                                                             \
     BLOCK(siftcu_pair_with_reference)                                                                                  \
     WIDE(siftcu_hypothesise_motion)                                                                                    \
-    BLOCK(siftcu_settle_motion)                                                                                        \
+    BLOCK(siftcu_estimate_motion)                                                                                      \
     WIDE(siftcu_follow_tracks)                                                                                         \
     WIDE(siftcu_flag_candidates)                                                                                       \
     BLOCK(siftcu_spend_budget)                                                                                         \
@@ -156,6 +156,6 @@ typedef struct siftcu_tracking_job {
 
 /* These follow if there is a target, once the frame has been matched with that. */
 #define SIFTCU_TARGET_STEPS(WIDE, BLOCK)                                                                               \
-    BLOCK(siftcu_pair_with_target) WIDE(siftcu_hypothesise_target) BLOCK(siftcu_settle_target)
+    BLOCK(siftcu_pair_with_target) WIDE(siftcu_hypothesise_target) BLOCK(siftcu_estimate_target)
 
 #endif

@@ -8,7 +8,7 @@
 #include "render/error.h"
 #include "render/program.h"
 
-enum { ATLAS_SIDE = 2048 };
+enum { ATLAS_SIDE = 2048 }; /* pixels, enough for the largest text on a dense screen */
 
 bool font_init(font *face, siftcu_error *err)
 {
@@ -46,17 +46,17 @@ static glyph add_to_atlas(font *face, uint32_t character, int size)
         return (glyph){0};
     const FT_GlyphSlotRec *slot = face->face->glyph;
     const int width = (int)slot->bitmap.width, height = (int)slot->bitmap.rows;
-    struct atlas_row *shelf = &face->shelf;
-    if (shelf->x + width > ATLAS_SIDE)
-        *shelf = (struct atlas_row){.y = shelf->y + shelf->height};
-    if (shelf->y + height > ATLAS_SIDE)
+    struct atlas_row *open_row = &face->open_row;
+    if (open_row->x + width > ATLAS_SIDE)
+        *open_row = (struct atlas_row){.y = open_row->y + open_row->height};
+    if (open_row->y + height > ATLAS_SIDE)
         return (glyph){0};
 
     const glyph shape = {
-        shelf->x, shelf->y, width, height, slot->bitmap_left, slot->bitmap_top, (int)(slot->advance.x + 32) / 64,
+        open_row->x, open_row->y, width, height, slot->bitmap_left, slot->bitmap_top, (int)(slot->advance.x + 32) / 64,
     };
-    shelf->x += width;
-    shelf->height = MAX(shelf->height, height);
+    open_row->x += width;
+    open_row->height = MAX(open_row->height, height);
     glBindTexture(GL_TEXTURE_2D, face->atlas);
     glPixelStorei(GL_UNPACK_ROW_LENGTH, slot->bitmap.pitch);
     glTexSubImage2D(GL_TEXTURE_2D, 0, shape.atlas_x, shape.atlas_y, width, height, GL_RED, GL_UNSIGNED_BYTE,
@@ -79,8 +79,8 @@ glyph font_next_glyph(font *face, const char **text, int size)
 
 void font_tidy(font *face)
 {
-    if (face->count < FONT_MAX_GLYPHS && face->shelf.y < ATLAS_SIDE / 2)
+    if (face->count < FONT_MAX_GLYPHS && face->open_row.y < ATLAS_SIDE / 2)
         return;
     face->count = 0;
-    face->shelf = (struct atlas_row){0};
+    face->open_row = (struct atlas_row){0};
 }

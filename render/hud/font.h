@@ -13,7 +13,7 @@ typedef struct glyph {
     int advance;
 } glyph;
 
-enum { FONT_MAX_GLYPHS = 512 };
+enum { FONT_MAX_GLYPHS = 512 }; /* ASCII at several sizes */
 
 typedef struct font {
     struct FT_LibraryRec_ *library;
@@ -21,7 +21,7 @@ typedef struct font {
     GLuint atlas;
     struct atlas_row {
         int x, y, height;
-    } shelf; /* the row of the atlas that is being filled */
+    } open_row; /* the row of the atlas that is being filled */
     int count;
     struct cached_glyph {
         uint32_t character;

@@ -130,8 +130,8 @@ static void draw_help(const hud_key *entries, sketch *pad, const placement *scre
     int count = 0;
     while (entries[count].meaning)
         count++;
-    const vec2 room = screen->viewport;
-    const int em = (int)fmax(fmin(sketch_em(screen), fmin(room.y / (1.6 * count + 2), room.x / 36)), 6),
+    const vec2 viewport = screen->viewport;
+    const int em = (int)fmax(fmin(sketch_em(screen), fmin(viewport.y / (1.6 * count + 2), viewport.x / 36)), 6),
               line = em * 8 / 5;
     int keys_width = 0, meaning_width = 0;
     for (int i = 0; i < count; i++) {
@@ -139,7 +139,7 @@ static void draw_help(const hud_key *entries, sketch *pad, const placement *scre
         meaning_width = MAX(meaning_width, sketch_measure(pad, em, entries[i].meaning));
     }
     const double width = keys_width + meaning_width + 4 * em, height = count * line + 2 * em;
-    const box panel = {floor((room.x - width) / 2), floor((room.y - height) / 2), width, height};
+    const box panel = {floor((viewport.x - width) / 2), floor((viewport.y - height) / 2), width, height};
     sketch_box(pad, panel, em, (ink){INK_PANEL.r, INK_PANEL.g, INK_PANEL.b, 0.95f});
     for (int i = 0; i < count; i++) {
         const vec2 gutter = {panel.left + round(1.5 * em) + keys_width, panel.top + em + (i + 0.5) * line};

@@ -5,7 +5,7 @@
 #include "assets/assets.h"
 
 #define NO_GLYPH (-1)
-#define FONT_POINTS 13
+#define FONT_POINTS 13    /* about the size of a desktop's own text */
 #define HALF_CAPITAL 0.36 /* of the em: from the middle of a line of text to its baseline */
 
 bool sketch_init(sketch *pad, siftcu_error *err)

@@ -6,7 +6,7 @@
 #include "render/inks.h"
 #include "render/program.h"
 
-enum { SKETCH_MAX_SHAPES = 4096 };
+enum { SKETCH_MAX_SHAPES = 4096 }; /* several times the glyphs of the fullest screen */
 
 /* Three texels, as shape.vert reads them. */
 typedef struct sketch_shape {

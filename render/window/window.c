@@ -52,13 +52,13 @@ void display_disconnect(void)
 static double scale_to_suit(double width, double height)
 {
     const double least_side = 640, screen_share = 0.9;
-    double room_x = 1920, room_y = 1080;
+    double max_width = 1920, max_height = 1080;
     SDL_Rect screen;
     if (!is_offscreen() && SDL_GetDisplayUsableBounds(0, &screen) == 0) {
-        room_x = screen_share * screen.w;
-        room_y = screen_share * screen.h;
+        max_width = screen_share * screen.w;
+        max_height = screen_share * screen.h;
     }
-    return fmin(fmax(1, least_side / fmax(width, height)), fmin(room_x / width, room_y / height));
+    return fmin(fmax(1, least_side / fmax(width, height)), fmin(max_width / width, max_height / height));
 }
 
 static bool init(window *win, vec2 size, Uint32 flags, siftcu_error *err)
@@ -84,7 +84,11 @@ static bool init(window *win, vec2 size, Uint32 flags, siftcu_error *err)
 static window *create(vec2 size, Uint32 flags, siftcu_error *err)
 {
     window *win = calloc(1, sizeof *win);
-    if (win ? init(win, size, flags, err) : render_fail(err, "out of memory"))
+    if (!win) {
+        render_fail(err, "out of memory");
+        return NULL;
+    }
+    if (init(win, size, flags, err))
         return win;
     window_close(win);
     return NULL;

@@ -377,14 +377,14 @@ START_TEST(a_fitter_keeps_its_buffers_until_it_needs_larger_ones)
 {
     const result small = run_trial(test_context(), repeated[0]);
     const result large = run_trial(test_context(), (trial){"a plane", on_a_plane, HOMOGRAPHY, 3000, 0, 1.0f});
-    const result *inputs[] = {&small, &large, &small, &large};
+    const result inputs[] = {small, large, small, large};
     siftcu_fitter *fitter = new_fitter(SIFTCU_MEMORY_HOST);
     const bool *flags = NULL;
     for (int i = 0; i < COUNT_OF(inputs); i++) {
         const siftcu_fitted *got;
-        require_ok(siftcu_fitter_fit_pairs(fitter, NULL, inputs[i]->pairs, inputs[i]->count, &got, &err));
-        require_same_fit(got->fit, inputs[i]->fit, "call", i);
-        ck_assert_mem_eq(got->inliers, inputs[i]->inliers, inputs[i]->count);
+        require_ok(siftcu_fitter_fit_pairs(fitter, NULL, inputs[i].pairs, inputs[i].count, &got, &err));
+        require_same_fit(got->fit, inputs[i].fit, "call", i);
+        ck_assert_mem_eq(got->inliers, inputs[i].inliers, inputs[i].count);
         require(i < 2 || got->inliers == flags, "call %d moved the flags", i);
         flags = got->inliers;
     }
