@@ -9,9 +9,8 @@
 
 #define DIGITS "0123456789"
 #define HOST_CHARACTERS DIGITS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ.-_"
-#define UNKNOWN_HOST "..."
 
-enum { LAST_CHARACTER = 0x10ffff };
+enum { LAST_CHARACTER = 0x10ffff, UNKNOWN_HOST_DOTS = 3 };
 
 static char *const *known_arguments;
 
@@ -126,8 +125,11 @@ void printable_hide_secrets(char *text)
         const char next = *end;
         *end = '\0';
         const char *host = find_host(text);
-        const size_t length = host ? (size_t)host_length(host) : MIN(strlen(UNKNOWN_HOST), strlen(text));
-        memmove(text, host ? host : UNKNOWN_HOST, length);
+        const ptrdiff_t length = host ? host_length(host) : MIN(UNKNOWN_HOST_DOTS, end - text);
+        if (host)
+            memmove(text, host, length);
+        else
+            memset(text, '.', length);
         *end = next;
         text = memmove(text + length, end, strlen(end) + 1);
     }

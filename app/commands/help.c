@@ -4,11 +4,8 @@
 
 #include <stdio.h>
 
-int command_help(const options *opts)
+static void print_commands(void)
 {
-    (void)opts;
-    const siftcu_extractor_params extraction = SIFTCU_EXTRACTOR_DEFAULTS;
-    const siftcu_tracker_params tracking = SIFTCU_TRACKER_DEFAULTS;
     printf("Usage: siftcu [COMMAND] [INPUT...] [OPTION...]\n"
            "\n"
            "siftcu tracks SIFT features in video, on a CUDA GPU or on the CPU.\n"
@@ -26,8 +23,16 @@ int command_help(const options *opts)
            "\n"
            "INPUT is a video, an image, a sequence (a folder, frame_%%04d.png or *.png), a URL, a camera\n"
            "(`camera` or /dev/videoN), `demo`, or - for standard input. An output named - is standard output.\n"
-           "\n"
-           "Options:\n"
+           "\n");
+}
+
+int command_help(const options *opts)
+{
+    (void)opts;
+    const siftcu_extractor_params extraction = SIFTCU_EXTRACTOR_DEFAULTS;
+    const siftcu_tracker_params tracking = SIFTCU_TRACKER_DEFAULTS;
+    print_commands();
+    printf("Options:\n"
            "  --backend auto|cuda|cpu    auto takes CUDA if it is usable\n"
            "  --device N                 the CUDA device (0)\n"
            "  --threads N                of the CPU back end (0: one for each core)\n"

@@ -170,7 +170,8 @@ START_TEST(a_few_beads_are_found_and_their_ground_is_not)
         const siftcu_keypoint point = found.keypoints[k];
         const int b = siftcu_clamp((int)lrintf((point.x - bead_at(0).x) / 57), 0, BEADS - 1);
         const float distance = hypotf(point.x - bead_at(b).x, point.y - bead_at(b).y);
-        require(distance < 5 * sigma || point.scale > 2 * sigma, "a feature of the ground at (%g, %g)", point.x, point.y);
+        require(distance < 5 * sigma || point.scale > 2 * sigma, "a feature of the ground at (%g, %g)", point.x,
+                point.y);
         seen[b] |= distance < 0.15f && fabsf(point.scale - 2.2f) < 0.2f; /* a DoG peaks at 0.89 sigma */
     }
     for (int b = 0; b < BEADS; b++)
