@@ -69,7 +69,16 @@ static bool report_bad_option(int result, const char *argument)
     return report_error("unknown option '%s'" SEE_HELP, argument);
 }
 
-static bool read_options(int argc, char **argv, options *opts, bool given[OPTION_COUNT])
+/* Whether one wildcard could have given both: images of one kind in one folder. */
+static bool are_siblings(const char *a, const char *b)
+{
+    const size_t folder = basename(a) - a;
+    return video_is_image_name(a) && video_is_image_name(b) && basename(b) == b + folder &&
+           strncmp(a, b, folder) == 0 && strcmp(strrchr(a, '.'), strrchr(b, '.')) == 0;
+}
+
+/* `wildcard_option` gets the name of an option whose value is followed by a sibling. */
+static bool read_options(int argc, char **argv, options *opts, bool given[OPTION_COUNT], const char **wildcard_option)
 {
     struct option known[OPTION_COUNT + 1] = {0};
     for (int row = 0; row < OPTION_COUNT; row++) {
@@ -85,6 +94,8 @@ static bool read_options(int argc, char **argv, options *opts, bool given[OPTION
         if (!option_apply(&option_table[row], optarg, opts))
             return false;
         given[row] = true;
+        if (optarg && optind < argc && are_siblings(optarg, argv[optind]))
+            *wildcard_option = option_table[row].name;
     }
     opts->max_features_given = given[row_of("max-features")];
     return true;
@@ -141,8 +152,12 @@ static bool check_usage(const options *opts, const command *chosen, int inputs, 
     return true;
 }
 
-static bool take_sequence(options *opts, const command *chosen, char **images, int count)
+static bool take_sequence(options *opts, const command *chosen, char **images, int count, const char *wildcard_option)
 {
+    if (wildcard_option)
+        return report_error(
+            "--%s takes one name, so the images after it would be frames; quote its wildcard, or give it last",
+            wildcard_option);
     for (int i = 0; i < count; i++)
         if (!video_is_image_name(images[i]))
             return report_error("usage: siftcu %s%s; several inputs must all be images, and '%s' is no image",
@@ -172,7 +187,8 @@ command_function command_line_parse(int argc, char **argv, options *opts)
     };
     printable_set_arguments(argv);
     bool given[OPTION_COUNT] = {0};
-    if (!check_lengths(argc, argv) || !read_options(argc, argv, opts, given))
+    const char *wildcard_option = NULL;
+    if (!check_lengths(argc, argv) || !read_options(argc, argv, opts, given, &wildcard_option))
         return NULL;
     if (opts->help || opts->version)
         return opts->help ? command_help : command_version;
@@ -184,7 +200,7 @@ command_function command_line_parse(int argc, char **argv, options *opts)
     if (chosen->run == command_camera)
         opts->inputs[0] = VIDEO_FIRST_CAMERA;
     if (chosen->most_inputs == INT_MAX && argc - optind > 1)
-        return take_sequence(opts, chosen, argv + optind, argc - optind) ? chosen->run : NULL;
+        return take_sequence(opts, chosen, argv + optind, argc - optind, wildcard_option) ? chosen->run : NULL;
     for (int i = optind; i < argc; i++)
         opts->inputs[i - optind] = argv[i];
     return chosen->run;

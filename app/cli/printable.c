@@ -98,8 +98,8 @@ static int host_length(const char *text)
     return strchr("/?#", *end) ? (int)(end - text) : -1;
 }
 
-/* People leave @, /, ? and # unescaped in passwords and queries, so the host may be at the start or after any @. The
- * first that looks like a domain or an address is taken. A bare word may be part of a password, unless it is alone. */
+/* People leave @, /, ? and # unescaped in passwords and queries, so the host may be at the start or after any @. A
+ * domain or an address at the start is taken. Any other may be part of a password, unless it is alone. */
 static const char *find_host(const char *rest)
 {
     const char *host = NULL;
@@ -109,7 +109,7 @@ static const char *find_host(const char *rest)
             if (host)
                 return NULL;
             host = start;
-            if (start[0] == '[' || memchr(start, '.', length))
+            if (start == rest && (start[0] == '[' || memchr(start, '.', length)))
                 break;
         }
         const char *at = strchr(start, '@');

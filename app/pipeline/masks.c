@@ -109,16 +109,31 @@ static bool load_if_fixed(masks *set)
     return status != VIDEO_FAILED;
 }
 
-/* Masks go to frames by their order, so a gap would shift all that follow, unless the frames' files have it too. */
-static int find_gap(const video_sequence *mask_files, const video_sequence *frame_files)
+/* Masks go to frames by their order, so a gap in the numbers of either would shift all that follow, unless the other
+ * has it too. Gives the file after the first such gap, or 0. */
+static int find_gap(const video_sequence *files, const video_sequence *others)
 {
-    const bool by_order = !mask_files->numbered && !frame_files->numbered;
-    for (int i = 1; i < mask_files->count; i++) {
-        const bool shared = by_order && video_sequence_step(mask_files, i) == video_sequence_step(frame_files, i);
-        if (video_sequence_count_missing(mask_files, i) > 0 && !shared)
+    const bool by_order = !files->numbered && !others->numbered;
+    for (int i = 1; i < files->count; i++) {
+        const bool shared = by_order && video_sequence_step(files, i) == video_sequence_step(others, i);
+        if (video_sequence_count_missing(files, i) > 0 && !shared)
             return i;
     }
     return 0;
+}
+
+static bool check_gaps(masks *set, const video_sequence *mask_files, const video_sequence *frame_files)
+{
+    int gap = find_gap(mask_files, frame_files);
+    if (gap > 0)
+        return fail(set, "a mask is missing: the numbers have a gap between %s and %s",
+                    basename(mask_files->paths[gap - 1]), basename(mask_files->paths[gap]));
+    /* A pattern's frames keep their numbers, and a mask for each frame shows that the gap is meant. */
+    gap = frame_files->numbered || mask_files->count <= frame_files->count ? 0 : find_gap(frame_files, mask_files);
+    if (gap > 0)
+        return fail(set, "there are more masks than frames, whose numbers have a gap between %s and %s",
+                    basename(frame_files->paths[gap - 1]), basename(frame_files->paths[gap]));
+    return true;
 }
 
 static bool check_numbers(masks *set)
@@ -131,15 +146,12 @@ static bool check_numbers(masks *set)
     bool listed = video_sequence_list(&mask_files, opts->mask, NULL, err);
     if (listed && video_is_sequence(opts->inputs[0], &opts->video))
         listed = video_sequence_list(&frame_files, opts->inputs[0], &opts->video, err);
-    const int gap = listed ? find_gap(&mask_files, &frame_files) : 0;
     if (!listed)
         fail(set, "%s", err->message);
-    else if (gap > 0)
-        fail(set, "a mask is missing: the numbers have a gap between %s and %s", basename(mask_files.paths[gap - 1]),
-             basename(mask_files.paths[gap]));
+    const bool paired = listed && check_gaps(set, &mask_files, &frame_files);
     video_sequence_free(&mask_files);
     video_sequence_free(&frame_files);
-    return listed && gap == 0;
+    return paired;
 }
 
 bool masks_open(masks *set, job *work, int held)

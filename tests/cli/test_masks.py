@@ -195,6 +195,20 @@ def test_masks_may_be_numbered_in_steps_or_like_the_frames(frames, masks):
     assert set(tracks(write_numbered("frames", frames, pan(3)), "--mask", folder)["frame"]) == {0, 2}
 
 
+def test_a_frame_that_is_missing_does_not_shift_the_masks():
+    masks, frames = write_numbered("masks", range(4), [WHITE] * 4), write_numbered("frames", (0, 1, 3), pan(3))
+    assert "between cam1_1.png and cam1_3.png" in refusal("track", frames, "--mask", masks, "--quiet")
+
+
+@pytest.mark.parametrize("option", ["--mask", "--target"])
+def test_images_of_a_wildcard_after_an_option_are_not_taken_for_frames(option):
+    masks = sorted(Path(write_numbered("masks", range(3), [WHITE] * 3)).iterdir())
+    frames = sorted(Path(write_numbered("frames", range(3), pan(3))).iterdir())
+    for words in ([*frames, option, *masks], [option, *masks, *frames]):
+        assert "quote its wildcard" in refusal("track", *words, status=2)
+    assert "3 frames" in run("track", "--mask", masks[0], *frames).stderr
+
+
 def test_bench_and_play_take_a_mask_and_a_target():
     frames = pan(3)
     clip, target = write_frames(frames), write_pnm("target.pgm", frames[0][20:120, 40:140])

@@ -23,6 +23,7 @@ SHOWN = {
     # Either of two words could be the host, and the other a piece of the password.
     "rtsp://admin:1234/5@cam/": "rtsp://...",
     "rtsp://admin:hun@ter/2@cam/": "rtsp://...",
+    "rtsp://admin:h@un.ter#2@10.0.0.7/": "rtsp://...",
     "http://cam/?pwd=hunter@2": "http://...",
     "rtsp://admin:hunter2": "rtsp://...",
 }

@@ -204,7 +204,7 @@ def test_full_range_tag(photo):
 
 def test_low_bits_of_a_deep_still_count():
     faint = write_pnm("faint.pgm", texture(160, 120).astype(np.uint16) * 16 + 30000)
-    assert tracks(faint, "--contrast", 0.0001)["response"].max() == pytest.approx(
+    assert tracks(faint, "--contrast", 0.0001, "--black", 0, "--white", 65535)["response"].max() == pytest.approx(
         tracks(write_pnm("bright.pgm", texture(160, 120)))["response"].max() * 16 / 257, rel=0.01
     )
 
