@@ -8,14 +8,17 @@
 /* Of the picture's longer side: a track that has moved less is stationary, but for noise and a tripod's shake. */
 #define MIN_SHIFT 0.002
 
-/* Stationary tracks are the scene's if they cover this share of the picture, or half of what was tracked. */
+/* Of the picture. It is generous, since a watermark that passed for the scene would stop all keyframes. */
 #define WATERMARK_MAX_COVERAGE 0.3
+
+/* Fewer moving tracks outline no object. They may be the last of a scene that has gone. */
+enum { MIN_OBJECT_TRACKS = 8 };
 
 typedef struct common_tracks {
     int width, height;
     int count;
     siftcu_pair *pairs;
-    double *shifts;
+    double *shifts, *scratch;
 } common_tracks;
 
 /* Both frames' points are in the order of their tracks. */
@@ -38,7 +41,33 @@ static bool is_stationary(const common_tracks *common, double shift)
     return shift < MIN_SHIFT * siftcu_max(common->width, common->height);
 }
 
-/* A watermark's tracks outlast the scene's, and would in the end make the camera seem to stand still. */
+/* The length of an even spread that has the values' median absolute deviation. It overwrites them. */
+static double extent_of(double *values, int count)
+{
+    const double middle = siftcu_median(values, count);
+    for (int i = 0; i < count; i++)
+        values[i] = fabs(values[i] - middle);
+    return 4 * siftcu_median(values, count);
+}
+
+/* Whether the tracks that moved lie together, on something that passes. Their extent tells, and not their coverage,
+ * which shrinks as a scene's tracks end. */
+static bool only_an_object_moves(const common_tracks *common)
+{
+    double *xs = common->scratch, *ys = xs + common->count;
+    int moving = 0;
+    for (int i = 0; i < common->count; i++) {
+        if (is_stationary(common, common->shifts[i]))
+            continue;
+        xs[moving] = common->pairs[i].x1;
+        ys[moving++] = common->pairs[i].y1;
+    }
+    const double area = extent_of(xs, moving) * extent_of(ys, moving);
+    return moving >= MIN_OBJECT_TRACKS && area < SIFTCU_SCENE_MIN_COVERAGE * common->width * common->height;
+}
+
+/* A watermark's tracks outlast the scene's, and would in the end make the camera seem to stand still. Stationary tracks
+ * are the scene's if they cover enough of the picture or half of what was tracked, or if only an object moves. */
 static void drop_watermark(common_tracks *common, const siftcu_tracked_frame *earlier)
 {
     siftcu_coverage tracked = {.width = common->width, .height = common->height}, stationary = tracked;
@@ -47,7 +76,8 @@ static void drop_watermark(common_tracks *common, const siftcu_tracked_frame *ea
     for (int i = 0; i < common->count; i++)
         if (is_stationary(common, common->shifts[i]))
             siftcu_cover(&stationary, common->pairs[i].x1, common->pairs[i].y1);
-    if (siftcu_covered_share(&stationary) >= fmin(WATERMARK_MAX_COVERAGE, siftcu_covered_share(&tracked) / 2))
+    const double enough = fmin(WATERMARK_MAX_COVERAGE, siftcu_covered_share(&tracked) / 2);
+    if (siftcu_covered_share(&stationary) >= enough || only_an_object_moves(common))
         return;
     int kept = 0;
     for (int i = 0; i < common->count; i++) {
@@ -88,8 +118,9 @@ siftcu_status siftcu_measure_baseline(const siftcu_tracked_frame *earlier, const
     SIFTCU_TRY(siftcu_check_picture_size(picture, err));
     common_tracks common = {.width = picture.width, .height = picture.height};
     const size_t capacity = (size_t)earlier->count + 1;
-    SIFTCU_TRY(siftcu_calloc(&common.shifts, capacity, sizeof *common.shifts + sizeof *common.pairs, err));
-    common.pairs = (siftcu_pair *)(common.shifts + capacity);
+    SIFTCU_TRY(siftcu_calloc(&common.shifts, capacity, 3 * sizeof *common.shifts + sizeof *common.pairs, err));
+    common.scratch = common.shifts + capacity; /* for two coordinates of each */
+    common.pairs = (siftcu_pair *)(common.scratch + 2 * capacity);
 
     pair_tracks(&common, earlier, later);
     baseline->ended = earlier->count - common.count;

@@ -304,6 +304,8 @@ siftcu_status siftcu_test_lens(siftcu_lens given, const siftcu_lens_sample *samp
 {
     SIFTCU_REQUIRE(test, err);
     SIFTCU_TRY(check_sample(sample, err));
+    if (!(given.focal > 0) || !isfinite(given.focal + given.x + given.y + given.k1 + given.k2))
+        return SIFTCU_FAIL(err, SIFTCU_ERROR_ARGUMENT, "a lens must be finite, with a focal length above 0");
     const lens optics = {{log(given.focal), given.x, given.y, given.k1, given.k2}};
     test->explained = explains(&optics, sample);
     test->zoom = test->explained ? 1 : best_zoom(sample, given.focal);

@@ -9,6 +9,9 @@ enum {
     SIFTCU_COVERAGE_GRIDS = 3,   /* of tall, square and wide cells: one of them fits a line of text closely */
 };
 
+/* Two captions across the frame, a large logo or a passing car cover less of the picture than this. */
+#define SIFTCU_SCENE_MIN_COVERAGE 0.2
+
 /* Start from the picture's width and height. */
 typedef struct siftcu_coverage {
     int width, height;

@@ -7,9 +7,6 @@
 #include "core/geometry/matrix.h"
 #include "core/geometry/median.h"
 
-/* Two captions across the frame, or a large logo, cover less of the picture than this. */
-#define SCENE_MIN_COVERAGE 0.2
-
 /* A watermark that is tiled covers all of the picture, but the coarse features see the scene through it. So a scene
  * must also match this share of the features, each counted by its area. */
 #define SCENE_MIN_FEATURE_SHARE 0.1
@@ -90,7 +87,7 @@ static bool explains_scene(const view_pair *views, siftcu_mat3 placement)
     }
     const double overlap_share =
         (overlap.right - overlap.left) * (overlap.bottom - overlap.top) / size.width / size.height;
-    return siftcu_covered_share(&covered) >= SCENE_MIN_COVERAGE * overlap_share &&
+    return siftcu_covered_share(&covered) >= SIFTCU_SCENE_MIN_COVERAGE * overlap_share &&
            matched_area >= SCENE_MIN_FEATURE_SHARE * overlapping_area;
 }
 

@@ -38,6 +38,28 @@ START_TEST(a_baseline_is_the_scenes_and_not_a_captions)
 }
 END_TEST
 
+/* The ground's few tracks cover as little as a caption's, and the rest of its tracks have ended. */
+START_TEST(the_ground_under_a_passing_object_is_no_watermark)
+{
+    enum { ON_GROUND = 40, ON_OBJECT = 30 };
+    siftcu_track_point from[POINTS] = {0}, to[POINTS] = {0};
+    uint32_t seed = 1;
+    for (int i = 0; i < POINTS; i++) {
+        const bool on_object = i < ON_OBJECT;
+        from[i] = (siftcu_track_point){.track = i, .keypoint = captioned_point(ON_CAPTION, &seed)};
+        from[i].keypoint.x /= on_object ? 5 : 1;
+        from[i].keypoint.y /= on_object ? 2 : 1;
+        to[i] = from[i];
+        to[i].keypoint.x += on_object ? 30 : 0;
+    }
+    const siftcu_tracked_frame earlier = {.count = POINTS, .points = from};
+    const siftcu_tracked_frame later = {.count = ON_OBJECT + ON_GROUND, .points = to};
+    siftcu_baseline got;
+    require_ok(siftcu_measure_baseline(&earlier, &later, (siftcu_mat3)SIFTCU_MAT3_IDENTITY, size, &got, &err));
+    require(got.tracks == later.count && got.stationary, "%d tracks, shift %g", got.tracks, got.shift);
+}
+END_TEST
+
 START_TEST(a_caption_loses_its_matches_only_if_the_scene_moves)
 {
     siftcu_keypoint from[POINTS], to[POINTS];
@@ -124,6 +146,7 @@ START_TEST(a_lens_is_calibrated_and_tells_a_zoom)
     ck_assert(test.explained && test.zoom == 1);
     require_ok(siftcu_test_lens(got.lens, &zoomed, &test, &err));
     require(!test.explained && fabs(test.zoom - 1.3) < 0.03, "a zoom of %g", test.zoom);
+    require_failure(siftcu_test_lens((siftcu_lens){0}, &zoomed, &test, &err), SIFTCU_ERROR_ARGUMENT, "focal length");
 }
 END_TEST
 
@@ -142,6 +165,7 @@ void add_view_pairs_suite(void)
 {
     begin_suite("view_pairs");
     add_test(ON_CPU, a_baseline_is_the_scenes_and_not_a_captions, 2);
+    add_test(ON_CPU, the_ground_under_a_passing_object_is_no_watermark, 1);
     add_test(ON_CPU, a_caption_loses_its_matches_only_if_the_scene_moves, 2);
     add_test(ON_CPU, a_lens_is_calibrated_and_tells_a_zoom, 1);
     add_test(ON_CPU, a_flat_scene_tells_nothing_of_a_lens, 1);
