@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { MAX_THREADS = 1024 };
+enum { MAX_THREADS = 1024 }; /* more than any machine has cores, so a larger number is a mistake */
 
 const char *siftcu_version(void)
 {

@@ -12,10 +12,14 @@ siftcu_status siftcu_calloc(void *pointer_out, size_t count, size_t size, siftcu
 {
     void *pointer = calloc(count, size);
     memcpy(pointer_out, &pointer, sizeof pointer);
-    return pointer ? SIFTCU_OK : lack_memory(count * size, err);
+    if (!pointer)
+        return lack_memory(count * size, err);
+    return SIFTCU_OK;
 }
 
 siftcu_status siftcu_allocate_aligned(void **out, size_t alignment, size_t bytes, siftcu_error *err)
 {
-    return posix_memalign(out, alignment, bytes) ? lack_memory(bytes, err) : SIFTCU_OK;
+    if (posix_memalign(out, alignment, bytes) != 0)
+        return lack_memory(bytes, err);
+    return SIFTCU_OK;
 }

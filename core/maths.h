@@ -61,14 +61,14 @@ SIFTCU_MATH int siftcu_divide_up(int value, int divisor)
     return (value + divisor - 1) / divisor;
 }
 
-/* For counts of frames, which stop at the largest int rather than overflow. */
-SIFTCU_MATH int siftcu_count_on(int count, int more)
+/* For counts of frames, which must not overflow. Neither may be negative. */
+SIFTCU_MATH int siftcu_saturating_add(int count, int more)
 {
     return siftcu_min(count, INT32_MAX - more) + more;
 }
 
 /* A bijection that scatters neighbouring numbers. */
-SIFTCU_MATH uint32_t siftcu_scatter(uint32_t number)
+SIFTCU_MATH uint32_t siftcu_hash(uint32_t number)
 {
     number = (number ^ number >> 16) * 0x9e3779b1u;
     number = (number ^ number >> 15) * 0x85ebca6bu;

@@ -34,7 +34,7 @@ static void swap(siftcu_ranked *a, siftcu_ranked *b)
 static int partition(siftcu_ranked *entries, int first, int end)
 {
     const int last = end - 1;
-    swap(&entries[first + (int)((uint64_t)siftcu_scatter(first + end) * (end - first) >> 32)], &entries[last]);
+    swap(&entries[first + (int)((uint64_t)siftcu_hash(first + end) * (end - first) >> 32)], &entries[last]);
     const uint64_t pivot = entries[last].key;
     int split = first;
     for (int i = first; i < last; i++) {

@@ -6,22 +6,32 @@ siftcu_status siftcu_gpu_enter(const siftcu_gpu *gpu, siftcu_error *err)
     return SIFTCU_OK;
 }
 
+static cudaError_t allocate(siftcu_memory memory, size_t bytes, void **out)
+{
+    if (memory == SIFTCU_MEMORY_HOST)
+        return cudaHostAlloc(out, bytes, cudaHostAllocPortable);
+    return cudaMalloc(out, bytes);
+}
+
 siftcu_status siftcu_gpu_alloc(siftcu_memory memory, size_t bytes, void **out, siftcu_error *err)
 {
-    const bool host = memory == SIFTCU_MEMORY_HOST;
-    const cudaError_t result = host ? cudaHostAlloc(out, bytes, cudaHostAllocPortable) : cudaMalloc(out, bytes);
+    const cudaError_t result = allocate(memory, bytes, out);
     if (result == cudaSuccess)
         return SIFTCU_OK;
     *out = NULL;
     return SIFTCU_FAIL(err, siftcu_gpu_status(result), "cannot get %.1f MB of %s memory: %s", (double)bytes / 1e6,
-                       host ? "pinned" : "GPU", cudaGetErrorString(result));
+                       memory == SIFTCU_MEMORY_HOST ? "pinned" : "GPU", cudaGetErrorString(result));
 }
 
 /* Here and in every teardown, a result is dropped because it could only repeat an error already reported. */
 void siftcu_gpu_free(siftcu_memory memory, void *pointer)
 {
-    if (pointer)
-        (void)(memory == SIFTCU_MEMORY_HOST ? cudaFreeHost(pointer) : cudaFree(pointer));
+    if (!pointer)
+        return;
+    if (memory == SIFTCU_MEMORY_HOST)
+        (void)cudaFreeHost(pointer);
+    else
+        (void)cudaFree(pointer);
 }
 
 siftcu_status siftcu_gpu_clear(void *memory, size_t bytes, siftcu_error *err)

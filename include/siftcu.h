@@ -2,7 +2,8 @@
  *
  * Coordinates  Pixels of the image as given, x right, y down, the top-left pixel's centre at (0, 0).
  * Structs      Those that the caller fills begin with `size`, so that they can grow. Start from their
- *              _DEFAULTS initialiser. They are read only during the call.
+ *              _DEFAULTS initialiser. They are read only during the call. One without `size` that the caller holds
+ *              never grows.
  * Errors       A function that can fail returns a status and, if `err` is not NULL, explains a failure there.
  *              A failed create leaves *out NULL. NULL for a required pointer is an argument error; a function with no
  *              status then does nothing, and gives zeros.
@@ -292,8 +293,7 @@ typedef struct siftcu_match {
     float distance; /* Euclidean, between the descriptors' bytes; 0 for no match */
 } siftcu_match;
 
-/* Exact nearest-neighbour search. It allocates only when a set is larger than any before it, or its results are kept.
- */
+/* Exact nearest-neighbour search. It allocates only for a set larger than any before, or when results are kept. */
 typedef struct siftcu_matcher siftcu_matcher;
 
 SIFTCU_API siftcu_status siftcu_matcher_create(siftcu_matcher **out, siftcu_context *context,
@@ -355,8 +355,7 @@ typedef struct siftcu_fit_params {
     float threshold; /* an inlier's largest error, in pixels: in the second image, or Sampson's for FUNDAMENTAL */
     SIFTCU_END_OF_VERSION;
     /* For a fitter, with views that may have no parallax: then any number of fundamental matrices fit, each with
-     * outliers of its own. If one is asked for and a homography explains 97% as many pairs, this gives the homography.
-     */
+     * outliers of its own. If a homography explains 97% as many pairs, this gives that instead. */
     bool simplest;
     SIFTCU_END_OF_VERSION;
 } siftcu_fit_params;
@@ -389,16 +388,14 @@ typedef struct siftcu_fitted {
     siftcu_fit fit;
     siftcu_memory memory; /* of the arrays, each of which has fit.pairs entries */
     const bool *inliers;
-    /* From matches, and otherwise NULL: the queries that have one, in order, and each one's position and its match's.
-     */
+    /* NULL but for a fit to matches: the queries that have one, in order, and the positions that each joins. */
     const int32_t *queries;
     const siftcu_pair *pairs;
 } siftcu_fitted;
 
 /* Seeded RANSAC, then refinement. A model needs twice the pairs that determine it, more among many outliers, and they
  * must not lie on a line; otherwise none is found, which is not an error. A homography never mirrors.
- * A fitter allocates only when its input is larger than any before. It owns *fitted, which holds until its next call.
- */
+ * A fitter allocates only when its input is larger than any before. It owns *fitted until its next call. */
 typedef struct siftcu_fitter siftcu_fitter;
 
 SIFTCU_API siftcu_status siftcu_fitter_create(siftcu_fitter **out, siftcu_context *context,
@@ -593,7 +590,7 @@ typedef struct siftcu_calibration {
     siftcu_lens deviations; /* each term's standard deviation: large if the camera's motion leaves it open */
 } siftcu_calibration;
 
-/* The lens that best explains samples that are not empty, each with a pose of its own. `focal` is where to start, or 0.
+/* The lens that best explains samples that are not empty, each with a pose of its own. It starts at `focal`, unless 0.
  */
 SIFTCU_API siftcu_status siftcu_calibrate_lens(const siftcu_lens_sample *samples, int count, double focal,
                                                siftcu_calibration *calibration, siftcu_error *err);
@@ -610,7 +607,7 @@ SIFTCU_API siftcu_status siftcu_test_lens(siftcu_lens lens, const siftcu_lens_sa
 
 /* The arrays of one result, which last until they are released: past the next calls of the object that made them, and
  * past its end. Only those in device memory need the context. At least three of an object's results at a time are kept
- * where they are, at no cost. More may be copied, and so is one that leaves megabytes of its room empty. */
+ * where they are, at no cost. More may be copied, and so is one that leaves megabytes of its buffer empty. */
 typedef struct siftcu_kept {
     const siftcu_match *matches;      /* from a matcher; otherwise NULL */
     const siftcu_track_point *points; /* from a tracker; otherwise NULL */

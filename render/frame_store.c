@@ -65,7 +65,7 @@ static void reserve_points(frame_store *store, int count)
     glBindFramebuffer(GL_FRAMEBUFFER, 0);
 }
 
-static bool make_room(frame_store *store, const render_frame *frame, siftcu_error *err)
+static bool reserve(frame_store *store, const render_frame *frame, siftcu_error *err)
 {
     const render_plane *luma = &frame->planes[RENDER_LUMA];
     GLint largest;
@@ -128,7 +128,7 @@ static bool load_from_device(frame_store *store, const render_frame *frame, sift
 
 bool frame_store_load(frame_store *store, const render_frame *frame, siftcu_error *err)
 {
-    if (!fits(store, frame) && !make_room(store, frame, err))
+    if (!fits(store, frame) && !reserve(store, frame, err))
         return false;
     store->frame = *frame;
 #if HAVE_CUDA

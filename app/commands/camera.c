@@ -69,7 +69,9 @@ static int list_cameras(const options *opts)
 
 int command_camera(const options *opts)
 {
+    if (opts->list)
+        return list_cameras(opts);
     options from_camera = *opts;
     from_camera.video.camera = true;
-    return opts->list ? list_cameras(opts) : command_play(&from_camera);
+    return command_play(&from_camera);
 }

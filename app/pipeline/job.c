@@ -14,7 +14,9 @@ static bool fail(job *work, int input)
 bool job_fail_to_open(job *work, const char *name)
 {
     work->failed = true;
-    return !interrupt_signal() && report_error("%s: %s", name, work->err.message);
+    if (!interrupt_signal())
+        report_error("%s: %s", name, work->err.message);
+    return false;
 }
 
 bool job_open(job *work, const options *opts, video_source_params params)

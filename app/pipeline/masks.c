@@ -66,9 +66,9 @@ static bool upload(masks *set, const siftcu_image *mask)
 static video_status read_picture(masks *set, int64_t index, const video_frame **frame)
 {
     siftcu_error *err = &set->work->err;
-    const bool placed =
-        index == set->next_index || video_source_seek(set->source, (video_position){.index = index}, err);
-    const video_status status = placed ? video_source_read(set->source, frame, err) : VIDEO_FAILED;
+    video_status status = VIDEO_FAILED;
+    if (index == set->next_index || video_source_seek(set->source, (video_position){.index = index}, err))
+        status = video_source_read(set->source, frame, err);
     set->next_index = index + 1;
     if (interrupt_signal())
         return VIDEO_FAILED;

@@ -72,8 +72,7 @@ SIFTCU_MATH void siftcu_add_square(double *m, int size, const double *v, double 
 /* Exact data makes a sum of squares singular. This share of its trace, on the diagonal, is just above its rounding. */
 #define SIFTCU_EIGENVALUE_SHIFT 1e-13
 
-/* Each divides the error by the ratio of the two least eigenvalues, which is large wherever the answer is determined.
- */
+/* Each divides the error by the ratio of the two least eigenvalues, which is large if the answer is determined. */
 enum { SIFTCU_INVERSE_ITERATIONS = 2 };
 
 /* The unit v that makes v' M v least, by inverse iteration. M is a sum of squares, and is used up. */

@@ -26,9 +26,9 @@ enum { ZOOM_STEPS = 100 }; /* of 1% each way, which reach a ratio of e */
 
 #define DIFFERENCE_STEP 1e-8 /* for derivatives: the square root of a double's precision */
 #define ERROR_FLOOR 2e-5     /* is added to a mean error, so that exact points do not outweigh all others */
-#define MAX_ERROR_RATIO                                                                                                \
-    1.5 /* to the fundamental matrix's, which has more freedom and so always fits a little better                      \
-         */
+
+/* Of a lens's error to the fundamental matrix's, which has more freedom and so always fits a little better. */
+#define MAX_ERROR_RATIO 1.5
 
 /* The prior: how far lenses commonly are from where the fit starts. */
 static const double prior_deviations[LENS_TERMS] = {0.3, 0.01, 0.01, 1, 1};

@@ -61,6 +61,9 @@ SIFTCU_STEP siftcu_centring siftcu_centre_pairs(const siftcu_pair *pairs, int co
     return centring;
 }
 
+/* Checks the matches and turns them into pairs, if there are any, and finds the pairs' centring.
+ * Threads: one block, which shares out the matches and then the pairs.
+ * Memory:  reads the matches three times and the pairs twice, and the candidates' keypoints scattered. */
 SIFTCU_STEP void siftcu_prepare_fit(const siftcu_fit_job *job)
 {
     const siftcu_fitting *fitting = &job->fitting;
@@ -112,20 +115,35 @@ SIFTCU_STEP void siftcu_end_with(siftcu_two_view_model model, const siftcu_fit_j
         job->report->fit = fit;
 }
 
-SIFTCU_STEP void siftcu_begin_fit(const siftcu_fit_job *job, siftcu_part part){
-    SIFTCU_WITH_MODEL(job->model, siftcu_search_with, job, 0, SIFTCU_FIRST_BATCH, part)}
+/* Tries the first batch of samples.
+ * Threads: wide. A CUDA warp to a sample, whose lanes share out the scoring.
+ * Memory:  a sample reads up to 512 pairs, and its score is one atomic maximum. */
+SIFTCU_STEP void siftcu_begin_fit(const siftcu_fit_job *job, siftcu_part part)
+{
+    SIFTCU_WITH_MODEL(job->model, siftcu_search_with, job, 0, SIFTCU_FIRST_BATCH, part);
+}
 
-SIFTCU_STEP void siftcu_review_fit(const siftcu_fit_job *job){SIFTCU_WITH_MODEL(job->model, siftcu_review_with, job)}
+/* Refines the first batch's best hypothesis, whose inliers decide how many samples are needed.
+ * Threads: one block, which shares out the pairs and sums over them.
+ * Memory:  reads the pairs for each refinement and test. */
+SIFTCU_STEP void siftcu_review_fit(const siftcu_fit_job *job)
+{
+    SIFTCU_WITH_MODEL(job->model, siftcu_review_with, job);
+}
 
+/* Tries the rest of the samples that are needed.
+ * Threads and memory: as in siftcu_begin_fit(). */
 SIFTCU_STEP void siftcu_continue_fit(const siftcu_fit_job *job, siftcu_part part)
 {
     const int end = job->fitting.ransac.state->samples_needed;
-    SIFTCU_WITH_MODEL(job->model, siftcu_search_with, job, SIFTCU_FIRST_BATCH, end, part)
+    SIFTCU_WITH_MODEL(job->model, siftcu_search_with, job, SIFTCU_FIRST_BATCH, end, part);
 }
 
+/* Refines the best hypothesis of all, and writes the fit and each pair's flag.
+ * Threads and memory: as in siftcu_review_fit(). */
 SIFTCU_STEP void siftcu_end_fit(const siftcu_fit_job *job)
 {
-    SIFTCU_WITH_MODEL(job->model, siftcu_end_with, job)
+    SIFTCU_WITH_MODEL(job->model, siftcu_end_with, job);
 }
 
 #endif

@@ -63,7 +63,7 @@ SIFTCU_STEP siftcu_hypothesis siftcu_narrow_solution(siftcu_estimator estimator,
 /* An index below `count` that is as good as random. */
 SIFTCU_MATH int siftcu_random_index(int seed, int count)
 {
-    return (int)((uint64_t)siftcu_scatter(seed) * count >> 32);
+    return (int)((uint64_t)siftcu_hash(seed) * count >> 32);
 }
 
 /* For a warp. Each inlier counts for more the better it fits. */

@@ -1,6 +1,4 @@
-/* What the models between two views share. Their data is a siftcu_fitting, and their parameters begin with a 3x3
- * matrix.
- */
+/* What the two-view models share. Their data is a siftcu_fitting, and their parameters begin with a 3x3 matrix. */
 #ifndef SIFTCU_CORE_GEOMETRY_TWO_VIEW_H
 #define SIFTCU_CORE_GEOMETRY_TWO_VIEW_H
 

@@ -17,13 +17,13 @@ enum {
     MEDIAN_SAMPLE = 128, /* inliers, whose medians are a logo's if it has well over half of them all */
 };
 
-typedef struct view_pair {
+typedef struct matched_views {
     siftcu_size first, second;
     float tolerance;
     siftcu_features queries, candidates;
     siftcu_match *matches;
     int dropped;
-} view_pair;
+} matched_views;
 
 /* Scales and rotates by the complex number a + ib, and then shifts. */
 static siftcu_mat3 similarity(double a, double b, double x, double y)
@@ -31,22 +31,22 @@ static siftcu_mat3 similarity(double a, double b, double x, double y)
     return (siftcu_mat3){{a, -b, x, b, a, y, 0, 0, 1}};
 }
 
-static siftcu_point place(const siftcu_matrix *placement, float x, float y)
+static siftcu_point transform(const siftcu_matrix *placement, float x, float y)
 {
     return (siftcu_point){SIFTCU_ROW_TIMES(placement->m, 0, x, y, 1), SIFTCU_ROW_TIMES(placement->m, 1, x, y, 1)};
 }
 
-static bool follows(const view_pair *views, const siftcu_matrix *placement, int query)
+static bool follows(const matched_views *views, const siftcu_matrix *placement, int query)
 {
     const int match = views->matches[query].index;
     if (match < 0)
         return false;
     const siftcu_keypoint from = views->queries.keypoints[query], to = views->candidates.keypoints[match];
-    const siftcu_point expected = place(placement, from.x, from.y);
+    const siftcu_point expected = transform(placement, from.x, from.y);
     return siftcu_square_distance(to.x - expected.x, to.y - expected.y) < views->tolerance * views->tolerance;
 }
 
-static void drop(view_pair *views, int query)
+static void drop(matched_views *views, int query)
 {
     views->matches[query] = (siftcu_match){.index = -1};
     views->dropped++;
@@ -57,7 +57,7 @@ typedef struct rectangle {
 } rectangle;
 
 /* The part of the first picture that a placement lays over the second. */
-static rectangle overlap_of(const view_pair *views, siftcu_mat3 placement)
+static rectangle overlap_of(const matched_views *views, siftcu_mat3 placement)
 {
     const siftcu_size first = views->first, second = views->second;
     const siftcu_mat3 back = siftcu_mat3_invert(placement);
@@ -68,7 +68,7 @@ static rectangle overlap_of(const view_pair *views, siftcu_mat3 placement)
 }
 
 /* Whether the matches that follow the placement fill the overlap. */
-static bool explains_scene(const view_pair *views, siftcu_mat3 placement)
+static bool explains_scene(const matched_views *views, siftcu_mat3 placement)
 {
     const siftcu_size size = views->first;
     const siftcu_matrix narrow = siftcu_narrow_matrix(placement.m);
@@ -91,7 +91,7 @@ static bool explains_scene(const view_pair *views, siftcu_mat3 placement)
            matched_area >= SCENE_MIN_FEATURE_SHARE * overlapping_area;
 }
 
-static void drop_unless_scene(view_pair *views, siftcu_mat3 placement)
+static void drop_unless_scene(matched_views *views, siftcu_mat3 placement)
 {
     const siftcu_matrix narrow = siftcu_narrow_matrix(placement.m);
     int first = 0;
@@ -104,7 +104,7 @@ static void drop_unless_scene(view_pair *views, siftcu_mat3 placement)
             drop(views, i);
 }
 
-static void drop_anchored(view_pair *views)
+static void drop_fixed_in_frame(matched_views *views)
 {
     const siftcu_size from = views->first, to = views->second;
     drop_unless_scene(views, similarity(1, 0, 0, 0));
@@ -125,16 +125,16 @@ static void drop_anchored(view_pair *views)
 static siftcu_mat3 median_placement(const siftcu_pair *pairs, int count)
 {
     double first[MEDIAN_SAMPLE], second[MEDIAN_SAMPLE];
-    int lines = 0;
+    int segments = 0;
     for (int i = 0; i < count / 2; i++) {
         const siftcu_pair p = pairs[i], q = pairs[i + count / 2];
         const double x = p.x1 - q.x1, y = p.y1 - q.y1, u = p.x2 - q.x2, v = p.y2 - q.y2, squared = x * x + y * y;
         if (squared > 0) {
-            first[lines] = (u * x + v * y) / squared;
-            second[lines++] = (v * x - u * y) / squared;
+            first[segments] = (u * x + v * y) / squared;
+            second[segments++] = (v * x - u * y) / squared;
         }
     }
-    const double straight = siftcu_median(first, lines), sideways = siftcu_median(second, lines);
+    const double straight = siftcu_median(first, segments), sideways = siftcu_median(second, segments);
     const bool upright = fabs(straight) > fabs(sideways);
     const double a = upright ? straight : 0, b = upright ? 0 : sideways;
     for (int i = 0; i < count; i++) {
@@ -144,7 +144,7 @@ static siftcu_mat3 median_placement(const siftcu_pair *pairs, int count)
     return similarity(a, b, siftcu_median(first, count), siftcu_median(second, count));
 }
 
-static void drop_moved_logo(view_pair *views, const siftcu_fitted *fitted)
+static void drop_moved_logo(matched_views *views, const siftcu_fitted *fitted)
 {
     siftcu_pair sample[MEDIAN_SAMPLE];
     const int count = siftcu_sample_inliers(sample, MEDIAN_SAMPLE, fitted, fitted->pairs);
@@ -157,13 +157,13 @@ static void drop_moved_logo(view_pair *views, const siftcu_fitted *fitted)
         drop_unless_scene(views, placement);
 }
 
-static bool keeps_its_row(const view_pair *views, const siftcu_fitted *fitted, int i)
+static bool keeps_its_row(const matched_views *views, const siftcu_fitted *fitted, int i)
 {
     return fitted->inliers[i] && fabsf(fitted->pairs[i].y1 - fitted->pairs[i].y2) < views->tolerance;
 }
 
 /* A camera that moves sideways also keeps every match in its row, but those are spread over the picture's height. */
-static void drop_text(view_pair *views, const siftcu_fitted *fitted)
+static void drop_text(matched_views *views, const siftcu_fitted *fitted)
 {
     bool taken[TEXT_BANDS] = {0};
     int level = 0, bands = 0;
@@ -183,7 +183,7 @@ static void drop_text(view_pair *views, const siftcu_fitted *fitted)
             drop(views, fitted->queries[i]);
 }
 
-static siftcu_status check_views(const view_pair *views, siftcu_error *err)
+static siftcu_status check_views(const matched_views *views, siftcu_error *err)
 {
     SIFTCU_TRY(siftcu_check_picture_size(views->first, err));
     SIFTCU_TRY(siftcu_check_picture_size(views->second, err));
@@ -197,7 +197,7 @@ static siftcu_status check_views(const view_pair *views, siftcu_error *err)
     return SIFTCU_OK;
 }
 
-static siftcu_status check_fitted(const view_pair *views, const siftcu_fitted *fitted, siftcu_error *err)
+static siftcu_status check_fitted(const matched_views *views, const siftcu_fitted *fitted, siftcu_error *err)
 {
     SIFTCU_TRY(siftcu_check_fitted_on_host(fitted, err));
     if (!fitted->queries || (fitted->fit.pairs && fitted->queries[fitted->fit.pairs - 1] >= views->queries.count))
@@ -214,7 +214,7 @@ siftcu_status siftcu_drop_watermark(const siftcu_watermark_params *params, const
     SIFTCU_REQUIRE(params, err);
     siftcu_watermark_params own = SIFTCU_WATERMARK_DEFAULTS;
     SIFTCU_TRY(siftcu_adopt(&own, params, "siftcu_watermark_params", err));
-    view_pair views = {
+    matched_views views = {
         {own.first_width, own.first_height}, {own.second_width, own.second_height}, own.tolerance, .matches = matches};
     SIFTCU_TRY(siftcu_adopt_keypoints(&views.queries, queries, err));
     SIFTCU_TRY(siftcu_adopt_keypoints(&views.candidates, candidates, err));
@@ -227,7 +227,7 @@ siftcu_status siftcu_drop_watermark(const siftcu_watermark_params *params, const
         if (!views.dropped)
             drop_text(&views, fitted);
     } else {
-        drop_anchored(&views);
+        drop_fixed_in_frame(&views);
     }
     *dropped = views.dropped;
     return SIFTCU_OK;

@@ -42,7 +42,8 @@ SIFTCU_MATH siftcu_candidate siftcu_candidate_of(siftcu_keypoint keypoint)
 SIFTCU_MATH bool siftcu_wins_ties(const siftcu_neighbourhood *dog)
 {
     bool wins = true;
-    for (int i = 0; i < 13; i++)
+    enum { CENTRE = 13 }; /* of the 27: a tie with an earlier one is lost */
+    for (int i = 0; i < CENTRE; i++)
         wins &= fabsf(dog->at[i / 9][i / 3 % 3][i % 3]) < fabsf(dog->at[1][1][1]);
     return wins;
 }

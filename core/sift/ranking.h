@@ -27,7 +27,7 @@ SIFTCU_MATH float siftcu_score(siftcu_candidate candidate, const siftcu_neighbou
 /* Larger is better, and no two samples share a key. Equal scores favour no part of the image. */
 SIFTCU_MATH uint64_t siftcu_rank_key(float score, uint32_t sample_number)
 {
-    return (uint64_t)siftcu_float_bits(score) << 32 | siftcu_scatter(sample_number);
+    return (uint64_t)siftcu_float_bits(score) << 32 | siftcu_hash(sample_number);
 }
 
 #endif

@@ -9,10 +9,10 @@
 #include "core/maths.h"
 
 enum {
-    SIFTCU_LEVELS = 3,
+    SIFTCU_LEVELS = 3, /* in an octave: Lowe's most repeatable */
     SIFTCU_GAUSSIANS = SIFTCU_LEVELS + 3,
     SIFTCU_DIFFERENCES = SIFTCU_GAUSSIANS - 1,
-    SIFTCU_MAX_OCTAVES = 12,
+    SIFTCU_MAX_OCTAVES = 12, /* enough to halve the largest image down to the smallest octave */
 };
 
 #define SIFTCU_BASE_SIGMA 1.6f   /* Lowe's balance of repeatability and cost */

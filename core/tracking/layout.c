@@ -40,6 +40,7 @@ static float even_spacing(const siftcu_tracking *tracking, int points)
     return sqrtf((float)tracking->width * (float)tracking->height / (float)points);
 }
 
+/* Brings the picture's edges to about 1 from its centre. */
 static siftcu_centre centre_of(int width, int height)
 {
     return (siftcu_centre){0.5 * width, 0.5 * height, 4.0 / siftcu_max(width + height, 1)};
@@ -61,11 +62,11 @@ static void carve_registrations(siftcu_tracking *tracking, siftcu_arena *arena, 
     const float threshold =
         fmaxf(inlier_pixels, inlier_share * hypotf((float)tracking->width, (float)tracking->height));
     carve_registration(&tracking->reference, arena, siftcu_min(features, MOTION_FEATURES), MOTION_SAMPLES, threshold);
-    siftcu_carve_fitting(&tracking->lookalikes, arena, SIFTCU_LOOKALIKES, MOTION_SAMPLES, threshold);
+    siftcu_carve_fitting(&tracking->proximity, arena, SIFTCU_PROXIMITY_PAIRS, MOTION_SAMPLES, threshold);
     carve_registration(&tracking->target, arena, siftcu_min(features, SIFTCU_TARGET_FEATURES), TARGET_SAMPLES,
                        target_inlier_factor * threshold);
     const siftcu_centre frame = centre_of(tracking->width, tracking->height);
-    tracking->reference.fitting.centring = tracking->lookalikes.centring = (siftcu_centring){frame, frame};
+    tracking->reference.fitting.centring = tracking->proximity.centring = (siftcu_centring){frame, frame};
 }
 
 /* There is one cell more for the remainder, and a margin on each side. */

@@ -1,24 +1,24 @@
-/* The first steps of tracking a frame: the camera's motion from the reference, and so the frame's status. */
+/* The first steps of tracking a frame: the camera's motion from the reference, and so the frame's status. A distinct
+ * match is one that passed the ratio test. */
 #ifndef SIFTCU_CORE_TRACKING_MOTION_H
 #define SIFTCU_CORE_TRACKING_MOTION_H
 
 #include "core/geometry/pairing.h"
 #include "core/tracking/grid.h"
-#include "core/tracking/lookalikes.h"
+#include "core/tracking/proximity.h"
 
 /* A feature is salient if it stands out from noise. */
 enum {
-    SIFTCU_MIN_SALIENT = 8,      /* in a frame that is not blank: as many as a homography needs */
-    SIFTCU_MIN_TEXTURE = 64,     /* features, in a blank frame that may be faint texture rather than noise */
-    SIFTCU_AMPLE_SALIENT = 64,   /* which would match their own scene however dim or soft */
-    SIFTCU_DETAIL_DROP = 16,     /* a frame with this many times less than the reference is blurred or dimmed */
-    SIFTCU_MATCH_DROP = 4,       /* a frame with this many times fewer than the reference had may follow a cut */
-    SIFTCU_MAX_LOST_FRAMES = 20, /* after which one that is not blank is a new scene after all */
-    SIFTCU_MAX_FLASH_FRAMES = 4, /* likewise, for one that has ample features and yet matches nothing */
-    SIFTCU_DISTINCT_MATCHES = 4, /* with fewer inliers than one feature in so many, the picture may be a pattern */
-    SIFTCU_SCENE_MATCHES = 12,   /* within a scene, at least one feature in so many has a match */
-    SIFTCU_UNVERIFIED_DISCOUNT =
-        4, /* matches that no model bears out may be false, so it takes this many to count one */
+    SIFTCU_MIN_SALIENT = 8,         /* in a frame that is not blank: as many as a homography needs */
+    SIFTCU_MIN_TEXTURE = 64,        /* features, in a blank frame that may be faint texture rather than noise */
+    SIFTCU_AMPLE_SALIENT = 64,      /* which would match their own scene however dim or soft */
+    SIFTCU_DETAIL_DROP = 16,        /* a frame with this many times less than the reference is blurred or dimmed */
+    SIFTCU_MATCH_DROP = 4,          /* a frame with this many times fewer than the reference had may follow a cut */
+    SIFTCU_MAX_LOST_FRAMES = 20,    /* after which one that is not blank is a new scene after all */
+    SIFTCU_MAX_FLASH_FRAMES = 4,    /* likewise, for one that has ample features and yet matches nothing */
+    SIFTCU_DISTINCT_MATCHES = 4,    /* with fewer inliers than one feature in so many, the picture may be a pattern */
+    SIFTCU_SCENE_MATCHES = 12,      /* within a scene, at least one feature in so many has a match */
+    SIFTCU_UNVERIFIED_DISCOUNT = 4, /* so many matches count as one if no model bears them out */
 };
 
 #define SIFTCU_NOISE_CEILING 0.01f /* on response times scale, which is about the same for noise at every scale */
@@ -48,6 +48,9 @@ SIFTCU_STEP void siftcu_pair_up(const siftcu_tracking_job *job, const siftcu_reg
     siftcu_pair_matches(&registration->fitting, matched, SIFTCU_CANDIDATE_FIRST, NULL);
 }
 
+/* Turns the matches with the reference into pairs of positions, and begins the grids' next generation.
+ * Threads: one block. A thread takes a run of features, and a prefix sum keeps the pairs in order.
+ * Memory:  reads the matches twice, and the reference's keypoints scattered. */
 SIFTCU_STEP void siftcu_pair_with_reference(const siftcu_tracking_job *job)
 {
     siftcu_pair_up(job, &job->tracking.reference);
@@ -55,7 +58,9 @@ SIFTCU_STEP void siftcu_pair_with_reference(const siftcu_tracking_job *job)
         job->tracking.state->generation++;
 }
 
-/* Also files the pairs by place, for tracks that do not move with the camera. */
+/* Tries RANSAC's samples, and enters the pairs in their grid, for tracks that do not move with the camera.
+ * Threads: wide. A CUDA warp to a sample, whose lanes share out the scoring; then a thread to a pair.
+ * Memory:  a sample reads up to 512 pairs. Its score and a pair's cell are each one atomic maximum. */
 SIFTCU_STEP void siftcu_hypothesise_motion(const siftcu_tracking_job *job, siftcu_part part)
 {
     const siftcu_tracking *tracking = &job->tracking;
@@ -86,8 +91,7 @@ SIFTCU_STEP siftcu_content siftcu_measure_content(const siftcu_tracking_job *job
     return content;
 }
 
-/* For a block. A logo or a caption outlasts a cut: the matches fall away all at once, and what is left has not moved.
- */
+/* For a block. A logo or a caption outlasts a cut: most matches vanish at once, and the rest have not moved. */
 SIFTCU_STEP bool siftcu_is_only_overlay(const siftcu_tracking *tracking, const siftcu_fitting *fitting,
                                         const siftcu_fit *fit)
 {
@@ -107,19 +111,27 @@ SIFTCU_STEP bool siftcu_is_same_scene(const siftcu_tracking_job *job, const sift
     return matches * SIFTCU_SCENE_MATCHES > siftcu_count_matchable(job);
 }
 
-/* For a block: the fit to the distinct matches, a better one to lookalikes, or none. */
+/* For a block: the fit to the distinct matches, a better one by proximity, or none. */
 SIFTCU_STEP siftcu_fit siftcu_choose_motion(const siftcu_tracking_job *job, const siftcu_fit *distinct,
                                             siftcu_content content)
 {
     const siftcu_tracking *tracking = &job->tracking;
     if (!content.blank && distinct->inliers * SIFTCU_DISTINCT_MATCHES < siftcu_count_matchable(job)) {
-        const siftcu_fit by_place = siftcu_fit_lookalikes(job, distinct);
-        if (by_place.found && !siftcu_is_only_overlay(tracking, &tracking->lookalikes, &by_place))
-            return by_place;
+        const siftcu_fit by_proximity = siftcu_fit_by_proximity(job, distinct);
+        if (by_proximity.found && !siftcu_is_only_overlay(tracking, &tracking->proximity, &by_proximity))
+            return by_proximity;
     }
     const bool overlay = distinct->found && !siftcu_is_same_scene(job, distinct) &&
                          siftcu_is_only_overlay(tracking, &tracking->reference.fitting, distinct);
     return overlay ? siftcu_no_fit(distinct->pairs) : *distinct;
+}
+
+/* From the reference to a new frame, given the state that the last frame left. */
+SIFTCU_MATH int siftcu_count_frames_back(const siftcu_tracking_state *state)
+{
+    if (!state->has_reference)
+        return 0;
+    return state->is_next_reference ? 1 : siftcu_saturating_add(state->frames_back, 1);
 }
 
 /* The status of a frame that has no motion. */
@@ -135,6 +147,9 @@ SIFTCU_MATH siftcu_motion_status siftcu_classify_break(const siftcu_tracking_sta
     return may_recover && state->frames_back < max_lost ? SIFTCU_MOTION_LOST : SIFTCU_MOTION_CUT;
 }
 
+/* Refines the best hypothesis, and decides the frame's status and whether it is the next reference.
+ * Threads: one block, which shares out the pairs and sums over them. The first thread then updates the state.
+ * Memory:  reads the features once, and the pairs for each refinement and test. Matching by proximity reads more. */
 SIFTCU_STEP void siftcu_estimate_motion(const siftcu_tracking_job *job)
 {
     siftcu_tracking_state *state = job->tracking.state;
@@ -145,9 +160,7 @@ SIFTCU_STEP void siftcu_estimate_motion(const siftcu_tracking_job *job)
     if (siftcu_block_thread() > 0)
         return;
 
-    state->frames_back = !state->has_reference      ? 0
-                         : state->is_next_reference ? 1
-                                                    : siftcu_count_on(state->frames_back, 1);
+    state->frames_back = siftcu_count_frames_back(state);
     const siftcu_motion_status status =
         fit.found ? SIFTCU_MOTION_OK : siftcu_classify_break(state, content, siftcu_is_same_scene(job, &distinct));
     job->report->status = status;

@@ -9,8 +9,7 @@
 #include "core/tracking/alignment.h"
 #include "core/tracking/grid.h"
 
-/* In radii. An alignment that ends further from its start has left the basin of convergence, and found something else.
- */
+/* In radii. An alignment that travels further has left the basin of convergence, and found something else. */
 #define SIFTCU_MAX_TRAVEL 0.4f
 
 /* The ratio of a patch's axes. Beyond it, the pyramid's round blur no longer suits the patch. */

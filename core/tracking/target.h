@@ -8,11 +8,15 @@
  * much over n is within what noise gives. */
 #define SIFTCU_OVERFIT_GAIN 12.0f
 
+/* Turns the matches with the target into pairs of positions.
+ * Threads and memory: as in siftcu_pair_with_reference(). */
 SIFTCU_STEP void siftcu_pair_with_target(const siftcu_tracking_job *job)
 {
     siftcu_pair_up(job, &job->tracking.target);
 }
 
+/* Tries RANSAC's samples.
+ * Threads and memory: as in siftcu_hypothesise_motion(), without the grid. */
 SIFTCU_STEP void siftcu_hypothesise_target(const siftcu_tracking_job *job, siftcu_part part)
 {
     siftcu_search_homographies(&job->tracking.target.fitting, part);
@@ -44,6 +48,9 @@ SIFTCU_MATH siftcu_point siftcu_target_corner(const siftcu_tracking *tracking, i
     return point;
 }
 
+/* Refines the best hypothesis, and reports the target if all its corners project soundly.
+ * Threads: one block, which shares out the pairs and sums over them. The first thread then writes the report.
+ * Memory:  reads the pairs for each refinement and test. */
 SIFTCU_STEP void siftcu_estimate_target(const siftcu_tracking_job *job)
 {
     const siftcu_tracking *tracking = &job->tracking;
@@ -61,8 +68,8 @@ SIFTCU_STEP void siftcu_estimate_target(const siftcu_tracking_job *job)
             fit = siftcu_no_fit(fit.pairs);
     }
     for (int i = 0; i < 4; i++) {
-        const siftcu_point corner = siftcu_target_corner(tracking, i),
-                           seen = siftcu_project(&matrix, corner.x, corner.y);
+        const siftcu_point corner = siftcu_target_corner(tracking, i);
+        const siftcu_point seen = siftcu_project(&matrix, corner.x, corner.y);
         job->report->target_corners[i][0] = fit.found ? seen.x : 0.0f;
         job->report->target_corners[i][1] = fit.found ? seen.y : 0.0f;
     }

@@ -19,8 +19,7 @@ enum { SIFTCU_FIXED_ONE = 32000 }; /* 1 in a template's fixed point: the range o
 #define SIFTCU_POSITION_DAMPING 0.01f
 #define SIFTCU_SHAPE_DAMPING 2.0f
 
-/* The share of a template that a renewal keeps, since one frame's patch has that frame's noise and error in position.
- */
+/* The share of a template that a renewal keeps, since a single patch has its frame's noise and error in position. */
 #define SIFTCU_TEMPLATE_MEMORY 0.75f
 
 #define SIFTCU_MAX_RESIDUAL 0.2f /* a correlation of about 0.9; less alike than that, it may be another patch */

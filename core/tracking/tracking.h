@@ -11,13 +11,12 @@
 #include "core/geometry/fitting.h"
 
 enum {
-    SIFTCU_SLOTS_PER_POINT =
-        3, /* for a track with a point, a dormant one, and a new one that must not wait for either */
+    SIFTCU_SLOTS_PER_POINT = 3, /* for its track, a dormant one, and a new one that must not wait for either */
     SIFTCU_PATCH_SAMPLES = 128, /* about one to each square sigma of a patch, and four to a lane */
     SIFTCU_AFFINE_PARAMETERS = 6,
-    SIFTCU_LOOKALIKES = 256,    /* pairs: see lookalikes.h */
-    SIFTCU_SPACING_GRIDS = 5,   /* each twice as coarse as the last, up to about twice the points' even spacing */
-    SIFTCU_WORD_CANDIDATES = 8, /* whose flags fill 64 bits */
+    SIFTCU_PROXIMITY_PAIRS = 256, /* enough for a homography, and each searches all the features */
+    SIFTCU_SPACING_GRIDS = 5,     /* each twice as coarse as the last, up to about twice the points' even spacing */
+    SIFTCU_WORD_CANDIDATES = 8,   /* whose flags fill 64 bits */
 };
 
 /* A patch's radius, in the blur of the level that it is read from: a few blobs of that scale lie across it. */
@@ -112,7 +111,7 @@ typedef struct siftcu_tracking {
     siftcu_sample_pattern *pattern;
 
     siftcu_registration reference, target;
-    siftcu_fitting lookalikes;
+    siftcu_fitting proximity; /* see proximity.h */
     int target_width, target_height;
     siftcu_grid pair_grid;                           /* of the matches with the reference */
     siftcu_grid spacing_grids[SIFTCU_SPACING_GRIDS]; /* of the candidates */

@@ -84,7 +84,7 @@ SIFTCU_STEP siftcu_track_status siftcu_advance_track(const siftcu_tracking_job *
     const siftcu_affine projected = siftcu_project_patch(&state->motion, track->warp), measured = alignment.warp;
     track->previous.x = track->warp.x;
     track->previous.y = track->warp.y;
-    track->age = siftcu_count_on(track->age, state->frames_back);
+    track->age = siftcu_saturating_add(track->age, state->frames_back);
     if (!alignment.found)
         return siftcu_record_miss(job, track, siftcu_shift_patch(projected, siftcu_predict_shift(track, state)));
 
@@ -92,7 +92,7 @@ SIFTCU_STEP siftcu_track_status siftcu_advance_track(const siftcu_tracking_job *
                            job->tracking.reference.fitting.ransac.threshold);
     siftcu_update_staleness(track, alignment.residual, max_residual);
     track->warp = measured;
-    track->observations = siftcu_count_on(track->observations, 1);
+    track->observations = siftcu_saturating_add(track->observations, 1);
     track->misses = 0;
     return siftcu_mask_allows(*job->frame.mask, measured.x, measured.y) ? SIFTCU_TRACK_OBSERVED : SIFTCU_TRACK_ENDED;
 }

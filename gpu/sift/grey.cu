@@ -1,7 +1,11 @@
 /* From the caller's pixels to the first octave's base. */
 #include "gpu/kernel.cuh"
 
-enum { RUN = 8, THREADS_ACROSS = 32, THREADS_DOWN = 8 };
+enum {
+    RUN = 8,             /* pixels of a row to a thread, which fill one 16-byte store */
+    THREADS_ACROSS = 32, /* a warp to a row, so that its reads coalesce */
+    THREADS_DOWN = 8,
+};
 
 template <siftcu_format FORMAT, int COUNT>
 DEVICE void read_run(float (&run)[COUNT], const siftcu_gpu_source &source, siftcu_scaling scaling, int x, int y)
@@ -23,8 +27,8 @@ DEVICE void write_run(const siftcu_gpu_octave &octave, int x, int y, const float
 /* Converts to half-precision grey, doubling bilinearly if asked. As the first kernel of a frame's graph, it also clears
  * the counters and passes the request on. Reference: siftcu_cpu_grey().
  * Threads: 32 x 8 per block, each making 8 pixels of two rows.
- * Memory:  no shared memory. Samples are read one by one, since rows may have any alignment; a run is one 16-byte
- * store. Limits:  the octave's pitch is a multiple of 8, since the last run may pass the width. */
+ * Memory:  no shared memory. Samples are read one by one, since rows may have any alignment.
+ * Limits:  the octave's pitch is a multiple of 8, since the last run may pass the width. */
 template <siftcu_format FORMAT, bool DOUBLED> static __global__ void grey_kernel(const siftcu_gpu_source source)
 {
     await_earlier_kernels();

@@ -26,7 +26,10 @@ PyObject *handle_wrap(void *object, handle_destructor *destroy, const handle *pa
                    .context = context_handle ? context_handle->object : NULL,
                    .context_handle = context_handle};
     handle *self = PyMem_Malloc(sizeof *self);
-    made.capsule = self ? PyCapsule_New(self, CAPSULE, destroy_capsule) : PyErr_NoMemory();
+    if (self)
+        made.capsule = PyCapsule_New(self, CAPSULE, destroy_capsule);
+    else
+        PyErr_NoMemory();
     if (!self || !made.capsule) {
         destroy_object(&made);
         PyMem_Free(self);

@@ -15,8 +15,7 @@ typedef struct field {
 /* Adds the type Array to the module. */
 bool output_init(PyObject *module);
 
-/* A tuple with an Array for each field, or None where its pointer is NULL. They own `kept`, which came from `source`.
- */
+/* A tuple with an Array for each field, or None where its pointer is NULL. They own `kept`, from `source`. */
 PyObject *output_arrays(const handle *source, const siftcu_kept *kept, const field *fields, int field_count);
 
 #endif

@@ -6,6 +6,7 @@
 #include <sys/param.h>
 
 enum { LEGEND_ENTRIES = 4 };
+enum { READOUT_EMS = 18 }; /* from the left of the window to just past the readout */
 
 static const struct legend {
     const char *title;
@@ -33,7 +34,7 @@ static void draw_legend(const struct legend *key, sketch *pad, const placement *
     for (const struct legend_entry *entry = key->entries; entry->meaning; entry++)
         width += indent + sketch_measure(pad, small, entry->meaning);
     const box panel = {screen->viewport.x - em - width, em, width, 2 * em};
-    if (panel.left < 18 * em)
+    if (panel.left < READOUT_EMS * em)
         return;
 
     sketch_box(pad, panel, em / 2.0, INK_PANEL);

@@ -33,9 +33,9 @@ picture scene(uint32_t number, motion by);
 picture blank_scene(uint8_t grey);
 motion slow_pan(int frame);
 
-/* Shows the first frames of scene 1 under a slow pan, which makes its tracks old enough to be missed. Gives the last.
- */
-enum { OPENING = 5 };
+enum { OPENING = 5 }; /* frames, after which tracks are old enough to be missed */
+
+/* Shows the first frames of scene 1 under a slow pan, and gives the last. */
 siftcu_tracked_frame show_opening(clip *video);
 
 position position_of(siftcu_track_point point);

@@ -68,7 +68,7 @@ START_TEST(new_tracks_fill_the_empty_parts)
 }
 END_TEST
 
-/* Tracks close in on each other, and every one of the dots has lookalikes all around. */
+/* Tracks close in on each other, and every one of the dots has identical ones all around. */
 START_TEST(crowded_tracks_keep_apart)
 {
     clip *video = new_clip(0);

@@ -14,8 +14,7 @@ static siftcu_keypoint nearest_keypoint(siftcu_features features, position to)
     return nearest;
 }
 
-/* A blob of sigma s peaks in the difference whose Gaussians lie either side of s, at (k - 1) / (k + 1) of its height.
- */
+/* A blob of sigma s peaks in the DoG whose Gaussians lie either side of s, at (k - 1) / (k + 1) of its height. */
 START_TEST(blobs_are_found_at_their_centres_and_scales)
 {
     enum { SIDE = 6, COUNT = SIDE * SIDE, PITCH = 56 };

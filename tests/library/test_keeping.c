@@ -2,7 +2,7 @@
 #include "tests/library/clip.h"
 #include "tests/library/suites.h"
 
-enum { MANY = 7 }; /* more than an object has spare room for */
+enum { MANY = 7 }; /* more than an object has spare buffers for */
 
 static picture numbered_picture(int number)
 {
@@ -41,7 +41,7 @@ START_TEST(features_outlast_later_images_and_their_extractor)
 }
 END_TEST
 
-START_TEST(a_released_room_is_used_again)
+START_TEST(a_released_buffer_is_used_again)
 {
     siftcu_extractor *extractor = new_extractor(test_context(), extraction(100, true));
     const siftcu_kept *last = NULL, *again;
@@ -72,7 +72,7 @@ START_TEST(host_results_outlast_their_context)
     require_ok(siftcu_context_create(&context, &on, &err));
     require_ok(siftcu_extractor_create(&extractor, context, &params, &err));
     const siftcu_kept *kept = extract_and_keep(extractor, source, &in_place);
-    require(in_place == (params.max_features > 0), "only a room that is nearly all spare is copied");
+    require(in_place == (params.max_features > 0), "only a buffer that is nearly all spare is copied");
     siftcu_extractor_destroy(extractor);
     siftcu_context_destroy(context);
     ck_assert_int_gt(kept->features.count, 0);
@@ -148,7 +148,7 @@ void add_keeping_suite(void)
 {
     begin_suite("keeping");
     add_test(ON_BOTH, features_outlast_later_images_and_their_extractor, 2);
-    add_test(ON_BOTH, a_released_room_is_used_again, 1);
+    add_test(ON_BOTH, a_released_buffer_is_used_again, 1);
     add_test(ON_BOTH, host_results_outlast_their_context, 2);
     add_test(ON_BOTH, matches_are_kept, 2);
     add_test(ON_BOTH, points_are_kept, 2);

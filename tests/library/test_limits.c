@@ -11,9 +11,9 @@ START_TEST(a_huge_picture_is_searched_to_its_far_corner)
 {
     enum { SIDE = 96 };
     const picture huge = flat_picture(huge_shapes[_i][0], huge_shapes[_i][1], 128);
-    const picture spot = blob_picture(SIDE, SIDE, &(blob){{48.0f, 48.0f}, 5.0f, 4.0f, 0.5f, 0.4f}, 1);
+    const picture corner = blob_picture(SIDE, SIDE, &(blob){{48.0f, 48.0f}, 5.0f, 4.0f, 0.5f, 0.4f}, 1);
     for (ptrdiff_t y = 0; y < SIDE; y++)
-        memcpy(huge.pixels + (huge.height - SIDE + y + 1) * huge.width - SIDE, spot.pixels + y * SIDE, SIDE);
+        memcpy(huge.pixels + (huge.height - SIDE + y + 1) * huge.width - SIDE, corner.pixels + y * SIDE, SIDE);
     siftcu_extractor *extractor = new_extractor(test_context(), extraction(1, false));
     const siftcu_image image = picture_image(huge);
     const siftcu_features *features;
@@ -27,7 +27,7 @@ START_TEST(a_huge_picture_is_searched_to_its_far_corner)
         require(status == SIFTCU_ERROR_MEMORY && strstr(err.message, " MB of "), "status %d: %s", status, err.message);
         printf("%s\n", err.message);
     }
-    ck_assert_int_eq(extract_picture(extractor, spot).count, 1);
+    ck_assert_int_eq(extract_picture(extractor, corner).count, 1);
 }
 END_TEST
 

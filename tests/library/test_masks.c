@@ -29,7 +29,9 @@ static siftcu_features first_outside(siftcu_features all, box area, int most)
         keypoints[count] = all.keypoints[i];
         memcpy(descriptors + (size_t)count++ * SIFTCU_DESCRIPTOR_BYTES, descriptor_of(all, i), SIFTCU_DESCRIPTOR_BYTES);
     }
-    all.count = count, all.keypoints = keypoints, all.descriptors = descriptors;
+    all.count = count;
+    all.keypoints = keypoints;
+    all.descriptors = descriptors;
     return all;
 }
 

@@ -108,8 +108,10 @@ START_TEST(any_size_and_stride_equals_its_packed_copy)
         siftcu_image packed = random_image(width, height, format, &seed), scattered = scatter_rows(packed, &seed);
         const siftcu_image mask = picture_image(noise_picture(width, height, 0, 2, seed));
         const siftcu_image scattered_mask = scatter_rows(mask, &seed);
-        if (random_below(&seed, 2))
-            packed.mask = &mask, scattered.mask = &scattered_mask;
+        if (random_below(&seed, 2)) {
+            packed.mask = &mask;
+            scattered.mask = &scattered_mask;
+        }
         const siftcu_features wanted = extract_image(new_extractor(test_context(), params), packed);
         require(same_features(extract_image(extractor, scattered), wanted),
                 "%dx%d in format %d differs at a stride of %td", width, height, format, scattered.stride);

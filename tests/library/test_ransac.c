@@ -1,5 +1,4 @@
-/* RANSAC on a model that the library does not have: the circle of radius 1 through two points, of which there are two.
- */
+/* RANSAC on a model that the library does not have: the two circles of radius 1 through two points. */
 #include "cpu/parallel.h"
 
 #include "core/geometry/ransac.h"

@@ -111,7 +111,7 @@ static float spoil(float sample, flaw kind, int x, int y)
 {
     static const float no_data[] = {0, NAN, -3.4028235e38f};
     const float from_centre = hypotf((float)x - 40, (float)y - 40);
-    const uint32_t lot = siftcu_scatter(y * WIDTH + x + 1) % 4000;
+    const uint32_t lot = siftcu_hash(y * WIDTH + x + 1) % 4000;
     switch (kind) {
     case GLINT:
         return from_centre < 8 ? UINT16_MAX : sample;

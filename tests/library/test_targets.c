@@ -137,7 +137,9 @@ START_TEST(a_target_may_be_part_of_a_frame)
     const siftcu_image frame = place_picture(scene(1, no_motion), _i ? SIFTCU_MEMORY_DEVICE : SIFTCU_MEMORY_HOST);
     siftcu_image part = frame;
     part.pixels = (const uint8_t *)frame.pixels + (ptrdiff_t)poster.top * WIDTH + poster.left;
-    part.width = poster.width, part.height = poster.height, part.stride = WIDTH;
+    part.width = poster.width;
+    part.height = poster.height;
+    part.stride = WIDTH;
     clip *video = new_clip(BUDGET);
     require_ok(siftcu_tracker_set_target(video->tracker, &part, &err));
     require_target(show_image(video, frame), poster, no_motion, "in its own frame");

@@ -26,21 +26,21 @@ picture noise_picture(int width, int height, uint8_t low, uint8_t high, uint32_t
     return noise;
 }
 
-static void add_blob(float *sums, int width, int height, blob spot)
+static void add_blob(float *sums, int width, int height, blob shape)
 {
-    const float reach = 4.0f * fmaxf(spot.sigma_along, spot.sigma_across);
-    const float cosine = cosf(spot.angle), sine = sinf(spot.angle);
-    const int left = siftcu_max((int)ceilf(spot.centre.x - reach), 0);
-    const int top = siftcu_max((int)ceilf(spot.centre.y - reach), 0);
-    const int right = siftcu_min((int)floorf(spot.centre.x + reach), width - 1);
-    const int bottom = siftcu_min((int)floorf(spot.centre.y + reach), height - 1);
+    const float reach = 4.0f * fmaxf(shape.sigma_along, shape.sigma_across);
+    const float cosine = cosf(shape.angle), sine = sinf(shape.angle);
+    const int left = siftcu_max((int)ceilf(shape.centre.x - reach), 0);
+    const int top = siftcu_max((int)ceilf(shape.centre.y - reach), 0);
+    const int right = siftcu_min((int)floorf(shape.centre.x + reach), width - 1);
+    const int bottom = siftcu_min((int)floorf(shape.centre.y + reach), height - 1);
     for (int y = top; y <= bottom; y++)
         for (int x = left; x <= right; x++) {
-            const float dx = (float)x - spot.centre.x, dy = (float)y - spot.centre.y;
-            const float u = (cosine * dx + sine * dy) / spot.sigma_along;
-            const float v = (cosine * dy - sine * dx) / spot.sigma_across;
+            const float dx = (float)x - shape.centre.x, dy = (float)y - shape.centre.y;
+            const float u = (cosine * dx + sine * dy) / shape.sigma_along;
+            const float v = (cosine * dy - sine * dx) / shape.sigma_across;
             if (u * u + v * v < 16.0f)
-                sums[y * width + x] += spot.height * expf(-0.5f * (u * u + v * v));
+                sums[y * width + x] += shape.height * expf(-0.5f * (u * u + v * v));
         }
 }
 
@@ -58,14 +58,14 @@ picture blob_picture(int width, int height, const blob *blobs, int count)
 /* Its chance of being wider than s falls as 1 / s^2, so every scale covers the same area. */
 static blob random_blob(uint32_t *seed, picture frame, float margin)
 {
-    blob spot;
-    spot.centre.x = random_between(seed, -margin, (float)frame.width + margin);
-    spot.centre.y = random_between(seed, -margin, (float)frame.height + margin);
-    spot.sigma_across = 0.9f / sqrtf(random_between(seed, 0.002f, 1.0f));
-    spot.sigma_along = spot.sigma_across * random_between(seed, 1.0f, 2.5f);
-    spot.angle = random_between(seed, 0.0f, SIFTCU_PI);
-    spot.height = random_between(seed, -0.25f, 0.25f);
-    return spot;
+    blob shape;
+    shape.centre.x = random_between(seed, -margin, (float)frame.width + margin);
+    shape.centre.y = random_between(seed, -margin, (float)frame.height + margin);
+    shape.sigma_across = 0.9f / sqrtf(random_between(seed, 0.002f, 1.0f));
+    shape.sigma_along = shape.sigma_across * random_between(seed, 1.0f, 2.5f);
+    shape.angle = random_between(seed, 0.0f, SIFTCU_PI);
+    shape.height = random_between(seed, -0.25f, 0.25f);
+    return shape;
 }
 
 picture moved_texture(int width, int height, uint32_t seed, motion by)

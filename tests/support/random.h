@@ -6,7 +6,7 @@
 
 static inline uint32_t random_bits(uint32_t *state)
 {
-    return siftcu_scatter(*state += 0x6d2b79f5u);
+    return siftcu_hash(*state += 0x6d2b79f5u);
 }
 
 /* 0 if `end` is. */

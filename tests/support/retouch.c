@@ -87,7 +87,7 @@ picture dim_picture(picture source, float gain)
 
 picture roughen_picture(picture source, int amplitude, uint32_t seed)
 {
-    const picture rough = noise_picture(source.width, source.height, 0, (uint8_t)(2 * amplitude), siftcu_scatter(seed));
+    const picture rough = noise_picture(source.width, source.height, 0, (uint8_t)(2 * amplitude), siftcu_hash(seed));
     for (int i = 0; i < source.width * source.height; i++)
         rough.pixels[i] = (uint8_t)siftcu_clamp(source.pixels[i] + rough.pixels[i] - amplitude, 0, UINT8_MAX);
     return rough;

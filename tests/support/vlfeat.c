@@ -7,11 +7,11 @@
 
 enum { PIXELS_PER_FEATURE = 4 }; /* fewer than any picture has */
 
-typedef struct harvest {
+typedef struct found_features {
     int count;
     siftcu_keypoint *keypoints;
     uint8_t *descriptors;
-} harvest;
+} found_features;
 
 /* VLFeat's directions run the other way round from Lowe's. */
 static void store_descriptor(uint8_t *bytes, const float *unit)
@@ -23,7 +23,7 @@ static void store_descriptor(uint8_t *bytes, const float *unit)
     }
 }
 
-static void describe_octave(harvest *crop, VlSiftFilt *filter)
+static void describe_octave(found_features *found, VlSiftFilt *filter)
 {
     for (int i = 0; i < vl_sift_get_nkeypoints(filter); i++) {
         const VlSiftKeypoint *point = vl_sift_get_keypoints(filter) + i;
@@ -32,9 +32,9 @@ static void describe_octave(harvest *crop, VlSiftFilt *filter)
         for (int a = 0; a < count; a++) {
             float unit[SIFTCU_DESCRIPTOR_BYTES] = {0};
             vl_sift_calc_keypoint_descriptor(filter, unit, point, angles[a]);
-            store_descriptor(crop->descriptors + (size_t)crop->count * SIFTCU_DESCRIPTOR_BYTES, unit);
+            store_descriptor(found->descriptors + (size_t)found->count * SIFTCU_DESCRIPTOR_BYTES, unit);
             const float angle = (float)remainder(angles[a], 2.0 * M_PI);
-            crop->keypoints[crop->count++] = (siftcu_keypoint){point->x, point->y, point->sigma, angle, 0.0f};
+            found->keypoints[found->count++] = (siftcu_keypoint){point->x, point->y, point->sigma, angle, 0.0f};
         }
     }
 }
@@ -48,11 +48,12 @@ static void end_stage(float *stage_ms)
 
 siftcu_features vlfeat_extract(picture source, float contrast)
 {
-    const size_t pixels = (size_t)source.width * source.height, room = pixels / PIXELS_PER_FEATURE;
+    const size_t pixels = (size_t)source.width * source.height, capacity = pixels / PIXELS_PER_FEATURE;
     float *grey = scratch_alloc(pixels, sizeof *grey), *stage_ms = scratch_alloc(PAPER_STAGES, sizeof *stage_ms);
     for (size_t i = 0; i < pixels; i++)
         grey[i] = (float)source.pixels[i] / UINT8_MAX;
-    harvest crop = {0, scratch_alloc(room, sizeof(siftcu_keypoint)), scratch_alloc(room, SIFTCU_DESCRIPTOR_BYTES)};
+    found_features found = {0, scratch_alloc(capacity, sizeof(siftcu_keypoint)),
+                            scratch_alloc(capacity, SIFTCU_DESCRIPTOR_BYTES)};
 
     VlSiftFilt *filter = vl_sift_new(source.width, source.height, -1, SIFTCU_LEVELS, -1);
     vl_sift_set_peak_thresh(filter, contrast);
@@ -61,12 +62,12 @@ siftcu_features vlfeat_extract(picture source, float contrast)
         end_stage(&stage_ms[PAPER_SCALE_SPACE]);
         vl_sift_detect(filter);
         end_stage(&stage_ms[PAPER_KEYPOINTS]);
-        describe_octave(&crop, filter);
+        describe_octave(&found, filter);
         end_stage(&stage_ms[PAPER_DESCRIPTORS]);
     }
     vl_sift_delete(filter);
     return (siftcu_features){
-        sizeof(siftcu_features), SIFTCU_MEMORY_HOST, crop.count, crop.keypoints, crop.descriptors, stage_ms,
+        sizeof(siftcu_features), SIFTCU_MEMORY_HOST, found.count, found.keypoints, found.descriptors, stage_ms,
     };
 }
 

@@ -1,5 +1,6 @@
 #include "app/commands/bench/clip.h"
 
+/* Enough frames for their content to vary, and few enough to be quick and to fit a small GPU. */
 #define CUDA_FRAMES 60
 #define CPU_FRAMES 6
 #define MAX_BYTES ((size_t)1 << 30)

@@ -149,7 +149,9 @@ static sample sample_tracker(rig *r)
 
 static sample sample_tracker_pipelined(rig *r)
 {
-    return (sample){{job_is_on_cuda(r->work) ? time_tracked_frames(r, CUDA_BATCH, CUDA_LANES) : time_tracker(r)}};
+    if (job_is_on_cuda(r->work))
+        return (sample){{time_tracked_frames(r, CUDA_BATCH, CUDA_LANES)}};
+    return (sample){{time_tracker(r)}};
 }
 
 static sample sample_stages(rig *r)

@@ -27,14 +27,23 @@ static double read_number(ExifData *tags, ExifIfd directory, ExifTag tag)
     return entry->format == EXIF_FORMAT_SHORT ? exif_get_short(entry->data, order) : 0;
 }
 
+static double millimetres_in(double unit)
+{
+    enum { CENTIMETRE = 3, MILLIMETRE, MICROMETRE };
+    if (unit == CENTIMETRE)
+        return 10;
+    if (unit == MILLIMETRE)
+        return 1;
+    return unit == MICROMETRE ? 0.001 : 25.4; /* the default is the inch */
+}
+
 static double read_focal(ExifData *tags, const view_camera *camera)
 {
     const double equivalent = read_number(tags, EXIF_IFD_EXIF, EXIF_TAG_FOCAL_LENGTH_IN_35MM_FILM);
     if (equivalent > 0)
         return equivalent / FULL_FRAME_DIAGONAL_MM * hypot(camera->width, camera->height);
 
-    const double unit = read_number(tags, EXIF_IFD_EXIF, EXIF_TAG_FOCAL_PLANE_RESOLUTION_UNIT);
-    const double unit_mm = unit == 3 ? 10 : unit == 4 ? 1 : unit == 5 ? 0.001 : 25.4;
+    const double unit_mm = millimetres_in(read_number(tags, EXIF_IFD_EXIF, EXIF_TAG_FOCAL_PLANE_RESOLUTION_UNIT));
     const double focal = read_number(tags, EXIF_IFD_EXIF, EXIF_TAG_FOCAL_LENGTH) / unit_mm *
                          read_number(tags, EXIF_IFD_EXIF, EXIF_TAG_FOCAL_PLANE_X_RESOLUTION);
     /* The photograph may have been shrunk since. */

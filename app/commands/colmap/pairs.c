@@ -85,17 +85,20 @@ static bool match_with_earlier(matching *work, int number, int revisits)
     work->sizes[number] = 1;
     memset(work->votes, 0, number * sizeof *work->votes);
     /* The neighbours would take most of the votes. */
-    bool ok = number <= NEIGHBOURS || interrupt_signal() ||
-              revisit_index_vote(&work->index, number - NEIGHBOURS, work->votes);
-    for (int gap = 1; ok && gap <= number; gap += gap < NEIGHBOURS ? 1 : gap)
-        ok = try_pair(work, number - gap, number);
-    for (int i = 0; ok && i < revisits; i++) {
+    const bool seeks_revisits = number > NEIGHBOURS && !interrupt_signal();
+    if (seeks_revisits && !revisit_index_vote(&work->index, number - NEIGHBOURS, work->votes))
+        return false;
+    for (int gap = 1; gap <= number; gap += gap < NEIGHBOURS ? 1 : gap)
+        if (!try_pair(work, number - gap, number))
+            return false;
+    for (int i = 0; i < revisits; i++) {
         const int most_voted = find_most_voted(work->votes, number);
         if (work->votes[most_voted] < MIN_VOTES)
             break;
-        ok = try_pair(work, most_voted, number);
+        if (!try_pair(work, most_voted, number))
+            return false;
     }
-    return ok;
+    return true;
 }
 
 bool pairs_match(database *db, siftcu_context *context, view_list *list, bool in_order, pair_counts *counts)

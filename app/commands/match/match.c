@@ -72,8 +72,10 @@ int command_match(const options *opts)
     output_set outputs = {.opts = opts};
     output *table = output_set_open(&outputs, opts->output);
     output *picture = output_set_open(&outputs, opts->picture);
+    if (outputs.failed)
+        return output_set_close(&outputs, STATUS_FAILED);
     char summary[MAX_SUMMARY_CHARS] = "";
-    const int status = output_set_close(&outputs, outputs.failed ? STATUS_FAILED : run(opts, table, picture, summary));
+    const int status = output_set_close(&outputs, run(opts, table, picture, summary));
     if (status != STATUS_FAILED)
         print_summary(summary, output_set_has_standard(&outputs));
     return status;
