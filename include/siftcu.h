@@ -590,8 +590,8 @@ typedef struct siftcu_calibration {
     siftcu_lens deviations; /* each term's standard deviation: large if the camera's motion leaves it open */
 } siftcu_calibration;
 
-/* The lens that best explains samples that are not empty, each with a pose of its own. It starts at `focal`, unless 0.
- */
+/* The lens that best explains the samples, each with a pose of its own. None may be empty.
+ * `focal` is where to start, or 0. */
 SIFTCU_API siftcu_status siftcu_calibrate_lens(const siftcu_lens_sample *samples, int count, double focal,
                                                siftcu_calibration *calibration, siftcu_error *err);
 
