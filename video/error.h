@@ -29,7 +29,14 @@ static inline bool video_ran_out_of_memory(int result)
     return result == AVERROR(ENOMEM) && errno == ENOMEM;
 }
 
-/* Takes FFmpeg's result. */
+/* These two take FFmpeg's result. */
+static inline bool video_check(int result, siftcu_error *err)
+{
+    if (result < 0)
+        return VIDEO_FAIL(err, "%s", av_err2str(result));
+    return true;
+}
+
 static inline bool video_check_opening(int result, siftcu_error *err)
 {
     if (video_ran_out_of_memory(result))

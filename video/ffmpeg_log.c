@@ -2,7 +2,6 @@
 
 #include <libavcodec/avcodec.h>
 #include <libavformat/avformat.h>
-#include <pthread.h>
 
 static _Thread_local video_log *demuxer_log;
 
@@ -25,15 +24,9 @@ static void note_message(void *sender, int level, const char *text, va_list argu
     }
 }
 
-static void set_callback(void)
+__attribute__((constructor)) static void capture_log(void)
 {
     av_log_set_callback(note_message);
-}
-
-void video_capture_ffmpeg_log(void)
-{
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, set_callback);
 }
 
 void video_log_demuxers(video_log *log)

@@ -10,8 +10,6 @@ enum { VIDEO_LOGGED_ERROR = 1, VIDEO_LOGGED_WARNING = 2, VIDEO_LOGGED_INFO = 4 }
 /* The levels seen so far. A decoder's messages go to the one that its `opaque` points at. */
 typedef atomic_uint video_log;
 
-void video_capture_ffmpeg_log(void);
-
 /* Takes the messages of this thread's demuxers, nested ones too, until it is called with NULL. A protocol's errors
  * count as warnings, since it may yet recover. */
 void video_log_demuxers(video_log *log);

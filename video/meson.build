@@ -6,7 +6,7 @@ endforeach
 # It is loaded when a camera is opened, so only its version is needed here.
 avdevice_dep = dependency('libavdevice', include_type: 'system').partial_dependency(compile_args: true, includes: true)
 
-video_sources = files('ffmpeg_log.c', 'playhead.c', 'probe.c', 'queue.c', 'source.c')
+video_sources = files('ffmpeg_log.c', 'probe.c', 'queue.c', 'source.c')
 subdir('readers')
 subdir('demux')
 subdir('decode')

@@ -5,42 +5,31 @@
 #include <libavutil/macros.h>
 #include <math.h>
 #include <pthread.h>
-#include <stdatomic.h>
 
 /* Frame n lives in ring[n % capacity], and released <= taken <= filled <= released + capacity. */
 struct video_queue {
     int capacity, most_waiting;
-    video_buffer *buffers; /* one more than the capacity */
-    video_buffer *spare;
-    atomic_int_least64_t dropped;
 
     pthread_mutex_t lock; /* guards the rest */
     pthread_cond_t changed;
     int64_t released, taken, filled;
     video_status outcome; /* VIDEO_FRAME while more may come */
-    video_buffer *ring[];
+    video_buffer ring[];
 };
 
 video_queue *video_queue_create(int held, int waiting, siftcu_error *err)
 {
     const int capacity = held + waiting;
-    video_queue *queue = video_allocate(sizeof *queue + capacity * sizeof(video_buffer *), err);
-    video_buffer *buffers = queue ? video_allocate((capacity + 1) * sizeof *buffers, err) : NULL;
-    if (!buffers) {
-        free(queue);
+    video_queue *queue = video_allocate(sizeof *queue + capacity * sizeof *queue->ring, err);
+    if (!queue)
         return NULL;
-    }
     *queue = (video_queue){
         .capacity = capacity,
         .most_waiting = waiting,
-        .buffers = buffers,
-        .spare = &buffers[capacity],
         .lock = PTHREAD_MUTEX_INITIALIZER,
         .changed = PTHREAD_COND_INITIALIZER,
         .outcome = VIDEO_FRAME,
     };
-    for (int i = 0; i < capacity; i++)
-        queue->ring[i] = &buffers[i];
     return queue;
 }
 
@@ -48,16 +37,9 @@ void video_queue_destroy(video_queue *queue)
 {
     if (!queue)
         return;
-    for (int i = 0; i <= queue->capacity; i++)
-        video_buffer_free(&queue->buffers[i]);
-    free(queue->buffers);
+    for (int i = 0; i < queue->capacity; i++)
+        video_buffer_free(&queue->ring[i]);
     free(queue);
-}
-
-void video_queue_attach(video_queue *queue, siftcu_context *context, bool uploads)
-{
-    for (int i = 0; i <= queue->capacity; i++)
-        queue->buffers[i] = (video_buffer){.context = context, .uploads = uploads};
 }
 
 void video_queue_clear(video_queue *queue)
@@ -81,11 +63,6 @@ static bool wait_for_change(video_queue *queue, double deadline)
     return pthread_cond_clockwait(&queue->changed, &queue->lock, CLOCK_MONOTONIC, &until) == 0;
 }
 
-video_buffer *video_queue_spare(video_queue *queue)
-{
-    return queue->spare;
-}
-
 static bool has_space(const video_queue *queue)
 {
     return queue->filled - queue->taken < queue->most_waiting && queue->filled - queue->released < queue->capacity;
@@ -96,27 +73,24 @@ static void drop_oldest(video_queue *queue)
 {
     queue->filled--;
     for (int64_t n = queue->taken; n < queue->filled; n++)
-        FFSWAP(video_buffer *, queue->ring[n % queue->capacity], queue->ring[(n + 1) % queue->capacity]);
-    queue->dropped++;
+        FFSWAP(video_buffer, queue->ring[n % queue->capacity], queue->ring[(n + 1) % queue->capacity]);
 }
 
-void video_queue_push(video_queue *queue, double deadline)
+bool video_queue_push(video_queue *queue, video_buffer *buffer, double deadline)
 {
     pthread_mutex_lock(&queue->lock);
+    const int64_t filled = queue->filled;
     while (queue->outcome == VIDEO_FRAME && !has_space(queue))
         if (!wait_for_change(queue, queue->taken < queue->filled ? deadline : INFINITY) && !has_space(queue) &&
             queue->taken < queue->filled)
             drop_oldest(queue);
+    const bool dropped = queue->filled < filled;
     if (queue->outcome == VIDEO_FRAME) {
-        FFSWAP(video_buffer *, queue->spare, queue->ring[queue->filled % queue->capacity]);
+        FFSWAP(video_buffer, *buffer, queue->ring[queue->filled % queue->capacity]);
         queue->filled++;
     }
     unlock_and_signal(queue);
-}
-
-int64_t video_queue_count_kept(const video_queue *queue)
-{
-    return queue->filled;
+    return dropped;
 }
 
 void video_queue_finish(video_queue *queue, video_status outcome)
@@ -125,11 +99,6 @@ void video_queue_finish(video_queue *queue, video_status outcome)
     if (queue->outcome == VIDEO_FRAME)
         queue->outcome = outcome;
     unlock_and_signal(queue);
-}
-
-int64_t video_queue_count_dropped(const video_queue *queue)
-{
-    return queue->dropped;
 }
 
 static bool wait_for_frame(video_queue *queue, double deadline)
@@ -154,7 +123,7 @@ video_status video_queue_take(video_queue *queue, const video_frame **frame)
     wait_for_frame(queue, INFINITY);
     const video_status status = queue->taken < queue->filled ? VIDEO_FRAME : queue->outcome;
     if (status == VIDEO_FRAME && frame)
-        *frame = &queue->ring[queue->taken++ % queue->capacity]->frame;
+        *frame = &queue->ring[queue->taken++ % queue->capacity].frame;
     unlock_and_signal(queue);
     return status;
 }

@@ -12,20 +12,14 @@ typedef struct video_queue video_queue;
 video_queue *video_queue_create(int held, int waiting, siftcu_error *err);
 void video_queue_destroy(video_queue *queue);
 
-/* These two need the decode thread to keep away meanwhile. */
-void video_queue_attach(video_queue *queue, siftcu_context *context, bool uploads);
+/* The decode thread must keep away meanwhile. */
 void video_queue_clear(video_queue *queue);
 
 /* ---- For the decode thread ---- */
 
-/* The buffer to fill next. */
-video_buffer *video_queue_spare(video_queue *queue);
-
-/* Queues the spare. If there is no space by the deadline, the oldest frame that waits makes way. */
-void video_queue_push(video_queue *queue, double deadline);
-
-/* How many frames the caller has had or will have. */
-int64_t video_queue_count_kept(const video_queue *queue);
+/* Queues the buffer, and leaves a free one in its place. If there is no space by the deadline, the oldest frame that
+ * waits makes way. Gives whether one did. */
+bool video_queue_push(video_queue *queue, video_buffer *buffer, double deadline);
 
 /* ---- For either ---- */
 
@@ -34,8 +28,6 @@ void video_queue_finish(video_queue *queue, video_status outcome);
 
 /* Whether a frame or the end came by the deadline. */
 bool video_queue_wait(video_queue *queue, double deadline);
-
-int64_t video_queue_count_dropped(const video_queue *queue);
 
 /* ---- For the caller ---- */
 

@@ -20,13 +20,6 @@ static inline bool video_is_before(int64_t index, double time, video_position po
     return index < position.index || (position.time > 0 && !video_time_reaches(time, position.time));
 }
 
-/* The first frame at or after the position, where frame n is at n / fps. It is `count` if there is none. */
-static inline int64_t video_index_at(video_position position, double fps, int64_t count)
-{
-    const double by_time = ceil((position.time - VIDEO_TIME_TOLERANCE) * fps);
-    return (int64_t)fmax(0, fmin(fmax(by_time, (double)position.index), (double)count));
-}
-
 /* About how many of the input's frames a pass will give; 0 if that is unknown. */
 static inline int64_t video_count_wanted_frames(const video_source_params *params, const video_info *whole)
 {

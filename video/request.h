@@ -20,4 +20,14 @@ static inline bool video_is_cancelled(const video_request *request)
     return request->cancelled || (request->params.interrupted && request->params.interrupted());
 }
 
+/* The first cause stands. */
+static inline void video_add_damage(video_damage *sum, const video_damage *more)
+{
+    sum->lost += more->lost;
+    sum->flawed += more->flawed;
+    sum->broken_end |= more->broken_end;
+    if (!sum->cause.message[0])
+        sum->cause = more->cause;
+}
+
 #endif

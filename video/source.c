@@ -1,12 +1,10 @@
 #include "video/source.h"
 
 #include "video/clock.h"
-#include "video/ffmpeg_log.h"
-#include "video/pixels/mask.h"
 #include "video/pixels/packer.h"
-#include "video/playhead.h"
 #include "video/queue.h"
 #include "video/range.h"
+#include "video/readers/reader.h"
 #include "video/thread.h"
 
 #include <libavutil/common.h>
@@ -22,14 +20,61 @@ struct video_source {
     video_info info;
     sem_t attached; /* a gate: whoever passes posts it again */
     video_thread thread;
+    atomic_bool loops, damaged;
 
     /* The decode thread's own while it runs */
-    video_masker masker;
+    video_reader *reader;
+    video_position wanted;
+    bool must_seek, short_of_wanted;
+    video_damage damage; /* of the worst pass */
+    video_picture picture;
     video_packer packer;
-    video_playhead playhead;
+    video_buffer spare;
+    int64_t kept;          /* how many frames the caller has had or will have, since the last seek */
     double due, last_time; /* of a live stream's latest frame: by the clock, and by the stream */
     siftcu_error failure;  /* the caller's too, once the outcome is VIDEO_FAILED */
 };
+
+/* Takes effect at the next read. A reader that cannot seek is read up to there. */
+static void move_to(video_source *source, video_position position)
+{
+    source->wanted = position;
+    source->must_seek = source->info.seekable;
+    source->short_of_wanted = true;
+}
+
+static void keep_worst_damage(video_source *source)
+{
+    const video_damage *pass = &source->reader->damage;
+    if (!video_is_damage(pass) || pass->lost + pass->flawed < source->damage.lost + source->damage.flawed)
+        return;
+    source->damage = *pass;
+    source->damaged = true;
+}
+
+static video_status read_in_range(video_source *source)
+{
+    video_reader *reader = source->reader;
+    const video_frame *frame = &source->picture.frame;
+    if (source->must_seek) {
+        source->must_seek = false;
+        if (!reader->seek(reader, source->wanted, &source->failure))
+            return VIDEO_FAILED;
+    }
+    do {
+        av_frame_free(&source->picture.stored);
+        if (video_is_cancelled(&source->request))
+            return VIDEO_END;
+        const video_status status = reader->read(reader, &source->picture, &source->failure);
+        keep_worst_damage(source);
+        if (status != VIDEO_FRAME)
+            return status;
+    } while (source->short_of_wanted && video_is_before(frame->index, frame->time, source->wanted));
+    source->short_of_wanted = false;
+    const video_options *options = &source->request.params.options;
+    const bool past = options->duration > 0 && video_time_reaches(frame->time, options->start + options->duration);
+    return past ? VIDEO_END : VIDEO_FRAME;
+}
 
 static void wait_until_attached(video_source *source)
 {
@@ -40,44 +85,46 @@ static void wait_until_attached(video_source *source)
 
 /* How long a frame may wait for space. A stream's waits until its own time, so that a burst loses nothing, while a
  * caller slower than real time falls no further behind. */
-static double choose_deadline(video_source *source, const video_picture *picture)
+static double choose_deadline(video_source *source, double time)
 {
     if (!source->info.live)
         return INFINITY;
-    if (source->playhead.reader->newest_only || !video_queue_wait(source->queue, 0))
+    if (source->reader->newest_only || !video_queue_wait(source->queue, 0))
         source->due = clock_seconds();
     else
-        source->due += av_clipd(picture->time - source->last_time, 0, 1);
-    source->last_time = picture->time;
+        source->due += av_clipd(time - source->last_time, 0, 1);
+    source->last_time = time;
     return source->due;
 }
 
 static video_status queue_next_frame(video_source *source)
 {
     const video_source_params *params = &source->request.params;
-    if (params->max_frames > 0 && video_queue_count_kept(source->queue) == params->max_frames)
+    if (params->max_frames > 0 && source->kept == params->max_frames)
         return VIDEO_END;
-    video_picture picture;
-    const video_status status = video_playhead_read(&source->playhead, &picture, &source->failure);
+    video_status status = read_in_range(source);
+    if (status == VIDEO_END && source->loops && source->info.seekable && !video_is_cancelled(&source->request)) {
+        move_to(source, (video_position){.time = params->options.start});
+        status = read_in_range(source);
+    }
     if (status != VIDEO_FRAME)
         return status;
     wait_until_attached(source);
     if (source->request.cancelled)
         return VIDEO_END;
-    if (params->mask)
-        picture.stored = video_make_mask(&source->masker, picture.stored, picture.lossless, &source->failure);
-    picture.portable &= picture.file != NULL;
-    source->packer.display = params->display || (params->converting && !picture.portable);
-    if (!picture.stored || !video_pack(&source->packer, &picture, video_queue_spare(source->queue), &source->failure))
+    if (!video_pack(&source->packer, &source->picture, &source->spare, &source->failure))
         return VIDEO_FAILED;
-    video_queue_push(source->queue, choose_deadline(source, &picture));
+    if (video_queue_push(source->queue, &source->spare, choose_deadline(source, source->picture.frame.time)))
+        source->reader->dropped++;
+    else
+        source->kept++;
     return VIDEO_FRAME;
 }
 
 static void *decode(void *argument)
 {
     video_source *source = argument;
-    if (source->playhead.reader->waits_for_device)
+    if (source->reader->waits_for_device)
         wait_until_attached(source);
     video_status status = VIDEO_FRAME;
     while (status == VIDEO_FRAME)
@@ -96,40 +143,29 @@ static void stop_thread(video_source *source)
     video_thread_join(&source->thread);
 }
 
-static bool start(video_source *source, siftcu_error *err)
-{
-    const video_source_params *params = &source->request.params;
-    const video_reader *reader = source->playhead.reader = video_open_input(&source->request, err);
-    if (!reader)
-        return false;
-    source->info = reader->info;
-    source->info.frames = video_count_wanted_frames(params, &reader->info);
-    if (params->options.start > 0)
-        video_playhead_move(&source->playhead, (video_position){.time = params->options.start});
-    const int backlog = reader->newest_only ? 1 : reader->info.live ? STREAM_BACKLOG : FILE_BACKLOG;
-    source->queue = video_queue_create(params->frames_held, backlog, err);
-    return source->queue && video_thread_start(&source->thread, decode, source, err);
-}
-
 bool video_source_open(video_source **out, const video_source_params *params, siftcu_error *err)
 {
-    video_capture_ffmpeg_log();
     video_source *source = *out = video_allocate(sizeof *source, err);
     if (!source)
         return false;
     *source = (video_source){
         .request = {.params = *params, .device = VIDEO_NO_DEVICE},
-        .playhead = {.request = &source->request, .loops = params->loop},
-        .packer = {.black = params->options.black, .white = params->options.white},
+        .loops = params->loop,
+        .packer.params = &source->request.params,
     };
     if (params->options.timeout == 0)
         source->request.params.options.timeout = VIDEO_DEFAULT_TIMEOUT;
     sem_init(&source->attached, 0, 0);
-    if (start(source, err))
-        return true;
-    video_source_close(source);
-    *out = NULL;
-    return false;
+    if (!video_open_input(&source->reader, &source->request, err))
+        return false;
+    const video_reader *reader = source->reader;
+    source->info = reader->info;
+    source->info.frames = video_count_wanted_frames(params, &reader->info);
+    if (params->options.start > 0)
+        move_to(source, (video_position){.time = params->options.start});
+    const int backlog = reader->newest_only ? 1 : reader->info.live ? STREAM_BACKLOG : FILE_BACKLOG;
+    source->queue = video_queue_create(params->frames_held, backlog, err);
+    return source->queue && video_thread_start(&source->thread, decode, source, err);
 }
 
 video_status video_source_read(video_source *source, const video_frame **frame, siftcu_error *err)
@@ -140,16 +176,31 @@ video_status video_source_read(video_source *source, const video_frame **frame, 
     return status;
 }
 
+static bool explain_no_frame(const video_source *source, siftcu_error *err)
+{
+    const video_options *options = &source->request.params.options;
+    const char *cause = source->reader->damage.cause.message;
+    if (video_is_cancelled(&source->request))
+        return VIDEO_FAIL(err, "interrupted");
+    if (cause[0] && (source->info.live || options->start == 0))
+        return VIDEO_FAIL(err, "%s", cause);
+    if (options->start > 0 && source->short_of_wanted)
+        return VIDEO_FAIL(err, "it has no frame at or after %g s", options->start);
+    return VIDEO_FAIL(err, "it has no frame from %g s to %g s", options->start, options->start + options->duration);
+}
+
 bool video_source_attach(video_source *source, siftcu_context *context, siftcu_error *err)
 {
     const siftcu_context_info *backend = siftcu_context_describe(context);
-    const bool uploads = backend->backend == SIFTCU_BACKEND_CUDA && !source->request.params.host_only;
-    if (uploads)
+    source->packer.context = context;
+    source->packer.uploads = backend->backend == SIFTCU_BACKEND_CUDA && !source->request.params.host_only;
+    if (source->packer.uploads)
         source->request.device = backend->device;
-    video_queue_attach(source->queue, context, uploads);
     sem_post(&source->attached);
     const video_status status = video_source_read(source, NULL, err);
-    return status == VIDEO_END ? video_playhead_explain_end(&source->playhead, err) : status == VIDEO_FRAME;
+    if (status == VIDEO_END)
+        return explain_no_frame(source, err);
+    return status == VIDEO_FRAME;
 }
 
 void video_source_close(video_source *source)
@@ -158,10 +209,10 @@ void video_source_close(video_source *source)
         return;
     stop_thread(source);
     video_queue_destroy(source->queue);
-    video_masker_free(&source->masker);
+    video_buffer_free(&source->spare);
+    av_frame_free(&source->picture.stored); /* before the reader, since a camera lends its own buffers */
     video_packer_free(&source->packer);
-    if (source->playhead.reader)
-        source->playhead.reader->close(source->playhead.reader);
+    video_close_reader(&source->reader);
     sem_destroy(&source->attached);
     free(source);
 }
@@ -182,14 +233,15 @@ bool video_source_seek(video_source *source, video_position position, siftcu_err
         return VIDEO_FAIL(err, "cannot seek in a pipe or a live input");
     stop_thread(source);
     source->request.cancelled = false;
+    source->kept = 0;
     video_queue_clear(source->queue);
-    video_playhead_move(&source->playhead, position);
+    move_to(source, position);
     return video_thread_start(&source->thread, decode, source, err);
 }
 
 void video_source_set_loop(video_source *source, bool loop)
 {
-    source->playhead.loops = loop;
+    source->loops = loop;
 }
 
 const video_info *video_source_describe(const video_source *source)
@@ -199,16 +251,16 @@ const video_info *video_source_describe(const video_source *source)
 
 int64_t video_source_count_dropped(const video_source *source)
 {
-    return video_queue_count_dropped(source->queue) + source->playhead.reader->dropped;
+    return source->reader->dropped;
 }
 
 bool video_source_is_damaged(const video_source *source)
 {
-    return source->playhead.damaged;
+    return source->damaged;
 }
 
 video_damage video_source_finish(video_source *source)
 {
     stop_thread(source);
-    return source->playhead.damage;
+    return source->damage;
 }

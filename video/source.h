@@ -3,7 +3,6 @@
 #define VIDEO_SOURCE_H
 
 #include "video/frame.h"
-#include "video/readers/camera_mode.h"
 
 #define VIDEO_DEFAULT_TIMEOUT 10
 #define VIDEO_DEFAULT_SEQUENCE_FPS 30
@@ -18,6 +17,13 @@ typedef struct video_level {
     bool given;
     float value;
 } video_level;
+
+/* As a wish, each field that is 0 or empty leaves the choice open. */
+typedef struct video_camera_mode {
+    char format[16]; /* FFmpeg's name for it, such as yuyv422 or mjpeg */
+    int width, height;
+    double fps;
+} video_camera_mode;
 
 /* How to read an input. Each 0 is a default. */
 typedef struct video_options {
@@ -79,7 +85,8 @@ static inline bool video_is_damage(const video_damage *damage)
 typedef struct video_source video_source;
 
 /* Opens the input and starts to decode. It needs no context yet, so that an image can be decoded while CUDA
- * starts. Errors, here and below, give the cause without the input's name. */
+ * starts. Errors, here and below, give the cause without the input's name. Close the source whether or not this
+ * succeeds. */
 bool video_source_open(video_source **out, const video_source_params *params, siftcu_error *err);
 
 /* Lets frames flow into the context's memory, and waits for the first: an input with none fails. Call it once, before

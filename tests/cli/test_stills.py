@@ -57,13 +57,17 @@ def test_packed_tiff(bits):
     assert key_text(write_tiff("a.tif", rows, {256: 160, 258: bits})) == key_text(write_tiff("b.tif", values))
 
 
-@pytest.mark.parametrize("white", [255, 65535])
-def test_tiff_of_inks(white):
-    kind = np.min_scalar_type(white)
-    black = (white - PICTURE.astype(kind) * kind.type(white // 255)).astype(kind)
+def test_tiff_of_inks():
+    black = 255 - PICTURE
     assert_shows(write_tiff("k.tif", np.dstack([0 * black] * 3 + [black]), {262: 5}), PICTURE, 0.3, 0.85)
     assert_shows(write_tiff("cmy.tif", np.dstack([black] * 3 + [0 * black]), {262: 5}), PICTURE, 0.3, 0.85)
-    assert key_text(write_tiff("negative.tif", black, {262: 0})) == key_text(write_png("a.png", white - black))
+    deep = np.dstack([black * np.uint16(257)] * 4)
+    assert "unsupported TIFF" in refusal("extract", write_tiff("deep.tif", deep, {262: 5}), "-o", "-")
+
+
+@pytest.mark.parametrize("pixels", [PICTURE, PICTURE * np.uint16(257)], ids=["grey", "deep"])
+def test_tiff_whose_zero_is_white(pixels):
+    assert key_text(write_tiff("negative.tif", ~pixels, {262: 0})) == key_text(write_png("a.png", pixels))
 
 
 def test_tiff_with_a_palette():
@@ -203,7 +207,10 @@ def test_corrupt_deflated_tiff_is_never_a_success(seed):
 def test_still_from_standard_input_or_a_server(kind):
     still = STILLS[kind]()
     wanted = key_text(still)
-    assert run("extract", "-", "-o", "-", stdin=piped(still)).stdout == wanted
+    if "tiff" in kind:
+        assert "TIFF through a pipe" in refusal("extract", "-", "-o", "-", stdin=piped(still))
+    else:
+        assert run("extract", "-", "-o", "-", stdin=piped(still)).stdout == wanted
     with open(still) as file:
         assert run("extract", "-", "-o", "-", stdin=file).stdout == wanted
     files = functools.partial(http.server.SimpleHTTPRequestHandler, directory=os.getcwd())
@@ -211,9 +218,3 @@ def test_still_from_standard_input_or_a_server(kind):
         threading.Thread(target=server.serve_forever, daemon=True).start()
         assert key_text(f"http://127.0.0.1:{server.server_port}/{still}") == wanted
         server.shutdown()
-
-
-@pytest.mark.parametrize("kind", STILLS)
-def test_stills_joined_in_a_pipe_are_not_cut_in_silence(kind):
-    Path("joined").write_bytes(Path(STILLS[kind]()).read_bytes() * 2)
-    assert "several" in refusal("track", "-", stdin=piped("joined"))

@@ -1,11 +1,11 @@
 #include "video/decode/decoder.h"
 
 #include "video/decode/nvdec.h"
-#include "video/decode/trim.h"
 #include "video/error.h"
 #include "video/ffmpeg_log.h"
 #include "video/limit.h"
 
+#include <libavutil/intreadwrite.h>
 #include <libavutil/pixdesc.h>
 #include <libavutil/video_enc_params.h>
 
@@ -29,9 +29,8 @@ struct video_decoder {
     nvdec_state nvdec;
     int64_t first_pts; /* earlier frames are discarded; AV_NOPTS_VALUE once one has passed */
     bool fed, draining, gave_frame;
-    bool joining; /* it started in mid-stream, so faults before the first frame are expected */
-    bool flawed;
-    int rejected;
+    bool joining;        /* it started in mid-stream, so faults before the first frame are expected */
+    video_damage faults; /* since the last frame */
 };
 
 /* FFmpeg calls this at each change of format, and again without CUDA if NVDEC refuses. NVDEC would rescale an odd
@@ -64,6 +63,7 @@ static bool check_size(video_decoder *decoder, int width, int height)
     return allowed;
 }
 
+/* FFmpeg's own option has no limit on a side, and does not tell that it was the reason for a refusal. */
 static int allocate_picture(AVCodecContext *codec, AVFrame *frame, int flags)
 {
     video_decoder *decoder = codec->opaque;
@@ -77,20 +77,13 @@ static int allocate_picture(AVCodecContext *codec, AVFrame *frame, int flags)
 
 /* H.264 logs errors for sound streams too: for cameras' private messages, and for references from before a cut. It
  * conceals whatever pixels it has lost, which it logs as information, and flags only where no other thread has the
- * frame. */
+ * frame. A JPEG without its end gets only a warning. */
 static bool has_logged_damage(video_decoder *decoder)
 {
-    const bool h264 = decoder->codec->codec_id == AV_CODEC_ID_H264;
-    return atomic_exchange(&decoder->log, 0) & (h264 ? VIDEO_LOGGED_INFO : VIDEO_LOGGED_ERROR);
-}
-
-/* FFmpeg's own option has no limit on a side, and does not tell that it was the reason for a refusal. */
-static void limit_size(AVCodecContext *codec)
-{
-    codec->get_buffer2 = allocate_picture;
-#if LIBAVCODEC_VERSION_MAJOR < 60
-    AV_NOWARN_DEPRECATED(codec->thread_safe_callbacks = true;)
-#endif
+    const unsigned levels = atomic_exchange(&decoder->log, 0);
+    if (decoder->codec->codec_id == AV_CODEC_ID_MJPEG && decoder->params.photographs)
+        return levels & (VIDEO_LOGGED_ERROR | VIDEO_LOGGED_WARNING);
+    return levels & (decoder->codec->codec_id == AV_CODEC_ID_H264 ? VIDEO_LOGGED_INFO : VIDEO_LOGGED_ERROR);
 }
 
 /* Takes over the reference to NVDEC, which may be NULL. */
@@ -104,7 +97,10 @@ static bool open_codec(video_decoder *decoder, const AVCodec *kind, AVBufferRef 
     if (result >= 0) {
         codec->opaque = decoder;
         codec->pkt_timebase = params->time_base;
-        limit_size(codec);
+        codec->get_buffer2 = allocate_picture;
+#if LIBAVCODEC_VERSION_MAJOR < 60
+        AV_NOWARN_DEPRECATED(codec->thread_safe_callbacks = true;)
+#endif
         codec->apply_cropping = false; /* FFmpeg would leave on a left or top margin */
         codec->thread_count = nvdec ? 1 : params->threads;
         if (params->masks)
@@ -148,19 +144,16 @@ static bool open_nvdec(video_decoder *decoder, siftcu_error *err)
     return video_nvdec_open(&nvdec, decoder->params.device, err) && open_codec(decoder, kind, nvdec, err);
 }
 
-video_decoder *video_decoder_open(const video_decoder_params *params, video_feed feed, siftcu_error *err)
+bool video_decoder_open(video_decoder **out, const video_decoder_params *params, video_feed feed, siftcu_error *err)
 {
-    video_decoder *decoder = video_allocate(sizeof *decoder, err);
+    video_decoder *decoder = *out = video_allocate(sizeof *decoder, err);
     if (!decoder)
-        return NULL;
+        return false;
     *decoder =
         (video_decoder){.params = *params, .feed = feed, .packet = av_packet_alloc(), .first_pts = AV_NOPTS_VALUE};
     if (!decoder->packet)
-        (void)VIDEO_FAIL(err, "out of memory");
-    else if (open_nvdec(decoder, err) || (!params->insist && open_software(decoder, err)))
-        return decoder;
-    video_decoder_close(decoder);
-    return NULL;
+        return VIDEO_FAIL(err, "out of memory");
+    return open_nvdec(decoder, err) || (!params->insist && open_software(decoder, err));
 }
 
 void video_decoder_close(video_decoder *decoder)
@@ -186,7 +179,7 @@ static int send_next_packet(video_decoder *decoder)
         decoder->joining = !(decoder->codec->codec_descriptor->props & AV_CODEC_PROP_INTRA_ONLY);
     decoder->fed = true;
     if (packet->flags & AV_PKT_FLAG_CORRUPT)
-        decoder->flawed = true;
+        decoder->faults.flawed = 1;
     return avcodec_send_packet(decoder->codec, packet);
 }
 
@@ -200,7 +193,7 @@ static bool fall_back_to_software(video_decoder *decoder, siftcu_error *err)
     if (!open_software(decoder, err))
         return false;
     const int result = avcodec_send_packet(decoder->codec, decoder->packet);
-    decoder->rejected += result < 0;
+    decoder->faults.lost += result < 0;
     if (result == AVERROR(ENOMEM))
         return VIDEO_FAIL(err, "out of memory while decoding");
     return true;
@@ -226,7 +219,7 @@ static video_status receive(video_decoder *decoder, AVFrame *frame, siftcu_error
         } else if (result == AVERROR(ENOMEM)) {
             return VIDEO_FAIL_AS(VIDEO_FAILED, err, "out of memory while decoding");
         } else if (result < 0) {
-            decoder->rejected++;
+            decoder->faults.lost++;
             check_size(decoder, decoder->codec->width, decoder->codec->height);
         }
     }
@@ -243,26 +236,61 @@ static bool is_lossless(const AVCodecContext *codec, const AVFrame *frame)
            codec->properties & FF_CODEC_PROPERTY_LOSSLESS || codec->codec_id == AV_CODEC_ID_EXR;
 }
 
-static bool finish_frame(video_decoder *decoder, video_decoded *out, siftcu_error *err)
+/* As the ffmpeg command does, from the version that reads them. */
+static void add_container_margins(AVFrame *frame, const AVCodecParameters *codec)
 {
-    decoder->flawed |= has_logged_damage(decoder) || out->frame->decode_error_flags;
-    if (decoder->joining) {
-        decoder->flawed = false;
-        decoder->rejected = 0;
+#if LIBAVCODEC_VERSION_INT >= AV_VERSION_INT(61, 10, 100)
+    const AVPacketSideData *side =
+        av_packet_side_data_get(codec->coded_side_data, codec->nb_coded_side_data, AV_PKT_DATA_FRAME_CROPPING);
+    if (!side || side->size < 16)
+        return;
+    const size_t top = frame->crop_top + AV_RL32(side->data), bottom = frame->crop_bottom + AV_RL32(side->data + 4);
+    const size_t left = frame->crop_left + AV_RL32(side->data + 8),
+                 right = frame->crop_right + AV_RL32(side->data + 12);
+    if (top + bottom >= (size_t)frame->height || left + right >= (size_t)frame->width)
+        return;
+    frame->crop_top = top;
+    frame->crop_bottom = bottom;
+    frame->crop_left = left;
+    frame->crop_right = right;
+#else
+    (void)frame;
+    (void)codec;
+#endif
+}
+
+/* PFM is stored bottom row first. FFmpeg 5.1 leaves it so; later versions turn it by a negative stride. */
+static void turn_pfm_over(AVFrame *frame, const AVCodecParameters *codec)
+{
+    for (int i = 0; codec->codec_id == AV_CODEC_ID_PFM && frame->linesize[i] > 0; i++) {
+        frame->data[i] += (ptrdiff_t)(frame->height - 1) * frame->linesize[i];
+        frame->linesize[i] = -frame->linesize[i];
     }
+}
+
+static bool finish_picture(video_decoder *decoder, video_picture *picture, siftcu_error *err)
+{
+    decoder->faults.flawed |= has_logged_damage(decoder) || picture->stored->decode_error_flags;
+    if (decoder->joining)
+        decoder->faults = (video_damage){0};
     decoder->joining = false;
     decoder->gave_frame = true;
     decoder->first_pts = AV_NOPTS_VALUE;
 
-    out->lossless = is_lossless(decoder->codec, out->frame);
-    out->on_device = out->frame->format == AV_PIX_FMT_CUDA;
-    if (out->on_device && !video_nvdec_detach(&out->frame, decoder->params.luma_only, err))
+    picture->lossless = is_lossless(decoder->codec, picture->stored);
+    picture->on_device = picture->stored->format == AV_PIX_FMT_CUDA;
+    if (picture->on_device && !video_nvdec_detach(&picture->stored, decoder->params.luma_only, err))
         return false;
-    return video_trim_frame(&out->frame, decoder->params.codec, err);
+    add_container_margins(picture->stored, decoder->params.codec);
+    if (!video_check(av_frame_apply_cropping(picture->stored, AV_FRAME_CROP_UNALIGNED), err))
+        return false;
+    turn_pfm_over(picture->stored, decoder->params.codec);
+    return true;
 }
 
-static bool check_ending(const video_decoder *decoder, siftcu_error *err)
+static bool finish_stream(video_decoder *decoder, siftcu_error *err)
 {
+    decoder->faults.flawed |= has_logged_damage(decoder);
     if (decoder->gave_frame || decoder->first_pts != AV_NOPTS_VALUE)
         return true;
     if (decoder->too_large)
@@ -270,23 +298,19 @@ static bool check_ending(const video_decoder *decoder, siftcu_error *err)
     return VIDEO_FAIL(err, VIDEO_UNREADABLE);
 }
 
-video_status video_decoder_read(video_decoder *decoder, video_decoded *out, siftcu_error *err)
+video_status video_decoder_read(video_decoder *decoder, video_picture *out, siftcu_error *err)
 {
-    *out = (video_decoded){.frame = av_frame_alloc()};
-    if (!out->frame)
+    *out = (video_picture){.stored = av_frame_alloc()};
+    if (!out->stored)
         return VIDEO_FAIL_AS(VIDEO_FAILED, err, "out of memory");
-    video_status status = receive(decoder, out->frame, err);
-    if (status == VIDEO_FRAME && !finish_frame(decoder, out, err))
+    video_status status = receive(decoder, out->stored, err);
+    if (status == VIDEO_FRAME && !finish_picture(decoder, out, err))
         status = VIDEO_FAILED;
-    if (status == VIDEO_END && !check_ending(decoder, err))
+    if (status == VIDEO_END && !finish_stream(decoder, err))
         status = VIDEO_FAILED;
-    if (status != VIDEO_FRAME)
-        av_frame_free(&out->frame);
-    if (status == VIDEO_END)
-        decoder->flawed |= has_logged_damage(decoder);
-    FFSWAP(bool, out->flawed, decoder->flawed);
-    out->too_large = atomic_exchange(&decoder->too_large, false);
-    FFSWAP(int, out->rejected, decoder->rejected);
+    FFSWAP(video_damage, out->faults, decoder->faults);
+    if (atomic_exchange(&decoder->too_large, false))
+        video_explain_limit(&out->faults.cause);
     return status;
 }
 

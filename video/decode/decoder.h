@@ -2,6 +2,7 @@
 #ifndef VIDEO_DECODE_DECODER_H
 #define VIDEO_DECODE_DECODER_H
 
+#include "video/pixels/picture.h"
 #include "video/request.h"
 
 #include <libavcodec/avcodec.h>
@@ -15,32 +16,23 @@ typedef struct video_feed {
 typedef struct video_decoder_params {
     const AVCodecParameters *codec; /* must outlive the decoder */
     AVRational time_base;
-    int device;     /* whose NVDEC to try, or VIDEO_NO_DEVICE */
-    bool insist;    /* fails rather than fall back to software */
-    bool luma_only; /* will do, in frames from NVDEC */
-    int threads;    /* in software; 0 for one a core */
-    bool low_delay; /* holds back no frame for the sake of speed */
-    bool masks;     /* so whether the coding is lossless matters */
+    int device;       /* whose NVDEC to try, or VIDEO_NO_DEVICE */
+    bool insist;      /* fails rather than fall back to software */
+    bool luma_only;   /* will do, in frames from NVDEC */
+    int threads;      /* in software; 0 for one a core */
+    bool low_delay;   /* holds back no frame for the sake of speed */
+    bool photographs; /* rather than a webcam's frames, which may lack their last bytes */
+    bool masks;       /* so whether the coding is lossless matters */
 } video_decoder_params;
-
-/* A frame, and the faults met since the one before. At the end of the stream there are only the faults. */
-typedef struct video_decoded {
-    AVFrame *frame; /* the receiver frees it */
-    bool on_device;
-    bool flawed;
-    int rejected;   /* packets */
-    bool too_large; /* a picture was refused for its size */
-    bool lossless;
-} video_decoded;
 
 typedef struct video_decoder video_decoder;
 
-/* Gives NULL on failure. */
-video_decoder *video_decoder_open(const video_decoder_params *params, video_feed feed, siftcu_error *err);
+/* Close the decoder whether or not this succeeds. */
+bool video_decoder_open(video_decoder **out, const video_decoder_params *params, video_feed feed, siftcu_error *err);
 void video_decoder_close(video_decoder *decoder);
 
 /* A stream that ends without one frame fails. */
-video_status video_decoder_read(video_decoder *decoder, video_decoded *out, siftcu_error *err);
+video_status video_decoder_read(video_decoder *decoder, video_picture *out, siftcu_error *err);
 
 /* The feed goes on from an entry point with this timestamp. All that comes out before that frame is discarded,
  * faults included. `resets` says that the entry point clears the decoder's state by itself. */

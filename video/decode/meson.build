@@ -1,1 +1,1 @@
-video_sources += files('decoder.c', 'decoding.c', 'nvdec.c', 'parallel.c', 'trim.c')
+video_sources += files('decoder.c', 'nvdec.c', 'parallel.c', 'plan.c')

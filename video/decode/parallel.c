@@ -1,8 +1,9 @@
 #include "video/decode/parallel.h"
 
-#include "video/decode/packet_store.h"
 #include "video/demux/entry.h"
 #include "video/thread.h"
+
+#include <libavutil/fifo.h>
 
 #define LEAST_CHUNK_PACKETS 48 /* about three are decoded twice at each cut */
 #define HOST_FRAME_BYTES ((size_t)512 << 20)
@@ -14,9 +15,9 @@ typedef struct chunk {
     int64_t first_packet, cursor; /* packets are numbered from the feed's first */
     int64_t first_pts;
     bool resets;
-    AVFifo *frames; /* of video_decoded */
+    AVFifo *frames; /* of video_picture */
     bool done;
-    video_decoded ending; /* the faults after its last frame */
+    video_damage ending; /* the faults after its last frame */
 } chunk;
 
 typedef struct worker {
@@ -28,7 +29,7 @@ typedef struct worker {
 } worker;
 
 struct video_parallel {
-    video_parallel_params params;
+    video_decoding_plan plan;
     video_feed feed;
     video_thread reader;
 
@@ -37,7 +38,9 @@ struct video_parallel {
     bool stopping, fed_all;
     siftcu_error failure; /* empty unless that is why they stop */
 
-    video_packet_store store;
+    AVFifo *packets; /* pointers to the last of those that were read */
+    int64_t packets_read;
+    size_t packet_bytes;
     chunk *head, *unclaimed, *tail;
     int chunks, unfinished_chunks;
 
@@ -81,6 +84,11 @@ static AVFifo *create_unbounded_fifo(size_t item_bytes)
     return fifo;
 }
 
+static int64_t first_kept_packet(const video_parallel *all)
+{
+    return all->packets_read - (int64_t)av_fifo_can_read(all->packets);
+}
+
 /* ---- A worker ---- */
 
 static bool feed_worker(void *state, AVPacket *packet)
@@ -88,61 +96,63 @@ static bool feed_worker(void *state, AVPacket *packet)
     const worker *self = state;
     video_parallel *all = self->all;
     pthread_mutex_lock(&all->lock);
-    while (!all->stopping && !all->fed_all && self->chunk->cursor == all->store.end) {
+    while (!all->stopping && !all->fed_all && self->chunk->cursor == all->packets_read) {
         pthread_cond_broadcast(&all->space_freed);
         pthread_cond_wait(&all->packet_added, &all->lock);
     }
-    if (!all->stopping && self->chunk->cursor < all->store.end &&
-        !video_packet_store_copy(&all->store, self->chunk->cursor++, packet))
+    const AVPacket *kept;
+    if (!all->stopping && self->chunk->cursor < all->packets_read &&
+        (av_fifo_peek(all->packets, &kept, 1, self->chunk->cursor++ - first_kept_packet(all)) < 0 ||
+         av_packet_ref(packet, kept) < 0))
         run_out_of_memory(all);
     pthread_mutex_unlock(&all->lock);
     return packet->size > 0;
 }
 
 /* What is allowed, less a frame in each worker's hands and those with which the first chunk always goes on. */
-static size_t count_budget(const video_parallel *all, const video_decoded *decoded)
+static size_t count_budget(const video_parallel *all, const video_picture *picture)
 {
-    const size_t allowed = decoded->on_device ? all->params.device_bytes : HOST_FRAME_BYTES;
-    const size_t reserved = (all->params.most_workers + UNSPLIT_BACKLOG) * frame_bytes(decoded->frame);
+    const size_t allowed = picture->on_device ? all->plan.device_bytes : HOST_FRAME_BYTES;
+    const size_t reserved = (all->plan.most_workers + UNSPLIT_BACKLOG) * frame_bytes(picture->stored);
     return allowed > reserved ? allowed - reserved : 0;
 }
 
-static bool has_space(const video_parallel *all, const chunk *own, const video_decoded *decoded)
+static bool has_space(const video_parallel *all, const chunk *own, const video_picture *picture)
 {
     if (own == all->head && av_fifo_can_read(own->frames) < UNSPLIT_BACKLOG)
         return true;
-    return all->chunks > 1 && all->waiting_bytes[decoded->on_device] < count_budget(all, decoded);
+    return all->chunks > 1 && all->waiting_bytes[picture->on_device] < count_budget(all, picture);
 }
 
-static void queue_frame(video_parallel *all, chunk *own, video_decoded *decoded)
+static void queue_frame(video_parallel *all, chunk *own, video_picture *decoded)
 {
     /* Where NVDEC refused the stream, one decoder's threads already fill the cores. */
-    all->splits = decoded->on_device || all->params.decoder.device == VIDEO_NO_DEVICE;
-    all->frames_that_fit = (int64_t)(count_budget(all, decoded) / frame_bytes(decoded->frame));
+    all->splits = decoded->on_device || all->plan.decoder.device == VIDEO_NO_DEVICE;
+    all->frames_that_fit = (int64_t)(count_budget(all, decoded) / frame_bytes(decoded->stored));
     while (!all->stopping && !has_space(all, own, decoded))
         pthread_cond_wait(&all->space_freed, &all->lock);
     if (av_fifo_write(own->frames, decoded, 1) < 0) {
-        av_frame_free(&decoded->frame);
+        av_frame_free(&decoded->stored);
         run_out_of_memory(all);
         return;
     }
-    all->waiting_bytes[decoded->on_device] += frame_bytes(decoded->frame);
+    all->waiting_bytes[decoded->on_device] += frame_bytes(decoded->stored);
     if (own == all->head)
         pthread_cond_signal(&all->frame_added);
 }
 
-static video_status decode_unlocked(worker *self, video_decoded *decoded, siftcu_error *err)
+static video_status decode_unlocked(worker *self, video_picture *decoded, siftcu_error *err)
 {
     const chunk *own = self->chunk;
     const bool starts = own->cursor == own->first_packet;
     /* Frames left over from the last chunk must not be taken for this one's. */
     const bool resets = own->resets && self->reached <= own->first_packet;
     pthread_mutex_unlock(&self->all->lock);
-    if (!self->decoder)
-        self->decoder = video_decoder_open(&self->all->params.decoder, (video_feed){feed_worker, self}, err);
-    if (self->decoder && starts && own->first_pts != AV_NOPTS_VALUE)
+    const bool is_open = self->decoder || video_decoder_open(&self->decoder, &self->all->plan.decoder,
+                                                             (video_feed){feed_worker, self}, err);
+    if (is_open && starts && own->first_pts != AV_NOPTS_VALUE)
         video_decoder_jump(self->decoder, own->first_pts, resets);
-    const video_status status = self->decoder ? video_decoder_read(self->decoder, decoded, err) : VIDEO_FAILED;
+    const video_status status = is_open ? video_decoder_read(self->decoder, decoded, err) : VIDEO_FAILED;
     pthread_mutex_lock(&self->all->lock);
     return status;
 }
@@ -152,18 +162,18 @@ static void decode_chunk(worker *self)
     video_parallel *all = self->all;
     chunk *own = self->chunk;
     while (!all->stopping && !own->done) {
-        video_decoded decoded = {0};
+        video_picture decoded = {0};
         siftcu_error err;
         const video_status status = decode_unlocked(self, &decoded, &err);
-        if (status == VIDEO_FAILED) {
-            stop(all, &err);
-        } else if (status == VIDEO_FRAME && !(own->next && decoded.frame->pts >= own->next->first_pts)) {
+        if (status == VIDEO_FRAME && !(own->next && decoded.stored->pts >= own->next->first_pts)) {
             queue_frame(all, own, &decoded);
-        } else {
-            av_frame_free(&decoded.frame);
-            own->ending = decoded;
-            own->done = true;
+            continue;
         }
+        av_frame_free(&decoded.stored);
+        own->ending = decoded.faults;
+        own->done = true;
+        if (status == VIDEO_FAILED)
+            stop(all, &err);
     }
     self->reached = own->cursor;
     all->unfinished_chunks--;
@@ -195,21 +205,21 @@ static void *run_worker(void *argument)
 static void add_chunk(video_parallel *all, int64_t first_pts, bool resets)
 {
     chunk *added = malloc(sizeof *added);
-    AVFifo *frames = create_unbounded_fifo(sizeof(video_decoded));
+    AVFifo *frames = create_unbounded_fifo(sizeof(video_picture));
     if (!added || !frames) {
         free(added);
         av_fifo_freep2(&frames);
         run_out_of_memory(all);
         return;
     }
-    *added = (chunk){NULL, all->store.end, all->store.end, first_pts, resets, .frames = frames};
+    *added = (chunk){NULL, all->packets_read, all->packets_read, first_pts, resets, .frames = frames};
     *(all->tail ? &all->tail->next : &all->head) = added;
     all->tail = added;
     all->unclaimed = all->unclaimed ? all->unclaimed : added;
     all->chunks++;
     pthread_cond_signal(&all->chunk_added);
 
-    if (++all->unfinished_chunks > all->worker_count && all->worker_count < all->params.most_workers) {
+    if (++all->unfinished_chunks > all->worker_count && all->worker_count < all->plan.most_workers) {
         worker *started = &all->workers[all->worker_count++];
         siftcu_error err;
         started->all = all;
@@ -220,31 +230,36 @@ static void add_chunk(video_parallel *all, int64_t first_pts, bool resets)
 
 static void free_used_packets(video_parallel *all)
 {
-    int64_t needed = all->store.end;
+    int64_t needed = all->packets_read;
     for (const chunk *each = all->head; each; each = each->next)
         if (!each->done)
             needed = FFMIN(needed, each->cursor);
-    video_packet_store_free_before(&all->store, needed);
+    for (AVPacket *packet; first_kept_packet(all) < needed && av_fifo_read(all->packets, &packet, 1) >= 0;) {
+        all->packet_bytes -= packet->size;
+        av_packet_free(&packet);
+    }
 }
 
 static bool may_read_ahead(const video_parallel *all)
 {
-    const int64_t ahead = all->store.end - all->head->cursor + (int64_t)av_fifo_can_read(all->head->frames);
-    const int most_chunks = all->params.most_workers * 3 / 2 + 1; /* some are done, and wait for their turn */
+    const int64_t ahead = all->packets_read - all->head->cursor + (int64_t)av_fifo_can_read(all->head->frames);
+    const int most_chunks = all->plan.most_workers * 3 / 2 + 1; /* some are done, and wait for their turn */
     return ahead < UNSPLIT_BACKLOG || (all->splits && ahead < all->frames_that_fit && all->chunks <= most_chunks &&
-                                       all->store.bytes < PACKET_BYTES);
+                                       all->packet_bytes < PACKET_BYTES);
 }
 
 /* Takes the packet over. */
 static void add_packet(video_parallel *all, AVPacket *packet, video_entry entry)
 {
-    if (entry != VIDEO_NO_ENTRY && all->splits && all->store.end - all->tail->first_packet >= LEAST_CHUNK_PACKETS)
+    if (entry != VIDEO_NO_ENTRY && all->splits && all->packets_read - all->tail->first_packet >= LEAST_CHUNK_PACKETS)
         add_chunk(all, packet->pts, entry == VIDEO_RESETTING_ENTRY);
-    if (!video_packet_store_add(&all->store, packet)) {
+    if (av_fifo_write(all->packets, &packet, 1) < 0) {
         av_packet_free(&packet);
         run_out_of_memory(all);
         return;
     }
+    all->packets_read++;
+    all->packet_bytes += packet->size;
     pthread_cond_broadcast(&all->packet_added);
     for (free_used_packets(all); !all->stopping && !may_read_ahead(all); free_used_packets(all))
         pthread_cond_wait(&all->space_freed, &all->lock);
@@ -253,7 +268,7 @@ static void add_packet(video_parallel *all, AVPacket *packet, video_entry entry)
 static void *read_ahead(void *argument)
 {
     video_parallel *all = argument;
-    video_entry_finder finder = video_entry_finder_start(all->params.decoder.codec);
+    video_entry_finder finder = video_entry_finder_start(all->plan.decoder.codec);
     for (bool more = true; more;) {
         AVPacket *packet = av_packet_alloc();
         more = packet && all->feed.next(all->feed.state, packet);
@@ -277,40 +292,37 @@ static void *read_ahead(void *argument)
 
 /* ---- The caller ---- */
 
-video_parallel *video_parallel_open(const video_parallel_params *params, video_feed feed, siftcu_error *err)
+bool video_parallel_open(video_parallel **out, const video_decoding_plan *plan, video_feed feed, int64_t first_pts,
+                         siftcu_error *err)
 {
-    video_parallel *all = video_allocate(sizeof *all, err);
+    video_parallel *all = *out = video_allocate(sizeof *all, err);
     if (!all)
-        return NULL;
+        return false;
     *all = (video_parallel){
-        .params = *params,
+        .plan = *plan,
         .feed = feed,
         .lock = PTHREAD_MUTEX_INITIALIZER,
         .chunk_added = PTHREAD_COND_INITIALIZER,
         .packet_added = PTHREAD_COND_INITIALIZER,
         .frame_added = PTHREAD_COND_INITIALIZER,
         .space_freed = PTHREAD_COND_INITIALIZER,
-        .store.packets = create_unbounded_fifo(sizeof(AVPacket *)),
+        .packets = create_unbounded_fifo(sizeof(AVPacket *)),
     };
+    if (!all->packets)
+        return VIDEO_FAIL(err, "out of memory");
     pthread_mutex_lock(&all->lock);
-    if (all->store.packets)
-        add_chunk(all, params->first_pts, false);
-    else
-        run_out_of_memory(all);
+    add_chunk(all, first_pts, false);
     *err = all->failure;
     const bool started = !all->stopping && video_thread_start(&all->reader, read_ahead, all, err);
     pthread_mutex_unlock(&all->lock);
-    if (started)
-        return all;
-    video_parallel_close(all);
-    return NULL;
+    return started;
 }
 
 static void remove_head(video_parallel *all)
 {
     chunk *removed = all->head;
-    for (video_decoded decoded; av_fifo_read(removed->frames, &decoded, 1) >= 0;)
-        av_frame_free(&decoded.frame);
+    for (video_picture decoded; av_fifo_read(removed->frames, &decoded, 1) >= 0;)
+        av_frame_free(&decoded.stored);
     av_fifo_freep2(&removed->frames);
     all->head = removed->next;
     all->chunks--;
@@ -329,32 +341,24 @@ void video_parallel_close(video_parallel *all)
         video_thread_join(&all->workers[i].thread);
     while (all->head)
         remove_head(all);
-    video_packet_store_free_before(&all->store, all->store.end);
-    av_fifo_freep2(&all->store.packets);
+    if (all->packets)
+        free_used_packets(all);
+    av_fifo_freep2(&all->packets);
     free(all);
 }
 
-static void take_keeping_faults(video_decoded *into, const video_decoded *next)
-{
-    *into = (video_decoded){next->frame,
-                            next->on_device,
-                            into->flawed || next->flawed,
-                            into->rejected + next->rejected,
-                            into->too_large || next->too_large,
-                            next->lossless};
-}
-
-static video_status take_frame(video_parallel *all, video_decoded *out)
+static video_status take_frame(video_parallel *all, video_picture *out)
 {
     while (!all->stopping) {
-        video_decoded decoded;
+        video_picture decoded;
         if (av_fifo_read(all->head->frames, &decoded, 1) >= 0) {
-            all->waiting_bytes[decoded.on_device] -= frame_bytes(decoded.frame);
-            take_keeping_faults(out, &decoded);
+            all->waiting_bytes[decoded.on_device] -= frame_bytes(decoded.stored);
+            video_add_damage(&decoded.faults, &out->faults);
+            *out = decoded;
             return VIDEO_FRAME;
         }
         if (all->head->done) {
-            take_keeping_faults(out, &all->head->ending);
+            video_add_damage(&out->faults, &all->head->ending);
             if (!all->head->next)
                 return VIDEO_END;
             remove_head(all);
@@ -366,9 +370,9 @@ static video_status take_frame(video_parallel *all, video_decoded *out)
     return VIDEO_FAILED;
 }
 
-video_status video_parallel_read(video_parallel *all, video_decoded *out, siftcu_error *err)
+video_status video_parallel_read(video_parallel *all, video_picture *out, siftcu_error *err)
 {
-    *out = (video_decoded){0};
+    *out = (video_picture){0};
     pthread_mutex_lock(&all->lock);
     const video_status status = take_frame(all, out);
     if (status == VIDEO_FAILED)

@@ -6,22 +6,17 @@
 #ifndef VIDEO_DECODE_PARALLEL_H
 #define VIDEO_DECODE_PARALLEL_H
 
-#include "video/decode/decoder.h"
-
-typedef struct video_parallel_params {
-    video_decoder_params decoder;
-    int most_workers;
-    size_t device_bytes; /* that waiting frames may take */
-    int64_t first_pts;   /* of the entry point that the feed starts at; AV_NOPTS_VALUE at the stream's start */
-} video_parallel_params;
+#include "video/decode/plan.h"
 
 typedef struct video_parallel video_parallel;
 
-/* The feed is called from another thread until the stream ends or this is closed. Gives NULL on failure. */
-video_parallel *video_parallel_open(const video_parallel_params *params, video_feed feed, siftcu_error *err);
+/* The feed is called from another thread until the stream ends or this is closed, which it must be even after a
+ * failure. It starts at the entry point with `first_pts`, or at the stream's start if that is AV_NOPTS_VALUE. */
+bool video_parallel_open(video_parallel **out, const video_decoding_plan *plan, video_feed feed, int64_t first_pts,
+                         siftcu_error *err);
 void video_parallel_close(video_parallel *parallel);
 
 /* As video_decoder_read(). */
-video_status video_parallel_read(video_parallel *parallel, video_decoded *out, siftcu_error *err);
+video_status video_parallel_read(video_parallel *parallel, video_picture *out, siftcu_error *err);
 
 #endif

@@ -1,18 +1,18 @@
 #include "video/demux/container.h"
 
 #include "video/demux/local_file.h"
-#include "video/demux/still_format.h"
 #include "video/demux/stream_choice.h"
 #include "video/error.h"
 
 #include <libavcodec/avcodec.h>
 #include <libavutil/avstring.h>
-#include <libavutil/intreadwrite.h>
 #include <libavutil/parseutils.h>
 
 #define PLAYLISTS "avisynth,concat,dash,hls,imf,sdp"
 #define FALLBACK_FRAME_RATE 25
 #define MAX_UNPROBED_BYTES (64 << 20)
+#define LEAST_PROBE_BYTES 2048       /* that FFmpeg accepts */
+#define SIGNATURE_BYTES 12           /* to the end of a HEIF's brand */
 #define AVI_UNKNOWN_FRAMES (1 << 30) /* what a writer that cannot seek back declares */
 
 /* A demuxer may have several names too. */
@@ -28,9 +28,26 @@ static void name_by_extension(char *name, size_t size, const char *path)
     snprintf(name, size, "input%s", dot && !strpbrk(dot, "/%*?{[") ? dot : "");
 }
 
+/* The bytes must have been probed, which leaves their beginning in the buffer. FFmpeg keeps DNG, which it develops, and
+ * animated AVIF, whose brand is another. */
+static video_library choose_library(const AVIOContext *bytes, const char *name)
+{
+    static const char tiff_signatures[][4] = {"II*\0", "MM\0*", "II+\0", "MM\0+"};
+    static const char *const heif_brands[] = {"ftypheic", "ftypheix", "ftypmif1", "ftypavif"};
+    if (bytes->buf_end - bytes->buf_ptr < SIGNATURE_BYTES || av_match_ext(name, "dng"))
+        return VIDEO_FFMPEG;
+    for (size_t i = 0; i < FF_ARRAY_ELEMS(tiff_signatures); i++)
+        if (memcmp(bytes->buf_ptr, tiff_signatures[i], sizeof *tiff_signatures) == 0)
+            return VIDEO_LIBTIFF;
+    for (size_t i = 0; i < FF_ARRAY_ELEMS(heif_brands); i++)
+        if (memcmp(bytes->buf_ptr + 4, heif_brands[i], strlen(heif_brands[i])) == 0)
+            return VIDEO_LIBHEIF;
+    return VIDEO_FFMPEG;
+}
+
 static bool refuse_pipe(const char *kind, siftcu_error *err)
 {
-    return VIDEO_FAIL(err, "FFmpeg cannot read this %s through a pipe; give it as a file", kind);
+    return VIDEO_FAIL(err, "cannot read this %s through a pipe; give it as a file", kind);
 }
 
 static bool open_local(video_container *container, const char *path, siftcu_error *err)
@@ -50,17 +67,33 @@ static bool open_local(video_container *container, const char *path, siftcu_erro
     int result = av_probe_input_buffer2(container->file, &demuxer, name, NULL, 0, 0);
     if (result >= 0 && av_match_name(demuxer->name, PLAYLISTS))
         return VIDEO_FAIL(err, "a playlist, which would lead to other files or to the network; give what it names");
-    if (video_find_still_format(container->file, path)) {
-        container->still = container->file;
+    container->library = choose_library(container->file, path);
+    /* Of the run of them that ffmpeg writes, libtiff would read the first and say nothing. */
+    if (container->library == VIDEO_LIBTIFF && !container->file->seekable)
+        return refuse_pipe("TIFF", err);
+    if (container->library != VIDEO_FFMPEG)
         return true;
-    }
     if (result >= 0)
         result = avformat_open_input(&container->format, name, demuxer, NULL);
     if (result < 0 && demuxer && av_match_name(demuxer->name, "apng,gif,wtv") && !container->file->seekable)
         return refuse_pipe(demuxer->name, err);
     if (result < 0 && container->file->error)
-        return VIDEO_FAIL(err, "%s", av_err2str(container->file->error));
+        return video_check(container->file->error, err);
     return video_check_opening(result, err);
+}
+
+static bool open_url(video_container *container, const char *url, siftcu_error *err)
+{
+    if (!video_connect(&container->connection, container->format, container->request, url, err))
+        return false;
+    AVIOContext *response = container->connection.response;
+    if (response) {
+        (void)av_probe_input_buffer2(response, &(const AVInputFormat *){NULL}, "", NULL, 0, LEAST_PROBE_BYTES);
+        container->library = choose_library(response, url);
+    }
+    if (container->library != VIDEO_FFMPEG)
+        return true;
+    return video_connection_demux(&container->connection, &container->format, url, err);
 }
 
 /* An MP4 whose index follows its frames has had them all pass by. Call this before any packet is read. */
@@ -155,6 +188,7 @@ static bool open_stream(video_container *container, siftcu_error *err)
     const bool one_image = strcmp(demuxer, "image2") == 0;
     container->info.images = one_image || strstr(demuxer, "_pipe");
     container->info.still = one_image || (container->info.images && size > 0 && size <= MAX_UNPROBED_BYTES);
+    container->photographs = container->info.images || video_container_is(container, "mjpeg");
     container->segmented = video_container_is(container, "hls,dash");
     if (!check_index_first(container, err))
         return false;
@@ -169,24 +203,22 @@ static bool open_stream(video_container *container, siftcu_error *err)
     for (unsigned i = 0; container->segmented && i < format->nb_streams; i++)
         if (format->streams[i] != container->stream)
             format->streams[i]->discard = AVDISCARD_ALL;
+    container->codec = avcodec_parameters_alloc();
+    if (!container->codec || avcodec_parameters_copy(container->codec, container->stream->codecpar) < 0)
+        return VIDEO_FAIL(err, "out of memory");
     describe(container);
     return check_image_ends(container, err);
 }
 
 bool video_container_open(video_container *container, const video_request *request, const char *name, siftcu_error *err)
 {
-    *container = (video_container){.request = request, .format = avformat_alloc_context()};
+    *container = (video_container){.request = request, .name = name, .format = avformat_alloc_context()};
     if (!container->format)
         return VIDEO_FAIL(err, "out of memory");
     video_log_demuxers(&container->log);
-    bool opened;
-    if (video_is_url(name))
-        opened = video_connect(&container->connection, &container->format, request, name, err);
-    else
-        opened = open_local(container, name, err);
-    if (container->connection.still)
-        container->still = container->connection.still;
-    opened = opened && (container->still || open_stream(container, err));
+    bool opened = (video_is_url(name) ? open_url : open_local)(container, name, err);
+    if (opened && container->library == VIDEO_FFMPEG)
+        opened = open_stream(container, err);
     video_log_demuxers(NULL);
     return opened;
 }
@@ -195,14 +227,16 @@ void video_container_close(video_container *container)
 {
     video_connection_renew(&container->connection);
     avformat_close_input(&container->format);
-    avio_closep(&container->connection.still);
+    avcodec_parameters_free(&container->codec);
+    av_dict_free(&container->connection.options);
+    avio_closep(&container->connection.response);
     video_local_file_close(&container->file);
 }
 
 const int32_t *video_container_display_matrix(const video_container *container)
 {
 #if LIBAVCODEC_VERSION_INT >= AV_VERSION_INT(60, 30, 100)
-    const AVCodecParameters *codec = container->stream->codecpar;
+    const AVCodecParameters *codec = container->codec;
     const AVPacketSideData *side =
         av_packet_side_data_get(codec->coded_side_data, codec->nb_coded_side_data, AV_PKT_DATA_DISPLAYMATRIX);
     return side ? (const int32_t *)side->data : NULL;

@@ -6,16 +6,22 @@
 #include "video/demux/network.h"
 #include "video/ffmpeg_log.h"
 
+/* FFmpeg misreads the tiles and pages of TIFF, HEIC and AVIF. */
+typedef enum video_library { VIDEO_FFMPEG, VIDEO_LIBTIFF, VIDEO_LIBHEIF } video_library;
+
 /* It must stay where it is while it is open. */
 typedef struct video_container {
     const video_request *request;
+    const char *name;
     AVIOContext *file; /* NULL for a URL */
     video_connection connection;
     AVFormatContext *format;
+    video_library library; /* unless it is FFmpeg, only the bytes are open, and nothing below is set */
     AVStream *stream;
-    AVIOContext *still; /* the bytes, if FFmpeg is not to read them; nothing below is then set */
+    AVCodecParameters *codec; /* a copy for other threads, since the demuxer may change the stream's own */
     video_log log;
     video_info info;
+    bool photographs;      /* each packet is an image file */
     bool segmented;        /* HLS or DASH */
     double frame_duration; /* by the nominal rate */
     int64_t last_listed;   /* the last frame's timestamp where the header lists frames; otherwise AV_NOPTS_VALUE */

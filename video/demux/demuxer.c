@@ -2,8 +2,6 @@
 
 #include "video/error.h"
 
-#include <libavutil/adler32.h>
-
 #define MAX_PACKETS_TO_JOIN 2 /* the parser flags the packet before the one that is broken off */
 #define MAX_INTERLEAVING 16   /* packets of a stream in a row, where streams run side by side */
 
@@ -19,7 +17,7 @@ static void start_pass(video_demuxer *demuxer)
     demuxer->pass = (video_demuxer_pass){
         .timeline =
             video_timeline_start(container->format->iformat, container->stream->time_base, container->frame_duration),
-        .extent.highest_stamp = AV_NOPTS_VALUE,
+        .ending.highest_stamp = AV_NOPTS_VALUE,
         .photographs.input_bytes = container->info.still ? avio_size(container->format->pb) : 0,
     };
 }
@@ -78,7 +76,7 @@ static void end_pass(video_demuxer *demuxer, int result)
         return;
     pass->ending.damaged = pass->damaged || pass->packets_to_join > 0 ||
                            (pass->others_flagged && !pass->joined && !pass->timeline.has_joins);
-    video_ending_judge(&pass->ending, &demuxer->container, &pass->extent, result);
+    video_ending_judge(&pass->ending, &demuxer->container, result);
 }
 
 /* FFmpeg also complains of a whole DASH stream, having asked for a segment past its end. So a playlist's messages are
@@ -89,7 +87,7 @@ static void note_messages(video_demuxer *demuxer)
     if (!container->segmented)
         demuxer->pass.damaged |= (atomic_exchange(&container->log, 0) & VIDEO_LOGGED_ERROR) != 0;
     else if (container->log && demuxer->warned_after == INT64_MAX)
-        demuxer->warned_after = demuxer->pass.extent.highest_stamp;
+        demuxer->warned_after = demuxer->pass.ending.highest_stamp;
 }
 
 /* Leaves `next` empty unless it is the video's. */
@@ -101,7 +99,7 @@ static void read_packet(video_demuxer *demuxer)
     video_log_demuxers(&container->log);
     int result = av_read_frame(container->format, packet);
     video_log_demuxers(NULL);
-    if (result >= 0 && (container->info.images || video_container_is(container, "mjpeg")))
+    if (result >= 0 && container->photographs)
         result = video_photographs_take(&pass->photographs, container->stream->codecpar->codec_id, packet);
     demuxer->out_of_memory = video_ran_out_of_memory(result);
     note_messages(demuxer);
@@ -116,7 +114,7 @@ static void read_packet(video_demuxer *demuxer)
         note_other_packet(demuxer, packet);
     else if (packet->size > 0)
         note_video_packet(demuxer, packet);
-    video_extent_add(&pass->extent, container, packet);
+    video_ending_add(&pass->ending, container, packet);
     if (!is_video || packet->size == 0)
         av_packet_unref(packet);
 }
@@ -153,7 +151,7 @@ bool video_demuxer_open(video_demuxer *demuxer, const video_request *request, co
     const video_container *container = &demuxer->container;
     if (!video_container_open(&demuxer->container, request, name, err))
         return false;
-    if (container->still)
+    if (container->library != VIDEO_FFMPEG)
         return true;
     demuxer->syntax = video_nal_find_syntax(container->stream->codecpar);
     start_pass(demuxer);
@@ -161,8 +159,6 @@ bool video_demuxer_open(video_demuxer *demuxer, const video_request *request, co
     demuxer->origin = find_origin(container->stream, first);
     if (!first && video_is_cancelled(request))
         return VIDEO_FAIL(err, "interrupted");
-    if (first && !container->file)
-        demuxer->fingerprint = av_adler32_update(1, first->data, first->size);
     return true;
 }
 

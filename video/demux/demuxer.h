@@ -10,7 +10,6 @@
 /* All that starts afresh at a seek. */
 typedef struct video_demuxer_pass {
     video_timeline timeline;
-    video_extent extent;
     video_photographs photographs;
     int packets_to_join;  /* a key frame within so many excuses a packet flagged as corrupt */
     bool joined;          /* one was so excused */
@@ -25,9 +24,8 @@ typedef struct video_demuxer_pass {
 typedef struct video_demuxer {
     video_container container;
     video_nal_syntax syntax;
-    int64_t origin;       /* the timestamp that counts as time 0 */
-    uint32_t fingerprint; /* of a server's first packet */
-    AVPacket *next;       /* empty until it is peeked at */
+    int64_t origin; /* the timestamp that counts as time 0 */
+    AVPacket *next; /* empty until it is peeked at */
     video_demuxer_pass pass;
     /* FFmpeg passes over a missing segment with a warning. This is the highest timestamp before the first such, or
      * INT64_MAX. */
@@ -35,7 +33,7 @@ typedef struct video_demuxer {
     atomic_bool out_of_memory; /* which ended the packets */
 } video_demuxer;
 
-/* It has no packets if its container turns out to be a still. Close the demuxer whether or not this succeeds. */
+/* It has no packets unless FFmpeg is to read its container. Close the demuxer whether or not this succeeds. */
 bool video_demuxer_open(video_demuxer *demuxer, const video_request *request, const char *name, siftcu_error *err);
 void video_demuxer_close(video_demuxer *demuxer);
 

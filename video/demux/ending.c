@@ -12,48 +12,48 @@
 #define MAX_TRAILER_BYTES 12 /* PNG's is the longest */
 #define TS_PACKET_BYTES 188  /* some streams add a timestamp or parity bytes to each */
 
-void video_extent_add(video_extent *extent, const video_container *container, const AVPacket *packet)
+void video_ending_add(video_ending *ending, const video_container *container, const AVPacket *packet)
 {
     const AVStream *stream = container->format->streams[packet->stream_index];
     const int64_t stamp = FFMAX(packet->pts, packet->dts);
     if (stamp != AV_NOPTS_VALUE)
-        extent->end = fmax(extent->end, (double)av_sat_add64(stamp, packet->duration) * av_q2d(stream->time_base));
+        ending->end = fmax(ending->end, (double)av_sat_add64(stamp, packet->duration) * av_q2d(stream->time_base));
     if (stream != container->stream)
         return;
-    extent->highest_stamp = FFMAX(extent->highest_stamp, stamp);
+    ending->highest_stamp = FFMAX(ending->highest_stamp, stamp);
     if (packet->pos >= 0) {
-        extent->last_byte = packet->pos;
-        extent->end_byte = av_sat_add64(packet->pos, packet->size);
+        ending->last_byte = packet->pos;
+        ending->end_byte = av_sat_add64(packet->pos, packet->size);
     }
 }
 
-static bool falls_short_of_declared(const video_container *container, const video_extent *extent)
+static bool falls_short_of_declared(const video_container *container, const video_ending *ending)
 {
     const AVFormatContext *format = container->format;
     if (container->last_listed != AV_NOPTS_VALUE)
-        return extent->highest_stamp < container->last_listed;
+        return ending->highest_stamp < container->last_listed;
     const double declared = (double)format->duration / AV_TIME_BASE;
-    if (container->info.duration == 0 || extent->end == 0)
+    if (container->info.duration == 0 || ending->end == 0)
         return false;
     /* Other formats declare their size, which FFmpeg checks, or a duration that is often a guess. */
     if (video_container_is(container, "flv,rtsp"))
-        return declared - extent->end > HEADER_TOLERANCE + container->frame_duration;
+        return declared - ending->end > HEADER_TOLERANCE + container->frame_duration;
     const double start = (double)container->stream->start_time * av_q2d(container->stream->time_base);
-    return container->segmented && container->log && declared - (extent->end - start) > PLAYLIST_TOLERANCE;
+    return container->segmented && container->log && declared - (ending->end - start) > PLAYLIST_TOLERANCE;
 }
 
 /* In formats that are packets from end to end, FFmpeg drops part of one without a word. */
-static bool ends_within_packet(const video_container *container, const video_extent *extent)
+static bool ends_within_packet(const video_container *container, const video_ending *ending)
 {
     AVFormatContext *format = container->format;
-    if (!format->pb || extent->end_byte == 0)
+    if (!format->pb || ending->end_byte == 0)
         return false;
     if (video_container_is(container, "apng,gif,yuv4mpegpipe"))
-        return avio_tell(format->pb) - extent->end_byte > MAX_TRAILER_BYTES;
+        return avio_tell(format->pb) - ending->end_byte > MAX_TRAILER_BYTES;
     int64_t size = 0;
     if (av_opt_get_int(format, "ts_packetsize", AV_OPT_SEARCH_CHILDREN, &size) < 0 || size == 0)
         return false;
-    const int64_t rest = (avio_tell(format->pb) - extent->last_byte) % size;
+    const int64_t rest = (avio_tell(format->pb) - ending->last_byte) % size;
     return rest != 0 && rest != size - TS_PACKET_BYTES;
 }
 
@@ -74,17 +74,17 @@ static void judge_connection(video_ending *ending, video_container *container, i
     }
 }
 
-void video_ending_judge(video_ending *ending, video_container *container, const video_extent *extent, int result)
+void video_ending_judge(video_ending *ending, video_container *container, int result)
 {
     AVIOContext *io = container->format->pb;
     /* This demuxer takes the boundary that closes the last picture for a broken header. */
     if (video_container_is(container, "mpjpeg") && avio_feof(io))
         result = AVERROR_EOF;
     const int io_error = io && !container->segmented && io->error != AVERROR_EOF ? io->error : 0;
-    ending->damaged |= (result != AVERROR_EOF && result != io_error) || falls_short_of_declared(container, extent) ||
-                       ends_within_packet(container, extent);
+    ending->damaged |= (result != AVERROR_EOF && result != io_error) || falls_short_of_declared(container, ending) ||
+                       ends_within_packet(container, ending);
     if (!container->file)
         judge_connection(ending, container, io_error ? io_error : result);
-    else if (io_error)
-        (void)VIDEO_FAIL(&ending->cause, "%s", av_err2str(io_error));
+    else
+        video_check(io_error, &ending->cause);
 }

@@ -1,4 +1,4 @@
 video_sources += files(
   'container.c', 'demuxer.c', 'ending.c', 'entry.c', 'local_file.c', 'nal.c', 'network.c', 'photographs.c',
-  'seek_index.c', 'still_format.c', 'stream_choice.c', 'timeline.c',
+  'seek_index.c', 'stream_choice.c', 'timeline.c',
 )

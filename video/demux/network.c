@@ -1,15 +1,13 @@
 #include "video/demux/network.h"
 
 #include "video/clock.h"
-#include "video/demux/still_format.h"
 #include "video/error.h"
 
 #include <libavutil/avstring.h>
 #include <libavutil/opt.h>
 
 #define SCHEMES "http,https,rtmp,rtmps,rtp,rtsp,rtsps,srt,tcp,udp"
-#define LEAST_PROBE_BYTES 2048 /* that FFmpeg accepts */
-#define SEGMENT_SECONDS 20     /* that a live playlist may be silent between its segments */
+#define SEGMENT_SECONDS 20 /* that a live playlist may be silent between its segments */
 
 bool video_is_url(const char *name)
 {
@@ -21,10 +19,6 @@ bool video_is_url(const char *name)
 static int should_give_up(void *opaque)
 {
     video_connection *connection = opaque;
-    if (connection->still && connection->still->bytes_read > connection->still_bytes) {
-        connection->still_bytes = connection->still->bytes_read;
-        video_connection_renew(connection);
-    }
     connection->timed_out |= clock_seconds() > connection->deadline;
     return connection->timed_out || video_is_cancelled(connection->request);
 }
@@ -42,38 +36,25 @@ static int choose_options(AVDictionary **options, const char *url)
     return result;
 }
 
-/* Looks at the first response before any demuxer does. Only the bytes that probing leaves in the buffer matter. */
-static int open_response(AVFormatContext *format, AVIOContext **response, const char *url, int flags,
-                         AVDictionary **options)
-{
-    video_connection *connection = format->interrupt_callback.opaque;
-    format->io_open = connection->open;
-    const int result = format->io_open(format, response, url, flags, options);
-    if (result < 0)
-        return result;
-    (void)av_probe_input_buffer2(*response, &(const AVInputFormat *){NULL}, "", NULL, 0, LEAST_PROBE_BYTES);
-    if (!video_find_still_format(*response, url))
-        return result;
-    FFSWAP(AVIOContext *, connection->still, *response);
-    return AVERROR_EXIT;
-}
-
-bool video_connect(video_connection *connection, AVFormatContext **format, const video_request *request,
-                   const char *url, siftcu_error *err)
+bool video_connect(video_connection *connection, AVFormatContext *format, const video_request *request, const char *url,
+                   siftcu_error *err)
 {
     *connection = (video_connection){.request = request, .patience = request->params.options.timeout};
     video_connection_renew(connection);
-    (*format)->interrupt_callback = (AVIOInterruptCB){should_give_up, connection};
-    connection->open = (*format)->io_open;
-    if (av_strstart(url, "http", NULL))
-        (*format)->io_open = open_response;
-    AVDictionary *options = NULL;
-    int result = choose_options(&options, url);
-    if (result >= 0)
-        result = avformat_open_input(format, url, NULL, &options);
-    av_dict_free(&options);
-    if (connection->still)
-        return true;
+    format->interrupt_callback = (AVIOInterruptCB){should_give_up, connection};
+    int result = choose_options(&connection->options, url);
+    if (result >= 0 && av_strstart(url, "http", NULL))
+        result =
+            avio_open2(&connection->response, url, AVIO_FLAG_READ, &format->interrupt_callback, &connection->options);
+    if (result < 0)
+        return video_connection_explain(connection, result, err);
+    return true;
+}
+
+bool video_connection_demux(video_connection *connection, AVFormatContext **format, const char *url, siftcu_error *err)
+{
+    (*format)->pb = connection->response; /* from which it takes over the list of protocols */
+    const int result = avformat_open_input(format, url, NULL, &connection->options);
     if (result < 0)
         return video_connection_explain(connection, result, err);
     if (av_match_name((*format)->iformat->name, "hls,dash"))

@@ -10,16 +10,17 @@ typedef struct video_connection {
     const video_request *request;
     double patience, deadline; /* seconds */
     bool timed_out;
-    AVIOContext *still; /* a response that FFmpeg is not to read, for the caller to close */
-    int64_t still_bytes;
-    int (*open)(AVFormatContext *, AVIOContext **, const char *, int, AVDictionary **); /* FFmpeg's own */
+    AVIOContext *response; /* a web server's, for the caller to close after the format context */
+    AVDictionary *options; /* that are not yet used, for the caller to free */
 } video_connection;
 
 bool video_is_url(const char *name);
 
-/* The connection must stay where it is until the format context is closed. */
-bool video_connect(video_connection *connection, AVFormatContext **format, const video_request *request,
-                   const char *url, siftcu_error *err);
+/* Gives the format context its time-out, and awaits a web server's response. The connection must stay where it is until
+ * that context is closed. */
+bool video_connect(video_connection *connection, AVFormatContext *format, const video_request *request, const char *url,
+                   siftcu_error *err);
+bool video_connection_demux(video_connection *connection, AVFormatContext **format, const char *url, siftcu_error *err);
 
 /* Starts the time-out afresh, for the next call on the format context. */
 void video_connection_renew(video_connection *connection);

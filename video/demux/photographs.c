@@ -71,25 +71,11 @@ static int add_display_matrix(AVPacket *packet, const uint8_t *chunk)
     return AVERROR(ENOMEM);
 }
 
-/* Going back past whatever is appended, the marker that ends a JPEG comes before one that starts a scan. */
-static bool lacks_jpeg_end(const AVPacket *packet)
-{
-    for (const uint8_t *at = packet->data + packet->size; (at = memrchr(packet->data, 0xff, at - packet->data));) {
-        if (at[1] == 0xd9) /* a packet is padded */
-            return false;
-        if (AV_RB32(at) == 0xffda0008 || AV_RB32(at) == 0xffda000c)
-            return true;
-    }
-    return false;
-}
-
 /* FFmpeg may decode these in silence when they are cut short. A QOI ends in a marker, and an EXR in a block that begins
  * with its own length. */
 static bool is_cut_short(enum AVCodecID codec, const AVPacket *packet)
 {
     const uint8_t *end = packet->data + packet->size;
-    if (codec == AV_CODEC_ID_MJPEG)
-        return lacks_jpeg_end(packet);
     if (codec == AV_CODEC_ID_QOI)
         return packet->size < 8 || AV_RB64(end - 8) != 1;
     for (int length = 1; codec == AV_CODEC_ID_EXR && length + 4 <= packet->size; length++)

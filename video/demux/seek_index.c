@@ -1,46 +1,24 @@
 #include "video/demux/seek_index.h"
 
-#include "video/demux/entry.h"
-#include "video/error.h"
 #include "video/range.h"
 
-struct video_seek_index {
-    video_demuxer demuxer;
-    video_entry_finder finder;
-    int64_t frames, first_pts;
-    bool ended;
-    video_seek_point *points;
-    int count;
-};
-
-/* Interlaced H.264 may give each field a packet. */
-static bool may_split_fields(const video_container *container)
+bool video_seek_index_open(video_seek_index *index, const video_request *request, const char *name, siftcu_error *err)
 {
-    const AVCodecParameters *codec = container->stream->codecpar;
-    return codec->codec_id == AV_CODEC_ID_H264 && codec->field_order > AV_FIELD_PROGRESSIVE;
-}
-
-video_seek_index *video_seek_index_open(const video_request *request, const char *name, siftcu_error *err)
-{
-    video_seek_index *index = video_allocate(sizeof *index, err);
-    if (!index)
-        return NULL;
-    if (!video_demuxer_open(&index->demuxer, request, name, err)) {
-        video_seek_index_close(index);
-        return NULL;
-    }
-    index->finder = video_entry_finder_start(index->demuxer.container.stream->codecpar);
-    index->ended = may_split_fields(&index->demuxer.container);
-    return index;
+    video_demuxer_close(&index->demuxer);
+    index->is_open = video_demuxer_open(&index->demuxer, request, name, err);
+    if (!index->is_open)
+        return false;
+    const AVCodecParameters *codec = index->demuxer.container.codec;
+    index->finder = video_entry_finder_start(codec);
+    /* Interlaced H.264 may give each field a packet. */
+    index->ended = codec->codec_id == AV_CODEC_ID_H264 && codec->field_order > AV_FIELD_PROGRESSIVE;
+    return true;
 }
 
 void video_seek_index_close(video_seek_index *index)
 {
-    if (!index)
-        return;
     video_demuxer_close(&index->demuxer);
     av_free(index->points);
-    free(index);
 }
 
 /* Whether the packet is sure to give one frame, or none if it is flagged so. Those before the first key frame, or

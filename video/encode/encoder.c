@@ -30,13 +30,6 @@ struct video_encoder {
     int64_t last_ticks, shift; /* the last picture's time in the video, and what was added to its own to give that */
 };
 
-static bool check(int result, siftcu_error *err)
-{
-    if (result < 0)
-        return VIDEO_FAIL(err, "%s", av_err2str(result));
-    return true;
-}
-
 static int write_file(void *file, bytes_to_write bytes, int count)
 {
     return fwrite(bytes, 1, count, file) == (size_t)count ? count : AVERROR(errno);
@@ -49,9 +42,9 @@ static int64_t seek_file(void *file, int64_t offset, int whence)
 
 static bool open_muxer(video_encoder *encoder, const video_encoder_params *params, siftcu_error *err)
 {
-    if (!check(avformat_alloc_output_context2(&encoder->muxer, av_guess_format(NULL, strrchr(params->name, '.'), NULL),
-                                              NULL, NULL),
-               err))
+    if (!video_check(avformat_alloc_output_context2(
+                         &encoder->muxer, av_guess_format(NULL, strrchr(params->name, '.'), NULL), NULL, NULL),
+                     err))
         return false;
     uint8_t *buffer = av_malloc(BUFFER_BYTES);
     if (buffer)
@@ -87,8 +80,9 @@ static bool open_codec(video_encoder *encoder, const video_encoder_params *param
     codec->thread_count = 0;
     if (encoder->muxer->oformat->flags & AVFMT_GLOBALHEADER)
         codec->flags |= AV_CODEC_FLAG_GLOBAL_HEADER;
-    return check(av_opt_set(codec->priv_data, "preset", "veryfast", 0), err) &&
-           check(av_opt_set(codec->priv_data, "crf", "18", 0), err) && check(avcodec_open2(codec, x264, NULL), err);
+    return video_check(av_opt_set(codec->priv_data, "preset", "veryfast", 0), err) &&
+           video_check(av_opt_set(codec->priv_data, "crf", "18", 0), err) &&
+           video_check(avcodec_open2(codec, x264, NULL), err);
 }
 
 static bool open_converter(video_encoder *encoder, siftcu_error *err)
@@ -96,12 +90,12 @@ static bool open_converter(video_encoder *encoder, siftcu_error *err)
     const AVCodecContext *codec = encoder->codec;
     encoder->converter = sws_getContext(codec->width, codec->height, AV_PIX_FMT_RGB24, codec->width, codec->height,
                                         codec->pix_fmt, SWS_BILINEAR | SWS_ACCURATE_RND, NULL, NULL, NULL);
-    encoder->frame = video_allocate_frame(codec->pix_fmt, codec->width, codec->height);
     encoder->packet = av_packet_alloc();
-    if (!encoder->converter || !encoder->frame || !encoder->packet)
+    if (!encoder->converter || !encoder->packet)
         return VIDEO_FAIL(err, "out of memory");
     const int *bt709 = sws_getCoefficients(SWS_CS_ITU709), unchanged = 1 << 16;
-    return check(sws_setColorspaceDetails(encoder->converter, bt709, 1, bt709, 0, 0, unchanged, unchanged), err);
+    return video_reserve_frame(&encoder->frame, codec->pix_fmt, codec->width, codec->height, err) &&
+           video_check(sws_setColorspaceDetails(encoder->converter, bt709, 1, bt709, 0, 0, unchanged, unchanged), err);
 }
 
 static bool write_header(const video_encoder *encoder, siftcu_error *err)
@@ -113,11 +107,11 @@ static bool write_header(const video_encoder *encoder, siftcu_error *err)
     stream->avg_frame_rate = encoder->codec->framerate;
     /* Initialising puts FFmpeg's name in the first tag. MP4 writes the second instead. */
     AVDictionary **tags = &encoder->muxer->metadata;
-    return check(avcodec_parameters_from_context(stream->codecpar, encoder->codec), err) &&
-           check(avformat_init_output(encoder->muxer, NULL), err) &&
-           check(av_dict_set(tags, "encoder", VIDEO_ENCODER_SIGNATURE, 0), err) &&
-           check(av_dict_set(tags, "encoding_tool", VIDEO_ENCODER_SIGNATURE, 0), err) &&
-           check(avformat_write_header(encoder->muxer, NULL), err);
+    return video_check(avcodec_parameters_from_context(stream->codecpar, encoder->codec), err) &&
+           video_check(avformat_init_output(encoder->muxer, NULL), err) &&
+           video_check(av_dict_set(tags, "encoder", VIDEO_ENCODER_SIGNATURE, 0), err) &&
+           video_check(av_dict_set(tags, "encoding_tool", VIDEO_ENCODER_SIGNATURE, 0), err) &&
+           video_check(avformat_write_header(encoder->muxer, NULL), err);
 }
 
 bool video_encoder_open(video_encoder **out, const video_encoder_params *params, siftcu_error *err)
@@ -143,7 +137,7 @@ static bool encode(const video_encoder *encoder, const AVFrame *frame, siftcu_er
     }
     if (result == AVERROR(EAGAIN) || result == AVERROR_EOF)
         return true;
-    return check(result, err);
+    return video_check(result, err);
 }
 
 static int64_t next_ticks(video_encoder *encoder, double time)
@@ -158,16 +152,16 @@ bool video_encoder_add(video_encoder *encoder, const uint8_t *rgb, int stride, d
 {
     AVFrame *frame = encoder->frame;
     frame->pts = next_ticks(encoder, time);
-    return check(av_frame_make_writable(frame), err) &&
-           check(sws_scale(encoder->converter, (const uint8_t *[4]){rgb}, (int[4]){stride}, 0, frame->height,
-                           frame->data, frame->linesize),
-                 err) &&
+    return video_check(av_frame_make_writable(frame), err) &&
+           video_check(sws_scale(encoder->converter, (const uint8_t *[4]){rgb}, (int[4]){stride}, 0, frame->height,
+                                 frame->data, frame->linesize),
+                       err) &&
            encode(encoder, frame, err);
 }
 
 bool video_encoder_finish(video_encoder *encoder, siftcu_error *err)
 {
-    return encode(encoder, NULL, err) && check(av_write_trailer(encoder->muxer), err);
+    return encode(encoder, NULL, err) && video_check(av_write_trailer(encoder->muxer), err);
 }
 
 void video_encoder_free(video_encoder *encoder)

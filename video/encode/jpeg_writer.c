@@ -4,17 +4,13 @@
 #include "video/pixels/pixel_format.h"
 
 #include <libavcodec/avcodec.h>
-#include <libavutil/avstring.h>
 #include <libavutil/imgutils.h>
 
 #define QUANTISER 2 /* from 2, the finest, to 31 */
 
 /* As 4:2:0, with each chroma sample taken from the nearest. */
-static AVFrame *copy_picture(const video_frame *frame)
+static void copy_picture(AVFrame *picture, const video_frame *frame)
 {
-    AVFrame *picture = video_allocate_frame(AV_PIX_FMT_YUV420P, frame->width, frame->height);
-    if (!picture)
-        return NULL;
     av_image_copy_plane(picture->data[0], picture->linesize[0], frame->planes[0].pixels, (int)frame->planes[0].stride,
                         frame->width, frame->height);
     for (int i = 1; i < 3; i++)
@@ -24,7 +20,6 @@ static AVFrame *copy_picture(const video_frame *frame)
             for (int x = 0; 2 * x < frame->width; x++)
                 to[x] = from[2 * x >> frame->chroma_shift_x];
         }
-    return picture;
 }
 
 static int encode(AVPacket *packet, AVFrame *picture)
@@ -72,33 +67,29 @@ static void *run_task(void *argument)
 static void end_task(video_jpeg_writer *writer, video_jpeg_task *task)
 {
     video_thread_join(&task->thread);
-    if (task->result < 0 && !writer->failed)
-        writer->failed = !VIDEO_FAIL(&writer->err, "%s", av_err2str(task->result));
+    if (!writer->err.message[0])
+        video_check(task->result, &writer->err);
     av_frame_free(&task->picture);
-    av_freep(&task->path);
-    task->result = 0;
 }
 
 bool video_jpeg_writer_add(video_jpeg_writer *writer, const video_frame *frame, const char *folder, const char *name)
 {
     video_jpeg_task *task = &writer->tasks[writer->started++ % VIDEO_JPEG_THREADS];
     end_task(writer, task);
-    if (writer->failed)
+    if (writer->err.message[0])
         return false;
-    task->picture = copy_picture(frame);
+    if (!video_reserve_frame(&task->picture, AV_PIX_FMT_YUV420P, frame->width, frame->height, &writer->err))
+        return false;
+    copy_picture(task->picture, frame);
     task->frame = *frame;
-    task->path = av_append_path_component(folder, name);
-    if (!task->picture || !task->path)
-        (void)VIDEO_FAIL(&writer->err, "out of memory");
-    else if (video_thread_start(&task->thread, run_task, task, &writer->err))
-        return true;
-    writer->failed = true;
-    return false;
+    if (snprintf(task->path, sizeof task->path, "%s/%s", folder, name) >= (int)sizeof task->path)
+        return video_check(AVERROR(ENAMETOOLONG), &writer->err);
+    return video_thread_start(&task->thread, run_task, task, &writer->err);
 }
 
 bool video_jpeg_writer_finish(video_jpeg_writer *writer)
 {
     for (int i = 0; i < VIDEO_JPEG_THREADS; i++)
         end_task(writer, &writer->tasks[i]);
-    return !writer->failed;
+    return !writer->err.message[0];
 }

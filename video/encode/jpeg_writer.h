@@ -11,7 +11,7 @@ typedef struct video_jpeg_task {
     video_thread thread;
     struct AVFrame *picture;
     video_frame frame; /* for how its colours are coded */
-    char *path;
+    char path[FILENAME_MAX];
     int result; /* FFmpeg's */
 } video_jpeg_task;
 
@@ -19,8 +19,7 @@ typedef struct video_jpeg_task {
 typedef struct video_jpeg_writer {
     video_jpeg_task tasks[VIDEO_JPEG_THREADS];
     int started;
-    bool failed;
-    siftcu_error err; /* why it first did */
+    siftcu_error err; /* the first failure; empty if there was none */
 } video_jpeg_writer;
 
 /* The frame's planes are in host memory, and are not needed after the call. False if this file or an earlier one

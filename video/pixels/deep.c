@@ -1,6 +1,5 @@
-#include "video/pixels/deep.h"
+#include "video/pixels/convert.h"
 
-#include "video/error.h"
 #include "video/pixels/pixel_format.h"
 
 #include <libavutil/intfloat.h>
@@ -35,26 +34,17 @@ static int count_colours(const AVFrame *frame)
     return av_pix_fmt_desc_get(frame->format)->nb_components >= 3 ? 3 : 1;
 }
 
-static AVFrame *reserve(AVFrame **result, enum AVPixelFormat format, const AVFrame *like, siftcu_error *err)
-{
-    if (*result && (*result)->format == format && (*result)->width == like->width && (*result)->height == like->height)
-        return *result;
-    av_frame_free(result);
-    *result = video_allocate_frame(format, like->width, like->height);
-    if (!*result)
-        return VIDEO_FAIL_AS(NULL, err, "out of memory");
-    return *result;
-}
-
-const AVFrame *video_float_luma(AVFrame **result, const AVFrame *frame, siftcu_error *err)
+const AVFrame *video_float_luma(video_converter *converter, const AVFrame *frame, siftcu_error *err)
 {
     static const float bt601[] = {0.299f, 0.587f, 0.114f};
     if (frame->format == AV_PIX_FMT_GRAYF32)
         return frame;
-    const AVFrame *grey = reserve(result, AV_PIX_FMT_GRAYF32, frame, err);
+    if (!video_reserve_frame(&converter->result, AV_PIX_FMT_GRAYF32, frame->width, frame->height, err))
+        return NULL;
+    const AVFrame *grey = converter->result;
     const int colours = count_colours(frame), width = frame->width;
     union av_intfloat32 row[SIFTCU_MAX_SIDE];
-    for (ptrdiff_t y = 0; grey && y < frame->height; y++)
+    for (ptrdiff_t y = 0; y < frame->height; y++)
         for (int colour = 0; colour < colours; colour++) {
             float *luma = (float *)(grey->data[0] + y * grey->linesize[0]);
             const float weight = colours == 1 ? 1 : bt601[colour];
@@ -65,13 +55,17 @@ const AVFrame *video_float_luma(AVFrame **result, const AVFrame *frame, siftcu_e
     return grey;
 }
 
-const AVFrame *video_stretch(AVFrame **result, const AVFrame *frame, float black, float white, siftcu_error *err)
+const AVFrame *video_stretch(video_converter *converter, const AVFrame *frame, float black, float white,
+                             siftcu_error *err)
 {
     const int colours = count_colours(frame), width = frame->width;
-    const AVFrame *stretched = reserve(result, colours == 1 ? AV_PIX_FMT_GRAY8 : AV_PIX_FMT_GBRP, frame, err);
+    if (!video_reserve_frame(&converter->result, colours == 1 ? AV_PIX_FMT_GRAY8 : AV_PIX_FMT_GBRP, width,
+                             frame->height, err))
+        return NULL;
+    const AVFrame *stretched = converter->result;
     const float gain = UINT8_MAX / (white - black);
     union av_intfloat32 row[SIFTCU_MAX_SIDE];
-    for (ptrdiff_t y = 0; stretched && y < frame->height; y++)
+    for (ptrdiff_t y = 0; y < frame->height; y++)
         for (int colour = 0; colour < colours; colour++) {
             const int plane = av_pix_fmt_desc_get(stretched->format)->comp[colour].plane;
             uint8_t *bytes = stretched->data[plane] + y * stretched->linesize[plane];

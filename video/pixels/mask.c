@@ -1,6 +1,5 @@
-#include "video/pixels/mask.h"
+#include "video/pixels/convert.h"
 
-#include "video/error.h"
 #include "video/pixels/pixel_format.h"
 
 #include <libavutil/pixdesc.h>
@@ -115,26 +114,15 @@ static void apply_alpha(AVFrame *mask, uint16_t *row, const AVFrame *picture)
     }
 }
 
-const AVFrame *video_make_mask(video_masker *masker, const AVFrame *picture, bool lossless, siftcu_error *err)
+const AVFrame *video_make_mask(video_converter *converter, const AVFrame *picture, bool lossless, siftcu_error *err)
 {
-    const size_t pixels = (size_t)picture->width * picture->height;
-    if (!masker->mask || masker->mask->width != picture->width || masker->mask->height != picture->height) {
-        video_masker_free(masker);
-        masker->levels = av_malloc_array(pixels + picture->width, sizeof *masker->levels);
-        if (!masker->levels ||
-            !(masker->mask = video_allocate_frame(AV_PIX_FMT_GRAY8, picture->width, picture->height)))
-            return VIDEO_FAIL_AS(NULL, err, "out of memory");
-    }
-    uint16_t *row = masker->levels + pixels;
-    read_levels(masker->levels, row, picture);
-    keep_light(masker->mask, masker->levels, picture, lossless);
+    if (!video_reserve_frame(&converter->result, AV_PIX_FMT_GRAY8, picture->width, picture->height, err) ||
+        !video_reserve_frame(&converter->scratch, AV_PIX_FMT_GRAY16, picture->width, picture->height, err))
+        return NULL;
+    uint16_t *levels = (uint16_t *)converter->scratch->data[0], row[SIFTCU_MAX_SIDE];
+    read_levels(levels, row, picture);
+    keep_light(converter->result, levels, picture, lossless);
     if (av_pix_fmt_desc_get(picture->format)->flags & AV_PIX_FMT_FLAG_ALPHA)
-        apply_alpha(masker->mask, row, picture);
-    return masker->mask;
-}
-
-void video_masker_free(video_masker *masker)
-{
-    av_frame_free(&masker->mask);
-    av_freep(&masker->levels);
+        apply_alpha(converter->result, row, picture);
+    return converter->result;
 }

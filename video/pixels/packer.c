@@ -1,7 +1,6 @@
 #include "video/pixels/packer.h"
 
 #include "video/error.h"
-#include "video/pixels/deep.h"
 #include "video/pixels/pixel_format.h"
 
 #include <libavutil/common.h>
@@ -36,19 +35,18 @@ static void add_display_planes(copy_list *list, video_frame *frame, const AVFram
 }
 
 /* swscale cannot reach the device, but NVDEC's formats all serve as they are. */
-static const AVFrame *reformat(video_reformatter *reformatter, const video_picture *picture, enum AVPixelFormat format,
-                               siftcu_error *err)
+static const AVFrame *reformat(video_converter *converter, const AVFrame *frame, bool on_device,
+                               enum AVPixelFormat format, siftcu_error *err)
 {
-    if (!picture->on_device || picture->stored->format == format)
-        return video_reformat(reformatter, picture->stored, format, err);
+    if (!on_device || frame->format == format)
+        return video_reformat(converter, frame, format, err);
     return VIDEO_FAIL_AS(NULL, err, "cannot use NVDEC's %s pixels; try --decoder software",
-                         av_get_pix_fmt_name(picture->stored->format));
+                         av_get_pix_fmt_name(frame->format));
 }
 
-static video_origin find_origin(const video_picture *picture, bool interleaved)
+static video_origin find_origin(const AVFrame *stored, bool on_device, bool interleaved)
 {
-    const AVFrame *stored = picture->stored;
-    if (picture->on_device)
+    if (on_device)
         return (video_origin){.on_device = stored->buf[0]};
     if (!interleaved || stored->linesize[0] < 0 || av_pix_fmt_desc_get(stored->format)->nb_components != 3)
         return (video_origin){0};
@@ -56,32 +54,20 @@ static video_origin find_origin(const video_picture *picture, bool interleaved)
     return (video_origin){.packed = {stored->data[0], (size_t)stored->linesize[0] * (stored->height - 1) + last_row}};
 }
 
-static video_frame describe(const video_packer *packer, const video_picture *picture, const video_sift_format *sift)
+static video_frame describe(const video_options *options, video_frame frame, const AVFrame *stored,
+                            const video_sift_format *sift)
 {
-    const AVFrame *stored = picture->stored;
-    const bool transpose = picture->orientation.transpose;
-    video_frame frame = {
-        .index = picture->index,
-        .time = picture->time,
-        .duration = picture->duration,
-        .captured = picture->captured,
-        .width = transpose ? stored->height : stored->width,
-        .height = transpose ? stored->width : stored->height,
-        .pixel_aspect = transpose ? 1 / picture->pixel_aspect : picture->pixel_aspect,
-        .orientation = picture->orientation,
-        .file = picture->file,
-        .portable = picture->portable,
-        .image = SIFTCU_IMAGE_DEFAULTS,
-        .full_range = video_is_full_range(stored),
-        .matrix = video_colour_matrix(stored),
-        .primaries = video_colour_primaries(stored),
-        .transfer = video_colour_transfer(stored),
-    };
-    frame.image.width = frame.width;
-    frame.image.height = frame.height;
+    const bool transpose = frame.orientation.transpose;
+    const double aspect = stored->sample_aspect_ratio.num > 0 ? av_q2d(stored->sample_aspect_ratio) : 1;
+    frame.pixel_aspect = transpose ? 1 / aspect : aspect;
+    frame.portable &= frame.file != NULL;
+    video_describe_colours(&frame, stored);
+    frame.image = (siftcu_image)SIFTCU_IMAGE_DEFAULTS;
+    frame.image.width = frame.width = transpose ? stored->height : stored->width;
+    frame.image.height = frame.height = transpose ? stored->width : stored->height;
     frame.image.format = sift->format;
-    frame.image.black = packer->black.given ? packer->black.value * sift->unit : sift->black;
-    frame.image.white = packer->white.given ? packer->white.value * sift->unit : sift->white;
+    frame.image.black = options->black.given ? options->black.value * sift->unit : sift->black;
+    frame.image.white = options->white.given ? options->white.value * sift->unit : sift->white;
     return frame;
 }
 
@@ -107,12 +93,12 @@ static const AVFrame *stretch(video_packer *packer, const AVFrame *stored, const
 }
 
 /* Gives the YUV to show, and says in the frame how to read it. */
-static const AVFrame *prepare_display(video_packer *packer, video_frame *frame, video_picture picture,
+static const AVFrame *prepare_display(video_packer *packer, video_frame *frame, const AVFrame *shown, bool on_device,
                                       const AVFrame *luma, const video_sift_format *sift, siftcu_error *err)
 {
     if (isnan(sift->white)) {
-        picture.stored = stretch(packer, picture.stored, luma, frame->image, err);
-        if (!picture.stored)
+        shown = stretch(packer, shown, luma, frame->image, err);
+        if (!shown)
             return NULL;
         frame->full_range = true;
         frame->black = 0;
@@ -122,51 +108,57 @@ static const AVFrame *prepare_display(video_packer *packer, video_frame *frame, 
         frame->black = frame->image.black * scale;
         frame->white = frame->image.white * scale;
     }
-    return reformat(&packer->for_display, &picture, video_choose_display_format(picture.stored), err);
+    return reformat(&packer->for_display, shown, on_device, video_choose_display_format(shown), err);
 }
 
 bool video_pack(video_packer *packer, const video_picture *picture, video_buffer *buffer, siftcu_error *err)
 {
+    const video_source_params *params = packer->params;
     const AVFrame *stored = picture->stored;
+    if (params->mask && !(stored = video_make_mask(&packer->mask, stored, picture->lossless, err)))
+        return false;
     const video_sift_format sift = video_choose_sift_format(stored);
     video_frame *frame = &buffer->frame;
-    *frame = describe(packer, picture, &sift);
+    *frame = describe(&params->options, picture->frame, stored, &sift);
     if (frame->image.white <= frame->image.black)
         return VIDEO_FAIL(err, "white (%g) must be above black (%g)", frame->image.white / sift.unit,
                           frame->image.black / sift.unit);
 
-    copy_list list = {.orientation = picture->orientation};
+    copy_list list = {.orientation = frame->orientation};
     const AVFrame *for_sift = sift.format == SIFTCU_FORMAT_GREY_FLOAT
-                                  ? video_float_luma(&packer->float_luma, stored, err)
-                                  : reformat(&packer->for_sift, picture, sift.ffmpeg, err);
+                                  ? video_float_luma(&packer->for_sift, stored, err)
+                                  : reformat(&packer->for_sift, stored, picture->on_device, sift.ffmpeg, err);
     if (!for_sift)
         return false;
     const video_samples samples = video_sift_samples(for_sift, &sift);
     add_plane(&list, samples, frame->width, frame->height);
-    if (packer->display) {
-        const AVFrame *yuv = prepare_display(packer, frame, *picture, for_sift, &sift, err);
+    const bool display = params->display || (params->converting && !frame->portable);
+    if (display) {
+        const AVFrame *yuv = prepare_display(packer, frame, stored, picture->on_device, for_sift, &sift, err);
         if (!yuv)
             return false;
         add_display_planes(&list, frame, yuv, samples);
     }
 
     const bool interleaved = for_sift == stored && samples.x_step > samples.bytes;
-    if (!video_buffer_fill(buffer, list.copies, list.count, find_origin(picture, interleaved), err))
+    buffer->context = packer->context;
+    buffer->uploads = packer->uploads;
+    if (!video_buffer_fill(buffer, list.copies, list.count, find_origin(stored, picture->on_device, interleaved), err))
         return false;
     frame->memory = frame->image.memory = buffer->uploads ? SIFTCU_MEMORY_DEVICE : SIFTCU_MEMORY_HOST;
     frame->stream = frame->image.stream = buffer->stream;
     frame->image.pixels = list.copies[0].to.pixels;
     frame->image.stride = list.copies[0].to.stride;
-    for (int i = 0; packer->display && i < 3; i++)
+    for (int i = 0; display && i < 3; i++)
         frame->planes[i] = list.copies[list.count - 3 + i].to;
     return true;
 }
 
 void video_packer_free(video_packer *packer)
 {
-    video_reformatter_free(&packer->for_sift);
-    video_reformatter_free(&packer->for_stretch);
-    video_reformatter_free(&packer->for_display);
-    av_frame_free(&packer->float_luma);
-    av_frame_free(&packer->stretched);
+    video_converter_free(&packer->for_sift);
+    video_converter_free(&packer->for_stretch);
+    video_converter_free(&packer->for_display);
+    video_converter_free(&packer->stretched);
+    video_converter_free(&packer->mask);
 }

@@ -3,15 +3,15 @@
 #define VIDEO_PIXELS_PACKER_H
 
 #include "video/pixels/buffer.h"
+#include "video/pixels/convert.h"
 #include "video/pixels/picture.h"
-#include "video/pixels/reformat.h"
 #include "video/source.h"
 
 typedef struct video_packer {
-    bool display;
-    video_level black, white;
-    video_reformatter for_sift, for_stretch, for_display;
-    AVFrame *float_luma, *stretched;
+    const video_source_params *params;
+    siftcu_context *context; /* whose memory the buffers take */
+    bool uploads;
+    video_converter mask, for_sift, for_stretch, stretched, for_display;
 } video_packer;
 
 /* Fills the buffer and its frame. */

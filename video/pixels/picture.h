@@ -1,20 +1,17 @@
 #ifndef VIDEO_PIXELS_PICTURE_H
 #define VIDEO_PIXELS_PICTURE_H
 
-#include "video/pixels/orientation.h"
+#include "video/source.h"
 
 #include <libavutil/frame.h>
 
 /* A frame as it is stored. */
 typedef struct video_picture {
-    const AVFrame *stored;
-    bool on_device; /* its planes are in CUDA memory, complete; only those that were asked for are there */
-    bool lossless;  /* its coding changed no sample */
-    bool portable;  /* as in video_frame, like `file` */
-    const char *file;
-    video_orientation orientation;
-    int64_t index;
-    double time, duration, captured, pixel_aspect;
+    AVFrame *stored;     /* whoever asked for the picture frees this, even if none came */
+    bool on_device;      /* its planes are in CUDA memory, complete; only those that were asked for are there */
+    bool lossless;       /* its coding changed no sample */
+    video_frame frame;   /* only its number, times, orientation and file */
+    video_damage faults; /* that its decoder met since the picture before; at the end there are only these */
 } video_picture;
 
 #endif

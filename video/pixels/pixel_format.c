@@ -1,19 +1,23 @@
 #include "video/pixels/pixel_format.h"
 
-#include <libavutil/pixdesc.h>
-#include <string.h>
+#include "video/error.h"
 
-AVFrame *video_allocate_frame(enum AVPixelFormat format, int width, int height)
+#include <libavutil/pixdesc.h>
+
+bool video_reserve_frame(AVFrame **frame, enum AVPixelFormat format, int width, int height, siftcu_error *err)
 {
-    AVFrame *frame = av_frame_alloc();
-    if (!frame)
-        return NULL;
-    frame->format = format;
-    frame->width = width;
-    frame->height = height;
-    if (av_frame_get_buffer(frame, 0) < 0)
-        av_frame_free(&frame);
-    return frame;
+    if (*frame && (*frame)->format == format && (*frame)->width == width && (*frame)->height == height)
+        return true;
+    av_frame_free(frame);
+    *frame = av_frame_alloc();
+    if (!*frame)
+        return VIDEO_FAIL(err, "out of memory");
+    (*frame)->format = format;
+    (*frame)->width = width;
+    (*frame)->height = height;
+    if (!video_check(av_frame_get_buffer(*frame, 0), err))
+        av_frame_free(frame);
+    return *frame;
 }
 
 static bool is_rgb(const AVPixFmtDescriptor *layout)
@@ -51,12 +55,18 @@ bool video_is_full_range(const AVFrame *frame)
     return is_grey(layout) ? frame->color_range != AVCOL_RANGE_MPEG : frame->color_range == AVCOL_RANGE_JPEG;
 }
 
+static video_transfer find_transfer(const AVFrame *frame)
+{
+    if (frame->color_trc == AVCOL_TRC_SMPTE2084)
+        return VIDEO_TRANSFER_PQ;
+    return frame->color_trc == AVCOL_TRC_ARIB_STD_B67 ? VIDEO_TRANSFER_HLG : VIDEO_TRANSFER_SDR;
+}
+
 /* Deep grey and RGB come from instruments and renderers as well as cameras, and may use any part of their range. */
 static bool declares_range(const AVFrame *frame)
 {
     const AVPixFmtDescriptor *layout = av_pix_fmt_desc_get(frame->format);
-    return !is_deep(layout) || (!is_grey(layout) && !is_rgb(layout)) ||
-           video_colour_transfer(frame) != VIDEO_TRANSFER_SDR;
+    return !is_deep(layout) || (!is_grey(layout) && !is_rgb(layout)) || find_transfer(frame) != VIDEO_TRANSFER_SDR;
 }
 
 static video_sift_format luma_format(const AVFrame *frame, enum AVPixelFormat ffmpeg)
@@ -129,7 +139,7 @@ enum AVPixelFormat video_choose_display_format(const AVFrame *frame)
     return layout->log2_chroma_w > 0 ? AV_PIX_FMT_YUV422P : AV_PIX_FMT_YUV444P;
 }
 
-video_matrix video_colour_matrix(const AVFrame *frame)
+static video_matrix find_matrix(const AVFrame *frame)
 {
     if (is_rgb(av_pix_fmt_desc_get(frame->format)))
         return VIDEO_MATRIX_BT601;
@@ -147,16 +157,13 @@ video_matrix video_colour_matrix(const AVFrame *frame)
     }
 }
 
-video_primaries video_colour_primaries(const AVFrame *frame)
+void video_describe_colours(video_frame *frame, const AVFrame *stored)
 {
-    if (frame->color_primaries == AVCOL_PRI_SMPTE431 || frame->color_primaries == AVCOL_PRI_SMPTE432)
-        return VIDEO_PRIMARIES_P3;
-    return frame->color_primaries == AVCOL_PRI_BT2020 ? VIDEO_PRIMARIES_BT2020 : VIDEO_PRIMARIES_BT709;
-}
-
-video_transfer video_colour_transfer(const AVFrame *frame)
-{
-    if (frame->color_trc == AVCOL_TRC_SMPTE2084)
-        return VIDEO_TRANSFER_PQ;
-    return frame->color_trc == AVCOL_TRC_ARIB_STD_B67 ? VIDEO_TRANSFER_HLG : VIDEO_TRANSFER_SDR;
+    frame->full_range = video_is_full_range(stored);
+    frame->matrix = find_matrix(stored);
+    frame->transfer = find_transfer(stored);
+    if (stored->color_primaries == AVCOL_PRI_SMPTE431 || stored->color_primaries == AVCOL_PRI_SMPTE432)
+        frame->primaries = VIDEO_PRIMARIES_P3;
+    else
+        frame->primaries = stored->color_primaries == AVCOL_PRI_BT2020 ? VIDEO_PRIMARIES_BT2020 : VIDEO_PRIMARIES_BT709;
 }

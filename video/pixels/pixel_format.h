@@ -6,8 +6,8 @@
 
 #include <libavutil/frame.h>
 
-/* With pixels that are not yet set. NULL without memory. */
-AVFrame *video_allocate_frame(enum AVPixelFormat format, int width, int height);
+/* Replaces *frame, which may be NULL, unless it has this format and size already. New pixels are not yet set. */
+bool video_reserve_frame(AVFrame **frame, enum AVPixelFormat format, int width, int height, siftcu_error *err);
 
 /* A format from whose first plane the library reads, and which loses none of the frame's brightness. */
 typedef struct video_sift_format {
@@ -31,8 +31,6 @@ video_samples video_top_bytes(const AVFrame *frame, int component);
 
 /* These also hold after video_reformat(). */
 bool video_is_full_range(const AVFrame *frame);
-video_matrix video_colour_matrix(const AVFrame *frame);
-video_primaries video_colour_primaries(const AVFrame *frame);
-video_transfer video_colour_transfer(const AVFrame *frame);
+void video_describe_colours(video_frame *frame, const AVFrame *stored);
 
 #endif

@@ -2,8 +2,7 @@
 #ifndef VIDEO_READERS_CAMERA_DEVICE_H
 #define VIDEO_READERS_CAMERA_DEVICE_H
 
-#include "siftcu.h"
-#include "video/readers/camera_mode.h"
+#include "video/source.h"
 
 #define VIDEO_FIRST_CAMERA "camera" /* as an input's name */
 

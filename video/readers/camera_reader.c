@@ -17,15 +17,13 @@
 
 typedef struct camera_reader {
     video_reader base;
-    const video_request *request;
     AVFormatContext *format;
     video_decoder *decoder;
     AVPacket *newer;
-    AVFrame *frame;
     bool skips; /* its frames can be decoded without those before */
     double frame_duration;
-    int64_t captures; /* from the first that was decoded */
-    int64_t first_stamp;
+    int64_t captures;    /* from the first that was decoded */
+    int64_t first_stamp; /* AV_NOPTS_VALUE before then */
 } camera_reader;
 
 /* Loaded only now: it brings dozens of libraries, which would slow every other command's start. */
@@ -100,7 +98,7 @@ static int read_if_ready(camera_reader *reader, AVPacket *packet)
 static void skip_to_newest(camera_reader *reader, AVPacket *packet)
 {
     while (reader->skips && clock_seconds() - capture_time(packet->pts) > reader->frame_duration &&
-           !video_is_cancelled(reader->request) && read_if_ready(reader, reader->newer) >= 0) {
+           !video_is_cancelled(reader->base.request) && read_if_ready(reader, reader->newer) >= 0) {
         count_capture(reader, false);
         av_packet_unref(packet);
         av_packet_move_ref(packet, reader->newer);
@@ -111,10 +109,10 @@ static bool capture(void *state, AVPacket *packet)
 {
     camera_reader *reader = state;
     siftcu_error *cause = &reader->base.damage.cause;
-    const double timeout = reader->request->params.options.timeout, deadline = clock_seconds() + timeout;
+    const double timeout = reader->base.request->params.options.timeout, deadline = clock_seconds() + timeout;
     int result;
     while ((result = read_if_ready(reader, packet)) == AVERROR(EAGAIN)) {
-        if (video_is_cancelled(reader->request))
+        if (video_is_cancelled(reader->base.request))
             return false;
         if (clock_seconds() > deadline)
             return VIDEO_FAIL(cause, "the camera has stalled: it gave no frame for %g s", timeout);
@@ -130,25 +128,19 @@ static bool capture(void *state, AVPacket *packet)
 static video_status read_camera(video_reader *base, video_picture *picture, siftcu_error *err)
 {
     camera_reader *reader = (camera_reader *)base;
-    const bool first = !reader->frame;
-    av_frame_free(&reader->frame);
-    video_decoded decoded;
-    const video_status status = video_decoder_read(reader->decoder, &decoded, err);
-    reader->frame = decoded.frame;
-    base->dropped += decoded.rejected;
+    const video_status status = video_decoder_read(reader->decoder, picture, err);
+    base->dropped += picture->faults.lost;
     if (status != VIDEO_FRAME)
         return base->damage.cause.message[0] ? VIDEO_END : status;
 
-    const int64_t stamp = decoded.frame->pts;
-    if (first)
+    const int64_t stamp = picture->stored->pts;
+    if (reader->first_stamp == AV_NOPTS_VALUE)
         reader->first_stamp = stamp;
-    *picture = (video_picture){
-        .stored = decoded.frame,
+    picture->frame = (video_frame){
         .index = reader->captures - 1,
         .time = (double)av_sat_sub64(stamp, reader->first_stamp) / AV_TIME_BASE,
         .duration = reader->frame_duration,
         .captured = capture_time(stamp),
-        .pixel_aspect = 1,
     };
     return VIDEO_FRAME;
 }
@@ -168,42 +160,33 @@ static bool open_decoder(camera_reader *reader, siftcu_error *err)
     reader->newer = av_packet_alloc();
     if (!reader->newer)
         return VIDEO_FAIL(err, "out of memory");
-    reader->decoder = video_decoder_open(&params, (video_feed){capture, reader}, err);
-    return reader->decoder;
+    return video_decoder_open(&reader->decoder, &params, (video_feed){capture, reader}, err);
 }
 
-/* Packets and raw frames point into the driver's buffers, so they go first. */
+/* Packets point into the driver's buffers, so they go first. */
 static void close_camera(video_reader *base)
 {
     camera_reader *reader = (camera_reader *)base;
-    av_frame_free(&reader->frame);
     av_packet_free(&reader->newer);
     video_decoder_close(reader->decoder);
     avformat_close_input(&reader->format);
     free(reader);
 }
 
-video_reader *video_open_camera(const video_request *request, siftcu_error *err)
+bool video_open_camera(video_reader **out, const video_request *request, siftcu_error *err)
 {
     camera_reader *reader = video_allocate(sizeof *reader, err);
     if (!reader)
-        return NULL;
-    *reader = (camera_reader){
-        .base = {.read = read_camera,
-                 .close = close_camera,
-                 .info.live = true,
-                 .waits_for_device = true,
-                 .newest_only = true},
-        .request = request,
-    };
+        return false;
+    reader->base = (video_reader){.read = read_camera, .close = close_camera, .request = request, .info.live = true};
+    reader->base.waits_for_device = reader->base.newest_only = true;
+    reader->first_stamp = AV_NOPTS_VALUE;
+    *out = &reader->base;
     video_camera camera;
     video_camera_mode mode;
     const bool opened = video_camera_query(&camera, request->params.input, err) &&
                         video_camera_choose_mode(&camera, &request->params.options.mode, &mode, err) &&
                         open_device(reader, camera.path, &mode, err) && open_decoder(reader, err);
     video_camera_free(&camera);
-    if (opened)
-        return &reader->base;
-    close_camera(&reader->base);
-    return NULL;
+    return opened;
 }

@@ -1,22 +1,23 @@
 /* Numbers, times and orients the frames of one container, counts their damage, and seeks among them. */
-#include "video/decode/decoding.h"
+#include "video/decode/parallel.h"
 #include "video/demux/seek_index.h"
-#include "video/limit.h"
+#include "video/error.h"
+#include "video/pixels/orientation.h"
 #include "video/readers/still.h"
 
+#include <libavutil/adler32.h>
 #include <libavutil/avstring.h>
 #include <libavutil/pixdesc.h>
 
 typedef struct file_reader {
     video_reader base;
-    const video_request *request;
     const char *name;
     video_demuxer demuxer;
-    bool is_open, at_start;  /* the demuxer is; a seek that is cancelled can leave it neither */
-    video_seek_index *index; /* NULL until a seek needs it */
-    video_decoding decoding;
+    bool is_open, at_start; /* the demuxer is; a seek that is cancelled can leave it neither */
+    video_seek_index index; /* opened when a seek needs it */
+    video_decoder *single;  /* one of these two is open from the first read until a seek */
+    video_parallel *parallel;
     int64_t first_pts; /* of the entry point at which decoding starts, or AV_NOPTS_VALUE */
-    AVFrame *frame;
     int64_t next_index;
     double next_time; /* by the nominal rate; NAN before the first frame */
 } file_reader;
@@ -43,45 +44,31 @@ static bool is_portable(enum AVCodecID codec, const AVFrame *frame)
 }
 
 /* A rate may vary, so a gap in time is a missing segment only after a warning, and where a segment can begin. */
-static int64_t count_frames_of_missing_segments(const file_reader *reader, double time)
+static int64_t count_frames_of_missing_segments(const file_reader *reader, const AVFrame *frame, double time)
 {
-    const AVFrame *frame = reader->frame;
     const double frames = (time - reader->next_time) / reader->demuxer.container.frame_duration;
     const bool may_follow_one = frame->pts > reader->demuxer.warned_after && frame->pict_type == AV_PICTURE_TYPE_I;
     return may_follow_one && frames >= 1 ? llround(fmin(frames, INT_MAX)) : 0;
 }
 
-static video_picture accept_frame(file_reader *reader, const video_decoded *decoded)
+static video_frame accept_frame(file_reader *reader, AVFrame *frame)
 {
     const video_container *container = &reader->demuxer.container;
-    AVFrame *frame = reader->frame;
     const int64_t timestamp = frame->best_effort_timestamp;
     const double expected = isnan(reader->next_time) ? 0 : reader->next_time;
     const double time = timestamp == AV_NOPTS_VALUE ? expected : video_demuxer_time(&reader->demuxer, timestamp);
-    const int64_t missing = count_frames_of_missing_segments(reader, time);
+    const int64_t missing = count_frames_of_missing_segments(reader, frame, time);
     reader->base.damage.lost += missing;
     reader->next_index += missing;
     reader->next_time = time + container->frame_duration;
-    const AVRational aspect = av_guess_sample_aspect_ratio(container->format, container->stream, frame);
-    return (video_picture){
-        .stored = frame,
-        .on_device = decoded->on_device,
-        .lossless = decoded->lossless,
-        .portable = container->info.still && is_portable(container->stream->codecpar->codec_id, frame),
+    frame->sample_aspect_ratio = av_guess_sample_aspect_ratio(container->format, container->stream, frame);
+    return (video_frame){
+        .portable = container->info.still && is_portable(container->codec->codec_id, frame),
         .orientation = find_orientation(container, frame),
         .index = reader->next_index++,
         .time = time,
         .duration = container->frame_duration,
-        .pixel_aspect = aspect.num > 0 ? av_q2d(aspect) : 1,
     };
-}
-
-static void add_faults(video_damage *damage, const video_decoded *decoded)
-{
-    damage->lost += decoded->rejected;
-    damage->flawed += decoded->flawed;
-    if (decoded->too_large)
-        video_explain_limit(&damage->cause);
 }
 
 /* A header's count may be out, so it only tells the size of a loss that has other signs. */
@@ -101,29 +88,44 @@ static void add_ending(file_reader *reader)
     damage->lost = FFMAX(damage->lost, not_given);
 }
 
+static bool start_decoding(file_reader *reader, siftcu_error *err)
+{
+    const video_feed feed = {feed_packet, &reader->demuxer};
+    video_decoding_plan plan;
+    if (!video_plan_decoding(&plan, &reader->demuxer.container, err))
+        return false;
+    if (plan.most_workers > 1)
+        return video_parallel_open(&reader->parallel, &plan, feed, reader->first_pts, err);
+    if (!video_decoder_open(&reader->single, &plan.decoder, feed, err))
+        return false;
+    if (reader->first_pts != AV_NOPTS_VALUE)
+        video_decoder_jump(reader->single, reader->first_pts, false);
+    return true;
+}
+
 static video_status read_file(video_reader *base, video_picture *picture, siftcu_error *err)
 {
     file_reader *reader = (file_reader *)base;
     video_demuxer *demuxer = &reader->demuxer;
     reader->at_start = false;
-    av_frame_free(&reader->frame);
-    if (!reader->decoding.codec && !video_decoding_start(&reader->decoding, &demuxer->container,
-                                                         (video_feed){feed_packet, demuxer}, reader->first_pts, err))
+    if (!reader->single && !reader->parallel && !start_decoding(reader, err))
         return VIDEO_FAILED;
-    video_decoded decoded;
-    const video_status status = video_decoding_read(&reader->decoding, &decoded, err);
-    reader->frame = decoded.frame;
+    video_status status;
+    if (reader->single)
+        status = video_decoder_read(reader->single, picture, err);
+    else
+        status = video_parallel_read(reader->parallel, picture, err);
     /* A cancelled read can end in the middle of a packet, which is no damage. */
-    if (video_is_cancelled(reader->request))
+    if (video_is_cancelled(reader->base.request))
         return VIDEO_END;
     if (demuxer->out_of_memory)
         return VIDEO_FAIL_AS(VIDEO_FAILED, err, "out of memory");
-    add_faults(&base->damage, &decoded);
+    video_add_damage(&base->damage, &picture->faults);
     if (status == VIDEO_FRAME)
-        *picture = accept_frame(reader, &decoded);
+        picture->frame = accept_frame(reader, picture->stored);
     else if (status == VIDEO_END)
         add_ending(reader);
-    else if (!reader->decoding.parallel && demuxer->pass.ending.cause.message[0])
+    else if (reader->single && demuxer->pass.ending.cause.message[0])
         *err = demuxer->pass.ending.cause;
     return status;
 }
@@ -134,7 +136,7 @@ static bool rewind_demuxer(file_reader *reader, siftcu_error *err)
     if (reader->at_start)
         return true;
     video_demuxer_close(&reader->demuxer);
-    reader->is_open = reader->at_start = video_demuxer_open(&reader->demuxer, reader->request, reader->name, err);
+    reader->is_open = reader->at_start = video_demuxer_open(&reader->demuxer, reader->base.request, reader->name, err);
     return reader->at_start;
 }
 
@@ -170,8 +172,10 @@ static bool go_to_point(file_reader *reader, const video_seek_point *point, sift
 
 static void stop_decoding(file_reader *reader)
 {
-    av_frame_free(&reader->frame);
-    video_decoding_stop(&reader->decoding);
+    video_parallel_close(reader->parallel);
+    video_decoder_close(reader->single);
+    reader->parallel = NULL;
+    reader->single = NULL;
     reader->first_pts = AV_NOPTS_VALUE;
     reader->next_index = 0;
     reader->next_time = NAN;
@@ -183,9 +187,9 @@ static bool seek_file(video_reader *base, video_position position, siftcu_error 
     file_reader *reader = (file_reader *)base;
     stop_decoding(reader);
     if (position.index > 0 || position.time > 0) {
-        if (!reader->index && !(reader->index = video_seek_index_open(reader->request, reader->name, err)))
+        if (!reader->index.is_open && !video_seek_index_open(&reader->index, base->request, reader->name, err))
             return false;
-        const video_seek_point *point = video_seek_index_find(reader->index, position);
+        const video_seek_point *point = video_seek_index_find(&reader->index, position);
         if (point)
             return go_to_point(reader, point, err);
     }
@@ -196,35 +200,33 @@ static void close_file(video_reader *base)
 {
     file_reader *reader = (file_reader *)base;
     stop_decoding(reader);
-    video_seek_index_close(reader->index);
+    video_seek_index_close(&reader->index);
     video_demuxer_close(&reader->demuxer);
     free(reader);
 }
 
-video_reader *video_open_file(const video_request *request, const char *name, siftcu_error *err)
+bool video_open_file(video_reader **out, const video_request *request, const char *name, siftcu_error *err)
 {
     file_reader *reader = video_allocate(sizeof *reader, err);
     if (!reader)
-        return NULL;
-    *reader = (file_reader){
-        .base = {.read = read_file, .seek = seek_file, .close = close_file},
-        .request = request,
-        .name = name,
-    };
-    if (!seek_file(&reader->base, (video_position){0}, err)) {
+        return false;
+    reader->base = (video_reader){.read = read_file, .seek = seek_file, .close = close_file, .request = request};
+    reader->name = name;
+    *out = &reader->base;
+    if (!seek_file(*out, (video_position){0}, err))
+        return false;
+    video_container *container = &reader->demuxer.container;
+    if (container->library != VIDEO_FFMPEG) {
+        *out = NULL;
+        const bool opened = video_open_stills(out, request, container, err);
         close_file(&reader->base);
-        return NULL;
-    }
-    const video_container *container = &reader->demuxer.container;
-    if (container->still) {
-        video_reader *still = video_open_still(request, name, container->still, err);
-        close_file(&reader->base);
-        return still;
+        return opened;
     }
     reader->base.info = container->info;
-    reader->base.fingerprint = reader->demuxer.fingerprint;
+    const AVPacket *first = reader->demuxer.next;
+    reader->base.fingerprint = container->info.live ? av_adler32_update(1, first->data, first->size) : 0;
     reader->base.waits_for_device = !container->info.still;
     /* Motion JPEG's times are made up, so its frames cannot be paced by them. */
-    reader->base.newest_only = container->info.live && container->stream->codecpar->codec_id == AV_CODEC_ID_MJPEG;
-    return &reader->base;
+    reader->base.newest_only = container->info.live && container->codec->codec_id == AV_CODEC_ID_MJPEG;
+    return true;
 }

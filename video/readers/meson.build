@@ -1,4 +1,4 @@
 video_sources += files(
-  'camera_device.c', 'camera_reader.c', 'demo_reader.c', 'file_reader.c', 'heif_still.c', 'input.c', 'sequence.c',
-  'sequence_reader.c', 'still.c', 'stream_reader.c', 'tiff_still.c',
+  'camera_device.c', 'camera_reader.c', 'file_reader.c', 'heif_still.c', 'input.c', 'sequence.c',
+  'still.c', 'stills_reader.c', 'stream_reader.c', 'tiff_still.c',
 )

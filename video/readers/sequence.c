@@ -5,7 +5,7 @@
 
 #include <ctype.h>
 #include <dirent.h>
-#include <glob.h>
+#include <fnmatch.h>
 #include <libavutil/avstring.h>
 #include <limits.h>
 #include <sys/stat.h>
@@ -84,7 +84,6 @@ static bool add(video_sequence *sequence, char *path, siftcu_error *err)
     return VIDEO_FAIL(err, "out of memory");
 }
 
-/* `pattern` is NULL for all of its images. */
 static bool list_folder(video_sequence *sequence, const char *path, const char *pattern, siftcu_error *err)
 {
     DIR *folder = opendir(path);
@@ -93,24 +92,12 @@ static bool list_folder(video_sequence *sequence, const char *path, const char *
     bool sound = true;
     for (const struct dirent *entry; sound && (entry = readdir(folder));) {
         const char *file = entry->d_name;
-        const bool wanted = pattern ? fits_pattern(file, pattern) : file[0] != '.' && video_is_image_name(file);
+        const bool wanted = sequence->numbered ? fits_pattern(file, pattern)
+                                               : fnmatch(pattern, file, FNM_PERIOD) == 0 && video_is_image_name(file);
         if (wanted && entry->d_type != DT_DIR)
             sound = add(sequence, av_append_path_component(path, file), err);
     }
     closedir(folder);
-    return sound;
-}
-
-static bool list_wildcard(video_sequence *sequence, const char *wildcard, siftcu_error *err)
-{
-    glob_t found = {0};
-    if (glob(wildcard, GLOB_MARK | GLOB_NOSORT, NULL, &found) == GLOB_NOSPACE)
-        return VIDEO_FAIL(err, "out of memory");
-    bool sound = true;
-    for (size_t i = 0; sound && i < found.gl_pathc; i++)
-        if (video_is_image_name(found.gl_pathv[i]))
-            sound = add(sequence, av_strdup(found.gl_pathv[i]), err);
-    globfree(&found);
     return sound;
 }
 
@@ -123,10 +110,8 @@ static bool list(video_sequence *sequence, const char *name, const video_options
     if (sequence->count > 0)
         return true;
     if (stat(name, &status) == 0)
-        return list_folder(sequence, name, NULL, err);
+        return list_folder(sequence, name, "*", err);
     sequence->numbered = is_pattern(name);
-    if (!sequence->numbered)
-        return list_wildcard(sequence, name, err);
     char folder[PATH_MAX];
     av_strlcpy(folder, name, sizeof folder);
     return list_folder(sequence, av_dirname(folder), av_basename(name), err);

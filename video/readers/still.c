@@ -1,89 +1,122 @@
 #include "video/readers/still.h"
 
-#include "video/demux/still_format.h"
+#include "demo/scene.h"
 #include "video/error.h"
+#include "video/pixels/pixel_format.h"
 
-#include <libavformat/avformat.h>
-#include <libavutil/intreadwrite.h>
-#include <sys/mman.h>
-#include <sys/stat.h>
+#include <pthread.h>
 
 #define MAX_SPOOLED_BYTES (1L << 32) /* so that an endless pipe does not fill the disk */
 
-enum { TIFF_SIGNATURE_BYTES = 4, SIGNATURE_BYTES = 12, DIRECTORY_START_BYTES = 10 };
-
-bool video_list_files(video_stills *stills, const char *const *paths, int count, siftcu_error *err)
+bool video_stills_add(video_stills *stills, video_still still, siftcu_error *err)
 {
-    stills->items = av_calloc(count, sizeof *stills->items);
-    if (!stills->items)
+    if (!av_dynarray2_add((void **)&stills->items, &stills->count, sizeof still, (const uint8_t *)&still))
         return VIDEO_FAIL(err, "out of memory");
-    for (; stills->count < count; stills->count++)
-        stills->items[stills->count] = (video_still){.path = paths[stills->count], .index = stills->count};
     return true;
 }
 
-/* A TIFF's signature is short enough to occur among pixels, so its directory must begin like the first one's too. */
-static bool is_same_kind_of_tiff(const uint8_t *first, const uint8_t *other, const uint8_t *end)
+static demo_scene *scene;
+
+static void create_scene(void)
 {
-    if (end - other < SIGNATURE_BYTES)
-        return false;
-    const int64_t a = first[0] == 'M' ? AV_RB32(first + 4) : AV_RL32(first + 4);
-    const int64_t b = first[0] == 'M' ? AV_RB32(other + 4) : AV_RL32(other + 4);
-    return FFMAX(a, other - first + b) + DIRECTORY_START_BYTES <= end - first &&
-           memcmp(first + a, other + b, DIRECTORY_START_BYTES) == 0;
+    scene = demo_scene_create();
 }
 
-/* Of files that follow each other down a pipe, the libraries would read the first and say nothing. */
-static bool check_single(const video_stills *stills, size_t size, siftcu_error *err)
+/* The scene is made with the first frame, so that it overlaps CUDA's start. */
+static bool draw_demo(const video_still *still, video_picture *picture, siftcu_error *fault)
 {
-    uint8_t *first = mmap(NULL, size, PROT_READ, MAP_SHARED, fileno(stills->spool), 0), *other = first;
-    if (first == MAP_FAILED)
-        return VIDEO_FAIL(err, "%s", strerror(errno));
-    const bool tiff = stills->decode == video_decode_tiff;
-    do
-        other = memmem(other + 1, first + size - other - 1, first, tiff ? TIFF_SIGNATURE_BYTES : SIGNATURE_BYTES);
-    while (other && tiff && !is_same_kind_of_tiff(first, other, first + size));
-    munmap(first, size);
-    if (other)
-        return VIDEO_FAIL(err, "several images of this kind cannot come through a pipe; give them as files");
+    static pthread_once_t created = PTHREAD_ONCE_INIT;
+    pthread_once(&created, create_scene);
+    if (!scene || !video_reserve_frame(&picture->stored, AV_PIX_FMT_YUV420P, DEMO_WIDTH, DEMO_HEIGHT, fault))
+        return VIDEO_FAIL(fault, "out of memory");
+    picture->stored->colorspace = AVCOL_SPC_BT709;
+    demo_scene_draw(scene, (int)still->index, picture->stored->data, picture->stored->linesize);
     return true;
 }
 
-static bool spool(video_stills *stills, AVIOContext *bytes, siftcu_error *err)
+static bool list_demo(video_stills *stills, siftcu_error *err)
+{
+    stills->decode = draw_demo;
+    stills->fps = DEMO_FPS;
+    while (stills->count < DEMO_FRAMES)
+        if (!video_stills_add(stills, (video_still){.index = stills->count}, err))
+            return false;
+    return true;
+}
+
+static bool decode_file(const video_still *still, video_picture *picture, siftcu_error *fault)
+{
+    static const video_request in_software = {.params.host_only = true, .device = VIDEO_NO_DEVICE};
+    video_reader *file = NULL;
+    const bool opened = video_open_file(&file, &in_software, still->path, fault);
+    const video_status status = opened ? file->read(file, picture, fault) : VIDEO_FAILED;
+    picture->frame.file = still->path;
+    if (status != VIDEO_FAILED)
+        *fault = file->damage.cause;
+    if (status == VIDEO_FRAME && file->info.stills && file->info.frames > 1)
+        (void)VIDEO_FAIL(fault, "only the first of its %" PRId64 " pages was read", file->info.frames);
+    if (status != VIDEO_FAILED && !fault->message[0] && video_is_damage(&file->damage))
+        (void)VIDEO_FAIL(fault, "a damaged image");
+    video_close_reader(&file);
+    return status == VIDEO_FRAME;
+}
+
+static bool list_files(video_stills *stills, const video_source_params *params, siftcu_error *err)
+{
+    stills->decode = decode_file;
+    video_sequence *files = &stills->files;
+    bool listed = video_sequence_list(files, params->input, &params->options, err);
+    int64_t missing = 0;
+    for (int i = 0; listed && i < files->count; i++) {
+        missing += files->numbered ? video_sequence_count_missing(files, i) : 0;
+        listed = video_stills_add(stills, (video_still){.path = files->paths[i], .index = i + missing}, err);
+    }
+    return listed;
+}
+
+static bool spool(video_stills *stills, video_container *container, siftcu_error *err)
 {
     FILE *copy = stills->spool = tmpfile();
+    AVIOContext *bytes = container->file ? container->file : container->connection.response;
     uint8_t block[1 << 16];
     int count = 0;
-    while (copy && !ferror(copy) && (count = avio_read(bytes, block, sizeof block)) > 0) {
+    while (copy && !ferror(copy) && (count = avio_read_partial(bytes, block, sizeof block)) >= 0) {
         if (avio_tell(bytes) > MAX_SPOOLED_BYTES)
             return VIDEO_FAIL(err, "an image of over %ld GiB must be given as a file", MAX_SPOOLED_BYTES >> 30);
         (void)fwrite(block, 1, count, copy);
+        video_connection_renew(&container->connection);
     }
     if (!copy || ferror(copy) || fflush(copy) != 0)
         return VIDEO_FAIL(err, "cannot copy it to a temporary file: %s", strerror(errno));
     if (count != AVERROR_EOF)
-        return VIDEO_FAIL(err, "%s", av_err2str(count));
+        return video_connection_explain(&container->connection, count, err);
     snprintf(stills->spool_path, sizeof stills->spool_path, "/dev/fd/%d", fileno(copy));
-    return check_single(stills, avio_tell(bytes), err);
+    return true;
 }
 
-bool video_list_still(video_stills *stills, const char *name, AVIOContext *bytes, siftcu_error *err)
+bool video_list_stills(video_stills *stills, const video_request *request, video_container *container,
+                       siftcu_error *err)
 {
-    stills->decode = video_find_still_format(bytes, name) == VIDEO_STILL_TIFF ? video_decode_tiff : video_decode_heif;
-    struct stat status;
-    if (strcmp(name, "-") == 0 || stat(name, &status) != 0 || !S_ISREG(status.st_mode)) {
-        if (!spool(stills, bytes, err))
-            return false;
-        name = stills->spool_path;
-    }
-    if (stills->decode == video_decode_tiff)
-        return video_list_tiff_pages(stills, name, err);
-    return video_list_files(stills, &name, 1, err);
+    const video_source_params *params = &request->params;
+    *stills = (video_stills){.fps = params->options.mode.fps ? params->options.mode.fps : VIDEO_DEFAULT_SEQUENCE_FPS};
+    if (!container && strcmp(params->input, "demo") == 0)
+        return list_demo(stills, err);
+    if (!container)
+        return list_files(stills, params, err);
+    const bool has_path = container->file && container->file->seekable && strcmp(container->name, "-") != 0;
+    if (!has_path && !spool(stills, container, err))
+        return false;
+    const char *path = has_path ? container->name : stills->spool_path;
+    stills->decode = container->library == VIDEO_LIBTIFF ? video_decode_tiff : video_decode_heif;
+    if (container->library == VIDEO_LIBTIFF)
+        return video_list_tiff_pages(stills, path, err);
+    return video_stills_add(stills, (video_still){.path = path}, err);
 }
 
 void video_stills_free(video_stills *stills)
 {
     av_free(stills->items);
+    video_sequence_free(&stills->files);
     if (stills->spool)
         fclose(stills->spool);
 }

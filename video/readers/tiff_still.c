@@ -1,6 +1,6 @@
 /* The pages of a TIFF. Samples of 8 bits or more keep their values; libtiff turns other pages into 8-bit RGBA. */
 #include "video/limit.h"
-#include "video/pixels/deep.h"
+#include "video/pixels/convert.h"
 #include "video/pixels/pixel_format.h"
 #include "video/readers/still.h"
 
@@ -113,12 +113,11 @@ bool video_list_tiff_pages(video_stills *pages, const char *path, siftcu_error *
             continue;
         if (pages->count == 0)
             first = tags;
-        const video_still still = {path, TIFFCurrentDirOffset(tiff), pages->count};
-        added = av_dynarray2_add((void **)&pages->items, &pages->count, sizeof still, (const uint8_t *)&still);
+        added = video_stills_add(pages, (video_still){path, TIFFCurrentDirOffset(tiff), pages->count}, err);
     } while (added && !last && TIFFReadDirectory(tiff));
     TIFFClose(tiff);
     if (!added)
-        return VIDEO_FAIL(err, "out of memory");
+        return false;
     if (pages->count == 0)
         return VIDEO_FAIL(err, "a camera's raw file, or a TIFF that holds only a thumbnail; develop it first");
     pages->unlisted.lost = FFMAX(declared - pages->count, !last);
@@ -140,10 +139,9 @@ static enum AVPixelFormat choose_format(const page *tags)
         {AV_PIX_FMT_GRAY16, AV_PIX_FMT_YA16, AV_PIX_FMT_RGB48, AV_PIX_FMT_RGBA64},
         {AV_PIX_FMT_GRAYF32, AV_PIX_FMT_GRAYF32, AV_PIX_FMT_GBRPF32, AV_PIX_FMT_GBRAPF32},
     };
-    const bool deep_inks = tags->photometric == PHOTOMETRIC_SEPARATED && tags->bits == 16 && tags->samples >= 4;
     const bool whole_bytes = tags->bits == 8 || tags->bits == 16 || tags->bits == 32 || tags->bits == 64;
-    if (tags->bits < 8 || (tags->photometric > PHOTOMETRIC_RGB && !deep_inks) ||
-        tags->sample_format > SAMPLEFORMAT_VOID || (is_float(tags) && (!whole_bytes || deep_inks)))
+    if (tags->bits < 8 || tags->photometric > PHOTOMETRIC_RGB || tags->sample_format > SAMPLEFORMAT_VOID ||
+        (is_float(tags) && !whole_bytes))
         return AV_PIX_FMT_NONE;
     return formats[is_float(tags) ? 2 : tags->bits > 8][FFMIN(tags->samples, 4) - 1];
 }
@@ -177,7 +175,7 @@ static double read_sample(const page *tags, const void *row, size_t i)
 static void store_row(AVFrame *frame, const page *tags, const uint8_t *row, int plane, int left, ptrdiff_t y)
 {
     const AVPixFmtDescriptor *layout = av_pix_fmt_desc_get(frame->format);
-    const bool inverted = tags->photometric == PHOTOMETRIC_MINISWHITE || tags->photometric == PHOTOMETRIC_SEPARATED;
+    const bool inverted = tags->photometric == PHOTOMETRIC_MINISWHITE;
     const size_t samples = tags->planar == PLANARCONFIG_SEPARATE ? 1 : tags->samples;
     const size_t width = FFMIN((int)tags->block_width, frame->width - left), step = layout->comp[0].step;
     const bool same_type = layout->comp[0].depth == tags->bits && !inverted &&
@@ -189,7 +187,7 @@ static void store_row(AVFrame *frame, const page *tags, const uint8_t *row, int 
     const double white = is_float(tags) ? 0 : (1 << tags->bits) - 1;
     for (size_t sample = 0; sample < samples && plane + sample < layout->nb_components; sample++) {
         const AVComponentDescriptor place = layout->comp[plane + sample];
-        const bool inverts = inverted && (plane + sample == 0 || layout->nb_components > 2);
+        const bool inverts = inverted && plane + sample == 0;
         uint8_t *to = frame->data[place.plane] + y * frame->linesize[place.plane] + left * step + place.offset;
         for (size_t x = 0; x < width; x++, to += step) {
             const double stored = read_sample(tags, row, x * samples + sample);
@@ -200,19 +198,6 @@ static void store_row(AVFrame *frame, const page *tags, const uint8_t *row, int 
                 *(uint16_t *)to = (uint16_t)value;
             else
                 *(float *)to = (float)value;
-        }
-    }
-}
-
-/* Inverted, 16-bit CMYK is RGB that its fourth sample darkens. */
-static void apply_black_ink(AVFrame *frame)
-{
-    for (ptrdiff_t y = 0; y < frame->height; y++) {
-        uint16_t *pixel = (uint16_t *)(frame->data[0] + y * frame->linesize[0]);
-        for (int x = 0; x < frame->width; x++, pixel += 4) {
-            for (int i = 0; i < 3; i++)
-                pixel[i] = (uint32_t)pixel[i] * pixel[3] / UINT16_MAX;
-            pixel[3] = UINT16_MAX;
         }
     }
 }
@@ -259,8 +244,6 @@ static bool read_samples(TIFF *tiff, const page *tags, AVFrame *frame, siftcu_er
                     store_row(frame, tags, block + y * row_bytes, plane, (int)left, top + y);
             }
     free(block);
-    if (sound && tags->photometric == PHOTOMETRIC_SEPARATED)
-        apply_black_ink(frame);
     return sound;
 }
 
@@ -272,41 +255,36 @@ static bool read_converted(TIFF *tiff, const page *tags, AVFrame *frame)
                                      true) > 0;
 }
 
-static bool decode_page(TIFF *tiff, video_decoded_still *out)
+static bool decode_page(TIFF *tiff, video_picture *picture, siftcu_error *fault)
 {
-    out->fault = (siftcu_error){0}; /* a tag that cannot be read harms no pixel */
+    *fault = (siftcu_error){0}; /* a tag that cannot be read harms no pixel */
     const page tags = describe_page(tiff);
     if (video_is_past_limit(tags.width, tags.height) || video_is_past_limit(tags.block_width, tags.block_height))
-        return video_explain_limit(&out->fault);
+        return video_explain_limit(fault);
     const enum AVPixelFormat format = choose_format(&tags);
     const bool converted = format == AV_PIX_FMT_NONE;
-    out->frame = video_allocate_frame(converted ? AV_PIX_FMT_BGR32 : format, (int)tags.width, (int)tags.height);
-    if (!out->frame)
-        return VIDEO_FAIL(&out->fault, "out of memory");
+    if (!video_reserve_frame(&picture->stored, converted ? AV_PIX_FMT_BGR32 : format, (int)tags.width, (int)tags.height,
+                             fault))
+        return false;
     const bool simply_coded = tags.compression == COMPRESSION_NONE || tags.compression == COMPRESSION_LZW ||
                               tags.compression == COMPRESSION_ADOBE_DEFLATE;
-    out->picture = (video_picture){
-        .orientation = video_orientation_from_exif(tags.orientation),
-        .pixel_aspect = 1,
-        .lossless = tags.compression != COMPRESSION_JPEG && tags.compression != COMPRESSION_OJPEG,
-        .portable = simply_coded && (format == AV_PIX_FMT_GRAY8 || format == AV_PIX_FMT_RGB24) && !TIFFIsTiled(tiff) &&
-                    !TIFFIsBigTIFF(tiff) && tags.orientation == ORIENTATION_TOPLEFT &&
-                    tags.photometric == (tags.samples == 1 ? PHOTOMETRIC_MINISBLACK : PHOTOMETRIC_RGB),
-    };
+    picture->lossless = tags.compression != COMPRESSION_JPEG && tags.compression != COMPRESSION_OJPEG;
+    picture->frame.orientation = video_orientation_from_exif(tags.orientation);
+    picture->frame.portable = simply_coded && (format == AV_PIX_FMT_GRAY8 || format == AV_PIX_FMT_RGB24) &&
+                              !TIFFIsTiled(tiff) && !TIFFIsBigTIFF(tiff) && tags.orientation == ORIENTATION_TOPLEFT &&
+                              tags.photometric == (tags.samples == 1 ? PHOTOMETRIC_MINISBLACK : PHOTOMETRIC_RGB);
     if (converted)
-        return read_converted(tiff, &tags, out->frame);
-    return read_samples(tiff, &tags, out->frame, &out->fault);
+        return read_converted(tiff, &tags, picture->stored);
+    return read_samples(tiff, &tags, picture->stored, fault);
 }
 
-bool video_decode_tiff(const video_request *request, const video_still *still, video_decoded_still *out)
+bool video_decode_tiff(const video_still *still, video_picture *picture, siftcu_error *fault)
 {
-    (void)request;
-    TIFF *tiff = open_tiff(still->path, "rmh", &out->fault);
-    const bool decoded = tiff && TIFFSetSubDirectory(tiff, still->page) && decode_page(tiff, out);
+    TIFF *tiff = open_tiff(still->path, "rmh", fault);
+    const bool decoded = tiff && TIFFSetSubDirectory(tiff, still->page) && decode_page(tiff, picture, fault);
     if (tiff)
         TIFFClose(tiff);
-    out->flawed = out->fault.message[0];
-    if (!decoded && !out->flawed)
-        return VIDEO_FAIL(&out->fault, "a damaged TIFF");
+    if (!decoded && !fault->message[0])
+        return VIDEO_FAIL(fault, "a damaged TIFF");
     return decoded;
 }
