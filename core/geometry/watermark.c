@@ -11,7 +11,14 @@
  * must also match this share of the features, each counted by its area. */
 #define SCENE_MIN_FEATURE_SHARE 0.1
 
+/* The share of its scale, and the radians, by which a pasted feature varies with the background behind it. */
+#define PASTED_SCALE_SPREAD 0.15f
+#define PASTED_ANGLE_SPREAD 0.3f
+
 enum {
+    REPEAT_SAMPLE = 32,  /* inliers; few, since each is compared with every feature of the other picture */
+    MIN_SHARING = 3,     /* of those, with one shift: a few copies have few shifts between them */
+    MIN_REPEATS = 2,     /* among those, where chance gives one in hundreds */
     TEXT_BANDS = 64,     /* into which the picture's height is divided: each about as high as a small letter */
     TEXT_MAX_BANDS = 20, /* what four lines of subtitles take */
     MEDIAN_SAMPLE = 128, /* inliers, whose medians are a logo's if it has well over half of them all */
@@ -183,6 +190,51 @@ static void drop_text(matched_views *views, const siftcu_fitted *fitted)
             drop(views, fitted->queries[i]);
 }
 
+/* Whether the second picture has a feature like the query at the query's own place, although it was matched elsewhere.
+ */
+static bool is_matched_with_repeat(const matched_views *views, int query)
+{
+    const int match = views->matches[query].index;
+    const siftcu_keypoint own = views->queries.keypoints[query];
+    bool found = false;
+    for (int i = 0; match >= 0 && i < views->candidates.count; i++) {
+        const siftcu_keypoint other = views->candidates.keypoints[i];
+        if (siftcu_square_distance(other.x - own.x, other.y - own.y) >= views->tolerance * views->tolerance)
+            continue;
+        if (i == match)
+            return false;
+        found |= fabsf(other.scale - own.scale) < PASTED_SCALE_SPREAD * own.scale &&
+                 fabsf(remainderf(other.angle - own.angle, 2 * SIFTCU_PI)) < PASTED_ANGLE_SPREAD;
+    }
+    return found;
+}
+
+static siftcu_mat3 shift_of(siftcu_pair pair)
+{
+    return similarity(1, 0, pair.x2 - pair.x1, pair.y2 - pair.y1);
+}
+
+/* One copy of a repeated watermark matches the others, by several shifts that one fundamental matrix can explain. Only
+ * an inlier that shares its shift is looked into, which spares most pairs of a real scene the search. */
+static void drop_repeats(matched_views *views, const siftcu_fitted *fitted)
+{
+    const int step = fitted->fit.inliers / REPEAT_SAMPLE + 1;
+    int sample[REPEAT_SAMPLE], repeats[REPEAT_SAMPLE], sampled = 0, count = 0;
+    for (int i = 0, inliers = 0; i < fitted->fit.pairs && sampled < REPEAT_SAMPLE; i++)
+        if (fitted->inliers[i] && inliers++ % step == 0)
+            sample[sampled++] = i;
+    for (int i = 0; i < sampled; i++) {
+        const siftcu_matrix shift = siftcu_narrow_matrix(shift_of(fitted->pairs[sample[i]]).m);
+        int sharing = 0;
+        for (int other = 0; other < sampled; other++)
+            sharing += follows(views, &shift, fitted->queries[sample[other]]);
+        if (sharing >= MIN_SHARING && is_matched_with_repeat(views, fitted->queries[sample[i]]))
+            repeats[count++] = sample[i];
+    }
+    for (int i = 0; count >= MIN_REPEATS && i < count; i++)
+        drop_unless_scene(views, shift_of(fitted->pairs[repeats[i]]));
+}
+
 static siftcu_status check_views(const matched_views *views, siftcu_error *err)
 {
     SIFTCU_TRY(siftcu_check_picture_size(views->first, err));
@@ -226,6 +278,8 @@ siftcu_status siftcu_drop_watermark(const siftcu_watermark_params *params, const
         drop_moved_logo(&views, fitted);
         if (!views.dropped)
             drop_text(&views, fitted);
+        if (!views.dropped)
+            drop_repeats(&views, fitted);
     } else {
         drop_fixed_in_frame(&views);
     }

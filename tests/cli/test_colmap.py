@@ -286,6 +286,7 @@ WATERMARKS = {
     "a logo in the middle": lambda picture, _: with_logo(picture, 120, 90),
     "a logo that wanders": lambda picture, i: with_logo(picture, 20 + 70 * i, 150 - 40 * i),
     "a logo on pictures of several sizes": lambda picture, i: with_logo(picture[20 * i :, 30 * i :], -80, -64),
+    "a logo that is repeated": lambda picture, _: with_logo(with_logo(with_logo(picture, 10, 10), 120, 90), 230, 170),
     "captions": lambda picture, _: with_captions(picture),
     "captions that change": with_captions,
 }

@@ -58,5 +58,7 @@ int command_track(const options *opts)
     track_files files;
     track_files_open(&files, &outputs);
     output *video = output_set_open(&outputs, opts->recording);
-    return output_set_close(&outputs, outputs.failed ? STATUS_FAILED : run(&outputs, &files, video));
+    if (outputs.failed)
+        return output_set_close(&outputs, STATUS_FAILED);
+    return output_set_close(&outputs, run(&outputs, &files, video));
 }
