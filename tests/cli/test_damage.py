@@ -180,6 +180,17 @@ def test_cut_between_packets_leaves_fewer_frames_than_are_declared(name, clip_by
     assert kept_and_lost(messages) == pytest.approx([12, FRAMES - 12], abs=2)
 
 
+@pytest.mark.parametrize("name", ["a.flv", "a.avi", "a.mov"])
+def test_cut_within_sound_that_outlasts_the_video(name):
+    sound = ["-f", "lavfi", "-i", "sine=d=12", "-c:a", "libmp3lame", "-movflags", "faststart"]
+    data = Path(ffmpeg("-i", write_clip(frames=FRAMES), *sound, name)).read_bytes()
+    place, size = packets(name, "a")[-2]
+    assert track(name, data, False)[0] == 0
+    status, messages = track(name, data[: place + size // 2], False)
+    assert status == 3
+    assert "frames lost" not in messages
+
+
 def test_webcam_tags_that_ffmpeg_cannot_read_are_no_damage():
     jpegs = Path(ffmpeg("-i", write_clip(), "plain.mjpeg")).read_bytes()
     Path("tagged.mjpeg").write_bytes(jpegs.replace(b"\xff\xd8\xff", b"\xff\xd8\xff\xe0\0\4\0\0\xff"))
@@ -191,6 +202,11 @@ def test_copy_from_within_an_open_gop_is_whole(name, decoding):
     open_gop = ["-x264-params", "open-gop=1:bframes=4:b-adapt=0:scenecut=0"]
     whole = ffmpeg("-i", write_clip(frames=FRAMES, height=144), *X264.split(), *open_gop, "whole.ts")
     assert "damaged" not in run("track", ffmpeg("-i", whole, "-ss", 0.7, "-c", "copy", name), *QUICK, *decoding).stderr
+
+
+def test_avi_with_empty_ticks_is_whole_through_a_pipe(clip_bytes):
+    Path("clip.mp4").write_bytes(clip_bytes("h264.mp4"))
+    assert track("clip.avi", Path(ffmpeg("-i", "clip.mp4", "-c", "copy", "copy.avi")).read_bytes(), True)[0] == 0
 
 
 def test_mxf_with_sound_is_whole_through_a_pipe():

@@ -16,6 +16,7 @@ from stills import write_tiff
 
 LIMIT = "24576 pixels a side and 200 megapixels"
 CAP_MEGABYTES = 128
+FRAMES = 330_000  # the writer's two buffers hold about 120,000 of these
 SMALL = ["--backend", "cpu", "--threads", 1]
 
 
@@ -117,13 +118,22 @@ def test_134_megapixels_are_decoded(photo):
     assert "the mask is 16384x8192" in run("track", photo, "--mask", mask, status=1).stderr
 
 
-def resident_kilobytes(process):
-    return int(re.search(r"VmRSS:\s*(\d+)", Path(f"/proc/{process.pid}/status").read_text())[1])
+def settled_kilobytes(process):
+    """Its resident memory, once it has filled its buffers and waits for the reader."""
+    statuses = [None]
+    while len(statuses) < 3 or statuses[-1] != statuses[-3]:
+        time.sleep(0.1)
+        statuses.append(re.findall(r"(?:VmRSS|rchar):\s*(\d+)", read_status(process)))
+    return int(statuses[-1][0])
+
+
+def read_status(process):
+    return "".join(Path(f"/proc/{process.pid}/{name}").read_text() for name in ("status", "io"))
 
 
 def test_memory_is_flat_over_100000_frames_into_a_slow_reader(backend):
     """A source that ran ahead, or kept 50 bytes of each frame, would take 4 MB more."""
-    saved("long.y4m", b"YUV4MPEG2 W8 H8 F25:1 Cmono\n" + (b"FRAME\n" + texture(8, 8).tobytes()) * 110_000)
+    saved("long.y4m", b"YUV4MPEG2 W8 H8 F25:1 Cmono\n" + (b"FRAME\n" + texture(8, 8).tobytes()) * FRAMES)
     command = [
         PROGRAM,
         "track",
@@ -140,8 +150,7 @@ def test_memory_is_flat_over_100000_frames_into_a_slow_reader(backend):
     resident = []
     with subprocess.Popen(command, stdout=subprocess.PIPE, env=with_asan_options("quarantine_size_mb=0")) as process:
         for rows, _ in enumerate(process.stdout):
-            if rows in (10_000, 100_000):
-                time.sleep(0.3)
-                resident.append(resident_kilobytes(process))
-    assert (process.returncode, rows) == (0, 110_000)
-    assert resident[1] - resident[0] < 4000
+            if rows in (1000, 30_000, 90_000, 190_000):  # the first pauses fill each buffer
+                resident.append(settled_kilobytes(process))
+    assert (process.returncode, rows) == (0, FRAMES)
+    assert resident[-1] - resident[-2] < 4000

@@ -70,6 +70,15 @@ def test_tiff_whose_zero_is_white(pixels):
     assert key_text(write_tiff("negative.tif", ~pixels, {262: 0})) == key_text(write_png("a.png", pixels))
 
 
+def test_logluv_tiff_keeps_values_above_one():
+    luminance = np.round(256 * (np.log2(PICTURE + 1.0) + 64)).astype(np.uint32)
+    words = luminance << 16 | 86 << 8 | 194  # with the u' and v' of white
+    planes = words.astype(">u4", order="C").view(np.uint8).reshape(*PICTURE.shape, 4).transpose(0, 2, 1).reshape(-1, 80)
+    runs = np.column_stack([np.full(len(planes), 80, np.uint8), planes]).reshape(len(PICTURE), -1)
+    tags = {256: PICTURE.shape[1], 258: 16, 259: 34676, 262: 32845, 277: 3, 339: TIFF_SIGNED}
+    assert_shows(write_tiff("a.tif", runs, tags), PICTURE, 0.3, 0.85)
+
+
 def test_tiff_with_a_palette():
     assert_shows(write_tiff("a.tif", 255 - PICTURE, {262: 3, 320: [*range(65535, -1, -257)] * 3}), PICTURE)
 

@@ -169,6 +169,19 @@ def test_recording_of_unknown_length_is_read_once(name, frames, response):
         assert track(f"http://{address}/") == track(clip)
 
 
+STREAMED = {"clip.mp4": "-movflags frag_keyframe+empty_moov", "clip.mkv": "-live 1", "clip.avi": "-seekable 0 -bf 0"}
+
+
+@pytest.mark.parametrize("name", STREAMED)
+def test_stream_without_a_length_is_whole_only_if_it_comes_again(name):
+    clip = encode(name, *STREAMED[name].split())
+    data = clip.read_bytes()
+    with serving(broadcast(data)) as address:
+        assert track(f"http://{address}/") == track(clip)
+    with serving(broadcast(data), refuse) as address:
+        assert "broke off" in run("track", f"http://{address}/", *QUICK, "--timeout", 0.5, status=3).stderr
+
+
 def two_recordings(name):
     """Their bytes, and where the second begins: a cut there shows in no container."""
     first = encode(name).read_bytes()

@@ -122,6 +122,11 @@ static bool check_image_ends(const video_container *container, siftcu_error *err
     return true;
 }
 
+static bool lists_frames(const video_container *container, const AVStream *stream)
+{
+    return video_container_is(container, "avi,mp4") && stream->nb_frames > 0 && stream->nb_frames < AVI_UNKNOWN_FRAMES;
+}
+
 /* Matroska gives a stream's end in a tag. The whole file's duration may be that of its sound. */
 static double find_duration(const video_container *container)
 {
@@ -130,16 +135,13 @@ static double find_duration(const video_container *container)
     const double start =
         stream->start_time == AV_NOPTS_VALUE ? 0 : (double)stream->start_time * av_q2d(stream->time_base);
     int64_t end;
+    if (lists_frames(container, stream) && video_container_is(container, "avi")) /* FFmpeg shortens a cut one's */
+        return (double)stream->nb_frames * av_q2d(stream->time_base);
     if (stream->duration > 0)
         return (double)stream->duration * av_q2d(stream->time_base);
     if (tag && video_container_is(container, "matroska") && av_parse_time(&end, tag->value, 1) >= 0)
         return fmax(0, (double)end / AV_TIME_BASE - start);
     return fmax(0, (double)container->format->duration / AV_TIME_BASE);
-}
-
-static bool lists_frames(const video_container *container, const AVStream *stream)
-{
-    return video_container_is(container, "avi,mp4") && stream->nb_frames > 0 && stream->nb_frames < AVI_UNKNOWN_FRAMES;
 }
 
 /* The index, unlike the count, leaves out what an edit list drops and the empty frames that may end an AVI. Call this
@@ -165,14 +167,17 @@ static void describe(video_container *container)
     container->frame_duration = rate.num > 0 && rate.den > 0 ? 1 / av_q2d(rate) : 1.0 / FALLBACK_FRAME_RATE;
     if (format->duration_estimation_method != AVFMT_DURATION_FROM_BITRATE || info->still)
         info->duration = find_duration(container);
-    info->frames = lists_frames(container, stream) ? stream->nb_frames
-                                                   : llround(fmin(info->duration / container->frame_duration, INT_MAX));
+    info->frames = llround(fmin(info->duration / container->frame_duration, INT_MAX));
+    if (lists_frames(container, stream) && video_container_is(container, "mp4"))
+        info->frames = stream->nb_frames;
     info->seekable =
         format->pb && format->pb->seekable & AVIO_SEEKABLE_NORMAL && !(format->iformat->flags & AVFMT_NOFILE);
     if (!container->file) {
         const bool has_size = format->pb && avio_size(format->pb) > 0 && !container->segmented;
         info->live = !info->still && !has_size && info->duration == 0;
         info->seekable &= !info->live;
+        container->open_ended =
+            info->live || (!has_size && !info->seekable && video_container_is(container, "avi,mp4"));
     }
 }
 
@@ -203,6 +208,8 @@ static bool open_stream(video_container *container, siftcu_error *err)
     for (unsigned i = 0; container->segmented && i < format->nb_streams; i++)
         if (format->streams[i] != container->stream)
             format->streams[i]->discard = AVDISCARD_ALL;
+    if (!container->segmented)
+        container->log &= ~VIDEO_LOGGED_WARNING; /* of what probing could not find out */
     container->codec = avcodec_parameters_alloc();
     if (!container->codec || avcodec_parameters_copy(container->codec, container->stream->codecpar) < 0)
         return VIDEO_FAIL(err, "out of memory");

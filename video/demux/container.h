@@ -23,6 +23,7 @@ typedef struct video_container {
     video_info info;
     bool photographs;      /* each packet is an image file */
     bool segmented;        /* HLS or DASH */
+    bool open_ended;       /* it has no size, and its duration may be that of its first part */
     double frame_duration; /* by the nominal rate */
     int64_t last_listed;   /* the last frame's timestamp where the header lists frames; otherwise AV_NOPTS_VALUE */
 } video_container;

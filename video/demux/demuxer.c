@@ -79,13 +79,25 @@ static void end_pass(video_demuxer *demuxer, int result)
     video_ending_judge(&pass->ending, &demuxer->container, result);
 }
 
+static unsigned levels_that_mean_damage(const video_container *container)
+{
+    const AVIOContext *io = container->format->pb;
+    if (io && io->error && container->open_ended) /* it is the connection's, which the ending judges */
+        return 0;
+    /* A packet that the file's end breaks off may bring only a warning, since a parser can lose its flag. Matroska
+     * gives an error for that, and a warning for padding. */
+    if (container->file && container->file->eof_reached && !video_container_is(container, "matroska"))
+        return VIDEO_LOGGED_ERROR | VIDEO_LOGGED_WARNING;
+    return VIDEO_LOGGED_ERROR;
+}
+
 /* FFmpeg also complains of a whole DASH stream, having asked for a segment past its end. So a playlist's messages are
  * damage only where frames are missing too. */
 static void note_messages(video_demuxer *demuxer)
 {
     video_container *container = &demuxer->container;
     if (!container->segmented)
-        demuxer->pass.damaged |= (atomic_exchange(&container->log, 0) & VIDEO_LOGGED_ERROR) != 0;
+        demuxer->pass.damaged |= (atomic_exchange(&container->log, 0) & levels_that_mean_damage(container)) != 0;
     else if (container->log && demuxer->warned_after == INT64_MAX)
         demuxer->warned_after = demuxer->pass.ending.highest_stamp;
 }

@@ -8,6 +8,7 @@
  * a delay that packets do not show. A playlist's is doubted only after a warning, and may be that of its sound. */
 #define HEADER_TOLERANCE 1.0
 #define PLAYLIST_TOLERANCE 0.1
+#define NEARLY_A_FRAME 0.99 /* allows for rounding */
 
 #define MAX_TRAILER_BYTES 12 /* PNG's is the longest */
 #define TS_PACKET_BYTES 188  /* some streams add a timestamp or parity bytes to each */
@@ -30,8 +31,10 @@ void video_ending_add(video_ending *ending, const video_container *container, co
 static bool falls_short_of_declared(const video_container *container, const video_ending *ending)
 {
     const AVFormatContext *format = container->format;
+    /* An AVI may count empty ticks between its frames, and after the last. */
+    const double ticks_short = (double)container->last_listed - (double)ending->highest_stamp;
     if (container->last_listed != AV_NOPTS_VALUE)
-        return ending->highest_stamp < container->last_listed;
+        return ticks_short * av_q2d(container->stream->time_base) > NEARLY_A_FRAME * container->frame_duration;
     const double declared = (double)format->duration / AV_TIME_BASE;
     if (container->info.duration == 0 || ending->end == 0)
         return false;

@@ -101,7 +101,8 @@ video_sift_format video_choose_sift_format(const AVFrame *frame)
     if (layout->flags & AV_PIX_FMT_FLAG_FLOAT)
         return (video_sift_format){AV_PIX_FMT_GRAYF32, SIFTCU_FORMAT_GREY_FLOAT, 4,
                                    SIFTCU_FROM_IMAGE,  SIFTCU_FROM_IMAGE,        1};
-    if (has_plain_luma(layout))
+    /* The stretch judges samples by the range of 16 bits, so fewer are scaled to that. */
+    if (has_plain_luma(layout) && (declares_range(frame) || layout->comp[0].depth == 16))
         return luma_format(frame, frame->format);
     if (is_deep(layout))
         return luma_format(frame, AV_PIX_FMT_GRAY16);

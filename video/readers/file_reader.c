@@ -9,6 +9,8 @@
 #include <libavutil/avstring.h>
 #include <libavutil/pixdesc.h>
 
+#define MAX_SOUND_LEAD 2 /* seconds by which a muxer may put sound before its frames */
+
 typedef struct file_reader {
     video_reader base;
     const char *name;
@@ -39,7 +41,7 @@ static video_orientation find_orientation(const video_container *container, cons
 
 static bool is_portable(enum AVCodecID codec, const AVFrame *frame)
 {
-    return av_match_name(avcodec_get_name(codec), "bmp,mjpeg,pgm,png,ppm") &&
+    return av_match_name(avcodec_get_name(codec), "mjpeg,pgm,png,ppm") &&
            av_pix_fmt_desc_get(frame->format)->comp[0].depth == 8;
 }
 
@@ -79,11 +81,14 @@ static void add_ending(file_reader *reader)
     video_damage *damage = &reader->base.damage;
     reader->base.end_in_doubt = ending->in_doubt;
     /* A recording of known length has ended if nothing else is amiss. */
-    if (ending->cause.message[0] && !(ending->in_doubt && !container->info.live && !ending->damaged))
+    if (ending->cause.message[0] && !(ending->in_doubt && !container->open_ended && !ending->damaged))
         damage->cause = ending->cause;
     if (!ending->damaged && damage->lost + damage->flawed == 0)
         return;
-    const int64_t not_given = container->info.frames - reader->next_index;
+    /* Where the sound went on after the last frame, the declared duration is the sound's. */
+    const double last_time = (double)ending->highest_stamp * av_q2d(container->stream->time_base);
+    const int64_t not_given =
+        ending->end - last_time > MAX_SOUND_LEAD ? 0 : container->info.frames - reader->next_index;
     damage->broken_end = ending->damaged && not_given <= 0;
     damage->lost = FFMAX(damage->lost, not_given);
 }
@@ -224,7 +229,8 @@ bool video_open_file(video_reader **out, const video_request *request, const cha
     }
     reader->base.info = container->info;
     const AVPacket *first = reader->demuxer.next;
-    reader->base.fingerprint = container->info.live ? av_adler32_update(1, first->data, first->size) : 0;
+    reader->base.open_ended = container->open_ended;
+    reader->base.fingerprint = container->open_ended ? av_adler32_update(1, first->data, first->size) : 0;
     reader->base.waits_for_device = !container->info.still;
     /* Motion JPEG's times are made up, so its frames cannot be paced by them. */
     reader->base.newest_only = container->info.live && container->codec->codec_id == AV_CODEC_ID_MJPEG;

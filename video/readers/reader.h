@@ -19,6 +19,7 @@ struct video_reader {
     video_damage damage;          /* since the last seek */
     bool waits_for_device;        /* it may not be read until the request names the device */
     bool newest_only;             /* live, and its frames never come in bursts, so none is worth queueing */
+    bool open_ended;              /* only the server can tell where it ends */
     uint32_t fingerprint;         /* of a server's first packet */
     bool end_in_doubt;            /* what the damage gives as its cause may be the server's way of ending */
     atomic_int_least64_t dropped; /* frames of a live input that were passed over for newer ones */

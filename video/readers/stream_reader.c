@@ -1,4 +1,4 @@
-/* A live stream that outlasts its connections: frame numbers and times run on across each break. */
+/* An open-ended stream that outlasts its connections: frame numbers and times run on across each break. */
 #include "video/clock.h"
 #include "video/error.h"
 #include "video/readers/reader.h"
@@ -80,8 +80,8 @@ static video_status read_across_breaks(stream_reader *reader, video_picture *pic
     reader->earlier.cause = (siftcu_error){0}; /* it stands only if the server does not come back */
     reader->base.damage = reader->earlier;
 
-    if (reconnect(reader, picture)) {
-        if (!reader->connection->info.live)
+    if ((reader->base.info.live || cause.message[0]) && reconnect(reader, picture)) {
+        if (!reader->connection->open_ended)
             return VIDEO_END;
         const bool may_be_recording =
             !cause.message[0] || end_in_doubt || av_stristart(reader->base.request->params.input, "http", NULL);
@@ -126,7 +126,7 @@ bool video_open_stream(video_reader **out, const video_request *request, siftcu_
 {
     if (!video_open_file(out, request, request->params.input, err))
         return false;
-    if (!(*out)->info.live)
+    if (!(*out)->open_ended)
         return true;
     stream_reader *reader = video_allocate(sizeof *reader, err);
     if (!reader)

@@ -61,6 +61,9 @@ static page describe_page(TIFF *tiff)
     TIFFGetField(tiff, TIFFTAG_IMAGELENGTH, &tags.height);
     TIFFGetField(tiff, TIFFTAG_SUBFILETYPE, &tags.kind);
     TIFFGetField(tiff, TIFFTAG_PHOTOMETRIC, &tags.photometric);
+    /* OpenCV saves floats so. Their XYZ is near enough to RGB, and libtiff's own RGB would clip them at 1. */
+    if (tags.photometric == PHOTOMETRIC_LOGLUV && TIFFSetField(tiff, TIFFTAG_SGILOGDATAFMT, SGILOGDATAFMT_FLOAT))
+        tags.photometric = PHOTOMETRIC_RGB;
     TIFFGetFieldDefaulted(tiff, TIFFTAG_BITSPERSAMPLE, &tags.bits);
     TIFFGetFieldDefaulted(tiff, TIFFTAG_SAMPLESPERPIXEL, &tags.samples);
     TIFFGetFieldDefaulted(tiff, TIFFTAG_SAMPLEFORMAT, &tags.sample_format);
