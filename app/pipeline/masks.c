@@ -129,7 +129,9 @@ static bool check_gaps(masks *set, const video_sequence *mask_files, const video
         return fail(set, "a mask is missing: the numbers have a gap between %s and %s",
                     basename(mask_files->paths[gap - 1]), basename(mask_files->paths[gap]));
     /* A pattern's frames keep their numbers, and a mask for each frame shows that the gap is meant. */
-    gap = frame_files->numbered || mask_files->count <= frame_files->count ? 0 : find_gap(frame_files, mask_files);
+    if (!frame_files->paths || frame_files->numbered || mask_files->count <= frame_files->count)
+        return true;
+    gap = find_gap(frame_files, mask_files);
     if (gap > 0)
         return fail(set, "there are more masks than frames, whose numbers have a gap between %s and %s",
                     basename(frame_files->paths[gap - 1]), basename(frame_files->paths[gap]));
