@@ -130,9 +130,12 @@ def test_any_range_is_found(context, scene, kind, black, gain):
     extract, pixels = siftcu.Extractor(context, max_features=50).extract, black + scene.astype(kind) * gain
     wanted, white = extract(scene), black + 255 * gain
     for options in [{}, {"black": black}, {"white": white}]:
-        # Another range rounds differently in the GPU's half precision, which can also swap two of equal strength.
-        differences = wanted.keypoints[:20, None, :3] - extract(pixels, **options).keypoints[:, :3]
-        assert np.abs(differences).max(axis=2).min(axis=1).max() < 0.1
+        best, found = wanted.keypoints[:20, :3], extract(pixels, **options).keypoints[:, :3]
+        if context.backend == "cpu":
+            assert found[:20] == pytest.approx(best, abs=0.02)
+        else:  # Half precision rounds another range differently, which moves a keypoint in proportion to its scale.
+            nearest = np.abs(best[:, None] - found).max(axis=2).min(axis=1)
+            assert (nearest / best[:, 2]).max() < 0.05
     assert same(extract(pixels, black=black, white=white), wanted)
 
 
