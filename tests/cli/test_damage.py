@@ -104,7 +104,9 @@ def survive(seed, names, clip_bytes, *options):
         assert status == 0, messages
         assert "damaged" not in messages
         if name in DECLARE_THEIR_LENGTH and harm is not flip:  # which may change what is declared
-            assert f" {27 if start else FRAMES} frames in" in messages
+            frames, declared = int(re.search(r"(\d+) frames? in", messages)[1]), 27 if start else FRAMES
+            repeats_a_part = len(data) > len(clip_bytes(name))
+            assert frames == declared or (repeats_a_part and frames > declared), messages
 
 
 @pytest.mark.parametrize("seed", SEEDS)

@@ -75,8 +75,11 @@ CLAIMS = {
 
 @pytest.mark.parametrize("size", [(24592, 8000), (16000, 12512), (60000, 60000)], ids=["side", "area", "both"])
 @pytest.mark.parametrize("kind", CLAIMS)
-def test_picture_past_the_limit_is_refused_before_it_is_allocated(kind, size, capped):
+def test_picture_past_the_limit_is_refused_before_it_is_allocated(kind, size, capped, request):
     """FFmpeg does not tell the size of one past its own limit, or of a JPEG that is too short for it."""
+    if kind == "h264" and size != (60000, 60000) and "env" in capped:
+        reason = "FFmpeg's probe allocates a picture that is just past the limit, which only AddressSanitizer reports"
+        request.applymarker(pytest.mark.xfail(reason=reason, raises=ValueError, strict=True))
     size_is_known = kind == "tiff" or (kind != "jpeg" and size != (60000, 60000))
     assert (LIMIT if size_is_known else "too large") in refusal("track", CLAIMS[kind](*size), *SMALL, **capped)
 
