@@ -123,7 +123,8 @@ int command_play(const options *opts)
         status = play_headless(&chosen);
     else
         status = play_in_window(&chosen, NULL, holds_still);
-    display_disconnect();
+    /* The display stays connected until the process ends. SDL's wake-up message can reach the X server after the
+     * window has closed, and disconnecting would make a fatal error of that. */
     uses_display = false;
     return status;
 }
