@@ -7,6 +7,7 @@
 typedef struct siftcu_destination {
     void *records;        /* keypoints, matches or points */
     uint8_t *descriptors; /* or NULL if there are to be none */
+    float *errors;        /* of points; otherwise NULL */
 } siftcu_destination;
 
 #endif

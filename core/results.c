@@ -27,9 +27,11 @@ static const float untimed[SIFTCU_STAGE_COUNT];
 
 static siftcu_destination carve(siftcu_arena *arena, siftcu_results_shape shape)
 {
-    siftcu_destination arrays = {siftcu_carve(arena, shape.capacity, record_bytes[shape.record]), NULL};
+    siftcu_destination arrays = {.records = siftcu_carve(arena, shape.capacity, record_bytes[shape.record])};
     if (shape.described)
         arrays.descriptors = siftcu_carve(arena, shape.capacity, SIFTCU_DESCRIPTOR_BYTES);
+    if (shape.record == SIFTCU_POINTS)
+        arrays.errors = siftcu_carve(arena, shape.capacity, sizeof *arrays.errors);
     return arrays;
 }
 
@@ -73,6 +75,11 @@ static siftcu_status create_buffer(siftcu_result_buffer **out, const siftcu_resu
     };
     *out = buffer;
     return SIFTCU_OK;
+}
+
+const float *siftcu_kept_errors(const siftcu_kept *kept)
+{
+    return kept ? ((const siftcu_result_buffer *)kept)->arrays.errors : NULL;
 }
 
 void siftcu_release(const siftcu_kept *kept)
@@ -174,6 +181,8 @@ static siftcu_status keep_copy(const siftcu_results *results, siftcu_results_sha
     siftcu_status status = copy(results, to.records, from.records, count * record_bytes[used.record], err);
     if (status == SIFTCU_OK && used.described)
         status = copy(results, to.descriptors, from.descriptors, count * SIFTCU_DESCRIPTOR_BYTES, err);
+    if (status == SIFTCU_OK && used.record == SIFTCU_POINTS)
+        status = copy(results, to.errors, from.errors, count * sizeof *to.errors, err);
     if (status == SIFTCU_OK)
         *kept = &buffer->kept;
     else

@@ -237,10 +237,12 @@ siftcu_status siftcu_tracker_receive(siftcu_tracker *tracker, const siftcu_track
     /* Only a fault on the GPU fails here, and after one CUDA fails every later frame too. */
     SIFTCU_TRY(finish_frame(tracker, entry, err));
 
+    const siftcu_destination arrays = siftcu_results_arrays(&entry->points);
     tracker->result = *entry->tracked.report;
     tracker->result.memory = entry->points.memory;
-    tracker->result.points = siftcu_results_arrays(&entry->points).records;
-    tracker->result.descriptors = siftcu_results_arrays(&entry->points).descriptors;
+    tracker->result.points = arrays.records;
+    tracker->result.descriptors = arrays.descriptors;
+    tracker->result.errors = arrays.errors;
     tracker->result.stage_ms = entry->extractor->slot->stage_ms;
     tracker->last_received = entry;
     *frame = &tracker->result;

@@ -443,6 +443,10 @@ typedef struct siftcu_tracker_params {
         sizeof(siftcu_tracker_params), NULL, 0.8f, 3, false                                                            \
     }
 
+/* The most frames for which a track may be hidden and still return, not counting those with no points at all. It is two
+ * seconds of video: enough for something to pass in front. */
+#define SIFTCU_MAX_HIDDEN_FRAMES 60
+
 typedef struct siftcu_track_point {
     int64_t track;            /* from 0, never reused */
     siftcu_keypoint keypoint; /* scale and angle follow the picture's zoom and turn; response is the first frame's */
@@ -461,10 +465,12 @@ typedef enum siftcu_motion_status {
     SIFTCU_MOTION_CUT,  /* another scene: every track has ended */
 } siftcu_motion_status;
 
+/* It grows at its end. A call that is given one reads no field after `target_corners`, so any version's copy will do.
+ */
 typedef struct siftcu_tracked_frame {
     int count;
     int matched;                      /* points that continue a track */
-    siftcu_memory memory;             /* of the points and descriptors */
+    siftcu_memory memory;             /* of the points, descriptors and errors */
     const siftcu_track_point *points; /* by track; each was measured in this frame, and no two share a position */
     const uint8_t *descriptors;       /* count x 128 with describe_points, otherwise NULL */
     const float *stage_ms;            /* by siftcu_stage, in host memory; zeros without time_stages */
@@ -477,6 +483,10 @@ typedef struct siftcu_tracked_frame {
 
     siftcu_fit target;          /* the homography from the target to this frame */
     float target_corners[4][2]; /* x and y of its outer corners, clockwise from its top left, if it was found */
+
+    /* For each point, its estimated error in pixels: the expected root-mean-square distance from the true position of
+     * the scene point at which its track began. Always finite and above 0. */
+    const float *errors;
 } siftcu_tracked_frame;
 
 /* Follows points through a video, and measures the camera's motion. A track begins at a SIFT keypoint. In each later
@@ -612,7 +622,7 @@ typedef struct siftcu_kept {
     const siftcu_match *matches;      /* from a matcher; otherwise NULL */
     const siftcu_track_point *points; /* from a tracker; otherwise NULL */
     /* The memory and count of all the arrays, with the keypoints and descriptors if there are any. No times. */
-    siftcu_features features;
+    siftcu_features features; /* last, so that it can grow */
 } siftcu_kept;
 
 /* These keep what the object's last wait, match or receive gave. */
@@ -620,6 +630,9 @@ SIFTCU_API siftcu_status siftcu_extractor_keep(siftcu_extractor *extractor, cons
                                                siftcu_error *err);
 SIFTCU_API siftcu_status siftcu_matcher_keep(siftcu_matcher *matcher, const siftcu_kept **kept, siftcu_error *err);
 SIFTCU_API siftcu_status siftcu_tracker_keep(siftcu_tracker *tracker, const siftcu_kept **kept, siftcu_error *err);
+
+/* The errors of the points that a tracker has kept, which last as they do; otherwise NULL. */
+SIFTCU_API const float *siftcu_kept_errors(const siftcu_kept *kept);
 
 /* From any thread, once nothing reads the arrays, on the GPU either. It accepts NULL. */
 SIFTCU_API void siftcu_release(const siftcu_kept *kept);

@@ -27,8 +27,10 @@ SIFTCU_STEP void siftcu_write_point(const siftcu_tracking_job *job, int slot, in
                                       linked ? track->previous.y : warp.y,
                                       track->background};
     job->points[point_index] = point;
+    job->point_errors[point_index] = sqrtf(fmaxf(track->last_residual, 1e-4f));
     job->point_keypoints[point_index] = keypoint;
     track->point_index = point_index;
+    track->hidden_frames = 0;
     if (track->template_is_stale)
         job->tracking.stale_slots[siftcu_atomic_increment(&job->tracking.state->stale_count)] = slot;
 }
@@ -127,6 +129,7 @@ SIFTCU_STEP void siftcu_make_reference(const siftcu_tracking_job *job, siftcu_pa
         return;
     const size_t features = *reference->count, points = *job->point_count;
     siftcu_copy_words(job->destination->records, job->points, points * sizeof *job->points, part);
+    siftcu_copy_words(job->destination->errors, job->point_errors, points * sizeof *job->point_errors, part);
     siftcu_copy_words(reference->keypoints, job->frame.features, features * sizeof *job->frame.features, part);
     siftcu_copy_words(reference->descriptors, job->frame.descriptors, features * SIFTCU_DESCRIPTOR_BYTES, part);
     SIFTCU_FOR_WARPS (i, tracking->state->stale_count, part) {

@@ -102,6 +102,7 @@ static void carve_output(siftcu_tracking_output *output, int budget)
 {
     output->point_count = siftcu_carve(&output->arena, 1, sizeof *output->point_count);
     output->points = siftcu_carve(&output->arena, budget, sizeof *output->points);
+    output->point_errors = siftcu_carve(&output->arena, budget, sizeof *output->point_errors);
     output->point_keypoints = siftcu_carve(&output->arena, budget, sizeof *output->point_keypoints);
 }
 
@@ -147,6 +148,7 @@ void siftcu_tracking_queue(siftcu_stage_queue *queue, const siftcu_tracking_stag
         .frame = *frame,
         .point_count = output->point_count,
         .points = output->points,
+        .point_errors = output->point_errors,
         .point_keypoints = output->point_keypoints,
         .destination = destination,
         .report = output->report,

@@ -21,6 +21,7 @@ typedef struct siftcu_tracking_output {
     siftcu_arena arena;
     int *point_count;
     siftcu_track_point *points;
+    float *point_errors;
     siftcu_keypoint *point_keypoints;
     siftcu_tracked_frame *report; /* in pinned memory, and without its pointers */
 } siftcu_tracking_output;

@@ -49,6 +49,7 @@ typedef struct siftcu_track {
     int age;                             /* in frames */
     int observations;                    /* the frames in which it was measured */
     int misses;                          /* frames since the last of those, lost ones aside; it is dormant if any */
+    int hidden_frames;                   /* the same since its last point, of which the budget may deprive it */
     int point_index;                     /* among the reference's points, or -1 */
     siftcu_point previous;               /* its position in the reference, once it has been updated */
     bool background, template_is_stale;
@@ -137,6 +138,7 @@ typedef struct siftcu_tracking_job {
 
     int *point_count;
     siftcu_track_point *points;
+    float *point_errors;
     siftcu_keypoint *point_keypoints;      /* the same again, for describing */
     const siftcu_destination *destination; /* to which the points are copied at the end */
     siftcu_tracked_frame *report;

@@ -12,7 +12,6 @@ typedef enum siftcu_track_status {
 } siftcu_track_status;
 
 enum {
-    SIFTCU_MAX_MISSES = 60,             /* two seconds of video: enough for something to pass in front */
     SIFTCU_MISSES_PER_OBSERVATION = 10, /* so that a short track, which may be worthless, ends sooner */
     SIFTCU_CONFIRMED_OBSERVATIONS = 10, /* with fewer, a track may have begun at water, leaves or noise */
     SIFTCU_NOISE_OBSERVATIONS = 2,      /* in so few frames the view has not changed, so a residual is noise */
@@ -37,7 +36,7 @@ SIFTCU_STEP siftcu_track_status siftcu_record_miss(const siftcu_tracking_job *jo
     track->warp = predicted;
     track->misses++;
     const int credit = siftcu_min(track->observations, SIFTCU_CONFIRMED_OBSERVATIONS);
-    const int max_misses = siftcu_min(SIFTCU_MAX_MISSES, SIFTCU_MISSES_PER_OBSERVATION * credit);
+    const int max_misses = siftcu_min(SIFTCU_MAX_HIDDEN_FRAMES, SIFTCU_MISSES_PER_OBSERVATION * credit);
     const float extrapolation =
         (float)track->misses * sqrtf(siftcu_square_distance(track->velocity.x, track->velocity.y));
     const bool may_return =
@@ -79,7 +78,8 @@ SIFTCU_STEP siftcu_track_status siftcu_advance_track(const siftcu_tracking_job *
                                                      siftcu_alignment alignment, float max_residual)
 {
     const siftcu_tracking_state *state = job->tracking.state;
-    if (!siftcu_projects_soundly(&state->motion, track->warp.x, track->warp.y))
+    if (track->hidden_frames++ > SIFTCU_MAX_HIDDEN_FRAMES ||
+        !siftcu_projects_soundly(&state->motion, track->warp.x, track->warp.y))
         return SIFTCU_TRACK_ENDED;
     const siftcu_affine projected = siftcu_project_patch(&state->motion, track->warp), measured = alignment.warp;
     track->previous.x = track->warp.x;

@@ -165,6 +165,7 @@ siftcu_tracked_frame receive_frame(siftcu_tracker *tracker)
     require_ok(siftcu_tracker_receive(tracker, &frame, &err));
     siftcu_tracked_frame kept = *frame;
     kept.points = fetch_bytes(frame->points, frame->count * sizeof *frame->points, frame->memory);
+    kept.errors = fetch_bytes(frame->errors, frame->count * sizeof *frame->errors, frame->memory);
     if (frame->descriptors)
         kept.descriptors =
             fetch_bytes(frame->descriptors, (size_t)frame->count * SIFTCU_DESCRIPTOR_BYTES, frame->memory);

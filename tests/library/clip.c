@@ -65,6 +65,8 @@ static void check_point(const clip *video, siftcu_tracked_frame frame, int index
                 isfinite(k.scale) && fabsf(k.angle) <= 3.1416f && k.response > 0.0f,
             "frame %d, %dx%d: unsound %s, response %g", f, image.width, image.height, describe_point(point),
             k.response);
+    require(isfinite(frame.errors[index]) && frame.errors[index] > 0.0f, "frame %d: an error of %g for %s", f,
+            frame.errors[index], describe_point(point));
     require(has_a_true_age(video, point), "frame %d, in a scene from %d with ids used below %ld: wrong id or age in %s",
             f, video->scene_start, (long)video->fresh_id, describe_point(point));
     require(has_a_true_link(video, point, frame.frames_back), "frame %d, %d back: wrong link in %s", f,
@@ -233,6 +235,8 @@ void require_same_frame(siftcu_tracked_frame got, siftcu_tracked_frame wanted, i
     for (int i = 0; i < got.count; i++)
         require(same_bytes(&got.points[i], &wanted.points[i], sizeof *got.points), "frame %d, point %d: %s, not %s",
                 number, i, describe_point(got.points[i]), describe_point(wanted.points[i]));
+    require(same_bytes(got.errors, wanted.errors, got.count * sizeof *got.errors), "frame %d: the errors differ",
+            number);
     if (got.descriptors && wanted.descriptors)
         require(same_bytes(got.descriptors, wanted.descriptors, (size_t)got.count * SIFTCU_DESCRIPTOR_BYTES),
                 "frame %d: the descriptors differ", number);

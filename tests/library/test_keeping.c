@@ -124,6 +124,7 @@ START_TEST(points_are_kept)
         siftcu_tracked_frame got = wanted[i];
         const size_t count = got.count = kept[i]->features.count;
         got.points = fetch_bytes(kept[i]->points, count * sizeof *got.points, features.results);
+        got.errors = fetch_bytes(siftcu_kept_errors(kept[i]), count * sizeof *got.errors, features.results);
         got.descriptors = fetch_bytes(kept[i]->features.descriptors, count * SIFTCU_DESCRIPTOR_BYTES, features.results);
         require_same_frame(got, wanted[i], i);
         siftcu_release(kept[i]);

@@ -213,6 +213,7 @@ START_TEST(a_frame_holds_until_the_next_receive)
     require_ok(siftcu_tracker_receive(tracker, &frame, &err));
     siftcu_tracked_frame before = *frame;
     before.points = fetch_bytes(frame->points, frame->count * sizeof *frame->points, SIFTCU_MEMORY_HOST);
+    before.errors = fetch_bytes(frame->errors, frame->count * sizeof *frame->errors, SIFTCU_MEMORY_HOST);
     submit_frame(tracker, first);
     require_ok(siftcu_tracker_set_target(tracker, &other, &err));
     submit_frame(tracker, other);
