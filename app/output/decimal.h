@@ -5,15 +5,23 @@
 
 #include <math.h>
 #include <stdint.h>
+#include <string.h>
 
 /* The most that any one call writes. */
 #define DECIMAL_MAX_CHARS 24
 
-/* The last `width` digits of `value`, ending just before `end`. */
+/* The last `width` digits of `value`, ending just before `end`. Two at a time take half the divisions. */
 static inline void decimal_fill(char *end, uint64_t value, int width)
 {
-    for (; width > 0; width--, value /= 10)
-        *--end = (char)('0' + value % 10);
+    static const char pairs[] = "00010203040506070809101112131415161718192021222324252627282930313233343536373839"
+                                "40414243444546474849505152535455565758596061626364656667686970717273747576777879"
+                                "8081828384858687888990919293949596979899";
+    for (; width >= 2; width -= 2, value /= 100) {
+        end -= 2;
+        memcpy(end, &pairs[2 * (value % 100)], 2);
+    }
+    if (width)
+        end[-1] = (char)('0' + value % 10);
 }
 
 static inline char *decimal_whole(char *text, uint64_t value, char after)
