@@ -19,15 +19,19 @@ enum { POINTS = 4000, PACED_FPS = 2500 };
 static track_record make_record(const options *opts)
 {
     static siftcu_track_point points[POINTS];
+    static float errors[POINTS];
     static uint8_t descriptors[POINTS * SIFTCU_DESCRIPTOR_BYTES];
     for (int i = 0; i < POINTS; i++) {
         const siftcu_keypoint keypoint = {1920 * drand48(), 1080 * drand48(), 1 / (0.05 + drand48()), 6 * drand48() - 3,
                                           0.1 * drand48()};
         points[i] = (siftcu_track_point){.track = 100000 + 7 * i, .keypoint = keypoint, .background = drand48() < 0.9};
+        errors[i] = (float)(0.02 + drand48());
     }
+    const bool writes_points = opts->tracks || opts->features;
     const siftcu_tracked_frame tracked = {
         .count = POINTS,
-        .points = opts->tracks || opts->features ? points : NULL,
+        .points = writes_points ? points : NULL,
+        .errors = writes_points ? errors : NULL,
         .descriptors = opts->features ? descriptors : NULL,
         .status = SIFTCU_MOTION_OK,
         .frames_back = 1,

@@ -7,25 +7,25 @@
 
 #define FIELDS(list) list, sizeof(list) / sizeof *(list)
 
-#define MEMBER(pointer, type, member) offsetof(siftcu_kept, pointer), sizeof(type), offsetof(type, member)
-#define DESCRIPTORS                                                                                                    \
-    offsetof(siftcu_kept, features.descriptors), SIFTCU_DESCRIPTOR_BYTES, 0, UINT8, SIFTCU_DESCRIPTOR_BYTES
+#define MEMBER(records, type, member) records, sizeof(type), offsetof(type, member)
+#define DESCRIPTORS KEPT_DESCRIPTORS, SIFTCU_DESCRIPTOR_BYTES, 0, UINT8, SIFTCU_DESCRIPTOR_BYTES
 
 static const field feature_fields[] = {
-    {MEMBER(features.keypoints, siftcu_keypoint, x), FLOAT32, KEYPOINT_COLUMNS},
+    {MEMBER(KEPT_KEYPOINTS, siftcu_keypoint, x), FLOAT32, KEYPOINT_COLUMNS},
     {DESCRIPTORS},
 };
 static const field match_fields[] = {
-    {MEMBER(matches, siftcu_match, index), INT32, 0},
-    {MEMBER(matches, siftcu_match, distance), FLOAT32, 0},
+    {MEMBER(KEPT_MATCHES, siftcu_match, index), INT32, 0},
+    {MEMBER(KEPT_MATCHES, siftcu_match, distance), FLOAT32, 0},
 };
 static const field point_fields[] = {
-    {MEMBER(points, siftcu_track_point, track), INT64, 0},
-    {MEMBER(points, siftcu_track_point, keypoint), FLOAT32, KEYPOINT_COLUMNS},
-    {MEMBER(points, siftcu_track_point, age), INT32, 0},
-    {MEMBER(points, siftcu_track_point, previous_index), INT32, 0},
-    {MEMBER(points, siftcu_track_point, previous_x), FLOAT32, 2},
-    {MEMBER(points, siftcu_track_point, background), INT32, 0},
+    {MEMBER(KEPT_POINTS, siftcu_track_point, track), INT64, 0},
+    {MEMBER(KEPT_POINTS, siftcu_track_point, keypoint), FLOAT32, KEYPOINT_COLUMNS},
+    {MEMBER(KEPT_POINTS, siftcu_track_point, age), INT32, 0},
+    {MEMBER(KEPT_POINTS, siftcu_track_point, previous_index), INT32, 0},
+    {MEMBER(KEPT_POINTS, siftcu_track_point, previous_x), FLOAT32, 2},
+    {MEMBER(KEPT_POINTS, siftcu_track_point, background), INT32, 0},
+    {KEPT_ERRORS, sizeof(float), 0, FLOAT32, 0},
     {DESCRIPTORS},
 };
 

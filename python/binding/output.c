@@ -1,7 +1,6 @@
 #include "python/binding/output.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 typedef struct array {
     PyObject ob_base;
@@ -131,11 +130,22 @@ static void release_kept(const handle *self)
     siftcu_release(self->object);
 }
 
+static const void *find_records(const siftcu_kept *kept, kept_array wanted)
+{
+    const void *const arrays[] = {
+        [KEPT_KEYPOINTS] = kept->features.keypoints,
+        [KEPT_DESCRIPTORS] = kept->features.descriptors,
+        [KEPT_MATCHES] = kept->matches,
+        [KEPT_POINTS] = kept->points,
+        [KEPT_ERRORS] = siftcu_kept_errors(kept),
+    };
+    return arrays[wanted];
+}
+
 static PyObject *make_array(const handle *owner, field member)
 {
     const siftcu_features *features = &((const siftcu_kept *)owner->object)->features;
-    char *records;
-    memcpy(&records, (const char *)owner->object + member.pointer, sizeof records);
+    char *records = (char *)find_records(owner->object, member.records);
     if (!records)
         Py_RETURN_NONE;
     array *self = PyObject_New(array, array_type);

@@ -5,9 +5,12 @@
 #include "python/binding/element.h"
 #include "python/binding/handle.h"
 
-/* A member of the records that one of a siftcu_kept's pointers leads to. With no columns it is one number. */
+typedef enum kept_array { KEPT_KEYPOINTS, KEPT_DESCRIPTORS, KEPT_MATCHES, KEPT_POINTS, KEPT_ERRORS } kept_array;
+
+/* A member of the records in one of a siftcu_kept's arrays. With no columns it is one number. */
 typedef struct field {
-    size_t pointer, record_bytes, offset;
+    kept_array records;
+    size_t record_bytes, offset;
     element element;
     int columns;
 } field;
@@ -15,7 +18,7 @@ typedef struct field {
 /* Adds the type Array to the module. */
 bool output_init(PyObject *module);
 
-/* A tuple with an Array for each field, or None where its pointer is NULL. They own `kept`, from `source`. */
+/* A tuple with an Array for each field, or None where its array is NULL. They own `kept`, from `source`. */
 PyObject *output_arrays(const handle *source, const siftcu_kept *kept, const field *fields, int field_count);
 
 #endif

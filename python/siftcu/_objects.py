@@ -197,7 +197,7 @@ class Tracker(Generic[Array]):
 
     def _make_frame(self, raw: _binding.RawFrame) -> TrackedFrame[Array]:
         arrays, status, frames_back, motion, target, corners = raw
-        track, keypoints, age, previous_index, previous, background = map(self._wrap, arrays[:-1])
+        track, keypoints, age, previous_index, previous, background, error = map(self._wrap, arrays[:-1])
         return TrackedFrame(
             *(track, keypoints, age, previous_index, previous, background),
             self._wrap(arrays[-1]) if arrays[-1] else None,
@@ -206,6 +206,7 @@ class Tracker(Generic[Array]):
             make_fit(motion),
             make_fit(target),
             np.ndarray((4, 2), np.float32, corners) if target else None,
+            error,
         )
 
     def restart(self) -> None:

@@ -93,6 +93,8 @@ class TrackedFrame(Generic[Array]):
     target: Fit | None
     target_corners: NDArray[np.float32] | None
     """4 x 2, clockwise from the target's top left."""
+    error: Array
+    """float32: each point's estimated error, in pixels."""
 
     def __len__(self) -> int:
         return len(self.track)

@@ -83,7 +83,7 @@ def test_match_finds_a_shift(backend):
 
 def test_tracks_follow_a_pan(backend):
     rows = tracks(write_clip(frames=20), "--backend", backend)
-    assert rows.dtype.names == ("frame", "time", "track", "x", "y", "scale", "angle", "response", "background")
+    assert ",".join(rows.dtype.names) == "frame,time,track,x,y,scale,angle,response,background,error"
     assert frame_count(rows) == 20
     assert rows["time"] == pytest.approx(rows["frame"] / 25)
     rows.sort(order=["track", "frame"])

@@ -47,6 +47,31 @@ def test_npy_and_features_hold_what_the_csv_does(backend):
     assert np.mean(np.argmax(first @ second.T, axis=1) == np.arange(len(first))) > 0.95
 
 
+def test_error_ends_each_record_and_moves_no_other_field(clip):
+    run("track", clip, *EVERY_FILE)
+    rows, frame = np.load("t.npy"), np.load("features/features-000003.npy")
+    released = {"frame": 0, "time": 8, "track": 16, "x": 24, "y": 28, "scale": 32, "angle": 36, "response": 40}
+    for array, last in (rows, {"error": 45}), (frame, {"descriptor": 45, "error": 173}):
+        assert {name: field[1] for name, field in array.dtype.fields.items()} == released | {"background": 44} | last
+        assert array.itemsize == last["error"] + 4
+    assert np.all(np.isfinite(rows["error"]) & (rows["error"] > 0)) and np.median(rows["error"]) < 1
+
+
+def test_arrays_of_the_first_release_are_replaced(clip):
+    fields = (
+        "('frame','<i8'),('time','<f8'),('track','<i8'),('x','<f4'),('y','<f4'),('scale','<f4'),('angle','<f4'),"
+        "('response','<f4'),('background','|u1')"
+    )
+    released = {"t.npy": fields, "features/features-000000.npy": fields + ",('descriptor','|u1',(128,))"}
+    os.mkdir("features")
+    for name, listed in released.items():
+        header = f"{{'descr':[{listed}],'fortran_order':False,'shape':(0,)}}"
+        Path(name).write_bytes(b"\x93NUMPY\1\0\x36\1" + header.ljust(309).encode() + b"\n")
+        assert "error" not in np.load(name).dtype.names
+    run("track", clip, *EVERY_FILE)
+    assert all(np.load(name).dtype.names[-1] == "error" for name in released)
+
+
 def test_npy_may_be_empty():
     run("track", write_frames([blank(0)]), "--tracks", "t.NPY")
     assert np.load("t.NPY").shape == (0,)

@@ -254,6 +254,8 @@ def test_tracking_follows_a_pan(context, clip):
     assert np.array_equal(second.previous[old], first.keypoints[second.previous_index[old], :2])
     assert np.array_equal(second.age, old)
     assert second.descriptors.shape == (len(second), 128)
+    assert (second.error.shape, second.error.dtype) == ((len(second),), np.float32)
+    assert np.all(second.error > 0) and np.median(second.error) < 1
     tracker.restart()
     assert tracker.track(clip[2]).status == "first"
 

@@ -50,7 +50,7 @@ def test_results_become_tensors_with_no_copy(gpu, torch, pixels, clip):
     on_device, on_host = siftcu.Tracker(gpu, results="device"), siftcu.Tracker(gpu)
     for frame in clip:
         found, wanted = on_device.track(torch.tensor(frame, device="cuda")), on_host.track(frame)
-        for name in ["track", "keypoints", "age", "previous_index", "previous", "background"]:
+        for name in ["track", "keypoints", "age", "previous_index", "previous", "background", "error"]:
             assert np.array_equal(torch.from_dlpack(getattr(found, name)).cpu(), getattr(wanted, name))
 
 

@@ -7,9 +7,12 @@
 
 enum {
     STAMP_CHARS = 2 * DECIMAL_MAX_CHARS,
-    MAX_ROW_CHARS = STAMP_CHARS + 7 * DECIMAL_MAX_CHARS,
+    MAX_ROW_CHARS = STAMP_CHARS + 8 * DECIMAL_MAX_CHARS,
     BATCH_CHARS = 1 << 14,
 };
+
+/* One in the last place of a position. A smaller error would be written as 0. */
+#define LEAST_ERROR 0.001f
 
 /* The frame and the time, with which every row begins. */
 typedef struct stamp {
@@ -25,7 +28,7 @@ static stamp stamp_of(const track_record *record)
     return result;
 }
 
-static char *format_point(char *text, const siftcu_track_point *point)
+static char *format_point(char *text, const siftcu_track_point *point, float error)
 {
     const siftcu_keypoint *keypoint = &point->keypoint;
     text = decimal_whole(text, point->track, ',');
@@ -34,7 +37,8 @@ static char *format_point(char *text, const siftcu_track_point *point)
     text = decimal_fixed(text, keypoint->scale, 3, ',');
     text = decimal_fixed(text, keypoint->angle, 5, ',');
     text = decimal_fixed(text, keypoint->response, 6, ',');
-    return decimal_byte(text, point->background, '\n');
+    text = decimal_byte(text, point->background, ',');
+    return decimal_fixed(text, error > LEAST_ERROR ? error : LEAST_ERROR, 3, '\n');
 }
 
 bool csv_write_tracks(output *out, const track_record *record)
@@ -43,7 +47,7 @@ bool csv_write_tracks(output *out, const track_record *record)
     char batch[BATCH_CHARS + MAX_ROW_CHARS], *end = batch;
     for (int i = 0; i < record->tracked.count; i++) {
         memcpy(end, start.text, sizeof start.text); /* a fixed size is quicker than the exact one */
-        end = format_point(end + start.length, &record->tracked.points[i]);
+        end = format_point(end + start.length, &record->tracked.points[i], record->tracked.errors[i]);
         if (end - batch >= BATCH_CHARS) {
             output_write(out, batch, end);
             end = batch;

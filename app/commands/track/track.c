@@ -11,8 +11,10 @@
 static track_record record_of(const pipeline_step *step, bool with_points)
 {
     track_record record = {step->frame->index, step->frame->time, *step->tracked};
-    if (!with_points)
+    if (!with_points) {
         record.tracked.points = NULL;
+        record.tracked.errors = NULL;
+    }
     return record;
 }
 

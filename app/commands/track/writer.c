@@ -28,33 +28,9 @@ struct track_writer {
     bool stopping, failed;
 };
 
-static size_t point_bytes(const track_record *record)
-{
-    return record->tracked.points ? record->tracked.count * sizeof(siftcu_track_point) : 0;
-}
-
-static size_t descriptor_bytes(const track_record *record)
-{
-    return record->tracked.descriptors ? (size_t)record->tracked.count * SIFTCU_DESCRIPTOR_BYTES : 0;
-}
-
-static size_t record_bytes(const track_record *record)
-{
-    _Static_assert(sizeof(siftcu_track_point) % _Alignof(track_record) == 0, "the next record stays aligned");
-    return sizeof *record + point_bytes(record) + descriptor_bytes(record);
-}
-
-static const void *append(batch *to, const void *from, size_t bytes)
-{
-    if (!from)
-        return NULL;
-    to->used += bytes;
-    return memcpy(to->bytes + to->used - bytes, from, bytes);
-}
-
 static bool append_record(batch *to, const track_record *record)
 {
-    const size_t bytes = record_bytes(record);
+    const size_t bytes = track_record_bytes(record);
     if (bytes > to->capacity) { /* it is empty, then */
         free(to->bytes);
         to->capacity = bytes > BATCH_BYTES ? bytes : BATCH_BYTES;
@@ -62,9 +38,8 @@ static bool append_record(batch *to, const track_record *record)
     }
     if (!to->bytes)
         return false;
-    track_record *copy = (track_record *)append(to, record, sizeof *record);
-    copy->tracked.points = append(to, record->tracked.points, point_bytes(record));
-    copy->tracked.descriptors = append(to, record->tracked.descriptors, descriptor_bytes(record));
+    track_record_copy(to->bytes + to->used, record);
+    to->used += bytes;
     return true;
 }
 
@@ -74,7 +49,7 @@ static bool write_batch(track_files *files, const batch *from)
         const track_record *record = (const track_record *)(from->bytes + offset);
         if (!track_files_write(files, record))
             return false;
-        offset += record_bytes(record);
+        offset += track_record_bytes(record);
     }
     return true;
 }
@@ -124,7 +99,7 @@ bool track_writer_add(track_writer *writer, const track_record *record)
 {
     const batch *filling = &writer->filling;
     pthread_mutex_lock(&writer->lock);
-    while (!writer->failed && filling->used > 0 && filling->used + record_bytes(record) > filling->capacity)
+    while (!writer->failed && filling->used > 0 && filling->used + track_record_bytes(record) > filling->capacity)
         pthread_cond_wait(&writer->changed, &writer->lock);
     const bool open = !writer->failed;
     writer->out_of_memory = open && !append_record(&writer->filling, record);
