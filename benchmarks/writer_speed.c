@@ -1,6 +1,6 @@
-/* Times the writers of `siftcu track` alone, on made-up frames of 4000 points.
+/* Times the writers of `siftcu track` alone, on made-up frames of 4000 points, of which 400 are tracks of one row.
  *
- *     writer-speed FRAMES [--tracks F.csv|F.npy] [--motion F.csv] [--features DIR]
+ *     writer-speed FRAMES [--tracks F.csv|F.npy] [--motion F.csv] [--features DIR] [--min-length N]
  *
  * The first run adds frames as fast as they are written. The second adds 2500 a second, and tells how much of that
  * time the caller spends in adding. */
@@ -14,11 +14,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { POINTS = 4000, PACED_FPS = 2500 };
+enum { POINTS = 4000, NEW_POINTS = 400, PACED_FPS = 2500 };
+
+static siftcu_track_point points[POINTS];
 
 static track_record make_record(const options *opts)
 {
-    static siftcu_track_point points[POINTS];
     static float errors[POINTS];
     static uint8_t descriptors[POINTS * SIFTCU_DESCRIPTOR_BYTES];
     for (int i = 0; i < POINTS; i++) {
@@ -47,6 +48,8 @@ static double add_frames(track_writer *writer, track_record record, int frames, 
     double adding = 0;
     for (bool sound = true; sound && record.frame < frames; record.frame++) {
         record.time = (double)record.frame / 30;
+        for (int i = POINTS - NEW_POINTS; i < POINTS; i++)
+            points[i].track = points[POINTS - NEW_POINTS - 1].track + record.frame * NEW_POINTS + i;
         double now = clock_seconds();
         while (now < start + period * (double)record.frame)
             now = clock_seconds();
@@ -82,6 +85,10 @@ int main(int argc, char **argv)
     int frames = 0;
     bool valid = argc >= 4 && argc % 2 == 0 && option_read_whole("frames", argv[1], 1, INT_MAX, &frames);
     for (int i = 2; valid && i < argc; i += 2) {
+        if (strcmp(argv[i], "--min-length") == 0) {
+            valid = option_read_whole("min-length", argv[i + 1], 1, OPTIONS_LARGEST_MIN_LENGTH, &opts.min_length);
+            continue;
+        }
         const char **name = strcmp(argv[i], "--tracks") == 0     ? &opts.tracks
                             : strcmp(argv[i], "--motion") == 0   ? &opts.motion
                             : strcmp(argv[i], "--features") == 0 ? &opts.features
@@ -91,7 +98,8 @@ int main(int argc, char **argv)
             *name = argv[i + 1];
     }
     if (!valid) {
-        report_error("usage: writer-speed FRAMES [--tracks F.csv|F.npy] [--motion F.csv] [--features DIR]");
+        report_error(
+            "usage: writer-speed FRAMES [--tracks F.csv|F.npy] [--motion F.csv] [--features DIR] [--min-length N]");
         return STATUS_USAGE;
     }
     return time_run(&opts, frames, 0) && time_run(&opts, frames, 1.0 / PACED_FPS) ? STATUS_DONE : STATUS_FAILED;

@@ -8,4 +8,5 @@ if get_option('program')
   subdir('demo')
   subdir('fuzz')
   subdir('window')
+  subdir('writers')
 endif

@@ -147,6 +147,8 @@ static bool check_usage(const options *opts, const command *chosen, int inputs, 
         return report_error("--white must be above --black" SEE_HELP);
     if (opts->corners && !opts->target)
         return report_error("--corners needs --target" SEE_HELP);
+    if (opts->min_length > 1 && !opts->tracks && !opts->features)
+        return report_error("--min-length needs --tracks or --features" SEE_HELP);
     if (chosen->takes == FOR_TRACK && given[row_of("view")] && !opts->recording)
         return report_error("--view needs --video" SEE_HELP);
     return true;
@@ -184,6 +186,7 @@ command_function command_line_parse(int argc, char **argv, options *opts)
         .context = SIFTCU_CONTEXT_DEFAULTS,
         .extraction = SIFTCU_EXTRACTOR_DEFAULTS,
         .ratio = tracking.ratio,
+        .min_length = 1,
     };
     printable_set_arguments(argv);
     bool given[OPTION_COUNT] = {0};

@@ -47,6 +47,7 @@ const option_rule option_table[] = {
     {"motion", FOR_TRACK, OPTION_OUTPUT, INTO(motion)},
     {"corners", FOR_TRACK, OPTION_OUTPUT, INTO(corners)},
     {"features", FOR_TRACK, OPTION_PATH, INTO(features), .words = "a folder"},
+    {"min-length", FOR_TRACK, OPTION_WHOLE, INTO(min_length), 1, OPTIONS_LARGEST_MIN_LENGTH},
     {"video", FOR_TRACK, OPTION_OUTPUT, INTO(recording), .words = VIDEO_ENCODER_ENDINGS},
     {"view", WATCHING | FOR_TRACK, OPTION_CHOICE, INTO(view), .words = VIEW_NAMES},
     {"screenshot", WATCHING, OPTION_OUTPUT, INTO(screenshot), .words = ".png"},

@@ -40,7 +40,7 @@ typedef struct option_rule {
     const char *words;
 } option_rule;
 
-enum { OPTION_COUNT = 41 };
+enum { OPTION_COUNT = 42 };
 
 extern const option_rule option_table[OPTION_COUNT];
 

@@ -7,6 +7,7 @@
 
 #define OPTIONS_MAX_INPUTS 2
 #define OPTIONS_COLMAP_FEATURES 8192
+#define OPTIONS_LARGEST_MIN_LENGTH 1000 /* at least so many frames wait in memory, at 0.2 MB each by default */
 
 typedef struct options {
     const char *inputs[OPTIONS_MAX_INPUTS];         /* inputs[0] is "demo" where a command's INPUT was left out */
@@ -22,6 +23,7 @@ typedef struct options {
     float focal;     /* in pixels; 0 if not given */
     int max_views;   /* --max-frames; 0 for no limit */
     int frames;      /* 0 for no limit */
+    int min_length;  /* of a track that is written, in rows */
     bool no_command; /* plain `siftcu` */
     bool max_features_given;
     bool loop, list, json, overwrite, quiet, help, version;

@@ -77,6 +77,8 @@ int command_help(const options *opts)
            "  --features DIR             a NumPy file for each frame: points, tracks and descriptors\n"
            "  --corners F.csv            the corners of --target in each frame\n"
            "  --video F.mp4              the video with its overlay; also .mov and .mkv\n"
+           "  --min-length N             leave tracks of fewer than N rows out of --tracks and --features\n"
+           "                             (1, at most %d)\n"
            "\n"
            "For colmap, which keeps 8192 features of an image:\n"
            "  --max-frames N             keep at most N keyframes or photographs, evenly spread\n"
@@ -91,7 +93,7 @@ int command_help(const options *opts)
            "\n"
            "Exit status:\n"
            "  0 done, 1 failed, 2 wrong usage, 3 done but the input was damaged, 128 + N on signal N.\n",
-           extraction.max_features, extraction.contrast, extraction.edge, tracking.ratio);
+           extraction.max_features, extraction.contrast, extraction.edge, tracking.ratio, OPTIONS_LARGEST_MIN_LENGTH);
     return STATUS_DONE;
 }
 

@@ -188,14 +188,15 @@ video_source *pipeline_source(const pipeline *pipe)
     return pipe->work.sources[0];
 }
 
-void pipeline_print_summary(const pipeline *pipe)
+bool pipeline_print_summary(const pipeline *pipe)
 {
     if (pipe->work.failed || pipe->received == 0)
-        return;
+        return false;
     tally_print(&pipe->sums, pipe->latest_seconds - pipe->start_seconds, pipe->work.opts->target != NULL);
     if (pipeline_describe_input(pipe)->live)
         report_note("frames dropped to keep up with the live input: %" PRId64,
                     video_source_count_dropped(pipeline_source(pipe)));
+    return true;
 }
 
 int pipeline_close(pipeline *pipe)

@@ -56,8 +56,8 @@ const video_info *pipeline_describe_input(const pipeline *pipe);
 /* For its settings and counts. Only the pipeline may read it, or seek. */
 video_source *pipeline_source(const pipeline *pipe);
 
-/* Notes the frames, the speed and the mean counts so far, unless the pipeline failed. */
-void pipeline_print_summary(const pipeline *pipe);
+/* Notes the frames, the speed and the mean counts so far, unless the pipeline failed. Gives whether it did so. */
+bool pipeline_print_summary(const pipeline *pipe);
 
 /* Returns the exit status of the run: done, failed, damaged (which it reports) or a signal's. NULL is a failure. */
 int pipeline_close(pipeline *pipe);

@@ -16,7 +16,7 @@ PATIENCE = 60  # seconds
 LIGHT = ["--upscale", "off", "--max-features", "100", "--quiet"]
 COMMANDS = {
     "track": "track in/clip.y4m --tracks t.npy --motion m.csv --features f --target in/photos/0.pgm --corners c.csv",
-    "track-csv": "track in/clip.y4m --tracks t.csv --mask in/clip.y4m",
+    "track-csv": "track in/clip.y4m --tracks t.csv --mask in/clip.y4m --min-length 2",
     "extract": "extract in/photos/0.pgm -o f.key",
     "match": "match in/photos/0.pgm in/photos/1.pgm -o m.csv",
     "colmap": "colmap in/clip.y4m -o scene --overwrite",

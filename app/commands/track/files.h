@@ -2,12 +2,13 @@
 #ifndef APP_COMMANDS_TRACK_FILES_H
 #define APP_COMMANDS_TRACK_FILES_H
 
-#include "app/commands/track/record.h"
+#include "app/commands/track/length_filter.h"
 #include "app/output/set.h"
 
 typedef struct track_files {
     output *tracks, *motion, *corners;
     output_folder *features;
+    length_filter filter; /* through which the tracks and features go */
     bool tracks_are_npy;
     int64_t track_rows;
     int64_t last_frame, motion_from;
@@ -18,6 +19,6 @@ void track_files_open(track_files *files, output_set *set);
 
 void track_files_begin(const track_files *files);
 bool track_files_write(track_files *files, const track_record *record);
-void track_files_end(const track_files *files);
+void track_files_end(track_files *files);
 
 #endif

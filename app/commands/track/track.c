@@ -6,6 +6,7 @@
 #include "app/commands/track/writer.h"
 #include "app/pipeline/pipeline.h"
 
+#include <inttypes.h>
 #include <unistd.h>
 
 static track_record record_of(const pipeline_step *step, bool with_points)
@@ -48,8 +49,9 @@ static int run(output_set *outputs, track_files *files, output *video)
     const bool written = track_writer_stop(writer);
     report_clear_status();
 
-    if (writing)
-        pipeline_print_summary(pipe);
+    if (writing && pipeline_print_summary(pipe) && opts->min_length > 1)
+        report_note("tracks left out for having fewer than %d rows: %" PRId64, opts->min_length,
+                    files->filter.left_out);
     const int status = pipeline_close(pipe);
     return written && recorded ? status : STATUS_FAILED;
 }

@@ -116,7 +116,7 @@ bool track_writer_stop(track_writer *writer)
     pthread_cond_signal(&writer->changed);
     pthread_join(writer->thread, NULL);
 
-    const bool out_of_memory = writer->out_of_memory;
+    const bool out_of_memory = writer->out_of_memory || writer->files->filter.out_of_memory;
     pthread_cond_destroy(&writer->changed);
     pthread_mutex_destroy(&writer->lock);
     free(writer->writing.bytes);
