@@ -15,6 +15,7 @@ import numpy as np
 ROW: Any = np.dtype([("frame", np.int64), ("track", np.int64), ("x", np.float64), ("y", np.float64)])
 RATIO = 0.8
 KLT_SPACING = 8
+KLT_QUALITY = 0.01  # the weakest corner, as a share of the strongest
 KLT_ROUND_TRIP_PIXELS = 1
 BLANK_DEVIATION = 4  # grey levels: KLT would follow the noise of a blank frame
 
@@ -79,15 +80,15 @@ def follow(before: Any, after: Any, points: Any) -> tuple[Any, Any]:
     return there, returned & np.all((there >= 0) & (there < after.shape[::-1]), axis=1)
 
 
-def new_corners(picture: Any, points: Any, count: int) -> Any:
+def new_corners(picture: Any, points: Any, count: int, quality: float) -> Any:
     free = np.full_like(picture, 255)
     for x, y in points.astype(int).tolist():
         cv2.circle(free, (x, y), KLT_SPACING, 0, cv2.FILLED)
-    corners = cv2.goodFeaturesToTrack(picture, count, 0.01, KLT_SPACING, mask=free) if count > 0 else None
+    corners = cv2.goodFeaturesToTrack(picture, count, quality, KLT_SPACING, mask=free) if count > 0 else None
     return points[:0] if corners is None else corners[:, 0]
 
 
-def klt(video: Path, count: int) -> Iterator[tuple[Any, Any]]:
+def klt(video: Path, count: int, quality: float = KLT_QUALITY) -> Iterator[tuple[Any, Any]]:
     """Pyramidal Lucas-Kanade, refilled with corners in every frame."""
     last_picture, points, ids, next_id = None, np.zeros((0, 2), np.float32), np.zeros(0, int), 0
     for picture in grey_frames(video):
@@ -97,7 +98,7 @@ def klt(video: Path, count: int) -> Iterator[tuple[Any, Any]]:
             if len(ids) > 0:
                 points, kept = follow(last_picture, picture, points)
                 points, ids = points[kept], ids[kept]
-            corners = new_corners(picture, points, count - len(ids))
+            corners = new_corners(picture, points, count - len(ids), quality)
             points, ids = np.concatenate([points, corners]), np.concatenate([ids, next_id + np.arange(len(corners))])
             next_id += len(corners)
         yield ids, points
@@ -106,7 +107,7 @@ def klt(video: Path, count: int) -> Iterator[tuple[Any, Any]]:
 
 def run_tracker(name: str, video: Path, count: int, options: list[str]) -> Any:
     """`name` is sift or klt for OpenCV's, a .csv or .npy file of finished tracks, or else the siftcu program."""
-    baselines = {"sift": chained_sift, "klt": klt}
+    baselines: dict[str, Any] = {"sift": chained_sift, "klt": klt}
     if name in baselines:
         return tabulate(baselines[name](video, count))
     if name.endswith((".csv", ".npy")):
