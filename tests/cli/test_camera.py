@@ -11,6 +11,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from every_command import PATIENCE, started
 from harness import PROGRAM, build_stand_in, ffmpeg, key_text, read_csv, refusal, run, texture, write_pnm
 
 DEVICE = "fake.camera"
@@ -46,6 +47,14 @@ def plug_in(driver, monkeypatch):
 
 def jpeg(width, height):
     return Path(ffmpeg("-i", write_pnm("scene.pgm", texture(width, height)), "-pix_fmt", "yuvj422p", "scene.jpg"))
+
+
+def test_rows_of_long_tracks_reach_a_pipe_while_the_camera_runs(plug_in):
+    plug_in()
+    with started("track", DEVICE, "--min-length", 3, "--tracks", "-", "--quiet", stdout=subprocess.PIPE) as process:
+        assert select.select([process.stdout], [], [], PATIENCE)[0]
+        assert len(read_csv((process.stdout.readline() + process.stdout.readline()).decode())) == 1
+        assert process.poll() is None
 
 
 def test_list(plug_in):

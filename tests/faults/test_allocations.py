@@ -20,7 +20,7 @@ WIDTH, HEIGHT = 96, 64
 COMMANDS = {
     "track": "track clip.y4m --target frames/0.png --mask mask.pgm --tracks tracks.npy --motion new.csv "
     "--corners corners.csv --features features",
-    "track folder": "track frames --mask masks --tracks tracks.csv",
+    "track folder": "track frames --mask masks --tracks tracks.csv --min-length 2",
     "track in lanes": "track clip.y4m --decoders 2 --start 0.04 --tracks -",
     "track H.264": "track clip.mp4 --tracks tracks.csv",
     "track to video": "track clip.y4m --video overlay.mp4",
