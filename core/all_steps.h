@@ -2,7 +2,9 @@
 #ifndef SIFTCU_CORE_ALL_STEPS_H
 #define SIFTCU_CORE_ALL_STEPS_H
 
+#include "core/tracking/follow.h"
 #include "core/tracking/publish.h"
 #include "core/tracking/target.h"
+#include "core/tracking/verdict.h"
 
 #endif

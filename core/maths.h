@@ -24,6 +24,7 @@
 #endif
 
 #define SIFTCU_PI 3.14159265358979f
+#define SIFTCU_TINY 1e-30f /* added to what may be 0, before dividing by it */
 
 SIFTCU_MATH int siftcu_min(int a, int b)
 {
@@ -83,12 +84,19 @@ SIFTCU_MATH uint32_t siftcu_float_bits(float value)
     return bits;
 }
 
+SIFTCU_MATH float siftcu_float_of_bits(uint32_t bits)
+{
+    float value;
+    memcpy(&value, &bits, sizeof value);
+    return value;
+}
+
 /* atan2 in whole turns, from -0.5 to 0.5, within 3e-5 of a turn. (0, 0) gives 0. */
 SIFTCU_MATH float siftcu_turns(float y, float x)
 {
     const float ax = fabsf(x), ay = fabsf(y);
     const bool steep = ay > ax;
-    const float slope = (steep ? ax : ay) / ((steep ? ay : ax) + 1e-30f), square = slope * slope;
+    const float slope = (steep ? ax : ay) / ((steep ? ay : ax) + SIFTCU_TINY), square = slope * slope;
     const float octant = slope * (0.1590298f + square * (-0.0511166f + square * (0.0232787f - square * 0.0062049f)));
     const float quadrant = steep ? 0.25f - octant : octant;
     return copysignf(x < 0.0f ? 0.5f - quadrant : quadrant, y);

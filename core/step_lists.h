@@ -4,7 +4,9 @@
 
 /* Each row has a list's name, the type of its steps' argument, and the macro that gives the steps. */
 #define SIFTCU_STEP_LISTS(LIST)                                                                                        \
-    LIST(SIFTCU_LIST_TRACKING, siftcu_tracking_job, SIFTCU_TRACKING_STEPS)                                             \
+    LIST(SIFTCU_LIST_GUIDE, siftcu_tracking_job, SIFTCU_GUIDE_STEPS)                                                   \
+    LIST(SIFTCU_LIST_MEASURING, siftcu_tracking_job, SIFTCU_MEASURING_STEPS)                                           \
+    LIST(SIFTCU_LIST_UPDATING, siftcu_tracking_job, SIFTCU_UPDATING_STEPS)                                             \
     LIST(SIFTCU_LIST_TARGET, siftcu_tracking_job, SIFTCU_TARGET_STEPS)
 
 #define SIFTCU_NAME_LIST(name, job_type, steps) name,

@@ -7,6 +7,8 @@
 #define SIFTCU_STEP SIFTCU_INLINE
 #define SIFTCU_WARP_SIZE 1
 #define SIFTCU_BLOCK_SUM(array) ((void)0)
+#define SIFTCU_BLOCK_EXCLUSIVE_SUMS(array, totals)                                                                     \
+    (memcpy(totals, array, sizeof(array)), memset(array, 0, sizeof(array)))
 
 typedef struct siftcu_part {
     int index, parts;
@@ -15,6 +17,7 @@ typedef struct siftcu_part {
 // NOLINTBEGIN(bugprone-macro-parentheses): `i` is declared
 #define SIFTCU_FOR_EACH(i, count, part)                                                                                \
     for (int i = siftcu_part_start(count, part, 0), i##_end = siftcu_part_start(count, part, 1); i < i##_end; i++)
+#define SIFTCU_FOR_BLOCKS(i, count) for (int i = 0; i < (count); i++)
 // NOLINTEND(bugprone-macro-parentheses)
 #define SIFTCU_FOR_WARPS SIFTCU_FOR_EACH
 

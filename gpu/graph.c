@@ -10,7 +10,8 @@ siftcu_status siftcu_gpu_graph_init(siftcu_gpu_graph *graph, const siftcu_gpu *g
     graph->variable_count = variable_count;
     fill(&queue, owner);
     SIFTCU_TRY_CUDA(queue.error, "queue a graph's kernels");
-    SIFTCU_TRY_CUDA(cudaGraphInstantiate(&graph->executable, graph->graph, 0), "compile a graph");
+    SIFTCU_TRY_CUDA(cudaGraphInstantiate(&graph->executable, graph->graph, cudaGraphInstantiateFlagUseNodePriority),
+                    "compile a graph");
     return SIFTCU_OK;
 }
 

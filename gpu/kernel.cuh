@@ -82,17 +82,34 @@ DEVICE int warp_running_sum(int value)
     return value;
 }
 
-/* The sum over the threads below this one, and over all. The whole block calls it, with a barrier between calls. */
+/* Replaces each value with its sum over the threads below this one, and gives its sum over all. The whole block calls
+ * it, with a barrier between calls. */
+template <int COUNT> DEVICE void block_sums_below(int (&values)[COUNT], int *totals)
+{
+    __shared__ int warp_totals[COUNT][WARP];
+    const int warp = warp_index();
+#pragma unroll
+    for (int i = 0; i < COUNT; i++) {
+        const int running = warp_running_sum(values[i]);
+        if (lane_index() == WARP - 1)
+            warp_totals[i][warp] = running;
+        values[i] = running - values[i];
+    }
+    __syncthreads();
+#pragma unroll
+    for (int i = 0; i < COUNT; i++) {
+        const int own = lane_index() < blockDim.x / WARP ? warp_totals[i][lane_index()] : 0,
+                  ends = warp_running_sum(own);
+        totals[i] = __shfl_sync(ALL_LANES, ends, WARP - 1);
+        values[i] += __shfl_sync(ALL_LANES, ends - own, warp);
+    }
+}
+
 DEVICE int block_sum_below(int value, int *total)
 {
-    __shared__ int warp_totals[WARP];
-    const int warp = warp_index(), running = warp_running_sum(value);
-    if (lane_index() == WARP - 1)
-        warp_totals[warp] = running;
-    __syncthreads();
-    const int own = lane_index() < blockDim.x / WARP ? warp_totals[lane_index()] : 0, ends = warp_running_sum(own);
-    *total = __shfl_sync(ALL_LANES, ends, WARP - 1);
-    return __shfl_sync(ALL_LANES, ends - own, warp) + running - value;
+    int values[] = {value};
+    block_sums_below(values, total);
+    return values[0];
 }
 
 #endif

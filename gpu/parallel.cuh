@@ -7,6 +7,7 @@
 #define SIFTCU_STEP DEVICE
 #define SIFTCU_WARP_SIZE 32
 #define SIFTCU_BLOCK_SUM(array) block_sums(array)
+#define SIFTCU_BLOCK_EXCLUSIVE_SUMS(array, totals) (__syncthreads(), block_sums_below(array, totals))
 
 struct siftcu_part {
     int thread, threads, warp;
@@ -15,6 +16,7 @@ struct siftcu_part {
 #define SIFTCU_FOR_EACH(i, count, part) for (int i = part.thread, i##_end = (count); i < i##_end; i += part.threads)
 #define SIFTCU_FOR_WARPS(i, count, part)                                                                               \
     for (int i = part.warp, i##_end = (count); i < i##_end; i += part.threads / WARP)
+#define SIFTCU_FOR_BLOCKS(i, count) for (int i = blockIdx.x; i < (count); i += gridDim.x)
 
 SIFTCU_STEP int siftcu_lane()
 {

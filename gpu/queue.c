@@ -15,6 +15,9 @@ static void add_kernel(siftcu_gpu_queue *queue, const struct cudaKernelNodeParam
 {
     cudaGraphNode_t node = NULL;
     queue->error = cudaGraphAddKernelNode(&node, queue->graph, NULL, 0, launch);
+    const cudaLaunchAttributeValue urgent = {.priority = -1}; /* the default is 0, and lower goes first */
+    if (queue->error == cudaSuccess && queue->is_urgent)
+        queue->error = cudaGraphKernelNodeSetAttribute(node, cudaLaunchAttributePriority, &urgent);
     append(queue, node, overlaps);
     if (queue->nodes_to_save) {
         *queue->saved_nodes++ = (siftcu_gpu_kernel_node){node, *launch};
@@ -59,4 +62,5 @@ void siftcu_gpu_queue_record(siftcu_gpu_queue *queue, cudaEvent_t event)
 void siftcu_gpu_queue_wait(siftcu_gpu_queue *queue, cudaEvent_t event)
 {
     add_event(queue, cudaGraphAddEventWaitNode, event);
+    queue->is_urgent = true;
 }

@@ -16,6 +16,7 @@ typedef struct siftcu_gpu_queue {
     cudaGraph_t graph; /* or NULL for the stream */
     cudaGraphNode_t last;
     bool after_kernel;
+    bool is_urgent; /* what follows a wait holds up the next graph too, so it goes ahead of other kernels */
     cudaError_t error;
     siftcu_gpu_kernel_node *saved_nodes; /* gets a graph's next kernels, so that their arguments can be replaced */
     int nodes_to_save;

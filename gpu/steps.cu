@@ -12,15 +12,19 @@ enum { WIDE_THREADS = 128 }; /* small blocks spread a few items over all the mul
 
 /* Blocks on each multiprocessor. The steps that read patches wait on memory, and want more warps to hide that. */
 template <auto STEP> constexpr int wide_blocks = 2;
-template <> constexpr int wide_blocks<siftcu_follow_tracks> = 4;
-template <> constexpr int wide_blocks<siftcu_make_reference> = 4;
+template <> constexpr int wide_blocks<siftcu_follow_patches> = 4;
+template <> constexpr int wide_blocks<siftcu_make_templates> = 3;
+
+template <auto STEP> constexpr int block_tasks = 1;
+template <> constexpr int block_tasks<siftcu_estimate_camera> = SIFTCU_CAMERA_TASKS;
 
 /* The steps that scan long arrays take the largest block. The others need more registers than that leaves a thread. */
 template <auto STEP> constexpr int block_threads = 256;
 template <> constexpr int block_threads<siftcu_prepare_fit> = 1024;
 template <> constexpr int block_threads<siftcu_pair_with_reference> = 1024;
 template <> constexpr int block_threads<siftcu_pair_with_target> = 1024;
-template <> constexpr int block_threads<siftcu_spend_budget> = 1024;
+template <> constexpr int block_threads<siftcu_spend_budget> = 512;
+template <> constexpr int block_threads<siftcu_judge_frame> = 768;
 
 /* A wide step. Reference: the same step, as cpu/steps.c runs it.
  * Threads: a fixed grid that strides over the items, since only the device knows their count.
@@ -35,7 +39,7 @@ static __global__ void __launch_bounds__(WIDE_THREADS, wide_blocks<STEP>) wide_k
 }
 
 /* A block step, with the same reference and limit.
- * Threads: one block, all of which must reach each of the step's barriers.
+ * Threads: a block for each task, all of which must reach each of the step's barriers.
  * Memory:  shared memory only for the block's sums, at most 17 KiB for each size of sum. */
 template <auto STEP, typename Job>
 static __global__ void __launch_bounds__(block_threads<STEP>) block_kernel(const __grid_constant__ Job job)
@@ -51,7 +55,7 @@ template <auto STEP, typename Job> static void queue_wide(siftcu_gpu_queue *queu
 
 template <auto STEP, typename Job> static void queue_block(siftcu_gpu_queue *queue, const Job *job)
 {
-    launch(queue, block_kernel<STEP, Job>, 1, block_threads<STEP>, *job);
+    launch(queue, block_kernel<STEP, Job>, block_tasks<STEP>, block_threads<STEP>, *job);
 }
 
 #define QUEUE_WIDE(step) queue_wide<step>(queue, job);

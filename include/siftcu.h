@@ -454,14 +454,14 @@ typedef struct siftcu_track_point {
     /* The track's point in the frame that the motion is from. If it had none there: -1, and its present position. */
     int32_t previous_index;
     float previous_x, previous_y;
-    int32_t background; /* 1 if it moved with the frame's homography; 0 if not, or if the track is new */
+    int32_t background; /* 1 if it belongs to the still scene, parallax included; 0 if not, or if the track is new */
 } siftcu_track_point;
 
 typedef enum siftcu_motion_status {
     SIFTCU_MOTION_FIRST, /* also after a restart or a change of size */
     SIFTCU_MOTION_OK,
-    SIFTCU_MOTION_LOST, /* too little to go by, as in a blank frame: the tracks are dormant, and there are no
-                         * points unless the tracker gives up waiting, and starts afresh */
+    SIFTCU_MOTION_LOST, /* too little to tell the camera's motion by. A blank frame has no points, and its tracks are
+                         * dormant; in one that shows a single ball, say, they go on */
     SIFTCU_MOTION_CUT,  /* another scene: every track has ended */
 } siftcu_motion_status;
 
@@ -476,7 +476,7 @@ typedef struct siftcu_tracked_frame {
     const float *stage_ms;            /* by siftcu_stage, in host memory; zeros without time_stages */
 
     siftcu_motion_status status;
-    /* The motion is from the frame so many back: 1, or more if the frames between were lost; 0 for a first frame.
+    /* The motion is from the frame so many back: 1, or more if the frames between had no points; 0 for a first frame.
      * When it is more than 1, that is the frame which the last frame's motion was from. */
     int frames_back;
     siftcu_fit motion; /* the homography to this frame, found only if the status is OK */
@@ -489,9 +489,9 @@ typedef struct siftcu_tracked_frame {
     const float *errors;
 } siftcu_tracked_frame;
 
-/* Follows points through a video, and measures the camera's motion. A track begins at a SIFT keypoint. In each later
- * frame, SIFT matches tell where to look, and a patch that the track keeps is aligned there, so that it does not drift.
- * Frames overlap on the GPU and come out in the order they went in. A change of size ends every track. */
+/* Follows points through a video, and measures the camera's motion from them. A track begins at a SIFT keypoint. In
+ * each later frame, a patch that it keeps is aligned where its own past and the SIFT matches suggest. Frames overlap on
+ * the GPU and come out in the order they went in. A change of size ends every track. */
 typedef struct siftcu_tracker siftcu_tracker;
 
 SIFTCU_API siftcu_status siftcu_tracker_create(siftcu_tracker **out, siftcu_context *context,
@@ -534,7 +534,8 @@ typedef struct siftcu_motion_chain {
         SIFTCU_MAT3_IDENTITY, SIFTCU_MAT3_IDENTITY, false                                                              \
     }
 
-/* The chain with the next frame added. Give it every frame, lost ones too. */
+/* The chain with the next frame added. Give it every frame, lost ones too. A lost frame that has points counts as no
+ * motion. */
 SIFTCU_API siftcu_motion_chain siftcu_chain_motion(siftcu_motion_chain chain, const siftcu_tracked_frame *frame);
 
 /* ---- Preparing views for a reconstruction: these calls run on the host, and read only its memory ---- */

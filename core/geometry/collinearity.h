@@ -20,6 +20,13 @@ SIFTCU_MATH void siftcu_add_moments(double *sums, double x, double y)
     sums[SIFTCU_SUM_YY] += y * y;
 }
 
+/* The root of the points' mean squared distance from their centre. */
+SIFTCU_MATH float siftcu_spread(const double *sums, int count)
+{
+    const double x = sums[SIFTCU_SUM_X] / count, y = sums[SIFTCU_SUM_Y] / count;
+    return sqrtf((float)((sums[SIFTCU_SUM_XX] + sums[SIFTCU_SUM_YY]) / count - x * x - y * y));
+}
+
 /* Outliers draw the line away from the rest, so its tolerance is at least this share of the points' standard deviation
  * about it. */
 #define SIFTCU_LINE_SCATTER_SHARE 0.5f

@@ -60,6 +60,25 @@ SIFTCU_MATH siftcu_mat3 siftcu_to_pixels(siftcu_centre c)
     return matrix;
 }
 
+SIFTCU_MATH siftcu_mat3 siftcu_uncentre_homography(siftcu_mat3 centred, const siftcu_centring *centring)
+{
+    return siftcu_multiply_3x3(siftcu_to_pixels(centring->second),
+                               siftcu_multiply_3x3(centred, siftcu_from_pixels(centring->first)));
+}
+
+/* The least squares need only the means and the covariances. */
+SIFTCU_MATH siftcu_mat3 siftcu_dlt_similarity(const siftcu_dlt *dlt, const siftcu_centring *centring)
+{
+    const double *times_u = dlt->sums + SIFTCU_U * SIFTCU_MONOMIALS, *times_v = dlt->sums + SIFTCU_V * SIFTCU_MONOMIALS;
+    const double *alone = dlt->sums + SIFTCU_ONE * SIFTCU_MONOMIALS, total = alone[SIFTCU_ONE], share = 1 / total;
+    const double x = alone[SIFTCU_U] * share, y = alone[SIFTCU_V] * share;
+    const double u = times_u[SIFTCU_ONE] * share, v = times_v[SIFTCU_ONE] * share;
+    const double scale = 1 / (alone[SIFTCU_UU] + alone[SIFTCU_VV] - total * (x * x + y * y));
+    const double c = (times_u[SIFTCU_U] + times_v[SIFTCU_V] - total * (x * u + y * v)) * scale;
+    const double s = (times_v[SIFTCU_U] - times_u[SIFTCU_V] - total * (x * v - y * u)) * scale;
+    return siftcu_uncentre_homography(siftcu_similarity(c, s, x, y, u, v), centring);
+}
+
 /* Its errors are row 0 - u row 2 and row 1 - v row 2, each times p. */
 SIFTCU_MATH siftcu_mat3 siftcu_dlt_homography(const siftcu_dlt *dlt, const siftcu_centring *centring)
 {
@@ -75,8 +94,7 @@ SIFTCU_MATH siftcu_mat3 siftcu_dlt_homography(const siftcu_dlt *dlt, const siftc
         for (int i = 0; i < SIFTCU_MONOMIALS; i++)
             blocks.sums[i * SIFTCU_MONOMIALS + j] = meetings[i];
     }
-    return siftcu_multiply_3x3(siftcu_to_pixels(centring->second),
-                               siftcu_multiply_3x3(siftcu_dlt_solve(&blocks), siftcu_from_pixels(centring->first)));
+    return siftcu_uncentre_homography(siftcu_dlt_solve(&blocks), centring);
 }
 
 /* The nearest matrix of rank 2, which makes all epipolar lines meet. */

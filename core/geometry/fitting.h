@@ -54,11 +54,17 @@ typedef struct siftcu_centring {
     siftcu_centre first, second;
 } siftcu_centring;
 
+typedef struct siftcu_pair_weight {
+    float vote;       /* how much the pair counts */
+    float strictness; /* the factor on its squared error: under 1 if it is less precise than the threshold assumes */
+} siftcu_pair_weight;
+
 /* RANSAC on pairs of positions. */
 typedef struct siftcu_fitting {
     siftcu_ransac ransac;
     siftcu_centring centring;
     siftcu_pair *pairs;
+    siftcu_pair_weight *weights; /* or NULL if the pairs are all alike */
 } siftcu_fitting;
 
 void siftcu_carve_fitting(siftcu_fitting *fitting, siftcu_arena *arena, int capacity, int max_samples, float threshold);

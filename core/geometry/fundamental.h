@@ -40,7 +40,7 @@ SIFTCU_STEP siftcu_solution siftcu_refine_fundamental(const void *data, const si
 SIFTCU_STEP siftcu_two_view_model siftcu_fundamental_model(void)
 {
     const siftcu_estimator estimator = {SIFTCU_FUNDAMENTAL_SAMPLE, SIFTCU_TWO_VIEW_PARAMETERS, siftcu_solve_fundamental,
-                                        siftcu_fundamental_error, siftcu_refine_fundamental};
+                                        siftcu_fundamental_error,  siftcu_refine_fundamental,  NULL};
     const siftcu_two_view_model model = {estimator, SIFTCU_FUNDAMENTAL_CHANCE, 0, SIFTCU_FUNDAMENTAL_SHARE_OFF_LINE};
     return model;
 }

@@ -18,10 +18,16 @@ SIFTCU_STEP int siftcu_solve_homography(const void *data, const int *sample, sif
     return 1;
 }
 
-SIFTCU_STEP siftcu_residual siftcu_homography_residual(const siftcu_hypothesis *hypothesis, siftcu_pair pair)
+SIFTCU_STEP siftcu_matrix siftcu_matrix_of(const siftcu_hypothesis *hypothesis)
 {
     const float *p = hypothesis->parameters;
     const siftcu_matrix h = {{p[0], p[1], p[2], p[3], p[4], p[5], p[6], p[7], p[8]}, p[SIFTCU_DETERMINANT]};
+    return h;
+}
+
+SIFTCU_STEP siftcu_residual siftcu_homography_residual(const siftcu_hypothesis *hypothesis, siftcu_pair pair)
+{
+    const siftcu_matrix h = siftcu_matrix_of(hypothesis);
     return siftcu_transfer_error(&h, pair);
 }
 
@@ -40,7 +46,7 @@ SIFTCU_STEP siftcu_solution siftcu_refine_homography(const void *data, const sif
 SIFTCU_STEP siftcu_two_view_model siftcu_homography_model(void)
 {
     const siftcu_estimator estimator = {SIFTCU_HOMOGRAPHY_SAMPLE, SIFTCU_TWO_VIEW_PARAMETERS, siftcu_solve_homography,
-                                        siftcu_homography_error, siftcu_refine_homography};
+                                        siftcu_homography_error,  siftcu_refine_homography,   NULL};
     const siftcu_two_view_model model = {estimator, SIFTCU_HOMOGRAPHY_CHANCE, SIFTCU_HOMOGRAPHY_OFF_LINE, 0.0f};
     return model;
 }

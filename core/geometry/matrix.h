@@ -74,6 +74,13 @@ SIFTCU_MATH double siftcu_trace_3x3(siftcu_mat3 matrix)
     return matrix.m[0] + matrix.m[4] + matrix.m[8];
 }
 
+/* The similarity that takes (x, y) to (u, v), and a step (1, 0) to (c, s). */
+SIFTCU_MATH siftcu_mat3 siftcu_similarity(double c, double s, double x, double y, double u, double v)
+{
+    const siftcu_mat3 similarity = {{c, -s, u - c * x + s * y, s, c, v - s * x - c * y, 0, 0, 1}};
+    return similarity;
+}
+
 /* Cayley's rotation, which for a small vector is about it by its length. */
 SIFTCU_MATH siftcu_mat3 siftcu_cayley_rotation(const double *vector)
 {

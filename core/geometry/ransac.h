@@ -38,6 +38,9 @@ typedef struct siftcu_estimator {
     /* For a block, all of whom get the answer: the model that best fits the hypothesis's inliers, of which those with
      * errors well above `scale` should count for little. */
     siftcu_solution (*refine)(const void *data, const siftcu_hypothesis *hypothesis, float scale);
+
+    /* What an entry adds to a hypothesis's score, up to about 1. NULL scores as MSAC does, by the squared error. */
+    float (*support)(const void *data, const siftcu_hypothesis *hypothesis, int index);
 } siftcu_estimator;
 
 /* For one thread. */
@@ -71,12 +74,13 @@ SIFTCU_STEP float siftcu_ransac_score(const siftcu_ransac *ransac, siftcu_estima
                                       int count, const siftcu_hypothesis *hypothesis)
 {
     const int scored = siftcu_min(count, SIFTCU_SCORING_SUBSET);
-    const float limit = ransac->threshold * ransac->threshold;
+    const float per_limit = 1.0f / (ransac->threshold * ransac->threshold);
     float score = 0.0f;
     SIFTCU_FOR_LANES (i, scored) {
-        const float error =
-            estimator.squared_error(data, hypothesis, count > scored ? siftcu_random_index(~i, count) : i);
-        score += error < limit ? limit - error : 0.0f;
+        const int index = count > scored ? siftcu_random_index(~i, count) : i;
+        score += estimator.support
+                     ? estimator.support(data, hypothesis, index)
+                     : siftcu_greater(1.0f - estimator.squared_error(data, hypothesis, index) * per_limit, 0.0f);
     }
     return siftcu_warp_sum(score);
 }
@@ -111,15 +115,31 @@ SIFTCU_STEP void siftcu_ransac_search(const siftcu_ransac *ransac, siftcu_estima
         siftcu_ransac_try(ransac, estimator, data, count, first + i);
 }
 
+/* 0 if there is no hypothesis, and the best one then means nothing. */
+SIFTCU_STEP float siftcu_best_score(const siftcu_ransac *ransac)
+{
+    return siftcu_float_of_bits((uint32_t)(ransac->state->best >> 32));
+}
+
+/* That score for each entry that was scored. */
+SIFTCU_STEP float siftcu_best_share(const siftcu_ransac *ransac)
+{
+    return siftcu_best_score(ransac) / (float)siftcu_clamp(ransac->state->count, 1, SIFTCU_SCORING_SUBSET);
+}
+
+SIFTCU_STEP siftcu_hypothesis *siftcu_best_hypothesis(const siftcu_ransac *ransac)
+{
+    return &ransac->hypotheses[(uint32_t)ransac->state->best];
+}
+
 /* For a block, all of whom get the answer: the best hypothesis so far, refined. Without one, it is all zeros. */
 SIFTCU_STEP siftcu_solution siftcu_ransac_refine(const siftcu_ransac *ransac, siftcu_estimator estimator,
                                                  const void *data)
 {
-    const uint64_t best = ransac->state->best;
     siftcu_solution solution = {{0}};
-    if (!best)
+    if (!ransac->state->best)
         return solution;
-    siftcu_hypothesis hypothesis = ransac->hypotheses[(uint32_t)best];
+    siftcu_hypothesis hypothesis = *siftcu_best_hypothesis(ransac);
     float scale = ransac->threshold;
     for (int round = 0; round < SIFTCU_REFINEMENTS; round++) {
         scale *= SIFTCU_REFINEMENT_SHRINK;
@@ -141,7 +161,7 @@ SIFTCU_STEP void siftcu_ransac_plan(const siftcu_ransac *ransac, siftcu_estimato
     const float inlier_share = inliers ? (float)inliers / (float)state->count : 0.0f;
     state->samples_needed = siftcu_samples_needed(estimator.sample_size, inlier_share, ransac->max_samples);
     if (inliers)
-        ransac->hypotheses[(uint32_t)state->best] = siftcu_narrow_solution(estimator, refined);
+        *siftcu_best_hypothesis(ransac) = siftcu_narrow_solution(estimator, refined);
 }
 
 #endif

@@ -9,6 +9,11 @@ typedef struct siftcu_residual {
     float scale;   /* from the square of the algebraic error to that */
 } siftcu_residual;
 
+SIFTCU_MATH float siftcu_squared_step(siftcu_pair pair)
+{
+    return siftcu_square_distance(pair.x2 - pair.x1, pair.y2 - pair.y1);
+}
+
 SIFTCU_MATH siftcu_residual siftcu_transfer_error(const siftcu_matrix *h, siftcu_pair pair)
 {
     const siftcu_point to = siftcu_project(h, pair.x1, pair.y1);

@@ -47,12 +47,16 @@ SIFTCU_STEP siftcu_dlt siftcu_sum_inliers(const siftcu_fitting *fitting, const s
                                           float scale)
 {
     const int count = fitting->ransac.state->count;
+    const siftcu_pair_weight plain = {1.0f, 1.0f};
     siftcu_dlt dlt = {{0}};
     SIFTCU_FOR_BLOCK (i, count) {
         const siftcu_pair pair = fitting->pairs[i];
         const siftcu_residual error = residual(hypothesis, pair);
-        if (siftcu_is_inlier(&fitting->ransac, error.squared))
-            siftcu_dlt_add(&dlt, &fitting->centring, pair, error.scale / (error.squared + scale * scale));
+        const siftcu_pair_weight weight = fitting->weights ? fitting->weights[i] : plain;
+        const float squared = weight.strictness * error.squared;
+        if (siftcu_is_inlier(&fitting->ransac, squared))
+            siftcu_dlt_add(&dlt, &fitting->centring, pair,
+                           weight.vote * weight.strictness * error.scale / (squared + scale * scale));
     }
     SIFTCU_BLOCK_SUM(dlt.sums);
     return dlt;
@@ -95,36 +99,60 @@ SIFTCU_MATH void siftcu_normalise_matrix(double *m)
     m[8] = 1.0;
 }
 
+/* The moments of the inliers in each image, their count, and their squared errors. */
+enum { SIFTCU_INLIER_COUNT = 2 * SIFTCU_MOMENTS, SIFTCU_INLIER_ERROR, SIFTCU_INLIER_SUMS };
+
+typedef struct siftcu_inliers {
+    double sums[SIFTCU_INLIER_SUMS];
+} siftcu_inliers;
+
+/* For a block, all of whom get the answer. The estimator tells the inliers, and `squared_error` what to sum. */
+SIFTCU_STEP siftcu_inliers siftcu_sum_up_inliers(const siftcu_fitting *fitting, siftcu_estimator estimator,
+                                                 const siftcu_solution *solution,
+                                                 float (*squared_error)(const void *, const siftcu_hypothesis *, int))
+{
+    const siftcu_hypothesis hypothesis = siftcu_narrow_solution(estimator, solution);
+    const int count = fitting->ransac.state->count;
+    siftcu_inliers inliers = {{0}};
+    SIFTCU_FOR_BLOCK (i, count) {
+        const siftcu_pair pair = fitting->pairs[i];
+        if (!siftcu_is_inlier(&fitting->ransac, estimator.squared_error(fitting, &hypothesis, i)))
+            continue;
+        siftcu_add_moments(inliers.sums, pair.x1, pair.y1);
+        siftcu_add_moments(inliers.sums + SIFTCU_MOMENTS, pair.x2, pair.y2);
+        inliers.sums[SIFTCU_INLIER_COUNT] += 1.0;
+        inliers.sums[SIFTCU_INLIER_ERROR] += squared_error(fitting, &hypothesis, i);
+    }
+    SIFTCU_BLOCK_SUM(inliers.sums);
+    return inliers;
+}
+
+SIFTCU_STEP siftcu_fit siftcu_fit_of(const siftcu_fitting *fitting, const siftcu_solution *solution,
+                                     const siftcu_inliers *inliers)
+{
+    const int count = (int)inliers->sums[SIFTCU_INLIER_COUNT];
+    const float error = sqrtf((float)inliers->sums[SIFTCU_INLIER_ERROR] / (float)count);
+    siftcu_fit fit = {true, fitting->ransac.state->count, count, error, {0}};
+    for (int i = 0; i < 9; i++)
+        fit.matrix[i] = solution->parameters[i];
+    siftcu_normalise_matrix(fit.matrix);
+    return fit;
+}
+
 /* For a block, all of whom get the answer: the solution as a fit, or none if its inliers prove nothing. */
 SIFTCU_STEP siftcu_fit siftcu_verify_solution(const siftcu_fitting *fitting, siftcu_two_view_model model,
                                               const siftcu_solution *solution)
 {
-    enum { INLIERS = 2 * SIFTCU_MOMENTS, ERROR, SUMS };
+    const siftcu_inliers inliers =
+        siftcu_sum_up_inliers(fitting, model.estimator, solution, model.estimator.squared_error);
+    const siftcu_fit fit = siftcu_fit_of(fitting, solution, &inliers);
+    if (fit.inliers < SIFTCU_MIN_REDUNDANCY * model.estimator.sample_size + fit.pairs / model.pairs_per_chance_inlier)
+        return siftcu_no_fit(fit.pairs);
     const siftcu_hypothesis hypothesis = siftcu_narrow_solution(model.estimator, solution);
-    const int count = fitting->ransac.state->count;
-    double sums[SUMS] = {0};
-    SIFTCU_FOR_BLOCK (i, count) {
-        const siftcu_pair pair = fitting->pairs[i];
-        const float error = model.estimator.squared_error(fitting, &hypothesis, i);
-        if (!siftcu_is_inlier(&fitting->ransac, error))
-            continue;
-        siftcu_add_moments(sums, pair.x1, pair.y1);
-        siftcu_add_moments(sums + SIFTCU_MOMENTS, pair.x2, pair.y2);
-        sums[INLIERS] += 1.0;
-        sums[ERROR] += error;
-    }
-    SIFTCU_BLOCK_SUM(sums);
-    const int inliers = (int)sums[INLIERS];
-    if (inliers < SIFTCU_MIN_REDUNDANCY * model.estimator.sample_size + count / model.pairs_per_chance_inlier)
-        return siftcu_no_fit(count);
-    const int off_line = siftcu_count_off_line(fitting, count, model.estimator, &hypothesis, sums, inliers);
-    if (off_line < model.min_off_line || (float)off_line < model.min_share_off_line * (float)inliers)
-        return siftcu_no_fit(count);
-
-    siftcu_fit fit = {true, count, inliers, sqrtf((float)sums[ERROR] / (float)inliers), {0}};
-    for (int i = 0; i < 9; i++)
-        fit.matrix[i] = solution->parameters[i];
-    siftcu_normalise_matrix(fit.matrix);
+    const int off_line =
+        siftcu_count_off_line(fitting, fit.pairs, model.estimator, &hypothesis, inliers.sums, fit.inliers);
+    if (off_line < model.min_off_line || (float)off_line < model.min_share_off_line * (float)fit.inliers)
+        return siftcu_no_fit(fit.pairs);
     return fit;
 }
 

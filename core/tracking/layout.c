@@ -5,22 +5,31 @@
 enum {
     PIXELS_PER_POINT = 64,   /* closer than this, patches would say the same thing */
     MIN_SPACED_POINTS = 100, /* a smaller budget is spaced like this one, or tracks far apart would end each other */
-    MOTION_FEATURES = 2048,  /* more would cost their square in matching, and add little to the camera's motion */
-    MOTION_SAMPLES = 256,    /* of RANSAC: enough when a third of the matches move with the camera */
+    GUIDE_FEATURES = 2048,   /* more would cost their square in matching, and add little to the guide */
+    MOTION_SAMPLES = 256,    /* of RANSAC: enough when a third of the pairs move with the camera */
     TARGET_SAMPLES = 2048,   /* and when a fifth are on the target */
+    EPIPOLE_SAMPLES = 24,    /* and when a quarter show parallax */
+    PROBES = 48,             /* about; with their cells of witnesses, they give as many pairs as RANSAC scores */
+    CELLS_PER_PROBE = 3,     /* across */
+    MIN_TRIALS = 128,        /* so that a small budget has witnesses all over the picture too */
 };
 
-/* Tracks may close in to this share of an even spacing, but never to one pixel. */
-static const float closest_share = 0.12f, closest_pixels = 1.5f;
+/* The sides of the spacing grids' cells, in even spacings of the points. Tracks never close in to one pixel. */
+static const float cell_spacings[SIFTCU_SPACING_GRIDS] = {0.08f, 0.16f, 0.4f, 0.8f, 1.6f}, closest_pixels = 1.5f;
 
-/* An inlier's largest error: a keypoint's own, or this share of the diagonal, since a lens's distortion grows with it.
- * A target's picture has another scale and viewpoint than the frame, so its keypoints agree less well. */
-static const float inlier_pixels = 1.5f, inlier_share = 0.001f, target_inlier_factor = 2.0f;
+static const float probe_radius_share = 0.6f;  /* of their pitch, so that they overlap a little */
+static const float least_probe_radius = 0.25f; /* in pixels, which fits a picture of one row */
+
+/* An inlier's largest error: so many pixels, or this share of the diagonal, since a lens's distortion grows with it.
+ * Keypoints are less precise than tracks, and a target's have another scale and viewpoint too. */
+static const float inlier_pixels = 1.5f, inlier_share = 0.001f, keypoint_inlier_factor = 2.0f;
+
+static const float parallax_noise_share = 0.12f; /* of that: a shorter step has no direction to speak of */
 
 /* The side of a cell of the matches' grid, in even spacings of the features, so that most cells have a match. */
 static const float pair_cell_spacings = 1.5f;
 
-/* The blur of a new track's level at 720p, in pixels: enough to smooth away noise and the codec's blocks. */
+/* The least blur of a new track's level at 720p, in pixels: enough to smooth away noise and the codec's blocks. */
 static const float patch_sigma_at_720p = 2.0f;
 
 /* 0.5 would spread a patch's samples evenly. More makes the middle denser, which so counts for more. */
@@ -61,12 +70,17 @@ static void carve_registrations(siftcu_tracking *tracking, siftcu_arena *arena, 
 {
     const float threshold =
         fmaxf(inlier_pixels, inlier_share * hypotf((float)tracking->width, (float)tracking->height));
-    carve_registration(&tracking->reference, arena, siftcu_min(features, MOTION_FEATURES), MOTION_SAMPLES, threshold);
-    siftcu_carve_fitting(&tracking->proximity, arena, SIFTCU_PROXIMITY_PAIRS, MOTION_SAMPLES, threshold);
+    carve_registration(&tracking->reference, arena, siftcu_min(features, GUIDE_FEATURES), MOTION_SAMPLES,
+                       keypoint_inlier_factor * threshold);
     carve_registration(&tracking->target, arena, siftcu_min(features, SIFTCU_TARGET_FEATURES), TARGET_SAMPLES,
-                       target_inlier_factor * threshold);
+                       keypoint_inlier_factor * threshold);
+    const int pairs =
+        tracking->witness_grid.columns * tracking->witness_grid.rows + tracking->probe_columns * tracking->probe_rows;
+    siftcu_carve_fitting(&tracking->camera, arena, pairs, MOTION_SAMPLES, threshold);
+    siftcu_carve_fitting(&tracking->parallax, arena, pairs, EPIPOLE_SAMPLES, parallax_noise_share * threshold);
+    tracking->camera.weights = siftcu_carve(arena, pairs, sizeof *tracking->camera.weights);
     const siftcu_centre frame = centre_of(tracking->width, tracking->height);
-    tracking->reference.fitting.centring = tracking->proximity.centring = (siftcu_centring){frame, frame};
+    tracking->camera.centring = (siftcu_centring){frame, frame};
 }
 
 /* There is one cell more for the remainder, and a margin on each side. */
@@ -74,6 +88,7 @@ static void carve_grid(siftcu_grid *grid, siftcu_arena *arena, const siftcu_trac
 {
     grid->columns = (int)((float)tracking->width / cell) + 3;
     grid->rows = (int)((float)tracking->height / cell) + 3;
+    grid->generation = tracking->generation;
     grid->cells_per_pixel = 1.0f / cell;
     grid->cells = siftcu_carve(arena, (size_t)grid->columns * grid->rows, sizeof *grid->cells);
 }
@@ -82,26 +97,48 @@ static void carve_grids(siftcu_tracking *tracking, siftcu_arena *arena)
 {
     carve_grid(&tracking->pair_grid, arena, tracking,
                pair_cell_spacings * even_spacing(tracking, tracking->reference.capacity));
+    tracking->pair_grid.generation = siftcu_carve(arena, 1, sizeof *tracking->pair_grid.generation);
     const float spacing = even_spacing(tracking, siftcu_max(tracking->budget, MIN_SPACED_POINTS));
-    const float closest = fmaxf(closest_share * spacing, closest_pixels);
     for (int i = 0; i < SIFTCU_SPACING_GRIDS; i++)
-        carve_grid(&tracking->spacing_grids[i], arena, tracking, closest * (float)(1 << i));
+        carve_grid(&tracking->spacing_grids[i], arena, tracking,
+                   fmaxf(cell_spacings[i] * spacing, closest_pixels * (float)(1 << i)));
 }
 
+static void carve_probes(siftcu_tracking *tracking, siftcu_arena *arena)
+{
+    const float pitch = even_spacing(tracking, PROBES);
+    tracking->probe_columns = siftcu_max((int)lroundf((float)tracking->width / pitch), 1);
+    tracking->probe_rows = siftcu_max((int)lroundf((float)tracking->height / pitch), 1);
+    const float widest = fmaxf(0.5f * (float)(siftcu_min(tracking->width, tracking->height) - 1), least_probe_radius);
+    tracking->probe_radius = fminf(probe_radius_share * pitch, widest);
+    tracking->probes =
+        siftcu_carve(arena, (size_t)tracking->probe_columns * tracking->probe_rows, sizeof *tracking->probes);
+    tracking->contrasts =
+        siftcu_carve(arena, (size_t)tracking->probe_columns * tracking->probe_rows, sizeof *tracking->contrasts);
+    carve_grid(&tracking->witness_grid, arena, tracking, pitch / CELLS_PER_PROBE);
+    tracking->witnesses = siftcu_carve(arena, (size_t)tracking->witness_grid.columns * tracking->witness_grid.rows,
+                                       sizeof *tracking->witnesses);
+}
+
+/* The tracks with points, the dormant ones and those on trial keep their slots through a frame in which they all end.
+ */
 static void carve_tracks(siftcu_tracking *tracking, siftcu_arena *arena, int features)
 {
-    const int slots = SIFTCU_SLOTS_PER_POINT * tracking->budget;
+    tracking->max_trials = siftcu_max(tracking->budget / 2, MIN_TRIALS);
+    const int observed = tracking->budget + tracking->max_trials;
+    const int slots = tracking->slot_count = tracking->budget + 2 * observed;
     tracking->tracks = siftcu_carve(arena, slots, sizeof *tracking->tracks);
     tracking->templates = siftcu_carve(arena, slots, sizeof *tracking->templates);
     for (int i = 0; i < 2; i++)
         tracking->orders[i] = siftcu_carve(arena, slots, sizeof *tracking->orders[i]);
-    tracking->stale_slots = siftcu_carve(arena, tracking->budget, sizeof *tracking->stale_slots);
+    tracking->stale_slots = siftcu_carve(arena, observed, sizeof *tracking->stale_slots);
+    tracking->alignments = siftcu_carve(arena, slots, sizeof *tracking->alignments);
 
     const int candidates = slots + features, words = candidates / SIFTCU_WORD_CANDIDATES + 1;
     tracking->positions = siftcu_carve(arena, candidates, sizeof *tracking->positions);
-    tracking->flags = siftcu_carve(arena, words, SIFTCU_WORD_CANDIDATES);
-    for (int flag = 0; flag < SIFTCU_FLAG_COUNT; flag++)
-        tracking->flag_sums[flag] = siftcu_carve(arena, words, sizeof *tracking->flag_sums[flag]);
+    tracking->classes = siftcu_carve(arena, words, SIFTCU_WORD_CANDIDATES);
+    for (int kind = 0; kind < SIFTCU_CLASSES; kind++)
+        tracking->class_sums[kind] = siftcu_carve(arena, words, sizeof *tracking->class_sums[kind]);
 }
 
 void siftcu_carve_tracking(siftcu_tracking *tracking, siftcu_arena *arena, const siftcu_plan *plan, int max_points)
@@ -116,7 +153,9 @@ void siftcu_carve_tracking(siftcu_tracking *tracking, siftcu_arena *arena, const
         .budget = siftcu_min(max_points ? max_points : SIFTCU_MAX_FEATURES, densest),
     };
     tracking->state = siftcu_carve(arena, 1, sizeof *tracking->state);
+    tracking->generation = siftcu_carve(arena, 1, sizeof *tracking->generation);
     tracking->pattern = siftcu_carve(arena, 1, sizeof *tracking->pattern);
+    carve_probes(tracking, arena);
     carve_registrations(tracking, arena, plan->capacity);
     carve_grids(tracking, arena);
     carve_tracks(tracking, arena, plan->capacity);

@@ -9,8 +9,8 @@
 
 enum { SIFTCU_LANE_SAMPLES = SIFTCU_PATCH_SAMPLES / SIFTCU_WARP_SIZE };
 
-/* In radii, from the border to a patch's centre. Few of its samples then lie outside, where the border repeats. */
-#define SIFTCU_BORDER_MARGIN 0.7f
+/* In radii, from the border to a patch's centre. A sixth of its samples then lie outside, where the border repeats. */
+#define SIFTCU_BORDER_MARGIN 0.4f
 
 SIFTCU_MATH float siftcu_affine_determinant(siftcu_affine warp)
 {
@@ -27,6 +27,12 @@ SIFTCU_MATH siftcu_affine siftcu_shift_patch(siftcu_affine warp, siftcu_point sh
     warp.x += shift.x;
     warp.y += shift.y;
     return warp;
+}
+
+SIFTCU_MATH siftcu_pair siftcu_pair_of(siftcu_affine from, siftcu_affine to)
+{
+    const siftcu_pair pair = {from.x, from.y, to.x, to.y};
+    return pair;
 }
 
 /* Follows the warp with a homography, linearised at the patch's centre. */
@@ -69,16 +75,21 @@ SIFTCU_STEP siftcu_patch_level siftcu_choose_level(const siftcu_tracking_job *jo
     return level;
 }
 
-SIFTCU_STEP float siftcu_read_patch(siftcu_patch_level level, siftcu_affine warp, float u, float v)
-{
-    return siftcu_sample(level.sampler, (warp.x + warp.ux * u + warp.vx * v) * level.scale,
-                         (warp.y + warp.uy * u + warp.vy * v) * level.scale);
-}
-
 /* The lanes of a CUDA warp share out a patch's samples. This gives the index of a lane's nth. */
 SIFTCU_STEP int siftcu_lane_sample(int n)
 {
     return n * SIFTCU_WARP_SIZE + siftcu_lane();
+}
+
+/* Reads a lane's samples, each moved by (du, dv) within the patch. */
+SIFTCU_STEP void siftcu_read_patch(float *samples, const siftcu_sample_pattern *pattern, siftcu_patch_level level,
+                                   siftcu_affine warp, float du, float dv)
+{
+    for (int n = 0; n < SIFTCU_LANE_SAMPLES; n++) {
+        const float u = pattern->u[siftcu_lane_sample(n)] + du, v = pattern->v[siftcu_lane_sample(n)] + dv;
+        samples[n] = siftcu_sample(level.sampler, (warp.x + warp.ux * u + warp.vx * v) * level.scale,
+                                   (warp.y + warp.uy * u + warp.vy * v) * level.scale);
+    }
 }
 
 #endif

@@ -1,24 +1,26 @@
-/* Searching the new frame for a track. Every step here is for a CUDA warp.
+/* Searching the new frame for a patch. Every step here is for a CUDA warp.
  *
- * A track is predicted by the camera's motion and its own velocity. If it is not there, the SIFT matches around it tell
- * how that part of the picture moved. Only the alignment of its own template decides, so nothing assumes that the world
- * is flat or still. */
+ * A patch is sought where the guide takes it, where it would be if all went on as in the last frame, and where the SIFT
+ * matches around it went. Only the alignment of its own template decides, so nothing assumes that the world is flat or
+ * still, or that the camera's motion can be told. */
 #ifndef SIFTCU_CORE_TRACKING_SEARCH_H
 #define SIFTCU_CORE_TRACKING_SEARCH_H
 
 #include "core/tracking/alignment.h"
-#include "core/tracking/grid.h"
+#include "core/tracking/guide.h"
+
+enum { SIFTCU_MAX_STARTS = 4 }; /* more find few patches, and the slowest search holds up the frame */
 
 /* In radii. An alignment that travels further has left the basin of convergence, and found something else. */
 #define SIFTCU_MAX_TRAVEL 0.4f
 
 /* The ratio of a patch's axes. Beyond it, the pyramid's round blur no longer suits the patch. */
-#define SIFTCU_MAX_ANISOTROPY 2.0f
+#define SIFTCU_MAX_ANISOTROPY 3.0f
 
-#define SIFTCU_SAME_START 0.2f /* in radii: starts this close converge to the same point, so only one is tried */
-#define SIFTCU_SAME_SHIFT 0.4f /* in radii: matches whose shifts are this close bear each other out */
+#define SIFTCU_SAME_START 0.15f /* in radii: starts this close converge to the same point, so only one is tried */
+#define SIFTCU_SAME_SHIFT 0.4f  /* in radii: matches whose shifts are this close bear each other out */
 
-/* The shares of a template's largest residual below which no other start is tried. A new track has no velocity yet, so
+/* The shares of a template's largest residual below which no other start is tried. A new patch has no velocity yet, so
  * its prediction needs more proof. */
 #define SIFTCU_SURE_SHARE 0.5f
 #define SIFTCU_SURE_SHARE_IF_NEW 0.1f
@@ -26,22 +28,22 @@
 /* A later start is less likely to be the right one, so it must cut the residual to this share. */
 #define SIFTCU_BETTER_SHARE 0.5f
 
-/* A dormant track's prediction has drifted, and may lie on a similar patch, so it is allowed less. */
-#define SIFTCU_MAX_DORMANT_RESIDUAL (0.5f * SIFTCU_MAX_RESIDUAL)
+/* A dormant patch's prediction has drifted, and may lie on a similar one, so it is allowed this share of the residual.
+ */
+#define SIFTCU_DORMANT_SHARE 0.5f
 
-/* How far a track's own velocity takes it from the reference to this frame. */
-SIFTCU_STEP siftcu_point siftcu_predict_shift(const siftcu_track *track, const siftcu_tracking_state *state)
+/* Where a motion of the camera and its own velocity take a patch from the reference. */
+SIFTCU_MATH siftcu_affine siftcu_predict_patch(const siftcu_course *course, const siftcu_matrix *motion, int frames)
 {
-    const float frames = (float)state->frames_back;
-    const siftcu_point shift = {track->velocity.x * frames, track->velocity.y * frames};
-    return shift;
+    const siftcu_point shift = {course->velocity.x * (float)frames, course->velocity.y * (float)frames};
+    return siftcu_shift_patch(siftcu_project_patch(motion, course->warp), shift);
 }
 
 /* The result is found only if it converged, and is plausible. */
 SIFTCU_STEP siftcu_alignment siftcu_try_start(const siftcu_tracking_job *job, const siftcu_template *templ,
                                               siftcu_affine start)
 {
-    siftcu_alignment result = {false, start, 0.0f};
+    siftcu_alignment result = {false, start, 0.0f, 0.0f};
     if (!siftcu_is_in_view(&job->tracking, start))
         return result;
     result = siftcu_align(templ, job, start);
@@ -56,75 +58,101 @@ SIFTCU_STEP siftcu_alignment siftcu_try_start(const siftcu_tracking_job *job, co
     return result;
 }
 
-/* How the matches in the cells around a point moved, beyond the camera's motion. A set of cells has a bit for each. */
+/* Where the matches in the cells around a patch would take it. A set of cells has a bit for each. */
 typedef struct siftcu_local_flow {
-    unsigned found; /* the cells that have a match; the others' shifts mean nothing */
-    siftcu_point shifts[SIFTCU_NEIGHBOURS];
+    unsigned found; /* the cells that have a match; the others' places mean nothing */
+    siftcu_point places[SIFTCU_NEIGHBOURS];
 } siftcu_local_flow;
 
-SIFTCU_STEP siftcu_local_flow siftcu_read_local_flow(const siftcu_tracking *tracking, float x, float y)
+/* `motion` tells how the step from a match to the patch has turned and grown. */
+SIFTCU_STEP siftcu_local_flow siftcu_read_local_flow(const siftcu_tracking *tracking, const siftcu_matrix *motion,
+                                                     siftcu_affine warp)
 {
+    const siftcu_point projected = siftcu_project(motion, warp.x, warp.y);
     siftcu_local_flow flow;
     flow.found = 0;
     for (int i = 0; i < SIFTCU_NEIGHBOURS; i++) {
-        const int index = siftcu_grid_lookup(&tracking->pair_grid, x, y, i, tracking->state->generation);
+        const int index = siftcu_grid_lookup(&tracking->pair_grid, warp.x, warp.y, i);
         const bool found = index != SIFTCU_EMPTY_CELL;
         /* Without a branch, the loads of all the cells overlap. */
         const siftcu_pair pair = tracking->reference.fitting.pairs[found ? index : 0];
-        const siftcu_point projected = siftcu_project(&tracking->state->motion, pair.x1, pair.y1);
-        flow.shifts[i].x = found ? pair.x2 - projected.x : 0.0f;
-        flow.shifts[i].y = pair.y2 - projected.y;
+        const siftcu_point expected = siftcu_project(motion, pair.x1, pair.y1);
+        flow.places[i].x = projected.x + pair.x2 - expected.x;
+        flow.places[i].y = projected.y + pair.y2 - expected.y;
         flow.found |= (unsigned)found << i;
     }
     return flow;
 }
 
-/* The cells whose shift is within a distance of this one. */
-SIFTCU_MATH unsigned siftcu_cells_moving_by(const siftcu_local_flow *flow, siftcu_point shift, float distance)
+/* The cells whose place is within a distance of this one. */
+SIFTCU_MATH unsigned siftcu_cells_leading_to(const siftcu_local_flow *flow, float x, float y, float distance)
 {
     unsigned cells = 0;
-    for (int i = 0; i < SIFTCU_NEIGHBOURS; i++) {
-        const siftcu_point other = flow->shifts[i];
-        cells |= (unsigned)(siftcu_square_distance(other.x - shift.x, other.y - shift.y) < distance * distance) << i;
-    }
+    for (int i = 0; i < SIFTCU_NEIGHBOURS; i++)
+        cells |= (unsigned)(siftcu_square_distance(flow->places[i].x - x, flow->places[i].y - y) < distance * distance)
+                 << i;
     return cells & flow->found;
 }
 
-/* Tries the prediction and then, unless that is sure, each different way that the matches around the track moved. A
- * lone match may be false, and lead to a similar patch, so it counts only in the track's own cell. */
-SIFTCU_STEP siftcu_alignment siftcu_search_for(const siftcu_tracking_job *job, const siftcu_track *track,
-                                               const siftcu_template *templ)
+/* Moves the start to a place that the matches around the patch suggest, and that has not been tried. A lone match may
+ * be false, and lead to a similar patch, so it counts only in the patch's own cell. */
+SIFTCU_STEP bool siftcu_next_local_start(siftcu_affine *start, unsigned *tried, const siftcu_local_flow *flow,
+                                         float radius)
 {
-    const siftcu_affine projected = siftcu_project_patch(&job->tracking.state->motion, track->warp);
-    const float radius = siftcu_patch_radius(projected);
-    const float sure_residual =
-        templ->max_residual * (track->observations > 1 ? SIFTCU_SURE_SHARE : SIFTCU_SURE_SHARE_IF_NEW);
-    const bool is_dormant = track->misses > 0;
-    siftcu_alignment best = {false, projected, 0.0f};
-    siftcu_point shift = siftcu_predict_shift(track, job->tracking.state);
-    for (unsigned tried = 0;;) {
-        const siftcu_alignment result = siftcu_try_start(job, templ, siftcu_shift_patch(projected, shift));
-        const bool is_better = result.found && (!best.found || result.residual < SIFTCU_BETTER_SHARE * best.residual);
-        if (is_better && (!is_dormant || result.residual < SIFTCU_MAX_DORMANT_RESIDUAL))
-            best = result;
-        if (is_dormant || (best.found && best.residual < sure_residual))
-            return best;
-
-        const siftcu_local_flow flow = siftcu_read_local_flow(&job->tracking, track->warp.x, track->warp.y);
-        tried |= siftcu_cells_moving_by(&flow, shift, SIFTCU_SAME_START * radius);
-        unsigned next = 0;
-        for (int i = 0; i < SIFTCU_NEIGHBOURS; i++) {
-            const unsigned cell = 1u << i;
-            const unsigned agreeing = siftcu_cells_moving_by(&flow, flow.shifts[i], SIFTCU_SAME_SHIFT * radius);
-            if ((cell & agreeing & ~tried) && (agreeing != cell || i == SIFTCU_OWN_CELL)) {
-                next = cell;
-                shift = flow.shifts[i];
-            }
+    unsigned next = 0;
+    for (int i = 0; i < SIFTCU_NEIGHBOURS; i++) {
+        const siftcu_point place = flow->places[i];
+        const unsigned cell = 1u << i;
+        const unsigned agreeing = siftcu_cells_leading_to(flow, place.x, place.y, SIFTCU_SAME_SHIFT * radius);
+        if ((cell & agreeing & ~*tried) && (agreeing != cell || i == SIFTCU_OWN_CELL)) {
+            next = cell;
+            start->x = place.x;
+            start->y = place.y;
         }
-        if (!next)
-            return best;
-        tried |= next;
     }
+    *tried |= next;
+    return next;
+}
+
+/* Tries one start after another until a result is sure. A patch that is likelier to have left the picture is not sought
+ * elsewhere, where only a similar one could be. */
+SIFTCU_STEP siftcu_alignment siftcu_search_for(const siftcu_tracking_job *job, const siftcu_guide *guide,
+                                               const siftcu_course *course, const siftcu_template *templ)
+{
+    const siftcu_tracking_state *state = job->tracking.state;
+    const siftcu_matrix *likelier = guide->is_sure ? &guide->motion : &state->motion;
+    const siftcu_matrix *other = guide->found && !guide->is_sure ? &guide->motion : &state->motion;
+    const siftcu_affine first = siftcu_predict_patch(course, likelier, state->frames_back);
+    const float radius = siftcu_patch_radius(course->warp), same = SIFTCU_SAME_START * radius;
+    const float allowed = templ->max_residual * (course->misses ? SIFTCU_DORMANT_SHARE : 1.0f);
+    const float sure = templ->max_residual * (course->standing ? SIFTCU_SURE_SHARE : SIFTCU_SURE_SHARE_IF_NEW);
+    siftcu_alignment best = {false, first, 0.0f, 0.0f};
+    if (guide->is_sure && !siftcu_is_in_view(&job->tracking, first))
+        return best;
+    siftcu_affine start = first;
+    unsigned tried = 0;
+    for (int attempt = 0; attempt < SIFTCU_MAX_STARTS; attempt++) {
+        const siftcu_alignment result = siftcu_try_start(job, templ, start);
+        if (result.found && result.residual < (best.found ? SIFTCU_BETTER_SHARE * best.residual : allowed))
+            best = result;
+        if (best.found && best.residual < sure)
+            return best;
+        if (attempt == 0) {
+            start = siftcu_predict_patch(course, other, state->frames_back);
+            if (siftcu_square_distance(start.x - first.x, start.y - first.y) > same * same)
+                continue;
+        }
+        if (course->misses)
+            return best;
+        const siftcu_matrix *shape = guide->found ? &guide->motion : &state->motion;
+        const siftcu_local_flow flow = siftcu_read_local_flow(&job->tracking, shape, course->warp);
+        tried |= siftcu_cells_leading_to(&flow, first.x, first.y, same) |
+                 siftcu_cells_leading_to(&flow, start.x, start.y, same);
+        start = siftcu_project_patch(shape, course->warp);
+        if (!siftcu_next_local_start(&start, &tried, &flow, radius))
+            return best;
+    }
+    return best;
 }
 
 #endif

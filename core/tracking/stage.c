@@ -41,6 +41,7 @@ static siftcu_status build(siftcu_tracking_stage *stage, const siftcu_plan *plan
     siftcu_matcher_params matching = SIFTCU_MATCHER_DEFAULTS;
     matching.ratio = ratio;
     SIFTCU_TRY(context->ops->search_create(&stage->search, context, &matching, stage->tracking.target.capacity, err));
+    SIFTCU_TRY(context->ops->event_create(&stage->reference_kept, context, err));
     return context->ops->event_create(&stage->tracks_updated, context, err);
 }
 
@@ -62,6 +63,8 @@ void siftcu_tracking_destroy(siftcu_tracking_stage *stage)
 {
     if (!stage)
         return;
+    if (stage->reference_kept)
+        stage->context->ops->event_destroy(stage->reference_kept);
     if (stage->tracks_updated)
         stage->context->ops->event_destroy(stage->tracks_updated);
     if (stage->search)
@@ -75,12 +78,9 @@ size_t siftcu_tracking_device_bytes(const siftcu_tracking_stage *stage)
     return stage->arena.bytes + stage->context->ops->search_device_bytes(stage->search);
 }
 
-/* The generation goes on counting, since the grids still hold old entries. */
 siftcu_status siftcu_tracking_restart(siftcu_tracking_stage *stage, int64_t next_id, siftcu_error *err)
 {
-    siftcu_tracking_state state;
-    SIFTCU_TRY(siftcu_copy(stage->context, &state, stage->tracking.state, sizeof state, err));
-    state = (siftcu_tracking_state){.next_id = next_id, .generation = state.generation};
+    const siftcu_tracking_state state = {.next_id = next_id};
     SIFTCU_TRY(siftcu_copy(stage->context, stage->tracking.state, &state, sizeof state, err));
     return siftcu_copy(stage->context, stage->tracking.reference.count, &(int){0}, sizeof(int), err);
 }
@@ -153,14 +153,18 @@ void siftcu_tracking_queue(siftcu_stage_queue *queue, const siftcu_tracking_stag
         .destination = destination,
         .report = output->report,
     };
-    queue->wait(queue, stage->tracks_updated);
+    queue->wait(queue, stage->reference_kept);
     queue->start_timer(queue);
     queue_match(queue, stage->search, frame, &tracking->reference);
-    queue->run_steps(queue, SIFTCU_LIST_TRACKING, &job);
+    queue->run_steps(queue, SIFTCU_LIST_GUIDE, &job);
     if (tracking->target_width) {
         queue_match(queue, stage->search, frame, &tracking->target);
         queue->run_steps(queue, SIFTCU_LIST_TARGET, &job);
     }
+    queue->wait(queue, stage->tracks_updated);
+    queue->run_steps(queue, SIFTCU_LIST_MEASURING, &job);
+    queue->record(queue, stage->reference_kept);
+    queue->run_steps(queue, SIFTCU_LIST_UPDATING, &job);
     queue->record(queue, stage->tracks_updated);
 
     /* This reads only what is the frame's own, so the next frame need not wait for it. */

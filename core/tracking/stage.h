@@ -13,7 +13,7 @@ typedef struct siftcu_tracking_stage {
     siftcu_arena arena;
     siftcu_tracking tracking;
     siftcu_search *search;
-    siftcu_event *tracks_updated;
+    siftcu_event *reference_kept, *tracks_updated;
 } siftcu_tracking_stage;
 
 /* What the stage makes of one frame in flight. Stages after it can read all of this on the device. */

@@ -2,7 +2,7 @@
 #ifndef SIFTCU_CORE_TRACKING_TARGET_H
 #define SIFTCU_CORE_TRACKING_TARGET_H
 
-#include "core/tracking/motion.h"
+#include "core/tracking/guide.h"
 
 /* Fitting 8 parameters to n noisy points lowers their squared error by about 4 / n of itself. A gain of up to this
  * much over n is within what noise gives. */
@@ -16,7 +16,7 @@ SIFTCU_STEP void siftcu_pair_with_target(const siftcu_tracking_job *job)
 }
 
 /* Tries RANSAC's samples.
- * Threads and memory: as in siftcu_hypothesise_motion(), without the grid. */
+ * Threads and memory: as in siftcu_hypothesise_camera(). */
 SIFTCU_STEP void siftcu_hypothesise_target(const siftcu_tracking_job *job, siftcu_part part)
 {
     siftcu_search_homographies(&job->tracking.target.fitting, part);

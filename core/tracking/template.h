@@ -1,37 +1,55 @@
-/* Making a track's template: all of inverse-compositional Lucas-Kanade that can be done in advance (Baker and Matthews
+/* Making a patch's template: all of inverse-compositional Lucas-Kanade that can be done in advance (Baker and Matthews
  * 2004). Every step here is for a CUDA warp.
  *
- * Brightness and contrast are projected out of the steepest-descent images, so that alignment is blind to them. The
- * inverse Hessian times those images gives the update weights: each parameter's update is a weighted sum of samples. */
+ * A patch changes its look without moving: in brightness and contrast, by blur in any direction, and by light that
+ * slopes across it. All of these are projected out of the steepest-descent images, so that alignment is blind to them.
+ * The inverse Hessian times those images gives the update weights: each parameter's update is a weighted sum of
+ * samples.
+ */
 #ifndef SIFTCU_CORE_TRACKING_TEMPLATE_H
 #define SIFTCU_CORE_TRACKING_TEMPLATE_H
 
 #include "core/geometry/algebra.h"
 #include "core/tracking/patch.h"
 
-enum { SIFTCU_FIXED_ONE = 32000 }; /* 1 in a template's fixed point: the range of 16 bits, less a margin for rounding */
+enum {
+    SIFTCU_FIXED_ONE = 32000, /* 1 in a template's fixed point: the range of 16 bits, less a margin for rounding */
+    SIFTCU_BLUR_MODES = 3,    /* the second derivatives; the other two modes are slopes */
+};
 
-/* In radii, for central differences: half a sigma of the level's blur, over which the image is nearly linear. */
-#define SIFTCU_GRADIENT_STEP (0.5f / SIFTCU_PATCH_SIGMAS)
+/* In radii, for central differences: under a sigma of the level's blur, over which the image is nearly quadratic. */
+#define SIFTCU_GRADIENT_STEP (0.7f / SIFTCU_PATCH_SIGMAS)
 
 /* These are added to the Hessian's diagonal. The first only keeps it invertible along an edge. The second is large,
  * since a patch says little about its own shape, which should therefore change slowly. */
 #define SIFTCU_POSITION_DAMPING 0.01f
 #define SIFTCU_SHAPE_DAMPING 2.0f
 
-/* The share of a template that a renewal keeps, since a single patch has its frame's noise and error in position. */
-#define SIFTCU_TEMPLATE_MEMORY 0.75f
+/* Likewise for the modes. A slope looks much like a shift, so it is less readily believed. */
+#define SIFTCU_BLUR_DAMPING 0.01f
+#define SIFTCU_SLOPE_DAMPING 0.1f
 
-#define SIFTCU_MAX_RESIDUAL 0.2f /* a correlation of about 0.9; less alike than that, it may be another patch */
+/* The share of a template that a renewal keeps, since a single patch has its frame's noise and error in position. */
+#define SIFTCU_TEMPLATE_MEMORY 0.65f
+
+/* A template is not renewed into one that correlates less than this with the first. Otherwise it could turn, a little
+ * at a time, into whatever slides or fades in over it. */
+#define SIFTCU_MIN_LIKENESS 0.6f
+
+/* Nor into one whose variance is this many times greater, as it is in a blurred frame. */
+#define SIFTCU_MAX_VARIANCE_GROWTH 1.5f
+
+#define SIFTCU_MAX_RESIDUAL 0.25f /* a correlation of 0.87; less alike than that, it may be another patch */
 
 /* In radii. A residual that a shift of this size could explain leaves the position too uncertain. */
-#define SIFTCU_MAX_POSITION_ERROR 0.14f
+#define SIFTCU_MAX_LOOSENESS 0.14f
 
 #define SIFTCU_FLAT_ENERGY 1e-12f /* keeps a flat patch from dividing by zero */
 
 /* One lane's share of a patch. */
 typedef struct siftcu_lane_patch {
     float grey[SIFTCU_LANE_SAMPLES];
+    float modes[SIFTCU_APPEARANCE_MODES][SIFTCU_LANE_SAMPLES];
     float steepest_descent[SIFTCU_AFFINE_PARAMETERS][SIFTCU_LANE_SAMPLES];
 } siftcu_lane_patch;
 
@@ -43,7 +61,8 @@ SIFTCU_STEP float siftcu_patch_dot(const float *a, const float *b)
     return siftcu_warp_sum(sum);
 }
 
-SIFTCU_STEP void siftcu_remove_mean(float *values)
+/* Gives the mean. */
+SIFTCU_STEP float siftcu_remove_mean(float *values)
 {
     float sum = 0.0f;
     for (int n = 0; n < SIFTCU_LANE_SAMPLES; n++)
@@ -51,97 +70,186 @@ SIFTCU_STEP void siftcu_remove_mean(float *values)
     const float mean = siftcu_warp_sum(sum) / SIFTCU_PATCH_SAMPLES;
     for (int n = 0; n < SIFTCU_LANE_SAMPLES; n++)
         values[n] -= mean;
+    return mean;
 }
 
-/* Gives the factor. */
-SIFTCU_STEP float siftcu_scale_to_unit_length(float *values)
+SIFTCU_STEP void siftcu_scale_samples(float *values, float gain)
 {
-    const float gain = 1.0f / sqrtf(siftcu_patch_dot(values, values) + SIFTCU_FLAT_ENERGY);
     for (int n = 0; n < SIFTCU_LANE_SAMPLES; n++)
         values[n] *= gain;
+}
+
+/* Gives the factor. With damping, the length falls short of 1 by more the shorter it was. */
+SIFTCU_STEP float siftcu_scale_to_unit_length(float *values, float damping)
+{
+    const float gain = 1.0f / sqrtf(siftcu_patch_dot(values, values) + damping);
+    siftcu_scale_samples(values, gain);
     return gain;
 }
 
+SIFTCU_STEP void siftcu_project_out(float *values, const float *direction)
+{
+    const float along = siftcu_patch_dot(values, direction);
+    for (int n = 0; n < SIFTCU_LANE_SAMPLES; n++)
+        values[n] -= along * direction[n];
+}
+
+SIFTCU_STEP void siftcu_load_fixed(float *values, const int16_t *fixed)
+{
+    for (int n = 0; n < SIFTCU_LANE_SAMPLES; n++)
+        values[n] = (float)fixed[siftcu_lane_sample(n)] * (1.0f / SIFTCU_FIXED_ONE);
+}
+
+SIFTCU_STEP void siftcu_store_fixed(int16_t *fixed, const float *values)
+{
+    for (int n = 0; n < SIFTCU_LANE_SAMPLES; n++)
+        fixed[siftcu_lane_sample(n)] = (int16_t)rintf(values[n] * SIFTCU_FIXED_ONE);
+}
+
+/* The patch has zero mean and unit length, and its derivatives are to the same scale. */
 SIFTCU_STEP void siftcu_sample_patch(siftcu_lane_patch *patch, const siftcu_tracking_job *job, siftcu_affine warp)
 {
     const siftcu_sample_pattern *pattern = job->tracking.pattern;
     const siftcu_patch_level level = siftcu_choose_level(job, warp);
-    const float step = SIFTCU_GRADIENT_STEP, per_span = 0.5f / step;
+    const float step = SIFTCU_GRADIENT_STEP;
+    float left[SIFTCU_LANE_SAMPLES], right[SIFTCU_LANE_SAMPLES], up[SIFTCU_LANE_SAMPLES], down[SIFTCU_LANE_SAMPLES];
+    float up_left[SIFTCU_LANE_SAMPLES], down_right[SIFTCU_LANE_SAMPLES], middle[SIFTCU_LANE_SAMPLES];
+    siftcu_read_patch(middle, pattern, level, warp, 0.0f, 0.0f);
+    siftcu_read_patch(left, pattern, level, warp, -step, 0.0f);
+    siftcu_read_patch(right, pattern, level, warp, step, 0.0f);
+    siftcu_read_patch(up, pattern, level, warp, 0.0f, -step);
+    siftcu_read_patch(down, pattern, level, warp, 0.0f, step);
+    siftcu_read_patch(up_left, pattern, level, warp, -step, -step);
+    siftcu_read_patch(down_right, pattern, level, warp, step, step);
+    memcpy(patch->grey, middle, sizeof middle);
+    siftcu_remove_mean(patch->grey);
+    const float gain = siftcu_scale_to_unit_length(patch->grey, SIFTCU_FLAT_ENERGY), per_span = 0.5f * gain / step;
     for (int n = 0; n < SIFTCU_LANE_SAMPLES; n++) {
         const float u = pattern->u[siftcu_lane_sample(n)], v = pattern->v[siftcu_lane_sample(n)];
-        const float du =
-            (siftcu_read_patch(level, warp, u + step, v) - siftcu_read_patch(level, warp, u - step, v)) * per_span;
-        const float dv =
-            (siftcu_read_patch(level, warp, u, v + step) - siftcu_read_patch(level, warp, u, v - step)) * per_span;
+        const float du = (right[n] - left[n]) * per_span, dv = (down[n] - up[n]) * per_span;
+        const float uu = (left[n] + right[n] - 2.0f * middle[n]) * gain;
+        const float vv = (up[n] + down[n] - 2.0f * middle[n]) * gain;
+        const float uv = (up_left[n] + down_right[n] - 2.0f * middle[n]) * gain - uu - vv;
+        const float slope = 2.0f / sqrtf((float)SIFTCU_PATCH_SAMPLES); /* for a length of about 1 */
+        const float by_mode[] = {uu, vv, uv, slope * u, slope * v};
         const float by_parameter[] = {du, dv, du * u, dv * u, du * v, dv * v};
-        patch->grey[n] = siftcu_read_patch(level, warp, u, v);
+        SIFTCU_UNROLL
+        for (int k = 0; k < SIFTCU_APPEARANCE_MODES; k++)
+            patch->modes[k][n] = by_mode[k];
         SIFTCU_UNROLL
         for (int k = 0; k < SIFTCU_AFFINE_PARAMETERS; k++)
             patch->steepest_descent[k][n] = by_parameter[k];
     }
 }
 
-/* Gives the patch zero mean and unit length, with a share of the old template mixed in, and projects brightness and
- * contrast out of the steepest-descent images. */
-SIFTCU_STEP void siftcu_normalise_patch(siftcu_lane_patch *patch, const siftcu_template *old, float old_share)
+/* Takes brightness, contrast and the first `modes` modes out of an image. */
+SIFTCU_STEP void siftcu_remove_appearance(float *values, const siftcu_lane_patch *patch, int modes)
 {
-    siftcu_remove_mean(patch->grey);
-    const float gain = siftcu_scale_to_unit_length(patch->grey);
-    for (int n = 0; n < SIFTCU_LANE_SAMPLES; n++)
-        patch->grey[n] += old_share * ((float)old->grey[siftcu_lane_sample(n)] / SIFTCU_FIXED_ONE - patch->grey[n]);
-    siftcu_scale_to_unit_length(patch->grey);
+    siftcu_remove_mean(values);
+    siftcu_project_out(values, patch->grey);
     SIFTCU_UNROLL
-    for (int k = 0; k < SIFTCU_AFFINE_PARAMETERS; k++) {
-        siftcu_remove_mean(patch->steepest_descent[k]);
-        const float along_contrast = siftcu_patch_dot(patch->steepest_descent[k], patch->grey);
-        for (int n = 0; n < SIFTCU_LANE_SAMPLES; n++)
-            patch->steepest_descent[k][n] = (patch->steepest_descent[k][n] - along_contrast * patch->grey[n]) * gain;
-    }
+    for (int k = 0; k < modes; k++)
+        siftcu_project_out(values, patch->modes[k]);
 }
 
-/* A patch with little gradient in some direction slides far for a small residual, so it is allowed less. The arguments
- * are the position's covariance, for a residual of 1. */
-SIFTCU_MATH float siftcu_max_residual(float uu, float uv, float vv)
+/* The larger eigenvalue of a symmetric 2x2 matrix. */
+SIFTCU_MATH float siftcu_larger_eigenvalue(float uu, float uv, float vv)
 {
-    const float larger_eigenvalue = 0.5f * (uu + vv) + sqrtf(0.25f * (uu - vv) * (uu - vv) + uv * uv);
-    return fminf(SIFTCU_MAX_RESIDUAL, SIFTCU_MAX_POSITION_ERROR * SIFTCU_MAX_POSITION_ERROR / larger_eigenvalue);
+    return 0.5f * (uu + vv) + sqrtf(0.25f * (uu - vv) * (uu - vv) + uv * uv);
 }
 
-/* Makes a new track's template from its patch in this frame, or renews an older track's. */
-SIFTCU_STEP void siftcu_make_template(siftcu_template *templ, const siftcu_tracking_job *job, const siftcu_track *track)
+/* The inverse of the Hessian. */
+typedef struct siftcu_covariance {
+    float of[SIFTCU_AFFINE_PARAMETERS][SIFTCU_AFFINE_PARAMETERS];
+} siftcu_covariance;
+
+/* Makes the modes orthogonal, and takes them out of the steepest-descent images. */
+SIFTCU_STEP siftcu_covariance siftcu_project_out_appearance(siftcu_lane_patch *patch)
 {
     enum { PARAMETERS = SIFTCU_AFFINE_PARAMETERS, POSITION_PARAMETERS = 2 };
-    siftcu_lane_patch patch;
-    siftcu_sample_patch(&patch, job, track->warp);
-    siftcu_normalise_patch(&patch, templ, track->observations > 1 ? SIFTCU_TEMPLATE_MEMORY : 0.0f);
-    for (int n = 0; n < SIFTCU_LANE_SAMPLES; n++)
-        templ->grey[siftcu_lane_sample(n)] = (int16_t)rintf(patch.grey[n] * SIFTCU_FIXED_ONE);
-
-    double hessian[SIFTCU_TRIANGLE(PARAMETERS)], covariance[PARAMETERS][PARAMETERS] = {{0}};
+    SIFTCU_UNROLL
+    for (int k = 0; k < SIFTCU_APPEARANCE_MODES; k++) {
+        siftcu_remove_appearance(patch->modes[k], patch, k);
+        siftcu_scale_to_unit_length(patch->modes[k],
+                                    k < SIFTCU_BLUR_MODES ? SIFTCU_BLUR_DAMPING : SIFTCU_SLOPE_DAMPING);
+    }
+    double hessian[SIFTCU_TRIANGLE(PARAMETERS)];
     SIFTCU_UNROLL
     for (int k = 0; k < PARAMETERS; k++) {
+        float whole[SIFTCU_LANE_SAMPLES];
+        memcpy(whole, patch->steepest_descent[k], sizeof whole);
+        siftcu_remove_appearance(patch->steepest_descent[k], patch, SIFTCU_APPEARANCE_MODES);
         SIFTCU_UNROLL
         for (int j = 0; j <= k; j++)
-            hessian[SIFTCU_TRIANGLE(k) + j] = siftcu_patch_dot(patch.steepest_descent[k], patch.steepest_descent[j]);
+            hessian[SIFTCU_TRIANGLE(k) + j] = siftcu_patch_dot(whole, patch->steepest_descent[j]);
         hessian[SIFTCU_TRIANGLE(k) + k] += k < POSITION_PARAMETERS ? SIFTCU_POSITION_DAMPING : SIFTCU_SHAPE_DAMPING;
     }
     siftcu_factorise(hessian, PARAMETERS);
+    siftcu_covariance covariance;
     SIFTCU_UNROLL
     for (int k = 0; k < PARAMETERS; k++) {
-        covariance[k][k] = 1.0;
-        siftcu_solve(hessian, PARAMETERS, covariance[k]);
-        /* The squares of a parameter's weights sum to no more than its variance, so none overflows. */
-        const float unit = templ->weight_units[k] = sqrtf((float)covariance[k][k]) / SIFTCU_FIXED_ONE;
-        for (int n = 0; n < SIFTCU_LANE_SAMPLES; n++) {
-            float weight = 0.0f;
-            SIFTCU_UNROLL
-            for (int j = 0; j < PARAMETERS; j++)
-                weight += (float)covariance[k][j] * patch.steepest_descent[j][n];
-            templ->update_weights[k][siftcu_lane_sample(n)] = (int16_t)rintf(weight / unit);
-        }
+        double column[PARAMETERS] = {0};
+        column[k] = 1.0;
+        siftcu_solve(hessian, PARAMETERS, column);
+        for (int j = 0; j < PARAMETERS; j++)
+            covariance.of[k][j] = (float)column[j];
     }
-    templ->max_residual =
-        siftcu_max_residual((float)covariance[0][0], (float)covariance[0][1], (float)covariance[1][1]);
+    return covariance;
+}
+
+SIFTCU_STEP void siftcu_store_template(siftcu_template *templ, const siftcu_lane_patch *patch,
+                                       const siftcu_covariance *covariance)
+{
+    siftcu_store_fixed(templ->grey, patch->grey);
+    SIFTCU_UNROLL
+    for (int k = 0; k < SIFTCU_APPEARANCE_MODES; k++)
+        siftcu_store_fixed(templ->modes[k], patch->modes[k]);
+    SIFTCU_UNROLL
+    for (int k = 0; k < SIFTCU_AFFINE_PARAMETERS; k++) {
+        /* The squares of a parameter's weights sum to no more than its variance, so none overflows. */
+        const float deviation = sqrtf(covariance->of[k][k]), per_deviation = 1.0f / deviation;
+        float weights[SIFTCU_LANE_SAMPLES] = {0};
+        SIFTCU_UNROLL
+        for (int j = 0; j < SIFTCU_AFFINE_PARAMETERS; j++)
+            for (int n = 0; n < SIFTCU_LANE_SAMPLES; n++)
+                weights[n] += covariance->of[k][j] * per_deviation * patch->steepest_descent[j][n];
+        siftcu_store_fixed(templ->update_weights[k], weights);
+        templ->weight_units[k] = deviation / SIFTCU_FIXED_ONE;
+    }
+}
+
+/* Mixes the old template into the patch. False if that would stray too far from the first. */
+SIFTCU_STEP bool siftcu_blend_with_template(siftcu_lane_patch *patch, const siftcu_template *templ)
+{
+    float old[SIFTCU_LANE_SAMPLES], first[SIFTCU_LANE_SAMPLES];
+    siftcu_load_fixed(old, templ->grey);
+    siftcu_load_fixed(first, templ->first_grey);
+    for (int n = 0; n < SIFTCU_LANE_SAMPLES; n++)
+        patch->grey[n] += SIFTCU_TEMPLATE_MEMORY * (old[n] - patch->grey[n]);
+    siftcu_scale_to_unit_length(patch->grey, SIFTCU_FLAT_ENERGY);
+    return siftcu_patch_dot(patch->grey, first) > SIFTCU_MIN_LIKENESS;
+}
+
+/* Makes a first template from the patch in this frame, or renews one. A patch with little gradient in some direction
+ * slides far for a small residual, so it is allowed less. */
+SIFTCU_STEP void siftcu_make_template(siftcu_template *templ, const siftcu_tracking_job *job, siftcu_affine warp,
+                                      bool is_first)
+{
+    siftcu_lane_patch patch;
+    siftcu_sample_patch(&patch, job, warp);
+    if (is_first)
+        siftcu_store_fixed(templ->first_grey, patch.grey);
+    else if (!siftcu_blend_with_template(&patch, templ))
+        return;
+    const float max_variance = is_first ? INFINITY : SIFTCU_MAX_VARIANCE_GROWTH * templ->variance;
+    const siftcu_covariance covariance = siftcu_project_out_appearance(&patch);
+    const float variance = siftcu_larger_eigenvalue(covariance.of[0][0], covariance.of[0][1], covariance.of[1][1]);
+    if (variance > max_variance)
+        return;
+    siftcu_warp_sync();
+    siftcu_store_template(templ, &patch, &covariance);
+    templ->variance = variance;
+    templ->max_residual = siftcu_lesser(SIFTCU_MAX_LOOSENESS * SIFTCU_MAX_LOOSENESS / variance, SIFTCU_MAX_RESIDUAL);
 }
 
 #endif

@@ -83,7 +83,7 @@ class TrackedFrame(Generic[Array]):
     previous: Array
     """N x 2 float32: its position there, or else its present one."""
     background: Array
-    """int32: 1 if the point moved with the frame's homography."""
+    """int32: 1 if the point belongs to the still scene, parallax included."""
     descriptors: Array | None
     """N x 128 uint8, with `describe_points`."""
     status: Literal["first", "ok", "lost", "cut"]

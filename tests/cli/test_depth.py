@@ -25,7 +25,7 @@ def test_tracks_stay_on_their_points(backend, path):
     assert not cuts(motion)
     assert scores.lasting(FRAMES - 2) > 350  # OpenCV's KLT has 220 to 340 where the camera travels
     assert scores.right() > 0.9
-    assert scores.wrong() < 0.005
+    assert scores.wrong() < 0.003
     assert scores.slid() < 0.15  # KLT has 0.5 there
 
 

@@ -77,3 +77,24 @@ def test_an_object_that_passes_close_is_no_cut(backend):
     motion, _ = track(frames, backend)
     assert not cuts(motion)
     assert motion_errors(motion, places).max() < 1
+
+
+def test_a_display_hides_no_cut_between_still_shots(backend):
+    display = STAMP + [(left, 50 + 45 * row, 12) for row in range(4) for left in (6, 354)]
+    motion, _ = track(captioned([window(view(i // 6), 0, 0) for i in range(18)], display), backend)
+    assert cuts(motion) == [6, 12]
+
+
+def test_a_still_scene_that_is_mostly_covered_by_degrees_is_no_cut(backend):
+    still = window(view(), 0, 0)
+    motion, _ = track([np.where(24 * min(i, 16) > X, 30, still) for i in range(22)], backend)
+    assert not cuts(motion)
+    assert motion_errors(motion, np.zeros((22, 2))).max() < 0.2
+
+
+def test_a_flash_is_lost_and_no_cut(backend):
+    frames = panned(view(), PAN[:10])
+    frames[5] = np.minimum(4 * frames[5], 255)
+    motion, points = track(frames, backend)
+    assert not cuts(motion)
+    assert share_kept(points, 4, 6) > 0.8

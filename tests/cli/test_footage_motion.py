@@ -18,7 +18,7 @@ from footage import (
     window,
 )
 from pictures import blurred, sample, smooth_noise
-from scenes import matrix_of
+from scenes import matrix_of, transform
 
 
 def test_a_sharp_subject_before_a_soft_background(backend):
@@ -95,3 +95,18 @@ def test_a_swinging_beam_is_neither_the_camera_nor_background(backend):
     tip = points[(points["frame"] > 17) & (points["x"] > 360) & (abs(points["y"] - 135) < 18)]
     assert motion_errors(motion, np.zeros((count, 2))).max() < 0.2
     assert tip["background"].mean() < 0.2
+
+
+def test_a_fixed_camera_does_not_follow_a_creeping_shadow(backend):
+    """The picture is faint, so that the shadow's edge is most of what there is to see near it."""
+    still, edges = view(contrast=0.5)[:96, :128], 0.4 * np.arange(200)
+    motion, _ = track([still * (0.7 - 0.3 * np.tanh((np.arange(128) - at) / 8)) for at in edges], backend, noise=2)
+    total = np.linalg.multi_dot([matrix_of(row) for row in motion[:0:-1]])
+    middle = np.array([(32, 48), (64, 48), (96, 48)])
+    assert np.abs(transform(total, middle) - middle).max() < 2  # the shadow has moved by 80
+
+
+def test_one_ball_is_not_the_camera(backend):
+    motion, points = track([discs([(100 + 5 * i, 135)], 10) for i in range(10)], backend)
+    assert [row["status"] for row in motion[1:]] == ["lost"] * 9
+    assert np.bincount(points["track"]).max() == 10

@@ -7,7 +7,7 @@ import re
 import pytest
 from every_command import ROUNDS
 from harness import features, key_text, read_csv, refusal, run, texture, write_clip, write_pnm
-from scenes import read_rows
+from scenes import read_rows, write_frames
 
 NO_GPU = {**os.environ, "CUDA_VISIBLE_DEVICES": ""}
 
@@ -101,9 +101,10 @@ def test_thresholds_take_effect(photo):
 
 
 def test_ratio_takes_effect(photo):
-    demo = ["track", "demo", "--frames", 2, "--max-features", 300, "--upscale", "off", "--motion", "-", "--ratio"]
-    loose, strict = (int(read_rows(run(*demo, ratio).stdout)[1]["matches"]) for ratio in (0.8, 0.05))
-    assert loose > strict
+    wall = texture(240, 120)
+    jump = write_frames([wall[:, :160], wall[:, 61:221] | 1])  # which only matches can bridge
+    loose, strict = (read_rows(run("track", jump, "--motion", "-", "--ratio", ratio).stdout) for ratio in (0.8, 1e-5))
+    assert loose[1]["status"] == "ok" != strict[1]["status"]
     other = write_pnm("other.pgm", texture(160, 120, seed=1))
     loose, strict = (read_csv(run("match", photo, other, "-o", "-", "--ratio", ratio).stdout) for ratio in (1, 0.9))
     assert len(loose) > len(strict)

@@ -24,7 +24,8 @@ static void check_status(const clip *video, siftcu_tracked_frame frame)
 {
     const int f = video->length;
     const bool ok = frame.status == SIFTCU_MOTION_OK;
-    require(frame.motion.found == ok && (ok || !frame.matched) && (f || frame.status == SIFTCU_MOTION_FIRST),
+    require(frame.motion.found == ok && (ok || frame.status == SIFTCU_MOTION_LOST || !frame.matched) &&
+                (f || frame.status == SIFTCU_MOTION_FIRST),
             "frame %d: status %d, motion found %d, %d matched", f, frame.status, frame.motion.found, frame.matched);
     if (frame.status == SIFTCU_MOTION_FIRST) {
         require(frame.frames_back == 0, "frame %d is a first, but %d frames back", f, frame.frames_back);

@@ -55,16 +55,16 @@ END_TEST
 /* Covering a quarter frees its points, just as another quarter gets its first detail. */
 START_TEST(new_tracks_fill_the_empty_parts)
 {
+    enum { TRIAL = 3 }; /* frames, in which a new track proves itself */
     const box empty = {0, 0, WIDTH / 2, HEIGHT / 2}, covered = {WIDTH / 2, HEIGHT / 2, WIDTH / 2, HEIGHT / 2};
     const picture whole = scene(1, no_motion);
     clip *video = new_clip(60);
-    show(video, fill_box(whole, empty, 128));
-    siftcu_tracked_frame fresh = show_expecting(video, fill_box(whole, covered, 128), SIFTCU_MOTION_OK);
-    fresh.points += fresh.matched;
-    fresh.count -= fresh.matched;
-    const int filling = count_within(fresh, empty, 0.0f);
-    require(fresh.count >= 10 && filling >= 0.45 * fresh.count, "%d of %d new tracks are in the empty quarter", filling,
-            fresh.count);
+    const int freed = count_within(show(video, fill_box(whole, empty, 128)), covered, 0.0f);
+    for (int f = 0; f < TRIAL; f++)
+        show_expecting(video, fill_box(whole, covered, 128), SIFTCU_MOTION_OK);
+    const int filling = count_within(video->frames[TRIAL], empty, 0.0f);
+    require(freed >= 10 && filling >= 0.45 * freed, "%d points were freed, and the empty quarter has %d", freed,
+            filling);
 }
 END_TEST
 

@@ -39,7 +39,7 @@ static siftcu_solution keep_circle(const void *data, const siftcu_hypothesis *ci
     return (siftcu_solution){{circle->parameters[0], circle->parameters[1]}};
 }
 
-static const siftcu_estimator circles = {2, 2, solve_circle, circle_error, keep_circle};
+static const siftcu_estimator circles = {2, 2, solve_circle, circle_error, keep_circle, NULL};
 
 /* Gives how many samples it drew, as if by so many threads, of which the last runs first. */
 static int find_circle(siftcu_solution *found, int inliers, int parts)
