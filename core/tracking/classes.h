@@ -85,7 +85,8 @@ SIFTCU_STEP int siftcu_classify_trial(const siftcu_tracking *tracking, const sif
 {
     const bool is_proven = track->observations > 2;
     const float looseness = track->usual_looseness * (is_proven ? 1.0f : SIFTCU_UNPROVEN_FACTOR);
-    if (looseness > SIFTCU_FAIR_LOOSENESS || !siftcu_is_staying(tracking, track->course.warp, track->previous))
+    const bool is_loose = looseness > SIFTCU_FAIR_LOOSENESS && !siftcu_moves_by_itself(&track->course);
+    if (is_loose || !siftcu_is_staying(tracking, track->course.warp, track->previous))
         return SIFTCU_POOR_TRIAL;
     if (siftcu_cell_leader(tracking, SIFTCU_POINT_GRID, index) != index)
         return SIFTCU_CROWDED_TRIAL;

@@ -15,7 +15,8 @@
 #define SIFTCU_PARALLAX_ALLOWANCE 0.1f
 
 #define SIFTCU_DEPARTURE_TOLERANCE 0.7f /* of the inlier threshold */
-#define SIFTCU_MAX_DEPARTURE 2.0f /* in tolerances, so that what has come to rest is background again before long */
+#define SIFTCU_MAX_DEPARTURE 2.0f   /* in tolerances, so that what has come to rest is background again before long */
+#define SIFTCU_MOVER_DEPARTURE 1.9f /* which a track that only creeps has not reached when it leaves the background */
 
 #define SIFTCU_SURE_STEP 0.3f /* in pixels: more than the errors of two measurements */
 
@@ -34,6 +35,12 @@
 SIFTCU_STEP float siftcu_departure_tolerance(const siftcu_tracking *tracking)
 {
     return SIFTCU_DEPARTURE_TOLERANCE * tracking->camera.ransac.threshold;
+}
+
+/* Plainly so. A walker changes shape as it goes, so its tracks must be allowed to be loose. */
+SIFTCU_MATH bool siftcu_moves_by_itself(const siftcu_course *course)
+{
+    return course->restlessness > SIFTCU_MOVER_DEPARTURE;
 }
 
 /* From the nearest point of its epipolar line to the second of a pair. */

@@ -6,7 +6,7 @@
 #ifndef SIFTCU_CORE_TRACKING_DRIFT_H
 #define SIFTCU_CORE_TRACKING_DRIFT_H
 
-#include "core/tracking/patch.h"
+#include "core/tracking/course.h"
 
 /* A template is renewed once its residual is this share of the largest, before it can fail. */
 #define SIFTCU_STALE_SHARE 0.4f
@@ -66,7 +66,7 @@ SIFTCU_STEP bool siftcu_was_dragged(const siftcu_tracking *tracking, const siftc
 SIFTCU_STEP bool siftcu_has_slid(const siftcu_tracking *tracking, const siftcu_track *track)
 {
     const bool is_unusual = siftcu_slippage_of(track) > SIFTCU_UNUSUAL_SLIPPAGE * tracking->state->survey.slippage;
-    return (track->slippage > SIFTCU_MAX_SLIPPAGE && is_unusual) ||
+    return (track->slippage > SIFTCU_MAX_SLIPPAGE && is_unusual && !siftcu_moves_by_itself(&track->course)) ||
            SIFTCU_ERROR_PER_LOOSENESS * sqrtf(track->drift) > SIFTCU_MAX_DRIFT_ERROR;
 }
 

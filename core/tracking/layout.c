@@ -17,8 +17,7 @@ enum {
 /* The sides of the spacing grids' cells, in even spacings of the points. Tracks never close in to one pixel. */
 static const float cell_spacings[SIFTCU_SPACING_GRIDS] = {0.08f, 0.16f, 0.4f, 0.8f, 1.6f}, closest_pixels = 1.5f;
 
-static const float probe_radius_share = 0.6f;  /* of their pitch, so that they overlap a little */
-static const float least_probe_radius = 0.25f; /* in pixels, which fits a picture of one row */
+static const float probe_radius_share = 0.6f; /* of their pitch, so that they overlap a little */
 
 /* An inlier's largest error: so many pixels, or this share of the diagonal, since a lens's distortion grows with it.
  * Keypoints are less precise than tracks, and a target's have another scale and viewpoint too. */
@@ -109,8 +108,10 @@ static void carve_probes(siftcu_tracking *tracking, siftcu_arena *arena)
     const float pitch = even_spacing(tracking, PROBES);
     tracking->probe_columns = siftcu_max((int)lroundf((float)tracking->width / pitch), 1);
     tracking->probe_rows = siftcu_max((int)lroundf((float)tracking->height / pitch), 1);
-    const float widest = fmaxf(0.5f * (float)(siftcu_min(tracking->width, tracking->height) - 1), least_probe_radius);
-    tracking->probe_radius = fminf(probe_radius_share * pitch, widest);
+    tracking->probe_radius =
+        fminf(probe_radius_share * pitch, 0.5f * (float)(siftcu_min(tracking->width, tracking->height) - 1));
+    if (tracking->probe_radius < SIFTCU_PATCH_SIGMAS / 2) /* the picture is too small for any patch */
+        tracking->probe_rows = 0;
     tracking->probes =
         siftcu_carve(arena, (size_t)tracking->probe_columns * tracking->probe_rows, sizeof *tracking->probes);
     tracking->contrasts =

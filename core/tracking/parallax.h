@@ -11,7 +11,8 @@ enum { SIFTCU_EPIPOLE_SAMPLE = 4, SIFTCU_EPIPOLE_PARAMETERS = 3 };
 
 #define SIFTCU_MIN_PARALLAX_SHARE 0.17f /* of the steps, beyond those that would point that way by chance */
 #define SIFTCU_CLEAR_SUPPORT 0.6f       /* of a step that surely shows parallax */
-#define SIFTCU_MIN_DEPTH_VARIETY 1.1f   /* their mean squared length, over the square of their mean length */
+#define SIFTCU_MIN_DEPTH_VARIETY 1.2f   /* their mean squared length, over the square of their mean length */
+#define SIFTCU_MIN_CAMERA_SHARE 0.15f   /* of that mean: a camera whose step is shorter stands still */
 #define SIFTCU_EPIPOLAR_PRECISION                                                                                      \
     0.2f /* of the inlier threshold: the scale of the errors that the refinement trusts                                \
           */
@@ -97,7 +98,8 @@ SIFTCU_STEP bool siftcu_shows_depth(const siftcu_fitting *fitting, const siftcu_
         sums[SQUARES] += siftcu_squared_step(step);
     }
     SIFTCU_BLOCK_SUM(sums);
-    return sums[CAMERA_SQUARES] > (float)ransac->state->count * ransac->threshold * ransac->threshold &&
+    const float least_step = fmaxf(ransac->threshold, SIFTCU_MIN_CAMERA_SHARE * (float)(sums[LENGTHS] / sums[CLEAR]));
+    return sums[CAMERA_SQUARES] > (float)ransac->state->count * least_step * least_step &&
            sums[SQUARES] * sums[CLEAR] > SIFTCU_MIN_DEPTH_VARIETY * sums[LENGTHS] * sums[LENGTHS];
 }
 

@@ -103,7 +103,8 @@ SIFTCU_STEP void siftcu_load_fixed(float *values, const int16_t *fixed)
 SIFTCU_STEP void siftcu_store_fixed(int16_t *fixed, const float *values)
 {
     for (int n = 0; n < SIFTCU_LANE_SAMPLES; n++)
-        fixed[siftcu_lane_sample(n)] = (int16_t)rintf(values[n] * SIFTCU_FIXED_ONE);
+        fixed[siftcu_lane_sample(n)] =
+            (int16_t)rintf(siftcu_lesser(siftcu_greater(values[n], -1.0f), 1.0f) * SIFTCU_FIXED_ONE);
 }
 
 /* The patch has zero mean and unit length, and its derivatives are to the same scale. */
@@ -244,9 +245,11 @@ SIFTCU_STEP void siftcu_make_template(siftcu_template *templ, const siftcu_track
     const float max_variance = is_first ? INFINITY : SIFTCU_MAX_VARIANCE_GROWTH * templ->variance;
     const siftcu_covariance covariance = siftcu_project_out_appearance(&patch);
     const float variance = siftcu_larger_eigenvalue(covariance.of[0][0], covariance.of[0][1], covariance.of[1][1]);
-    if (variance > max_variance)
-        return;
     siftcu_warp_sync();
+    if (is_first)
+        templ->max_residual = 0.0f; /* so that it is never found, if rounding has swamped a nearly flat patch */
+    if (!(variance > 0.0f && variance < max_variance))
+        return;
     siftcu_store_template(templ, &patch, &covariance);
     templ->variance = variance;
     templ->max_residual = siftcu_lesser(SIFTCU_MAX_LOOSENESS * SIFTCU_MAX_LOOSENESS / variance, SIFTCU_MAX_RESIDUAL);
