@@ -17,11 +17,6 @@ enum {
     SIFTCU_EMPTY_CELL = (1 << SIFTCU_INDEX_BITS) - 1, /* above every index */
 };
 
-SIFTCU_STEP int siftcu_count_cells(const siftcu_grid *grid)
-{
-    return grid->columns * grid->rows;
-}
-
 /* A grid has a margin of one cell, so every point in the image has all its neighbours. */
 SIFTCU_STEP int siftcu_grid_cell(const siftcu_grid *grid, float x, float y, int neighbour)
 {

@@ -73,8 +73,7 @@ static void carve_registrations(siftcu_tracking *tracking, siftcu_arena *arena, 
                        keypoint_inlier_factor * threshold);
     carve_registration(&tracking->target, arena, siftcu_min(features, SIFTCU_TARGET_FEATURES), TARGET_SAMPLES,
                        keypoint_inlier_factor * threshold);
-    const int pairs =
-        tracking->witness_grid.columns * tracking->witness_grid.rows + tracking->probe_columns * tracking->probe_rows;
+    const int pairs = siftcu_count_cells(&tracking->witness_grid) + siftcu_count_probes(tracking);
     siftcu_carve_fitting(&tracking->camera, arena, pairs, MOTION_SAMPLES, threshold);
     siftcu_carve_fitting(&tracking->parallax, arena, pairs, EPIPOLE_SAMPLES, parallax_noise_share * threshold);
     tracking->camera.weights = siftcu_carve(arena, pairs, sizeof *tracking->camera.weights);
@@ -89,7 +88,7 @@ static void carve_grid(siftcu_grid *grid, siftcu_arena *arena, const siftcu_trac
     grid->rows = (int)((float)tracking->height / cell) + 3;
     grid->generation = tracking->generation;
     grid->cells_per_pixel = 1.0f / cell;
-    grid->cells = siftcu_carve(arena, (size_t)grid->columns * grid->rows, sizeof *grid->cells);
+    grid->cells = siftcu_carve(arena, siftcu_count_cells(grid), sizeof *grid->cells);
 }
 
 static void carve_grids(siftcu_tracking *tracking, siftcu_arena *arena)
@@ -112,13 +111,10 @@ static void carve_probes(siftcu_tracking *tracking, siftcu_arena *arena)
         fminf(probe_radius_share * pitch, 0.5f * (float)(siftcu_min(tracking->width, tracking->height) - 1));
     if (tracking->probe_radius < SIFTCU_PATCH_SIGMAS / 2) /* the picture is too small for any patch */
         tracking->probe_rows = 0;
-    tracking->probes =
-        siftcu_carve(arena, (size_t)tracking->probe_columns * tracking->probe_rows, sizeof *tracking->probes);
-    tracking->contrasts =
-        siftcu_carve(arena, (size_t)tracking->probe_columns * tracking->probe_rows, sizeof *tracking->contrasts);
+    tracking->probes = siftcu_carve(arena, siftcu_count_probes(tracking), sizeof *tracking->probes);
+    tracking->contrasts = siftcu_carve(arena, siftcu_count_probes(tracking), sizeof *tracking->contrasts);
     carve_grid(&tracking->witness_grid, arena, tracking, pitch / CELLS_PER_PROBE);
-    tracking->witnesses = siftcu_carve(arena, (size_t)tracking->witness_grid.columns * tracking->witness_grid.rows,
-                                       sizeof *tracking->witnesses);
+    tracking->witnesses = siftcu_carve(arena, siftcu_count_cells(&tracking->witness_grid), sizeof *tracking->witnesses);
 }
 
 /* The tracks with points, the dormant ones and those on trial keep their slots through a frame in which they all end.

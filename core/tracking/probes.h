@@ -23,11 +23,6 @@ enum {
 #define SIFTCU_MIN_CONTRAST 0.003f
 #define SIFTCU_BOLD_CONTRAST 0.02f
 
-SIFTCU_STEP int siftcu_count_probes(const siftcu_tracking *tracking)
-{
-    return tracking->probe_columns * tracking->probe_rows;
-}
-
 /* The discs at the ends touch the borders. */
 SIFTCU_MATH float siftcu_lattice_place(int index, int count, int length, float radius)
 {

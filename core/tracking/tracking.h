@@ -113,6 +113,11 @@ typedef struct siftcu_grid {
     float cells_per_pixel;
 } siftcu_grid;
 
+SIFTCU_MATH int siftcu_count_cells(const siftcu_grid *grid)
+{
+    return grid->columns * grid->rows;
+}
+
 /* Features to match a frame's against, and the model fitted to the matches. */
 typedef struct siftcu_registration {
     int capacity; /* also the most of a frame's features that are matched */
@@ -227,6 +232,11 @@ typedef struct siftcu_tracking {
     uint8_t *classes;                /* siftcu_class */
     int *class_sums[SIFTCU_CLASSES]; /* see ranks.h */
 } siftcu_tracking;
+
+SIFTCU_MATH int siftcu_count_probes(const siftcu_tracking *tracking)
+{
+    return tracking->probe_columns * tracking->probe_rows;
+}
 
 /* The argument of every step, for one frame. */
 typedef struct siftcu_tracking_job {
