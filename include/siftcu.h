@@ -33,6 +33,8 @@ extern "C" {
 #define SIFTCU_MAX_PIXELS 200000000
 #define SIFTCU_MAX_FEATURES 4194304
 #define SIFTCU_MAX_IN_FLIGHT 32
+#define SIFTCU_MAX_CHOSEN_POINTS 100000
+#define SIFTCU_MAX_SURFACES 32
 
 typedef enum siftcu_status {
     SIFTCU_OK,
@@ -465,6 +467,33 @@ typedef enum siftcu_motion_status {
     SIFTCU_MOTION_CUT,  /* another scene: every track has ended */
 } siftcu_motion_status;
 
+/* What a frame shows of a point or a surface that the caller chose. */
+typedef enum siftcu_sighting {
+    SIFTCU_SIGHTING_SEEN,
+    SIFTCU_SIGHTING_HIDDEN, /* covered, masked, out of the picture or not recognised; it may return */
+    SIFTCU_SIGHTING_PLAIN,  /* where it was chosen, the picture has too little detail to follow it by */
+    SIFTCU_SIGHTING_ENDED,  /* a point whose shot has ended, by a cut, a restart or a change of size */
+} siftcu_sighting;
+
+typedef struct siftcu_chosen_point {
+    int64_t id;
+    siftcu_sighting sighting; /* unless it is SEEN, all below is zero */
+    int32_t background;       /* as for a track's point */
+    /* Scale is the blur at which its patch is read, and angle its turn since it was chosen. Response is the standard
+     * deviation of the patch's grey then. */
+    siftcu_keypoint keypoint;
+    float error; /* as for a track's point */
+} siftcu_chosen_point;
+
+typedef struct siftcu_surface {
+    int64_t id;
+    siftcu_sighting sighting;
+    /* The homography to this frame, from a target's picture or from the frame in which a region was chosen. It is found
+     * if the surface is SEEN. Its pairs are the surface's patches. */
+    siftcu_fit fit;
+    float corners[4][2]; /* if it is found, x and y, in the region's order or clockwise from a target's top left */
+} siftcu_surface;
+
 /* It grows at its end. A call that is given one reads no field after `target_corners`, so any version's copy will do.
  */
 typedef struct siftcu_tracked_frame {
@@ -481,12 +510,17 @@ typedef struct siftcu_tracked_frame {
     int frames_back;
     siftcu_fit motion; /* the homography to this frame, found only if the status is OK */
 
-    siftcu_fit target;          /* the homography from the target to this frame */
-    float target_corners[4][2]; /* x and y of its outer corners, clockwise from its top left, if it was found */
+    siftcu_fit target;          /* the first surface's fit, */
+    float target_corners[4][2]; /* and its corners; zeros if there is none */
 
     /* For each point, its estimated error in pixels: the expected root-mean-square distance from the true position of
      * the scene point at which its track began. Always finite and above 0. */
     const float *errors;
+
+    /* Every chosen point and every surface, seen or not, by id. Both are in host memory. */
+    int chosen_count, surface_count;
+    const siftcu_chosen_point *chosen;
+    const siftcu_surface *surfaces;
 } siftcu_tracked_frame;
 
 /* Follows points through a video, and measures the camera's motion from them. A track begins at a SIFT keypoint. In
@@ -510,8 +544,39 @@ SIFTCU_API siftcu_status siftcu_tracker_receive(siftcu_tracker *tracker, const s
 /* Ends every track before the next frame submitted, as after a seek. */
 SIFTCU_API void siftcu_tracker_restart(siftcu_tracker *tracker);
 
-/* From the next frame submitted, looks for a flat object, given a picture of it; NULL stops looking. The picture may be
- * part of a frame, and is not needed after the call. One with too little detail to be found is an argument error. */
+/* The calls from here to siftcu_tracker_set_target() hold from the next frame submitted, and first wait for those in
+ * flight. One that fails changes nothing. An id is any number of the caller's; those of points, of surfaces and of
+ * tracks have nothing to do with each other. To follow something backwards, submit the frames backwards. */
+
+typedef struct siftcu_choice {
+    int64_t id;
+    float x, y;
+} siftcu_choice;
+
+/* Follows these spots of the next frame for as long as its shot lasts. They take nothing from max_features. An id that
+ * is in use starts afresh at its new spot, and none may come twice. A spot outside the picture is PLAIN. */
+SIFTCU_API siftcu_status siftcu_tracker_add_points(siftcu_tracker *tracker, const siftcu_choice *points, int count,
+                                                   siftcu_error *err);
+
+/* Ids that are not in use are passed over. */
+SIFTCU_API siftcu_status siftcu_tracker_remove_points(siftcu_tracker *tracker, const int64_t *ids, int count,
+                                                      siftcu_error *err);
+
+/* Follows a flat part of the next frame, and finds it again whenever it returns, also after a cut or a restart.
+ * `corners` are x and y of four in turn, which must make a convex shape, and may lie outside the picture. A surface
+ * that has the id is replaced. */
+SIFTCU_API siftcu_status siftcu_tracker_add_region(siftcu_tracker *tracker, int64_t id, const float corners[8],
+                                                   siftcu_error *err);
+
+/* The same for a flat object that has yet to be found, given a picture of it. The picture may be part of a frame, and
+ * is not needed after the call. One with too little detail to be found is an argument error. */
+SIFTCU_API siftcu_status siftcu_tracker_add_target(siftcu_tracker *tracker, int64_t id, const siftcu_image *picture,
+                                                   siftcu_error *err);
+
+/* An id that is not in use is passed over. */
+SIFTCU_API siftcu_status siftcu_tracker_remove_surface(siftcu_tracker *tracker, int64_t id, siftcu_error *err);
+
+/* Adds a target with id 0 or, for NULL, removes that surface. */
 SIFTCU_API siftcu_status siftcu_tracker_set_target(siftcu_tracker *tracker, const siftcu_image *picture,
                                                    siftcu_error *err);
 
