@@ -25,6 +25,8 @@
     ".png|.jpg|.jpeg|.tif|.tiff|.bmp|.gif|.webp|.heic|.heif|.avif|.jxl|.exr|.dng|.svg|.pgm|.ppm|.pnm|"                 \
     ".mp4|.m4v|.mov|.mkv|.webm|.avi|.wmv|.flv|.mpg|.mpeg|.ts|.mts|.m2ts|.mxf|.y4m|.yuv|.m3u8|.sdp"
 
+#define EXPORTS "or a file for Blender (.py), Nuke (.nk) or After Effects (.ae.txt)"
+
 typedef struct command {
     const char *name, *arguments;
     command_function run;
@@ -125,9 +127,9 @@ static bool check_ending(const char *option, const char *name, const char *endin
 
 static bool check_endings(const options *opts, const command *chosen)
 {
-    if (!check_ending("tracks", opts->tracks, ".csv|.npy", "CSV (.csv) or a NumPy array (.npy)") ||
+    if (!check_ending("tracks", opts->tracks, ".csv|.npy", "CSV (.csv), a NumPy array (.npy), " EXPORTS) ||
         !check_ending("motion", opts->motion, ".csv", "CSV (.csv)") ||
-        !check_ending("corners", opts->corners, ".csv", "CSV (.csv)"))
+        !check_ending("corners", opts->corners, ".csv", "CSV (.csv), " EXPORTS))
         return false;
     if (chosen->takes == FOR_EXTRACT)
         return check_ending("output", opts->output, ".key", "Lowe's text format (.key)");
@@ -145,8 +147,10 @@ static bool check_usage(const options *opts, const command *chosen, int inputs, 
     const video_level black = opts->video.black, white = opts->video.white;
     if (black.given && white.given && white.value <= black.value)
         return report_error("--white must be above --black" SEE_HELP);
-    if (opts->corners && !opts->target)
-        return report_error("--corners needs --target" SEE_HELP);
+    if (opts->corners && opts->surfaces.count == 0)
+        return report_error("--corners needs --target or --region" SEE_HELP);
+    if (opts->points && (opts->features || given[row_of("min-length")]))
+        return report_error("--%s does not go with --points" SEE_HELP, opts->features ? "features" : "min-length");
     if (opts->min_length > 1 && !opts->tracks && !opts->features)
         return report_error("--min-length needs --tracks or --features" SEE_HELP);
     if (chosen->takes == FOR_TRACK && given[row_of("view")] && !opts->recording)

@@ -11,7 +11,8 @@
 
 enum {
     WATCHING = FOR_PLAY | FOR_CAMERA,
-    TRACKING = WATCHING | FOR_TRACK | FOR_BENCH | FOR_COLMAP,
+    FOLLOWING = WATCHING | FOR_TRACK | FOR_BENCH,
+    TRACKING = FOLLOWING | FOR_COLMAP,
     EXTRACTING = TRACKING | FOR_EXTRACT | FOR_MATCH,
     ALL = EXTRACTING | FOR_OTHERS,
 };
@@ -31,7 +32,9 @@ const option_rule option_table[] = {
     {"white", EXTRACTING, OPTION_LEVEL, INTO(video.white)},
     {"mask", EXTRACTING, OPTION_PATH, INTO(mask), .words = "an image or a folder"},
     {"ratio", TRACKING | FOR_MATCH, OPTION_REAL_ABOVE, INTO(ratio), 0, 1},
-    {"target", TRACKING & ~FOR_COLMAP, OPTION_PATH, INTO(target), .words = "an image"},
+    {"points", FOLLOWING, OPTION_PATH, INTO(points), .words = "a CSV file"},
+    {"region", FOLLOWING, OPTION_REGION, INTO(surfaces)},
+    {"target", FOLLOWING, OPTION_TARGET, INTO(surfaces), .words = "an image"},
     {"frames", TRACKING, OPTION_WHOLE, INTO(frames), 1, INT_MAX},
     {"loop", FOR_PLAY | FOR_TRACK, OPTION_FLAG, INTO(loop)},
     {"start", EXTRACTING, OPTION_TIME, INTO(video.start)},
@@ -79,6 +82,25 @@ static bool check_output_name(const option_rule *rule, const char *text)
     return true;
 }
 
+static bool check_path(const option_rule *rule, const char *text)
+{
+    if (!text[0] || strcmp(text, "-") == 0)
+        return report_error("--%s takes %s, not '%s'", rule->name, rule->words, text);
+    return true;
+}
+
+static bool add_surface(const option_rule *rule, const char *text, surface_choices *surfaces)
+{
+    if (surfaces->count == SIFTCU_MAX_SURFACES)
+        return report_error("--region and --target may be given at most %d times in all", SIFTCU_MAX_SURFACES);
+    surface_choice *surface = &surfaces->items[surfaces->count];
+    *surface = (surface_choice){.id = surfaces->count++};
+    if (rule->kind == OPTION_REGION)
+        return option_read_region(rule->name, text, &surface->frame, surface->corners);
+    surface->target = text;
+    return check_path(rule, text);
+}
+
 bool option_apply(const option_rule *rule, const char *text, options *opts)
 {
     const char *name = rule->name;
@@ -107,9 +129,10 @@ bool option_apply(const option_rule *rule, const char *text, options *opts)
         return option_read_choice(name, text, rule->words, value);
     case OPTION_PATH:
         *(const char **)value = text;
-        if (!text[0] || strcmp(text, "-") == 0)
-            return report_error("--%s takes %s, not '%s'", name, rule->words, text);
-        return true;
+        return check_path(rule, text);
+    case OPTION_TARGET:
+    case OPTION_REGION:
+        return add_surface(rule, text, value);
     case OPTION_OUTPUT:
         *(const char **)value = text;
         return check_output_name(rule, text);

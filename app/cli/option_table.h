@@ -28,6 +28,8 @@ typedef enum option_kind {
     OPTION_FORMAT,
     OPTION_CHOICE, /* one of `words` */
     OPTION_PATH,   /* of what `words` describes */
+    OPTION_TARGET, /* the same, and adds a surface */
+    OPTION_REGION, /* adds a surface */
     OPTION_OUTPUT, /* a name that ends in one of `words` or, without them, any name or "-" */
 } option_kind;
 
@@ -40,7 +42,7 @@ typedef struct option_rule {
     const char *words;
 } option_rule;
 
-enum { OPTION_COUNT = 42 };
+enum { OPTION_COUNT = 44 };
 
 extern const option_rule option_table[OPTION_COUNT];
 

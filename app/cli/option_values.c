@@ -3,6 +3,7 @@
 #include "app/cli/report.h"
 #include "siftcu.h"
 
+#include <limits.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -10,6 +11,7 @@
 #define MAX_SECONDS 1e9 /* 30 years, which still fits in 64 bits as nanoseconds */
 #define MAX_RATE 1e6    /* times are written in microseconds */
 #define MAX_LEVEL 1e30  /* beyond which a float marks missing data */
+#define MAX_CORNER 1e6  /* pixels from the origin: a corner may lie outside the picture */
 #define WHOLE "0123456789"
 #define FRACTION WHOLE "."
 #define SCIENTIFIC FRACTION "eE+-"
@@ -23,6 +25,14 @@ static double take(const char **text, const char *characters)
     const bool plain = end > *text && strchr(FRACTION, **text) && end <= *text + strspn(*text, characters);
     *text = end;
     return plain ? number : NAN;
+}
+
+static double take_signed(const char **text)
+{
+    const bool negative = **text == '-';
+    *text += negative;
+    const double size = take(text, SCIENTIFIC);
+    return negative ? -size : size;
 }
 
 bool option_read_whole(const char *name, const char *text, int least, int most, int *value)
@@ -48,12 +58,11 @@ bool option_read_real(const char *name, const char *text, float least, bool clos
 
 bool option_read_level(const char *name, const char *text, video_level *level)
 {
-    const bool negative = text[0] == '-';
-    const char *rest = text + negative;
-    const double size = take(&rest, SCIENTIFIC);
-    if (*rest || !(size <= MAX_LEVEL))
+    const char *rest = text;
+    const double value = take_signed(&rest);
+    if (*rest || !(fabs(value) <= MAX_LEVEL))
         return report_error("--%s takes a sample value, such as 4095 or -0.5, not '%s'", name, text);
-    *level = (video_level){.given = true, .value = (float)(negative ? -size : size)};
+    *level = (video_level){.given = true, .value = (float)value};
     return true;
 }
 
@@ -96,6 +105,28 @@ bool option_read_size(const char *name, const char *text, video_camera_mode *mod
         return report_error("--%s takes a size such as 1280x720, not '%s'", name, text);
     mode->width = (int)across;
     mode->height = (int)down;
+    return true;
+}
+
+static bool take_corners(const char *text, float corners[8])
+{
+    for (int i = 0; i < 8; i++) {
+        text += strspn(text, " ");
+        const double coordinate = take_signed(&text);
+        if (!(fabs(coordinate) <= MAX_CORNER) || *text++ != (i < 7 ? ',' : '\0'))
+            return false;
+        corners[i] = (float)coordinate;
+    }
+    return true;
+}
+
+bool option_read_region(const char *name, const char *text, int64_t *frame, float corners[8])
+{
+    const char *rest = text, *colon = strchr(text, ':');
+    const double number = colon ? take(&rest, WHOLE) : 0;
+    if (!(number <= INT_MAX) || (colon && rest != colon) || !take_corners(colon ? colon + 1 : text, corners))
+        return report_error("--%s takes four corners, as [FRAME:]X1,Y1,X2,Y2,X3,Y3,X4,Y4, not '%s'", name, text);
+    *frame = (int64_t)number;
     return true;
 }
 

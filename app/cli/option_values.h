@@ -22,6 +22,9 @@ bool option_read_rate(const char *name, const char *text, double *rate);
 /* WIDTHxHEIGHT. */
 bool option_read_size(const char *name, const char *text, video_camera_mode *mode);
 
+/* [FRAME:]X1,Y1,X2,Y2,X3,Y3,X4,Y4. */
+bool option_read_region(const char *name, const char *text, int64_t *frame, float corners[8]);
+
 /* `choices` reads "one|two|three". Gives the position of `text` among them. */
 bool option_read_choice(const char *name, const char *text, const char *choices, int *position);
 

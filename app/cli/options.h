@@ -9,11 +9,25 @@
 #define OPTIONS_COLMAP_FEATURES 8192
 #define OPTIONS_LARGEST_MIN_LENGTH 1000 /* at least so many frames wait in memory, at 0.2 MB each by default */
 
+/* A --region or a --target. */
+typedef struct surface_choice {
+    int64_t id;
+    const char *target; /* the picture's name; NULL for a region, which has the rest */
+    int64_t frame;
+    float corners[8];
+} surface_choice;
+
+typedef struct surface_choices {
+    int count;
+    surface_choice items[SIFTCU_MAX_SURFACES]; /* by id */
+} surface_choices;
+
 typedef struct options {
     const char *inputs[OPTIONS_MAX_INPUTS];         /* inputs[0] is "demo" where a command's INPUT was left out */
     const char *output, *tracks, *motion, *corners; /* "-" is standard output */
     const char *features, *screenshot, *picture, *recording; /* the last is --video */
-    const char *mask, *target;
+    const char *mask, *points;
+    surface_choices surfaces; /* numbered from 0, in the order given */
     siftcu_model model;
     render_view view;
     siftcu_context_params context;

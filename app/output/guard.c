@@ -36,20 +36,27 @@ static bool check_images(const char *input, const video_options *video, const ch
     return spared;
 }
 
+/* `input` may be NULL. */
+static bool check_name(const char *input, const video_options *video, const char *const *names,
+                       const struct stat *files, int count)
+{
+    struct stat file;
+    if (!input)
+        return true;
+    if (path_look_up(input, STDIN_FILENO, &file) && !check_input(&file, names, files, count))
+        return false;
+    return !video_is_sequence(input, video) || check_images(input, video, names, files, count);
+}
+
 bool guard_inputs(const options *opts, const char *const *names, const struct stat *files, int count)
 {
-    const char *const inputs[] = {opts->inputs[0], opts->inputs[1], opts->mask, opts->target};
-    struct stat input;
-    for (size_t i = 0; i < sizeof inputs / sizeof *inputs; i++) {
-        const video_options *video = i == 0 ? &opts->video : NULL;
-        if (!inputs[i])
-            continue;
-        if (path_look_up(inputs[i], STDIN_FILENO, &input) && !check_input(&input, names, files, count))
-            return false;
-        if (video_is_sequence(inputs[i], video) && !check_images(inputs[i], video, names, files, count))
-            return false;
-    }
-    return true;
+    const char *const inputs[] = {opts->inputs[0], opts->inputs[1], opts->mask, opts->points};
+    bool spared = true;
+    for (size_t i = 0; i < sizeof inputs / sizeof *inputs && spared; i++)
+        spared = check_name(inputs[i], i == 0 ? &opts->video : NULL, names, files, count);
+    for (int i = 0; i < opts->surfaces.count && spared; i++)
+        spared = check_name(opts->surfaces.items[i].target, NULL, names, files, count);
+    return spared;
 }
 
 bool guard_contents(const options *opts, const char *name)

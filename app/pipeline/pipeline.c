@@ -192,7 +192,7 @@ bool pipeline_print_summary(const pipeline *pipe)
 {
     if (pipe->work.failed || pipe->received == 0)
         return false;
-    tally_print(&pipe->sums, pipe->latest_seconds - pipe->start_seconds, pipe->work.opts->target != NULL);
+    tally_print(&pipe->sums, pipe->latest_seconds - pipe->start_seconds, pipe->work.opts->surfaces.count > 0);
     if (pipeline_describe_input(pipe)->live)
         report_note("frames dropped to keep up with the live input: %" PRId64,
                     video_source_count_dropped(pipeline_source(pipe)));

@@ -7,7 +7,7 @@
 
 bool target_load(job *work, siftcu_tracker *tracker)
 {
-    const char *name = work->opts->target;
+    const char *name = work->opts->surfaces.items[0].target;
     if (!name)
         return true;
     const video_source_params params = {
