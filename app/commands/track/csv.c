@@ -77,14 +77,24 @@ bool csv_write_motion(output *out, const track_record *record, int64_t from_fram
     return output_print(out, "\n");
 }
 
+static void write_surface(output *out, const siftcu_surface *surface)
+{
+    output_print(out, "%d,%d,", surface->fit.found, surface->fit.inliers);
+    if (surface->fit.found) {
+        output_print(out, "%.4f", surface->fit.error);
+        for (int i = 0; i < 4; i++)
+            output_print(out, ",%.3f,%.3f", surface->corners[i][0], surface->corners[i][1]);
+    } else {
+        output_print(out, ",,,,,,,,");
+    }
+    output_print(out, ",%" PRId64 "\n", surface->id);
+}
+
 bool csv_write_corners(output *out, const track_record *record)
 {
-    const siftcu_tracked_frame *tracked = &record->tracked;
-    output_print(out, "%s%d,%d,", stamp_of(record).text, tracked->target.found, tracked->target.inliers);
-    if (!tracked->target.found)
-        return output_print(out, ",,,,,,,,\n");
-    output_print(out, "%.4f", tracked->target.error);
-    for (int i = 0; i < 4; i++)
-        output_print(out, ",%.3f,%.3f", tracked->target_corners[i][0], tracked->target_corners[i][1]);
-    return output_print(out, "\n");
+    for (int i = 0; i < record->tracked.surface_count; i++) {
+        output_print(out, "%s", stamp_of(record).text);
+        write_surface(out, &record->tracked.surfaces[i]);
+    }
+    return !out->error;
 }

@@ -1,8 +1,11 @@
 #include "app/commands/track/files.h"
 
 #include "app/cli/option_values.h"
+#include "app/cli/report.h"
 #include "app/commands/track/csv.h"
 #include "app/commands/track/npy.h"
+
+enum { CHOSEN_BATCH = 256 };
 
 static bool write_tracks(track_files *files, const track_record *record)
 {
@@ -12,11 +15,36 @@ static bool write_tracks(track_files *files, const track_record *record)
     return csv_write_tracks(files->tracks, record) && output_deliver(files->tracks);
 }
 
+/* Those that are seen take the place of the record's points, a batch at a time. */
+static bool write_chosen(track_files *files, const track_record *record)
+{
+    siftcu_track_point points[CHOSEN_BATCH];
+    float errors[CHOSEN_BATCH];
+    track_record batch = *record;
+    bool written = true;
+    for (int next = 0; written && next < record->tracked.chosen_count;) {
+        int count = 0;
+        while (count < CHOSEN_BATCH && next < record->tracked.chosen_count) {
+            const siftcu_chosen_point *chosen = &record->tracked.chosen[next++];
+            points[count] = (siftcu_track_point){
+                .track = chosen->id,
+                .keypoint = chosen->keypoint,
+                .background = chosen->background,
+            };
+            errors[count] = chosen->error;
+            count += chosen->sighting == SIFTCU_SIGHTING_SEEN;
+        }
+        batch.tracked = (siftcu_tracked_frame){.count = count, .points = points, .errors = errors};
+        written = write_tracks(files, &batch);
+    }
+    return written;
+}
+
 static bool write_points(void *writer, const track_record *record)
 {
     track_files *files = writer;
     bool written = true;
-    if (files->tracks)
+    if (files->tracks && !files->tracks_are_chosen)
         written &= write_tracks(files, record);
     if (files->features)
         written &= npy_write_features(output_folder_begin(files->features, record->frame), record);
@@ -28,12 +56,18 @@ void track_files_open(track_files *files, output_set *set)
     const options *opts = set->opts;
     *files = (track_files){
         .filter = {.min_length = opts->min_length, .write = write_points, .writer = files},
+        .tracks_are_chosen = opts->points != NULL,
         .tracks_are_npy = option_has_extension(opts->tracks, ".npy"),
     };
     files->features = output_set_open_folder(set, opts->features);
     files->tracks = output_set_open(set, opts->tracks);
     files->motion = output_set_open(set, opts->motion);
     files->corners = output_set_open(set, opts->corners);
+}
+
+bool track_files_want_points(const track_files *files)
+{
+    return files->features || (files->tracks && !files->tracks_are_chosen);
 }
 
 void track_files_begin(const track_files *files)
@@ -60,7 +94,11 @@ static bool write_motion(track_files *files, const track_record *record)
 bool track_files_write(track_files *files, const track_record *record)
 {
     /* Each file gets the frame even if another fails, so that all end together when a pipe's reader leaves. */
-    bool written = length_filter_add(&files->filter, record);
+    bool written = true;
+    if (track_files_want_points(files))
+        written &= length_filter_add(&files->filter, record);
+    if (files->tracks && files->tracks_are_chosen)
+        written &= write_chosen(files, record);
     if (files->motion)
         written &= write_motion(files, record);
     if (files->corners)
@@ -68,9 +106,12 @@ bool track_files_write(track_files *files, const track_record *record)
     return written;
 }
 
-void track_files_end(track_files *files)
+bool track_files_end(track_files *files)
 {
     length_filter_finish(&files->filter);
     if (files->tracks_are_npy)
         npy_write_tracks_header(files->tracks, files->track_rows);
+    if (files->filter.out_of_memory)
+        return report_error("out of memory");
+    return true;
 }

@@ -11,7 +11,7 @@
 
 static track_record record_of(const pipeline_step *step, bool with_points)
 {
-    track_record record = {step->frame->index, step->frame->time, *step->tracked};
+    track_record record = track_record_of(step->frame, step->tracked);
     if (!with_points) {
         record.tracked.points = NULL;
         record.tracked.errors = NULL;
@@ -22,7 +22,7 @@ static track_record record_of(const pipeline_step *step, bool with_points)
 static int run(output_set *outputs, track_files *files, output *video)
 {
     const options *opts = outputs->opts;
-    const bool writes_points = files->tracks || files->features;
+    const bool writes_points = track_files_want_points(files);
     const pipeline_params params = {
         .display = video != NULL,
         .results = writes_points ? SIFTCU_MEMORY_HOST : SIFTCU_MEMORY_DEVICE,

@@ -20,7 +20,7 @@ struct track_writer {
     track_files *files;
     pthread_t thread;
     batch writing;
-    bool out_of_memory;
+    bool out_of_memory, ended;
 
     pthread_mutex_t lock; /* guards the rest */
     pthread_cond_t changed;
@@ -75,7 +75,7 @@ static void *write_all(void *argument)
     track_files_begin(writer->files);
     for (bool failed = false; take_batch(writer, failed);)
         failed = !write_batch(writer->files, &writer->writing);
-    track_files_end(writer->files);
+    writer->ended = track_files_end(writer->files);
     return NULL;
 }
 
@@ -116,13 +116,13 @@ bool track_writer_stop(track_writer *writer)
     pthread_cond_signal(&writer->changed);
     pthread_join(writer->thread, NULL);
 
-    const bool out_of_memory = writer->out_of_memory || writer->files->filter.out_of_memory;
+    const bool out_of_memory = writer->out_of_memory, ended = writer->ended;
     pthread_cond_destroy(&writer->changed);
     pthread_mutex_destroy(&writer->lock);
     free(writer->writing.bytes);
     free(writer->filling.bytes);
     free(writer);
-    if (out_of_memory)
+    if (ended && out_of_memory)
         return report_error("out of memory");
-    return true;
+    return ended;
 }
