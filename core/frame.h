@@ -5,6 +5,8 @@
 #include "core/sift/mask.h"
 #include "siftcu.h"
 
+enum { SIFTCU_DESCRIPTOR_WORDS = SIFTCU_DESCRIPTOR_BYTES / 4 }; /* as which a descriptor is copied */
+
 /* Whatever the host tells the later stages anew for each image. It reaches the device with the image's address, at no
  * cost of its own, and extraction never looks inside. */
 typedef struct siftcu_stage_arguments {

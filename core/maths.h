@@ -24,6 +24,7 @@
 #endif
 
 #define SIFTCU_PI 3.14159265358979f
+#define SIFTCU_GOLDEN_ANGLE 2.39996323f
 #define SIFTCU_TINY 1e-30f /* added to what may be 0, before dividing by it */
 
 SIFTCU_MATH int siftcu_min(int a, int b)

@@ -14,6 +14,7 @@
  *     SIFTCU_FOR_BLOCKS(i, count)            in a block step, a loop over tasks, one to a block
  *     SIFTCU_WARP_SIZE, siftcu_lane(), siftcu_warp_sync()
  *     siftcu_warp_sum(x)                     for every lane, the warp's sum of a float
+ *     siftcu_warp_least(x)                   likewise, the least of a uint32_t
  *     siftcu_block_size(), siftcu_block_thread(), siftcu_block_sync()
  *     siftcu_block_part()                    the part with which a block does all of a wide step itself
  *     siftcu_block_exclusive_sum(x, &total)  the sum of an int over the threads before this one, and over all

@@ -3,6 +3,8 @@
  * Only a submit can refuse a frame, and it does so before any stage has seen it. So no frame in flight is ever linked
  * to one that the caller will not receive. */
 #include "core/extractor.h"
+#include "core/following/point_stage.h"
+#include "core/following/surface_stage.h"
 #include "core/image.h"
 #include "core/tracking/stage.h"
 
@@ -26,7 +28,10 @@ typedef struct ring_entry {
     siftcu_extractor *extractor;
     siftcu_frame frame;
     siftcu_tracking_output tracked;
-    siftcu_results points; /* the caller's copy */
+    siftcu_results points;       /* the caller's copy */
+    siftcu_chosen_point *chosen; /* pinned, as the surfaces are */
+    siftcu_surface *surfaces;
+    int chosen_count, surface_count;
 } ring_entry;
 
 struct siftcu_tracker {
@@ -34,8 +39,9 @@ struct siftcu_tracker {
     siftcu_tracker_params params; /* but for its extraction */
     siftcu_extractor_params extraction;
     int budget;
-    siftcu_target target;
     siftcu_tracking_stage *tracking; /* NULL until the frames' size is known */
+    siftcu_point_stage chosen;
+    siftcu_surface_stage surfaces;
     bool restart_due;
     int64_t next_id; /* of a track, as of the frames that have finished */
 
@@ -51,7 +57,12 @@ static void queue_stages(siftcu_stage_queue *queue, void *owner)
 {
     const ring_entry *entry = owner;
     const frame_arguments *arguments = (const frame_arguments *)entry->frame.arguments;
-    siftcu_tracking_queue(queue, entry->tracker->tracking, &entry->frame, &entry->tracked, &arguments->points);
+    const siftcu_tracker *tracker = entry->tracker;
+    const siftcu_tracking_job tracked =
+        siftcu_tracking_queue(queue, tracker->tracking, &entry->frame, &entry->tracked, &arguments->points);
+    siftcu_point_stage_queue(queue, &tracker->chosen, &tracked, entry->chosen);
+    siftcu_surface_stage_queue(queue, &tracker->surfaces, &tracked, entry->surfaces);
+    queue->end_stage(queue, SIFTCU_STAGE_TRACK);
 }
 
 static siftcu_status fill_ring(siftcu_tracker *tracker, siftcu_memory results, siftcu_error *err)
@@ -86,6 +97,8 @@ siftcu_status siftcu_tracker_create(siftcu_tracker **out, siftcu_context *contex
     tracker->params.extraction = NULL;
     tracker->extraction = siftcu_tracking_extraction(points);
     tracker->budget = points.max_features;
+    tracker->chosen = (siftcu_point_stage){.context = context, .ratio = params.ratio};
+    tracker->surfaces = (siftcu_surface_stage){.context = context, .ratio = params.ratio};
     tracker->ring_size = params.frames_in_flight + 1;
     const siftcu_status status = fill_ring(tracker, points.results, err);
     if (status != SIFTCU_OK) {
@@ -110,6 +123,15 @@ static void destroy_stages(siftcu_tracker *tracker)
     invalidate_ring(tracker);
 }
 
+static void free_outputs(const siftcu_tracker *tracker, ring_entry *entry)
+{
+    siftcu_tracking_output_uninit(&entry->tracked, tracker->context);
+    siftcu_free(tracker->context, SIFTCU_MEMORY_HOST, entry->chosen);
+    siftcu_free(tracker->context, SIFTCU_MEMORY_HOST, entry->surfaces);
+    entry->chosen = NULL;
+    entry->surfaces = NULL;
+}
+
 void siftcu_tracker_destroy(siftcu_tracker *tracker)
 {
     if (!tracker)
@@ -117,11 +139,12 @@ void siftcu_tracker_destroy(siftcu_tracker *tracker)
     for (int i = 0; i < tracker->ring_size; i++) {
         ring_entry *entry = &tracker->ring[i];
         siftcu_extractor_destroy(entry->extractor); /* first, since it waits for the frame */
-        siftcu_tracking_output_uninit(&entry->tracked, tracker->context);
+        free_outputs(tracker, entry);
         siftcu_results_uninit(&entry->points);
     }
     destroy_stages(tracker);
-    siftcu_target_uninit(&tracker->target);
+    siftcu_point_stage_uninit(&tracker->chosen);
+    siftcu_surface_stage_uninit(&tracker->surfaces);
     free(tracker);
 }
 
@@ -155,24 +178,12 @@ static bool stages_fit(const siftcu_tracker *tracker, const siftcu_image *image)
     return stage && stage->tracking.width == image->width && stage->tracking.height == image->height;
 }
 
-/* Leaves no stages if it fails, so that the next submit creates them. */
-static siftcu_status apply_target(siftcu_tracker *tracker, siftcu_error *err)
-{
-    invalidate_ring(tracker);
-    const siftcu_status status = siftcu_tracking_set_target(tracker->tracking, &tracker->target, err);
-    if (status != SIFTCU_OK)
-        destroy_stages(tracker);
-    return status;
-}
-
 static siftcu_status create_stages(siftcu_tracker *tracker, const siftcu_image *image, siftcu_error *err)
 {
     siftcu_plan plan;
     siftcu_tracking_plan_frames(&plan, &tracker->extraction, image);
     destroy_stages(tracker);
-    SIFTCU_TRY(
-        siftcu_tracking_create(&tracker->tracking, tracker->context, &plan, &tracker->params, tracker->budget, err));
-    return apply_target(tracker, err);
+    return siftcu_tracking_create(&tracker->tracking, tracker->context, &plan, &tracker->params, tracker->budget, err);
 }
 
 static siftcu_status restart_stages(siftcu_tracker *tracker, const siftcu_image *image, siftcu_error *err)
@@ -186,15 +197,29 @@ static siftcu_status restart_stages(siftcu_tracker *tracker, const siftcu_image 
     return SIFTCU_OK;
 }
 
+static siftcu_status allocate_outputs(const siftcu_tracker *tracker, ring_entry *entry, siftcu_error *err)
+{
+    void *chosen = NULL, *surfaces = NULL;
+    if (tracker->chosen.capacity)
+        SIFTCU_TRY(siftcu_alloc(tracker->context, SIFTCU_MEMORY_HOST, tracker->chosen.capacity * sizeof *entry->chosen,
+                                &chosen, err));
+    entry->chosen = chosen;
+    if (tracker->surfaces.count)
+        SIFTCU_TRY(siftcu_alloc(tracker->context, SIFTCU_MEMORY_HOST, tracker->surfaces.count * sizeof *entry->surfaces,
+                                &surfaces, err));
+    entry->surfaces = surfaces;
+    return siftcu_tracking_output_init(&entry->tracked, tracker->tracking, err);
+}
+
 static siftcu_status build_entry(const siftcu_tracker *tracker, ring_entry *entry, const siftcu_image *image,
                                  siftcu_error *err)
 {
     siftcu_plan plan;
     siftcu_tracking_plan_frames(&plan, &tracker->extraction, image);
     entry->is_built = false;
-    siftcu_tracking_output_uninit(&entry->tracked, tracker->context);
+    free_outputs(tracker, entry);
     SIFTCU_TRY(siftcu_extractor_build(entry->extractor, &plan, &entry->frame, err));
-    SIFTCU_TRY(siftcu_tracking_output_init(&entry->tracked, tracker->tracking, err));
+    SIFTCU_TRY(allocate_outputs(tracker, entry, err));
     SIFTCU_TRY(siftcu_extractor_connect(entry->extractor, (siftcu_consumer){queue_stages, entry}, err));
     entry->is_built = true;
     return SIFTCU_OK;
@@ -219,6 +244,9 @@ siftcu_status siftcu_tracker_submit(siftcu_tracker *tracker, const siftcu_image 
     frame_arguments arguments = {.opaque = {{0}}};
     SIFTCU_TRY(siftcu_results_prepare(&entry->points, points, &arguments.points, err));
     SIFTCU_TRY(siftcu_extractor_start(entry->extractor, &image, arguments.opaque, err));
+    entry->chosen_count = tracker->chosen.count;
+    entry->surface_count = tracker->surfaces.count;
+    siftcu_point_stage_note_submit(&tracker->chosen);
     tracker->in_flight++;
     return SIFTCU_OK;
 }
@@ -244,6 +272,14 @@ siftcu_status siftcu_tracker_receive(siftcu_tracker *tracker, const siftcu_track
     tracker->result.descriptors = arrays.descriptors;
     tracker->result.errors = arrays.errors;
     tracker->result.stage_ms = entry->extractor->slot->stage_ms;
+    tracker->result.chosen = entry->chosen;
+    tracker->result.chosen_count = entry->chosen_count;
+    tracker->result.surfaces = entry->surfaces;
+    tracker->result.surface_count = entry->surface_count;
+    if (entry->surface_count) {
+        tracker->result.target = entry->surfaces[0].fit;
+        memcpy(tracker->result.target_corners, entry->surfaces[0].corners, sizeof tracker->result.target_corners);
+    }
     tracker->last_received = entry;
     *frame = &tracker->result;
     return SIFTCU_OK;
@@ -266,18 +302,58 @@ void siftcu_tracker_restart(siftcu_tracker *tracker)
     tracker->restart_due = true;
 }
 
-siftcu_status siftcu_tracker_set_target(siftcu_tracker *tracker, const siftcu_image *picture, siftcu_error *err)
+siftcu_status siftcu_tracker_add_points(siftcu_tracker *tracker, const siftcu_choice *points, int count,
+                                        siftcu_error *err)
 {
     SIFTCU_REQUIRE(tracker, err);
     SIFTCU_TRY(finish_frames_in_flight(tracker, err));
-    siftcu_target target = {0};
+    const int capacity = tracker->chosen.capacity;
+    const siftcu_status status = siftcu_point_stage_add(&tracker->chosen, points, count, err);
+    if (tracker->chosen.capacity != capacity)
+        invalidate_ring(tracker);
+    return status;
+}
+
+siftcu_status siftcu_tracker_remove_points(siftcu_tracker *tracker, const int64_t *ids, int count, siftcu_error *err)
+{
+    SIFTCU_REQUIRE(tracker, err);
+    SIFTCU_TRY(finish_frames_in_flight(tracker, err));
+    return siftcu_point_stage_remove(&tracker->chosen, ids, count, err);
+}
+
+/* Each surface has a match of its own in a frame's graph. */
+static siftcu_status prepare_to_change_surfaces(siftcu_tracker *tracker, siftcu_error *err)
+{
+    SIFTCU_REQUIRE(tracker, err);
+    invalidate_ring(tracker);
+    return finish_frames_in_flight(tracker, err);
+}
+
+siftcu_status siftcu_tracker_add_region(siftcu_tracker *tracker, int64_t id, const float corners[8], siftcu_error *err)
+{
+    SIFTCU_TRY(prepare_to_change_surfaces(tracker, err));
+    return siftcu_surface_stage_add_region(&tracker->surfaces, id, corners, err);
+}
+
+siftcu_status siftcu_tracker_add_target(siftcu_tracker *tracker, int64_t id, const siftcu_image *picture,
+                                        siftcu_error *err)
+{
+    SIFTCU_TRY(prepare_to_change_surfaces(tracker, err));
+    return siftcu_surface_stage_add_target(&tracker->surfaces, id, picture, &tracker->extraction, err);
+}
+
+siftcu_status siftcu_tracker_remove_surface(siftcu_tracker *tracker, int64_t id, siftcu_error *err)
+{
+    SIFTCU_TRY(prepare_to_change_surfaces(tracker, err));
+    siftcu_surface_stage_remove(&tracker->surfaces, id);
+    return SIFTCU_OK;
+}
+
+siftcu_status siftcu_tracker_set_target(siftcu_tracker *tracker, const siftcu_image *picture, siftcu_error *err)
+{
     if (picture)
-        SIFTCU_TRY(siftcu_target_init(&target, tracker->context, &tracker->extraction, picture, err));
-    siftcu_target_uninit(&tracker->target);
-    tracker->target = target;
-    if (!tracker->tracking)
-        return SIFTCU_OK;
-    return apply_target(tracker, err);
+        return siftcu_tracker_add_target(tracker, 0, picture, err);
+    return siftcu_tracker_remove_surface(tracker, 0, err);
 }
 
 siftcu_extractor *siftcu_tracker_last_extractor(siftcu_tracker *tracker)
@@ -292,6 +368,7 @@ size_t siftcu_tracker_device_bytes(const siftcu_tracker *tracker)
     if (!tracker)
         return 0;
     size_t bytes = tracker->tracking ? siftcu_tracking_device_bytes(tracker->tracking) : 0;
+    bytes += siftcu_point_stage_device_bytes(&tracker->chosen) + siftcu_surface_stage_device_bytes(&tracker->surfaces);
     for (int i = 0; i < tracker->ring_size; i++) {
         const ring_entry *entry = &tracker->ring[i];
         bytes += siftcu_extractor_device_bytes(entry->extractor) + entry->tracked.arena.bytes +

@@ -40,6 +40,11 @@ SIFTCU_STEP float siftcu_warp_sum(float value)
     return value;
 }
 
+SIFTCU_STEP uint32_t siftcu_warp_least(uint32_t value)
+{
+    return value;
+}
+
 SIFTCU_STEP int siftcu_block_size(void)
 {
     return 1;

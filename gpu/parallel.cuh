@@ -33,6 +33,13 @@ SIFTCU_STEP float siftcu_warp_sum(float value)
     return warp_sum(value);
 }
 
+SIFTCU_STEP uint32_t siftcu_warp_least(uint32_t value)
+{
+    for (int distance = WARP / 2; distance; distance /= 2)
+        value = min(value, __shfl_xor_sync(ALL_LANES, value, distance));
+    return value;
+}
+
 SIFTCU_STEP int siftcu_block_size()
 {
     return blockDim.x;

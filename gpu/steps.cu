@@ -14,15 +14,20 @@ enum { WIDE_THREADS = 128 }; /* small blocks spread a few items over all the mul
 template <auto STEP> constexpr int wide_blocks = 2;
 template <> constexpr int wide_blocks<siftcu_follow_patches> = 4;
 template <> constexpr int wide_blocks<siftcu_make_templates> = 3;
+template <> constexpr int wide_blocks<siftcu_follow_points> = 4;
 
 template <auto STEP> constexpr int block_tasks = 1;
 template <> constexpr int block_tasks<siftcu_estimate_camera> = SIFTCU_CAMERA_TASKS;
+template <> constexpr int block_tasks<siftcu_learn_features> = SIFTCU_MAX_SURFACES;
+template <> constexpr int block_tasks<siftcu_pair_with_surfaces> = SIFTCU_MAX_SURFACES;
+template <> constexpr int block_tasks<siftcu_propose_poses> = SIFTCU_MAX_SURFACES;
+template <> constexpr int block_tasks<siftcu_fit_poses> = SIFTCU_MAX_SURFACES *SIFTCU_POSES;
 
 /* The steps that scan long arrays take the largest block. The others need more registers than that leaves a thread. */
 template <auto STEP> constexpr int block_threads = 256;
 template <> constexpr int block_threads<siftcu_prepare_fit> = 1024;
 template <> constexpr int block_threads<siftcu_pair_with_reference> = 1024;
-template <> constexpr int block_threads<siftcu_pair_with_target> = 1024;
+template <> constexpr int block_threads<siftcu_pair_with_surfaces> = 1024;
 template <> constexpr int block_threads<siftcu_spend_budget> = 512;
 template <> constexpr int block_threads<siftcu_judge_frame> = 768;
 

@@ -3,6 +3,7 @@
 #define SIFTCU_CORE_GEOMETRY_HOMOGRAPHY_H
 
 #include "core/geometry/solvers/four_point.h"
+#include "core/geometry/solvers/two_point.h"
 #include "core/geometry/two_view.h"
 
 enum {
@@ -16,6 +17,14 @@ SIFTCU_STEP int siftcu_solve_homography(const void *data, const int *sample, sif
     siftcu_gather_sample(pairs, (const siftcu_fitting *)data, sample, SIFTCU_HOMOGRAPHY_SAMPLE);
     solutions[0] = siftcu_solution_of(siftcu_solve_four_point(pairs));
     return 1;
+}
+
+/* A similarity comes from two pairs, so it is found even where few are right. */
+SIFTCU_STEP int siftcu_solve_similarity_too(const void *data, const int *sample, siftcu_solution *solutions)
+{
+    const siftcu_pair *pairs = ((const siftcu_fitting *)data)->pairs;
+    solutions[0] = siftcu_solution_of(siftcu_solve_two_point(pairs[sample[0]], pairs[sample[1]]));
+    return 1 + siftcu_solve_homography(data, sample, solutions + 1);
 }
 
 SIFTCU_STEP siftcu_matrix siftcu_matrix_of(const siftcu_hypothesis *hypothesis)
@@ -51,18 +60,11 @@ SIFTCU_STEP siftcu_two_view_model siftcu_homography_model(void)
     return model;
 }
 
-/* These two steps, a wide one and a block's, fit a homography with all of the samples in one batch. */
+/* For a wide step: tries all of the samples in one batch. */
 SIFTCU_STEP void siftcu_search_homographies(const siftcu_fitting *fitting, siftcu_part part)
 {
     const siftcu_ransac *ransac = &fitting->ransac;
     siftcu_ransac_search(ransac, siftcu_homography_model().estimator, fitting, 0, ransac->max_samples, part);
-}
-
-SIFTCU_STEP siftcu_fit siftcu_best_homography(const siftcu_fitting *fitting)
-{
-    const siftcu_two_view_model model = siftcu_homography_model();
-    const siftcu_solution solution = siftcu_ransac_refine(&fitting->ransac, model.estimator, fitting);
-    return siftcu_verify_solution(fitting, model, &solution);
 }
 
 #endif

@@ -37,14 +37,14 @@ SIFTCU_STEP float siftcu_weigh_samples(const float *grey, const int16_t *weights
 }
 
 /* The result is found if it converged. Its residual allows for the modes of appearance. */
-SIFTCU_STEP siftcu_alignment siftcu_align(const siftcu_template *templ, const siftcu_tracking_job *job,
+SIFTCU_STEP siftcu_alignment siftcu_align(const siftcu_template *templ, const siftcu_patch_source *source,
                                           siftcu_affine start)
 {
-    const siftcu_patch_level level = siftcu_choose_level(job, start);
+    const siftcu_patch_level level = siftcu_choose_level(source, start);
     siftcu_alignment alignment = {false, start, 0.0f, 0.0f};
     float grey[SIFTCU_LANE_SAMPLES], gain = 0.0f;
     for (int iteration = 0; iteration < SIFTCU_MAX_ITERATIONS && !alignment.found; iteration++) {
-        siftcu_read_patch(grey, job->tracking.pattern, level, alignment.warp, 0.0f, 0.0f);
+        siftcu_read_patch(grey, source->pattern, level, alignment.warp, 0.0f, 0.0f);
         /* The template's images have no mean, so any offset will do that keeps the sums small, and so precise. */
         const float centre =
             siftcu_sample(level.sampler, alignment.warp.x * level.scale, alignment.warp.y * level.scale);

@@ -4,7 +4,6 @@
 #define SIFTCU_CORE_TRACKING_CAMERA_H
 
 #include "core/geometry/homography.h"
-#include "core/geometry/solvers/two_point.h"
 #include "core/tracking/guide.h"
 #include "core/tracking/parallax.h"
 #include "core/tracking/patch.h"
@@ -48,14 +47,6 @@ SIFTCU_MATH siftcu_pair_weight siftcu_weigh_pair(const siftcu_course *course, si
     return weight;
 }
 
-/* A similarity comes from two pairs, so it is found even where few are right. */
-SIFTCU_STEP int siftcu_solve_camera(const void *data, const int *sample, siftcu_solution *solutions)
-{
-    const siftcu_pair *pairs = ((const siftcu_fitting *)data)->pairs;
-    solutions[0] = siftcu_solution_of(siftcu_solve_two_point(pairs[sample[0]], pairs[sample[1]]));
-    return 1 + siftcu_solve_homography(data, sample, solutions + 1);
-}
-
 SIFTCU_STEP float siftcu_camera_error(const void *data, const siftcu_hypothesis *hypothesis, int index)
 {
     return ((const siftcu_fitting *)data)->weights[index].strictness * siftcu_homography_error(data, hypothesis, index);
@@ -90,8 +81,9 @@ SIFTCU_STEP siftcu_solution siftcu_refine_camera(const void *data, const siftcu_
 
 SIFTCU_STEP siftcu_estimator siftcu_camera_estimator(void)
 {
-    const siftcu_estimator estimator = {SIFTCU_HOMOGRAPHY_SAMPLE, SIFTCU_TWO_VIEW_PARAMETERS, siftcu_solve_camera,
-                                        siftcu_camera_error,      siftcu_refine_camera,       siftcu_camera_support};
+    const siftcu_estimator estimator = {SIFTCU_HOMOGRAPHY_SAMPLE,    SIFTCU_TWO_VIEW_PARAMETERS,
+                                        siftcu_solve_similarity_too, siftcu_camera_error,
+                                        siftcu_refine_camera,        siftcu_camera_support};
     return estimator;
 }
 

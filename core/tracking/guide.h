@@ -18,16 +18,16 @@ typedef struct siftcu_guide {
     siftcu_matrix motion;
 } siftcu_guide;
 
-SIFTCU_STEP int siftcu_count_matched(const siftcu_tracking_job *job, const siftcu_registration *registration)
+SIFTCU_STEP int siftcu_count_matched(const siftcu_frame *frame, const siftcu_registration *registration)
 {
-    return siftcu_min(*job->frame.feature_count, registration->capacity);
+    return siftcu_min(*frame->feature_count, registration->capacity);
 }
 
 /* For a block. The pairs lead to this frame, whose features were the queries. */
-SIFTCU_STEP void siftcu_pair_up(const siftcu_tracking_job *job, const siftcu_registration *registration)
+SIFTCU_STEP void siftcu_pair_up(const siftcu_frame *frame, const siftcu_registration *registration)
 {
-    const siftcu_matched_features matched = {job->frame.features, registration->keypoints, registration->matches,
-                                             siftcu_count_matched(job, registration), registration->capacity};
+    const siftcu_matched_features matched = {frame->features, registration->keypoints, registration->matches,
+                                             siftcu_count_matched(frame, registration), registration->capacity};
     siftcu_pair_matches(&registration->fitting, matched, SIFTCU_CANDIDATE_FIRST, NULL);
 }
 
@@ -36,7 +36,7 @@ SIFTCU_STEP void siftcu_pair_up(const siftcu_tracking_job *job, const siftcu_reg
  * Memory:  reads the matches twice, and the reference's keypoints scattered. */
 SIFTCU_STEP void siftcu_pair_with_reference(const siftcu_tracking_job *job)
 {
-    siftcu_pair_up(job, &job->tracking.reference);
+    siftcu_pair_up(&job->frame, &job->tracking.reference);
     if (siftcu_block_thread() == 0)
         ++*job->tracking.pair_grid.generation;
 }
@@ -45,7 +45,7 @@ SIFTCU_STEP void siftcu_pair_with_reference(const siftcu_tracking_job *job)
 SIFTCU_STEP void siftcu_keep_features(const siftcu_tracking_job *job, siftcu_part part)
 {
     const siftcu_registration *reference = &job->tracking.reference;
-    const int count = siftcu_count_matched(job, reference);
+    const int count = siftcu_count_matched(&job->frame, reference);
     siftcu_copy_words(reference->count, &count, sizeof count, part);
     siftcu_copy_words(reference->keypoints, job->frame.features, count * sizeof *job->frame.features, part);
     siftcu_copy_words(reference->descriptors, job->frame.descriptors, (size_t)count * SIFTCU_DESCRIPTOR_BYTES, part);

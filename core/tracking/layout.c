@@ -1,13 +1,10 @@
 #include "core/tracking/layout.h"
 
-#include "core/target.h"
-
 enum {
     PIXELS_PER_POINT = 64,   /* closer than this, patches would say the same thing */
     MIN_SPACED_POINTS = 100, /* a smaller budget is spaced like this one, or tracks far apart would end each other */
     GUIDE_FEATURES = 2048,   /* more would cost their square in matching, and add little to the guide */
     MOTION_SAMPLES = 256,    /* of RANSAC: enough when a third of the pairs move with the camera */
-    TARGET_SAMPLES = 2048,   /* and when a fifth are on the target */
     EPIPOLE_SAMPLES = 24,    /* and when a quarter show parallax */
     PROBES = 48,             /* about; with their cells of witnesses, they give as many pairs as RANSAC scores */
     CELLS_PER_PROBE = 3,     /* across */
@@ -20,7 +17,7 @@ static const float cell_spacings[SIFTCU_SPACING_GRIDS] = {0.08f, 0.16f, 0.4f, 0.
 static const float probe_radius_share = 0.6f; /* of their pitch, so that they overlap a little */
 
 /* An inlier's largest error: so many pixels, or this share of the diagonal, since a lens's distortion grows with it.
- * Keypoints are less precise than tracks, and a target's have another scale and viewpoint too. */
+ * Keypoints are less precise than tracks. */
 static const float inlier_pixels = 1.5f, inlier_share = 0.001f, keypoint_inlier_factor = 2.0f;
 
 static const float parallax_noise_share = 0.12f; /* of that: a shorter step has no direction to speak of */
@@ -54,7 +51,7 @@ static siftcu_centre centre_of(int width, int height)
     return (siftcu_centre){0.5 * width, 0.5 * height, 4.0 / siftcu_max(width + height, 1)};
 }
 
-static void carve_registration(siftcu_registration *registration, siftcu_arena *arena, int capacity, int samples,
+void siftcu_carve_registration(siftcu_registration *registration, siftcu_arena *arena, int capacity, int samples,
                                float threshold)
 {
     registration->capacity = capacity;
@@ -69,10 +66,8 @@ static void carve_registrations(siftcu_tracking *tracking, siftcu_arena *arena, 
 {
     const float threshold =
         fmaxf(inlier_pixels, inlier_share * hypotf((float)tracking->width, (float)tracking->height));
-    carve_registration(&tracking->reference, arena, siftcu_min(features, GUIDE_FEATURES), MOTION_SAMPLES,
-                       keypoint_inlier_factor * threshold);
-    carve_registration(&tracking->target, arena, siftcu_min(features, SIFTCU_TARGET_FEATURES), TARGET_SAMPLES,
-                       keypoint_inlier_factor * threshold);
+    siftcu_carve_registration(&tracking->reference, arena, siftcu_min(features, GUIDE_FEATURES), MOTION_SAMPLES,
+                              keypoint_inlier_factor * threshold);
     const int pairs = siftcu_count_cells(&tracking->witness_grid) + siftcu_count_probes(tracking);
     siftcu_carve_fitting(&tracking->camera, arena, pairs, MOTION_SAMPLES, threshold);
     siftcu_carve_fitting(&tracking->parallax, arena, pairs, EPIPOLE_SAMPLES, parallax_noise_share * threshold);
@@ -158,21 +153,14 @@ void siftcu_carve_tracking(siftcu_tracking *tracking, siftcu_arena *arena, const
     carve_tracks(tracking, arena, plan->capacity);
 }
 
-void siftcu_set_target_size(siftcu_tracking *tracking, int width, int height)
-{
-    tracking->target_width = width;
-    tracking->target_height = height;
-    tracking->target.fitting.centring =
-        (siftcu_centring){centre_of(width, height), centre_of(tracking->width, tracking->height)};
-}
-
 /* Vogel's spiral, the sunflower's, which is even in every direction. */
-void siftcu_make_sample_pattern(siftcu_sample_pattern *pattern)
+siftcu_status siftcu_upload_sample_pattern(siftcu_context *context, siftcu_sample_pattern *on_device, siftcu_error *err)
 {
-    const float golden_angle = SIFTCU_PI * (3.0f - sqrtf(5.0f));
+    siftcu_sample_pattern pattern;
     for (int i = 0; i < SIFTCU_PATCH_SAMPLES; i++) {
         const float radius = powf(((float)i + 0.5f) / SIFTCU_PATCH_SAMPLES, spiral_exponent);
-        pattern->u[i] = radius * cosf(golden_angle * (float)i);
-        pattern->v[i] = radius * sinf(golden_angle * (float)i);
+        pattern.u[i] = radius * cosf(SIFTCU_GOLDEN_ANGLE * (float)i);
+        pattern.v[i] = radius * sinf(SIFTCU_GOLDEN_ANGLE * (float)i);
     }
+    return siftcu_copy(context, on_device, &pattern, sizeof pattern, err);
 }

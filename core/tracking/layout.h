@@ -5,12 +5,14 @@
 #include "core/sift/plan.h"
 #include "core/tracking/tracking.h"
 
-/* Fills `tracking`, but for its target's size. `plan` is for the frames, and `max_points` may be 0 for all. */
+/* Fills `tracking`. `plan` is for the frames, and `max_points` may be 0 for all. */
 void siftcu_carve_tracking(siftcu_tracking *tracking, siftcu_arena *arena, const siftcu_plan *plan, int max_points);
 
-/* 0 x 0 for no target. */
-void siftcu_set_target_size(siftcu_tracking *tracking, int width, int height);
+/* `samples` and `threshold` are RANSAC's. */
+void siftcu_carve_registration(siftcu_registration *registration, siftcu_arena *arena, int capacity, int samples,
+                               float threshold);
 
-void siftcu_make_sample_pattern(siftcu_sample_pattern *pattern);
+siftcu_status siftcu_upload_sample_pattern(siftcu_context *context, siftcu_sample_pattern *on_device,
+                                           siftcu_error *err);
 
 #endif

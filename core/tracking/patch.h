@@ -22,6 +22,11 @@ SIFTCU_MATH float siftcu_patch_radius(siftcu_affine warp)
     return sqrtf(fabsf(siftcu_affine_determinant(warp)));
 }
 
+SIFTCU_MATH float siftcu_patch_angle(siftcu_affine warp)
+{
+    return atan2f(warp.uy - warp.vx, warp.ux + warp.vy);
+}
+
 SIFTCU_MATH siftcu_affine siftcu_shift_patch(siftcu_affine warp, siftcu_point shift)
 {
     warp.x += shift.x;
@@ -65,14 +70,19 @@ typedef struct siftcu_patch_level {
 } siftcu_patch_level;
 
 /* For a CUDA warp. */
-SIFTCU_STEP siftcu_patch_level siftcu_choose_level(const siftcu_tracking_job *job, siftcu_affine warp)
+SIFTCU_STEP siftcu_patch_level siftcu_choose_level(const siftcu_patch_source *source, siftcu_affine warp)
 {
-    const siftcu_tracking *tracking = &job->tracking;
-    const int index = siftcu_nearest_level(siftcu_patch_radius(warp) / SIFTCU_PATCH_SIGMAS, tracking->first_step,
-                                           tracking->octave_count);
-    const siftcu_patch_level level = {siftcu_sampler_for(job->frame.levels, index),
-                                      1.0f / (tracking->first_step * (float)(1 << index / SIFTCU_LEVELS))};
+    const int index =
+        siftcu_nearest_level(siftcu_patch_radius(warp) / SIFTCU_PATCH_SIGMAS, source->first_step, source->octave_count);
+    const siftcu_patch_level level = {siftcu_sampler_for(source->levels, index),
+                                      1.0f / (source->first_step * (float)(1 << index / SIFTCU_LEVELS))};
     return level;
+}
+
+/* Of a patch that suits the finest level. */
+SIFTCU_STEP float siftcu_finest_radius(const siftcu_patch_source *source)
+{
+    return SIFTCU_PATCH_SIGMAS * source->first_step * siftcu_gaussian_sigma(1.0f);
 }
 
 /* The lanes of a CUDA warp share out a patch's samples. This gives the index of a lane's nth. */

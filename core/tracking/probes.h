@@ -48,7 +48,7 @@ SIFTCU_STEP float siftcu_measure_contrast(const siftcu_tracking_job *job, siftcu
 {
     const siftcu_sample_pattern *pattern = job->tracking.pattern;
     float grey[SIFTCU_LANE_SAMPLES], masked = 0.0f;
-    siftcu_read_patch(grey, pattern, siftcu_choose_level(job, home), home, 0.0f, 0.0f);
+    siftcu_read_patch(grey, pattern, siftcu_choose_level(&job->source, home), home, 0.0f, 0.0f);
     const float mean = siftcu_remove_mean(grey);
     SIFTCU_FOR_LANES (i, SIFTCU_PATCH_SAMPLES)
         masked +=

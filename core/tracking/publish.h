@@ -16,7 +16,7 @@ SIFTCU_STEP void siftcu_write_point(const siftcu_tracking_job *job, const siftcu
 {
     const siftcu_affine warp = track->course.warp;
     const siftcu_keypoint keypoint = {warp.x, warp.y, track->scale_per_radius * siftcu_patch_radius(warp),
-                                      atan2f(warp.uy - warp.vx, warp.ux + warp.vy), track->response};
+                                      siftcu_patch_angle(warp), track->response};
     const bool linked = track->point_index >= 0;
     const int age = track->age - track->trial_frames;
     const siftcu_track_point point = {track->id,
@@ -159,15 +159,17 @@ SIFTCU_STEP void siftcu_renew_patch(const siftcu_tracking_job *job, int item, in
         return;
     siftcu_template *templ = is_probe ? &tracking->probes[slot].templ : &tracking->templates[slot];
     const siftcu_affine warp = is_probe ? tracking->probes[slot].course.warp : tracking->tracks[slot].course.warp;
-    siftcu_make_template(templ, job, warp, is_probe || tracking->tracks[slot].observations == 1);
+    siftcu_make_template(templ, &job->source, warp, siftcu_free_damping(),
+                         is_probe || tracking->tracks[slot].observations == 1);
 }
 
-/* Copies the points to the caller, and makes the templates that are new or stale.
+/* Copies the state for later stages and the points for the caller, and makes the templates that are new or stale.
  * Threads: wide. A thread to a word of each copy; then a CUDA warp to a template.
  * Memory:  a template takes 7 reads of the pyramid for each sample. */
 SIFTCU_STEP void siftcu_make_templates(const siftcu_tracking_job *job, siftcu_part part)
 {
     const siftcu_tracking *tracking = &job->tracking;
+    siftcu_copy_words(job->final_state, tracking->state, sizeof *job->final_state, part);
     if (!tracking->state->is_next_reference)
         return;
     const size_t points = *job->point_count;

@@ -46,7 +46,7 @@ SIFTCU_STEP siftcu_alignment siftcu_try_start(const siftcu_tracking_job *job, co
     siftcu_alignment result = {false, start, 0.0f, 0.0f};
     if (!siftcu_is_in_view(&job->tracking, start))
         return result;
-    result = siftcu_align(templ, job, start);
+    result = siftcu_align(templ, &job->source, start);
     const siftcu_affine warp = result.warp;
     /* With the warp's singular values a and b, these are a b and a^2 + b^2. A mirrored patch fails both tests. */
     const float area = siftcu_affine_determinant(warp);

@@ -33,14 +33,12 @@ static siftcu_status build(siftcu_tracking_stage *stage, const siftcu_plan *plan
     SIFTCU_TRY(siftcu_allocate_arena(context, &stage->arena, err));
     siftcu_carve_tracking(&stage->tracking, &stage->arena, plan, budget);
 
-    siftcu_sample_pattern pattern;
-    siftcu_make_sample_pattern(&pattern);
-    SIFTCU_TRY(siftcu_copy(context, stage->tracking.pattern, &pattern, sizeof pattern, err));
+    SIFTCU_TRY(siftcu_upload_sample_pattern(context, stage->tracking.pattern, err));
 
-    /* One search serves both registrations, of which the target's is the larger. */
     siftcu_matcher_params matching = SIFTCU_MATCHER_DEFAULTS;
     matching.ratio = ratio;
-    SIFTCU_TRY(context->ops->search_create(&stage->search, context, &matching, stage->tracking.target.capacity, err));
+    SIFTCU_TRY(
+        context->ops->search_create(&stage->search, context, &matching, stage->tracking.reference.capacity, err));
     SIFTCU_TRY(context->ops->event_create(&stage->reference_kept, context, err));
     return context->ops->event_create(&stage->tracks_updated, context, err);
 }
@@ -85,25 +83,13 @@ siftcu_status siftcu_tracking_restart(siftcu_tracking_stage *stage, int64_t next
     return siftcu_copy(stage->context, stage->tracking.reference.count, &(int){0}, sizeof(int), err);
 }
 
-siftcu_status siftcu_tracking_set_target(siftcu_tracking_stage *stage, const siftcu_target *target, siftcu_error *err)
-{
-    siftcu_context *context = stage->context;
-    const siftcu_registration *registration = &stage->tracking.target;
-    const int count = siftcu_min(target->count, registration->capacity);
-    siftcu_set_target_size(&stage->tracking, target->width, target->height);
-    SIFTCU_TRY(
-        siftcu_copy(context, registration->keypoints, target->keypoints, count * sizeof *target->keypoints, err));
-    SIFTCU_TRY(siftcu_copy(context, registration->descriptors, target->descriptors,
-                           (size_t)count * SIFTCU_DESCRIPTOR_BYTES, err));
-    return siftcu_copy(context, registration->count, &count, sizeof count, err);
-}
-
 static void carve_output(siftcu_tracking_output *output, int budget)
 {
     output->point_count = siftcu_carve(&output->arena, 1, sizeof *output->point_count);
     output->points = siftcu_carve(&output->arena, budget, sizeof *output->points);
     output->point_errors = siftcu_carve(&output->arena, budget, sizeof *output->point_errors);
     output->point_keypoints = siftcu_carve(&output->arena, budget, sizeof *output->point_keypoints);
+    output->final_state = siftcu_carve(&output->arena, 1, sizeof *output->final_state);
 }
 
 siftcu_status siftcu_tracking_output_init(siftcu_tracking_output *output, const siftcu_tracking_stage *stage,
@@ -125,8 +111,8 @@ void siftcu_tracking_output_uninit(siftcu_tracking_output *output, siftcu_contex
     *output = (siftcu_tracking_output){0};
 }
 
-static void queue_match(siftcu_stage_queue *queue, siftcu_search *search, const siftcu_frame *frame,
-                        const siftcu_registration *registration)
+void siftcu_queue_registration(siftcu_stage_queue *queue, siftcu_search *search, const siftcu_frame *frame,
+                               const siftcu_registration *registration)
 {
     const siftcu_match_job job = {
         .queries = frame->descriptors,
@@ -139,28 +125,27 @@ static void queue_match(siftcu_stage_queue *queue, siftcu_search *search, const 
     queue->match(queue, search, &job);
 }
 
-void siftcu_tracking_queue(siftcu_stage_queue *queue, const siftcu_tracking_stage *stage, const siftcu_frame *frame,
-                           const siftcu_tracking_output *output, const siftcu_destination *destination)
+siftcu_tracking_job siftcu_tracking_queue(siftcu_stage_queue *queue, const siftcu_tracking_stage *stage,
+                                          const siftcu_frame *frame, const siftcu_tracking_output *output,
+                                          const siftcu_destination *destination)
 {
     const siftcu_tracking *tracking = &stage->tracking;
-    const siftcu_tracking_job job = {
+    siftcu_tracking_job job = {
         .tracking = *tracking,
         .frame = *frame,
+        .source = {frame->levels, tracking->pattern, tracking->first_step, tracking->octave_count},
         .point_count = output->point_count,
         .points = output->points,
         .point_errors = output->point_errors,
         .point_keypoints = output->point_keypoints,
         .destination = destination,
         .report = output->report,
+        .final_state = output->final_state,
     };
     queue->wait(queue, stage->reference_kept);
     queue->start_timer(queue);
-    queue_match(queue, stage->search, frame, &tracking->reference);
+    siftcu_queue_registration(queue, stage->search, frame, &tracking->reference);
     queue->run_steps(queue, SIFTCU_LIST_GUIDE, &job);
-    if (tracking->target_width) {
-        queue_match(queue, stage->search, frame, &tracking->target);
-        queue->run_steps(queue, SIFTCU_LIST_TARGET, &job);
-    }
     queue->wait(queue, stage->tracks_updated);
     queue->run_steps(queue, SIFTCU_LIST_MEASURING, &job);
     queue->record(queue, stage->reference_kept);
@@ -171,5 +156,6 @@ void siftcu_tracking_queue(siftcu_stage_queue *queue, const siftcu_tracking_stag
     if (stage->describes_points)
         queue->describe(
             queue, &(siftcu_describe_job){output->point_keypoints, output->point_count, tracking->budget, destination});
-    queue->end_stage(queue, SIFTCU_STAGE_TRACK);
+    job.tracking.state = output->final_state;
+    return job;
 }

@@ -3,7 +3,6 @@
 #define SIFTCU_CORE_TRACKING_STAGE_H
 
 #include "core/backend.h"
-#include "core/target.h"
 #include "core/tracking/tracking.h"
 
 /* What lasts from frame to frame, for pictures of one size. Only queueing may be done with frames in flight. */
@@ -23,6 +22,7 @@ typedef struct siftcu_tracking_output {
     siftcu_track_point *points;
     float *point_errors;
     siftcu_keypoint *point_keypoints;
+    siftcu_tracking_state *final_state;
     siftcu_tracked_frame *report; /* in pinned memory, and without its pointers */
 } siftcu_tracking_output;
 
@@ -40,16 +40,19 @@ size_t siftcu_tracking_device_bytes(const siftcu_tracking_stage *stage);
 /* Ends every track. It must also come before the first frame. */
 siftcu_status siftcu_tracking_restart(siftcu_tracking_stage *stage, int64_t next_id, siftcu_error *err);
 
-/* Work that was queued before this does not know of it. */
-siftcu_status siftcu_tracking_set_target(siftcu_tracking_stage *stage, const siftcu_target *target, siftcu_error *err);
-
 /* Uninit follows even if init fails. */
 siftcu_status siftcu_tracking_output_init(siftcu_tracking_output *output, const siftcu_tracking_stage *stage,
                                           siftcu_error *err);
 void siftcu_tracking_output_uninit(siftcu_tracking_output *output, siftcu_context *context);
 
-/* `destination`, which is in device memory, tells where the caller's copy of the points goes. */
-void siftcu_tracking_queue(siftcu_stage_queue *queue, const siftcu_tracking_stage *stage, const siftcu_frame *frame,
-                           const siftcu_tracking_output *output, const siftcu_destination *destination);
+/* Matches the frame's features with the registration's. */
+void siftcu_queue_registration(siftcu_stage_queue *queue, siftcu_search *search, const siftcu_frame *frame,
+                               const siftcu_registration *registration);
+
+/* `destination`, which is in device memory, tells where the caller's copy of the points goes. Gives the job as later
+ * stages may read it. */
+siftcu_tracking_job siftcu_tracking_queue(siftcu_stage_queue *queue, const siftcu_tracking_stage *stage,
+                                          const siftcu_frame *frame, const siftcu_tracking_output *output,
+                                          const siftcu_destination *destination);
 
 #endif

@@ -145,7 +145,7 @@ SIFTCU_STEP siftcu_survey siftcu_survey_frame(const siftcu_tracking_job *job)
 {
     const siftcu_tracking *tracking = &job->tracking;
     double sums[SIFTCU_SURVEY_SUMS] = {0};
-    SIFTCU_FOR_BLOCK (i, siftcu_count_matched(job, &tracking->reference))
+    SIFTCU_FOR_BLOCK (i, siftcu_count_matched(&job->frame, &tracking->reference))
         siftcu_survey_feature(sums, tracking, job->frame.features[i]);
     int pairs = siftcu_gather_ballots(sums, tracking, 0, siftcu_count_cells(&tracking->witness_grid), siftcu_poll_cell);
     pairs = siftcu_gather_ballots(sums, tracking, pairs, siftcu_count_probes(tracking), siftcu_poll_probe);

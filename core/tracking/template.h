@@ -20,10 +20,18 @@ enum {
 /* In radii, for central differences: under a sigma of the level's blur, over which the image is nearly quadratic. */
 #define SIFTCU_GRADIENT_STEP (0.7f / SIFTCU_PATCH_SIGMAS)
 
-/* These are added to the Hessian's diagonal. The first only keeps it invertible along an edge. The second is large,
- * since a patch says little about its own shape, which should therefore change slowly. */
-#define SIFTCU_POSITION_DAMPING 0.01f
-#define SIFTCU_SHAPE_DAMPING 2.0f
+/* What is added to the Hessian's diagonal. */
+typedef struct siftcu_damping {
+    float position, shape;
+} siftcu_damping;
+
+/* For a patch that is followed by itself. The first only keeps the Hessian invertible along an edge. The second is
+ * large, since a patch says little about its own shape, which should therefore change slowly. */
+SIFTCU_MATH siftcu_damping siftcu_free_damping(void)
+{
+    const siftcu_damping damping = {0.01f, 2.0f};
+    return damping;
+}
 
 /* Likewise for the modes. A slope looks much like a shift, so it is less readily believed. */
 #define SIFTCU_BLUR_DAMPING 0.01f
@@ -73,6 +81,15 @@ SIFTCU_STEP float siftcu_remove_mean(float *values)
     return mean;
 }
 
+/* The standard deviation of a patch's samples. */
+SIFTCU_STEP float siftcu_patch_contrast(const siftcu_patch_source *source, siftcu_affine warp)
+{
+    float grey[SIFTCU_LANE_SAMPLES];
+    siftcu_read_patch(grey, source->pattern, siftcu_choose_level(source, warp), warp, 0.0f, 0.0f);
+    siftcu_remove_mean(grey);
+    return sqrtf(siftcu_patch_dot(grey, grey) / SIFTCU_PATCH_SAMPLES);
+}
+
 SIFTCU_STEP void siftcu_scale_samples(float *values, float gain)
 {
     for (int n = 0; n < SIFTCU_LANE_SAMPLES; n++)
@@ -108,10 +125,10 @@ SIFTCU_STEP void siftcu_store_fixed(int16_t *fixed, const float *values)
 }
 
 /* The patch has zero mean and unit length, and its derivatives are to the same scale. */
-SIFTCU_STEP void siftcu_sample_patch(siftcu_lane_patch *patch, const siftcu_tracking_job *job, siftcu_affine warp)
+SIFTCU_STEP void siftcu_sample_patch(siftcu_lane_patch *patch, const siftcu_patch_source *source, siftcu_affine warp)
 {
-    const siftcu_sample_pattern *pattern = job->tracking.pattern;
-    const siftcu_patch_level level = siftcu_choose_level(job, warp);
+    const siftcu_sample_pattern *pattern = source->pattern;
+    const siftcu_patch_level level = siftcu_choose_level(source, warp);
     const float step = SIFTCU_GRADIENT_STEP;
     float left[SIFTCU_LANE_SAMPLES], right[SIFTCU_LANE_SAMPLES], up[SIFTCU_LANE_SAMPLES], down[SIFTCU_LANE_SAMPLES];
     float up_left[SIFTCU_LANE_SAMPLES], down_right[SIFTCU_LANE_SAMPLES], middle[SIFTCU_LANE_SAMPLES];
@@ -162,10 +179,11 @@ SIFTCU_MATH float siftcu_larger_eigenvalue(float uu, float uv, float vv)
 /* The inverse of the Hessian. */
 typedef struct siftcu_covariance {
     float of[SIFTCU_AFFINE_PARAMETERS][SIFTCU_AFFINE_PARAMETERS];
+    float information[3]; /* the Hessian's own part for the position */
 } siftcu_covariance;
 
 /* Makes the modes orthogonal, and takes them out of the steepest-descent images. */
-SIFTCU_STEP siftcu_covariance siftcu_project_out_appearance(siftcu_lane_patch *patch)
+SIFTCU_STEP siftcu_covariance siftcu_project_out_appearance(siftcu_lane_patch *patch, siftcu_damping damping)
 {
     enum { PARAMETERS = SIFTCU_AFFINE_PARAMETERS, POSITION_PARAMETERS = 2 };
     SIFTCU_UNROLL
@@ -183,10 +201,10 @@ SIFTCU_STEP siftcu_covariance siftcu_project_out_appearance(siftcu_lane_patch *p
         SIFTCU_UNROLL
         for (int j = 0; j <= k; j++)
             hessian[SIFTCU_TRIANGLE(k) + j] = siftcu_patch_dot(whole, patch->steepest_descent[j]);
-        hessian[SIFTCU_TRIANGLE(k) + k] += k < POSITION_PARAMETERS ? SIFTCU_POSITION_DAMPING : SIFTCU_SHAPE_DAMPING;
+        hessian[SIFTCU_TRIANGLE(k) + k] += k < POSITION_PARAMETERS ? damping.position : damping.shape;
     }
+    siftcu_covariance covariance = {{{0}}, {(float)hessian[0], (float)hessian[1], (float)hessian[2]}};
     siftcu_factorise(hessian, PARAMETERS);
-    siftcu_covariance covariance;
     SIFTCU_UNROLL
     for (int k = 0; k < PARAMETERS; k++) {
         double column[PARAMETERS] = {0};
@@ -202,6 +220,8 @@ SIFTCU_STEP void siftcu_store_template(siftcu_template *templ, const siftcu_lane
                                        const siftcu_covariance *covariance)
 {
     siftcu_store_fixed(templ->grey, patch->grey);
+    for (int k = 0; k < 3; k++)
+        templ->information[k] = covariance->information[k];
     SIFTCU_UNROLL
     for (int k = 0; k < SIFTCU_APPEARANCE_MODES; k++)
         siftcu_store_fixed(templ->modes[k], patch->modes[k]);
@@ -233,17 +253,17 @@ SIFTCU_STEP bool siftcu_blend_with_template(siftcu_lane_patch *patch, const sift
 
 /* Makes a first template from the patch in this frame, or renews one. A patch with little gradient in some direction
  * slides far for a small residual, so it is allowed less. */
-SIFTCU_STEP void siftcu_make_template(siftcu_template *templ, const siftcu_tracking_job *job, siftcu_affine warp,
-                                      bool is_first)
+SIFTCU_STEP void siftcu_make_template(siftcu_template *templ, const siftcu_patch_source *source, siftcu_affine warp,
+                                      siftcu_damping damping, bool is_first)
 {
     siftcu_lane_patch patch;
-    siftcu_sample_patch(&patch, job, warp);
+    siftcu_sample_patch(&patch, source, warp);
     if (is_first)
         siftcu_store_fixed(templ->first_grey, patch.grey);
     else if (!siftcu_blend_with_template(&patch, templ))
         return;
     const float max_variance = is_first ? INFINITY : SIFTCU_MAX_VARIANCE_GROWTH * templ->variance;
-    const siftcu_covariance covariance = siftcu_project_out_appearance(&patch);
+    const siftcu_covariance covariance = siftcu_project_out_appearance(&patch, damping);
     const float variance = siftcu_larger_eigenvalue(covariance.of[0][0], covariance.of[0][1], covariance.of[1][1]);
     siftcu_warp_sync();
     if (is_first)

@@ -32,6 +32,14 @@ typedef struct siftcu_sample_pattern {
     float u[SIFTCU_PATCH_SAMPLES], v[SIFTCU_PATCH_SAMPLES];
 } siftcu_sample_pattern;
 
+/* A picture's pyramid, as patches are read from it. */
+typedef struct siftcu_patch_source {
+    const void *levels; /* for the back end's siftcu_sampler_for() */
+    const siftcu_sample_pattern *pattern;
+    float first_step; /* the size of its finest pixels */
+    int octave_count;
+} siftcu_patch_source;
+
 /* What a track is aligned to: see template.h. Fixed point halves the memory that each iteration reads. */
 typedef struct siftcu_template {
     int16_t grey[SIFTCU_PATCH_SAMPLES]; /* of zero mean and unit length */
@@ -39,8 +47,9 @@ typedef struct siftcu_template {
     int16_t modes[SIFTCU_APPEARANCE_MODES][SIFTCU_PATCH_SAMPLES];
     int16_t update_weights[SIFTCU_AFFINE_PARAMETERS][SIFTCU_PATCH_SAMPLES];
     float weight_units[SIFTCU_AFFINE_PARAMETERS];
-    float variance;     /* of the position in its least certain direction, in square radii, for a residual of 1 */
-    float max_residual; /* beyond which the patch is another one, or its position too uncertain */
+    float information[3]; /* of the position, were the shape known: uu, uv and vv */
+    float variance;       /* of the position in its least certain direction, in square radii, for a residual of 1 */
+    float max_residual;   /* beyond which the patch is another one, or its position too uncertain */
 } siftcu_template;
 
 typedef struct siftcu_alignment {
@@ -179,7 +188,6 @@ typedef struct siftcu_tracking_state {
     int current_order;
     float demand;         /* a running mean of the tracks that get their first point in a frame */
     siftcu_matrix motion; /* the camera's, to the reference and then to this frame */
-    siftcu_fit target;
 
     /* About the frame at hand. */
     siftcu_parallax parallax;
@@ -205,8 +213,7 @@ typedef struct siftcu_tracking {
     siftcu_sample_pattern *pattern;
     uint64_t *generation; /* of all the grids but the matches', which runs ahead */
 
-    siftcu_registration reference, target;
-    int target_width, target_height;
+    siftcu_registration reference;
     siftcu_grid pair_grid;                           /* of the matches with the reference */
     siftcu_grid spacing_grids[SIFTCU_SPACING_GRIDS]; /* of the candidates */
     siftcu_grid witness_grid;                        /* of the tracks that speak for the picture's parts */
@@ -242,6 +249,7 @@ SIFTCU_MATH int siftcu_count_probes(const siftcu_tracking *tracking)
 typedef struct siftcu_tracking_job {
     siftcu_tracking tracking;
     siftcu_frame frame;
+    siftcu_patch_source source;
 
     int *point_count;
     siftcu_track_point *points;
@@ -249,6 +257,7 @@ typedef struct siftcu_tracking_job {
     siftcu_keypoint *point_keypoints;      /* the same again, for describing */
     const siftcu_destination *destination; /* to which the points are copied at the end */
     siftcu_tracked_frame *report;
+    siftcu_tracking_state *final_state; /* a copy for later stages, which the next frame leaves alone */
 } siftcu_tracking_job;
 
 /* The steps, in order: see core/parallel.h. The first need nothing of the last frame but the reference's features, with
@@ -267,9 +276,5 @@ typedef struct siftcu_tracking_job {
     BLOCK(siftcu_spend_budget)                                                                                         \
     WIDE(siftcu_publish_points)                                                                                        \
     WIDE(siftcu_make_templates)
-
-/* These follow the guide's if there is a target, once the frame has been matched with that. */
-#define SIFTCU_TARGET_STEPS(WIDE, BLOCK)                                                                               \
-    BLOCK(siftcu_pair_with_target) WIDE(siftcu_hypothesise_target) BLOCK(siftcu_estimate_target)
 
 #endif

@@ -1,0 +1,24 @@
+/* What the tracking stage says of the camera, to the stages that go from every frame to the next, lost ones too. */
+#ifndef SIFTCU_CORE_FOLLOWING_CAMERA_STEP_H
+#define SIFTCU_CORE_FOLLOWING_CAMERA_STEP_H
+
+#include "core/tracking/course.h"
+
+/* Of the diagonal: how far the picture may move in a frame in which that cannot be measured. */
+#define SIFTCU_UNMEASURED_STEP 0.05f
+
+/* None, if it is not known. */
+SIFTCU_STEP siftcu_matrix siftcu_camera_step(const siftcu_tracking_state *camera)
+{
+    const siftcu_matrix unmoved = {{1, 0, 0, 0, 1, 0, 0, 0, 1}, 1};
+    return camera->is_measured ? camera->motion : unmoved;
+}
+
+/* In pixels: how wrong it may be for something hidden, which it has moved by `step`. */
+SIFTCU_STEP float siftcu_camera_slack(const siftcu_tracking_state *camera, float step, int width, int height)
+{
+    return camera->is_measured ? SIFTCU_DORMANT_ALLOWANCE * step
+                               : SIFTCU_UNMEASURED_STEP * hypotf((float)width, (float)height);
+}
+
+#endif

@@ -1,0 +1,93 @@
+/* What the steps that follow surfaces work on. Pointers are to device memory.
+ *
+ * A surface is a rectangle in a plane of its own, whose unit is about a pixel of the picture that it was learnt from. A
+ * pose is the homography from that plane to a frame. Tiles of several sizes cover the rectangle, and are never renewed,
+ * so it cannot drift. In each frame a few poses are proposed, each is fitted to the tiles that are found near it, and
+ * the one that most of them bear out is taken. */
+#ifndef SIFTCU_CORE_FOLLOWING_SURFACES_H
+#define SIFTCU_CORE_FOLLOWING_SURFACES_H
+
+#include "core/tracking/tracking.h"
+
+enum {
+    SIFTCU_MAX_TILES = 512,
+    SIFTCU_POSE_PARAMETERS = 8,
+    SIFTCU_SURFACE_FEATURES = 8192, /* the most that are matched, of it and of a frame */
+    SIFTCU_SURFACE_SAMPLES = 2048,  /* of RANSAC: enough when a fifth of the matches are on the surface */
+};
+
+/* The poses that are proposed, the likeliest first. */
+enum {
+    SIFTCU_CARRIED_POSE,  /* by the camera's motion, and its own beyond that */
+    SIFTCU_REPEATED_POSE, /* by its last step in the frame */
+    SIFTCU_MATCHED_POSE,  /* by its SIFT matches */
+    SIFTCU_POSES,
+};
+
+typedef struct siftcu_tile {
+    float x, y, radius; /* a disc of the plane */
+    bool is_on_rim;     /* half of it is not the surface's */
+    float contrast;     /* 0 if it is of no use */
+    float first_radius; /* in the picture that it was learnt from */
+    siftcu_template templ;
+} siftcu_tile;
+
+typedef struct siftcu_tile_sighting {
+    bool is_in_view, found;
+    siftcu_point position; /* in the frame */
+    float residual;
+} siftcu_tile_sighting;
+
+typedef struct siftcu_pose {
+    bool is_alive;        /* if not, the rest means nothing */
+    siftcu_mat3 proposed; /* which the fit keeps to, where the tiles leave it free */
+    siftcu_mat3 fitted;
+    float parameters[SIFTCU_POSE_PARAMETERS]; /* that lead from the one to the other: see pose_fit.h */
+    siftcu_tile_sighting tiles[SIFTCU_MAX_TILES];
+    int tiles_in_view, inliers;
+    float support;     /* the share of what is in view that bears it out */
+    float error;       /* the inliers' root mean square, in pixels */
+    float uncertainty; /* the standard deviation of its least certain corner, as a share of its diagonal */
+} siftcu_pose;
+
+/* The host fills a new one, and clears the rest. */
+typedef struct siftcu_surface_state {
+    int64_t id;
+    bool is_target, is_learnt;
+    float width, height;
+    siftcu_mat3 first_pose; /* to the picture that it is learnt from */
+
+    siftcu_sighting sighting;
+    bool has_place; /* it has been seen in this shot; if not, the next three mean nothing */
+    siftcu_mat3 pose;
+    siftcu_mat3 own_step, whole_step; /* homographies of the frame: beyond the camera's motion, and with it */
+    float slack;                      /* in pixels: how far off its pose may have drifted while it was hidden */
+    int tile_count;
+} siftcu_surface_state;
+
+typedef struct siftcu_surface_data {
+    siftcu_surface_state *state;
+    siftcu_tile *tiles;
+    siftcu_pose *poses;
+    siftcu_registration registration; /* whose keypoints are in the picture that it was learnt from */
+} siftcu_surface_data;
+
+typedef struct siftcu_surfaces_job {
+    siftcu_frame frame;
+    siftcu_patch_source source;
+    int width, height;
+    const siftcu_tracking_state *camera; /* NULL for a target's picture */
+    int count;
+    const siftcu_surface_data *surfaces[SIFTCU_MAX_SURFACES]; /* by id */
+    siftcu_surface *report;                                   /* in pinned memory */
+} siftcu_surfaces_job;
+
+/* The steps, in order: see core/parallel.h. Only the first list runs on a target's picture. Each surface is matched
+ * with the frame after it. The third is repeated, so that tiles are sought again from a better pose. */
+#define SIFTCU_LEARNING_STEPS(WIDE, BLOCK) BLOCK(siftcu_learn_features) WIDE(siftcu_learn_tiles)
+#define SIFTCU_GUESSING_STEPS(WIDE, BLOCK)                                                                             \
+    BLOCK(siftcu_pair_with_surfaces) WIDE(siftcu_hypothesise_poses) BLOCK(siftcu_propose_poses)
+#define SIFTCU_FITTING_STEPS(WIDE, BLOCK) WIDE(siftcu_seek_tiles) BLOCK(siftcu_fit_poses)
+#define SIFTCU_CONCLUDING_STEPS(WIDE, BLOCK) WIDE(siftcu_report_surfaces)
+
+#endif

@@ -1,0 +1,118 @@
+/* A surface's tiles: laying them out, learning them, and seeking them in a frame. */
+#ifndef SIFTCU_CORE_FOLLOWING_TILES_H
+#define SIFTCU_CORE_FOLLOWING_TILES_H
+
+#include "core/following/surfaces.h"
+#include "core/tracking/alignment.h"
+
+enum {
+    SIFTCU_FINEST_TILES = 240, /* at most, within the rim. With the coarser ones they fill SIFTCU_MAX_TILES */
+    SIFTCU_TILES_ACROSS = 5,   /* the finest radii in a narrow surface's width, if that makes them smaller than usual */
+};
+
+#define SIFTCU_TILE_PITCH 1.1f /* in radii */
+
+/* As shares of the radius that suits a pyramid's finest level. A tile is made no smaller than the first. It is not
+ * sought once it has shrunk to the second, since it would be read far more blurred than it was learnt. */
+#define SIFTCU_SMALLEST_TILE 0.5f
+#define SIFTCU_SHRUNKEN_TILE 0.45f
+
+#define SIFTCU_MIN_TILE_CONTRAST 0.003f /* the standard deviation of its samples, where white is 1 */
+#define SIFTCU_MAX_TILE_RESIDUAL 0.3f
+#define SIFTCU_MAX_TILE_TRAVEL 0.6f /* in radii */
+
+/* Its shape is the pose's. Along an edge it stays where it is put, and says nothing. */
+SIFTCU_MATH siftcu_damping siftcu_tile_damping(void)
+{
+    const siftcu_damping damping = {0.3f, 1e4f};
+    return damping;
+}
+
+/* Of `count` places along a side. The first and the last are on the rim, and their neighbours' discs touch it. */
+SIFTCU_MATH float siftcu_tile_place(int index, int count, float length, float radius)
+{
+    const float share = count > 3 ? (float)(index - 1) / (float)(count - 3) : 0.5f;
+    return index == 0 ? 0.0f : index == count - 1 ? length : radius + share * (length - 2.0f * radius);
+}
+
+/* Tiles lie on lattices, each of twice the last one's radius. This places the one of an index, and gives their count.
+ */
+SIFTCU_STEP int siftcu_lay_out_tile(siftcu_tile *tile, int index, const siftcu_surface_state *state, float usual_radius)
+{
+    const float width = state->width, height = state->height, narrow = fminf(width, height);
+    const float least = fmaxf(SIFTCU_SMALLEST_TILE * usual_radius, fminf(usual_radius, narrow / SIFTCU_TILES_ACROSS));
+    int count = 0;
+    for (float radius = fmaxf(least, sqrtf(width * height / SIFTCU_FINEST_TILES) / SIFTCU_TILE_PITCH);
+         !count || 2.0f * radius <= narrow; radius *= 2.0f) {
+        const float pitch = SIFTCU_TILE_PITCH * radius;
+        const int columns = 3 + (int)fmaxf((width - 2.0f * radius) / pitch + 0.5f, 0.0f);
+        const int rows = 3 + (int)fmaxf((height - 2.0f * radius) / pitch + 0.5f, 0.0f);
+        if (count + columns * rows > SIFTCU_MAX_TILES)
+            continue;
+        const int column = (index - count) % columns, row = (index - count) / columns;
+        if (index >= count && row < rows) {
+            tile->x = siftcu_tile_place(column, columns, width, radius);
+            tile->y = siftcu_tile_place(row, rows, height, radius);
+            tile->radius = radius;
+            tile->is_on_rim = column == 0 || row == 0 || column == columns - 1 || row == rows - 1;
+        }
+        count += columns * rows;
+    }
+    return count;
+}
+
+SIFTCU_STEP siftcu_affine siftcu_place_tile(const siftcu_tile *tile, const siftcu_mat3 *pose)
+{
+    const siftcu_matrix matrix = siftcu_narrow_matrix(pose->m);
+    const siftcu_affine disc = {tile->x, tile->y, tile->radius, 0.0f, 0.0f, tile->radius};
+    return siftcu_project_patch(&matrix, disc);
+}
+
+/* In radii, from its centre to the border: a pose is fitted to it, so more of it must be in view than of a track. */
+#define SIFTCU_TILE_MARGIN 0.8f
+
+SIFTCU_STEP bool siftcu_is_tile_in_view(const siftcu_surfaces_job *job, siftcu_affine warp)
+{
+    const float across = SIFTCU_TILE_MARGIN * hypotf(warp.ux, warp.vx),
+                down = SIFTCU_TILE_MARGIN * hypotf(warp.uy, warp.vy);
+    return warp.x >= across && warp.x <= (float)(job->width - 1) - across && warp.y >= down &&
+           warp.y <= (float)(job->height - 1) - down && siftcu_mask_allows(*job->frame.mask, warp.x, warp.y);
+}
+
+/* For a CUDA warp. */
+SIFTCU_STEP void siftcu_learn_tile(const siftcu_surfaces_job *job, const siftcu_surface_data *surface, int index)
+{
+    siftcu_tile *tile = &surface->tiles[index];
+    if (siftcu_lane() == 0)
+        siftcu_lay_out_tile(tile, index, surface->state, siftcu_finest_radius(&job->source));
+    siftcu_warp_sync();
+    const siftcu_affine warp = siftcu_place_tile(tile, &surface->state->first_pose);
+    if (!siftcu_is_tile_in_view(job, warp))
+        return;
+    siftcu_make_template(&tile->templ, &job->source, warp, siftcu_tile_damping(), true);
+    const float contrast = siftcu_patch_contrast(&job->source, warp);
+    tile->first_radius = siftcu_patch_radius(warp);
+    tile->contrast = contrast > SIFTCU_MIN_TILE_CONTRAST && tile->templ.max_residual > 0.0f ? contrast : 0.0f;
+}
+
+/* For a CUDA warp. */
+SIFTCU_STEP siftcu_tile_sighting siftcu_seek_tile(const siftcu_surfaces_job *job, const siftcu_tile *tile,
+                                                  const siftcu_mat3 *pose)
+{
+    const siftcu_affine start = siftcu_place_tile(tile, pose);
+    const float radius = siftcu_patch_radius(start);
+    siftcu_tile_sighting sighting = {false, false, {0.0f, 0.0f}, 0.0f};
+    sighting.is_in_view = tile->contrast > 0.0f && siftcu_is_tile_in_view(job, start) &&
+                          radius > SIFTCU_SHRUNKEN_TILE * fminf(tile->first_radius, siftcu_finest_radius(&job->source));
+    if (!sighting.is_in_view)
+        return sighting;
+    const siftcu_alignment alignment = siftcu_align(&tile->templ, &job->source, start);
+    sighting.found = alignment.found && alignment.residual < SIFTCU_MAX_TILE_RESIDUAL &&
+                     hypotf(alignment.warp.x - start.x, alignment.warp.y - start.y) < SIFTCU_MAX_TILE_TRAVEL * radius;
+    sighting.position.x = alignment.warp.x;
+    sighting.position.y = alignment.warp.y;
+    sighting.residual = alignment.residual;
+    return sighting;
+}
+
+#endif
