@@ -15,7 +15,12 @@ progress progress_start(const options *opts, int64_t in_input)
 {
     const int64_t known = opts->loop ? 0 : in_input;
     const int64_t total = opts->frames > 0 && (known == 0 || opts->frames < known) ? opts->frames : known;
-    return (progress){.total = total, .start_seconds = clock_seconds()};
+    return (progress){.total = total, .start_seconds = clock_seconds(), .label = ""};
+}
+
+progress progress_start_backwards(int64_t frames)
+{
+    return (progress){.total = frames, .start_seconds = clock_seconds(), .label = "backwards "};
 }
 
 void progress_advance(progress *bar)
@@ -33,7 +38,7 @@ void progress_advance(progress *bar)
     }
     const int percent = (int)(100 * bar->done / bar->total);
     const int64_t left = (int64_t)ceil((double)(bar->total - bar->done) / rate);
-    report_status("%3d%% [%-*.*s] %" PRId64 ":%02d:%02d left, frame %" PRId64 " of %" PRId64 ", %.1f fps", percent,
-                  BAR_CHARS, percent * BAR_CHARS / 100, FULL_BAR, left / 3600, (int)(left / 60 % 60), (int)(left % 60),
-                  bar->done, bar->total, rate);
+    report_status("%s%3d%% [%-*.*s] %" PRId64 ":%02d:%02d left, frame %" PRId64 " of %" PRId64 ", %.1f fps", bar->label,
+                  percent, BAR_CHARS, percent * BAR_CHARS / 100, FULL_BAR, left / 3600, (int)(left / 60 % 60),
+                  (int)(left % 60), bar->done, bar->total, rate);
 }

@@ -7,10 +7,13 @@
 typedef struct progress {
     int64_t done, total; /* frames; the total is an estimate, or 0 if it is unknown */
     double start_seconds, due_seconds;
+    const char *label; /* before the bar */
 } progress;
 
 /* `in_input` counts its frames, or is 0 if that is unknown. --frames and --loop are allowed for. */
 progress progress_start(const options *opts, int64_t in_input);
+
+progress progress_start_backwards(int64_t frames);
 
 /* Counts a frame. The bar stays until the next message, or until report_clear_status(). */
 void progress_advance(progress *bar);

@@ -29,11 +29,17 @@ void choices_free(choices *set);
 /* Those chosen in the frames from `first` to `last`. Gives how many. */
 int choices_find_points(const choices *set, int64_t first, int64_t last, const point_choice **points);
 
+/* The last frame in which a point or a region is chosen, or -1. */
+int64_t choices_last_frame(const choices *set);
+
 /* The id's position in `earliest`, or -1. */
 int choices_find_id(const choices *set, int64_t id);
 
 /* NULL if the id is not in use. */
 const surface_choice *choices_find_surface(const choices *set, int64_t id);
+
+/* Whether it is a region, chosen in a frame from `first` to `last`. */
+bool choices_is_region_in(const surface_choice *surface, int64_t first, int64_t last);
 
 /* One above the highest in use, or 0. */
 int64_t choices_next_point_id(const choices *set);

@@ -19,6 +19,12 @@ bool job_fail_to_open(job *work, const char *name)
     return false;
 }
 
+bool job_fail_for_memory(job *work)
+{
+    work->failed = true;
+    return report_error("out of memory");
+}
+
 bool job_open(job *work, const options *opts, video_source_params params)
 {
     *work = (job){.opts = opts};
@@ -64,6 +70,23 @@ bool job_check(job *work, int input, siftcu_status status)
 bool job_is_on_cuda(const job *work)
 {
     return siftcu_context_describe(work->context)->backend == SIFTCU_BACKEND_CUDA;
+}
+
+/* A deeper queue would only add delay where the CPU works inside submit, and where frames come live. */
+int job_frames_in_flight(const job *work)
+{
+    return job_is_on_cuda(work) && !video_source_describe(work->sources[0])->live ? JOB_MOST_IN_FLIGHT : 1;
+}
+
+bool job_create_tracker(job *work, siftcu_tracker **out, const siftcu_extractor_params *extraction,
+                        bool describe_points)
+{
+    siftcu_tracker_params tracking = SIFTCU_TRACKER_DEFAULTS;
+    tracking.extraction = extraction;
+    tracking.ratio = work->opts->ratio;
+    tracking.frames_in_flight = job_frames_in_flight(work);
+    tracking.describe_points = describe_points;
+    return job_check(work, 0, siftcu_tracker_create(out, work->context, &tracking, &work->err));
 }
 
 /* Gives whether there was any. */

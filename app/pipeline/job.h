@@ -5,6 +5,8 @@
 #include "app/cli/options.h"
 #include "video/source.h"
 
+#define JOB_MOST_IN_FLIGHT 3 /* frames: one each in upload, extraction and tracking */
+
 typedef struct job {
     const options *opts;
     siftcu_context *context;
@@ -21,6 +23,9 @@ bool job_open(job *work, const options *opts, video_source_params params);
  * reported. Returns false. */
 bool job_fail_to_open(job *work, const char *name);
 
+/* Reports that, and fails the job. Returns false. */
+bool job_fail_for_memory(job *work);
+
 /* Gives NULL at the end of the input, and on a failure. */
 const video_frame *job_read(job *work, int input);
 
@@ -30,6 +35,12 @@ bool job_seek(job *work, int input, video_position position);
 bool job_check(job *work, int input, siftcu_status status);
 
 bool job_is_on_cuda(const job *work);
+
+/* How many frames the job's trackers take at once. */
+int job_frames_in_flight(const job *work);
+
+bool job_create_tracker(job *work, siftcu_tracker **out, const siftcu_extractor_params *extraction,
+                        bool describe_points);
 
 /* Returns the exit status: failed, a signal's, damaged (which it reports) or done. */
 int job_close(job *work);

@@ -41,6 +41,12 @@ void masks_close(masks *set)
     free(set->slots);
 }
 
+void masks_limit(masks *set, int held)
+{
+    while (set->slot_count > held)
+        free_slot(set, &set->slots[--set->slot_count]);
+}
+
 static bool upload(masks *set, const siftcu_image *mask)
 {
     job *work = set->work;

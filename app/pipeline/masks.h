@@ -16,6 +16,9 @@ typedef struct masks {
 bool masks_open(masks *set, job *work, int held);
 void masks_close(masks *set);
 
+/* Lowers `held`, and frees what that leaves over. A mask for each frame no longer holds after it. */
+void masks_limit(masks *set, int held);
+
 /* Gives the image the mask of the frame with this index, unless there are no masks. A signal may make it give false
  * with no failure. */
 bool masks_attach(masks *set, int64_t index, siftcu_image *image);

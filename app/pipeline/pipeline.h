@@ -2,6 +2,7 @@
 #ifndef APP_PIPELINE_PIPELINE_H
 #define APP_PIPELINE_PIPELINE_H
 
+#include "app/pipeline/choices.h"
 #include "app/pipeline/target.h"
 #include "video/source.h"
 
@@ -15,7 +16,7 @@ typedef struct pipeline_params {
 
 typedef struct pipeline_step {
     const video_frame *frame;
-    const siftcu_tracked_frame *tracked;
+    const siftcu_tracked_frame *tracked; /* it lists every chosen point and surface, also before its own frame */
     /* NULL without --mask. GREY8 in the back end's device memory, the frame's size: 0 where ignored, otherwise 255.
      * It is complete, and needs no stream. */
     const siftcu_image *mask;
@@ -24,7 +25,8 @@ typedef struct pipeline_step {
 
 typedef struct pipeline pipeline;
 
-/* Opens opts->inputs[0], heeding the options on reading it, --mask and --target. Gives NULL on failure. */
+/* Opens opts->inputs[0], heeding the options on reading it, --mask, --points, --region and --target. It runs the
+ * backward pass, if one is needed. Gives NULL on failure. */
 pipeline *pipeline_open(const options *opts, const pipeline_params *params);
 
 /* The pipeline owns it: destroy whatever you make from it before closing. */
@@ -39,17 +41,20 @@ bool pipeline_next(pipeline *pipe, pipeline_step *step);
 bool pipeline_poll(pipeline *pipe, double seconds);
 
 /* Ends the last step and every track. The next step is the position's frame, also after the end of the input; past
- * the last frame, the input ends. The input must be seekable. Gives false on a failure. */
+ * the last frame, the input ends. The input must be seekable. Gives false on a failure.
+ * A chosen point is then known before its earliest frame, and again once a frame in which it is chosen has come. */
 bool pipeline_seek(pipeline *pipe, video_position position);
 
 const siftcu_extractor_params *pipeline_extraction(const pipeline *pipe);
 
-/* Starts a new tracker, which ends the last step and every track, but keeps the target. The next step is the last one's
- * frame again. Gives false on a failure. */
+/* Starts a new tracker, which ends the last step and every track, but keeps the targets, and the chosen points and
+ * regions that the step shows. The next step is the last one's frame again. Gives false on a failure. */
 bool pipeline_set_extraction(pipeline *pipe, const siftcu_extractor_params *extraction);
 
 /* Makes a region of the last step's frame the target; NULL stops looking. After a failure, all goes on as before. */
 bool pipeline_follow(pipeline *pipe, const target_region *region, siftcu_error *err);
+
+const choices *pipeline_choices(const pipeline *pipe);
 
 const video_info *pipeline_describe_input(const pipeline *pipe);
 

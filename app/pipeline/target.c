@@ -5,11 +5,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-bool target_load(job *work, siftcu_tracker *tracker)
+static bool load(job *work, siftcu_tracker *tracker, int64_t id, const char *name)
 {
-    const char *name = work->opts->surfaces.items[0].target;
-    if (!name)
-        return true;
     const video_source_params params = {
         .input = name, .frames_held = 1, .max_frames = 1, .host_only = true, .interrupted = interrupt_signal};
     video_source *source = NULL;
@@ -18,12 +15,23 @@ bool target_load(job *work, siftcu_tracker *tracker)
                       video_source_attach(source, work->context, &work->err) &&
                       video_source_read(source, &frame, &work->err) == VIDEO_FRAME;
     const bool damaged = read && video_source_is_damaged(source);
-    const bool loaded = read && !damaged && siftcu_tracker_set_target(tracker, &frame->image, &work->err) == SIFTCU_OK;
+    const bool loaded =
+        read && !damaged && siftcu_tracker_add_target(tracker, id, &frame->image, &work->err) == SIFTCU_OK;
     video_source_close(source);
     if (damaged)
         work->err = (siftcu_error){"the file is damaged"};
     if (!loaded)
         return job_fail_to_open(work, name);
+    return true;
+}
+
+bool target_load(job *work, siftcu_tracker *tracker, const surface_choices *surfaces)
+{
+    for (int i = 0; i < surfaces->count; i++) {
+        const surface_choice *surface = &surfaces->items[i];
+        if (surface->target && !load(work, tracker, surface->id, surface->target))
+            return false;
+    }
     return true;
 }
 
@@ -34,9 +42,7 @@ static siftcu_status set_target(siftcu_tracker *tracker, const target_choice *ch
 
 bool target_restore(const target_choice *choice, job *work, siftcu_tracker *tracker)
 {
-    if (!choice->by_user)
-        return target_load(work, tracker);
-    return job_check(work, 0, set_target(tracker, choice, &work->err));
+    return !choice->by_user || job_check(work, 0, set_target(tracker, choice, &work->err));
 }
 
 /* Copies from the region's first pixel to its last, so the rows keep their stride. */

@@ -3,14 +3,14 @@
 
 #include "app/pipeline/job.h"
 
-/* Has the tracker look for the picture that --target names, if it names one. A failure is the job's. */
-bool target_load(job *work, siftcu_tracker *tracker);
+/* Has the tracker look for those of the surfaces that are targets. A failure is the job's. */
+bool target_load(job *work, siftcu_tracker *tracker, const surface_choices *surfaces);
 
 typedef struct target_region {
     int left, top, width, height;
 } target_region;
 
-/* What a tracker is to look for. All zeros is the picture that --target names, if it names one. */
+/* What takes the place of surface 0. All zeros leaves that as it is. */
 typedef struct target_choice {
     bool by_user;
     siftcu_image crop; /* the user's, in host memory; it has no pixels if that is nothing */

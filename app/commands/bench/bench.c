@@ -59,14 +59,20 @@ static bool check_repeatable(job *work, bench_figures *figures)
 
 static int time_library(const options *opts, bench_figures *figures)
 {
+    choices chosen;
+    if (!choices_load(&chosen, opts)) {
+        choices_free(&chosen);
+        return STATUS_FAILED;
+    }
     job work;
     if (job_open(&work, opts, (video_source_params){.frames_held = 1, .host_only = true}) &&
         check_repeatable(&work, figures)) {
         bench_clip clip;
         if (bench_clip_load(&clip, &work))
-            bench_time_library(&work, &clip, figures);
+            bench_time_library(&work, &clip, &chosen, figures);
         bench_clip_free(&clip, &work);
     }
+    choices_free(&chosen);
     return job_close(&work);
 }
 

@@ -2,6 +2,7 @@
 
 #include "app/cli/interrupt.h"
 #include "app/commands/bench/quantile.h"
+#include "app/pipeline/starts.h"
 #include "app/pipeline/target.h"
 #include "video/clock.h"
 
@@ -16,6 +17,7 @@
 typedef struct rig {
     job *work;
     const bench_clip *clip;
+    const choices *chosen;
     siftcu_extractor_params extraction; /* its `results` is also where the images are */
     siftcu_extractor *extractors[CUDA_LANES];
     const siftcu_features *features[CUDA_LANES];
@@ -68,6 +70,14 @@ static double time_extraction(rig *r, int lane)
     return ms_since(start);
 }
 
+/* The clip is too short to wait for their frames, so all start in its first. */
+static bool start_choices(rig *r)
+{
+    const choices *set = r->chosen;
+    return target_load(r->work, r->tracker, &set->surfaces) && start_regions(r->work, r->tracker, set, 0, INT64_MAX) &&
+           start_points(r->work, r->tracker, set->earliest, set->id_count);
+}
+
 /* Takes `frames` through the tracker, `depth` at a time, and gives the time for each. */
 static double time_tracked_frames(rig *r, int frames, int depth)
 {
@@ -75,7 +85,7 @@ static double time_tracked_frames(rig *r, int frames, int depth)
     if (!work->failed && !r->tracker) {
         const siftcu_tracker_params params = {sizeof params, &r->extraction, work->opts->ratio, depth, false};
         if (job_check(work, 0, siftcu_tracker_create(&r->tracker, work->context, &params, &work->err)))
-            target_load(work, r->tracker);
+            start_choices(r);
     }
     const double start = clock_seconds();
     for (int i = 0; i < frames + depth - 1 && !work->failed; i++) {
@@ -223,7 +233,7 @@ static void measure_resident(rig r, bench_figures *figures)
     dismantle(&r);
 }
 
-void bench_time_library(job *work, const bench_clip *clip, bench_figures *figures)
+void bench_time_library(job *work, const bench_clip *clip, const choices *chosen, bench_figures *figures)
 {
     const siftcu_image *first = bench_clip_image(clip, SIFTCU_MEMORY_HOST, 0);
     figures->processor = *siftcu_context_describe(work->context);
@@ -231,7 +241,7 @@ void bench_time_library(job *work, const bench_clip *clip, bench_figures *figure
     figures->height = first->height;
     figures->frames = clip->count;
 
-    const rig host = {.work = work, .clip = clip, .extraction = work->opts->extraction};
+    const rig host = {.work = work, .clip = clip, .chosen = chosen, .extraction = work->opts->extraction};
     rig resident = host;
     resident.extraction.results = SIFTCU_MEMORY_DEVICE;
     rig timed = resident, like_tracker = resident;

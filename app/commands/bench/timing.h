@@ -4,8 +4,9 @@
 
 #include "app/commands/bench/clip.h"
 #include "app/commands/bench/figures.h"
+#include "app/pipeline/choices.h"
 
 /* Fills all the figures but the two rates. It stops early if the job fails or a signal comes. */
-void bench_time_library(job *work, const bench_clip *clip, bench_figures *figures);
+void bench_time_library(job *work, const bench_clip *clip, const choices *chosen, bench_figures *figures);
 
 #endif

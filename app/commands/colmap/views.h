@@ -3,7 +3,7 @@
 #define APP_COMMANDS_COLMAP_VIEWS_H
 
 #include "app/cli/options.h"
-#include "app/commands/colmap/spill_file.h"
+#include "app/pipeline/spill_file.h"
 #include "video/pixels/orientation.h"
 
 typedef struct view_camera {

@@ -1,6 +1,6 @@
 /* A nameless file that holds what would otherwise fill the memory. Failures are reported. */
-#ifndef APP_COMMANDS_COLMAP_SPILL_FILE_H
-#define APP_COMMANDS_COLMAP_SPILL_FILE_H
+#ifndef APP_PIPELINE_SPILL_FILE_H
+#define APP_PIPELINE_SPILL_FILE_H
 
 #include <stdbool.h>
 #include <stdio.h>
@@ -8,11 +8,13 @@
 
 typedef struct spill_file {
     FILE *file;
-    off_t end; /* where the next thing goes */
+    const char *folder; /* of a temporary one */
+    off_t end;          /* where the next thing goes */
 } spill_file;
 
-/* Close the spill file whether or not this succeeds. */
+/* Close the spill file whether or not these succeed. The second makes it in TMPDIR, or else in /tmp. */
 bool spill_file_open(spill_file *spill, const char *path);
+bool spill_file_open_temporary(spill_file *spill);
 void spill_file_close(spill_file *spill);
 
 bool spill_file_append(spill_file *spill, const void *data, size_t bytes);

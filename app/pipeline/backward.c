@@ -1,0 +1,175 @@
+#include "app/pipeline/backward.h"
+
+#include "app/cli/interrupt.h"
+#include "app/cli/progress.h"
+#include "app/cli/report.h"
+#include "app/pipeline/choice_checks.h"
+#include "app/pipeline/reverse_reader.h"
+#include "app/pipeline/starts.h"
+
+#include <stdlib.h>
+
+typedef struct backward_pass {
+    job *work;
+    const choices *set;
+    sighting_log *log;
+    reverse_reader reader;
+    siftcu_tracker *tracker;
+    point_choice *starting; /* a buffer for one frame's */
+    int depth;
+    int64_t in_flight[JOB_MOST_IN_FLIGHT]; /* frames' indices, by submission number, modulo the depth */
+    int64_t submitted, received;
+    int64_t next_start; /* the next frame in which something starts, or -1 */
+    int64_t last_start; /* and the last in which something did */
+    bool idle;          /* all that has started has ended */
+} backward_pass;
+
+int64_t backward_find_start(const choices *set, int64_t limit)
+{
+    int64_t start = -1;
+    for (int i = 0; i < set->id_count; i++)
+        if (set->earliest[i].frame > start && set->earliest[i].frame <= limit)
+            start = set->earliest[i].frame;
+    for (int i = 0; i < set->surfaces.count; i++)
+        if (choices_is_region_in(&set->surfaces.items[i], start, limit))
+            start = set->surfaces.items[i].frame;
+    return start;
+}
+
+static bool check_frame(backward_pass *pass, int64_t index)
+{
+    const video_frame *frame = reverse_reader_probe(&pass->reader, index);
+    if (!frame)
+        return choices_require_none_after_end(pass->set, pass->work, index);
+    return choices_require_none_in_gap(pass->set, pass->work, index, frame->index - 1) &&
+           choices_require_inside(pass->set, pass->work, index, index, &frame->image);
+}
+
+/* Looks at the frames most likely to show a fault, so that it does not come to light after a long run. Only its own
+ * frame can tell that a point is outside, since the picture's size may change. */
+static bool check_choices(backward_pass *pass)
+{
+    const point_choice *suspect = choices_find_outside(pass->set, 0, INT64_MAX, &pass->reader.first.image);
+    return check_frame(pass, choices_last_frame(pass->set)) && (!suspect || check_frame(pass, suspect->frame));
+}
+
+static bool may_return(siftcu_sighting sighting)
+{
+    return sighting == SIFTCU_SIGHTING_SEEN || sighting == SIFTCU_SIGHTING_HIDDEN;
+}
+
+static bool is_following(const siftcu_tracked_frame *tracked)
+{
+    for (int i = 0; i < tracked->chosen_count; i++)
+        if (may_return(tracked->chosen[i].sighting))
+            return true;
+    for (int i = 0; i < tracked->surface_count; i++)
+        if (may_return(tracked->surfaces[i].sighting))
+            return true;
+    return false;
+}
+
+/* Until no more than so many frames are in flight. */
+static bool receive(backward_pass *pass, int left_in_flight)
+{
+    job *work = pass->work;
+    while (pass->submitted - pass->received > left_in_flight) {
+        const int64_t index = pass->in_flight[pass->received++ % pass->depth];
+        const siftcu_tracked_frame *tracked = NULL;
+        if (!job_check(work, 0, siftcu_tracker_receive(pass->tracker, &tracked, &work->err)))
+            return false;
+        if (!sighting_log_write(pass->log, index, tracked)) {
+            work->failed = true;
+            return false;
+        }
+        pass->idle = index <= pass->last_start && !is_following(tracked);
+    }
+    return true;
+}
+
+static bool start_choices(backward_pass *pass, const reverse_frame *frame)
+{
+    const choices *set = pass->set;
+    const int64_t index = frame->index;
+    if (!choices_require_none_in_gap(set, pass->work, index + 1, pass->next_start) ||
+        !choices_require_inside(set, pass->work, index, index, &frame->image))
+        return false;
+    int count = 0;
+    for (int i = 0; i < set->id_count; i++)
+        if (set->earliest[i].frame == index)
+            pass->starting[count++] = set->earliest[i];
+    pass->idle = false;
+    pass->last_start = index;
+    pass->next_start = backward_find_start(set, index - 1);
+    return start_points(pass->work, pass->tracker, pass->starting, count) &&
+           start_regions(pass->work, pass->tracker, set, index, index);
+}
+
+/* Submits the last frame at or before *index, and steps to the next that is needed. */
+static bool step_back(backward_pass *pass, int64_t *index)
+{
+    job *work = pass->work;
+    if (!reverse_reader_holds(&pass->reader, *index) && !receive(pass, 0))
+        return false;
+    const reverse_frame *frame = reverse_reader_read(&pass->reader, *index);
+    if (!frame || (frame->index <= pass->next_start && !start_choices(pass, frame)) ||
+        !job_check(work, 0, siftcu_tracker_submit(pass->tracker, &frame->image, &work->err)))
+        return false;
+    pass->in_flight[pass->submitted++ % pass->depth] = frame->index;
+    *index = frame->index - 1;
+    if (!receive(pass, pass->depth - 1))
+        return false;
+    if (pass->idle) {
+        siftcu_tracker_restart(pass->tracker);
+        *index = pass->next_start;
+    }
+    return true;
+}
+
+static bool run(backward_pass *pass, const siftcu_extractor_params *extraction)
+{
+    job *work = pass->work;
+    const int64_t first = pass->reader.first.index, last = pass->next_start;
+    if (last <= first)
+        return true;
+    if (!sighting_log_open(pass->log, first, last, pass->set->id_count)) {
+        work->failed = true;
+        return false;
+    }
+    pass->starting = calloc(pass->set->id_count + 1, sizeof *pass->starting);
+    if (!pass->starting)
+        return job_fail_for_memory(work);
+    siftcu_extractor_params on_device = *extraction;
+    on_device.results = SIFTCU_MEMORY_DEVICE; /* nothing reads the other tracks */
+    if (!job_create_tracker(work, &pass->tracker, &on_device, false))
+        return false;
+
+    progress bar = progress_start_backwards(last - first + 1);
+    for (int64_t index = last; index >= first;) {
+        bar.done = last - index;
+        progress_advance(&bar);
+        if (interrupt_signal() || !step_back(pass, &index))
+            return false;
+    }
+    return receive(pass, 0);
+}
+
+bool backward_follow(job *work, const choices *set, const siftcu_extractor_params *extraction, sighting_log *log)
+{
+    sighting_log_close(log);
+    if (choices_last_frame(set) < 0)
+        return true;
+    backward_pass pass = {
+        .work = work,
+        .set = set,
+        .log = log,
+        .depth = job_frames_in_flight(work),
+        .next_start = backward_find_start(set, INT64_MAX),
+    };
+    const bool followed = reverse_reader_open(&pass.reader, work) && check_choices(&pass) && run(&pass, extraction);
+    report_clear_status();
+    siftcu_tracker_destroy(pass.tracker); /* first, since frames in flight read the reader's memory */
+    reverse_reader_close(&pass.reader);
+    free(pass.starting);
+    return followed;
+}

@@ -1,0 +1,17 @@
+/* Follows each point and region from the earliest frame in which it is chosen back to the first of the job's range. */
+#ifndef APP_PIPELINE_BACKWARD_H
+#define APP_PIPELINE_BACKWARD_H
+
+#include "app/pipeline/choices.h"
+#include "app/pipeline/job.h"
+#include "app/pipeline/sighting_log.h"
+
+/* The latest frame, up to `limit`, from which something would be followed back; -1 if there is none. */
+int64_t backward_find_start(const choices *set, int64_t limit);
+
+/* Replaces what the log holds. The input must be seekable, and the job's own source stays where it is. It first checks
+ * the choices against the input, and shows a progress bar. A failure is the job's, but after a signal it may give false
+ * with none. */
+bool backward_follow(job *work, const choices *set, const siftcu_extractor_params *extraction, sighting_log *log);
+
+#endif

@@ -1,0 +1,40 @@
+/* Follows the user's choices through a job's frames: starts each in its frame, and completes each tracked frame with
+ * what the backward pass saw. A failure is the job's, but after a signal a call may give false with none. */
+#ifndef APP_PIPELINE_FOLLOWER_H
+#define APP_PIPELINE_FOLLOWER_H
+
+#include "app/pipeline/choices.h"
+#include "app/pipeline/job.h"
+#include "app/pipeline/sighting_log.h"
+
+/* Start from {.work = work}, and load `set`. It may be changed between frames. */
+typedef struct follower {
+    job *work;
+    choices set;
+    sighting_log earlier; /* of each choice, before its earliest frame */
+    bool noted_drop;
+
+    siftcu_tracked_frame completed; /* the last frame, with these lists */
+    siftcu_chosen_point *points;
+    int point_capacity;
+    siftcu_surface surfaces[SIFTCU_MAX_SURFACES];
+} follower;
+
+void follower_close(follower *follow);
+
+/* Given the job's first frame, checks all that can be checked yet, and runs the backward pass if there is to be one. */
+bool follower_begin(follower *follow, siftcu_tracker *tracker, const siftcu_extractor_params *extraction,
+                    const video_frame *first);
+
+/* Call it before the frame is submitted. It starts what is chosen from the index `due` up to this frame, so that a live
+ * source's next frame stands in for one that it dropped. */
+bool follower_start(follower *follow, siftcu_tracker *tracker, const video_frame *frame, int64_t due);
+
+/* Has a new tracker, which is about to be given the last completed frame again, go on from all that was seen there. */
+bool follower_resume(follower *follow, siftcu_tracker *tracker, int64_t index);
+
+/* The frame with every chosen point and surface listed, as HIDDEN where nothing is known. It holds as long as `tracked`
+ * does, and until the next call. NULL on a failure. */
+const siftcu_tracked_frame *follower_complete(follower *follow, int64_t index, const siftcu_tracked_frame *tracked);
+
+#endif

@@ -1,0 +1,43 @@
+/* Gives a seekable input's frames from last to first. Video decodes only forwards, so it copies a chunk of frames into
+ * the back end's memory, gives those out, and then seeks further back. It has a source and masks of its own, so the
+ * job's stay where they are. A failure is the job's, but after a signal a call may give false with none. */
+#ifndef APP_PIPELINE_REVERSE_READER_H
+#define APP_PIPELINE_REVERSE_READER_H
+
+#include "app/pipeline/masks.h"
+
+/* Each chunk is decoded from the key frame before it, so it should be as long as encoders' groups of pictures. */
+#define REVERSE_CHUNK_FRAMES 256
+
+typedef struct reverse_frame {
+    int64_t index;
+    siftcu_image image; /* with its mask */
+} reverse_frame;
+
+typedef struct reverse_reader {
+    job *work;
+    video_source *source;
+    masks masks;
+    reverse_frame first; /* of the job's range; its pixels are gone */
+    int64_t position;    /* of the source, if nothing has been read since it was sent there; otherwise -1 */
+    size_t frame_bytes;  /* of the largest frame so far */
+    uint8_t *pixels;     /* for `capacity` frames */
+    int capacity, count;
+    reverse_frame chunk[REVERSE_CHUNK_FRAMES];
+} reverse_reader;
+
+/* Close the reader whether or not this succeeds. */
+bool reverse_reader_open(reverse_reader *reader, job *work);
+void reverse_reader_close(reverse_reader *reader);
+
+/* The first frame at or after the index, which holds until the next call. NULL past the end, and on a failure. */
+const video_frame *reverse_reader_probe(reverse_reader *reader, int64_t index);
+
+/* Whether reading at this index would leave the frames given so far in place. */
+bool reverse_reader_holds(const reverse_reader *reader, int64_t index);
+
+/* The last frame at or before the index, which must be in the job's range and no later than the last one asked for.
+ * NULL on a failure. */
+const reverse_frame *reverse_reader_read(reverse_reader *reader, int64_t index);
+
+#endif
