@@ -45,12 +45,20 @@ static bool is_plain_text(int file)
     return count >= 0 && printable_is_text(sample, count) && !video_probe(sample, (int)count);
 }
 
+/* A script may be the user's own work, though it is plain text. */
+static bool is_replaceable(int file, const char *name)
+{
+    if (option_has_extension(name, ".py|.nk"))
+        return has_signature_at(file, 0, FORMAT_SCRIPT_SIGNATURE) || lseek(file, 0, SEEK_END) == 0;
+    return has_signature(file, signature_for(name)) || is_plain_text(file);
+}
+
 bool format_is_replaceable(const char *name)
 {
     const int file = open(name, O_RDONLY | O_CLOEXEC);
     if (file < 0)
         return false;
-    const bool replaceable = has_signature(file, signature_for(name)) || is_plain_text(file);
+    const bool replaceable = is_replaceable(file, name);
     close(file);
     return replaceable;
 }

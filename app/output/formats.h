@@ -7,7 +7,10 @@
 /* How the header of each of our arrays begins. NumPy puts spaces in, so an array that a user has saved differs. */
 #define FORMAT_NPY_SIGNATURE "{'descr':[('frame','<i8'),('time','<f8'),('track','<i8'),"
 
-/* Whether the file is empty, is plain text, or is what siftcu writes under a name with this ending. */
+/* How each script that we write for Blender or Nuke begins. */
+#define FORMAT_SCRIPT_SIGNATURE "# Written by siftcu"
+
+/* Whether the file is empty, is plain text but no script, or is what siftcu writes under a name with this ending. */
 bool format_is_replaceable(const char *name);
 
 #endif

@@ -43,6 +43,7 @@ static void size_chunk(reverse_reader *reader, const siftcu_image *image)
     reader->frame_bytes = roundup(bytes_of(image), FRAME_ALIGNMENT);
     const size_t mask_bytes = reader->masks.source ? (size_t)image->width * image->height : 0;
     reader->capacity = (int)MAX(1, MIN(CHUNK_BYTES / (reader->frame_bytes + mask_bytes), REVERSE_CHUNK_FRAMES));
+    masks_limit(&reader->masks, reader->capacity);
 }
 
 bool reverse_reader_open(reverse_reader *reader, job *work)
@@ -61,7 +62,7 @@ bool reverse_reader_open(reverse_reader *reader, job *work)
     const video_frame *first = read_frame(reader);
     if (!first || !masks_open(&reader->masks, work, REVERSE_CHUNK_FRAMES))
         return false;
-    reader->first = (reverse_frame){first->index, first->image};
+    reader->first = (reverse_frame){first->index, first->time, first->image};
     size_chunk(reader, &first->image);
     return true;
 }
@@ -87,7 +88,6 @@ static bool allocate(reverse_reader *reader, int64_t last)
     const size_t bytes = reader->capacity * reader->frame_bytes;
     job_check(work, 0, siftcu_alloc(work->context, SIFTCU_MEMORY_DEVICE, bytes, &memory, &work->err));
     reader->pixels = memory;
-    masks_limit(&reader->masks, reader->capacity);
     return memory;
 }
 
@@ -96,7 +96,7 @@ static bool append(reverse_reader *reader, const video_frame *frame)
     job *work = reader->work;
     uint8_t *pixels = reader->pixels + reader->count * reader->frame_bytes;
     reverse_frame *copy = &reader->chunk[reader->count++];
-    *copy = (reverse_frame){frame->index, frame->image};
+    *copy = (reverse_frame){frame->index, frame->time, frame->image};
     copy->image.pixels = pixels;
     copy->image.memory = SIFTCU_MEMORY_DEVICE;
     copy->image.stream = NULL;
@@ -136,11 +136,14 @@ static int64_t load_chunk(reverse_reader *reader, int64_t last)
 
 bool reverse_reader_holds(const reverse_reader *reader, int64_t index)
 {
-    return reader->count > 0 && reader->chunk[0].index <= index;
+    return reader->count > 0 && reader->chunk[0].index <= index && index <= reader->asked;
 }
 
 const reverse_frame *reverse_reader_read(reverse_reader *reader, int64_t index)
 {
+    if (index > reader->asked)
+        reader->count = 0;
+    reader->asked = index;
     for (int64_t last = index; !reverse_reader_holds(reader, index);) {
         if (last < reader->first.index) {
             reader->work->err = (siftcu_error){"the file changed while it was being read"};

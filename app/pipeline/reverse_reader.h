@@ -11,6 +11,7 @@
 
 typedef struct reverse_frame {
     int64_t index;
+    double time;
     siftcu_image image; /* with its mask */
 } reverse_frame;
 
@@ -20,6 +21,7 @@ typedef struct reverse_reader {
     masks masks;
     reverse_frame first; /* of the job's range; its pixels are gone */
     int64_t position;    /* of the source, if nothing has been read since it was sent there; otherwise -1 */
+    int64_t asked; /* the index of the last read */
     size_t frame_bytes;  /* of the largest frame so far */
     uint8_t *pixels;     /* for `capacity` frames */
     int capacity, count;
@@ -36,8 +38,7 @@ const video_frame *reverse_reader_probe(reverse_reader *reader, int64_t index);
 /* Whether reading at this index would leave the frames given so far in place. */
 bool reverse_reader_holds(const reverse_reader *reader, int64_t index);
 
-/* The last frame at or before the index, which must be in the job's range and no later than the last one asked for.
- * NULL on a failure. */
+/* The last frame at or before the index, which must be in the job's range. NULL on a failure. */
 const reverse_frame *reverse_reader_read(reverse_reader *reader, int64_t index);
 
 #endif

@@ -18,6 +18,7 @@ const fuzz_seed fuzz_seeds[] = {
     FUZZ_SEED("match\na\nb\n-om.csv\n--ratio\n0.6\n--contrast\n1e-3\n--edge\n12\n--model\nfundamental"),
     FUZZ_SEED("colmap\n--focal\n900.5\n--max-frames\n20\n--max-features\n0\n--threads\n2\n-o\nscene\n--\n-in"),
     FUZZ_SEED("bench\n--backend\ncpu\n--device\n1\n--decoders\n4\n--upscale\noff\n--max_feature=5"),
+    FUZZ_SEED("track\nv\n--points\np.csv\n--region\n7:0,-1.5,9e1,0, 90,70,0,70\n--target=t.png\n--corners\nc.ae.txt"),
     FUZZ_SEED("--mask=http://[::1]:80/a?b=c@d e\n--view\nsrt://me:p/w@cam.lan:9"),
     FUZZ_SEED("rtsp://me:secret@host/caf\xc3\xa9\xc2\x9b\x1b"),
     {0},
@@ -71,6 +72,13 @@ static void check_ranges(const options *opts)
     FUZZ_REQUIRE(is_within(video->mode.width, 0, SIFTCU_MAX_SIDE) && !video->mode.width == !video->mode.height);
     FUZZ_REQUIRE(is_within(video->decoders, 0, VIDEO_MAX_DECODERS) && is_within(opts->view, 0, VIEW_COUNT - 1));
     FUZZ_REQUIRE(opts->frames >= 0 && opts->context.threads >= 0 && opts->context.device >= 0 && opts->inputs[0]);
+    FUZZ_REQUIRE(is_within(opts->surfaces.count, 0, SIFTCU_MAX_SURFACES));
+    for (int i = 0; i < opts->surfaces.count; i++) {
+        const surface_choice *surface = &opts->surfaces.items[i];
+        FUZZ_REQUIRE(surface->id == i && surface->frame >= 0);
+        for (int j = 0; j < 8; j++)
+            FUZZ_REQUIRE(is_within(surface->corners[j], -1e6, 1e6));
+    }
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -7,6 +7,7 @@ fuzz_targets = {
   'decimal': [],
   'exif': files('../../app/commands/colmap/exif.c'),
   'photographs': files('../../video/demux/photographs.c'),
+  'points': files('../../app/pipeline/choices.c', '../../app/pipeline/csv_reader.c', '../../app/pipeline/points_file.c'),
   'nal': files('../../video/demux/nal.c'),
   'timeline': files('../../video/demux/timeline.c'),
 }
