@@ -21,7 +21,7 @@ typedef struct reverse_reader {
     masks masks;
     reverse_frame first; /* of the job's range; its pixels are gone */
     int64_t position;    /* of the source, if nothing has been read since it was sent there; otherwise -1 */
-    int64_t asked; /* the index of the last read */
+    int64_t asked;       /* the index of the last read */
     size_t frame_bytes;  /* of the largest frame so far */
     uint8_t *pixels;     /* for `capacity` frames */
     int capacity, count;

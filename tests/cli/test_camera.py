@@ -57,6 +57,15 @@ def test_rows_of_long_tracks_reach_a_pipe_while_the_camera_runs(plug_in):
         assert process.poll() is None
 
 
+def test_the_next_frame_stands_in_for_a_chosen_one_that_was_dropped(plug_in):
+    plug_in()
+    Path("p.csv").write_text("frame,x,y\n0,80,60\n")
+    result = run("track", DEVICE, "--start", 0.1, "--frames", 3, "--points", "p.csv", "--tracks", "-")
+    rows = read_csv(result.stdout)
+    assert rows["x"] == pytest.approx([80] * 3, abs=0.1)
+    assert f"was dropped, so frame {rows['frame'][0]:.0f} takes its place" in result.stderr
+
+
 def test_list(plug_in):
     plug_in(WEBCAM)
     lines = [" ".join(line.split()) for line in run("camera", DEVICE, "--list").stdout.splitlines()]

@@ -159,7 +159,9 @@ def test_what_cannot_be_followed_is_named(backend):
     frames[2][30:90, 20:80] = texture(60, 60, seed=5)
     chosen = points((2, 0, 160, 80), (2, 1, 50, 60), *[(0, track, 20, track) for track in range(10, 60)])
     summary = run("track", write_frames(frames), *chosen, *region(0, BOX // 2), "--backend", backend).stderr
-    assert "too little detail to follow: points 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22 and 37 more" in summary
+    assert (
+        "too little detail to follow: points 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22 and 37 more" in summary
+    )
     assert "seen only where chosen: point 1\n" in summary
     assert "too little detail to follow: region 0\n" in summary
 

@@ -25,7 +25,7 @@ SAVED = {
     "spreadsheet": "\ufeffFrame;X;Y\r\n0;50,5;40,25\r\n;;\r\n\r\n1;80;60\r\n;;\r\n",
     "three decimal commas": "frame;x;y\n0,000;50,500;40,250\n1,000;80,000;60,000",
     "quoted commas": 'frame,x,y\n0,"50,5","40,25"\n1,80,60\n',
-    "tabs and CR": "y\tnote\tx\tframe\r40.25\t\t50.5\t0\r60\t5\" nail\t80\t1\r",
+    "tabs and CR": 'y\tnote\tx\tframe\r40.25\t\t50.5\t0\r60\t5" nail\t80\t1\r',
     "R": '"","frame","x","y","note"\n"1",0,50.5,40.25,"a, ""b""\nc"\n"2",1,80,60,NA\n',
     "pandas": ",frame,x,y\n0,0.0,50.5,40.25\n1,1.0,80.0,60.0\n",
     "NumPy": "# frame x y\n0.000000e+00 5.050000e+01 4.025000e+01\n1.000000e+00  8.000000e+01 6.000000e+01\n",
@@ -95,7 +95,9 @@ def test_a_frame_that_a_sequence_lacks():
     assert np.array_equal(tracks("%d.pgm", *points("frame,x,y\n4,50,40\n"))["frame"], [0, 1, 3, 4])
 
 
-@pytest.mark.parametrize(("row", "told"), [("9,50,40", "frame 9 is past the end"), ("3,500,40", "(500, 40) is outside")])
+@pytest.mark.parametrize(
+    ("row", "told"), [("9,50,40", "frame 9 is past the end"), ("3,500,40", "(500, 40) is outside")]
+)
 def test_a_fault_that_a_pipe_shows_late_keeps_nothing(row, told, clip):
     chosen = points(f"frame,x,y\n{row}\n")
     assert f"line 2: {told}" in refusal("track", "-", *chosen, "--tracks", "t.csv", "--quiet", stdin=piped(clip))

@@ -32,7 +32,7 @@ BAD_VALUES = {
     "--fps": [*NO_NUMBERS, "0", "30/", "30/0", "0/0"],
     "--size": [*NO_NUMBERS, "640", "640x", "x480", "640x-1", "640x 480", "640x480x3", "99999x1"],
     **dict.fromkeys(["--backend", "--upscale", "--descriptor", "--decoder", "--model", "--view"], NO_CHOICES),
-    **dict.fromkeys(["--features", "--mask", "--target"], ("", "-")),
+    **dict.fromkeys(["--features", "--mask", "--points", "--target"], ("", "-")),
     **dict.fromkeys(["--motion", "--corners", "--output"], ("", "text.NPY", "photo.jpg")),
     **dict.fromkeys(["--screenshot", "--picture", "--video"], ("", "-", "name.gif")),
     "--tracks": ["", "first.MP4"],

@@ -20,6 +20,8 @@ WIDTH, HEIGHT = 96, 64
 COMMANDS = {
     "track": "track clip.y4m --target frames/0.png --mask mask.pgm --tracks tracks.npy --motion new.csv "
     "--corners corners.csv --features features",
+    "track chosen": "track clip.y4m --points points.csv --region 1:20,15,70,15,70,50,20,50 --mask masks "
+    "--tracks tracks.csv --corners corners.csv",
     "track folder": "track frames --mask masks --tracks tracks.csv --min-length 2",
     "track in lanes": "track clip.y4m --decoders 2 --start 0.04 --tracks -",
     "track H.264": "track clip.mp4 --tracks tracks.csv",
@@ -39,6 +41,7 @@ def write_inputs():
     mask = np.full((HEIGHT, WIDTH), 255, np.uint8)
     mask[:8] = 0
     write_pnm("mask.pgm", mask)
+    Path("points.csv").write_text("frame,x,y\n0,40,30\n2,50,40\n")
     scene = texture(WIDTH + 30, HEIGHT)
     for folder in ("frames", "masks"):
         Path(folder).mkdir()
