@@ -245,7 +245,7 @@ bool points_file_read(const char *name, point_choice **points, int *count)
         return report_error("%s: %s", name, strerror(errno));
     char *text = NULL;
     table file = {.name = name};
-    const bool read = read_text(stream, name, &text) && read_table(&file, text);
+    const bool read = read_text(stream, name, &text) && text && read_table(&file, text);
     (void)fclose(stream);
     free(text);
     *points = file.rows;

@@ -135,7 +135,7 @@ def test_each_round_of_a_loop_follows_again(backend):
 def test_surfaces_are_numbered_in_order(backend):
     frames = pan(6)
     target = write_pnm("target.pgm", frames[0][30:120, 50:170])
-    outline = np.array([(0, 0), (120, 0), (120, 90), (0, 90)]) + (49.5, 29.5)
+    outline = np.array([(50, 30), (170, 30), (170, 120), (50, 120)]) - 0.5
     options = *region(4, BOX), "--target", target, *region(0, BOX + 10), "--corners", "-", "--backend", backend
     result = run("track", write_frames(frames), *options)
     rows = read_rows(result.stdout)
