@@ -176,7 +176,7 @@ def test_a_signal_ends_the_backward_pass():
 
 def test_an_unusable_temporary_folder_is_named():
     environment = {**os.environ, "TMPDIR": "missing"}
-    told = refusal("track", write_frames(pan(3)), *points((2, 0, 100, 70)), env=environment)
+    told = refusal("track", write_frames(pan(3)), *points((2, 0, 100, 70)), "--quiet", env=environment)
     assert "cannot keep a temporary file in missing" in told
 
 

@@ -20,6 +20,11 @@ def points(content):
     return "--points", "p.csv"
 
 
+def fault(*arguments, **options):
+    """Without the note on the back end."""
+    return refusal("track", *arguments, "--quiet", **options)
+
+
 SAVED = {
     "plain": "frame,x,y\n0,50.5,40.25\n1,80,60\n",
     "spreadsheet": "\ufeffFrame;X;Y\r\n0;50,5;40,25\r\n;;\r\n\r\n1;80;60\r\n;;\r\n",
@@ -66,11 +71,11 @@ def test_files_as_people_save_them(saved, clip):
     ],
 )
 def test_a_fault_is_named_before_anything_is_written(content, told, clip):
-    assert f"siftcu: p.csv: {told}" in refusal("track", clip, *points(content), "--tracks", "-")
+    assert f"siftcu: p.csv: {told}" in fault(clip, *points(content), "--tracks", "-")
 
 
 def test_too_many_points(clip):
-    told = refusal("track", clip, *points("frame,x,y\n" + "0,50,40\n" * 100_001))
+    told = fault(clip, *points("frame,x,y\n" + "0,50,40\n" * 100_001))
     assert "line 100002: at most 100000 points" in told
 
 
@@ -83,15 +88,15 @@ def test_too_many_points(clip):
     ],
 )
 def test_a_frame_outside_the_range(limit, told, clip):
-    assert f"line 2: {told}" in refusal("track", clip, *points("frame,x,y\n2,50,40\n"), *limit.split())
-    assert f"region 0: {told}" in refusal("track", clip, "--region", f"2:{BOX}", *limit.split())
+    assert f"line 2: {told}" in fault(clip, *points("frame,x,y\n2,50,40\n"), *limit.split())
+    assert f"region 0: {told}" in fault(clip, "--region", f"2:{BOX}", *limit.split())
 
 
 def test_a_frame_that_a_sequence_lacks():
     for number, frame in zip([0, 1, 3, 4], pan(4), strict=True):
         write_pnm(f"{number}.pgm", frame)
     for rows in ["2,0,50,40\n", "2,0,50,40\n4,1,50,40\n", "2,0,50,40\n0,0,50,40\n4,0,50,40\n"]:
-        assert "line 2: frame 2 is missing" in refusal("track", "%d.pgm", *points("frame,track,x,y\n" + rows))
+        assert "line 2: frame 2 is missing" in fault("%d.pgm", *points("frame,track,x,y\n" + rows))
     assert np.array_equal(tracks("%d.pgm", *points("frame,x,y\n4,50,40\n"))["frame"], [0, 1, 3, 4])
 
 
@@ -100,7 +105,7 @@ def test_a_frame_that_a_sequence_lacks():
 )
 def test_a_fault_that_a_pipe_shows_late_keeps_nothing(row, told, clip):
     chosen = points(f"frame,x,y\n{row}\n")
-    assert f"line 2: {told}" in refusal("track", "-", *chosen, "--tracks", "t.csv", "--quiet", stdin=piped(clip))
+    assert f"line 2: {told}" in fault("-", *chosen, "--tracks", "t.csv", stdin=piped(clip))
     assert not list(Path().glob("t.*"))
 
 
@@ -108,12 +113,12 @@ def test_a_fault_that_a_pipe_shows_late_keeps_nothing(row, told, clip):
     "region", ["", "1,2,3,4", f"{BOX},1", f"{BOX},", f"-1:{BOX}", f"1.5:{BOX}", f":{BOX}", "nan,0,9,0,9,9,0,9"]
 )
 def test_a_malformed_region(region):
-    assert "--region takes four corners" in refusal("track", "demo", f"--region={region}", status=2)
+    assert "--region takes four corners" in fault("demo", f"--region={region}", status=2)
 
 
 def test_a_crossed_region_is_refused_at_once(clip):
     regions = "--region", BOX, "--region", "4:30,30,110,90,110,30,30,90"
-    assert "siftcu: region 1: " in refusal("track", "-", *regions, "--corners", "-", stdin=piped(clip))
+    assert "siftcu: region 1: " in fault("-", *regions, "--corners", "-", stdin=piped(clip))
 
 
 @pytest.mark.parametrize(
@@ -132,17 +137,17 @@ def test_wrong_usage(arguments, told):
 
 def test_no_output_replaces_the_points_or_a_later_target(clip, photo):
     chosen = points(SAVED["plain"])
-    assert "overwrite an input" in refusal("track", clip, *chosen, "--tracks", "p.csv", "--overwrite")
+    assert "overwrite an input" in fault(clip, *chosen, "--tracks", "p.csv", "--overwrite")
     assert Path("p.csv").read_text() == SAVED["plain"]
     Path("picture").write_bytes(Path(photo).read_bytes())
     surfaces = "--region", BOX, "--target", photo, "--target", "picture"
-    assert "overwrite an input" in refusal("track", clip, *surfaces, "--corners", "picture", "--overwrite")
+    assert "overwrite an input" in fault(clip, *surfaces, "--corners", "picture", "--overwrite")
 
 
 @pytest.mark.parametrize("name", ["mine.py", "mine.nk"])
 def test_a_script_of_the_users_is_not_replaced(name, clip):
     Path(name).write_text("# my own work\n")
-    assert "--overwrite replaces it" in refusal("track", clip, "--tracks", name)
+    assert "--overwrite replaces it" in fault(clip, "--tracks", name)
 
 
 def test_plain_txt_is_csv(clip):
