@@ -127,7 +127,7 @@ static bool check_ending(const char *option, const char *name, const char *endin
 
 static bool check_endings(const options *opts, const command *chosen)
 {
-    if (!check_ending("tracks", opts->tracks, ".csv|.npy", "CSV (.csv), a NumPy array (.npy), " EXPORTS) ||
+    if (!check_ending("tracks", opts->tracks, ".csv|.npy", "CSV (.csv) or a NumPy array (.npy), " EXPORTS) ||
         !check_ending("motion", opts->motion, ".csv", "CSV (.csv)") ||
         !check_ending("corners", opts->corners, ".csv", "CSV (.csv), " EXPORTS))
         return false;
