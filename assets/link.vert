@@ -25,5 +25,5 @@ void main()
     // Choosing by the id, scattered by the golden ratio, keeps the same tracks from frame to frame.
     bool chosen = other.track == p.track && float(uint(p.track) * 2654435769u) <= share * 4294967296.0;
     place_line(project(other_to_screen, other.position), project(to_screen, p.position), vec2(2.0 * unit),
-               vec4(inks[p.background ? CYAN : ORANGE].rgb, chosen ? 0.9 : 0.0));
+               vec4(inks[p.background ? CYAN : ORANGE].rgb, chosen ? 0.9 * presence(p) : 0.0));
 }

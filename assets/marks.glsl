@@ -2,6 +2,8 @@
 
 uniform isamplerBuffer points; // each siftcu_track_point is three texels
 uniform vec4 inks[4];          // as in render/inks.h
+uniform vec4 sole_ink;         // takes the place of the inks by age, unless it is transparent
+uniform int least_age;         // of a track that is drawn
 uniform float area_per_point;  // square points of the picture for each of the frame's points
 
 const int PINK = 0, ORANGE = 1, YELLOW = 2, CYAN = 3;
@@ -38,7 +40,14 @@ vec3 ink_by_age(int age)
 {
     float place = clamp(1.0 + log(max(float(age), 1.0) / 10.0) / log(3.0), 0.0, 2.999);
     float whiteness = max(1.0 - 2.0 * abs(place - 2.5), 0.0);
-    return mix(mix(inks[int(place)], inks[int(place) + 1], fract(place)).rgb, vec3(1.0), whiteness);
+    vec3 aged = mix(mix(inks[int(place)], inks[int(place) + 1], fract(place)).rgb, vec3(1.0), whiteness);
+    return mix(aged, sole_ink.rgb, sole_ink.a);
+}
+
+// 1 for a point that is drawn, and otherwise 0.
+float presence(point p)
+{
+    return float(p.age >= least_age);
 }
 
 const float UNCROWDED_AREA = 1400.0; // for each point, at which full-sized marks seldom touch

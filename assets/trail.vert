@@ -19,12 +19,13 @@ vec3 place_knot(int trail, int back)
 void main()
 {
     int trail = gl_VertexID / (2 * PAIRS), back = (gl_VertexID / 2 % PAIRS - 1) * STRIDE;
+    point p = read_point(points, trail);
     vec3 here = place_knot(trail, back);
     vec3 newer = place_knot(trail, back - STRIDE), older = place_knot(trail, back + STRIDE);
 
     // Trails are cut short, so that together they cover little of the picture.
     float longest = clamp(0.08 * area_per_point, 12.0, 240.0) * unit;
-    bool hidden = back < 0 || back == KNOTS - 1 || newer.z >= longest;
+    bool hidden = back < 0 || back == KNOTS - 1 || newer.z >= longest || presence(p) == 0.0;
     if (here.z > longest && newer.z < longest)
         here = mix(newer, here, (longest - newer.z) / (here.z - newer.z));
     float spent = min(max(float(back) / float(KNOTS - 1), here.z / longest), 1.0);
@@ -32,6 +33,6 @@ void main()
     vec2 path = older.xy - newer.xy;
     swell = 0.4 * dot_swell() * (1.0 - spent);
     across = hidden ? 0.0 : (stroke_reach() + swell) * float(2 * (gl_VertexID & 1) - 1);
-    ink = vec4(ink_by_age(read_point(points, trail).age), 1.0 - spent * spent);
+    ink = vec4(ink_by_age(p.age), 1.0 - spent * spent);
     gl_Position = screen_to_clip(here.xy + turn(vec2(0.0, across), path / max(length(path), 0.5)));
 }

@@ -8,5 +8,6 @@ void main()
     vec2 head = project(to_screen, p.position), tail = mix(head, project(to_screen, p.previous), STRETCH);
     // In a fast pan the lines are long enough to cover the picture, and so they fade.
     float opacity = clamp(0.05 * area_per_point * unit / max(distance(tail, head), 1.0), 0.2, 1.0);
-    place_line(tail, head, vec2(0.0, dot_swell()), vec4(ink_by_motion(p), p.previous_index < 0 ? 0.6 : opacity));
+    vec4 paint = vec4(ink_by_motion(p), presence(p) * (p.previous_index < 0 ? 0.6 : opacity));
+    place_line(tail, head, vec2(0.0, dot_swell()), paint);
 }

@@ -67,7 +67,7 @@ static double median(double ms[TIMED])
 
 static readout full_readout(void)
 {
-    readout figures = {.stage_ms = {SIFTCU_STAGE_COUNT}};
+    readout figures = {.shows_stages = true, .stage_ms = {SIFTCU_STAGE_COUNT}};
     for (int i = 0; i < 5; i++)
         readout_add(&figures, "figure", "%d", 1000 * i);
     for (int i = 0; i < READOUT_GRAPH_FRAMES * SIFTCU_STAGE_COUNT; i++)

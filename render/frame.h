@@ -34,6 +34,7 @@ typedef struct render_frame {
     render_coding coding;
     siftcu_tracked_frame tracked; /* beside planes on a CUDA device, its points may be in either memory */
     void *stream;                 /* for a frame on a CUDA device, the cudaStream_t on which its planes arrive */
+    bool jumped;                  /* its motion is not from a frame that was loaded */
 } render_frame;
 
 #endif

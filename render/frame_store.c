@@ -19,7 +19,6 @@ static_assert(POINT_BYTES == 48 && offsetof(siftcu_track_point, previous_index) 
 void frame_store_init(frame_store *store, int device)
 {
     *store = (frame_store){.device = device, .reason_for_upload = {"the back end is the CPU"}};
-    glGenFramebuffers(1, &store->trails_target);
 }
 
 static void release_planes(frame_store *store)
@@ -40,8 +39,6 @@ void frame_store_uninit(frame_store *store)
 {
     release_planes(store);
     texel_buffer_free(&store->points);
-    glDeleteFramebuffers(1, &store->trails_target);
-    glDeleteTextures(1, &store->trails);
 }
 
 static bool fits(const frame_store *store, const render_frame *frame)
@@ -52,17 +49,6 @@ static bool fits(const frame_store *store, const render_frame *frame)
             return false;
     }
     return frame->tracked.count <= store->point_capacity;
-}
-
-static void reserve_points(frame_store *store, int count)
-{
-    const int rows = howmany(count, TRAILS_IN_ROW);
-    store->point_capacity = rows * TRAILS_IN_ROW;
-    texel_buffer_fill(&store->points, GL_RGBA32I, (size_t)store->point_capacity * POINT_BYTES, NULL);
-    texture_allocate(&store->trails, GL_RGBA32F, TRAILS_IN_ROW * TRAIL_KNOTS, rows);
-    glBindFramebuffer(GL_FRAMEBUFFER, store->trails_target);
-    glFramebufferTexture(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, store->trails, 0);
-    glBindFramebuffer(GL_FRAMEBUFFER, 0);
 }
 
 static bool reserve(frame_store *store, const render_frame *frame, siftcu_error *err)
@@ -80,7 +66,8 @@ static bool reserve(frame_store *store, const render_frame *frame, siftcu_error 
         if (plane->pixels)
             texture_allocate(&store->textures[i], GL_R8, plane->width, plane->height);
     }
-    reserve_points(store, MIN_POINT_CAPACITY + frame->tracked.count * 5 / 4);
+    store->point_capacity = MIN_POINT_CAPACITY + frame->tracked.count * 5 / 4;
+    texel_buffer_fill(&store->points, GL_RGBA32I, (size_t)store->point_capacity * POINT_BYTES, NULL);
     return render_check_gl("make room for the frame", err);
 }
 
@@ -138,7 +125,8 @@ bool frame_store_load(frame_store *store, const render_frame *frame, siftcu_erro
     return upload(store, frame, err);
 }
 
-bool frame_store_find_point(const frame_store *store, vec2 place, double reach, siftcu_track_point *nearest)
+bool frame_store_find_point(const frame_store *store, vec2 place, double reach, int least_age,
+                            siftcu_track_point *nearest)
 {
     siftcu_track_point batch[POINTS_READ_AT_ONCE];
     double least = reach;
@@ -148,7 +136,7 @@ bool frame_store_find_point(const frame_store *store, vec2 place, double reach, 
         glGetBufferSubData(GL_TEXTURE_BUFFER, first * POINT_BYTES, count * POINT_BYTES, batch);
         for (int i = 0; i < count; i++) {
             const double distance = hypot(batch[i].keypoint.x - place.x, batch[i].keypoint.y - place.y);
-            if (distance < least) {
+            if (distance < least && batch[i].age >= least_age) {
                 least = distance;
                 *nearest = batch[i];
             }

@@ -5,13 +5,10 @@
 #include "render/frame.h"
 #include "render/program.h"
 
-enum { TRAIL_KNOTS = 31, TRAILS_IN_ROW = 128 }; /* the layout of a store's trails, as marks.glsl reads them */
-
 typedef struct frame_store {
     render_frame frame; /* as it was loaded: nothing that it points to may be read */
     GLuint textures[RENDER_PLANES];
     texel_buffer points;
-    GLuint trails, trails_target; /* a texture, and the framebuffer for drawing into it */
     int point_capacity;
 
     int device;              /* the CUDA device that frames are on; -1 for host memory */
@@ -23,11 +20,12 @@ typedef struct frame_store {
 void frame_store_init(frame_store *store, int device);
 void frame_store_uninit(frame_store *store);
 
-/* Has finished with the frame when it returns. It leaves the trails to be grown. */
+/* Has finished with the frame when it returns. */
 bool frame_store_load(frame_store *store, const render_frame *frame, siftcu_error *err);
 
-/* Reads back the point nearest to a place in the frame. False if none is within `reach` pixels. */
-bool frame_store_find_point(const frame_store *store, vec2 place, double reach, siftcu_track_point *nearest);
+/* Reads back the point nearest to a place in the frame, of those old enough. False if none is within `reach` pixels. */
+bool frame_store_find_point(const frame_store *store, vec2 place, double reach, int least_age,
+                            siftcu_track_point *nearest);
 
 static inline int frame_store_width(const frame_store *store)
 {

@@ -12,3 +12,13 @@ box box_between(vec2 a, vec2 b)
 {
     return (box){fmin(a.x, b.x), fmin(a.y, b.y), fabs(a.x - b.x), fabs(a.y - b.y)};
 }
+
+bool quad_contains(const vec2 corners[4], vec2 place)
+{
+    int on_left = 0;
+    for (int i = 0; i < 4; i++) {
+        const vec2 a = corners[i], b = corners[(i + 1) % 4];
+        on_left += (b.x - a.x) * (place.y - a.y) < (b.y - a.y) * (place.x - a.x);
+    }
+    return on_left == 0 || on_left == 4;
+}

@@ -16,4 +16,7 @@ siftcu_mat3 homography_onto(box area, int width, int height);
 /* The box that has these opposite corners. */
 box box_between(vec2 a, vec2 b);
 
+/* The corners go round a convex shape, either way. */
+bool quad_contains(const vec2 corners[4], vec2 place);
+
 #endif

@@ -24,6 +24,7 @@ bool history_add(history *frames, const render_frame *frame, siftcu_error *err)
     if (frame->tracked.frames_back <= 1) /* otherwise the current frame was lost, and is passed over */
         frames->previous = frames->current;
     frames->since_pinned = siftcu_chain_motion(frames->since_pinned, &frame->tracked);
+    frames->since_pinned.broken |= frame->jumped;
 
     frame_store *spare = frames->stores;
     while (spare == frames->previous || spare == frames->pinned)

@@ -1,7 +1,7 @@
 render_sources = files(
-  'error.c', 'frame_store.c', 'geometry.c', 'history.c', 'hud/font.c', 'hud/hud.c', 'hud/readout.c', 'hud/sketch.c',
-  'layout.c', 'overlay.c', 'panes.c', 'picture.c', 'program.c', 'pyramid.c', 'renderer.c', 'snapshot.c',
-  'window/events.c', 'window/window.c',
+  'chosen.c', 'error.c', 'frame_store.c', 'geometry.c', 'history.c', 'hud/font.c', 'hud/hud.c', 'hud/readout.c',
+  'hud/sketch.c', 'layout.c', 'overlay.c', 'panes.c', 'picture.c', 'program.c', 'pyramid.c', 'renderer.c',
+  'snapshot.c', 'trails.c', 'window/events.c', 'window/window.c',
 )
 if have_cuda
   render_sources += files('interop.c')

@@ -8,6 +8,8 @@
 
 enum { TRAIL_STRIDE = 3, TRAIL_VERTICES = 2 * ((TRAIL_KNOTS - 1) / TRAIL_STRIDE + 2) };
 
+enum { PROVEN_AGE = 10 }; /* frames: most tracks that will not last have ended by then */
+
 #define POINTS_BETWEEN_LINKS 7.0 /* on average, down the picture */
 
 bool overlay_init(overlay *out, siftcu_error *err)
@@ -38,6 +40,7 @@ void overlay_uninit(const overlay *marks)
 {
     for (int i = 0; i < OVERLAY_PROGRAMS; i++)
         glDeleteProgram(marks->programs[i]);
+    trails_free(&marks->paths);
 }
 
 static int count_points(const frame_store *store)
@@ -45,20 +48,20 @@ static int count_points(const frame_store *store)
     return store->frame.tracked.count;
 }
 
-void overlay_grow_trails(const overlay *marks, const frame_store *store, const frame_store *previous)
+void overlay_advance(overlay *marks, const texel_buffer *points, const siftcu_tracked_frame *tracked)
 {
-    const program grower = marks->programs[OVERLAY_GROWTH];
-    glUseProgram(grower);
-    program_set_texture(grower, "points", 0, GL_TEXTURE_BUFFER, store->points.texture);
-    program_set_texture(grower, "old_trails", 1, GL_TEXTURE_2D, previous ? previous->trails : 0);
-    glUniform1i(program_uniform(grower, "old_count"), previous ? count_points(previous) : 0);
+    if (tracked->status == SIFTCU_MOTION_FIRST || tracked->status == SIFTCU_MOTION_CUT)
+        marks->shot_age = 0;
+    else if (marks->shot_age < PROVEN_AGE)
+        marks->shot_age++;
+    if (tracked->count > 0) /* the next frame's motion passes over a blank one */
+        trails_grow(&marks->paths, marks->programs[OVERLAY_GROWTH], points, tracked->count);
+}
 
-    glBindFramebuffer(GL_FRAMEBUFFER, store->trails_target);
-    glViewport(0, 0, TRAILS_IN_ROW * TRAIL_KNOTS, howmany(count_points(store), TRAILS_IN_ROW));
-    glDisable(GL_BLEND);
-    program_draw_quads(1);
-    glEnable(GL_BLEND);
-    glBindFramebuffer(GL_FRAMEBUFFER, 0);
+/* A track that is as old as its shot has done all that it could, so an image keeps its marks. */
+int overlay_least_age(const overlay *marks, render_view view)
+{
+    return marks->shows_all || view == VIEW_KEYPOINTS ? 0 : marks->shot_age;
 }
 
 static vec2 size_in_points(const pane *frame)
@@ -68,37 +71,71 @@ static vec2 size_in_points(const pane *frame)
                   frame_store_height(frame->store) * place->zoom.y / place->unit};
 }
 
+/* Points, and how to mark them. */
+typedef struct mark_set {
+    const texel_buffer *points;
+    int count, least_age;
+    bool chosen;
+} mark_set;
+
+static mark_set tracks_of(const overlay *marks, const pane *frame, render_view view)
+{
+    return (mark_set){&frame->store->points, count_points(frame->store), overlay_least_age(marks, view), false};
+}
+
 /* Sets the uniforms of marks.glsl. */
-static program use(const overlay *marks, int which, const pane *frame)
+static program use(const overlay *marks, int which, const pane *frame, mark_set set)
 {
     const program drawer = marks->programs[which];
     program_use(drawer, &frame->place);
-    program_set_texture(drawer, "points", 0, GL_TEXTURE_BUFFER, frame->store->points.texture);
+    program_set_texture(drawer, "points", 0, GL_TEXTURE_BUFFER, set.points->texture);
     glUniform4fv(program_uniform(drawer, "inks"), INK_MARK_HUES, (const float *)INKS);
+    glUniform4f(program_uniform(drawer, "sole_ink"), INK_CHOSEN.r, INK_CHOSEN.g, INK_CHOSEN.b, set.chosen);
+    glUniform1i(program_uniform(drawer, "least_age"), set.least_age);
     const vec2 size = size_in_points(frame);
-    glUniform1f(program_uniform(drawer, "area_per_point"), size.x * size.y / (count_points(frame->store) + 1));
+    glUniform1f(program_uniform(drawer, "area_per_point"), size.x * size.y / (set.count + 1));
     return drawer;
+}
+
+static void draw_trails(const overlay *marks, const pane *frame, mark_set set, const trails *paths)
+{
+    program_set_texture(use(marks, OVERLAY_TRAIL, frame, set), "trails", 1, GL_TEXTURE_2D, paths->current.name);
+    glDrawArrays(GL_TRIANGLE_STRIP, 0, set.count * TRAIL_VERTICES);
+}
+
+static void draw_dots(const overlay *marks, const pane *frame, mark_set set, bool by_age)
+{
+    glUniform1i(program_uniform(use(marks, OVERLAY_DOT, frame, set), "by_age"), by_age);
+    program_draw_quads(set.count);
 }
 
 void overlay_draw_marks(const overlay *marks, const pane *frame, render_view view)
 {
-    const int count = count_points(frame->store);
-    if (view == VIEW_TRAILS) {
-        program_set_texture(use(marks, OVERLAY_TRAIL, frame), "trails", 1, GL_TEXTURE_2D, frame->store->trails);
-        glDrawArrays(GL_TRIANGLE_STRIP, 0, count * TRAIL_VERTICES);
+    const mark_set set = tracks_of(marks, frame, view);
+    if (view == VIEW_TRAILS)
+        draw_trails(marks, frame, set, &marks->paths);
+    if (view == VIEW_KEYPOINTS || view == VIEW_MATCHES) {
+        use(marks, view == VIEW_KEYPOINTS ? OVERLAY_RING : OVERLAY_VECTOR, frame, set);
+        program_draw_quads(set.count);
+    } else {
+        draw_dots(marks, frame, set, view == VIEW_TRAILS);
     }
-    const int mark = view == VIEW_KEYPOINTS ? OVERLAY_RING : view == VIEW_MATCHES ? OVERLAY_VECTOR : OVERLAY_DOT;
-    const program drawer = use(marks, mark, frame);
-    if (mark == OVERLAY_DOT)
-        glUniform1i(program_uniform(drawer, "by_age"), view == VIEW_TRAILS);
-    program_draw_quads(count);
+}
+
+void overlay_draw_chosen(const overlay *marks, const pane *frame, const texel_buffer *points, int count,
+                         const trails *paths)
+{
+    const mark_set set = {points, count, .chosen = true};
+    if (paths)
+        draw_trails(marks, frame, set, paths);
+    draw_dots(marks, frame, set, true);
 }
 
 void overlay_draw_links(const overlay *marks, const pane *other, const pane *frame)
 {
     if (count_points(other->store) == 0)
         return;
-    const program drawer = use(marks, OVERLAY_LINK, frame);
+    const program drawer = use(marks, OVERLAY_LINK, frame, tracks_of(marks, frame, VIEW_PAIR));
     program_set_texture(drawer, "other_points", 1, GL_TEXTURE_BUFFER, other->store->points.texture);
     glUniform1i(program_uniform(drawer, "other_count"), count_points(other->store));
     program_set_homography(drawer, "other_to_screen", other->place.to_screen);

@@ -2,17 +2,23 @@
 #ifndef RENDER_PANES_H
 #define RENDER_PANES_H
 
-#include "render/hud/sketch.h"
+#include "render/chosen.h"
 #include "render/layout.h"
 #include "render/picture.h"
 
+typedef struct pane_marks {
+    const overlay *tracks;
+    const chosen_layer *chosen;
+    bool shows_unseen;
+} pane_marks;
+
+/* Whether the tracker's own points are drawn. */
+bool panes_show_tracks(render_view view, const pane_marks *marks);
+
 /* Leaves outlines in the sketch, for the caller to flush. */
-bool panes_draw(const arrangement *panes, picture *video, const overlay *marks, sketch *pad, siftcu_error *err);
+bool panes_draw(const arrangement *panes, picture *video, const pane_marks *marks, sketch *pad, siftcu_error *err);
 
-/* Labels the point under the pointer, if there is one. */
-void panes_describe_point(const arrangement *panes, vec2 pointer, sketch *pad);
-
-/* From the screen. */
-vec2 pane_to_frame(const pane *frame, vec2 place);
+/* Labels the track's point under the pointer, if there is one. */
+void panes_describe_point(const arrangement *panes, const pane_marks *marks, vec2 pointer, sketch *pad);
 
 #endif

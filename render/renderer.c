@@ -15,6 +15,8 @@ struct renderer {
     GLuint no_attributes; /* a vertex array, which the core profile demands */
     picture video;
     overlay marks;
+    texel_buffer passing; /* the points of a frame that trails only pass through */
+    chosen_layer chosen;
     pyramid stack;
     sketch pad;
 };
@@ -52,6 +54,8 @@ void renderer_destroy(renderer *painter)
         return;
     sketch_uninit(&painter->pad);
     pyramid_uninit(&painter->stack);
+    chosen_layer_free(&painter->chosen);
+    texel_buffer_free(&painter->passing);
     overlay_uninit(&painter->marks);
     picture_uninit(&painter->video);
     history_uninit(&painter->frames);
@@ -108,9 +112,36 @@ bool renderer_load(renderer *painter, const render_frame *frame, siftcu_error *e
     painter->stack.count = 0;
     if (!history_add(&painter->frames, frame, err))
         return false;
-    overlay_grow_trails(&painter->marks, painter->frames.current, painter->frames.previous);
+    overlay_advance(&painter->marks, &painter->frames.current->points, &frame->tracked);
     update_pin(painter);
     return true;
+}
+
+void renderer_end_trails(renderer *painter)
+{
+    painter->marks.paths.count = 0;
+}
+
+void renderer_extend_trails(renderer *painter, const siftcu_tracked_frame *tracked)
+{
+    texel_buffer_fill(&painter->passing, GL_RGBA32I, tracked->count * sizeof *tracked->points, tracked->points);
+    overlay_advance(&painter->marks, &painter->passing, tracked);
+}
+
+bool renderer_load_chosen(renderer *painter, const siftcu_tracked_frame *tracked, siftcu_error *err)
+{
+    return chosen_layer_load(&painter->chosen, &painter->marks, tracked, err);
+}
+
+chosen_layer *renderer_chosen(renderer *painter)
+{
+    return &painter->chosen;
+}
+
+bool renderer_toggle_all_tracks(renderer *painter)
+{
+    painter->marks.shows_all = !painter->marks.shows_all;
+    return painter->marks.shows_all;
 }
 
 bool renderer_load_levels(renderer *painter, siftcu_extractor *extractor, siftcu_error *err)
@@ -124,10 +155,9 @@ const char *renderer_reason_for_upload(const renderer *painter)
     return store->interop ? NULL : store->reason_for_upload.message;
 }
 
-vec2 renderer_to_frame(const renderer *painter, vec2 place)
+pane renderer_pane(const renderer *painter)
 {
-    const arrangement panes = layout_arrange(&painter->plan, &painter->frames, painter->view);
-    return pane_to_frame(&panes.current, place);
+    return layout_arrange(&painter->plan, &painter->frames, painter->view).current;
 }
 
 bool renderer_draw(renderer *painter, const hud *display, siftcu_error *err)
@@ -136,15 +166,17 @@ bool renderer_draw(renderer *painter, const hud *display, siftcu_error *err)
     glViewport(0, 0, (int)screen->viewport.x, (int)screen->viewport.y);
     glClear(GL_COLOR_BUFFER_BIT);
     const arrangement panes = layout_arrange(&painter->plan, &painter->frames, painter->view);
+    const pane_marks marks = {&painter->marks, &painter->chosen, display->shows_unseen};
     const bool shows_levels = view_is_pyramid(painter->view);
     if (shows_levels)
         pyramid_draw(&painter->stack, painter->frames.current, painter->view == VIEW_DOG, &painter->plan,
                      &painter->pad);
-    else if (!panes_draw(&panes, &painter->video, &painter->marks, &painter->pad, err))
+    else if (!panes_draw(&panes, &painter->video, &marks, &painter->pad, err))
         return false;
-    hud_draw(display, painter->view, &painter->pad, screen);
+    sketch_flush(&painter->pad, screen);
+    hud_draw(display, painter->view, panes_show_tracks(painter->view, &marks), &painter->pad, screen);
     if (display->pointer && !shows_levels)
-        panes_describe_point(&panes, *display->pointer, &painter->pad);
+        panes_describe_point(&panes, &marks, *display->pointer, &painter->pad);
     sketch_flush(&painter->pad, screen);
     return render_check_gl("draw the frame", err);
 }

@@ -4,6 +4,7 @@
 #ifndef RENDER_RENDERER_H
 #define RENDER_RENDERER_H
 
+#include "render/chosen.h"
 #include "render/frame.h"
 #include "render/hud/hud.h"
 #include "render/layout.h"
@@ -27,8 +28,22 @@ void renderer_pin(renderer *painter);
 void renderer_unpin(renderer *painter);
 bool renderer_has_pin(const renderer *painter);
 
-/* Copies the frame, which is the caller's again on return. Trails need every frame, drawn or not. */
+/* Copies the picture and the tracks, which are the caller's again on return. Trails need every frame, drawn or not. */
 bool renderer_load(renderer *painter, const render_frame *frame, siftcu_error *err);
+
+/* Before loading a frame that was jumped to: end the trails, and extend them through the frames that lead up to it.
+ * The points of those are in host memory. */
+void renderer_end_trails(renderer *painter);
+void renderer_extend_trails(renderer *painter, const siftcu_tracked_frame *tracked);
+
+/* Copies the chosen points and the surfaces, and extends the points' trails. */
+bool renderer_load_chosen(renderer *painter, const siftcu_tracked_frame *tracked, siftcu_error *err);
+
+/* For the caller to pick and move handles. */
+chosen_layer *renderer_chosen(renderer *painter);
+
+/* Whether every track is now drawn, though it be unproven or beside chosen points. */
+bool renderer_toggle_all_tracks(renderer *painter);
 
 /* Copies the current frame's levels, if the view shows them. */
 bool renderer_load_levels(renderer *painter, siftcu_extractor *extractor, siftcu_error *err);
@@ -36,8 +51,8 @@ bool renderer_load_levels(renderer *painter, siftcu_extractor *extractor, siftcu
 /* Why the last frame was uploaded, or NULL if it came by CUDA-GL interop. */
 const char *renderer_reason_for_upload(const renderer *painter);
 
-/* From the screen to the current frame, in any view but the pyramids. */
-vec2 renderer_to_frame(const renderer *painter, vec2 place);
+/* Where the current frame lies, in any view but the pyramids. */
+pane renderer_pane(const renderer *painter);
 
 bool renderer_draw(renderer *painter, const hud *display, siftcu_error *err);
 

@@ -35,7 +35,8 @@ bool drawing_load(renderer *painter, const pipeline_step *step, siftcu_error *er
     const siftcu_image *mask = step->mask;
     if (mask)
         frame.planes[RENDER_MASK] = (render_plane){mask->pixels, mask->width, mask->height, mask->stride};
-    return renderer_load(painter, &frame, err) && renderer_load_levels(painter, step->extractor, err);
+    return renderer_load(painter, &frame, err) && renderer_load_chosen(painter, step->tracked, err) &&
+           renderer_load_levels(painter, step->extractor, err);
 }
 
 vec2 drawing_size_of(const video_frame *frame)

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
+#include <string.h>
 #include <sys/param.h>
 
 enum { LEGEND_ENTRIES = 4 };
@@ -71,13 +72,24 @@ double hud_seek_share(const placement *screen, vec2 place)
     return fmin(fmax((place.x - groove.left) / groove.width, 0), 1);
 }
 
-static const char *format_time(char text[static 32], double seconds)
+const char *hud_format_time(char text[static HUD_TIME_BYTES], double seconds, int decimals)
 {
-    const int tenths = (int)fmin(fmax(10 * seconds + 1e-3, 0), 1e9), whole = tenths / 10;
+    const int64_t unit = llround(pow(10, decimals));
+    const int64_t ticks = (int64_t)((double)unit * fmin(fmax(seconds + 1e-4, 0), 1e8));
+    const int whole = (int)(ticks / unit), part = (int)(ticks % unit);
     if (whole >= 3600)
-        snprintf(text, 32, "%d:%02d:%02d", whole / 3600, whole / 60 % 60, whole % 60);
+        snprintf(text, HUD_TIME_BYTES, "%d:%02d:%02d.%0*d", whole / 3600, whole / 60 % 60, whole % 60, decimals, part);
     else
-        snprintf(text, 32, "%d:%02d.%d", whole / 60, whole % 60, tenths % 10);
+        snprintf(text, HUD_TIME_BYTES, "%d:%02d.%0*d", whole / 60, whole % 60, decimals, part);
+    return text;
+}
+
+/* Hours take the place of the tenths. */
+static const char *format_time(char text[static HUD_TIME_BYTES], double seconds)
+{
+    hud_format_time(text, seconds, 1);
+    if (strchr(text, ':') != strrchr(text, ':'))
+        text[strcspn(text, ".")] = '\0';
     return text;
 }
 
@@ -87,7 +99,7 @@ static void draw_seek_bar(const hud_progress *progress, sketch *pad, const place
     const box panel = seek_panel(screen);
     box groove = seek_groove(screen);
     const double middle = panel.top + em, rounding = groove.height / 2;
-    char time[32];
+    char time[HUD_TIME_BYTES];
     sketch_box(pad, panel, em / 2.0, INK_PANEL);
     sketch_text(pad, (vec2){panel.left + 0.8 * em, middle}, em, INK_TEXT, progress->paused ? "❚❚" : "▶");
     sketch_text_before(pad, (vec2){groove.left - em, middle}, em, INK_TEXT, format_time(time, progress->time));
@@ -157,7 +169,7 @@ static void draw_selection(box area, sketch *pad, const placement *screen)
     sketch_outline(pad, corners, 2 * screen->unit, INK_TEXT);
 }
 
-void hud_draw(const hud *display, render_view view, sketch *pad, const placement *screen)
+void hud_draw(const hud *display, render_view view, bool shows_tracks, sketch *pad, const placement *screen)
 {
     const int em = sketch_em(screen);
     if (display->help) {
@@ -166,10 +178,10 @@ void hud_draw(const hud *display, render_view view, sketch *pad, const placement
     }
     if (display->selection)
         draw_selection(*display->selection, pad, screen);
-    if (display->figures) {
+    if (display->figures)
         readout_draw(display->figures, pad, screen);
+    if (display->figures && shows_tracks)
         draw_legend(&LEGENDS[view], pad, screen);
-    }
     if (display->progress)
         draw_seek_bar(display->progress, pad, screen);
     if (display->message)

@@ -21,6 +21,11 @@ void readout_add(readout *table, const char *label, const char *format, ...)
     va_end(values);
 }
 
+void readout_warn(readout *table)
+{
+    table->rows[table->count - 1].warns = true;
+}
+
 static double total_of(const float stage_ms[SIFTCU_STAGE_COUNT])
 {
     double total = 0;
@@ -67,16 +72,23 @@ static void draw_key(const readout *table, sketch *pad, box area, int em)
 void readout_draw(const readout *table, sketch *pad, const placement *screen)
 {
     const int em = sketch_em(screen), small = em * 4 / 5, line = em * 7 / 5, margin = em * 4 / 5;
-    const double left = em + margin, top = em + margin / 2.0, width = 18 * small;
-    const box graph = {left, round(top + table->count * line + em / 3.0), width, 2 * em};
+    const double left = em + margin, top = em + margin / 2.0, width = (table->shows_stages ? 18 : 15) * small;
+    const double rows_end = top + table->count * line;
+    const box graph = {left, round(rows_end + em / 3.0), width, 2 * em};
     const box key = {left, graph.top + graph.height + em / 3.0, width, KEY_ROWS * 1.4 * small};
-    sketch_box(pad, (box){em, em, width + 2 * margin, round(key.top + key.height + 0.6 * margin - em)}, em / 2.0,
-               INK_PANEL);
+    const double hint_top = table->shows_stages ? key.top + key.height : rows_end;
+    const double bottom = hint_top + (table->hint ? line : 0) + 0.5 * margin;
+    sketch_box(pad, (box){em, em, width + 2 * margin, round(bottom - em)}, em / 2.0, INK_PANEL);
     for (int i = 0; i < table->count; i++) {
+        const struct readout_row *row = &table->rows[i];
         const double middle = top + (i + 0.5) * line;
-        sketch_text(pad, (vec2){left, middle}, em, INK_LABEL, table->rows[i].label);
-        sketch_text_before(pad, (vec2){left + width, middle}, em, INK_TEXT, table->rows[i].value);
+        sketch_text(pad, (vec2){left, middle}, em, INK_LABEL, row->label);
+        sketch_text_before(pad, (vec2){left + width, middle}, em, row->warns ? INK_WARNING : INK_TEXT, row->value);
     }
-    draw_graph(table, pad, graph);
-    draw_key(table, pad, key, small);
+    if (table->shows_stages) {
+        draw_graph(table, pad, graph);
+        draw_key(table, pad, key, small);
+    }
+    if (table->hint)
+        sketch_text(pad, (vec2){left, hint_top + 0.5 * line}, small, INK_LABEL, table->hint);
 }

@@ -42,6 +42,19 @@ void sketch_disc(sketch *pad, vec2 centre, double radius, ink paint)
     sketch_box(pad, (box){centre.x - radius, centre.y - radius, 2 * radius, 2 * radius}, radius, paint);
 }
 
+static void add_ring(sketch *pad, vec2 centre, double radius, double width, ink paint)
+{
+    const double outer = radius + width / 2;
+    add(pad, (box){centre.x - outer, centre.y - outer, 2 * outer, 2 * outer},
+        (sketch_shape){.atlas_x = NO_GLYPH, .rim = width, .rounding = outer, .paint = paint});
+}
+
+void sketch_ring(sketch *pad, vec2 centre, double radius, double width, ink paint)
+{
+    add_ring(pad, centre, radius, 2.2 * width, INK_SHADE);
+    add_ring(pad, centre, radius, width, paint);
+}
+
 static void add_loop(sketch *pad, const vec2 corners[4], double width, ink paint)
 {
     for (int i = 0; i < 4; i++) {
@@ -97,6 +110,15 @@ void sketch_label(sketch *pad, const placement *screen, vec2 centre, int em, con
     const double top = round(fmax(fmin(centre.y - height / 2, screen->viewport.y - height), 0));
     sketch_box(pad, (box){left, top, width, height}, em / 2.0, INK_PANEL);
     sketch_text(pad, (vec2){left + margin, top + height / 2}, em, INK_TEXT, text);
+}
+
+void sketch_tag(sketch *pad, vec2 place, int em, ink paint, const char *text)
+{
+    const double margin = round(0.3 * em), half_height = round(0.65 * em);
+    const vec2 left = {round(place.x), round(place.y)};
+    sketch_box(pad, (box){left.x, left.y - half_height, sketch_measure(pad, em, text) + 2 * margin, 2 * half_height},
+               margin, INK_PANEL);
+    sketch_text(pad, (vec2){left.x + margin, left.y}, em, paint, text);
 }
 
 void sketch_flush(sketch *pad, const placement *screen)

@@ -11,7 +11,12 @@ enum { SKETCH_MAX_SHAPES = 4096 }; /* several times the glyphs of the fullest sc
 /* Three texels, as shape.vert reads them. */
 typedef struct sketch_shape {
     float x, y, half_width, half_height;
-    float atlas_x, atlas_y, rounding, angle;
+    float atlas_x;
+    union {
+        float atlas_y; /* of a glyph */
+        float rim;     /* of a box that is hollow */
+    };
+    float rounding, angle;
     ink paint;
 } sketch_shape;
 
@@ -30,7 +35,8 @@ void sketch_uninit(const sketch *pad);
 void sketch_box(sketch *pad, box area, double rounding, ink paint);
 void sketch_disc(sketch *pad, vec2 centre, double radius, ink paint);
 
-/* A bright line with a dark edge, round four corners. */
+/* A bright line with a dark edge: round a circle, and round four corners. */
+void sketch_ring(sketch *pad, vec2 centre, double radius, double width, ink paint);
 void sketch_outline(sketch *pad, const vec2 corners[4], double width, ink paint);
 
 /* Text is UTF-8, and `em` is its size in pixels. The place is the middle of its left end. Returns its width. */
@@ -46,6 +52,9 @@ int sketch_em(const placement *screen);
 
 /* Text on a small panel, which is moved as far as it must be to lie within the screen. */
 void sketch_label(sketch *pad, const placement *screen, vec2 centre, int em, const char *text);
+
+/* The same, on a panel that hugs it and stays where it is put. The place is the middle of the panel's left end. */
+void sketch_tag(sketch *pad, vec2 place, int em, ink paint, const char *text);
 
 /* Draws what was gathered, and starts afresh. */
 void sketch_flush(sketch *pad, const placement *screen);

@@ -201,7 +201,7 @@ def test_a_change_of_size_is_letterboxed(backend):
 
 def test_the_readout_is_light_text_on_a_dark_panel():
     pixels, _ = screenshot(write_y4m([np.full((HEIGHT, WIDTH, 3), 128)]))
-    panel = pixels[16:110, 20:200].mean(axis=2)
+    panel = pixels[16:110, 20:175].mean(axis=2)
     assert np.median(panel) < 50
     text_rows = (panel > 80).any(axis=1).astype(int)
     assert np.count_nonzero(np.diff(text_rows) == 1) == 5

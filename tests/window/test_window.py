@@ -36,6 +36,7 @@ def test_marks_belong_to_the_frame_beneath_them(play):
     clip = write_y4m(pictures, fps=10)
     rows = tracks(clip, *FEW_FEATURES)
     player = play("play", clip, "--loop", "--view", "matches", *FEW_FEATURES)
+    player.press("a")
     frames_seen = set()
     while len(frames_seen - {0}) < 3:
         pixels = player.pause()

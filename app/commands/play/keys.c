@@ -22,7 +22,8 @@ static const hud_key HELP[] = {
     {"follow a region; forget it", {"drag", "t"}},
     {"zoom; pan; reset", {"wheel", "right drag", "0"}},
     {"full screen", {"f"}},
-    {"hide or show the readout", {"i"}},
+    {"all tracks, unproven ones too", {"a"}},
+    {"the readout; stage times", {"i", "I"}},
     {"screenshot", {"s"}},
     {"quit", {"q"}},
     {0},
@@ -38,7 +39,9 @@ typedef enum action {
     FORGET_TARGET,
     RESET_ZOOM,
     FULL_SCREEN,
+    ALL_TRACKS,
     READOUT,
+    STAGE_TIMES,
     SCREENSHOT,
     LIST_KEYS,
     ESCAPE,
@@ -65,7 +68,8 @@ static const struct binding {
     {"[", SCALE_SPEED, 1 / 1.1}, {"]", SCALE_SPEED, 1.1}, {"{", SCALE_SPEED, 0.5}, {"}", SCALE_SPEED, 2},
     {"Backspace", RESET_SPEED, 0},
     {"-", SCALE_BUDGET, 0.5}, {"+", SCALE_BUDGET, 2}, {"=", SCALE_BUDGET, 2}, {"t", FORGET_TARGET, 0},
-    {"0", RESET_ZOOM, 0}, {"Alt+Backspace", RESET_ZOOM, 0}, {"f", FULL_SCREEN, 0}, {"i", READOUT, 0},
+    {"0", RESET_ZOOM, 0}, {"Alt+Backspace", RESET_ZOOM, 0}, {"f", FULL_SCREEN, 0}, {"a", ALL_TRACKS, 0},
+    {"i", READOUT, 0}, {"I", STAGE_TIMES, 0},
     {"s", SCREENSHOT, 0}, {"?", LIST_KEYS, 0}, {"Escape", ESCAPE, 0}, {"q", QUIT, 0},
     // clang-format on
 };
@@ -165,6 +169,13 @@ static void act(player *play, action what, double amount)
         break;
     case FULL_SCREEN:
         window_set_full_screen(view->win, !window_is_full_screen(view->win));
+        break;
+    case ALL_TRACKS:
+        viewer_say(view, renderer_toggle_all_tracks(view->painter) ? "All tracks" : "Proven or chosen tracks only");
+        break;
+    case STAGE_TIMES:
+        view->shows_times = !view->shows_times || view->hides_readout;
+        view->hides_readout = false;
         break;
     case READOUT:
         view->hides_readout = !view->hides_readout;

@@ -56,8 +56,8 @@ static void follow_selection(const mouse *state, player *play)
     const pipeline_step *step = player_current_step(play);
     if (!step)
         return;
-    const box area = box_between(renderer_to_frame(view->painter, state->pressed_at),
-                                 renderer_to_frame(view->painter, view->pointer));
+    const pane frame = renderer_pane(view->painter);
+    const box area = box_between(pane_to_frame(&frame, state->pressed_at), pane_to_frame(&frame, view->pointer));
     target_region region = {nearest_edge(area.left, step->frame->width), nearest_edge(area.top, step->frame->height), 0,
                             0};
     region.width = nearest_edge(area.left + area.width, step->frame->width) - region.left;

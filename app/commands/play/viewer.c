@@ -47,7 +47,8 @@ void viewer_name_input(viewer *view, const char *input)
 
 void viewer_load(viewer *view, const pipeline_step *step)
 {
-    meters_count_loaded(&view->stats, step->tracked, clock_seconds());
+    meters_count_loaded(&view->stats, step->frame, step->tracked, clock_seconds());
+    meters_count_chosen(&view->stats, step->tracked);
     view->progress.time = step->frame->time;
     view->captured = step->frame->captured;
     check(view, drawing_load(view->painter, step, &view->err));
@@ -61,7 +62,10 @@ void viewer_load_levels(viewer *view, const pipeline_step *step)
 static readout readout_of(const viewer *view)
 {
     const char *cuda = renderer_reason_for_upload(view->painter) ? "CUDA" : "CUDA, interop";
-    return meters_readout(&view->stats, view->progress.paused, view->on_cuda ? cuda : "CPU");
+    readout table = meters_readout(&view->stats, view->progress.paused);
+    if (view->shows_times)
+        meters_add_times(&view->stats, view->on_cuda ? cuda : "CPU", &table);
+    return table;
 }
 
 static bool draw(viewer *view)

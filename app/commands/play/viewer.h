@@ -18,7 +18,7 @@ typedef struct viewer {
 
     /* Set `stale` after changing these, or the renderer. */
     hud_progress progress;
-    bool hides_readout, selecting;
+    bool hides_readout, shows_times, selecting;
     const hud_key *help; /* NULL unless it is shown */
     box selection;
     vec2 pointer;
