@@ -146,10 +146,10 @@ static bool run(backward_pass *pass, const siftcu_extractor_params *extraction)
 
     progress bar = progress_start_backwards(last - first + 1);
     for (int64_t index = last; index >= first;) {
-        bar.done = last - index;
-        progress_advance(&bar);
+        bar.done = last - index; /* with any that were skipped */
         if (interrupt_signal() || !step_back(pass, &index))
             return false;
+        progress_advance(&bar);
     }
     return receive(pass, 0);
 }

@@ -97,7 +97,7 @@ def test_a_frame_that_a_sequence_lacks():
         write_pnm(f"{number}.pgm", frame)
     for rows in ["2,0,50,40\n", "2,0,50,40\n4,1,50,40\n", "2,0,50,40\n0,0,50,40\n4,0,50,40\n"]:
         assert "line 2: frame 2 is missing" in fault("%d.pgm", *points("frame,track,x,y\n" + rows))
-    assert np.array_equal(tracks("%d.pgm", *points("frame,x,y\n4,50,40\n"))["frame"], [0, 1, 3, 4])
+    assert np.array_equal(tracks("%d.pgm", *points("frame,x,y\n4,50,40\n"), status=3)["frame"], [0, 1, 3, 4])
 
 
 @pytest.mark.parametrize(

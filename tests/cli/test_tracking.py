@@ -112,7 +112,7 @@ def test_a_target_is_steady_leaves_and_returns(backend):
     options = ["--target", write_pnm("target.pgm", target), "--corners", "-", "--backend", backend]
     result = run("track", write_frames(frames), *options)
     rows, names = read_rows(result.stdout), [axis + corner for corner in "1234" for axis in "xy"]
-    assert list(rows[0]) == ["frame", "time", "found", "inliers", "error", *names]
+    assert list(rows[0]) == ["frame", "time", "found", "inliers", "error", *names, "surface"]
     assert column(rows, "found") == ["1" if place else "0" for place in places]
     assert not any(row[name] for row in rows[8:11] for name in names)
 
