@@ -9,6 +9,8 @@ enum { CHOSEN_BATCH = 256 };
 
 static bool write_tracks(track_files *files, const track_record *record)
 {
+    if (files->exported_tracks.out)
+        return exporter_add(&files->exported_tracks, record);
     files->track_rows += record->tracked.count;
     if (files->tracks_are_npy)
         return npy_write_tracks(files->tracks, record);
@@ -21,8 +23,9 @@ static bool write_chosen(track_files *files, const track_record *record)
     siftcu_track_point points[CHOSEN_BATCH];
     float errors[CHOSEN_BATCH];
     track_record batch = *record;
-    bool written = true;
-    for (int next = 0; written && next < record->tracked.chosen_count;) {
+    bool written;
+    int next = 0;
+    do {
         int count = 0;
         while (count < CHOSEN_BATCH && next < record->tracked.chosen_count) {
             const siftcu_chosen_point *chosen = &record->tracked.chosen[next++];
@@ -36,7 +39,7 @@ static bool write_chosen(track_files *files, const track_record *record)
         }
         batch.tracked = (siftcu_tracked_frame){.count = count, .points = points, .errors = errors};
         written = write_tracks(files, &batch);
-    }
+    } while (written && next < record->tracked.chosen_count);
     return written;
 }
 
@@ -63,6 +66,12 @@ void track_files_open(track_files *files, output_set *set)
     files->tracks = output_set_open(set, opts->tracks);
     files->motion = output_set_open(set, opts->motion);
     files->corners = output_set_open(set, opts->corners);
+    files->exported_tracks = exporter_for(files->tracks, EXPORT_TRACKS);
+    files->exported_corners = exporter_for(files->corners, EXPORT_SURFACES);
+    if (!set->failed && opts->loop && (files->exported_tracks.out || files->exported_corners.out)) {
+        report_error("an export has each frame once, so it cannot be made with --loop");
+        set->failed = true;
+    }
 }
 
 bool track_files_want_points(const track_files *files)
@@ -74,11 +83,11 @@ void track_files_begin(const track_files *files)
 {
     if (files->tracks_are_npy)
         npy_write_tracks_header(files->tracks, 0);
-    else if (files->tracks)
+    else if (files->tracks && !files->exported_tracks.out)
         output_print(files->tracks, CSV_TRACKS_HEADER);
     if (files->motion)
         output_print(files->motion, CSV_MOTION_HEADER);
-    if (files->corners)
+    if (files->corners && !files->exported_corners.out)
         output_print(files->corners, CSV_CORNERS_HEADER);
 }
 
@@ -89,6 +98,13 @@ static bool write_motion(track_files *files, const track_record *record)
         files->motion_from = files->last_frame;
     files->last_frame = record->frame;
     return csv_write_motion(files->motion, record, files->motion_from) && output_deliver(files->motion);
+}
+
+static bool write_corners(track_files *files, const track_record *record)
+{
+    if (files->exported_corners.out)
+        return exporter_add(&files->exported_corners, record);
+    return csv_write_corners(files->corners, record) && output_deliver(files->corners);
 }
 
 bool track_files_write(track_files *files, const track_record *record)
@@ -102,7 +118,7 @@ bool track_files_write(track_files *files, const track_record *record)
     if (files->motion)
         written &= write_motion(files, record);
     if (files->corners)
-        written &= csv_write_corners(files->corners, record) && output_deliver(files->corners);
+        written &= write_corners(files, record);
     return written;
 }
 
@@ -111,7 +127,11 @@ bool track_files_end(track_files *files)
     length_filter_finish(&files->filter);
     if (files->tracks_are_npy)
         npy_write_tracks_header(files->tracks, files->track_rows);
+    bool sound = true;
     if (files->filter.out_of_memory)
-        return report_error("out of memory");
-    return true;
+        sound = report_error("out of memory");
+    sound = sound && exporter_write(&files->exported_tracks) && exporter_write(&files->exported_corners);
+    exporter_free(&files->exported_tracks);
+    exporter_free(&files->exported_corners);
+    return sound;
 }

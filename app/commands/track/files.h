@@ -1,12 +1,14 @@
-/* The tables that `track` writes. Any of them may be absent. A failed write is kept by its output. */
+/* The files that `track` writes. Any of them may be absent. A failed write is kept by its output. */
 #ifndef APP_COMMANDS_TRACK_FILES_H
 #define APP_COMMANDS_TRACK_FILES_H
 
+#include "app/commands/track/export/export.h"
 #include "app/commands/track/length_filter.h"
 #include "app/output/set.h"
 
 typedef struct track_files {
     output *tracks, *motion, *corners;
+    exporter exported_tracks, exported_corners; /* where the names ask for one, it takes the place of the table */
     output_folder *features;
     length_filter filter;   /* through which the tracker's own points go */
     bool tracks_are_chosen; /* the tracks file has the chosen points instead. Their ids must not be negative. */

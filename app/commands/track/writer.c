@@ -20,7 +20,7 @@ struct track_writer {
     track_files *files;
     pthread_t thread;
     batch writing;
-    bool out_of_memory, ended;
+    bool out_of_memory;
 
     pthread_mutex_t lock; /* guards the rest */
     pthread_cond_t changed;
@@ -75,7 +75,6 @@ static void *write_all(void *argument)
     track_files_begin(writer->files);
     for (bool failed = false; take_batch(writer, failed);)
         failed = !write_batch(writer->files, &writer->writing);
-    writer->ended = track_files_end(writer->files);
     return NULL;
 }
 
@@ -116,7 +115,7 @@ bool track_writer_stop(track_writer *writer)
     pthread_cond_signal(&writer->changed);
     pthread_join(writer->thread, NULL);
 
-    const bool out_of_memory = writer->out_of_memory, ended = writer->ended;
+    const bool out_of_memory = writer->out_of_memory, ended = track_files_end(writer->files);
     pthread_cond_destroy(&writer->changed);
     pthread_mutex_destroy(&writer->lock);
     free(writer->writing.bytes);
