@@ -1,4 +1,5 @@
 /* siftcu._binding: a function for each call of the library. siftcu/_binding.pyi gives their signatures. */
+#include "python/binding/chosen.h"
 #include "python/binding/create.h"
 #include "python/binding/input.h"
 #include "python/binding/output.h"
@@ -28,15 +29,6 @@ static const field point_fields[] = {
     {KEPT_ERRORS, sizeof(float), 0, FLOAT32, 0},
     {DESCRIPTORS},
 };
-
-static PyObject *wrap_fit(const siftcu_fit *fit, siftcu_model model)
-{
-    if (!fit->found)
-        Py_RETURN_NONE;
-    return Py_BuildValue("Niifs", PyByteArray_FromStringAndSize((const char *)fit->matrix, sizeof fit->matrix),
-                         fit->pairs, fit->inliers, fit->error,
-                         model == SIFTCU_MODEL_HOMOGRAPHY ? "homography" : "fundamental");
-}
 
 static PyObject *extract(PyObject *Py_UNUSED(module), PyObject *arguments)
 {
@@ -80,7 +72,7 @@ static PyObject *wrap_fitted(const siftcu_fitted *fitted, int count)
     memset(inliers, 0, count);
     for (int i = 0; i < fitted->fit.pairs; i++)
         inliers[fitted->queries ? fitted->queries[i] : i] = (char)fitted->inliers[i];
-    return Py_BuildValue("NN", wrap_fit(&fitted->fit, fitted->model), flags);
+    return Py_BuildValue("NN", output_fit(&fitted->fit, fitted->model), flags);
 }
 
 /* The options of both ways to fit. */
@@ -166,9 +158,9 @@ static PyObject *receive_frame(const handle *tracker)
     if (!points)
         return NULL;
     return Py_BuildValue(
-        "NsiNNN", points, statuses[frame->status], frame->frames_back,
-        wrap_fit(&frame->motion, SIFTCU_MODEL_HOMOGRAPHY), wrap_fit(&frame->target, SIFTCU_MODEL_HOMOGRAPHY),
-        PyByteArray_FromStringAndSize((const char *)frame->target_corners, sizeof frame->target_corners));
+        "NsiNNNNN", points, statuses[frame->status], frame->frames_back,
+        output_fit(&frame->motion, SIFTCU_MODEL_HOMOGRAPHY), output_fit(&frame->target, SIFTCU_MODEL_HOMOGRAPHY),
+        output_bytes(frame->target_corners, sizeof frame->target_corners), chosen_wrap_points(frame), chosen_wrap_surfaces(frame));
 }
 
 static PyObject *receive(PyObject *Py_UNUSED(module), PyObject *arguments)
@@ -218,6 +210,11 @@ static PyMethodDef functions[] = {
     {"match", match, METH_VARARGS, NULL},
     {"submit", submit, METH_VARARGS, NULL},
     {"set_target", set_target, METH_VARARGS, NULL},
+    {"add_points", chosen_add_points, METH_VARARGS, NULL},
+    {"remove_points", chosen_remove_points, METH_VARARGS, NULL},
+    {"add_region", chosen_add_region, METH_VARARGS, NULL},
+    {"add_target", chosen_add_target, METH_VARARGS, NULL},
+    {"remove_surface", chosen_remove_surface, METH_VARARGS, NULL},
     {"receive", receive, METH_VARARGS, NULL},
     {"track", track, METH_VARARGS, NULL},
     {"restart", restart, METH_O, NULL},

@@ -179,3 +179,16 @@ PyObject *output_arrays(const handle *source, const siftcu_kept *kept, const fie
     Py_XDECREF(capsule);
     return arrays;
 }
+
+PyObject *output_bytes(const void *data, size_t bytes)
+{
+    return PyByteArray_FromStringAndSize(data, (Py_ssize_t)bytes);
+}
+
+PyObject *output_fit(const siftcu_fit *fit, siftcu_model model)
+{
+    if (!fit->found)
+        Py_RETURN_NONE;
+    return Py_BuildValue("Niifs", output_bytes(fit->matrix, sizeof fit->matrix), fit->pairs, fit->inliers, fit->error,
+                         model == SIFTCU_MODEL_HOMOGRAPHY ? "homography" : "fundamental");
+}

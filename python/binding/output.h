@@ -21,4 +21,10 @@ bool output_init(PyObject *module);
 /* A tuple with an Array for each field, or None where its array is NULL. They own `kept`, from `source`. */
 PyObject *output_arrays(const handle *source, const siftcu_kept *kept, const field *fields, int field_count);
 
+/* A bytearray with a copy of host memory. */
+PyObject *output_bytes(const void *data, size_t bytes);
+
+/* (matrix, pairs, inliers, error, model), or None if it was not found. */
+PyObject *output_fit(const siftcu_fit *fit, siftcu_model model);
+
 #endif

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Callable
 from functools import cache
 from threading import Lock
 from typing import Any, Generic, Literal, TypedDict, Unpack, overload
@@ -22,7 +23,8 @@ from ._arrays import (
     lend_matches,
     wrapper_for,
 )
-from ._results import Features, Fit, Matches, TrackedFrame, make_fit
+from ._chosen import NO_POINTS, ChosenPoints, as_ids, as_positions, pack_choices
+from ._results import Features, Fit, Matches, TrackedFrame, make_fit, make_surface
 
 
 class DetectionOptions(TypedDict, total=False):
@@ -164,6 +166,8 @@ class Tracker(Generic[Array]):
     def __init__(self, context: Context | None = None, *, results: str = "host", **options: Any) -> None:
         self._handle = _binding.tracker(handle_of(context), results, **options)
         self._images: list[_binding.Image] = []  # kept alive until they are received
+        self._next_point = 0
+        self._next_surface = 1  # 0 is set_target's
         self._wrap = wrapper_for(results)
         self._lock = Lock()
 
@@ -196,7 +200,7 @@ class Tracker(Generic[Array]):
             return self._make_frame(_binding.receive(self._handle, self._images))
 
     def _make_frame(self, raw: _binding.RawFrame) -> TrackedFrame[Array]:
-        arrays, status, frames_back, motion, target, corners = raw
+        arrays, status, frames_back, motion, target, corners, chosen, surfaces = raw
         track, keypoints, age, previous_index, previous, background, error = map(self._wrap, arrays[:-1])
         return TrackedFrame(
             *(track, keypoints, age, previous_index, previous, background),
@@ -207,6 +211,8 @@ class Tracker(Generic[Array]):
             make_fit(target),
             np.ndarray((4, 2), np.float32, corners) if target else None,
             error,
+            ChosenPoints(chosen) if chosen else NO_POINTS,
+            list(map(make_surface, surfaces)),
         )
 
     def restart(self) -> None:
@@ -214,8 +220,48 @@ class Tracker(Generic[Array]):
         with self._lock:
             _binding.restart(self._handle)
 
+    def add_points(self, points: ArrayLike, ids: ArrayLike | None = None) -> NDArray[np.int64]:
+        """Follows N x 2 spots of the next frame, and gives their ids. An id that is in use starts afresh."""
+        positions = as_positions(points)
+        with self._lock:
+            ids = as_ids(np.arange(self._next_point, self._next_point + len(positions)) if ids is None else ids)
+            _binding.add_points(self._handle, pack_choices(ids, positions))
+            self._next_point = max(self._next_point, int(ids.max(initial=-1)) + 1)
+        return ids
+
+    def remove_points(self, ids: ArrayLike) -> None:
+        """Ids that are not in use are passed over."""
+        with self._lock:
+            _binding.remove_points(self._handle, as_ids(ids).tobytes())
+
+    def add_region(self, corners: ArrayLike, id: int | None = None) -> int:
+        """Follows a flat part of the next frame, given its 4 x 2 corners in turn, and gives its id."""
+        positions = as_positions(corners)
+        if len(positions) != 4:
+            raise ValueError(f"a region has 4 corners, not {len(positions)}")
+        return self._add_surface(id, lambda id: _binding.add_region(self._handle, id, positions.ravel().tolist()))
+
+    def add_target(
+        self, picture: Input, id: int | None = None, *, stream: int | None = None, **options: Unpack[ImageOptions]
+    ) -> int:
+        """From the next frame, finds and follows a flat object, given a picture of it. Gives its id."""
+        lent = lend_image(self._handle, picture, None, stream, options)
+        return self._add_surface(id, lambda id: _binding.add_target(self._handle, id, lent))
+
+    def _add_surface(self, id: int | None, add: Callable[[int], None]) -> int:
+        with self._lock:
+            id = self._next_surface if id is None else id
+            add(id)
+            self._next_surface = max(self._next_surface, int(id) + 1)
+        return id
+
+    def remove_surface(self, id: int) -> None:
+        """An id that is not in use is passed over."""
+        with self._lock:
+            _binding.remove_surface(self._handle, id)
+
     def set_target(self, picture: Input | None, *, stream: int | None = None, **options: Unpack[ImageOptions]) -> None:
-        """From the next frame, looks for a flat object, given a picture of it. None stops looking."""
+        """Adds a target with id 0 or, for None, removes that surface."""
         lent = None if picture is None else lend_image(self._handle, picture, None, stream, options)
         with self._lock:
             _binding.set_target(self._handle, lent)

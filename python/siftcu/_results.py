@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from . import _binding
 from ._arrays import Array, HostArray
+from ._chosen import SIGHTINGS, ChosenPoints, Sighting
 
 
 def keypoints_to_cv2(keypoints: HostArray) -> list[Any]:
@@ -69,6 +70,23 @@ def make_fit(raw: "_binding.RawFit | None") -> Fit | None:
 
 
 @dataclass(slots=True, eq=False)
+class Surface:
+    """A region or a target."""
+
+    id: int
+    sighting: Sighting
+    fit: Fit | None
+    """If it is seen, the homography from a target's picture, or from the frame in which a region was chosen."""
+    corners: NDArray[np.float32] | None
+    """4 x 2 if it is seen, in the region's order or clockwise from a target's top left."""
+
+
+def make_surface(raw: "_binding.RawSurface") -> Surface:
+    id, sighting, fit, corners = raw
+    return Surface(id, SIGHTINGS[sighting], make_fit(fit), np.ndarray((4, 2), np.float32, corners) if fit else None)
+
+
+@dataclass(slots=True, eq=False)
 class TrackedFrame(Generic[Array]):
     """A frame's points, by track, and how the camera moved."""
 
@@ -91,10 +109,15 @@ class TrackedFrame(Generic[Array]):
     motion: Fit | None
     """The homography to this frame from the one `frames_back` before it."""
     target: Fit | None
+    """The first surface's fit."""
     target_corners: NDArray[np.float32] | None
     """4 x 2, clockwise from the target's top left."""
     error: Array
     """float32: each point's estimated error, in pixels."""
+    chosen: ChosenPoints
+    """Always on the host, as are the surfaces."""
+    surfaces: list[Surface]
+    """Seen or not, by id."""
 
     def __len__(self) -> int:
         return len(self.track)

@@ -90,6 +90,16 @@ static bool check_complete(const exporter *self)
     return true;
 }
 
+static void note_doubts(const exporter *self)
+{
+    if (self->content.keys.count == 0)
+        report_note("nothing was followed, so %s has no positions", self->out->name);
+    else if (self->uneven_frame >= 0 && self->content.footage.path.text[0])
+        report_note("the frames are unevenly timed from frame %" PRId64 ", so other programs may number them "
+                    "differently; to be sure, track and load an image sequence",
+                    self->uneven_frame);
+}
+
 bool exporter_write(exporter *self)
 {
     export_content *content = &self->content;
@@ -99,12 +109,8 @@ bool exporter_write(exporter *self)
         return false;
     keys_sort(&content->keys);
     self->write(self->out, content);
-    if (content->keys.count == 0)
-        report_note("nothing was followed, so %s has no positions", self->out->name);
-    else if (self->uneven_frame >= 0 && content->footage.path.text[0])
-        report_note("the frames are unevenly timed from frame %" PRId64 ", so other programs may number them "
-                    "differently; to be sure, track and load an image sequence",
-                    self->uneven_frame);
+    if (!self->out->error && !report_has_errors()) /* a failure has only one line */
+        note_doubts(self);
     return true;
 }
 
