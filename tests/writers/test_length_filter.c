@@ -1,8 +1,7 @@
 /* The filter behind --min-length, on made-up tracks with the longest gaps that a tracker may leave. */
 #include "app/commands/track/length_filter.h"
 #include "tests/support/random.h"
-
-#include <check.h>
+#include "tests/writers/tests.h"
 
 enum { FRAMES = 2000, MOST_NEW = 3, TRACKS = FRAMES * MOST_NEW, MOST_POINTS = 200, LONGEST_TRACK = 12 };
 
@@ -133,17 +132,11 @@ START_TEST(old_tracks_are_forgotten)
 }
 END_TEST
 
-int main(void)
+TCase *length_filter_tests(void)
 {
     TCase *tests = tcase_create("length filter");
     tcase_add_loop_test(tests, only_short_tracks_are_left_out_and_few_frames_are_held, 0,
                         sizeof min_lengths / sizeof *min_lengths);
     tcase_add_test(tests, old_tracks_are_forgotten);
-    Suite *suite = suite_create("writers");
-    suite_add_tcase(suite, tests);
-    SRunner *runner = srunner_create(suite);
-    srunner_run_all(runner, CK_ENV);
-    const int failed = srunner_ntests_failed(runner);
-    srunner_free(runner);
-    return failed != 0;
+    return tests;
 }
