@@ -89,6 +89,16 @@ def test_a_stretch_of_a_movie(name):
     assert_on_dots(load(), [2, 3, 6, 7])
 
 
+def test_a_movie_that_dropped_a_frame():
+    follow(write_movie(filters="select='n-1'"), ".py", frame=0)
+    assert_on_dots(load(), [0, *SEEN[2:]])
+
+
+def test_a_movie_whose_times_start_late():
+    follow(ffmpeg("-i", write_movie(), "-q:v", 1, "-bf", 2, "reordered.avi"), ".py")
+    assert_on_dots(load(), [frame + 1 for frame in SEEN])
+
+
 @pytest.mark.parametrize("first", [0, 1001])
 def test_a_sequence(first):
     follow(write_sequence("frames/take2_%d.png", range(first, first + FRAMES)), ".py", "--start", 0.03)

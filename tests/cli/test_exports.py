@@ -192,11 +192,18 @@ def test_no_path_is_given_for_what_is_no_file(source):
     assert script_path("tracks.py") == b"" and read_blender("tracks.py")
 
 
-def test_uneven_timing_is_noted():
-    even = write_movie()
-    uneven = ffmpeg("-i", even, "-vf", "select='n-2'", "-fps_mode", "passthrough", "uneven.mkv")
-    assert "unevenly" not in run("track", even, "--tracks", "tracks.nk").stderr
-    assert "unevenly timed from frame 2" in run("track", uneven, "--tracks", "tracks.nk").stderr
+@pytest.mark.parametrize(
+    ("ending", "read", "frames"),
+    [(".py", read_blender, [0, 1, 3, 4]), (".ae.txt", read_after_effects, [0, 1, 3, 4]), (".nk", read_nuke, range(5))],
+)
+def test_uneven_frames_are_placed_as_the_program_shows_them(ending, read, frames):
+    clip = write_clip(frames=5)
+    timing = "-vf", "settb=1/1000,setpts='40*N+40*gte(N,2)-30*gte(N,3)-10*gte(N,4)'", "-enc_time_base", "1/1000"
+    uneven = ffmpeg("-i", clip, *timing, "-fps_mode", "passthrough", "uneven.mkv")  # at 0, 40, 120, 130 and 160 ms
+    options = "--region", "40,30,120,30,120,90,40,90", "--corners", "corners" + ending
+    assert "times" not in run("track", clip, *options).stderr
+    assert "from frame 2, the times do not fit" in run("track", uneven, *options).stderr
+    assert read("corners" + ending)[0][1][:, 0].tolist() == list(frames)
 
 
 def test_an_empty_export_is_noted():

@@ -39,8 +39,8 @@ def frames_beside(positions: Positions) -> Positions:
     """The frames at both ends of each gap. Without a disabled marker there, the nearest marker would be held."""
     return {
         frame + step: position
-        for frame, position in positions.items()
         for step in (-1, 1)
+        for frame, position in positions.items()
         if frame + step not in positions
     }
 

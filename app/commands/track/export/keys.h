@@ -7,13 +7,14 @@
 
 /* They take 240 MB, and about as much as text. */
 #define KEYS_MAX 10000000
+#define KEYS_MAX_FRAME 1000000000 /* either way; a year of video */
 
 typedef enum key_corner { KEY_TOP_LEFT, KEY_TOP_RIGHT, KEY_BOTTOM_RIGHT, KEY_BOTTOM_LEFT, KEY_CORNERS } key_corner;
 
 typedef struct key {
     int64_t id;        /* of the track or surface */
     key_corner corner; /* the first, for a track */
-    int32_t frame;
+    int32_t frame;     /* in the other program, counted from 0 */
     float x, y; /* pixels from the picture's top-left corner, which is half a pixel outside siftcu's origin */
 } key;
 

@@ -30,9 +30,9 @@ static const char tracker_row_end[] = "{curve K x1 0} {curve K x1 0} 1 0 0 {curv
                                       "-16 -16 16 16 -16 -16 16 16 {} {} {} {} {} {} {} {} {} {} {}";
 
 /* Nuke counts a movie's frames from 1, and a sequence's by the names of its files. */
-static int64_t frame_of(const export_content *content, const key *k)
+static int frame_of(const export_content *content, const key *k)
 {
-    return (int64_t)content->footage.first_number + k->frame;
+    return content->footage.first_number + k->frame;
 }
 
 /* Every key states its frame, since one that does not would repeat the last step, which may be a gap. */
@@ -40,22 +40,22 @@ static void write_position(output *out, const export_content *content, curve key
 {
     output_print(out, "{curve");
     for (const key *k = keys.begin; k < keys.end; k++)
-        output_print(out, " x%" PRId64 " %.3f", frame_of(content, k), k->x);
+        output_print(out, " x%d %.3f", frame_of(content, k), k->x);
     output_print(out, "} {curve");
     for (const key *k = keys.begin; k < keys.end; k++)
-        output_print(out, " x%" PRId64 " %.3f", frame_of(content, k), content->picture.height - (double)k->y);
+        output_print(out, " x%d %.3f", frame_of(content, k), content->picture.height - (double)k->y);
     output_print(out, "}");
 }
 
 /* A curve of steps, which is 1 where there are keys. */
 static void write_enabled(output *out, const export_content *content, curve keys)
 {
-    output_print(out, "{curve K x%" PRId64 " 0", frame_of(content, keys.begin) - 1);
+    output_print(out, "{curve K x%d 0", frame_of(content, keys.begin) - 1);
     for (const key *k = keys.begin; k < keys.end; k++) {
         if (k == keys.begin || k[-1].frame != k->frame - 1)
-            output_print(out, " x%" PRId64 " 1", frame_of(content, k));
+            output_print(out, " x%d 1", frame_of(content, k));
         if (k + 1 == keys.end || k[1].frame != k->frame + 1)
-            output_print(out, " x%" PRId64 " 0", frame_of(content, k) + 1);
+            output_print(out, " x%d 0", frame_of(content, k) + 1);
     }
     output_print(out, "}");
 }
