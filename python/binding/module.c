@@ -157,10 +157,11 @@ static PyObject *receive_frame(const handle *tracker)
     PyObject *points = output_arrays(tracker, kept, FIELDS(point_fields));
     if (!points)
         return NULL;
-    return Py_BuildValue(
-        "NsiNNNNN", points, statuses[frame->status], frame->frames_back,
-        output_fit(&frame->motion, SIFTCU_MODEL_HOMOGRAPHY), output_fit(&frame->target, SIFTCU_MODEL_HOMOGRAPHY),
-        output_bytes(frame->target_corners, sizeof frame->target_corners), chosen_wrap_points(frame), chosen_wrap_surfaces(frame));
+    return Py_BuildValue("NsiNNNNN", points, statuses[frame->status], frame->frames_back,
+                         output_fit(&frame->motion, SIFTCU_MODEL_HOMOGRAPHY),
+                         output_fit(&frame->target, SIFTCU_MODEL_HOMOGRAPHY),
+                         output_bytes(frame->target_corners, sizeof frame->target_corners), chosen_wrap_points(frame),
+                         chosen_wrap_surfaces(frame));
 }
 
 static PyObject *receive(PyObject *Py_UNUSED(module), PyObject *arguments)

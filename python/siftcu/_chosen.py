@@ -11,7 +11,9 @@ SIGHTINGS = get_args(Sighting)
 
 # siftcu_choice and siftcu_chosen_point
 CHOICE = np.dtype([("id", "i8"), ("xy", "f4", 2)])
-CHOSEN_POINT = np.dtype([("id", "i8"), ("sighting", "i4"), ("background", "i4"), ("keypoint", "f4", 5), ("error", "f4")])
+CHOSEN_POINT = np.dtype(
+    [("id", "i8"), ("sighting", "i4"), ("background", "i4"), ("keypoint", "f4", 5), ("error", "f4")]
+)
 
 
 class ChosenPoints:

@@ -112,7 +112,9 @@ def test_a_sequence_with_a_missing_file():
     assert_on_dots(load())
 
 
-@pytest.mark.parametrize(("degrees", "turn"), [(90, "transpose=clock"), (180, "hflip,vflip"), (270, "transpose=cclock")])
+@pytest.mark.parametrize(
+    ("degrees", "turn"), [(90, "transpose=clock"), (180, "hflip,vflip"), (270, "transpose=cclock")]
+)
 def test_a_movie_with_a_rotation_tag(degrees, turn):
     tagged = ffmpeg("-i", write_movie(filters=turn), "-c", "copy", "-metadata:s:v", f"rotate={degrees}", "tagged.mp4")
     follow(tagged, ".py")
@@ -130,7 +132,7 @@ def test_photographs_with_an_orientation_tag(tag, store):
 
 
 def test_any_name():
-    name = os.fsdecode(b"it's \"\"\"\\\n); raise SystemExit(1) #\xff\xc3\xa9.mp4")
+    name = os.fsdecode(b'it\'s """\\\n); raise SystemExit(1) #\xff\xc3\xa9.mp4')
     os.rename(write_movie(), name)
     follow(name, ".py")
     assert_on_dots(load())

@@ -6,6 +6,7 @@ import numpy as np
 from harness import PAN, blob, ffmpeg, run, texture, write_png
 
 WIDTH, HEIGHT, FRAMES = 160, 120, 9
+NUMBERS = range(1001, 1001 + FRAMES)  # of a sequence's files
 BLANK = 4, 5
 SEEN = [frame for frame in range(FRAMES) if frame not in BLANK]
 DOTS = np.array([(50.25, 35.5), (135.5, 40.75), (130.75, 100.25), (55.5, 95.0)])  # in frame 0, clockwise
@@ -28,7 +29,7 @@ def film():
     return frames.round().astype(np.uint8)
 
 
-def write_sequence(pattern="frames/dots_%04d.png", numbers=range(1001, 1001 + FRAMES)):
+def write_sequence(pattern="frames/dots_%04d.png", numbers=NUMBERS):
     Path(pattern).parent.mkdir(exist_ok=True)
     for number, frame in zip(numbers, film(), strict=True):
         write_png(pattern % number, frame)
@@ -37,7 +38,7 @@ def write_sequence(pattern="frames/dots_%04d.png", numbers=range(1001, 1001 + FR
 
 def write_movie(name="dots.mp4", filters="null", rate=25):
     encoding = "-vf", filters, "-pix_fmt", "yuv420p", "-crf", 1, "-fps_mode", "passthrough"
-    return ffmpeg("-framerate", rate, "-start_number", 1001, "-i", write_sequence(), *encoding, name)
+    return ffmpeg("-framerate", rate, "-start_number", NUMBERS[0], "-i", write_sequence(), *encoding, name)
 
 
 def region(frame):

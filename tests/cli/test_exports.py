@@ -31,7 +31,7 @@ TRUTH = np.array([[(frame, *dots_in(frame)[i]) for frame in SEEN] for i in range
 def script_calls(name):
     """The keywords of Clip(), and the arguments of each call after it."""
     body = ast.parse(Path(name).read_bytes()).body
-    (start,) = [i for i, line in enumerate(body) if ast.unparse(line).startswith("clip = Clip(")]
+    (start,) = (i for i, line in enumerate(body) if ast.unparse(line).startswith("clip = Clip("))
     clip = {word.arg: ast.unparse(word.value) for word in body[start].value.keywords}
     return clip, [[argument.value for argument in line.value.args] for line in body[start + 1 :]]
 
@@ -97,11 +97,10 @@ def test_tables_hold_what_is_seen_of_the_choices(backend):
 def test_many_chosen_points_each_have_one_row():
     grid = [f"0,{x},{y}\n" for x in range(30, 140, 4) for y in range(20, 100, 3)]
     Path("points.csv").write_text("frame,x,y\n" + "".join(grid))
-    run("track", write_clip(frames=2), "--points", "points.csv", "--tracks", "tracks.npy", "--features", "features")
+    run("track", write_clip(frames=2), "--points", "points.csv", "--tracks", "tracks.npy")
     rows = np.load("tracks.npy")
     ids = rows["track"][rows["frame"] == 0]
     assert len(ids) > 0.9 * len(grid) and (np.diff(ids) > 0).all()
-    assert 30 < len(np.load("features/features-000000.npy")) < len(ids)  # those are still the tracker's own
 
 
 def test_blender(movie):
@@ -175,7 +174,7 @@ def test_a_sequence_is_numbered_by_its_names_if_they_follow_its_frames(numbers, 
 
 
 def test_any_name_stays_text():
-    name = os.fsdecode(b"it's \"\"\"\\\n); import os #%s [exit] {\xff\xc3\xa9.y4m")
+    name = os.fsdecode(b'it\'s """\\\n); import os #%s [exit] {\xff\xc3\xa9.y4m')
     write_clip(name, frames=2)
     run("track", name, "--tracks", "tracks.py")
     assert script_path("tracks.py") == bytes(Path(name).resolve())

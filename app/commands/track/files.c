@@ -47,7 +47,7 @@ static bool write_points(void *writer, const track_record *record)
 {
     track_files *files = writer;
     bool written = true;
-    if (files->tracks && !files->tracks_are_chosen)
+    if (files->tracks)
         written &= write_tracks(files, record);
     if (files->features)
         written &= npy_write_features(output_folder_begin(files->features, record->frame), record);
@@ -76,7 +76,7 @@ void track_files_open(track_files *files, output_set *set)
 
 bool track_files_want_points(const track_files *files)
 {
-    return files->features || (files->tracks && !files->tracks_are_chosen);
+    return !files->tracks_are_chosen && (files->tracks || files->features);
 }
 
 void track_files_begin(const track_files *files)
@@ -113,7 +113,7 @@ bool track_files_write(track_files *files, const track_record *record)
     bool written = true;
     if (track_files_want_points(files))
         written &= length_filter_add(&files->filter, record);
-    if (files->tracks && files->tracks_are_chosen)
+    else if (files->tracks)
         written &= write_chosen(files, record);
     if (files->motion)
         written &= write_motion(files, record);

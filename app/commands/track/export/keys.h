@@ -15,7 +15,7 @@ typedef struct key {
     int64_t id;        /* of the track or surface */
     key_corner corner; /* the first, for a track */
     int32_t frame;     /* in the other program, counted from 0 */
-    float x, y; /* pixels from the picture's top-left corner, which is half a pixel outside siftcu's origin */
+    float x, y;        /* pixels from the picture's top-left corner, which is half a pixel outside siftcu's origin */
 } key;
 
 /* Start from {0}. */
