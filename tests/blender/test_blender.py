@@ -5,6 +5,7 @@ import os
 import shlex
 import subprocess
 from pathlib import Path
+from subprocess import PIPE, STDOUT
 
 import numpy as np
 import pytest
@@ -30,12 +31,12 @@ BLENDER = shlex.split(os.environ.get("BLENDER", "blender --background --factory-
 
 def blender(**environment):
     command = [*BLENDER, Path(__file__).with_name("inside.py")]
-    return subprocess.run(command, env=os.environ | environment, capture_output=True, text=True, errors="replace")
+    return subprocess.run(command, env=os.environ | environment, stdout=PIPE, stderr=STDOUT, errors="replace")
 
 
 def load(**environment):
     result = blender(**environment)
-    assert result.returncode == 0, result.stderr
+    assert result.returncode == 0, result.stdout
     return json.loads(Path("found.json").read_text())
 
 
@@ -95,8 +96,8 @@ def test_a_movie_that_dropped_a_frame():
 
 
 def test_a_movie_whose_times_start_late():
-    follow(ffmpeg("-i", write_movie(), "-q:v", 1, "-bf", 2, "reordered.avi"), ".py")
-    assert_on_dots(load(), [frame + 1 for frame in SEEN])
+    follow(ffmpeg("-i", write_movie(), "-q:v", 1, "-bf", 2, "reordered.avi"), ".py", "--frames", FRAMES - 1)
+    assert_on_dots(load(), [frame + 1 for frame in SEEN[:-1]])  # Blender's clip ends before the last picture
 
 
 @pytest.mark.parametrize("first", [0, 1001])
@@ -107,8 +108,9 @@ def test_a_sequence(first):
 
 def test_a_sequence_with_a_missing_file():
     pattern = write_sequence()
-    os.remove(pattern % 1005)
+    os.rename(pattern % 1005, "aside")
     follow(pattern, ".py", status=3)
+    os.rename("aside", pattern % 1005)  # or the strip that is rendered would end there
     assert_on_dots(load())
 
 
@@ -131,16 +133,21 @@ def test_photographs_with_an_orientation_tag(tag, store):
     assert_on_dots(load())
 
 
-def test_any_name():
-    name = os.fsdecode(b'it\'s """\\\n); raise SystemExit(1) #\xff\xc3\xa9.mp4')
+def test_an_odd_name():
+    name = os.fsdecode(b'it\'s """\n); raise SystemExit(1) #\xff\xc3\xa9.mp4')
     os.rename(write_movie(), name)
     follow(name, ".py")
     assert_on_dots(load())
 
 
+def test_a_name_that_blender_cannot_open():
+    follow(write_movie("back\\slash.mp4"), ".py")
+    assert "open it in the Movie Clip Editor" in blender().stdout
+
+
 def test_tracks_from_a_pipe_go_to_the_clip_that_is_open():
     movie = write_movie("dots.mkv")
     follow("-", ".py", frame=0, stdin=piped(movie))
-    assert "open the footage in the Movie Clip Editor" in blender().stderr
-    assert "not (80, 60)" in blender(OPEN_FIRST=write_movie("small.mp4", "scale=80:60")).stderr
+    assert "open it in the Movie Clip Editor" in blender().stdout
+    assert "not (80, 60)" in blender(OPEN_FIRST=write_movie("small.mp4", "scale=80:60")).stdout
     assert_on_dots(load(OPEN_FIRST=movie))

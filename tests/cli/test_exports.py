@@ -216,7 +216,7 @@ def test_what_cannot_be_exported_is_refused():
     write_png(pattern % 1004, film()[3, :100])
     Path("comp.nk").write_text("Root {\n}\n")
     before = snapshot()
-    assert "changes size or turns at frame 3" in refusal("track", pattern, "--tracks", "tracks.nk")
+    assert "changes size or turns at frame 3" in refusal("track", pattern, "--tracks", "tracks.nk", "--quiet")
     assert "--loop" in refusal("track", pattern, "--loop", "--frames", 20, "--tracks", "tracks.py")
     assert "--overwrite" in refusal("track", pattern, "--frames", 2, "--tracks", "comp.nk")
     assert snapshot() == before

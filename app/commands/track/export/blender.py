@@ -25,14 +25,14 @@ class Orientation(NamedTuple):
 
 def find_clip(path: bytes) -> Any:
     """The footage if it is there, and otherwise the clip that the user has opened."""
-    if os.path.isfile(path):
+    if os.path.isfile(path) and b"\\" not in path:  # Blender takes a backslash for a slash
         return bpy.data.movieclips.load(os.fsdecode(path), check_existing=True)
     areas = [area for window in bpy.context.window_manager.windows for area in window.screen.areas]
     shown = [area.spaces.active.clip for area in areas if area.type == "CLIP_EDITOR"]
     for clip in [*shown, *bpy.data.movieclips]:
         if clip:
             return clip
-    raise RuntimeError("open the footage in the Movie Clip Editor, and run this script again")
+    raise RuntimeError("the footage cannot be loaded by its path: open it in the Movie Clip Editor, and run this again")
 
 
 def frames_beside(positions: Positions) -> Positions:

@@ -1,6 +1,5 @@
 #include "app/commands/track/export/export.h"
 
-#include "app/cli/option_values.h"
 #include "app/cli/report.h"
 
 #include <inttypes.h>
@@ -19,10 +18,15 @@ static const export_format formats[] = {
     {".ae.txt", true, {after_effects_write_tracks, after_effects_write_surfaces}},
 };
 
+static bool has_ending(const char *name, const char *ending)
+{
+    return strlen(name) >= strlen(ending) && strcasecmp(strchr(name, '\0') - strlen(ending), ending) == 0;
+}
+
 exporter exporter_for(output *out, export_kind kind)
 {
     for (size_t i = 0; out && i < sizeof formats / sizeof *formats; i++)
-        if (option_has_extension(out->name, formats[i].ending))
+        if (has_ending(out->name, formats[i].ending))
             return (exporter){out, kind, &formats[i], .changed_frame = -1, .uneven_frame = -1};
     return (exporter){0};
 }
