@@ -4,6 +4,7 @@ uniform isamplerBuffer points; // each siftcu_track_point is three texels
 uniform vec4 inks[4];          // as in render/inks.h
 uniform vec4 sole_ink;         // takes the place of the inks by age, unless it is transparent
 uniform int least_age;         // of a track that is drawn
+uniform bool fades_still;      // see prominence()
 uniform float area_per_point;  // square points of the picture for each of the frame's points
 
 const int PINK = 0, ORANGE = 1, YELLOW = 2, CYAN = 3;
@@ -56,6 +57,15 @@ const float UNCROWDED_AREA = 1400.0; // for each point, at which full-sized mark
 float ease()
 {
     return min(sqrt(area_per_point / UNCROWDED_AREA), 1.0);
+}
+
+// In a crowd, the points that stay where they are would hide the few that move, and so they fade.
+float prominence(sampler2D trails, int index)
+{
+    if (!fades_still)
+        return 1.0;
+    vec2 travel = zoom * (read_knot(trails, index, KNOTS - 1).xy - read_knot(trails, index, 0).xy);
+    return mix(max(ease(), 0.25), 1.0, smoothstep(2.0, 6.0, length(travel) / unit));
 }
 
 // How far a stroke reaches from its middle.

@@ -33,6 +33,6 @@ void main()
     vec2 path = older.xy - newer.xy;
     swell = 0.4 * dot_swell() * (1.0 - spent);
     across = hidden ? 0.0 : (stroke_reach() + swell) * float(2 * (gl_VertexID & 1) - 1);
-    ink = vec4(ink_by_age(p.age), 1.0 - spent * spent);
+    ink = vec4(ink_by_age(p.age), (1.0 - spent * spent) * prominence(trails, trail));
     gl_Position = screen_to_clip(here.xy + turn(vec2(0.0, across), path / max(length(path), 0.5)));
 }

@@ -4,14 +4,10 @@
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "render/error.h"
 
-enum {
-    MOST_LABELLED = 100,  /* points in view; more would be buried by their own rings and ids */
-    MOST_TRAILED = 10000, /* past which a trail would be hardly longer than its dot */
-};
+enum { MOST_LABELLED = 100 }; /* points in view; more would be buried by their own rings and ids */
 
 /* In points */
 #define RING_RADIUS 8.0
@@ -88,7 +84,7 @@ bool chosen_layer_load(chosen_layer *layer, const overlay *marks, const siftcu_t
     if (layer->seen_count > 0)
         texel_buffer_fill(&layer->buffer, GL_RGBA32I, layer->seen_count * sizeof *layer->seen, layer->seen);
     trails_grow(&layer->paths, marks->programs[OVERLAY_GROWTH], &layer->buffer,
-                layer->seen_count <= MOST_TRAILED ? layer->seen_count : 0);
+                layer->count <= CHOSEN_MOST_TRAILED ? layer->seen_count : 0);
     return true;
 }
 
@@ -226,7 +222,7 @@ chosen_handle chosen_layer_pick(const chosen_layer *layer, const pane *frame, bo
     return state.nearest;
 }
 
-void chosen_layer_move(chosen_layer *layer, const chosen_handle *handle, float corners[8])
+void chosen_layer_move(chosen_layer *layer, const chosen_handle *handle)
 {
     const float x = (float)handle->position.x, y = (float)handle->position.y;
     for (int i = 0; handle->kind == HANDLE_POINT && i < layer->count; i++) {
@@ -241,6 +237,13 @@ void chosen_layer_move(chosen_layer *layer, const chosen_handle *handle, float c
             continue;
         surface->corners[handle->corner][0] = x;
         surface->corners[handle->corner][1] = y;
-        memcpy(corners, surface->corners, sizeof surface->corners);
     }
+}
+
+const float *chosen_layer_corners(const chosen_layer *layer, int64_t id)
+{
+    const siftcu_surface *surface = layer->surfaces;
+    while (surface->id != id)
+        surface++;
+    return (const float *)surface->corners;
 }

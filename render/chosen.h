@@ -5,6 +5,8 @@
 #include "render/hud/sketch.h"
 #include "render/overlay.h"
 
+enum { CHOSEN_MOST_TRAILED = 10000 }; /* points, past which a trail would be hardly longer than its dot */
+
 /* It starts as all zeros. */
 typedef struct chosen_layer {
     siftcu_chosen_point *points; /* seen or not */
@@ -42,7 +44,10 @@ void chosen_layer_draw(const chosen_layer *layer, const overlay *marks, const pa
 /* The nearest handle within reach of a place on the screen; failing that, a surface that the place is in. */
 chosen_handle chosen_layer_pick(const chosen_layer *layer, const pane *frame, bool shows_unseen, vec2 place);
 
-/* Draws the handle at its position until the next load. Gives the corners of its surface, if it has one. */
-void chosen_layer_move(chosen_layer *layer, const chosen_handle *handle, float corners[8]);
+/* Draws the handle at its position until the next load. */
+void chosen_layer_move(chosen_layer *layer, const chosen_handle *handle);
+
+/* The eight coordinates of a surface, which must be there. */
+const float *chosen_layer_corners(const chosen_layer *layer, int64_t id);
 
 #endif

@@ -144,3 +144,9 @@ bool frame_store_find_point(const frame_store *store, vec2 place, double reach, 
     }
     return least < reach;
 }
+
+vec2 frame_store_clamp(const frame_store *store, vec2 position)
+{
+    return (vec2){fmin(fmax(position.x, -0.5), frame_store_width(store) - 0.5),
+                  fmin(fmax(position.y, -0.5), frame_store_height(store) - 0.5)};
+}

@@ -27,6 +27,9 @@ bool frame_store_load(frame_store *store, const render_frame *frame, siftcu_erro
 bool frame_store_find_point(const frame_store *store, vec2 place, double reach, int least_age,
                             siftcu_track_point *nearest);
 
+/* The nearest position in the picture, which reaches half a pixel past its outermost centres. */
+vec2 frame_store_clamp(const frame_store *store, vec2 position);
+
 static inline int frame_store_width(const frame_store *store)
 {
     return store->frame.planes[RENDER_LUMA].width;

@@ -74,13 +74,20 @@ static vec2 size_in_points(const pane *frame)
 /* Points, and how to mark them. */
 typedef struct mark_set {
     const texel_buffer *points;
+    const trails *paths; /* NULL for none */
     int count, least_age;
-    bool chosen;
+    bool chosen, fades_still;
 } mark_set;
 
 static mark_set tracks_of(const overlay *marks, const pane *frame, render_view view)
 {
-    return (mark_set){&frame->store->points, count_points(frame->store), overlay_least_age(marks, view), false};
+    return (mark_set){
+        .points = &frame->store->points,
+        .paths = view == VIEW_TRAILS ? &marks->paths : NULL,
+        .count = count_points(frame->store),
+        .least_age = overlay_least_age(marks, view),
+        .fades_still = view == VIEW_TRAILS && !marks->shows_all,
+    };
 }
 
 /* Sets the uniforms of marks.glsl. */
@@ -92,43 +99,38 @@ static program use(const overlay *marks, int which, const pane *frame, mark_set 
     glUniform4fv(program_uniform(drawer, "inks"), INK_MARK_HUES, (const float *)INKS);
     glUniform4f(program_uniform(drawer, "sole_ink"), INK_CHOSEN.r, INK_CHOSEN.g, INK_CHOSEN.b, set.chosen);
     glUniform1i(program_uniform(drawer, "least_age"), set.least_age);
+    glUniform1i(program_uniform(drawer, "fades_still"), set.fades_still);
+    program_set_texture(drawer, "trails", 2, GL_TEXTURE_2D, set.paths ? set.paths->current.name : 0);
     const vec2 size = size_in_points(frame);
     glUniform1f(program_uniform(drawer, "area_per_point"), size.x * size.y / (set.count + 1));
     return drawer;
 }
 
-static void draw_trails(const overlay *marks, const pane *frame, mark_set set, const trails *paths)
+static void draw_dots(const overlay *marks, const pane *frame, mark_set set)
 {
-    program_set_texture(use(marks, OVERLAY_TRAIL, frame, set), "trails", 1, GL_TEXTURE_2D, paths->current.name);
-    glDrawArrays(GL_TRIANGLE_STRIP, 0, set.count * TRAIL_VERTICES);
-}
-
-static void draw_dots(const overlay *marks, const pane *frame, mark_set set, bool by_age)
-{
-    glUniform1i(program_uniform(use(marks, OVERLAY_DOT, frame, set), "by_age"), by_age);
+    if (set.paths) {
+        use(marks, OVERLAY_TRAIL, frame, set);
+        glDrawArrays(GL_TRIANGLE_STRIP, 0, set.count * TRAIL_VERTICES);
+    }
+    glUniform1i(program_uniform(use(marks, OVERLAY_DOT, frame, set), "by_age"), set.paths || set.chosen);
     program_draw_quads(set.count);
 }
 
 void overlay_draw_marks(const overlay *marks, const pane *frame, render_view view)
 {
     const mark_set set = tracks_of(marks, frame, view);
-    if (view == VIEW_TRAILS)
-        draw_trails(marks, frame, set, &marks->paths);
     if (view == VIEW_KEYPOINTS || view == VIEW_MATCHES) {
         use(marks, view == VIEW_KEYPOINTS ? OVERLAY_RING : OVERLAY_VECTOR, frame, set);
         program_draw_quads(set.count);
     } else {
-        draw_dots(marks, frame, set, view == VIEW_TRAILS);
+        draw_dots(marks, frame, set);
     }
 }
 
 void overlay_draw_chosen(const overlay *marks, const pane *frame, const texel_buffer *points, int count,
                          const trails *paths)
 {
-    const mark_set set = {points, count, .chosen = true};
-    if (paths)
-        draw_trails(marks, frame, set, paths);
-    draw_dots(marks, frame, set, true);
+    draw_dots(marks, frame, (mark_set){.points = points, .paths = paths, .count = count, .chosen = true});
 }
 
 void overlay_draw_links(const overlay *marks, const pane *other, const pane *frame)

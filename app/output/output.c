@@ -110,6 +110,24 @@ bool output_open(output *out, const options *opts, const char *name)
     return open_staged(out);
 }
 
+bool output_create(output *out, const options *opts, const char *name)
+{
+    *out = (output){.opts = opts, .name = name, .file = fopen(name, "wxe"), .is_new = true};
+    if (!out->file)
+        return fail(out, errno);
+    return true;
+}
+
+bool output_keep(output *out, bool complete)
+{
+    const bool kept = output_finish(out, complete ? STATUS_DONE : STATUS_FAILED) == STATUS_DONE;
+    if (kept)
+        report_note("saved %s", out->name);
+    else
+        unlink(out->name);
+    return kept;
+}
+
 bool output_is_same(const output *a, const output *b)
 {
     if (!a->is_new || !b->is_new)

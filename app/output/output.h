@@ -22,6 +22,12 @@ typedef struct output {
 /* "-" is standard output. It refuses what guard.h says. On failure there is nothing to close. */
 bool output_open(output *out, const options *opts, const char *name);
 
+/* A new file that has its name at once, and that stays however the run ends. It refuses a name that is taken. */
+bool output_create(output *out, const options *opts, const char *name);
+
+/* Closes such a file, and notes its name. Unless it is complete and every write succeeded, it is removed. */
+bool output_keep(output *out, bool complete);
+
 bool output_is_same(const output *a, const output *b);
 
 /* Writes the bytes from `begin` up to `end`. Like the next three, it gives false if any write so far has failed. */

@@ -4,7 +4,6 @@
 #include "app/cli/progress.h"
 #include "app/cli/report.h"
 #include "app/pipeline/choice_checks.h"
-#include "app/pipeline/reverse_reader.h"
 #include "app/pipeline/starts.h"
 
 #include <stdlib.h>
@@ -12,7 +11,7 @@
 typedef struct backward_pass {
     job *work;
     const choices *set;
-    sighting_log *log;
+    frame_log *log;
     reverse_reader reader;
     siftcu_tracker *tracker;
     point_choice *starting; /* a buffer for one frame's */
@@ -36,21 +35,20 @@ int64_t backward_find_start(const choices *set, int64_t limit)
     return start;
 }
 
-static bool check_frame(backward_pass *pass, int64_t index)
+static bool check_frame(reverse_reader *reader, const choices *set, int64_t index)
 {
-    const video_frame *frame = reverse_reader_probe(&pass->reader, index);
+    const video_frame *frame = reverse_reader_probe(reader, index);
     if (!frame)
-        return choices_require_none_after_end(pass->set, pass->work, index);
-    return choices_require_none_in_gap(pass->set, pass->work, index, frame->index - 1) &&
-           choices_require_inside(pass->set, pass->work, index, index, &frame->image);
+        return choices_require_none_after_end(set, reader->work, index);
+    return choices_require_none_in_gap(set, reader->work, index, frame->index - 1) &&
+           choices_require_inside(set, reader->work, index, index, &frame->image);
 }
 
-/* Looks at the frames most likely to show a fault, so that it does not come to light after a long run. Only its own
- * frame can tell that a point is outside, since the picture's size may change. */
-static bool check_choices(backward_pass *pass)
+/* Only its own frame can tell that a point is outside, since the picture's size may change. */
+bool backward_check_choices(reverse_reader *reader, const choices *set)
 {
-    const point_choice *suspect = choices_find_outside(pass->set, 0, INT64_MAX, &pass->reader.first.image);
-    return check_frame(pass, choices_last_frame(pass->set)) && (!suspect || check_frame(pass, suspect->frame));
+    const point_choice *suspect = choices_find_outside(set, 0, INT64_MAX, &reader->first.image);
+    return check_frame(reader, set, choices_last_frame(set)) && (!suspect || check_frame(reader, set, suspect->frame));
 }
 
 static bool may_return(siftcu_sighting sighting)
@@ -78,7 +76,9 @@ static bool receive(backward_pass *pass, int left_in_flight)
         const siftcu_tracked_frame *tracked = NULL;
         if (!job_check(work, 0, siftcu_tracker_receive(pass->tracker, &tracked, &work->err)))
             return false;
-        if (!sighting_log_write(pass->log, index, tracked)) {
+        logged_frame seen = {.index = index, .tracked = *tracked};
+        seen.tracked.count = 0;
+        if (!frame_log_write(pass->log, &seen)) {
             work->failed = true;
             return false;
         }
@@ -132,10 +132,6 @@ static bool run(backward_pass *pass, const siftcu_extractor_params *extraction)
     const int64_t first = pass->reader.first.index, last = pass->next_start;
     if (last <= first)
         return true;
-    if (!sighting_log_open(pass->log, first, last, pass->set->id_count)) {
-        work->failed = true;
-        return false;
-    }
     pass->starting = calloc(pass->set->id_count + 1, sizeof *pass->starting);
     if (!pass->starting)
         return job_fail_for_memory(work);
@@ -154,9 +150,8 @@ static bool run(backward_pass *pass, const siftcu_extractor_params *extraction)
     return receive(pass, 0);
 }
 
-bool backward_follow(job *work, const choices *set, const siftcu_extractor_params *extraction, sighting_log *log)
+bool backward_follow(job *work, const choices *set, const siftcu_extractor_params *extraction, frame_log *log)
 {
-    sighting_log_close(log);
     if (choices_last_frame(set) < 0)
         return true;
     backward_pass pass = {
@@ -166,7 +161,8 @@ bool backward_follow(job *work, const choices *set, const siftcu_extractor_param
         .depth = job_frames_in_flight(work),
         .next_start = backward_find_start(set, INT64_MAX),
     };
-    const bool followed = reverse_reader_open(&pass.reader, work) && check_choices(&pass) && run(&pass, extraction);
+    const bool followed = reverse_reader_open(&pass.reader, work, REVERSE_CHUNK_FRAMES) &&
+                          backward_check_choices(&pass.reader, set) && run(&pass, extraction);
     report_clear_status();
     siftcu_tracker_destroy(pass.tracker); /* first, since frames in flight read the reader's memory */
     reverse_reader_close(&pass.reader);

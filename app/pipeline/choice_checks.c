@@ -6,7 +6,8 @@
 
 #include <inttypes.h>
 
-bool choices_require_none(const choices *set, job *work, int64_t first, int64_t last, const char *fault)
+/* `fault` goes on from "frame N". */
+static bool require_none(const choices *set, job *work, int64_t first, int64_t last, const char *fault)
 {
     const point_choice *point = NULL;
     if (choices_find_points(set, first, last, &point) > 0) {
@@ -23,19 +24,24 @@ bool choices_require_none(const choices *set, job *work, int64_t first, int64_t 
     return true;
 }
 
+bool choices_require_none_before(const choices *set, job *work, int64_t first)
+{
+    return require_none(set, work, 0, first - 1, "is before the first frame that is read");
+}
+
 bool choices_require_none_after_end(const choices *set, job *work, int64_t first)
 {
     if (work->failed || interrupt_signal()) /* that was not the input's end */
         return false;
     const bool limited = work->opts->frames > 0 || work->opts->video.duration > 0;
-    return choices_require_none(set, work, first, INT64_MAX,
-                                limited ? "is past the end of the input, or of --frames or --duration"
-                                        : "is past the end of the input, whose frames count from 0");
+    return require_none(set, work, first, INT64_MAX,
+                        limited ? "is past the end of the input, or of --frames or --duration"
+                                : "is past the end of the input, whose frames count from 0");
 }
 
 bool choices_require_none_in_gap(const choices *set, job *work, int64_t first, int64_t last)
 {
-    return choices_require_none(set, work, first, last, "is missing from the input");
+    return require_none(set, work, first, last, "is missing from the input");
 }
 
 /* A pixel reaches half a pixel from its centre. */

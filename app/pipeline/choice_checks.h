@@ -5,8 +5,8 @@
 #include "app/pipeline/choices.h"
 #include "app/pipeline/job.h"
 
-/* Nothing may be chosen in the frames from `first` to `last`. `fault` goes on from "frame N". */
-bool choices_require_none(const choices *set, job *work, int64_t first, int64_t last, const char *fault);
+/* Nothing may be chosen before the first frame that is read. */
+bool choices_require_none_before(const choices *set, job *work, int64_t first);
 
 /* The same from `first` on, which the input has turned out not to reach. */
 bool choices_require_none_after_end(const choices *set, job *work, int64_t first);

@@ -127,6 +127,15 @@ bool choices_is_region_in(const surface_choice *surface, int64_t first, int64_t 
     return !surface->target && surface->frame >= first && surface->frame <= last;
 }
 
+surface_choices choices_targets(const surface_choices *surfaces)
+{
+    surface_choices targets = {0};
+    for (int i = 0; i < surfaces->count; i++)
+        if (surfaces->items[i].target)
+            targets.items[targets.count++] = surfaces->items[i];
+    return targets;
+}
+
 int64_t choices_next_point_id(const choices *set)
 {
     return set->id_count > 0 ? set->earliest[set->id_count - 1].id + 1 : 0;

@@ -41,6 +41,9 @@ const surface_choice *choices_find_surface(const choices *set, int64_t id);
 /* Whether it is a region, chosen in a frame from `first` to `last`. */
 bool choices_is_region_in(const surface_choice *surface, int64_t first, int64_t last);
 
+/* The same list without its regions. */
+surface_choices choices_targets(const surface_choices *surfaces);
+
 /* One above the highest in use, or 0. */
 int64_t choices_next_point_id(const choices *set);
 int64_t choices_next_surface_id(const choices *set);

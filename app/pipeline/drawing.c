@@ -25,9 +25,12 @@ static render_coding coding_of(const video_frame *frame)
     };
 }
 
-bool drawing_load(renderer *painter, const pipeline_step *step, siftcu_error *err)
+bool drawing_load_tracks(renderer *painter, const pipeline_step *step, siftcu_error *err)
 {
-    render_frame frame = {.coding = coding_of(step->frame), .tracked = *step->tracked, .stream = step->frame->stream};
+    render_frame frame = {.coding = coding_of(step->frame),
+                          .tracked = *step->tracked,
+                          .stream = step->frame->stream,
+                          .jumped = step->jumped};
     for (int i = RENDER_LUMA; i <= RENDER_RED; i++) {
         const video_plane *plane = &step->frame->planes[i];
         frame.planes[i] = (render_plane){plane->pixels, plane->width, plane->height, plane->stride};
@@ -35,8 +38,12 @@ bool drawing_load(renderer *painter, const pipeline_step *step, siftcu_error *er
     const siftcu_image *mask = step->mask;
     if (mask)
         frame.planes[RENDER_MASK] = (render_plane){mask->pixels, mask->width, mask->height, mask->stride};
-    return renderer_load(painter, &frame, err) && renderer_load_chosen(painter, step->tracked, err) &&
-           renderer_load_levels(painter, step->extractor, err);
+    return renderer_load(painter, &frame, err) && renderer_load_levels(painter, step->extractor, err);
+}
+
+bool drawing_load(renderer *painter, const pipeline_step *step, siftcu_error *err)
+{
+    return drawing_load_tracks(painter, step, err) && renderer_load_chosen(painter, step->tracked, err);
 }
 
 vec2 drawing_size_of(const video_frame *frame)

@@ -9,6 +9,9 @@
 /* The step's frame must have been opened for display. */
 bool drawing_load(renderer *painter, const pipeline_step *step, siftcu_error *err);
 
+/* The same, less the chosen points and surfaces. */
+bool drawing_load_tracks(renderer *painter, const pipeline_step *step, siftcu_error *err);
+
 /* The frame's size in square pixels. */
 vec2 drawing_size_of(const video_frame *frame);
 

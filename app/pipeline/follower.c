@@ -12,7 +12,8 @@
 void follower_close(follower *follow)
 {
     choices_free(&follow->set);
-    sighting_log_close(&follow->earlier);
+    frame_log_close(&follow->earlier);
+    frame_buffer_free(&follow->buffer);
     free(follow->points);
 }
 
@@ -41,7 +42,7 @@ static bool check_range(follower *follow, const video_frame *first)
         return true;
     /* The numbers of stills may have gaps, so --frames does not tell which is the last. */
     const bool end_is_known = work->opts->frames > 0 && !describe_input(follow)->stills;
-    return choices_require_none(set, work, 0, first->index - 1, "is before the first frame that is read") &&
+    return choices_require_none_before(set, work, first->index) &&
            choices_require_inside(set, work, first->index, first->index, &first->image) &&
            (!end_is_known || choices_require_none_after_end(set, work, first->index + work->opts->frames));
 }
@@ -82,52 +83,13 @@ bool follower_start(follower *follow, siftcu_tracker *tracker, const video_frame
            start_points(work, tracker, points, count) && start_regions(work, tracker, set, due, frame->index);
 }
 
-static bool resume_points(follower *follow, siftcu_tracker *tracker)
+static siftcu_chosen_point find_point(const siftcu_tracked_frame *tracked, int64_t id, int *next)
 {
-    point_choice *seen = calloc(follow->completed.chosen_count + 1, sizeof *seen);
-    if (!seen)
-        return job_fail_for_memory(follow->work);
-    int count = 0;
-    for (int i = 0; i < follow->completed.chosen_count; i++) {
-        const siftcu_chosen_point *point = &follow->points[i];
-        if (point->sighting == SIFTCU_SIGHTING_SEEN)
-            seen[count++] = (point_choice){.id = point->id, .x = point->keypoint.x, .y = point->keypoint.y};
-    }
-    const bool started = start_points(follow->work, tracker, seen, count);
-    free(seen);
-    return started;
+    const siftcu_chosen_point *point = frame_find_point(tracked, id, next);
+    return point ? *point : (siftcu_chosen_point){.id = id, .sighting = SIFTCU_SIGHTING_HIDDEN};
 }
 
-bool follower_resume(follower *follow, siftcu_tracker *tracker, int64_t index)
-{
-    for (int i = 0; i < follow->set.surfaces.count; i++) {
-        surface_choice region = follow->set.surfaces.items[i];
-        const siftcu_surface *last = &follow->surfaces[i];
-        if (!choices_is_region_in(&region, 0, index - 1) || last->id != region.id || !last->fit.found)
-            continue;
-        memcpy(region.corners, last->corners, sizeof region.corners);
-        if (!start_region(follow->work, tracker, &region))
-            return false;
-    }
-    return resume_points(follow, tracker);
-}
-
-/* A list by id, which is asked for ids in rising order. */
-typedef struct point_cursor {
-    const siftcu_chosen_point *points;
-    int count, next;
-} point_cursor;
-
-static siftcu_chosen_point find_point(point_cursor *list, int64_t id)
-{
-    while (list->next < list->count && list->points[list->next].id < id)
-        list->next++;
-    if (list->next < list->count && list->points[list->next].id == id)
-        return list->points[list->next];
-    return (siftcu_chosen_point){.id = id, .sighting = SIFTCU_SIGHTING_HIDDEN};
-}
-
-static bool complete_points(follower *follow, int64_t index, const sightings *earlier)
+static bool complete_points(follower *follow, int64_t index, const siftcu_tracked_frame *earlier)
 {
     const choices *set = &follow->set;
     siftcu_tracked_frame *frame = &follow->completed;
@@ -138,24 +100,17 @@ static bool complete_points(follower *follow, int64_t index, const sightings *ea
         follow->points = grown;
         follow->point_capacity = set->id_count;
     }
-    point_cursor backwards = {earlier->points, earlier->point_count, 0};
-    point_cursor forwards = {frame->chosen, frame->chosen_count, 0};
-    for (int i = 0; i < set->id_count; i++)
-        follow->points[i] = find_point(index < set->earliest[i].frame ? &backwards : &forwards, set->earliest[i].id);
+    for (int i = 0, next_earlier = 0, next = 0; i < set->id_count; i++) {
+        const point_choice *first = &set->earliest[i];
+        follow->points[i] =
+            index < first->frame ? find_point(earlier, first->id, &next_earlier) : find_point(frame, first->id, &next);
+    }
     frame->chosen = follow->points;
     frame->chosen_count = set->id_count;
     return true;
 }
 
-static siftcu_surface find_surface(const siftcu_surface *surfaces, int count, int64_t id)
-{
-    for (int i = 0; i < count; i++)
-        if (surfaces[i].id == id)
-            return surfaces[i];
-    return (siftcu_surface){.id = id, .sighting = SIFTCU_SIGHTING_HIDDEN};
-}
-
-static void complete_surfaces(follower *follow, int64_t index, const sightings *earlier)
+static void complete_surfaces(follower *follow, int64_t index, const siftcu_tracked_frame *earlier)
 {
     const surface_choices *chosen = &follow->set.surfaces;
     siftcu_tracked_frame *frame = &follow->completed;
@@ -163,10 +118,9 @@ static void complete_surfaces(follower *follow, int64_t index, const sightings *
         return;
     for (int i = 0; i < chosen->count; i++) {
         const surface_choice *surface = &chosen->items[i];
-        if (choices_is_region_in(surface, index + 1, INT64_MAX))
-            follow->surfaces[i] = find_surface(earlier->surfaces, earlier->surface_count, surface->id);
-        else
-            follow->surfaces[i] = find_surface(frame->surfaces, frame->surface_count, surface->id);
+        const bool is_early = choices_is_region_in(surface, index + 1, INT64_MAX);
+        const siftcu_surface *known = frame_find_surface(is_early ? earlier : frame, surface->id);
+        follow->surfaces[i] = known ? *known : (siftcu_surface){.id = surface->id, .sighting = SIFTCU_SIGHTING_HIDDEN};
     }
     frame->surfaces = follow->surfaces;
     frame->surface_count = chosen->count;
@@ -176,12 +130,12 @@ static void complete_surfaces(follower *follow, int64_t index, const sightings *
 
 const siftcu_tracked_frame *follower_complete(follower *follow, int64_t index, const siftcu_tracked_frame *tracked)
 {
-    const sightings *earlier = sighting_log_read(&follow->earlier, index);
+    const logged_frame *earlier = frame_log_read(&follow->earlier, index, &follow->buffer);
     follow->completed = *tracked;
-    if (!earlier || !complete_points(follow, index, earlier)) {
+    if (!earlier || !complete_points(follow, index, &earlier->tracked)) {
         follow->work->failed = true;
         return NULL;
     }
-    complete_surfaces(follow, index, earlier);
+    complete_surfaces(follow, index, &earlier->tracked);
     return &follow->completed;
 }

@@ -4,14 +4,15 @@
 #define APP_PIPELINE_FOLLOWER_H
 
 #include "app/pipeline/choices.h"
+#include "app/pipeline/frame_log.h"
 #include "app/pipeline/job.h"
-#include "app/pipeline/sighting_log.h"
 
-/* Start from {.work = work}, and load `set`. It may be changed between frames. */
+/* Start from {.work = work}, and load `set`. */
 typedef struct follower {
     job *work;
     choices set;
-    sighting_log earlier; /* of each choice, before its earliest frame */
+    frame_log earlier; /* of each choice, before its earliest frame */
+    frame_buffer buffer;
     bool noted_drop;
 
     siftcu_tracked_frame completed; /* the last frame, with these lists */
@@ -29,9 +30,6 @@ bool follower_begin(follower *follow, siftcu_tracker *tracker, const siftcu_extr
 /* Call it before the frame is submitted. It starts what is chosen from the index `due` up to this frame, so that a live
  * source's next frame stands in for one that it dropped. */
 bool follower_start(follower *follow, siftcu_tracker *tracker, const video_frame *frame, int64_t due);
-
-/* Has a new tracker, which is about to be given the last completed frame again, go on from all that was seen there. */
-bool follower_resume(follower *follow, siftcu_tracker *tracker, int64_t index);
 
 /* The frame with every chosen point and surface listed, as HIDDEN where nothing is known. It holds as long as `tracked`
  * does, and until the next call. NULL on a failure. */

@@ -4,63 +4,96 @@
 #include "app/cli/report.h"
 #include "app/pipeline/choice_checks.h"
 #include "app/pipeline/follower.h"
-#include "app/pipeline/job.h"
 #include "app/pipeline/masks.h"
+#include "app/pipeline/review.h"
 #include "app/pipeline/tally.h"
+#include "app/pipeline/target.h"
 #include "video/clock.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 #include <sys/param.h>
 
+#define AFTER_SEEK INT64_MIN
+
+typedef struct queued_frame {
+    const video_frame *frame;
+    const siftcu_image *mask;
+    bool recalled; /* its tracks were kept, so the tracker does not have it */
+} queued_frame;
+
 struct pipeline {
     job work;
     pipeline_params params;
     siftcu_extractor_params extraction;
-    target_choice target;
     follower follow;
     siftcu_tracker *tracker;
-    int depth;                                        /* how many frames may be in flight */
-    const video_frame *in_flight[JOB_MOST_IN_FLIGHT]; /* by submission number, modulo the depth */
-    const siftcu_image *masks_in_flight[JOB_MOST_IN_FLIGHT];
+    int depth;                                  /* how many frames may be in flight */
+    queued_frame in_flight[JOB_MOST_IN_FLIGHT]; /* by submission number, modulo the depth */
     masks masks;
     int64_t submitted, received;
-    int64_t next_index; /* after that of the frame last submitted; INT64_MAX after a seek */
-    int64_t reached;    /* the highest that has been */
-    bool holds_frame;   /* that of the last step */
+    int64_t after_tracked, after_read; /* the indices after those of the last frame tracked, and the last read */
+    int64_t reached;                   /* the highest that has been */
+    bool holds_frame;                  /* that of the last step */
     bool input_ended;
     tally sums;
     double start_seconds, latest_seconds;
+
+    review kept;
+    int64_t run;                       /* of the last step, or AFTER_SEEK */
+    frame_buffer recalled, other;      /* the last step's tracks, and those of pipeline_recall() */
+    siftcu_extractor *spare_extractor; /* for the levels of recalled frames */
 };
 
 static bool create_tracker(pipeline *pipe)
 {
     job *work = &pipe->work;
     const pipeline_params *params = &pipe->params;
+    if (params->reviewed && pipeline_describe_input(pipe)->seekable)
+        review_start(&pipe->kept);
     siftcu_extractor_params extraction = pipe->extraction;
-    extraction.results = params->results;
+    extraction.results = pipe->kept.keeps ? SIFTCU_MEMORY_HOST : params->results;
     extraction.time_stages = params->time_stages;
     return job_create_tracker(work, &pipe->tracker, &extraction, params->describe_points) &&
-           target_load(work, pipe->tracker, &pipe->follow.set.surfaces) &&
-           target_restore(&pipe->target, work, pipe->tracker);
+           target_load(work, pipe->tracker, &pipe->follow.set.surfaces);
 }
 
-static void expect_index(pipeline *pipe, int64_t index)
+static bool check(pipeline *pipe, bool succeeded)
 {
-    pipe->next_index = index;
-    pipe->reached = MAX(pipe->reached, index);
+    pipe->work.failed |= !succeeded;
+    return succeeded;
+}
+
+static siftcu_image image_of(const queued_frame *entry)
+{
+    siftcu_image image = entry->frame->image;
+    image.mask = entry->mask;
+    return image;
+}
+
+/* Numbers may have gaps, so a frame also comes next if it is read straight after the tracker's last. */
+static bool comes_next(const pipeline *pipe, int64_t index)
+{
+    return index == pipe->after_tracked || (index > pipe->after_tracked && pipe->after_read == pipe->after_tracked);
 }
 
 static bool submit(pipeline *pipe, int64_t number)
 {
-    const video_frame *frame = pipe->in_flight[number % pipe->depth];
-    if (frame->index < pipe->next_index) /* after a loop or a seek */
+    queued_frame *entry = &pipe->in_flight[number % pipe->depth];
+    const int64_t index = entry->frame->index;
+    const bool goes_on = comes_next(pipe, index);
+    const int64_t due = goes_on ? pipe->after_tracked : index;
+    pipe->after_read = index + 1;
+    pipe->reached = MAX(pipe->reached, index + 1);
+    if (!check(pipe, frame_log_holds(&pipe->kept.log, index, &entry->recalled)))
+        return false;
+    if (entry->recalled)
+        return true;
+    if (!goes_on)
         siftcu_tracker_restart(pipe->tracker);
-    const int64_t due = MIN(pipe->next_index, frame->index);
-    expect_index(pipe, frame->index + 1);
-    siftcu_image image = frame->image;
-    image.mask = pipe->masks_in_flight[number % pipe->depth];
-    return follower_start(&pipe->follow, pipe->tracker, frame, due) &&
+    pipe->after_tracked = index + 1;
+    const siftcu_image image = image_of(entry);
+    return follower_start(&pipe->follow, pipe->tracker, entry->frame, due) &&
            job_check(&pipe->work, 0, siftcu_tracker_submit(pipe->tracker, &image, &pipe->work.err));
 }
 
@@ -69,8 +102,7 @@ static bool take_frame(pipeline *pipe, const video_frame *frame)
     siftcu_image image = frame->image;
     if (!masks_attach(&pipe->masks, frame->index, &image))
         return false;
-    pipe->masks_in_flight[pipe->submitted % pipe->depth] = image.mask;
-    pipe->in_flight[pipe->submitted % pipe->depth] = frame;
+    pipe->in_flight[pipe->submitted % pipe->depth] = (queued_frame){.frame = frame, .mask = image.mask};
     if (!submit(pipe, pipe->submitted))
         return false;
     pipe->submitted++;
@@ -103,6 +135,14 @@ static bool start_tracking(pipeline *pipe)
     return begin_following(pipe);
 }
 
+static bool load_choices(pipeline *pipe, const options *opts)
+{
+    if (!pipe->params.reviewed)
+        return choices_load(&pipe->follow.set, opts);
+    pipe->follow.set.surfaces = choices_targets(&opts->surfaces);
+    return true;
+}
+
 pipeline *pipeline_open(const options *opts, const pipeline_params *params)
 {
     pipeline *pipe = calloc(1, sizeof *pipe);
@@ -120,7 +160,7 @@ pipeline *pipeline_open(const options *opts, const pipeline_params *params)
         .watched = params->watched,
     };
     pipe->follow.work = &pipe->work;
-    if (!choices_load(&pipe->follow.set, opts) || !job_open(&pipe->work, opts, source) || !start_tracking(pipe)) {
+    if (!load_choices(pipe, opts) || !job_open(&pipe->work, opts, source) || !start_tracking(pipe)) {
         pipeline_close(pipe);
         return NULL;
     }
@@ -135,6 +175,31 @@ siftcu_context *pipeline_context(const pipeline *pipe)
     return pipe->work.context;
 }
 
+/* Takes the oldest frame in flight. */
+static bool receive(pipeline *pipe, pipeline_step *step)
+{
+    job *work = &pipe->work;
+    const queued_frame *entry = &pipe->in_flight[pipe->received % pipe->depth];
+    *step = (pipeline_step){.frame = entry->frame, .mask = entry->mask};
+    const int64_t last_run = pipe->run;
+    if (entry->recalled) {
+        const logged_frame *kept = frame_log_read(&pipe->kept.log, entry->frame->index, &pipe->recalled);
+        if (!check(pipe, kept))
+            return false;
+        step->tracked = &kept->tracked;
+        pipe->run = kept->run;
+    } else {
+        if (!job_check(work, 0, siftcu_tracker_receive(pipe->tracker, &step->tracked, &work->err)))
+            return false;
+        step->extractor = siftcu_tracker_last_extractor(pipe->tracker);
+        review_keep(&pipe->kept, step->frame, step->tracked);
+        pipe->run = pipe->kept.run;
+    }
+    step->jumped = pipe->run != last_run;
+    pipe->received++;
+    return true;
+}
+
 bool pipeline_next(pipeline *pipe, pipeline_step *step)
 {
     job *work = &pipe->work;
@@ -146,13 +211,8 @@ bool pipeline_next(pipeline *pipe, pipeline_step *step)
 
     while (!work->failed && !pipe->input_ended && pipe->submitted - pipe->received < pipe->depth)
         submit_next_frame(pipe);
-    if (work->failed || pipe->received == pipe->submitted ||
-        !job_check(work, 0, siftcu_tracker_receive(pipe->tracker, &step->tracked, &work->err)))
+    if (work->failed || pipe->received == pipe->submitted || !receive(pipe, step))
         return false;
-
-    step->mask = pipe->masks_in_flight[pipe->received % pipe->depth];
-    step->extractor = siftcu_tracker_last_extractor(pipe->tracker);
-    step->frame = pipe->in_flight[pipe->received++ % pipe->depth];
     pipe->holds_frame = true;
     pipe->latest_seconds = clock_seconds();
     step->tracked = follower_complete(&pipe->follow, step->frame->index, step->tracked);
@@ -166,31 +226,46 @@ bool pipeline_poll(pipeline *pipe, double seconds)
     return pipe->received < pipe->submitted || video_source_poll(pipe->work.sources[0], seconds);
 }
 
+/* The frames in flight are kept too, since the tracker will go on from the last of them. */
 bool pipeline_seek(pipeline *pipe, video_position position)
 {
-    job *work = &pipe->work;
-    for (const siftcu_tracked_frame *unwanted; pipe->received < pipe->submitted; pipe->submitted--)
-        job_check(work, 0, siftcu_tracker_receive(pipe->tracker, &unwanted, &work->err));
-    expect_index(pipe, INT64_MAX);
+    for (pipeline_step passed; pipe->received < pipe->submitted;)
+        if (!receive(pipe, &passed))
+            return false;
+    review_note_failure(&pipe->kept);
+    pipe->after_read = pipe->run = AFTER_SEEK;
     pipe->holds_frame = pipe->input_ended = false;
-    return !work->failed && job_seek(work, 0, position);
+    return !pipe->work.failed && job_seek(&pipe->work, 0, position);
 }
 
-const siftcu_extractor_params *pipeline_extraction(const pipeline *pipe)
+bool pipeline_recall(pipeline *pipe, int64_t index, const siftcu_tracked_frame **tracked)
 {
-    return &pipe->extraction;
+    const logged_frame *kept = frame_log_read(&pipe->kept.log, index, &pipe->other);
+    *tracked = kept && kept->index == index && kept->run == pipe->run ? &kept->tracked : NULL;
+    return check(pipe, kept);
+}
+
+bool pipeline_extract(pipeline *pipe, pipeline_step *step)
+{
+    job *work = &pipe->work;
+    if (step->extractor)
+        return true;
+    if (!pipe->spare_extractor &&
+        !job_check(work, 0,
+                   siftcu_extractor_create(&pipe->spare_extractor, work->context, &pipe->extraction, &work->err)))
+        return false;
+    const siftcu_features *features = NULL;
+    step->extractor = pipe->spare_extractor;
+    return job_check(work, 0, siftcu_extract(step->extractor, &step->frame->image, &features, &work->err));
 }
 
 bool pipeline_set_extraction(pipeline *pipe, const siftcu_extractor_params *extraction)
 {
     siftcu_tracker_destroy(pipe->tracker);
     pipe->extraction = *extraction;
-    const bool repeats_frame = pipe->holds_frame;
-    pipe->received -= repeats_frame;
+    pipe->received -= pipe->holds_frame;
     pipe->holds_frame = false;
-    if (pipe->received < pipe->submitted)
-        expect_index(pipe, pipe->in_flight[pipe->received % pipe->depth]->index);
-    if (!create_tracker(pipe) || (repeats_frame && !follower_resume(&pipe->follow, pipe->tracker, pipe->next_index)))
+    if (!create_tracker(pipe))
         return false;
     for (int64_t number = pipe->received; number < pipe->submitted; number++)
         if (!submit(pipe, number))
@@ -198,15 +273,14 @@ bool pipeline_set_extraction(pipeline *pipe, const siftcu_extractor_params *extr
     return true;
 }
 
-bool pipeline_follow(pipeline *pipe, const target_region *region, siftcu_error *err)
+const siftcu_extractor_params *pipeline_extraction(const pipeline *pipe)
 {
-    const siftcu_image *frame = region ? &pipe->in_flight[(pipe->received - 1) % pipe->depth]->image : NULL;
-    return target_choose(&pipe->target, &pipe->work, pipe->tracker, frame, region, err);
+    return &pipe->extraction;
 }
 
-const choices *pipeline_choices(const pipeline *pipe)
+const job *pipeline_job(const pipeline *pipe)
 {
-    return &pipe->follow.set;
+    return &pipe->work;
 }
 
 const video_info *pipeline_describe_input(const pipeline *pipe)
@@ -235,7 +309,10 @@ int pipeline_close(pipeline *pipe)
     if (!pipe)
         return STATUS_FAILED;
     siftcu_tracker_destroy(pipe->tracker);
-    target_free(&pipe->target);
+    siftcu_extractor_destroy(pipe->spare_extractor);
+    review_close(&pipe->kept);
+    frame_buffer_free(&pipe->recalled);
+    frame_buffer_free(&pipe->other);
     follower_close(&pipe->follow);
     tally_free(&pipe->sums);
     masks_close(&pipe->masks);

@@ -2,9 +2,7 @@
 #ifndef APP_PIPELINE_PIPELINE_H
 #define APP_PIPELINE_PIPELINE_H
 
-#include "app/pipeline/choices.h"
-#include "app/pipeline/target.h"
-#include "video/source.h"
+#include "app/pipeline/job.h"
 
 typedef struct pipeline_params {
     bool display;          /* fills each frame's planes */
@@ -12,6 +10,9 @@ typedef struct pipeline_params {
     siftcu_memory results; /* where the tracked points are left */
     bool describe_points;  /* gives each point a descriptor */
     bool time_stages;      /* fills each tracked frame's stage_ms */
+    /* Keeps a seekable input's tracks, in host memory, and gives them again when their frames come again. The caller
+     * follows --points and --region, since those can then come in any order. */
+    bool reviewed;
 } pipeline_params;
 
 typedef struct pipeline_step {
@@ -20,7 +21,8 @@ typedef struct pipeline_step {
     /* NULL without --mask. GREY8 in the back end's device memory, the frame's size: 0 where ignored, otherwise 255.
      * It is complete, and needs no stream. */
     const siftcu_image *mask;
-    siftcu_extractor *extractor; /* for reading the frame's levels */
+    siftcu_extractor *extractor; /* for reading the frame's levels; NULL if the tracks were kept from before */
+    bool jumped;                 /* its tracks do not go on from the last step's */
 } pipeline_step;
 
 typedef struct pipeline pipeline;
@@ -40,21 +42,28 @@ bool pipeline_next(pipeline *pipe, pipeline_step *step);
  * between its events. The last step still holds. */
 bool pipeline_poll(pipeline *pipe, double seconds);
 
-/* Ends the last step and every track. The next step is the position's frame, also after the end of the input; past
- * the last frame, the input ends. The input must be seekable. Gives false on a failure.
- * A chosen point is then known before its earliest frame, and again once a frame in which it is chosen has come. */
+/* The calls from here to pipeline_set_extraction() are for a reviewed pipeline, and give false on a failure. */
+
+/* Ends the last step. The next is the position's frame, also after the end of the input; past the last frame, the
+ * input ends. The input must be seekable. Every track ends, unless that frame was kept or is the one that the tracker
+ * awaits. */
 bool pipeline_seek(pipeline *pipe, video_position position);
+
+/* The tracks that were kept of another frame, or NULL unless they are those that the last step's belong with. They hold
+ * until the next call. */
+bool pipeline_recall(pipeline *pipe, int64_t index, const siftcu_tracked_frame **tracked);
+
+/* Gives the last step an extractor, if it has none. */
+bool pipeline_extract(pipeline *pipe, pipeline_step *step);
+
+/* Starts a new tracker, which ends the last step and forgets every track, but keeps the targets. The next step is the
+ * last one's frame again. */
+bool pipeline_set_extraction(pipeline *pipe, const siftcu_extractor_params *extraction);
 
 const siftcu_extractor_params *pipeline_extraction(const pipeline *pipe);
 
-/* Starts a new tracker, which ends the last step and every track, but keeps the targets, and the chosen points and
- * regions that the step shows. The next step is the last one's frame again. Gives false on a failure. */
-bool pipeline_set_extraction(pipeline *pipe, const siftcu_extractor_params *extraction);
-
-/* Makes a region of the last step's frame the target; NULL stops looking. After a failure, all goes on as before. */
-bool pipeline_follow(pipeline *pipe, const target_region *region, siftcu_error *err);
-
-const choices *pipeline_choices(const pipeline *pipe);
+/* To copy, for other work on the same input and context. */
+const job *pipeline_job(const pipeline *pipe);
 
 const video_info *pipeline_describe_input(const pipeline *pipe);
 

@@ -42,25 +42,17 @@ static void size_chunk(reverse_reader *reader, const siftcu_image *image)
     reader->count = 0;
     reader->frame_bytes = roundup(bytes_of(image), FRAME_ALIGNMENT);
     const size_t mask_bytes = reader->masks.source ? (size_t)image->width * image->height : 0;
-    reader->capacity = (int)MAX(1, MIN(CHUNK_BYTES / (reader->frame_bytes + mask_bytes), REVERSE_CHUNK_FRAMES));
+    reader->capacity = (int)MAX(1, MIN(CHUNK_BYTES / (reader->frame_bytes + mask_bytes), (size_t)reader->most_frames));
     masks_limit(&reader->masks, reader->capacity);
 }
 
-bool reverse_reader_open(reverse_reader *reader, job *work)
+bool reverse_reader_open(reverse_reader *reader, job *work, int most_frames)
 {
-    *reader = (reverse_reader){.work = work};
-    const video_source_params params = {
-        .input = work->opts->inputs[0],
-        .options = work->opts->video,
-        .frames_held = 1,
-        .watched = true, /* decoders in parallel would work far past each chunk's end */
-        .interrupted = interrupt_signal,
-    };
-    if (!check(reader, video_source_open(&reader->source, &params, &work->err) &&
-                           video_source_attach(reader->source, work->context, &work->err)))
+    *reader = (reverse_reader){.work = work, .most_frames = most_frames};
+    if (!job_open_again(work, &reader->source))
         return false;
     const video_frame *first = read_frame(reader);
-    if (!first || !masks_open(&reader->masks, work, REVERSE_CHUNK_FRAMES))
+    if (!first || !masks_open(&reader->masks, work, most_frames))
         return false;
     reader->first = (reverse_frame){first->index, first->time, first->image};
     size_chunk(reader, &first->image);
@@ -137,6 +129,12 @@ static int64_t load_chunk(reverse_reader *reader, int64_t last)
 bool reverse_reader_holds(const reverse_reader *reader, int64_t index)
 {
     return reader->count > 0 && reader->chunk[0].index <= index && index <= reader->asked;
+}
+
+bool reverse_reader_poll(reverse_reader *reader, int64_t index, double seconds)
+{
+    return reverse_reader_holds(reader, index) ||
+           (seek(reader, chunk_start(reader, index)) && video_source_poll(reader->source, seconds));
 }
 
 const reverse_frame *reverse_reader_read(reverse_reader *reader, int64_t index)

@@ -24,12 +24,12 @@ typedef struct reverse_reader {
     int64_t asked;       /* the index of the last read */
     size_t frame_bytes;  /* of the largest frame so far */
     uint8_t *pixels;     /* for `capacity` frames */
-    int capacity, count;
+    int most_frames, capacity, count;
     reverse_frame chunk[REVERSE_CHUNK_FRAMES];
 } reverse_reader;
 
-/* Close the reader whether or not this succeeds. */
-bool reverse_reader_open(reverse_reader *reader, job *work);
+/* A chunk has at most so many frames, up to REVERSE_CHUNK_FRAMES. Close the reader whether or not this succeeds. */
+bool reverse_reader_open(reverse_reader *reader, job *work, int most_frames);
 void reverse_reader_close(reverse_reader *reader);
 
 /* The first frame at or after the index, which holds until the next call. NULL past the end, and on a failure. */
@@ -37,6 +37,9 @@ const video_frame *reverse_reader_probe(reverse_reader *reader, int64_t index);
 
 /* Whether reading at this index would leave the frames given so far in place. */
 bool reverse_reader_holds(const reverse_reader *reader, int64_t index);
+
+/* Whether, within so many seconds, the decoder has reached the chunk that reading at this index needs. */
+bool reverse_reader_poll(reverse_reader *reader, int64_t index, double seconds);
 
 /* The last frame at or before the index, which must be in the job's range. NULL on a failure. */
 const reverse_frame *reverse_reader_read(reverse_reader *reader, int64_t index);

@@ -2,9 +2,6 @@
 
 #include "app/cli/interrupt.h"
 
-#include <stdio.h>
-#include <stdlib.h>
-
 static bool load(job *work, siftcu_tracker *tracker, int64_t id, const char *name)
 {
     const video_source_params params = {
@@ -33,55 +30,4 @@ bool target_load(job *work, siftcu_tracker *tracker, const surface_choices *surf
             return false;
     }
     return true;
-}
-
-static siftcu_status set_target(siftcu_tracker *tracker, const target_choice *choice, siftcu_error *err)
-{
-    return siftcu_tracker_set_target(tracker, choice->crop.pixels ? &choice->crop : NULL, err);
-}
-
-bool target_restore(const target_choice *choice, job *work, siftcu_tracker *tracker)
-{
-    return !choice->by_user || job_check(work, 0, set_target(tracker, choice, &work->err));
-}
-
-/* Copies from the region's first pixel to its last, so the rows keep their stride. */
-static bool copy_crop(siftcu_image *crop, siftcu_context *context, const siftcu_image *frame,
-                      const target_region *region, siftcu_error *err)
-{
-    const int pixel = siftcu_pixel_size(frame->format);
-    const size_t bytes = (region->height - 1) * frame->stride + region->width * pixel;
-    const uint8_t *first = (const uint8_t *)frame->pixels + region->top * frame->stride + region->left * pixel;
-    void *copy = malloc(bytes);
-    *crop = *frame;
-    crop->pixels = copy;
-    crop->width = region->width;
-    crop->height = region->height;
-    crop->memory = SIFTCU_MEMORY_HOST;
-    crop->stream = NULL;
-    if (!copy) {
-        snprintf(err->message, sizeof err->message, "out of memory");
-        return false;
-    }
-    return siftcu_copy(context, copy, first, bytes, err) == SIFTCU_OK;
-}
-
-bool target_choose(target_choice *choice, const job *work, siftcu_tracker *tracker, const siftcu_image *frame,
-                   const target_region *region, siftcu_error *err)
-{
-    target_choice wanted = {.by_user = true};
-    const bool chosen = (!region || copy_crop(&wanted.crop, work->context, frame, region, err)) &&
-                        set_target(tracker, &wanted, err) == SIFTCU_OK;
-    if (!chosen) {
-        target_free(&wanted);
-        return false;
-    }
-    target_free(choice);
-    *choice = wanted;
-    return true;
-}
-
-void target_free(const target_choice *choice)
-{
-    free((void *)choice->crop.pixels);
 }

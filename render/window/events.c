@@ -7,7 +7,7 @@
 /* Characters come as text, after their key's own event, so that they follow the keyboard's layout. */
 static bool read_key(const SDL_Keysym *key, event *out)
 {
-    const bool named = key->sym < ' ' || key->sym & SDLK_SCANCODE_MASK;
+    const bool named = key->sym < ' ' || key->sym == SDLK_DELETE || key->sym & SDLK_SCANCODE_MASK;
     const char *modifier = key->mod & KMOD_SHIFT ? "Shift+" : key->mod & KMOD_ALT ? "Alt+" : "";
     out->kind = EVENT_KEY;
     snprintf(out->key, sizeof out->key, "%s%s", modifier, SDL_GetKeyName(key->sym));

@@ -4,6 +4,7 @@
 #include <check.h>
 
 Suite *demo_suite(void);
+Suite *frame_log_suite(void);
 Suite *pacer_suite(void);
 
 #endif

@@ -1,5 +1,7 @@
 """Keys and the mouse, in the real window."""
 
+import os
+
 import numpy as np
 import pytest
 from harness import tracks
@@ -89,6 +91,13 @@ def test_help_and_the_readout_come_and_go(bars_player):
     bars_player.shows(lambda now: shows_bars(now) and np.ptp(now[:190, 5:85], axis=(0, 1)).max() <= 1)
     bars_player.press("i")
     bars_player.shows(lambda now: np.array_equal(now, pixels))
+
+
+def test_stage_times_are_behind_a_key(bars_player):
+    beside_graph = np.s_[100:200, 205:211]
+    assert not is_dark(bars_player.pause()[beside_graph])
+    bars_player.press("I")
+    bars_player.shows(lambda pixels: is_dark(pixels[beside_graph]))
 
 
 def test_escape_leaves_the_full_screen_before_it_quits(bars_player):
@@ -189,3 +198,12 @@ def test_a_box_with_no_detail_is_refused_and_playback_goes_on(counter):
     counter.shows(lambda pixels: (pixels[285:305, 250:390] > 200).any())
     counter.press("period")
     counter.shows(at_frame(1))
+
+
+def test_seeking_works_with_nowhere_to_keep_the_tracks(play):
+    player = play("play", numbered(20, fps=2), *NO_FEATURES, environment=os.environ | {"TMPDIR": "missing"})
+    player.pause()
+    player.press("Home", "period", "period", "comma")
+    player.shows(at_frame(1))
+    player.press("q")
+    assert player.finish().count("TMPDIR") == 1

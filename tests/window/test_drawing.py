@@ -12,6 +12,7 @@ from looks import (
     ORANGE,
     PAN,
     PINK,
+    RED,
     SPOT,
     WEIGHTS,
     WIDTH,
@@ -147,6 +148,17 @@ def test_every_one_of_many_trails_is_its_own(backend):
     assert share_marked(screenshot(*arguments)[0], PINK, late["x"] + 1.5 * PAN, late["y"]) > 0.85
 
 
+def test_unproven_tracks_are_not_drawn(backend):
+    arguments = write_y4m(panning(14), fps=500), "--backend", backend, "--max-features", 200, "--upscale", "off"
+    rows = tracks(*arguments)
+    points = rows[(rows["frame"] == 13) & (rows["y"] > 120)]  # clear of the panels
+    proven = np.isin(points["track"], rows["track"][rows["frame"] <= 3])
+    assert (~proven).sum() >= 10
+    marked = np.ptp(screenshot(*arguments)[0], axis=2) > 25
+    drawn = marked[np.round(points["y"]).astype(int), np.round(points["x"]).astype(int)]
+    assert drawn[proven].mean() > 0.9 and drawn[~proven].mean() < 0.3
+
+
 def test_looping_ends_every_trail():
     clip = write_y4m(panning(4))
     first, again = (screenshot(clip, "--loop", "--frames", frames, *FEW_FEATURES)[0] for frames in (1, 5))
@@ -205,6 +217,14 @@ def test_the_readout_is_light_text_on_a_dark_panel():
     assert np.median(panel) < 50
     text_rows = (panel > 80).any(axis=1).astype(int)
     assert np.count_nonzero(np.diff(text_rows) == 1) == 5
+
+
+def test_the_readout_warns_of_a_lost_frame():
+    clip = write_y4m([*panning(2), np.zeros((HEIGHT, WIDTH, 3))])
+    warned = [
+        inked(screenshot(clip, "--frames", n, "--view", "gaussian")[0], RED)[70:92, 140:175].any() for n in (2, 3)
+    ]
+    assert warned == [False, True]
 
 
 @pytest.mark.parametrize("backend", ["cuda"], indirect=True)

@@ -14,13 +14,16 @@ from looks import (
     BELOW_READOUT,
     CYAN,
     FEW_FEATURES,
+    GREEN,
     HEIGHT,
     NO_FEATURES,
     WIDTH,
     bars,
     inked,
+    outline_of,
     panning,
     read_png,
+    ring_around,
     screenshot,
     write_y4m,
 )
@@ -50,6 +53,17 @@ def test_the_video_shows_what_the_window_shows(backend, view):
     assert marks.sum() > 100
     assert np.ptp(recorded, axis=2)[marks].mean() > 40
     assert np.abs(recorded - shown).mean() < 5
+
+
+def test_the_video_shows_chosen_points_and_every_surface(backend):
+    Path("points.csv").write_text("frame,x,y\n2,560,100\n")
+    regions = "--region", "2:40,60,200,60,200,200,40,200", "--region", "2:300,150,460,150,460,300,300,300"
+    clip = write_y4m(panning(3))
+    run("track", clip, "--points", "points.csv", *regions, "--video", "out.mp4", "--backend", backend, *FEW_FEATURES)
+    pixels = last_picture("out.mp4")
+    assert ring_around(pixels, GREEN, 560, 100)
+    assert outline_of(pixels[55:, :280]) == pytest.approx((40, 5, 200, 145), abs=3)
+    assert outline_of(pixels[145:, 280:]) == pytest.approx((20, 5, 180, 155), abs=3)
 
 
 def test_the_video_keeps_its_colours():

@@ -1,6 +1,7 @@
 #include "app/commands/play/input.h"
 
 #include "app/cli/report.h"
+#include "app/commands/play/editing/saving.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -9,9 +10,13 @@
 
 int player_input_close(player_input *input)
 {
-    const int status = pipeline_close(input ? input->pipe : NULL);
+    if (!input)
+        return STATUS_FAILED;
+    const bool sound = editor_rescue(&input->edit) && !input->edit.work.failed;
+    editor_close(&input->edit);
+    const int status = pipeline_close(input->pipe);
     free(input);
-    return status;
+    return sound ? status : STATUS_FAILED;
 }
 
 /* So that it plays smoothly on a small machine. What the user asked for stays. */
@@ -31,7 +36,7 @@ static void lighten_cpu_demo(player_input *input)
 player_input *player_input_open(const options *opts, const char *path)
 {
     const size_t path_bytes = strlen(path) + 1;
-    player_input *input = malloc(sizeof *input + path_bytes);
+    player_input *input = calloc(1, sizeof *input + path_bytes);
     if (!input) {
         report_error("out of memory");
         return NULL;
@@ -39,10 +44,11 @@ player_input *player_input_open(const options *opts, const char *path)
     input->opts = *opts;
     input->opts.inputs[0] = memcpy(input->path, path, path_bytes);
     const pipeline_params params = {
-        .display = true, .watched = true, .results = SIFTCU_MEMORY_DEVICE, .time_stages = true};
-    input->pipe = pipeline_open(&input->opts, &params);
+        .display = true, .watched = true, .results = SIFTCU_MEMORY_DEVICE, .time_stages = true, .reviewed = true};
+    if (choices_load(&input->edit.set, &input->opts))
+        input->pipe = pipeline_open(&input->opts, &params);
     if (!input->pipe) {
-        free(input);
+        player_input_close(input);
         return NULL;
     }
     lighten_cpu_demo(input);

@@ -1,19 +1,20 @@
-/* What is being played: a pipeline, and the options that it points to. */
+/* What is being played: a pipeline, what is chosen in it, and the options that both point to. */
 #ifndef APP_COMMANDS_PLAY_INPUT_H
 #define APP_COMMANDS_PLAY_INPUT_H
 
-#include "app/pipeline/pipeline.h"
+#include "app/commands/play/editing/editor.h"
 
 typedef struct player_input {
     options opts;
     pipeline *pipe;
+    editor edit; /* which has its choices, and is the player's to open */
     char path[];
 } player_input;
 
 /* Copies both. Reports a failure and gives NULL. */
 player_input *player_input_open(const options *opts, const char *path);
 
-/* Returns the exit status. NULL is a failure. */
+/* Saves any edits. Returns the exit status. NULL is a failure. */
 int player_input_close(player_input *input);
 
 #endif

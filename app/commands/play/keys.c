@@ -1,5 +1,8 @@
 #include "app/commands/play/keys.h"
 
+#include "app/commands/play/edits.h"
+#include "app/commands/play/loading.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -8,6 +11,10 @@
 #define MOST_BUDGET 64000 /* four doublings of the default, whose marks already cover the picture */
 
 static const hud_key HELP[] = {
+    {"follow a point; follow a surface", {"click", "drag a box"}},
+    {"correct a point or a corner", {"drag it"}},
+    {"delete it; delete the last surface", {"x", "t"}},
+    {"save points, regions and their tracks", {"w"}},
     {"trails, keypoints, matches", {"1", "2", "3"}},
     {"side by side, Gaussian, DoG, locked", {"4", "5", "6", "7"}},
     {"next view", {"Tab"}},
@@ -19,7 +26,6 @@ static const hud_key HELP[] = {
     {"slower, faster; Backspace resets", {"[", "]", "{", "}"}},
     {"loop", {"L"}},
     {"halve or double the features", {"−", "+"}},
-    {"follow a region; forget it", {"drag", "t"}},
     {"zoom; pan; reset", {"wheel", "right drag", "0"}},
     {"full screen", {"f"}},
     {"all tracks, unproven ones too", {"a"}},
@@ -36,7 +42,9 @@ typedef enum action {
     PAUSE,
     LOOP,
     SCALE_BUDGET,
-    FORGET_TARGET,
+    DELETE,
+    DELETE_SURFACE,
+    SAVE,
     RESET_ZOOM,
     FULL_SCREEN,
     ALL_TRACKS,
@@ -67,7 +75,8 @@ static const struct binding {
     {"Down", SEEK, -60}, {"Up", SEEK, 60}, {"Home", SEEK, -INFINITY},
     {"[", SCALE_SPEED, 1 / 1.1}, {"]", SCALE_SPEED, 1.1}, {"{", SCALE_SPEED, 0.5}, {"}", SCALE_SPEED, 2},
     {"Backspace", RESET_SPEED, 0},
-    {"-", SCALE_BUDGET, 0.5}, {"+", SCALE_BUDGET, 2}, {"=", SCALE_BUDGET, 2}, {"t", FORGET_TARGET, 0},
+    {"-", SCALE_BUDGET, 0.5}, {"+", SCALE_BUDGET, 2}, {"=", SCALE_BUDGET, 2},
+    {"x", DELETE, 0}, {"Delete", DELETE, 0}, {"t", DELETE_SURFACE, 0}, {"w", SAVE, 0},
     {"0", RESET_ZOOM, 0}, {"Alt+Backspace", RESET_ZOOM, 0}, {"f", FULL_SCREEN, 0}, {"a", ALL_TRACKS, 0},
     {"i", READOUT, 0}, {"I", STAGE_TIMES, 0},
     {"s", SCREENSHOT, 0}, {"?", LIST_KEYS, 0}, {"Escape", ESCAPE, 0}, {"q", QUIT, 0},
@@ -77,9 +86,8 @@ static const struct binding {
 static void set_view(player *play, render_view view)
 {
     renderer_set_view(play->view.painter, view);
-    const pipeline_step *step = view_is_pyramid(view) ? player_current_step(play) : NULL;
-    if (step)
-        viewer_load_levels(&play->view, step);
+    if (view_is_pyramid(view) && player_current_step(play))
+        load_levels(play);
 }
 
 static void toggle_pin(viewer *view)
@@ -118,15 +126,6 @@ static void scale_budget(player *play, double factor)
     viewer_say(&play->view, "Up to %d features", wanted);
 }
 
-static void forget_target(player *play)
-{
-    siftcu_error err;
-    if (pipeline_follow(play->input->pipe, NULL, &err))
-        viewer_say(&play->view, "No target");
-    else
-        viewer_say(&play->view, "%s", err.message);
-}
-
 /* Leaves the list of keys, then the full screen, then the program. */
 static void escape(player *play)
 {
@@ -136,7 +135,7 @@ static void escape(player *play)
     else if (window_is_full_screen(view->win))
         window_set_full_screen(view->win, false);
     else
-        play->quit = true;
+        player_quit(play);
 }
 
 static void act(player *play, action what, double amount)
@@ -161,8 +160,14 @@ static void act(player *play, action what, double amount)
     case SCALE_BUDGET:
         scale_budget(play, amount);
         break;
-    case FORGET_TARGET:
-        forget_target(play);
+    case DELETE:
+        edits_delete_under_pointer(play);
+        break;
+    case DELETE_SURFACE:
+        edits_delete_last_surface(play);
+        break;
+    case SAVE:
+        player_save(play);
         break;
     case RESET_ZOOM:
         layout_reset(renderer_layout(view->painter));
@@ -181,7 +186,7 @@ static void act(player *play, action what, double amount)
         view->hides_readout = !view->hides_readout;
         break;
     case SCREENSHOT:
-        viewer_save_screenshot(view);
+        viewer_save_screenshot(view, &play->input->opts);
         break;
     case LIST_KEYS:
         view->help = view->help ? NULL : HELP;
@@ -190,7 +195,7 @@ static void act(player *play, action what, double amount)
         escape(play);
         break;
     case QUIT:
-        play->quit = true;
+        player_quit(play);
         break;
     case RESET_SPEED:
         set_speed(play, 1);

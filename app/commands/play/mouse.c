@@ -10,72 +10,101 @@ static layout *layout_of(const player *play)
     return renderer_layout(play->view.painter);
 }
 
+static vec2 in_frame(const player *play, vec2 place)
+{
+    const pane frame = renderer_pane(play->view.painter);
+    return pane_to_frame(&frame, place);
+}
+
+static bool has_left_press(const mouse *state, const player *play, vec2 place)
+{
+    const double moved = hypot(place.x - state->pressed_at.x, place.y - state->pressed_at.y);
+    return moved > LEAST_DRAG_POINTS * layout_of(play)->screen.unit;
+}
+
 static void press(mouse *state, player *play, const event *click)
 {
     viewer *view = &play->view;
+    /* The desktop also counts two clicks that are well apart, as on two neighbouring spots. */
+    state->is_second_click = click->repeated && !has_left_press(state, play, click->place);
     state->pressed_at = view->pointer = click->place;
     if (!click->main_button) {
         state->drag = DRAG_PAN;
-    } else if (view->progress.duration > 0 && hud_is_on_seek_bar(&layout_of(play)->screen, click->place)) {
+        return;
+    }
+    player_set_held(play, true);
+    if (view->progress.duration > 0 && hud_is_on_seek_bar(&layout_of(play)->screen, click->place)) {
         state->drag = DRAG_SEEK;
         state->seek_wanted = true;
-        player_set_held(play, true);
-    } else if (click->repeated) {
-        window_set_full_screen(view->win, !window_is_full_screen(view->win));
-    } else if (!view_is_pyramid(renderer_view(view->painter))) {
+    } else {
         state->drag = DRAG_UNDECIDED;
+        state->grabbed = viewer_pick(view, click->place);
     }
+}
+
+static bool holds_handle(const mouse *state)
+{
+    return state->grabbed.kind == HANDLE_POINT || state->grabbed.kind == HANDLE_CORNER;
+}
+
+static bool shows_picture(const player *play)
+{
+    return !view_is_pyramid(renderer_view(play->view.painter)) && !play->view.help;
+}
+
+/* It keeps its distance from the pointer, so that it does not jump when it is picked up. */
+static chosen_handle dragged_handle(const mouse *state, const player *play)
+{
+    const pane frame = renderer_pane(play->view.painter);
+    chosen_handle handle = state->grabbed;
+    const vec2 from = pane_to_screen(&frame, handle.position.x, handle.position.y), to = play->view.pointer;
+    handle.position =
+        pane_to_frame(&frame, (vec2){from.x + to.x - state->pressed_at.x, from.y + to.y - state->pressed_at.y});
+    return handle;
 }
 
 static void move(mouse *state, player *play, vec2 place)
 {
     viewer *view = &play->view;
-    view->selection = box_between(state->pressed_at, place);
-    const double dragged = hypot(view->selection.width, view->selection.height) / layout_of(play)->screen.unit;
-    if (state->drag == DRAG_UNDECIDED && dragged > LEAST_DRAG_POINTS) {
-        state->drag = DRAG_SELECT;
-        view->selecting = true;
-        player_current_step(play); /* so that what is boxed is what will be cut out */
-        player_set_held(play, true);
-    }
+    if (state->drag == DRAG_UNDECIDED && has_left_press(state, play, place) && shows_picture(play))
+        state->drag = holds_handle(state) ? DRAG_HANDLE : DRAG_SELECT;
     if (state->drag == DRAG_PAN)
         layout_pan(layout_of(play), (vec2){place.x - view->pointer.x, place.y - view->pointer.y});
     state->seek_wanted |= state->drag == DRAG_SEEK;
+    view->selecting = state->drag == DRAG_SELECT;
+    view->selection = box_between(state->pressed_at, place);
     view->pointer = place;
     view->has_pointer = true;
+    if (state->drag == DRAG_HANDLE) {
+        const chosen_handle handle = dragged_handle(state, play);
+        chosen_layer_move(renderer_chosen(view->painter), &handle);
+    }
 }
 
-static int nearest_edge(double coordinate, int side)
+static void click(mouse *state, player *play)
 {
-    return (int)fmin(fmax(round(coordinate + 0.5), 0), side);
-}
-
-static void follow_selection(const mouse *state, player *play)
-{
-    viewer *view = &play->view;
-    const pipeline_step *step = player_current_step(play);
-    if (!step)
-        return;
-    const pane frame = renderer_pane(view->painter);
-    const box area = box_between(pane_to_frame(&frame, state->pressed_at), pane_to_frame(&frame, view->pointer));
-    target_region region = {nearest_edge(area.left, step->frame->width), nearest_edge(area.top, step->frame->height), 0,
-                            0};
-    region.width = nearest_edge(area.left + area.width, step->frame->width) - region.left;
-    region.height = nearest_edge(area.top + area.height, step->frame->height) - region.top;
-
-    siftcu_error err;
-    if (region.width == 0 || region.height == 0)
-        viewer_say(view, "Drag a box over the current frame");
-    else if (pipeline_follow(play->input->pipe, &region, &err))
-        viewer_say(view, "Following this region; t forgets it");
-    else
-        viewer_say(view, "Cannot follow that: %s", err.message);
+    const added_point earlier = state->first_click;
+    state->first_click.exists = false;
+    if (state->is_second_click) {
+        edits_take_back(play, earlier);
+        window_set_full_screen(play->view.win, !window_is_full_screen(play->view.win));
+    } else if (shows_picture(play) && !holds_handle(state)) {
+        state->first_click = edits_add_point(play, in_frame(play, state->pressed_at));
+    }
 }
 
 static void release(mouse *state, player *play)
 {
+    if (state->drag == DRAG_UNDECIDED)
+        click(state, play);
+    else
+        state->first_click.exists = false;
     if (state->drag == DRAG_SELECT)
-        follow_selection(state, play);
+        edits_add_region(play, in_frame(play, state->pressed_at), in_frame(play, play->view.pointer));
+    if (state->drag == DRAG_HANDLE) {
+        const chosen_handle handle = dragged_handle(state, play);
+        edits_move(play, &handle);
+    }
     mouse_settle(state, play);
     if (play->held)
         player_set_held(play, false);
@@ -89,9 +118,9 @@ void mouse_handle(mouse *state, player *play, const event *happened)
         press(state, play, happened);
     else if (happened->kind == EVENT_MOVE)
         move(state, play, happened->place);
-    else if (happened->kind == EVENT_RELEASE)
+    else if (happened->kind == EVENT_RELEASE && happened->main_button == (state->drag != DRAG_PAN))
         release(state, play);
-    else if (happened->kind == EVENT_WHEEL)
+    else if (happened->kind == EVENT_WHEEL && !mouse_is_editing(state))
         layout_zoom(layout_of(play), pow(ZOOM_PER_TURN, happened->turns), play->view.pointer);
     else if (happened->kind == EVENT_LEAVE)
         play->view.has_pointer = false;
@@ -103,4 +132,9 @@ void mouse_settle(mouse *state, player *play)
     if (state->seek_wanted)
         player_seek(play, hud_seek_share(&layout_of(play)->screen, play->view.pointer) * play->view.progress.duration);
     state->seek_wanted = false;
+}
+
+bool mouse_is_editing(const mouse *state)
+{
+    return state->drag == DRAG_UNDECIDED || state->drag == DRAG_SELECT || state->drag == DRAG_HANDLE;
 }

@@ -1,6 +1,7 @@
 /* siftcu play: shows each tracked frame when it is due, and handles events in between. */
 #include "app/cli/report.h"
 #include "app/commands/commands.h"
+#include "app/commands/play/editing/saving.h"
 #include "app/commands/play/keys.h"
 #include "app/commands/play/mouse.h"
 #include "app/output/output.h"
@@ -19,27 +20,30 @@ static void handle_event(player *play, mouse *state, const event *happened)
         play->view.stale = true;
         break;
     case EVENT_CLOSE:
-        play->quit = true;
+        player_quit(play);
         break;
     case EVENT_KEY:
-        keys_handle(play, happened);
+        if (!mouse_is_editing(state))
+            keys_handle(play, happened);
         break;
     case EVENT_DROP:
-        player_switch_to(play, happened->path);
+        if (!mouse_is_editing(state))
+            player_switch_to(play, happened->path);
         break;
     default:
         mouse_handle(state, play, happened);
     }
 }
 
+static player *running; /* for when the display goes */
+
 static void run(player *play)
 {
     mouse state = {0};
+    running = play;
     while (!player_is_done(play)) {
         const double until_frame = player_advance(play);
-        /* A frame that is due now will bring the redraw. */
-        const bool frame_is_due = until_frame <= 0 && play->step_state == STEP_WAITING;
-        double sleep = frame_is_due ? 0 : fmin(fmin(until_frame, viewer_refresh(&play->view)), LONGEST_SLEEP);
+        double sleep = player_will_draw(play) ? 0 : fmin(fmin(until_frame, viewer_refresh(&play->view)), LONGEST_SLEEP);
         for (event happened; !player_is_done(play) && event_wait(play->view.win, sleep, &happened); sleep = 0)
             handle_event(play, &state, &happened);
         mouse_settle(&state, play);
@@ -55,6 +59,7 @@ static int play_in_window(const options *opts, output *screenshot, bool holds_st
             player_hold_still(&play);
         run(&play);
         viewer *view = &play.view;
+        view->failed |= play.input->edit.work.failed;
         if (screenshot && !view->failed && !viewer_write_png(view, screenshot->file))
             view->failed = !output_excuse_failure(screenshot, &view->err);
         if (!view->failed) {
@@ -62,6 +67,7 @@ static int play_in_window(const options *opts, output *screenshot, bool holds_st
             viewer_print_summary(view);
         }
     }
+    running = NULL;
     return player_close(&play);
 }
 
@@ -104,6 +110,8 @@ static void end_without_display(void)
     if (!uses_display)
         return;
     report_error("the display or the window has gone");
+    if (running)
+        editor_rescue(&running->input->edit);
     staging_clear();
     _exit(STATUS_FAILED);
 }

@@ -3,12 +3,16 @@
 #include "app/cli/interrupt.h"
 #include "app/cli/printable.h"
 #include "app/cli/report.h"
+#include "app/commands/play/editing/saving.h"
+#include "app/commands/play/loading.h"
 #include "video/clock.h"
 
+#include <inttypes.h>
 #include <math.h>
 
-#define POLL_SECONDS 0.02 /* the longest that a slow source keeps the window from its events */
-#define END_MARGIN 1.5    /* frames: a seek to the end lands within the last frame, however times are rounded */
+#define POLL_SECONDS 0.02  /* the longest that a slow source keeps the window from its events */
+#define FOLLOW_SECONDS 0.1 /* and that following does, give or take a frame */
+#define END_MARGIN 1.5     /* frames: a seek to the end lands within the last frame, however times are rounded */
 
 static const video_info *describe(const player *play)
 {
@@ -85,23 +89,28 @@ static void present(player *play)
     play->show_at_once = false;
     play->view.progress.duration = describe(play)->duration;
     play->view.stats.dropped_by_source = video_source_count_dropped(pipeline_source(play->input->pipe));
-    viewer_load(&play->view, &play->step);
+    load_step(play);
     if (!play->skipped)
         viewer_show(&play->view);
+}
+
+/* Fetches the input's first frame. */
+static bool start_input(player *play)
+{
+    fetch(play);
+    return play->step_state == STEP_WAITING && editor_open(&play->input->edit, play->input->pipe, play->step.frame);
 }
 
 bool player_open(player *play, const options *opts)
 {
     *play = (player){.input = player_input_open(opts, opts->inputs[0]), .speed = 1, .show_at_once = true};
-    if (play->input)
-        fetch(play);
-    if (play->step_state != STEP_WAITING ||
+    if (!play->input || !start_input(play) ||
         !viewer_open(&play->view, siftcu_context_describe(pipeline_context(play->input->pipe)), play->step.frame,
                      opts->view))
         return false;
     viewer_name_input(&play->view, play->input->path);
     present(play);
-    return !play->view.failed;
+    return !player_is_done(play);
 }
 
 int player_close(player *play)
@@ -125,24 +134,104 @@ static double time_left(const player *play)
     return play->step_state == STEP_WAITING && !ignores_time(play) ? play->pace.due - clock_seconds() : 0;
 }
 
+/* Works on the chosen points for a moment. Gives whether they have been followed through these frames. */
+static bool follow(player *play, frame_range frames)
+{
+    editor *edit = &play->input->edit;
+    const double start = clock_seconds();
+    const bool followed = editor_follow(edit, frames, FOLLOW_SECONDS);
+    play->work += clock_seconds() - start;
+    play->view.stale |= play->view.is_following || !followed;
+    play->view.is_following = !followed;
+    play->view.following = edit->following;
+    return followed;
+}
+
+/* The same between frames, where it may change the marks on the screen. Gives whether there was anything to do. */
+static bool catch_up(player *play, frame_range frames)
+{
+    if (editor_has_followed(&play->input->edit, frames))
+        return false;
+    follow(play, frames);
+    reload_chosen(play);
+    return true;
+}
+
+static void save(player *play)
+{
+    editor *edit = &play->input->edit;
+    saved_name name;
+    play->saving = SAVE_NONE;
+    if (editor_save(edit, &name))
+        viewer_say(&play->view, "Saved %s-*, with frames %" PRId64 " to %" PRId64, name.stem, edit->shown.first,
+                   edit->shown.last);
+    else
+        viewer_say(&play->view, "Cannot save in the working folder");
+}
+
+/* The frame on the screen comes first, and in a pause all the others that were shown. A drag must not be disturbed. */
+static bool work_on_choices(player *play)
+{
+    const editor *edit = &play->input->edit;
+    if (play->held || play->show_at_once)
+        return false;
+    if (catch_up(play, only_frame(play->loaded_index)))
+        return true;
+    if ((play->paused || play->saving != SAVE_NONE) && catch_up(play, edit->shown))
+        return true;
+    play->view.stale |= play->view.is_following && play->paused;
+    play->view.is_following &= !play->paused;
+    if (play->saving == SAVE_AND_QUIT)
+        play->quit = true;
+    else if (play->saving == SAVE_WANTED)
+        save(play);
+    return false;
+}
+
+/* The window stays for someone who is working in it. */
+static void pass_end(player *play)
+{
+    const editor *edit = &play->input->edit;
+    if (play->rewinds_at_end) {
+        go_to(play, (video_position){0});
+    } else if (edit->edited && edit->list.count > 0) {
+        player_set_paused(play, true);
+        viewer_say(&play->view, "The end: w saves, q quits");
+    } else {
+        play->quit = true;
+    }
+}
+
+/* Playing waits for the chosen points. A step or a seek waits only for a moment, and their marks come later. */
+static void present_if_followed(player *play)
+{
+    if (follow(play, only_frame(play->step.frame->index)) || play->show_at_once)
+        present(play);
+}
+
 double player_advance(player *play)
 {
+    if (work_on_choices(play))
+        return 0;
     if (time_left(play) > 0)
         return time_left(play);
-    if (play->ended && play->rewinds_at_end)
-        go_to(play, (video_position){0});
-    else if (play->ended)
-        play->quit = true;
+    if (play->ended)
+        pass_end(play);
     else if (play->step_state == STEP_WAITING)
-        present(play);
+        present_if_followed(play);
     else
         fetch_if_ready(play);
     return play->quit ? 0 : time_left(play);
 }
 
+bool player_will_draw(const player *play)
+{
+    return play->step_state == STEP_WAITING && time_left(play) <= 0 && !play->view.is_following;
+}
+
 bool player_is_done(const player *play)
 {
-    return play->quit || play->view.failed || interrupt_signal();
+    return play->quit || play->view.failed || play->input->edit.work.failed || interrupt_signal();
 }
 
 const pipeline_step *player_current_step(player *play)
@@ -166,9 +255,53 @@ static void restart_clock(player *play)
     play->view.stale = true;
 }
 
+/* Where no frame can be read again, the one on the screen must be the one that is held, or nothing could be chosen. */
+static void keep_picture(player *play, bool stops)
+{
+    if (stops && !describe(play)->seekable && play->step_state == STEP_WAITING)
+        player_current_step(play);
+}
+
+void player_show_edits(player *play)
+{
+    if (play->step_state == STEP_LOADED)
+        editor_show(&play->input->edit, &play->step);
+    reload_chosen(play);
+}
+
+void player_save(player *play)
+{
+    editor *edit = &play->input->edit;
+    if (edit->list.count == 0) {
+        viewer_say(&play->view, "Nothing to save: click a point, or drag a box");
+    } else if (editor_has_followed(edit, edit->shown)) {
+        save(play);
+    } else {
+        player_set_paused(play, true);
+        play->saving = SAVE_WANTED;
+        viewer_say(&play->view, "Saving as soon as everything has been followed");
+    }
+}
+
+void player_quit(player *play)
+{
+    const editor *edit = &play->input->edit;
+    const bool has_work = editor_is_unsaved(edit) || (play->saving != SAVE_NONE && edit->list.count > 0);
+    play->quit = !has_work || play->saving == SAVE_AND_QUIT || editor_has_followed(edit, edit->shown);
+    play->input->edit.unsaved = has_work; /* so closing the input will save it */
+    if (play->quit)
+        return;
+    player_set_paused(play, true);
+    play->saving = SAVE_AND_QUIT;
+    viewer_say(&play->view, "Following, to save before quitting; q again saves what there is");
+}
+
 void player_set_paused(player *play, bool paused)
 {
+    keep_picture(play, paused);
     play->paused = play->view.progress.paused = paused;
+    if (!paused && play->saving == SAVE_AND_QUIT)
+        play->saving = SAVE_WANTED;
     restart_clock(play);
 }
 
@@ -179,6 +312,7 @@ void player_hold_still(player *play)
 
 void player_set_held(player *play, bool held)
 {
+    keep_picture(play, held);
     play->held = held;
     restart_clock(play);
 }
@@ -237,7 +371,8 @@ void player_switch_to(player *play, const char *path)
 {
     /* What picks out a part of the first input would not suit another. */
     options opts = play->input->opts;
-    opts.mask = NULL;
+    opts.mask = opts.points = NULL;
+    opts.surfaces = choices_targets(&play->input->edit.set.surfaces);
     opts.frames = 0;
     opts.video = (video_options){.decoder = opts.video.decoder};
     player_input *input = player_input_open(&opts, path);
@@ -252,6 +387,12 @@ void player_switch_to(player *play, const char *path)
     renderer_unpin(play->view.painter);
     layout_reset(renderer_layout(play->view.painter));
     viewer_name_input(&play->view, path);
+    play->saving = SAVE_NONE;
+    play->awaited.exists = false;
     await_new_frame(play);
+    if (start_input(play))
+        present(play);
+    else
+        play->quit = true;
     player_hold_still(play);
 }

@@ -6,6 +6,12 @@
 #include "app/commands/play/pacer.h"
 #include "app/commands/play/viewer.h"
 
+/* The latest choice, until it is known whether it can be followed. */
+typedef struct awaited_subject {
+    bool exists;
+    subject_key key;
+} awaited_subject;
+
 typedef struct player {
     player_input *input;
     viewer view;
@@ -15,6 +21,8 @@ typedef struct player {
     enum { STEP_NONE, STEP_WAITING, STEP_LOADED } step_state;
     int64_t loaded_index;
     double loaded_time;
+    siftcu_surface targets[SIFTCU_MAX_SURFACES]; /* of the frame loaded */
+    int target_count;
     double work; /* seconds spent so far in getting the next frame */
     pacer pace;
 
@@ -23,6 +31,10 @@ typedef struct player {
     bool show_at_once; /* the next frame is to be shown as soon as it comes, even in a pause */
     bool skipped;      /* the frame loaded was not shown */
     bool ended, rewinds_at_end, quit;
+
+    bool loaded_early; /* before the chosen points had been followed through it, so that their trails have a gap */
+    awaited_subject awaited;
+    enum { SAVE_NONE, SAVE_WANTED, SAVE_AND_QUIT } saving; /* once all that was shown has been followed */
 } player;
 
 /* Opens the options' input, and shows its first frame. False if there is none to show. Close the player either way. */
@@ -34,10 +46,22 @@ int player_close(player *play);
 /* Does what is due. Returns the seconds until more will be. */
 double player_advance(player *play);
 
+/* Whether a frame is due now, which will bring a redraw. */
+bool player_will_draw(const player *play);
+
 bool player_is_done(const player *play);
 
 /* Gives the step that is on the screen, for which it may have to show the next frame early. NULL if there is none. */
 const pipeline_step *player_current_step(player *play);
+
+/* Call it after each edit. */
+void player_show_edits(player *play);
+
+/* Pauses if there is following to finish first. */
+void player_save(player *play);
+
+/* Saves any edits in that way first, unless it is asked twice. */
+void player_quit(player *play);
 
 void player_set_paused(player *play, bool paused);
 void player_set_held(player *play, bool held);

@@ -2,15 +2,16 @@
 
 #include "app/cli/printable.h"
 #include "app/cli/report.h"
+#include "app/output/output.h"
 #include "video/clock.h"
 
-#include <errno.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdarg.h>
 #include <string.h>
 
 #define LINGER_SECONDS 1.5 /* of a message or the seek bar: long enough to read a line */
+#define CHARS_A_SECOND 15  /* at which a longer one is read */
 #define REDRAW_DELAY 0.05  /* seconds for which a change waits to be drawn with the next frame */
 
 static bool check(viewer *view, bool succeeded)
@@ -48,10 +49,23 @@ void viewer_name_input(viewer *view, const char *input)
 void viewer_load(viewer *view, const pipeline_step *step)
 {
     meters_count_loaded(&view->stats, step->frame, step->tracked, clock_seconds());
-    meters_count_chosen(&view->stats, step->tracked);
     view->progress.time = step->frame->time;
     view->captured = step->frame->captured;
-    check(view, drawing_load(view->painter, step, &view->err));
+    check(view, drawing_load_tracks(view->painter, step, &view->err));
+}
+
+void viewer_load_chosen(viewer *view, const siftcu_tracked_frame *tracked)
+{
+    meters_count_chosen(&view->stats, tracked);
+    check(view, renderer_load_chosen(view->painter, tracked, &view->err));
+}
+
+chosen_handle viewer_pick(viewer *view, vec2 place)
+{
+    if (view->help || view_is_pyramid(renderer_view(view->painter)))
+        return (chosen_handle){HANDLE_NONE};
+    const pane frame = renderer_pane(view->painter);
+    return chosen_layer_pick(renderer_chosen(view->painter), &frame, view->progress.paused, place);
 }
 
 void viewer_load_levels(viewer *view, const pipeline_step *step)
@@ -63,6 +77,8 @@ static readout readout_of(const viewer *view)
 {
     const char *cuda = renderer_reason_for_upload(view->painter) ? "CUDA" : "CUDA, interop";
     readout table = meters_readout(&view->stats, view->progress.paused);
+    if (view->is_following)
+        readout_add(&table, "following", "frame %" PRId64, view->following);
     if (view->shows_times)
         meters_add_times(&view->stats, view->on_cuda ? cuda : "CPU", &table);
     return table;
@@ -82,6 +98,7 @@ static bool draw(viewer *view)
         .help = view->help,
         .selection = view->selecting ? &view->selection : NULL,
         .pointer = awake && view->has_pointer && !view->selecting && !view->help ? &view->pointer : NULL,
+        .shows_unseen = view->progress.paused,
     };
     view->stale = false;
     window_size_layout(view->win, renderer_layout(view->painter));
@@ -125,7 +142,13 @@ void viewer_say(viewer *view, const char *format, ...)
     printable_hide_secrets(whole);
     snprintf(view->message, sizeof view->message, "%.*s", (int)sizeof view->message - 1, whole);
     printable_clean(view->message);
-    view->message_until = clock_seconds() + LINGER_SECONDS;
+    view->message_until = clock_seconds() + fmax(LINGER_SECONDS, (double)strlen(view->message) / CHARS_A_SECOND);
+    view->stale = true;
+}
+
+void viewer_hush(viewer *view)
+{
+    view->message_until = 0;
     view->stale = true;
 }
 
@@ -138,7 +161,7 @@ void viewer_wake(viewer *view)
 bool viewer_write_png(viewer *view, FILE *file)
 {
     const readout table = readout_of(view);
-    const hud display = {.figures = view->hides_readout ? NULL : &table};
+    const hud display = {.figures = view->hides_readout ? NULL : &table, .shows_unseen = view->progress.paused};
     snapshot shot;
     const bool written = snapshot_init(&shot, view->painter, &view->err) &&
                          snapshot_take(&shot, view->painter, &display, &view->err) &&
@@ -147,32 +170,25 @@ bool viewer_write_png(viewer *view, FILE *file)
     return written;
 }
 
-static bool save_as(viewer *view, FILE *file, const char *name)
+static bool save_as(viewer *view, const options *opts, const char *name)
 {
-    if (!file)
-        return report_write_error(name, errno);
-    bool saved = viewer_write_png(view, file);
-    if (!saved)
+    output out;
+    if (!output_create(&out, opts, name))
+        return false;
+    const bool written = viewer_write_png(view, out.file);
+    if (!written)
         report_error("cannot write %s: %s", name, view->err.message);
-    if (fclose(file) != 0 && saved)
-        saved = report_write_error(name, errno);
-    if (saved)
-        report_note("saved %s", name);
-    else
-        remove(name);
-    return saved;
+    return output_keep(&out, written);
 }
 
-void viewer_save_screenshot(viewer *view)
+void viewer_save_screenshot(viewer *view, const options *opts)
 {
     char name[32];
-    FILE *file;
     int number = 0;
-    do {
+    do
         snprintf(name, sizeof name, "siftcu-%04d.png", ++number);
-        file = fopen(name, "wx");
-    } while (!file && errno == EEXIST);
-    if (save_as(view, file, name))
+    while (lstat(name, &(struct stat){0}) == 0);
+    if (save_as(view, opts, name))
         viewer_say(view, "Saved %s", name);
     else
         viewer_say(view, "Cannot write %s", name);

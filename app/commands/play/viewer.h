@@ -23,6 +23,8 @@ typedef struct viewer {
     box selection;
     vec2 pointer;
     bool has_pointer;
+    bool is_following; /* chosen points are being followed through other frames, */
+    int64_t following; /* and have got to this one */
     bool stale;
 
     char message[128];
@@ -37,8 +39,12 @@ void viewer_close(viewer *view);
 
 void viewer_name_input(viewer *view, const char *input);
 
-/* Copies the step, which from then on is what the viewer draws and saves. */
+/* These copy a step and its chosen points and surfaces, which from then on are what the viewer draws and saves. */
 void viewer_load(viewer *view, const pipeline_step *step);
+void viewer_load_chosen(viewer *view, const siftcu_tracked_frame *tracked);
+
+/* What is marked at a place in the window. */
+chosen_handle viewer_pick(viewer *view, vec2 place);
 
 /* Copies the levels of the step that was loaded last, if the view needs them. */
 void viewer_load_levels(viewer *view, const pipeline_step *step);
@@ -53,6 +59,9 @@ double viewer_refresh(viewer *view);
 /* Shows a line of text for a moment. */
 void viewer_say(viewer *view, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
+/* Takes that line away. */
+void viewer_hush(viewer *view);
+
 /* Shows the seek bar and describes the point under the pointer, for a moment or for as long as a pause lasts. */
 void viewer_wake(viewer *view);
 
@@ -60,7 +69,7 @@ void viewer_wake(viewer *view);
 bool viewer_write_png(viewer *view, FILE *file);
 
 /* Saves a PNG in the working folder, under the first name that is free. */
-void viewer_save_screenshot(viewer *view);
+void viewer_save_screenshot(viewer *view, const options *opts);
 
 void viewer_print_summary(const viewer *view);
 
