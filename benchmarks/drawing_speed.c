@@ -2,7 +2,7 @@
  *
  * The frame is noise and the points circle, each with a full trail. A frame is taken from the back end's memory and
  * drawn with the readout, offscreen and at its own size, and the clock stops when OpenGL has finished. It is then
- * drawn again, to time the drawing alone. */
+ * drawn again, to time the drawing alone. Last, the points are given as chosen ones. */
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -19,7 +19,8 @@ typedef struct rig {
     renderer *painter;
     snapshot target;
     render_frame frame;
-    siftcu_track_point *points; /* the host's copy */
+    siftcu_track_point *points;  /* the host's copy */
+    siftcu_chosen_point *chosen; /* the same again */
     siftcu_error err;
 } rig;
 
@@ -31,8 +32,10 @@ static bool make_frame(rig *r, int width, int height, int count)
     for (size_t i = 0; noise && i < bytes; i++)
         noise[i] = (uint8_t)(i * 2654435769u >> 24);
     r->points = calloc(count, sizeof *r->points);
+    r->chosen = calloc(count, sizeof *r->chosen);
     const bool made =
-        noise && r->points && siftcu_alloc(r->context, SIFTCU_MEMORY_DEVICE, bytes, &pixels, &r->err) == SIFTCU_OK &&
+        noise && r->points && r->chosen &&
+        siftcu_alloc(r->context, SIFTCU_MEMORY_DEVICE, bytes, &pixels, &r->err) == SIFTCU_OK &&
         siftcu_alloc(r->context, SIFTCU_MEMORY_DEVICE, count * sizeof *r->points, &points, &r->err) == SIFTCU_OK &&
         siftcu_copy(r->context, pixels, noise, bytes, &r->err) == SIFTCU_OK;
     free(noise);
@@ -40,7 +43,8 @@ static bool make_frame(rig *r, int width, int height, int count)
     r->frame = (render_frame){
         .planes = {{pixels, width, height, width}, chroma, chroma},
         .coding = {1, 1, 0.2126f, 0.0722f, .pixel_aspect = 1},
-        .tracked = {.count = count, .points = points, .status = SIFTCU_MOTION_OK, .frames_back = 1},
+        .tracked =
+            {.count = count, .points = points, .status = SIFTCU_MOTION_OK, .frames_back = 1, .chosen = r->chosen},
     };
     return made;
 }
@@ -54,6 +58,7 @@ static bool move_points(rig *r, int step)
         const double x = fmod(0.618034 * i, 1) * luma->width, y = (i + 0.5) / count * luma->height;
         const siftcu_keypoint now = {x + 40 * cos(0.1 * step), y + 40 * sin(0.1 * step), 2 + i % 5, i, 1};
         r->points[i] = (siftcu_track_point){i, now, step, i, before.x, before.y, 1};
+        r->chosen[i] = (siftcu_chosen_point){.id = i, .keypoint = now};
     }
     return siftcu_copy(r->context, (void *)r->frame.tracked.points, r->points, count * sizeof *r->points, &r->err) ==
            SIFTCU_OK;
@@ -75,11 +80,18 @@ static readout full_readout(void)
     return figures;
 }
 
+static bool load(rig *r)
+{
+    render_frame frame = r->frame;
+    frame.tracked.count -= frame.tracked.chosen_count;
+    return renderer_load(r->painter, &frame, &r->err) && renderer_load_chosen(r->painter, &frame.tracked, &r->err);
+}
+
 static bool time_frame(rig *r, bool loads, double *ms)
 {
     const readout figures = full_readout();
     const double before = clock_seconds();
-    if (loads && !renderer_load(r->painter, &r->frame, &r->err))
+    if (loads && !load(r))
         return false;
     glBindFramebuffer(GL_FRAMEBUFFER, r->target.framebuffer);
     const bool drawn = renderer_draw(r->painter, &(hud){.figures = &figures}, &r->err);
@@ -106,6 +118,12 @@ static bool time_view(rig *r, render_view view, const char *name)
     return true;
 }
 
+static bool time_chosen(rig *r)
+{
+    r->frame.tracked.chosen_count = r->frame.tracked.count;
+    return time_view(r, VIEW_TRAILS, "chosen");
+}
+
 static bool time_views(rig *r, int width, int height)
 {
     if (!move_points(r, 0) || !renderer_load(r->painter, &r->frame, &r->err))
@@ -113,7 +131,7 @@ static bool time_views(rig *r, int width, int height)
     layout_resize(renderer_layout(r->painter), width, height, 1);
     const bool timed = snapshot_init(&r->target, r->painter, &r->err) && time_view(r, VIEW_TRAILS, "trails") &&
                        time_view(r, VIEW_KEYPOINTS, "keypoints") && time_view(r, VIEW_MATCHES, "matches") &&
-                       time_view(r, VIEW_PAIR, "pair") && time_view(r, VIEW_LOCKED, "locked");
+                       time_view(r, VIEW_PAIR, "pair") && time_view(r, VIEW_LOCKED, "locked") && time_chosen(r);
     snapshot_uninit(&r->target);
     if (timed)
         printf("on %s, by %s\n", glGetString(GL_RENDERER),
@@ -139,6 +157,7 @@ int main(int argc, char **argv)
     if (!timed)
         fprintf(stderr, "drawing-speed: %s\n", r.err.message);
     free(r.points);
+    free(r.chosen);
     renderer_destroy(r.painter);
     window_close(win);
     display_disconnect();

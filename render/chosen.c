@@ -98,9 +98,9 @@ static bool is_marked(siftcu_sighting sighting, bool shows_unseen)
     return sighting == SIFTCU_SIGHTING_SEEN || (shows_unseen && sighting != SIFTCU_SIGHTING_ENDED);
 }
 
-static ink ink_of(siftcu_sighting sighting)
+static ink ink_of(siftcu_sighting sighting, ink if_seen)
 {
-    return sighting == SIFTCU_SIGHTING_SEEN ? INK_CHOSEN : INK_WARNING;
+    return sighting == SIFTCU_SIGHTING_SEEN ? if_seen : INK_WARNING;
 }
 
 static vec2 place_of_point(const siftcu_chosen_point *point, const pane *frame)
@@ -115,21 +115,21 @@ static void place_corners(const siftcu_surface *surface, const pane *frame, vec2
 }
 
 /* Above and to the right of a mark. */
-static void draw_name(const char *noun, int64_t id, siftcu_sighting sighting, vec2 mark, const placement *place,
-                      sketch *pad)
+static void draw_name(const char *noun, int64_t id, siftcu_sighting sighting, ink paint, vec2 mark,
+                      const placement *place, sketch *pad)
 {
     static const char *const REMARKS[] = {
         [SIFTCU_SIGHTING_SEEN] = "", [SIFTCU_SIGHTING_HIDDEN] = " lost", [SIFTCU_SIGHTING_PLAIN] = " too plain"};
     char text[48];
     snprintf(text, sizeof text, "%s%" PRId64 "%s", noun, id, REMARKS[sighting]);
     const double away = RING_RADIUS * place->unit;
-    sketch_tag(pad, (vec2){mark.x + away, mark.y - 1.7 * away}, sketch_em(place) * 6 / 7, ink_of(sighting), text);
+    sketch_tag(pad, (vec2){mark.x + away, mark.y - 2 * away}, sketch_em(place), paint, text);
 }
 
 static void draw_surface(const siftcu_surface *surface, const pane *frame, sketch *pad)
 {
     const double unit = frame->place.unit;
-    const ink paint = ink_of(surface->sighting);
+    const ink paint = ink_of(surface->sighting, INK_SURFACE);
     vec2 corners[4];
     place_corners(surface, frame, corners);
     sketch_outline(pad, corners, (surface->sighting == SIFTCU_SIGHTING_SEEN ? 2 : 1) * unit, paint);
@@ -137,7 +137,7 @@ static void draw_surface(const siftcu_surface *surface, const pane *frame, sketc
         sketch_disc(pad, corners[i], (HANDLE_RADIUS + 1) * unit, INK_SHADE);
         sketch_disc(pad, corners[i], HANDLE_RADIUS * unit, i == 0 ? paint : INK_TEXT); /* shows which way up it is */
     }
-    draw_name("surface ", surface->id, surface->sighting, corners[0], &frame->place, pad);
+    draw_name("surface ", surface->id, surface->sighting, paint, corners[0], &frame->place, pad);
 }
 
 static bool is_in_view(vec2 mark, const placement *place)
@@ -175,8 +175,9 @@ void chosen_layer_draw(const chosen_layer *layer, const overlay *marks, const pa
     for (int i = 0; i < count; i++) {
         const siftcu_chosen_point *point = &layer->points[labelled[i]];
         const vec2 mark = place_of_point(point, frame);
-        sketch_ring(pad, mark, RING_RADIUS * place->unit, 1.6 * place->unit, ink_of(point->sighting));
-        draw_name("", point->id, point->sighting, mark, place, pad);
+        const ink paint = ink_of(point->sighting, INK_POINT);
+        sketch_ring(pad, mark, RING_RADIUS * place->unit, 2 * place->unit, paint);
+        draw_name("", point->id, point->sighting, paint, mark, place, pad);
     }
 }
 

@@ -16,6 +16,7 @@ static const ink INKS[INK_HUES] = {
 
 static const ink INK_TEXT = {1, 1, 1, 1}, INK_LABEL = {0.66f, 0.73f, 0.8f, 1}, INK_FAINT = {1, 1, 1, 0.14f};
 static const ink INK_PANEL = {0.04f, 0.06f, 0.09f, 0.84f}, INK_SHADE = {0, 0, 0, 0.55f};
-static const ink INK_CHOSEN = {0.45f, 1, 0.35f, 1}, INK_WARNING = {1, 0.36f, 0.33f, 1};
+static const ink INK_POINT = {1, 0.93f, 0.3f, 1}, INK_SURFACE = {0.45f, 1, 0.35f, 1},
+                 INK_WARNING = {1, 0.36f, 0.33f, 1};
 
 #endif

@@ -97,7 +97,7 @@ static program use(const overlay *marks, int which, const pane *frame, mark_set 
     program_use(drawer, &frame->place);
     program_set_texture(drawer, "points", 0, GL_TEXTURE_BUFFER, set.points->texture);
     glUniform4fv(program_uniform(drawer, "inks"), INK_MARK_HUES, (const float *)INKS);
-    glUniform4f(program_uniform(drawer, "sole_ink"), INK_CHOSEN.r, INK_CHOSEN.g, INK_CHOSEN.b, set.chosen);
+    glUniform4f(program_uniform(drawer, "sole_ink"), INK_POINT.r, INK_POINT.g, INK_POINT.b, set.chosen);
     glUniform1i(program_uniform(drawer, "least_age"), set.least_age);
     glUniform1i(program_uniform(drawer, "fades_still"), set.fades_still);
     program_set_texture(drawer, "trails", 2, GL_TEXTURE_2D, set.paths ? set.paths->current.name : 0);

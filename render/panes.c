@@ -63,9 +63,9 @@ bool panes_draw(const arrangement *panes, picture *video, const pane_marks *mark
     }
     if (!picture_draw(video, current->store, &current->place, err))
         return false;
-    draw_marks(panes, marks, pad);
     if (locked)
         outline_frame(current, pad);
+    draw_marks(panes, marks, pad);
     return true;
 }
 

@@ -51,7 +51,7 @@ static void add_ring(sketch *pad, vec2 centre, double radius, double width, ink 
 
 void sketch_ring(sketch *pad, vec2 centre, double radius, double width, ink paint)
 {
-    add_ring(pad, centre, radius, 2.2 * width, INK_SHADE);
+    add_ring(pad, centre, radius, 2.2 * width, INK_PANEL);
     add_ring(pad, centre, radius, width, paint);
 }
 

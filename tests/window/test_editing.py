@@ -11,9 +11,9 @@ from harness import read_csv, run, tracks
 from looks import (
     BELOW_READOUT,
     FEW_FEATURES,
-    GREEN,
     PAN,
     RED,
+    YELLOW,
     inked,
     outline_of,
     pan_shown,
@@ -22,6 +22,7 @@ from looks import (
     screenshot,
     write_y4m,
 )
+from x11 import drop_file
 
 PICTURES = panning(14)
 for picture in PICTURES:
@@ -34,7 +35,7 @@ def go(player, frame, *keys):
     player.shows(lambda pixels: pan_shown(pixels, PICTURES) == frame)
 
 
-def shows_point(player, x, y, ink=GREEN):
+def shows_point(player, x, y, ink=YELLOW):
     player.shows(lambda pixels: ring_around(pixels, ink, x, y))
 
 
@@ -69,7 +70,7 @@ def test_clicks_are_followed_both_ways_and_saved_as_what_track_gives(editor, bac
     click(editor, 400, 120)
     go(editor, 11, *["period"] * 9)
     shows_point(editor, 300 - 6 * PAN, 220)
-    editor.shows(lambda pixels: inked(pixels, GREEN)[220, 300 - 4 * PAN : 300].all())  # its trail
+    editor.shows(lambda pixels: inked(pixels, YELLOW)[220, 300 - 4 * PAN : 300].all())  # its trail
     editor.press("w", "q")
     editor.finish()
 
@@ -182,8 +183,8 @@ def test_a_file_of_points_is_followed_both_ways_and_replaces_the_other_tracks(ba
     for frames in (5, 14):
         pixels = screenshot(*arguments, "--frames", frames)[0]
         x = 300 - PAN * (frames - 1 - 9)
-        assert ring_around(pixels, GREEN, x, 220)
-        assert inked(pixels, GREEN)[220, x : x + 3 * PAN].all()
+        assert ring_around(pixels, YELLOW, x, 220)
+        assert inked(pixels, YELLOW)[220, x : x + 3 * PAN].all()
         assert not np.ptp(pixels[BELOW_READOUT][40:], axis=2).any()
     assert not list(Path().glob("siftcu-*"))
 
@@ -195,3 +196,18 @@ def test_a_bad_point_is_named(row, fault):
     (line,) = run("play", *arguments, status=1).stderr.splitlines()
     assert "line 2" in line and fault in line
     assert not Path("shot.png").exists()
+
+
+@pytest.mark.parametrize("ending", ["dropped file", "destroyed window"])
+def test_edits_outlive_their_input_and_their_window(play, desktop, ending):
+    player = play("play", write_y4m(PICTURES[:1]), "--loop", *FEW_FEATURES)
+    click(player, 300, 220)
+    shows_point(player, 300, 220)
+    if ending == "dropped file":
+        drop_file(desktop, player.window, Path(write_y4m(PICTURES[9:10], "other.y4m")))
+        go(player, 9, "space")
+        assert not ring_around(player.still_pixels(), YELLOW, 300, 220)
+    else:
+        desktop.xdotool("windowclose", player.window)
+        player.finish(1)
+    assert choices_in(saved("points")) == [[0, 0, 300, 220]]

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 from harness import read_csv
-from looks import GREEN, ring_around
+from looks import YELLOW, ring_around
 from test_camera import DEVICE, driver, plug_in  # noqa: F401
 
 
@@ -25,7 +25,7 @@ def test_a_click_on_a_camera_is_followed(play, plug_in):  # noqa: F811
     height, width, _ = player.pixels().shape
     x, y = width * 3 // 4, height // 2
     player.point(x, y, "click", 1)
-    player.shows(lambda pixels: ring_around(pixels, GREEN, x, y))
+    player.shows(lambda pixels: ring_around(pixels, YELLOW, x, y))
     player.pause()
     player.press("period", "period", "q")
     player.finish()

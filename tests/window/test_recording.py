@@ -14,10 +14,10 @@ from looks import (
     BELOW_READOUT,
     CYAN,
     FEW_FEATURES,
-    GREEN,
     HEIGHT,
     NO_FEATURES,
     WIDTH,
+    YELLOW,
     bars,
     inked,
     outline_of,
@@ -61,7 +61,7 @@ def test_the_video_shows_chosen_points_and_every_surface(backend):
     clip = write_y4m(panning(3))
     run("track", clip, "--points", "points.csv", *regions, "--video", "out.mp4", "--backend", backend, *FEW_FEATURES)
     pixels = last_picture("out.mp4")
-    assert ring_around(pixels, GREEN, 560, 100)
+    assert ring_around(pixels, YELLOW, 560, 100)
     assert outline_of(pixels[55:, :280]) == pytest.approx((40, 5, 200, 145), abs=3)
     assert outline_of(pixels[145:, 280:]) == pytest.approx((20, 5, 180, 155), abs=3)
 

@@ -1,5 +1,7 @@
 #include "app/commands/play/edits.h"
 
+#include "app/commands/play/following.h"
+
 #include <inttypes.h>
 #include <math.h>
 
@@ -35,7 +37,7 @@ static bool conclude(player *play, subject_key key, bool accepted)
         play->awaited = (awaited_subject){true, key};
     else
         viewer_say(&play->view, "Cannot follow that: %s", editor_of(play)->work.err.message);
-    player_show_edits(play);
+    following_show_edits(play);
     return accepted;
 }
 
@@ -74,7 +76,7 @@ void edits_take_back(player *play, added_point point)
     edit->edited = point.was_edited;
     edit->unsaved = point.was_unsaved;
     viewer_hush(&play->view);
-    player_show_edits(play);
+    following_show_edits(play);
 }
 
 void edits_add_region(player *play, vec2 a, vec2 b)
@@ -95,7 +97,7 @@ void edits_add_region(player *play, vec2 a, vec2 b)
 void edits_move(player *play, const chosen_handle *handle)
 {
     if (!can_edit(play))
-        player_show_edits(play);
+        following_show_edits(play);
     else if (handle->kind == HANDLE_POINT)
         put_point(play, handle->id, within_picture(play, handle->position));
     else
@@ -106,7 +108,7 @@ static void delete_subject(player *play, subject_key key)
 {
     editor_remove(editor_of(play), key);
     viewer_say(&play->view, "Deleted %s %" PRId64, subject_noun(key.kind), key.id);
-    player_show_edits(play);
+    following_show_edits(play);
 }
 
 void edits_delete_under_pointer(player *play)

@@ -1,6 +1,7 @@
 #include "app/commands/play/keys.h"
 
 #include "app/commands/play/edits.h"
+#include "app/commands/play/following.h"
 #include "app/commands/play/loading.h"
 
 #include <math.h>
@@ -135,7 +136,7 @@ static void escape(player *play)
     else if (window_is_full_screen(view->win))
         window_set_full_screen(view->win, false);
     else
-        player_quit(play);
+        following_quit(play);
 }
 
 static void act(player *play, action what, double amount)
@@ -167,7 +168,7 @@ static void act(player *play, action what, double amount)
         edits_delete_last_surface(play);
         break;
     case SAVE:
-        player_save(play);
+        following_save(play);
         break;
     case RESET_ZOOM:
         layout_reset(renderer_layout(view->painter));
@@ -195,7 +196,7 @@ static void act(player *play, action what, double amount)
         escape(play);
         break;
     case QUIT:
-        player_quit(play);
+        following_quit(play);
         break;
     case RESET_SPEED:
         set_speed(play, 1);

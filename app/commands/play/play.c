@@ -2,6 +2,7 @@
 #include "app/cli/report.h"
 #include "app/commands/commands.h"
 #include "app/commands/play/editing/saving.h"
+#include "app/commands/play/following.h"
 #include "app/commands/play/keys.h"
 #include "app/commands/play/mouse.h"
 #include "app/output/output.h"
@@ -20,7 +21,7 @@ static void handle_event(player *play, mouse *state, const event *happened)
         play->view.stale = true;
         break;
     case EVENT_CLOSE:
-        player_quit(play);
+        following_quit(play);
         break;
     case EVENT_KEY:
         if (!mouse_is_editing(state))

@@ -3,16 +3,14 @@
 #include "app/cli/interrupt.h"
 #include "app/cli/printable.h"
 #include "app/cli/report.h"
-#include "app/commands/play/editing/saving.h"
+#include "app/commands/play/following.h"
 #include "app/commands/play/loading.h"
 #include "video/clock.h"
 
-#include <inttypes.h>
 #include <math.h>
 
-#define POLL_SECONDS 0.02  /* the longest that a slow source keeps the window from its events */
-#define FOLLOW_SECONDS 0.1 /* and that following does, give or take a frame */
-#define END_MARGIN 1.5     /* frames: a seek to the end lands within the last frame, however times are rounded */
+#define POLL_SECONDS 0.02 /* the longest that a slow source keeps the window from its events */
+#define END_MARGIN 1.5    /* frames: a seek to the end lands within the last frame, however times are rounded */
 
 static const video_info *describe(const player *play)
 {
@@ -134,60 +132,6 @@ static double time_left(const player *play)
     return play->step_state == STEP_WAITING && !ignores_time(play) ? play->pace.due - clock_seconds() : 0;
 }
 
-/* Works on the chosen points for a moment. Gives whether they have been followed through these frames. */
-static bool follow(player *play, frame_range frames)
-{
-    editor *edit = &play->input->edit;
-    const double start = clock_seconds();
-    const bool followed = editor_follow(edit, frames, FOLLOW_SECONDS);
-    play->work += clock_seconds() - start;
-    play->view.stale |= play->view.is_following || !followed;
-    play->view.is_following = !followed;
-    play->view.following = edit->following;
-    return followed;
-}
-
-/* The same between frames, where it may change the marks on the screen. Gives whether there was anything to do. */
-static bool catch_up(player *play, frame_range frames)
-{
-    if (editor_has_followed(&play->input->edit, frames))
-        return false;
-    follow(play, frames);
-    reload_chosen(play);
-    return true;
-}
-
-static void save(player *play)
-{
-    editor *edit = &play->input->edit;
-    saved_name name;
-    play->saving = SAVE_NONE;
-    if (editor_save(edit, &name))
-        viewer_say(&play->view, "Saved %s-*, with frames %" PRId64 " to %" PRId64, name.stem, edit->shown.first,
-                   edit->shown.last);
-    else
-        viewer_say(&play->view, "Cannot save in the working folder");
-}
-
-/* The frame on the screen comes first, and in a pause all the others that were shown. A drag must not be disturbed. */
-static bool work_on_choices(player *play)
-{
-    const editor *edit = &play->input->edit;
-    if (play->held || play->show_at_once)
-        return false;
-    if (catch_up(play, only_frame(play->loaded_index)))
-        return true;
-    if ((play->paused || play->saving != SAVE_NONE) && catch_up(play, edit->shown))
-        return true;
-    play->view.stale |= play->view.is_following && play->paused;
-    play->view.is_following &= !play->paused;
-    if (play->saving == SAVE_AND_QUIT)
-        play->quit = true;
-    else if (play->saving == SAVE_WANTED)
-        save(play);
-    return false;
-}
-
 /* The window stays for someone who is working in it. */
 static void pass_end(player *play)
 {
@@ -205,13 +149,13 @@ static void pass_end(player *play)
 /* Playing waits for the chosen points. A step or a seek waits only for a moment, and their marks come later. */
 static void present_if_followed(player *play)
 {
-    if (follow(play, only_frame(play->step.frame->index)) || play->show_at_once)
+    if (following_work_towards(play, only_frame(play->step.frame->index)) || play->show_at_once)
         present(play);
 }
 
 double player_advance(player *play)
 {
-    if (work_on_choices(play))
+    if (following_work(play))
         return 0;
     if (time_left(play) > 0)
         return time_left(play);
@@ -260,40 +204,6 @@ static void keep_picture(player *play, bool stops)
 {
     if (stops && !describe(play)->seekable && play->step_state == STEP_WAITING)
         player_current_step(play);
-}
-
-void player_show_edits(player *play)
-{
-    if (play->step_state == STEP_LOADED)
-        editor_show(&play->input->edit, &play->step);
-    reload_chosen(play);
-}
-
-void player_save(player *play)
-{
-    editor *edit = &play->input->edit;
-    if (edit->list.count == 0) {
-        viewer_say(&play->view, "Nothing to save: click a point, or drag a box");
-    } else if (editor_has_followed(edit, edit->shown)) {
-        save(play);
-    } else {
-        player_set_paused(play, true);
-        play->saving = SAVE_WANTED;
-        viewer_say(&play->view, "Saving as soon as everything has been followed");
-    }
-}
-
-void player_quit(player *play)
-{
-    const editor *edit = &play->input->edit;
-    const bool has_work = editor_is_unsaved(edit) || (play->saving != SAVE_NONE && edit->list.count > 0);
-    play->quit = !has_work || play->saving == SAVE_AND_QUIT || editor_has_followed(edit, edit->shown);
-    play->input->edit.unsaved = has_work; /* so closing the input will save it */
-    if (play->quit)
-        return;
-    player_set_paused(play, true);
-    play->saving = SAVE_AND_QUIT;
-    viewer_say(&play->view, "Following, to save before quitting; q again saves what there is");
 }
 
 void player_set_paused(player *play, bool paused)

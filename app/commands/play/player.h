@@ -54,15 +54,6 @@ bool player_is_done(const player *play);
 /* Gives the step that is on the screen, for which it may have to show the next frame early. NULL if there is none. */
 const pipeline_step *player_current_step(player *play);
 
-/* Call it after each edit. */
-void player_show_edits(player *play);
-
-/* Pauses if there is following to finish first. */
-void player_save(player *play);
-
-/* Saves any edits in that way first, unless it is asked twice. */
-void player_quit(player *play);
-
 void player_set_paused(player *play, bool paused);
 void player_set_held(player *play, bool held);
 

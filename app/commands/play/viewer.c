@@ -63,7 +63,7 @@ void viewer_load_chosen(viewer *view, const siftcu_tracked_frame *tracked)
 chosen_handle viewer_pick(viewer *view, vec2 place)
 {
     if (view->help || view_is_pyramid(renderer_view(view->painter)))
-        return (chosen_handle){HANDLE_NONE};
+        return (chosen_handle){.kind = HANDLE_NONE};
     const pane frame = renderer_pane(view->painter);
     return chosen_layer_pick(renderer_chosen(view->painter), &frame, view->progress.paused, place);
 }
