@@ -25,7 +25,7 @@ endif
 # Meson's own CUDA support does not notice when a header changes.
 foreach name : [
   'match', 'sift/describe', 'sift/detect', 'sift/grey', 'sift/halve', 'sift/orient', 'sift/select', 'sift/stretch',
-  'sift/tables', 'steps',
+  'sift/tables', 'steps', 'turn',
 ]
   gpu_kernels += custom_target(
     input: name + '.cu',

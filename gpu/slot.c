@@ -65,6 +65,8 @@ static void queue_frame(siftcu_gpu_queue *queue, void *owner)
         [SIFTCU_STAGE_SELECT] = siftcu_gpu_select,     [SIFTCU_STAGE_ORIENT] = siftcu_gpu_orient,
         [SIFTCU_STAGE_DESCRIBE] = siftcu_gpu_describe,
     };
+    if (slot->timer.events[0])
+        siftcu_gpu_take_turn(queue);
     siftcu_gpu_start_timer(queue, &slot->timer);
     queue_first_kernel(slot, queue);
     for (siftcu_stage stage = SIFTCU_STAGE_GREY; stage <= SIFTCU_STAGE_DESCRIBE; stage++) {

@@ -23,4 +23,8 @@ void siftcu_gpu_end_stage(siftcu_gpu_queue *queue, siftcu_gpu_timer *timer, sift
 /* Once the graph has run. */
 siftcu_status siftcu_gpu_read_timer(const siftcu_gpu_timer *timer, float *stage_ms, siftcu_error *err);
 
+/* Queues a kernel that does nothing. An event is stamped at once, even while the GPU is drawing for OpenGL, so without
+ * this the wait for its turn would count as the first stage's. */
+void siftcu_gpu_take_turn(siftcu_gpu_queue *queue);
+
 #endif

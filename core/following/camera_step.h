@@ -15,10 +15,11 @@ SIFTCU_STEP siftcu_matrix siftcu_camera_step(const siftcu_tracking_state *camera
 }
 
 /* In pixels: how wrong it may be for something hidden, which it has moved by `step`. */
-SIFTCU_STEP float siftcu_camera_slack(const siftcu_tracking_state *camera, float step, int width, int height)
+SIFTCU_STEP float siftcu_camera_slack(const siftcu_tracking_state *camera, const siftcu_patch_source *source,
+                                      float step)
 {
-    return camera->is_measured ? SIFTCU_DORMANT_ALLOWANCE * step
-                               : SIFTCU_UNMEASURED_STEP * hypotf((float)width, (float)height);
+    return camera->is_measured ? SIFTCU_LENS_ALLOWANCE * step
+                               : SIFTCU_UNMEASURED_STEP * hypotf((float)source->width, (float)source->height);
 }
 
 #endif

@@ -3,12 +3,15 @@
 #ifndef SIFTCU_CORE_FOLLOWING_LANDMARK_H
 #define SIFTCU_CORE_FOLLOWING_LANDMARK_H
 
+#include "core/following/least.h"
 #include "core/following/points.h"
 #include "core/tracking/patch.h"
 
-enum { SIFTCU_LANDMARK_BITS = 13 }; /* only the frame's best features are considered, as only they are matched */
+enum { SIFTCU_TWIN_DISTANCE = 150 }; /* between descriptors: no more than noise and a turn put between one thing's */
 
-#define SIFTCU_LANDMARK_REACH 3.0f /* in radii. Further off, the error in its angle would mislead */
+/* In radii. Beyond the first, the error in its angle would mislead. Within the second, nearer is no better. */
+#define SIFTCU_LANDMARK_REACH 3.0f
+#define SIFTCU_NEAR_LANDMARK 0.6f
 
 /* Features whose scales or responses differ by more than this factor are not taken for each other. */
 #define SIFTCU_RIVAL_FACTOR 1.5f
@@ -18,7 +21,7 @@ enum { SIFTCU_LANDMARK_BITS = 13 }; /* only the frame's best features are consid
 
 SIFTCU_STEP int siftcu_count_landmarks(const siftcu_frame *frame)
 {
-    return siftcu_min(*frame->feature_count, 1 << SIFTCU_LANDMARK_BITS);
+    return siftcu_min(*frame->feature_count, SIFTCU_LANDMARK_FEATURES);
 }
 
 /* Takes the unit disc to a feature's scale and angle. */
@@ -29,21 +32,19 @@ SIFTCU_MATH siftcu_matrix siftcu_feature_frame(siftcu_keypoint feature)
     return frame;
 }
 
-/* -1 if there is none. A stronger one is found again more surely, and so may be further off. */
+/* A stronger one is found again more surely, and so may be further off. */
 SIFTCU_STEP int siftcu_find_landmark(const siftcu_frame *frame, siftcu_affine warp)
 {
-    const float reach = SIFTCU_LANDMARK_REACH * siftcu_patch_radius(warp), near = 0.2f * reach;
-    uint32_t best = UINT32_MAX;
+    const float radius = siftcu_patch_radius(warp), reach = SIFTCU_LANDMARK_REACH * radius,
+                near = SIFTCU_NEAR_LANDMARK * radius;
+    siftcu_ranking best = SIFTCU_NO_RANKING;
     SIFTCU_FOR_LANES (i, siftcu_count_landmarks(frame)) {
         const siftcu_keypoint *feature = &frame->features[i];
         const float squared = siftcu_square_distance(feature->x - warp.x, feature->y - warp.y);
-        const uint32_t rank = siftcu_float_bits((squared + near * near) / feature->response);
-        const uint32_t key =
-            squared < reach * reach ? rank >> SIFTCU_LANDMARK_BITS << SIFTCU_LANDMARK_BITS | i : UINT32_MAX;
-        best = key < best ? key : best;
+        if (squared < reach * reach)
+            best = siftcu_rank(best, (squared + near * near) / feature->response, i);
     }
-    best = siftcu_warp_least(best);
-    return best == UINT32_MAX ? -1 : (int)(best % (1 << SIFTCU_LANDMARK_BITS));
+    return siftcu_warp_winner(best);
 }
 
 SIFTCU_MATH bool siftcu_is_within_factor(float a, float b)
@@ -51,42 +52,54 @@ SIFTCU_MATH bool siftcu_is_within_factor(float a, float b)
     return a < SIFTCU_RIVAL_FACTOR * b && b < SIFTCU_RIVAL_FACTOR * a;
 }
 
-/* The ratio test tells apart two things alike only while both are in view. This distance does so when one is hidden. */
-SIFTCU_STEP float siftcu_rival_distance(const siftcu_frame *frame, int landmark)
+/* The features most like a landmark in its own frame. The ratio test tells two things apart only while both are in
+ * view, and these do so when one is hidden. */
+typedef struct siftcu_rivals {
+    float distance;  /* to the nearest descriptor */
+    float clearance; /* in pixels, to the nearest twin, or infinity */
+} siftcu_rivals;
+
+SIFTCU_STEP siftcu_rivals siftcu_find_rivals(const siftcu_frame *frame, int landmark)
 {
     const siftcu_keypoint own = frame->features[landmark];
     const uint8_t *descriptor = frame->descriptors + (size_t)landmark * SIFTCU_DESCRIPTOR_BYTES;
-    uint32_t least = UINT32_MAX;
+    float least = INFINITY, clearance = INFINITY;
     SIFTCU_FOR_LANES (i, siftcu_count_landmarks(frame)) {
-        if (i == landmark || !siftcu_is_within_factor(frame->features[i].scale, own.scale) ||
-            !siftcu_is_within_factor(frame->features[i].response, own.response))
+        const siftcu_keypoint *feature = &frame->features[i];
+        if (i == landmark || !siftcu_is_within_factor(feature->scale, own.scale) ||
+            !siftcu_is_within_factor(feature->response, own.response))
             continue;
         const uint8_t *other = frame->descriptors + (size_t)i * SIFTCU_DESCRIPTOR_BYTES;
-        uint32_t squared = 0;
+        int squared = 0;
         for (int bin = 0; bin < SIFTCU_DESCRIPTOR_BYTES; bin++)
             squared += (descriptor[bin] - other[bin]) * (descriptor[bin] - other[bin]);
-        least = squared < least ? squared : least;
+        least = siftcu_lesser((float)squared, least);
+        if (squared < SIFTCU_TWIN_DISTANCE * SIFTCU_TWIN_DISTANCE)
+            clearance = siftcu_lesser(hypotf(feature->x - own.x, feature->y - own.y), clearance);
     }
-    return sqrtf((float)siftcu_warp_least(least));
+    const siftcu_rivals rivals = {sqrtf(siftcu_warp_least_float(least)), siftcu_warp_least_float(clearance)};
+    return rivals;
 }
 
-/* Also keeps its descriptor. */
-SIFTCU_STEP siftcu_landmark siftcu_choose_landmark(uint8_t *descriptor, const siftcu_frame *frame, siftcu_affine warp)
+/* Also keeps its descriptor, and gives the distance in pixels to its nearest twin. */
+SIFTCU_STEP float siftcu_choose_landmark(siftcu_landmark *landmark, uint8_t *descriptor, const siftcu_frame *frame,
+                                         siftcu_affine warp)
 {
     const int index = siftcu_find_landmark(frame, warp);
-    siftcu_landmark landmark = {false, warp, 0.0f};
-    if (index < 0)
-        return landmark;
+    landmark->exists = index != SIFTCU_NO_INDEX;
+    if (!landmark->exists)
+        return INFINITY;
     SIFTCU_FOR_LANES (word, SIFTCU_DESCRIPTOR_WORDS)
         ((uint32_t *)descriptor)[word] = ((const uint32_t *)frame->descriptors)[index * SIFTCU_DESCRIPTOR_WORDS + word];
-    const siftcu_keypoint feature = frame->features[index],
-                          undone = {0.0f, 0.0f, 1.0f / feature.scale, -feature.angle, 0.0f};
-    const siftcu_matrix to_feature = siftcu_feature_frame(undone);
-    const siftcu_point to_origin = {-feature.x, -feature.y};
-    landmark.exists = true;
-    landmark.patch = siftcu_project_patch(&to_feature, siftcu_shift_patch(warp, to_origin));
-    landmark.rival_distance = siftcu_rival_distance(frame, index);
-    return landmark;
+    const siftcu_keypoint feature = frame->features[index];
+    const siftcu_keypoint inverse = {0.0f, 0.0f, 1.0f / feature.scale, -feature.angle, 0.0f};
+    const siftcu_matrix to_feature = siftcu_feature_frame(inverse);
+    const siftcu_rivals rivals = siftcu_find_rivals(frame, index);
+    warp.x = landmark->offset.x = warp.x - feature.x;
+    warp.y = landmark->offset.y = warp.y - feature.y;
+    landmark->patch = siftcu_project_patch(&to_feature, warp);
+    landmark->rival_distance = rivals.distance;
+    return rivals.clearance;
 }
 
 /* Where the landmark's match in this frame puts the point's patch. False if it has none to trust. */

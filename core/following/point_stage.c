@@ -3,14 +3,11 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-enum {
-    MATCHED_FEATURES = 8192, /* of a frame, at least, that landmarks are sought among */
-    NO_SLOT = -1,
-};
+enum { NO_SLOT = -1 };
 
 static int match_capacity(const siftcu_point_stage *stage)
 {
-    return siftcu_max(stage->capacity, MATCHED_FEATURES);
+    return siftcu_max(stage->capacity, SIFTCU_LANDMARK_FEATURES);
 }
 
 static void free_on_device(const siftcu_point_stage *stage)

@@ -2,72 +2,46 @@
 #ifndef SIFTCU_CORE_FOLLOWING_POINT_STEPS_H
 #define SIFTCU_CORE_FOLLOWING_POINT_STEPS_H
 
-#include "core/following/point_search.h"
+#include "core/following/point_course.h"
 
-SIFTCU_STEP void siftcu_record_finding(siftcu_point_state *point, const siftcu_tracking *tracking,
-                                       const siftcu_matrix *camera, siftcu_finding finding)
+/* For a CUDA warp: what a point that was found has learnt of its look. */
+SIFTCU_STEP void siftcu_learn_look(const siftcu_points_job *job, int slot, siftcu_affine warp)
 {
-    siftcu_course *course = &point->course;
-    const siftcu_pair pair = siftcu_pair_of(course->warp, finding.warp);
-    const siftcu_point carried = siftcu_project(camera, pair.x1, pair.y1);
-    if (tracking->state->is_measured)
-        siftcu_update_standing(tracking, course, pair, carried);
-    siftcu_update_velocity(course, pair.x2 - carried.x, pair.y2 - carried.y, 1.0f, tracking->camera.ransac.threshold);
-    const float rate = fmaxf(0.25f, 1.0f / (float)point->observations);
-    point->cruise.x += rate * (course->velocity.x - point->cruise.x);
-    point->cruise.y += rate * (course->velocity.y - point->cruise.y);
-    point->step.x = course->misses ? course->velocity.x : pair.x2 - pair.x1;
-    point->step.y = course->misses ? course->velocity.y : pair.y2 - pair.y1;
-    point->drift = finding.is_anchored ? 0.0f : point->drift + 0.1f * 0.1f * finding.looseness * finding.looseness;
-    const float in_radii = SIFTCU_ERROR_PER_LOOSENESS * sqrtf(finding.looseness * finding.looseness + point->drift);
-    point->error = hypotf(SIFTCU_LEAST_ERROR, in_radii * siftcu_patch_radius(finding.warp));
-    point->observations = siftcu_saturating_add(point->observations, 1);
-    point->sighting = SIFTCU_SIGHTING_SEEN;
-    course->warp = finding.warp;
-    course->slack = 0.0f;
-    course->misses = 0;
+    const siftcu_patch_source *source = &job->tracked.source;
+    siftcu_point_state *point = &job->points.states[slot];
+    const float misfit = siftcu_update_appearance(&job->points.appearances[slot], source, warp, point->contrast);
+    const siftcu_affine anchor_warp = siftcu_scale_patch(warp, point->anchor_share);
+    const bool gets_anchor = !point->has_anchor && siftcu_is_clear_of_border(source, anchor_warp, SIFTCU_ANCHOR_MARGIN);
+    siftcu_warp_sync();
+    if (gets_anchor)
+        siftcu_make_anchor(&job->points.anchors[slot], source, anchor_warp);
+    if (siftcu_lane() > 0)
+        return;
+    point->has_anchor |= gets_anchor;
+    point->usual_misfit += SIFTCU_MISFIT_RATE * (misfit - point->usual_misfit);
 }
 
-/* It follows its prediction. A still point's velocity is parallax, which lasts only as long as the camera's motion. */
-SIFTCU_STEP void siftcu_record_absence(siftcu_point_state *point, const siftcu_tracking *tracking,
-                                       const siftcu_matrix *camera, siftcu_affine expected)
+/* For a CUDA warp. Every lane reads the point's state, and only then does the first write it. */
+SIFTCU_STEP void siftcu_follow_point(const siftcu_points_job *job, int slot)
 {
-    siftcu_course *course = &point->course;
-    const siftcu_point carried = siftcu_project(camera, course->warp.x, course->warp.y);
-    const float camera_step = hypotf(carried.x - course->warp.x, carried.y - course->warp.y);
-    course->slack += siftcu_camera_slack(tracking->state, camera_step, tracking->width, tracking->height) +
-                     0.3f * hypotf(point->cruise.x, point->cruise.y) + 0.01f * siftcu_patch_radius(course->warp);
-    const float kept = course->standing > 0 ? 0.9f : 1.0f;
-    course->velocity.x = kept * (course->misses ? course->velocity.x : point->cruise.x);
-    course->velocity.y = kept * (course->misses ? course->velocity.y : point->cruise.y);
-    if (siftcu_projects_soundly(camera, course->warp.x, course->warp.y))
-        course->warp = expected;
-    course->misses = siftcu_saturating_add(course->misses, 1);
-    point->sighting = SIFTCU_SIGHTING_HIDDEN;
-}
-
-/* For a CUDA warp. */
-SIFTCU_STEP void siftcu_follow_point(const siftcu_points_job *job, siftcu_point_state *point, int slot)
-{
-    const siftcu_tracking *tracking = &job->tracked.tracking;
-    if (point->sighting == SIFTCU_SIGHTING_PLAIN || point->sighting == SIFTCU_SIGHTING_ENDED)
+    const siftcu_tracking_job *tracked = &job->tracked;
+    siftcu_point_state *point = &job->points.states[slot];
+    const siftcu_matrix camera = siftcu_camera_step(tracked->tracking.state);
+    const siftcu_affine predicted = siftcu_predict_point(point, &camera);
+    const bool is_sound = siftcu_is_sound_prediction(&tracked->source, predicted);
+    const siftcu_affine expected = is_sound ? predicted : point->course.warp;
+    const siftcu_finding finding = siftcu_search_for_point(job, slot, expected);
+    if (finding.found)
+        siftcu_learn_look(job, slot, finding.warp);
+    siftcu_warp_sync();
+    if (siftcu_lane() > 0)
         return;
-    if (tracking->state->starts_afresh) {
-        point->sighting = SIFTCU_SIGHTING_ENDED;
-        return;
-    }
-    siftcu_appearance *appearance = &job->points.appearances[slot];
-    const siftcu_point_memory memory = {point, &job->points.anchors[slot], appearance, job->points.matches[slot]};
-    const siftcu_matrix camera = siftcu_camera_step(tracking->state);
-    const siftcu_affine expected = siftcu_predict_patch(&point->course, &camera, 1);
-    const siftcu_finding finding = siftcu_search_for_point(&job->tracked, &memory, expected);
-    if (!finding.found) {
-        siftcu_record_absence(point, tracking, &camera, expected);
-        return;
-    }
-    siftcu_update_appearance(appearance, &job->tracked.source, finding.warp, point->contrast,
-                             finding.is_anchored ? 0.2f : 0.1f);
-    siftcu_record_finding(point, tracking, &camera, finding);
+    if (finding.found)
+        siftcu_record_finding(point, &tracked->tracking, &camera, finding);
+    else
+        siftcu_record_absence(point, tracked, &camera, expected);
+    if (!is_sound && !finding.found)
+        siftcu_lose_place(point, &tracked->source);
 }
 
 SIFTCU_STEP siftcu_chosen_point siftcu_describe_point(const siftcu_tracking_job *job, const siftcu_point_state *point,
@@ -91,38 +65,44 @@ SIFTCU_STEP siftcu_chosen_point siftcu_describe_point(const siftcu_tracking_job 
     return result;
 }
 
-/* Starts the points that are new in this frame.
+SIFTCU_STEP bool siftcu_is_followed(const siftcu_point_state *point)
+{
+    return point->sighting == SIFTCU_SIGHTING_SEEN || point->sighting == SIFTCU_SIGHTING_HIDDEN;
+}
+
+/* Starts the points that are new in this frame, and ends the others if it begins a shot.
  * Threads: wide. A CUDA warp to a point.
- * Memory:  a point makes up to 8 templates and reads all the frame's features, but only once. */
+ * Memory:  a new point makes up to 9 templates, and reads all the frame's features. */
 SIFTCU_STEP void siftcu_start_points(const siftcu_points_job *job, siftcu_part part)
 {
     SIFTCU_FOR_WARPS (i, job->points.counts->entries, part) {
         const siftcu_point_entry entry = job->points.entries[i];
-        if (!entry.is_new)
-            continue;
-        const siftcu_point_state point = siftcu_start_point(job, entry);
-        if (siftcu_lane() == 0)
-            job->points.states[entry.slot] = point;
+        siftcu_point_state *point = &job->points.states[entry.slot];
+        if (entry.is_new) {
+            const siftcu_point_state started = siftcu_start_point(job, entry.choice, entry.slot);
+            if (siftcu_lane() == 0)
+                *point = started;
+        } else if (siftcu_lane() == 0 && job->tracked.tracking.state->starts_afresh && siftcu_is_followed(point)) {
+            point->sighting = SIFTCU_SIGHTING_ENDED;
+        }
     }
 }
 
 /* Follows the others into it, and writes the results of all.
  * Threads: wide. A CUDA warp to a point, whose first lane writes.
- * Memory:  reads a point's anchor, 2 KiB, and reads and writes its appearance, 2 KiB. */
+ * Memory:  reads a point's anchor, 3 KiB, and reads and writes its appearance, 2 KiB. */
 SIFTCU_STEP void siftcu_follow_points(const siftcu_points_job *job, siftcu_part part)
 {
     const siftcu_points *points = &job->points;
     SIFTCU_FOR_WARPS (i, points->counts->entries, part) {
         const siftcu_point_entry entry = points->entries[i];
-        siftcu_point_state point = points->states[entry.slot];
-        if (!entry.is_new)
-            siftcu_follow_point(job, &point, entry.slot);
+        if (!entry.is_new && siftcu_is_followed(&points->states[entry.slot]))
+            siftcu_follow_point(job, entry.slot);
         siftcu_warp_sync();
         if (siftcu_lane() > 0)
             continue;
-        points->states[entry.slot] = point;
         points->entries[i].is_new = false;
-        points->results[i] = siftcu_describe_point(&job->tracked, &point, entry.choice.id);
+        points->results[i] = siftcu_describe_point(&job->tracked, &points->states[entry.slot], entry.choice.id);
     }
 }
 

@@ -9,6 +9,8 @@
 
 #include "core/tracking/tracking.h"
 
+enum { SIFTCU_LANDMARK_FEATURES = 8192 }; /* a frame's best, among which landmarks are chosen and sought */
+
 /* For each sample of a patch, in the units of the frame's grey. */
 typedef struct siftcu_appearance {
     float mean[SIFTCU_PATCH_SAMPLES], variance[SIFTCU_PATCH_SAMPLES];
@@ -18,22 +20,33 @@ typedef struct siftcu_appearance {
 typedef struct siftcu_landmark {
     bool exists;
     siftcu_affine patch;  /* the point's, from the feature, in its scales and along its angle */
-    float rival_distance; /* from its descriptor to the nearest other in its own frame */
+    siftcu_point offset;  /* likewise, in pixels of its first frame */
+    float rival_distance; /* from its descriptor to the nearest other in that frame */
 } siftcu_landmark;
 
 typedef struct siftcu_point_state {
     siftcu_sighting sighting;
-    siftcu_course course;
-    siftcu_point step;   /* in the frame, when it was last seen */
-    siftcu_point cruise; /* its velocity, smoothed: what it keeps while it is hidden */
-    siftcu_landmark landmark;
-    float contrast;  /* of its first patch */
-    float clearance; /* in radii: the distance to the nearest patch like it, or infinity */
-    float drift;     /* in square radii: what it may have gathered since its anchor last held */
-    float error;     /* in pixels */
-    float usual_residual;
+    siftcu_course course; /* of its appearance's patch */
     int observations;
-    int probation; /* the frames for which it has yet to be followed, before it is believed to be back */
+
+    /* As of its first frame. */
+    siftcu_landmark landmark;
+    float contrast;
+    float clearance;    /* in radii: the distance to the nearest patch like it, or infinity */
+    float anchor_share; /* of the patch's radius */
+    bool has_anchor;    /* which waits until the patch is clear of the border */
+
+    /* How it moves. All but the step are beyond the camera's motion. */
+    siftcu_point step;    /* in the frame */
+    siftcu_point cruise;  /* its velocity, smoothed: what it keeps while it is hidden */
+    float unsteadiness;   /* in square pixels: a running mean of how far its velocity departs from that */
+    float spin;           /* in radians a frame */
+    siftcu_point coasted; /* how far it has been extrapolated since it was seen */
+    float range;          /* in pixels: how far it could have gone since, in any direction */
+
+    float usual_misfit; /* of its appearance */
+    float drift;        /* in square radii: what it may have gathered since its anchor last held */
+    float error;        /* in pixels */
 } siftcu_point_state;
 
 /* A point in the list of them all, which is by id. All else that it has is in its slot. */

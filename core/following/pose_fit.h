@@ -16,18 +16,23 @@ enum { SIFTCU_REWEIGHTINGS = 4 };
 #define SIFTCU_TILE_SCALE_SHRINK 0.3f
 #define SIFTCU_TILE_INLIER_ERROR 0.15f
 
-#define SIFTCU_LEAST_TILE_RESIDUAL 0.02f /* so that no tile is trusted absolutely */
+#define SIFTCU_LEAST_TILE_RESIDUAL 0.01f /* so that no tile is trusted absolutely */
+#define SIFTCU_RENEWAL_RESIDUAL 0.2f     /* added for a renewed template, which has the errors of earlier frames */
 #define SIFTCU_TILE_SAMPLES_WORTH 10.0f  /* independent ones: a tile's are blurred, and overlap its neighbours' */
+
+/* A tile is expected at this share of its relief. So the pose does not jump when a tile with much comes or goes, and
+ * yet the rest draws it back to the best plane through them all. */
+#define SIFTCU_RELIEF_SHARE 0.8f
 
 /* A tile on the rim may show what lies behind the surface. It matters only where the others say little, as on a blank
  * screen, and a share of them must be so many times greater to bear a pose out. */
 #define SIFTCU_RIM_WEIGHT 0.02f
 #define SIFTCU_RIM_DISTRUST 3.0f
 
-/* The standard deviations of the parameters before any tile is seen. A surface shifts more readily than it tilts. */
+/* The standard deviations of the parameters before any tile is seen: of a shift, and of a tilt as a share of the pose's
+ * looseness, which is that of the others. */
 #define SIFTCU_SHIFT_PRIOR 1.0f
-#define SIFTCU_SHAPE_PRIOR 0.05f
-#define SIFTCU_TILT_PRIOR 0.01f
+#define SIFTCU_TILT_PRIOR 0.4f
 
 /* The fit's coordinates run from the surface's centre, and its corners are 1 away. */
 SIFTCU_STEP siftcu_centre siftcu_plane_centre(const siftcu_surface_state *state)
@@ -70,11 +75,12 @@ SIFTCU_STEP siftcu_tile_equation siftcu_equation_of(const siftcu_tile *tile, sif
                                                     const siftcu_matrix *from_frame)
 {
     const float scale = (float)centre.scale, per_square_radius = 1.0f / (tile->radius * tile->radius * scale * scale);
-    const siftcu_point home = {(tile->x - (float)centre.x) * scale, (tile->y - (float)centre.y) * scale};
+    const siftcu_point home = {(tile->x + SIFTCU_RELIEF_SHARE * tile->relief.x - (float)centre.x) * scale,
+                               (tile->y + SIFTCU_RELIEF_SHARE * tile->relief.y - (float)centre.y) * scale};
     siftcu_tile_equation equation = siftcu_equation_between(home, siftcu_project(from_frame, seen.x, seen.y));
     for (int k = 0; k < 3; k++)
         equation.information[k] =
-            (tile->templ.information[k] - (k == 1 ? 0.0f : siftcu_tile_damping().position)) * per_square_radius;
+            (tile->anchor.information[k] - (k == 1 ? 0.0f : siftcu_tile_damping().position)) * per_square_radius;
     return equation;
 }
 
@@ -131,13 +137,18 @@ SIFTCU_STEP void siftcu_reweight(siftcu_pose_fit *fit, const siftcu_surface_data
             siftcu_equation_of(tile, pose->tiles[i].position, fit->centre, &fit->from_frame);
         const siftcu_point off = siftcu_equation_error(&equation, fit->parameters);
         const float trust = scale / (scale + siftcu_weighted_product(equation.information, off.x, off.y, off.x, off.y));
-        const float precision = SIFTCU_TILE_SAMPLES_WORTH / (pose->tiles[i].residual + SIFTCU_LEAST_TILE_RESIDUAL);
+        const siftcu_point relief = {tile->relief.x * (float)fit->centre.scale,
+                                     tile->relief.y * (float)fit->centre.scale};
+        const float doubt = SIFTCU_LEAST_TILE_RESIDUAL + pose->tiles[i].residual +
+                            (pose->tiles[i].is_anchored ? 0.0f : SIFTCU_RENEWAL_RESIDUAL) +
+                            siftcu_weighted_product(equation.information, relief.x, relief.y, relief.x, relief.y);
+        const float precision = SIFTCU_TILE_SAMPLES_WORTH / doubt;
         siftcu_add_equation(fit->sums, &equation, trust * precision * (tile->is_on_rim ? SIFTCU_RIM_WEIGHT : 1.0f));
     }
     SIFTCU_BLOCK_SUM(fit->sums);
     SIFTCU_UNROLL
     for (int k = 0; k < SIFTCU_POSE_PARAMETERS; k++) {
-        const float prior = k >= 6 ? SIFTCU_TILT_PRIOR : k % 3 == 2 ? SIFTCU_SHIFT_PRIOR : SIFTCU_SHAPE_PRIOR;
+        const float prior = k % 3 == 2 ? SIFTCU_SHIFT_PRIOR : pose->looseness * (k >= 6 ? SIFTCU_TILT_PRIOR : 1.0f);
         fit->sums[SIFTCU_TRIANGLE(k) + k] += 1.0f / (prior * prior);
     }
     siftcu_factorise(fit->sums, SIFTCU_POSE_PARAMETERS);
@@ -192,6 +203,7 @@ SIFTCU_STEP void siftcu_weigh_support(siftcu_pose *pose, const siftcu_surface_da
         sums[IN_VIEW] += 1.0;
         sums[INNER] += inner;
         sums[RIM] += rim;
+        pose->tiles[i].is_inlier = holds;
         if (!holds)
             continue;
         sums[INLIERS] += 1.0;

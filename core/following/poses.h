@@ -7,7 +7,7 @@
 #include "core/geometry/homography.h"
 
 enum {
-    SIFTCU_MIN_POSE_INLIERS = 6,   /* or most of the tiles, if there are so few: four fit any pose */
+    SIFTCU_MIN_POSE_INLIERS = 6,   /* since four fit any pose */
     SIFTCU_AMPLE_POSE_MATCHES = 6, /* that fit perfectly. With fewer, the hypothesis is better left unrefined */
 };
 
@@ -24,6 +24,13 @@ enum {
 #define SIFTCU_MAX_LEAP 0.6f
 
 #define SIFTCU_SLACK_PER_FRAME 0.02f /* likewise: a hidden surface may be moving */
+
+/* A pose is as loose as its surface has lately been lively, so that a still one does not tremble where it is partly
+ * hidden. One that was not expected is as loose as the last. */
+#define SIFTCU_LEAST_LOOSENESS 0.002f
+#define SIFTCU_LOOSENESS_PER_LIVELINESS 2.0f
+#define SIFTCU_LIVELINESS_RATE 0.3f
+#define SIFTCU_FRESH_LOOSENESS 0.1f
 
 /* The homography fits four matches by construction and the similarity two, so this is the latter's due. */
 #define SIFTCU_SIMILARITY_BONUS 1.5f
@@ -93,6 +100,9 @@ SIFTCU_STEP void siftcu_propose_pose(const siftcu_surface_data *surface, int kin
         pose->parameters[k] = 0.0f;
     pose->is_alive = exists && siftcu_is_sound_pose(state, &pose->proposed);
     pose->tiles_in_view = 0;
+    const bool is_expected = kind != SIFTCU_MATCHED_POSE && state->sighting == SIFTCU_SIGHTING_SEEN;
+    pose->looseness = is_expected ? SIFTCU_LEAST_LOOSENESS + SIFTCU_LOOSENESS_PER_LIVELINESS * state->liveliness
+                                  : SIFTCU_FRESH_LOOSENESS;
     const float same = SIFTCU_SAME_POSE * siftcu_surface_diagonal(state, &pose->proposed);
     for (const siftcu_pose *earlier = surface->poses; earlier < pose; earlier++)
         pose->is_alive &= !earlier->is_alive || siftcu_pose_distance(state, &earlier->proposed, &pose->proposed) > same;
@@ -172,8 +182,11 @@ SIFTCU_STEP siftcu_mat3 siftcu_step_between(const siftcu_surface_state *state, c
     return siftcu_solve_two_point(diagonal[0], diagonal[1]);
 }
 
-SIFTCU_STEP void siftcu_record_pose(siftcu_surface_state *state, const siftcu_mat3 *pose, const siftcu_mat3 *camera)
+SIFTCU_STEP void siftcu_record_pose(siftcu_surface_state *state, const siftcu_pose *chosen, const siftcu_mat3 *camera)
 {
+    const siftcu_mat3 *pose = &chosen->fitted;
+    const float *p = chosen->parameters, departure = fmaxf(hypotf(p[0], p[3]), hypotf(p[1], p[4]));
+    state->liveliness += SIFTCU_LIVELINESS_RATE * (departure - state->liveliness);
     const siftcu_mat3 unmoved = SIFTCU_MAT3_IDENTITY, carried = siftcu_multiply_3x3(*camera, state->pose);
     const bool has_step = state->has_place && state->sighting == SIFTCU_SIGHTING_SEEN;
     state->own_step = has_step ? siftcu_step_between(state, &carried, pose) : unmoved;
@@ -195,10 +208,9 @@ SIFTCU_STEP void siftcu_record_miss(siftcu_surface_state *state, const siftcu_su
     if (!state->has_place)
         return;
     const siftcu_mat3 gone_on = siftcu_multiply_3x3(state->own_step, carried);
-    state->slack +=
-        siftcu_pose_distance(state, &carried, &gone_on) +
-        SIFTCU_SLACK_PER_FRAME * siftcu_surface_diagonal(state, &carried) +
-        siftcu_camera_slack(job->camera, siftcu_pose_distance(state, &state->pose, &carried), job->width, job->height);
+    state->slack += siftcu_pose_distance(state, &carried, &gone_on) +
+                    SIFTCU_SLACK_PER_FRAME * siftcu_surface_diagonal(state, &carried) +
+                    siftcu_camera_slack(job->camera, &job->source, siftcu_pose_distance(state, &state->pose, &carried));
     state->pose = carried;
 }
 
@@ -210,10 +222,11 @@ SIFTCU_STEP void siftcu_conclude_surface(const siftcu_surfaces_job *job, const s
     const siftcu_mat3 camera = siftcu_widen_matrix(siftcu_camera_step(job->camera).m);
     const siftcu_pose *pose = siftcu_choose_pose(surface);
     if (pose)
-        siftcu_record_pose(state, &pose->fitted, &camera);
+        siftcu_record_pose(state, pose, &camera);
     else
         siftcu_record_miss(state, job, &camera);
     state->is_learnt = true;
+    state->chosen_pose = pose ? (int)(pose - surface->poses) : 0;
 
     siftcu_surface report = {state->id, state->sighting, siftcu_no_fit(0), {{0}}};
     if (pose) {

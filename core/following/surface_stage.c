@@ -181,10 +181,10 @@ static siftcu_status learn_picture(const siftcu_surface_entry *entry, siftcu_ext
     SIFTCU_TRY(siftcu_upload_sample_pattern(extractor->context, pattern, err));
     siftcu_plan plan;
     siftcu_make_plan(&plan, &extractor->params, picture);
-    siftcu_surfaces_job job = {
-        .width = picture->width, .height = picture->height, .count = 1, .surfaces = {entry->data_on_device}};
+    siftcu_surfaces_job job = {.count = 1, .surfaces = {entry->data_on_device}};
     SIFTCU_TRY(siftcu_extractor_build(extractor, &plan, &job.frame, err));
-    job.source = (siftcu_patch_source){job.frame.levels, pattern, plan.octaves[0].step, plan.octave_count};
+    job.source = (siftcu_patch_source){job.frame.levels,     pattern,          plan.width, plan.height,
+                                       plan.octaves[0].step, plan.octave_count};
     SIFTCU_TRY(siftcu_extractor_connect(extractor, (siftcu_consumer){queue_learning, &job}, err));
     SIFTCU_TRY(siftcu_extractor_start(extractor, picture, (siftcu_stage_arguments){{0}}, err));
     SIFTCU_TRY(siftcu_extractor_finish(extractor, err));
@@ -243,8 +243,6 @@ void siftcu_surface_stage_queue(siftcu_stage_queue *queue, const siftcu_surface_
     siftcu_surfaces_job job = {
         .frame = *frame,
         .source = tracked->source,
-        .width = tracked->tracking.width,
-        .height = tracked->tracking.height,
         .camera = tracked->tracking.state,
         .count = stage->count,
         .report = report,

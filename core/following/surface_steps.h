@@ -55,15 +55,20 @@ SIFTCU_STEP void siftcu_learn_features(const siftcu_surfaces_job *job)
     }
 }
 
-/* Makes the templates of each new surface's tiles.
+/* Makes the templates of each new surface's tiles, and restores the others' after a cut.
  * Threads: wide. A CUDA warp to a tile.
  * Memory:  as in siftcu_make_templates(). */
 SIFTCU_STEP void siftcu_learn_tiles(const siftcu_surfaces_job *job, siftcu_part part)
 {
     SIFTCU_FOR_WARPS (i, job->count * SIFTCU_MAX_TILES, part) {
         const siftcu_surface_data *surface = job->surfaces[i / SIFTCU_MAX_TILES];
-        if (siftcu_is_due_to_learn(job, surface->state) && i % SIFTCU_MAX_TILES < surface->state->tile_count)
-            siftcu_learn_tile(job, surface, i % SIFTCU_MAX_TILES);
+        const int index = i % SIFTCU_MAX_TILES;
+        if (index >= surface->state->tile_count)
+            continue;
+        if (siftcu_is_due_to_learn(job, surface->state))
+            siftcu_learn_tile(job, surface, index);
+        else if (job->camera && job->camera->starts_afresh)
+            siftcu_restore_tile(&surface->tiles[index]);
     }
 }
 
@@ -131,6 +136,21 @@ SIFTCU_STEP void siftcu_report_surfaces(const siftcu_surfaces_job *job, siftcu_p
 {
     SIFTCU_FOR_EACH (i, job->count, part)
         siftcu_conclude_surface(job, job->surfaces[i], &job->report[i]);
+}
+
+/* Adapts the tiles of each surface that was seen.
+ * Threads: wide. A CUDA warp to a tile.
+ * Memory:  as in siftcu_make_templates(). */
+SIFTCU_STEP void siftcu_adapt_tiles(const siftcu_surfaces_job *job, siftcu_part part)
+{
+    SIFTCU_FOR_WARPS (i, job->count * SIFTCU_MAX_TILES, part) {
+        const siftcu_surface_data *surface = job->surfaces[i % job->count];
+        const siftcu_pose *pose = &surface->poses[surface->state->chosen_pose];
+        const int tile = i / job->count;
+        if (surface->state->sighting == SIFTCU_SIGHTING_SEEN && tile < surface->state->tile_count &&
+            pose->tiles[tile].is_inlier)
+            siftcu_adapt_tile(job, &surface->tiles[tile], pose->tiles[tile], &pose->fitted);
+    }
 }
 
 #endif

@@ -25,15 +25,21 @@ enum {
 };
 
 typedef struct siftcu_tile {
-    float x, y, radius; /* a disc of the plane */
-    bool is_on_rim;     /* half of it is not the surface's */
-    float contrast;     /* 0 if it is of no use */
-    float first_radius; /* in the picture that it was learnt from */
-    siftcu_template templ;
+    float x, y, radius;     /* a disc of the plane */
+    bool is_on_rim;         /* half of it is not the surface's */
+    float contrast;         /* 0 if it is of no use */
+    float first_radius;     /* in the picture that it was learnt from */
+    siftcu_template anchor; /* as it was learnt */
+
+    /* No real surface is quite flat, and no lens quite straight. These last for a shot. */
+    siftcu_point relief; /* in the plane: how far from its place it has lately been seen */
+    bool is_renewed;
+    siftcu_template renewed; /* for where the anchor no longer holds */
 } siftcu_tile;
 
 typedef struct siftcu_tile_sighting {
     bool is_in_view, found;
+    bool is_anchored, is_inlier;
     siftcu_point position; /* in the frame */
     float residual;
 } siftcu_tile_sighting;
@@ -41,6 +47,7 @@ typedef struct siftcu_tile_sighting {
 typedef struct siftcu_pose {
     bool is_alive;        /* if not, the rest means nothing */
     siftcu_mat3 proposed; /* which the fit keeps to, where the tiles leave it free */
+    float looseness;      /* the standard deviation of its shape, as a share of its size */
     siftcu_mat3 fitted;
     float parameters[SIFTCU_POSE_PARAMETERS]; /* that lead from the one to the other: see pose_fit.h */
     siftcu_tile_sighting tiles[SIFTCU_MAX_TILES];
@@ -62,7 +69,9 @@ typedef struct siftcu_surface_state {
     siftcu_mat3 pose;
     siftcu_mat3 own_step, whole_step; /* homographies of the frame: beyond the camera's motion, and with it */
     float slack;                      /* in pixels: how far off its pose may have drifted while it was hidden */
+    float liveliness;                 /* a running mean of how far its shape departs from what was proposed */
     int tile_count;
+    int chosen_pose; /* in the frame at hand, if it is seen */
 } siftcu_surface_state;
 
 typedef struct siftcu_surface_data {
@@ -75,7 +84,6 @@ typedef struct siftcu_surface_data {
 typedef struct siftcu_surfaces_job {
     siftcu_frame frame;
     siftcu_patch_source source;
-    int width, height;
     const siftcu_tracking_state *camera; /* NULL for a target's picture */
     int count;
     const siftcu_surface_data *surfaces[SIFTCU_MAX_SURFACES]; /* by id */
@@ -88,6 +96,6 @@ typedef struct siftcu_surfaces_job {
 #define SIFTCU_GUESSING_STEPS(WIDE, BLOCK)                                                                             \
     BLOCK(siftcu_pair_with_surfaces) WIDE(siftcu_hypothesise_poses) BLOCK(siftcu_propose_poses)
 #define SIFTCU_FITTING_STEPS(WIDE, BLOCK) WIDE(siftcu_seek_tiles) BLOCK(siftcu_fit_poses)
-#define SIFTCU_CONCLUDING_STEPS(WIDE, BLOCK) WIDE(siftcu_report_surfaces)
+#define SIFTCU_CONCLUDING_STEPS(WIDE, BLOCK) WIDE(siftcu_report_surfaces) WIDE(siftcu_adapt_tiles)
 
 #endif

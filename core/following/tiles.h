@@ -3,7 +3,7 @@
 #define SIFTCU_CORE_FOLLOWING_TILES_H
 
 #include "core/following/surfaces.h"
-#include "core/tracking/alignment.h"
+#include "core/tracking/search.h"
 
 enum {
     SIFTCU_FINEST_TILES = 240, /* at most, within the rim. With the coarser ones they fill SIFTCU_MAX_TILES */
@@ -20,6 +20,9 @@ enum {
 #define SIFTCU_MIN_TILE_CONTRAST 0.003f /* the standard deviation of its samples, where white is 1 */
 #define SIFTCU_MAX_TILE_RESIDUAL 0.3f
 #define SIFTCU_MAX_TILE_TRAVEL 0.6f /* in radii */
+
+#define SIFTCU_STALE_TILE_RESIDUAL 0.12f /* beyond which it is renewed, and its renewed template is tried */
+#define SIFTCU_RELIEF_RATE 0.5f /* the share of the way to a new frame's that its relief goes, up to a radius */
 
 /* Its shape is the pose's. Along an edge it stays where it is put, and says nothing. */
 SIFTCU_MATH siftcu_damping siftcu_tile_damping(void)
@@ -64,7 +67,8 @@ SIFTCU_STEP int siftcu_lay_out_tile(siftcu_tile *tile, int index, const siftcu_s
 SIFTCU_STEP siftcu_affine siftcu_place_tile(const siftcu_tile *tile, const siftcu_mat3 *pose)
 {
     const siftcu_matrix matrix = siftcu_narrow_matrix(pose->m);
-    const siftcu_affine disc = {tile->x, tile->y, tile->radius, 0.0f, 0.0f, tile->radius};
+    const siftcu_affine disc = {
+        tile->x + tile->relief.x, tile->y + tile->relief.y, tile->radius, 0.0f, 0.0f, tile->radius};
     return siftcu_project_patch(&matrix, disc);
 }
 
@@ -73,10 +77,8 @@ SIFTCU_STEP siftcu_affine siftcu_place_tile(const siftcu_tile *tile, const siftc
 
 SIFTCU_STEP bool siftcu_is_tile_in_view(const siftcu_surfaces_job *job, siftcu_affine warp)
 {
-    const float across = SIFTCU_TILE_MARGIN * hypotf(warp.ux, warp.vx),
-                down = SIFTCU_TILE_MARGIN * hypotf(warp.uy, warp.vy);
-    return warp.x >= across && warp.x <= (float)(job->width - 1) - across && warp.y >= down &&
-           warp.y <= (float)(job->height - 1) - down && siftcu_mask_allows(*job->frame.mask, warp.x, warp.y);
+    return siftcu_is_clear_of_border(&job->source, warp, SIFTCU_TILE_MARGIN) &&
+           siftcu_mask_allows(*job->frame.mask, warp.x, warp.y);
 }
 
 /* For a CUDA warp. */
@@ -89,10 +91,16 @@ SIFTCU_STEP void siftcu_learn_tile(const siftcu_surfaces_job *job, const siftcu_
     const siftcu_affine warp = siftcu_place_tile(tile, &surface->state->first_pose);
     if (!siftcu_is_tile_in_view(job, warp))
         return;
-    siftcu_make_template(&tile->templ, &job->source, warp, siftcu_tile_damping(), true);
+    siftcu_make_template(&tile->anchor, &job->source, warp, siftcu_tile_damping(), true);
     const float contrast = siftcu_patch_contrast(&job->source, warp);
     tile->first_radius = siftcu_patch_radius(warp);
-    tile->contrast = contrast > SIFTCU_MIN_TILE_CONTRAST && tile->templ.max_residual > 0.0f ? contrast : 0.0f;
+    tile->contrast = contrast > SIFTCU_MIN_TILE_CONTRAST && tile->anchor.max_residual > 0.0f ? contrast : 0.0f;
+}
+
+SIFTCU_STEP void siftcu_restore_tile(siftcu_tile *tile)
+{
+    tile->relief.x = tile->relief.y = 0.0f;
+    tile->is_renewed = false;
 }
 
 /* For a CUDA warp. */
@@ -101,18 +109,45 @@ SIFTCU_STEP siftcu_tile_sighting siftcu_seek_tile(const siftcu_surfaces_job *job
 {
     const siftcu_affine start = siftcu_place_tile(tile, pose);
     const float radius = siftcu_patch_radius(start);
-    siftcu_tile_sighting sighting = {false, false, {0.0f, 0.0f}, 0.0f};
+    siftcu_tile_sighting sighting = {false, false, false, false, {0.0f, 0.0f}, 0.0f};
     sighting.is_in_view = tile->contrast > 0.0f && siftcu_is_tile_in_view(job, start) &&
                           radius > SIFTCU_SHRUNKEN_TILE * fminf(tile->first_radius, siftcu_finest_radius(&job->source));
     if (!sighting.is_in_view)
         return sighting;
-    const siftcu_alignment alignment = siftcu_align(&tile->templ, &job->source, start);
-    sighting.found = alignment.found && alignment.residual < SIFTCU_MAX_TILE_RESIDUAL &&
-                     hypotf(alignment.warp.x - start.x, alignment.warp.y - start.y) < SIFTCU_MAX_TILE_TRAVEL * radius;
-    sighting.position.x = alignment.warp.x;
-    sighting.position.y = alignment.warp.y;
-    sighting.residual = alignment.residual;
+    for (int attempt = 0;
+         attempt < 1 + tile->is_renewed && !(sighting.found && sighting.residual < SIFTCU_STALE_TILE_RESIDUAL);
+         attempt++) {
+        const siftcu_alignment alignment = siftcu_align(attempt ? &tile->renewed : &tile->anchor, &job->source, start);
+        if (!alignment.found ||
+            !(alignment.residual <
+              (sighting.found ? SIFTCU_BETTER_SHARE * sighting.residual : SIFTCU_MAX_TILE_RESIDUAL)) ||
+            !(siftcu_radii_between(start, alignment.warp) < SIFTCU_MAX_TILE_TRAVEL))
+            continue;
+        sighting.found = true;
+        sighting.is_anchored = !attempt;
+        sighting.position.x = alignment.warp.x;
+        sighting.position.y = alignment.warp.y;
+        sighting.residual = alignment.residual;
+    }
     return sighting;
+}
+
+/* For a CUDA warp, and a tile that bore the chosen pose out. */
+SIFTCU_STEP void siftcu_adapt_tile(const siftcu_surfaces_job *job, siftcu_tile *tile, siftcu_tile_sighting sighting,
+                                   const siftcu_mat3 *pose)
+{
+    const siftcu_affine warp = siftcu_move_patch(siftcu_place_tile(tile, pose), sighting.position);
+    const siftcu_matrix to_plane = siftcu_narrow_matrix(siftcu_adjugate_3x3(*pose).m);
+    const siftcu_point place = siftcu_project(&to_plane, warp.x, warp.y);
+    const siftcu_point relief = {tile->relief.x + SIFTCU_RELIEF_RATE * (place.x - tile->x - tile->relief.x),
+                                 tile->relief.y + SIFTCU_RELIEF_RATE * (place.y - tile->y - tile->relief.y)};
+    const bool is_stale = sighting.residual > SIFTCU_STALE_TILE_RESIDUAL, was_renewed = tile->is_renewed;
+    siftcu_warp_sync();
+    if (is_stale)
+        siftcu_make_template(&tile->renewed, &job->source, warp, siftcu_tile_damping(), true);
+    tile->is_renewed = is_stale ? tile->renewed.max_residual > 0.0f : was_renewed;
+    if (hypotf(relief.x, relief.y) < tile->radius)
+        tile->relief = relief;
 }
 
 #endif

@@ -22,6 +22,11 @@ SIFTCU_MATH float siftcu_patch_radius(siftcu_affine warp)
     return sqrtf(fabsf(siftcu_affine_determinant(warp)));
 }
 
+SIFTCU_MATH float siftcu_radii_between(siftcu_affine from, siftcu_affine to)
+{
+    return sqrtf(siftcu_square_distance(to.x - from.x, to.y - from.y)) / siftcu_patch_radius(from);
+}
+
 SIFTCU_MATH float siftcu_patch_angle(siftcu_affine warp)
 {
     return atan2f(warp.uy - warp.vx, warp.ux + warp.vy);
@@ -32,6 +37,38 @@ SIFTCU_MATH siftcu_affine siftcu_shift_patch(siftcu_affine warp, siftcu_point sh
     warp.x += shift.x;
     warp.y += shift.y;
     return warp;
+}
+
+SIFTCU_MATH siftcu_point siftcu_patch_point(siftcu_affine warp, float u, float v)
+{
+    const siftcu_point point = {warp.x + warp.ux * u + warp.vx * v, warp.y + warp.uy * u + warp.vy * v};
+    return point;
+}
+
+SIFTCU_MATH siftcu_affine siftcu_move_patch(siftcu_affine warp, siftcu_point to)
+{
+    warp.x = to.x;
+    warp.y = to.y;
+    return warp;
+}
+
+SIFTCU_MATH siftcu_affine siftcu_scale_patch(siftcu_affine warp, float factor)
+{
+    const siftcu_affine scaled = {warp.x,           warp.y,           factor * warp.ux,
+                                  factor * warp.uy, factor * warp.vx, factor * warp.vy};
+    return scaled;
+}
+
+SIFTCU_MATH siftcu_affine siftcu_turn_patch(siftcu_affine warp, float angle)
+{
+    const float c = cosf(angle), s = sinf(angle);
+    const siftcu_affine turned = {warp.x,
+                                  warp.y,
+                                  c * warp.ux - s * warp.uy,
+                                  s * warp.ux + c * warp.uy,
+                                  c * warp.vx - s * warp.vy,
+                                  s * warp.vx + c * warp.vy};
+    return turned;
 }
 
 SIFTCU_MATH siftcu_pair siftcu_pair_of(siftcu_affine from, siftcu_affine to)
@@ -61,6 +98,15 @@ SIFTCU_STEP bool siftcu_is_in_view(const siftcu_tracking *tracking, siftcu_affin
     const float margin = SIFTCU_BORDER_MARGIN * siftcu_patch_radius(warp);
     return warp.x >= margin && warp.x <= (float)(tracking->width - 1) - margin && warp.y >= margin &&
            warp.y <= (float)(tracking->height - 1) - margin;
+}
+
+/* By so many radii, to which a stretched patch has its own across and down. */
+SIFTCU_STEP bool siftcu_is_clear_of_border(const siftcu_patch_source *source, siftcu_affine warp, float margin)
+{
+    const float across = margin * sqrtf(siftcu_square_distance(warp.ux, warp.vx)),
+                down = margin * sqrtf(siftcu_square_distance(warp.uy, warp.vy));
+    return warp.x >= across && warp.x <= (float)(source->width - 1) - across && warp.y >= down &&
+           warp.y <= (float)(source->height - 1) - down;
 }
 
 /* The level of the pyramid whose blur suits a patch's size. */
@@ -97,8 +143,8 @@ SIFTCU_STEP void siftcu_read_patch(float *samples, const siftcu_sample_pattern *
 {
     for (int n = 0; n < SIFTCU_LANE_SAMPLES; n++) {
         const float u = pattern->u[siftcu_lane_sample(n)] + du, v = pattern->v[siftcu_lane_sample(n)] + dv;
-        samples[n] = siftcu_sample(level.sampler, (warp.x + warp.ux * u + warp.vx * v) * level.scale,
-                                   (warp.y + warp.uy * u + warp.vy * v) * level.scale);
+        const siftcu_point place = siftcu_patch_point(warp, u, v);
+        samples[n] = siftcu_sample(level.sampler, place.x * level.scale, place.y * level.scale);
     }
 }
 

@@ -133,7 +133,8 @@ siftcu_tracking_job siftcu_tracking_queue(siftcu_stage_queue *queue, const siftc
     siftcu_tracking_job job = {
         .tracking = *tracking,
         .frame = *frame,
-        .source = {frame->levels, tracking->pattern, tracking->first_step, tracking->octave_count},
+        .source = {frame->levels, tracking->pattern, tracking->width, tracking->height, tracking->first_step,
+                   tracking->octave_count},
         .point_count = output->point_count,
         .points = output->points,
         .point_errors = output->point_errors,

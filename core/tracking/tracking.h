@@ -36,6 +36,7 @@ typedef struct siftcu_sample_pattern {
 typedef struct siftcu_patch_source {
     const void *levels; /* for the back end's siftcu_sampler_for() */
     const siftcu_sample_pattern *pattern;
+    int width, height;
     float first_step; /* the size of its finest pixels */
     int octave_count;
 } siftcu_patch_source;

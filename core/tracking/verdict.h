@@ -9,8 +9,9 @@
 #include "core/tracking/survey.h"
 
 enum {
-    SIFTCU_MIN_SCENE_CELLS = 25, /* fewer are one thing before a plain wall, which may just have been missed */
-    SIFTCU_VETERAN_AGE = 30,     /* in frames, or as old as the shot: longer than most dissolves */
+    SIFTCU_MIN_SCENE_CELLS = 25,  /* fewer are one thing before a plain wall, which may just have been missed */
+    SIFTCU_MIN_SCENE_PROBES = 10, /* likewise, if so few see contrast in either frame: one thing may touch nine */
+    SIFTCU_VETERAN_AGE = 30,      /* in frames, or as old as the shot: longer than most dissolves */
     SIFTCU_CONTRAST_DROP = 4, /* a frame with this many times less than the reference is too dark or blurred to judge */
     SIFTCU_WITNESS_DROP = 5,  /* one with this many times fewer has lost the tracks */
     SIFTCU_MIN_PATIENCE = 4,  /* frames, to wait for one that can be measured: more than a flash or a jolt lasts */
@@ -53,7 +54,8 @@ SIFTCU_STEP float siftcu_expect_veterans(const siftcu_tracking *tracking, const 
 
 SIFTCU_STEP bool siftcu_has_changed(const siftcu_tracking_state *state, const siftcu_survey *frame, float veterans)
 {
-    if (state->is_doubtful || frame->cells < SIFTCU_MIN_SCENE_CELLS || frame->held > SIFTCU_MAX_REMNANT)
+    const bool is_plain = siftcu_max(state->survey.contrast, frame->contrast) < SIFTCU_MIN_SCENE_PROBES;
+    if (state->is_doubtful || is_plain || frame->cells < SIFTCU_MIN_SCENE_CELLS || frame->held > SIFTCU_MAX_REMNANT)
         return false;
     if (frame->held < SIFTCU_CHANCE_SHARE)
         return true;

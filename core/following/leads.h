@@ -1,0 +1,102 @@
+/* Where a chosen point may be in the new frame, the likeliest place first. The more ground a lead covers, the likelier
+ * it is to hold something else that looks alike, so the more it is doubted. */
+#ifndef SIFTCU_CORE_FOLLOWING_LEADS_H
+#define SIFTCU_CORE_FOLLOWING_LEADS_H
+
+#include "core/following/point_start.h"
+
+typedef enum siftcu_lead_kind {
+    SIFTCU_EXPECTED_LEAD, /* where the camera and its own velocity take it */
+    SIFTCU_REPEATED_LEAD, /* where its last step in the frame does, should the camera's motion be wrong or unknown */
+    SIFTCU_LANDMARK_LEAD,
+    SIFTCU_RANGE_LEAD, /* anywhere that it could have gone, as a ball does that bounces */
+    SIFTCU_LEAD_KINDS,
+} siftcu_lead_kind;
+
+/* A point that has been hidden for so many frames searches its range only in every fourth, to save the time. */
+enum { SIFTCU_EAGER_MISSES = 16, SIFTCU_RANGE_PERIOD = 4 };
+
+/* In radii: the reach of a scan round a prediction, and how much further than its range a landmark may take a point. */
+#define SIFTCU_LEAST_REACH 1.0f
+#define SIFTCU_MAX_REACH 2.5f
+#define SIFTCU_LANDMARK_LEAP 6.0f
+
+#define SIFTCU_SUDDEN_START 2.0f /* in radii, beyond its range: how far a thing at rest may be struck in a frame */
+
+#define SIFTCU_NEAR_PREFERENCE 1.5f /* see siftcu_window */
+#define SIFTCU_RANGE_PREFERENCE 0.3f
+
+#define SIFTCU_MAX_DOUBT 6.0f
+#define SIFTCU_FIRST_STEP_DOUBT 2.0f        /* of a new point's range, since it is not yet expected anywhere else */
+#define SIFTCU_DOUBT_PER_SQUARE_SLACK 0.12f /* with the slack in radii */
+
+typedef struct siftcu_lead {
+    bool exists;
+    siftcu_window window;
+    siftcu_point due; /* where it would be if it kept to its cruise */
+    float doubt;      /* the factor by which a find must be better than usual: at least 1 */
+} siftcu_lead;
+
+SIFTCU_STEP float siftcu_doubt_prediction(const siftcu_point_state *point)
+{
+    const float slack = point->course.slack / siftcu_patch_radius(point->course.warp);
+    return fminf(1.0f + SIFTCU_DOUBT_PER_SQUARE_SLACK * slack * slack, SIFTCU_MAX_DOUBT);
+}
+
+/* In radii. Further from where it is expected, a point could be taken for its twin. */
+SIFTCU_STEP float siftcu_identity_limit(const siftcu_point_state *point)
+{
+    return 0.5f * point->clearance;
+}
+
+SIFTCU_STEP siftcu_lead siftcu_expected_lead(const siftcu_patch_source *source, const siftcu_point_state *point,
+                                             siftcu_affine expected)
+{
+    const siftcu_course *course = &point->course;
+    const float spread = (course->slack + sqrtf(point->unsteadiness)) / siftcu_patch_radius(expected);
+    const float reach = fminf(fminf(SIFTCU_LEAST_REACH + spread, SIFTCU_MAX_REACH), siftcu_identity_limit(point));
+    siftcu_lead lead = {siftcu_is_in_picture(source, expected.x, expected.y),
+                        {expected, 0.0f, reach, SIFTCU_NEAR_PREFERENCE, point->landmark.offset},
+                        {expected.x, expected.y},
+                        siftcu_doubt_prediction(point)};
+    if (!course->misses) {
+        lead.due.x += point->cruise.x - course->velocity.x;
+        lead.due.y += point->cruise.y - course->velocity.y;
+    }
+    return lead;
+}
+
+/* `match` is the landmark's in this frame. */
+SIFTCU_STEP siftcu_lead siftcu_make_lead(int kind, const siftcu_tracking_job *job, const siftcu_point_state *point,
+                                         siftcu_match match, siftcu_affine expected)
+{
+    siftcu_lead lead = siftcu_expected_lead(&job->source, point, expected);
+    siftcu_window *window = &lead.window;
+    const siftcu_point back = {-point->coasted.x - point->course.velocity.x,
+                               -point->coasted.y - point->course.velocity.y};
+    const siftcu_affine last_seen = siftcu_shift_patch(expected, back);
+    const float range = point->range / siftcu_patch_radius(expected);
+    const int misses = point->course.misses;
+    if (kind == SIFTCU_REPEATED_LEAD) {
+        window->centre = siftcu_shift_patch(point->course.warp, point->step);
+        lead.due.x = window->centre.x;
+        lead.due.y = window->centre.y;
+        lead.exists = !misses && siftcu_radii_between(expected, window->centre) > 0.5f * window->reach;
+    } else if (kind == SIFTCU_LANDMARK_LEAD) {
+        window->reach = 0.0f;
+        lead.doubt = 1.0f;
+        lead.exists = siftcu_locate_by_landmark(&window->centre, &point->landmark, match, &job->frame) &&
+                      siftcu_radii_between(last_seen, window->centre) < range + SIFTCU_LANDMARK_LEAP;
+    } else if (kind == SIFTCU_RANGE_LEAD) {
+        window->centre = last_seen;
+        window->reach = range + SIFTCU_SUDDEN_START;
+        window->preference = SIFTCU_RANGE_PREFERENCE;
+        lead.doubt = point->observations > 1 || misses ? SIFTCU_MAX_DOUBT : SIFTCU_FIRST_STEP_DOUBT;
+        const bool has_left = !lead.exists && point->course.standing >= 0 && job->tracking.state->is_measured;
+        lead.exists = !has_left && siftcu_is_clear_of_border(&job->source, last_seen, -window->reach) &&
+                      (misses < SIFTCU_EAGER_MISSES || misses % SIFTCU_RANGE_PERIOD == 0);
+    }
+    return lead;
+}
+
+#endif
