@@ -167,7 +167,43 @@ static void track(trial *run)
     receive(run, SIFTCU_MOTION_FIRST, false);
 }
 
-static use *const uses[] = {allocate, extract, keep, match, fit, track};
+static void receive_choices(trial *run, int points, int surfaces)
+{
+    const siftcu_tracked_frame *frame;
+    require_ok(siftcu_tracker_receive(run->tracker, &frame, &err));
+    require(frame->chosen_count == points && frame->surface_count == surfaces && frame->target.found &&
+                frame->chosen[0].sighting == SIFTCU_SIGHTING_SEEN,
+            "%d chosen points, %d surfaces, target %d", frame->chosen_count, frame->surface_count, frame->target.found);
+    digest(run, frame->chosen, points * sizeof *frame->chosen);
+    for (int i = 0; i < surfaces; i++)
+        digest(run, frame->surfaces[i].corners, sizeof frame->surfaces[i].corners);
+}
+
+/* The lists change with a frame in flight. The crowd makes the buffers grow, and is outside so as to cost no time. */
+static void follow(trial *run)
+{
+    const siftcu_choice point = {0, 50.3f, 40.6f};
+    const float corners[8] = {30, 20, 80, 20, 80, 60, 30, 60};
+    siftcu_choice crowd[MANY_FEATURES];
+    for (int i = 0; i < MANY_FEATURES; i++)
+        crowd[i] = (siftcu_choice){1 + i, -9.0f, -9.0f};
+    start_tracker(run, 2);
+    if (!run->tracker)
+        return;
+    attempt(siftcu_tracker_add_points(run->tracker, &point, 1, &err));
+    attempt(siftcu_tracker_add_region(run->tracker, 0, corners, &err));
+    attempt(siftcu_tracker_add_region(run->tracker, 1, corners, &err));
+    attempt(siftcu_tracker_submit(run->tracker, &first_frame, &err));
+    attempt(siftcu_tracker_add_points(run->tracker, crowd, MANY_FEATURES, &err));
+    attempt(siftcu_tracker_remove_points(run->tracker, &crowd[0].id, 1, &err));
+    attempt(siftcu_tracker_remove_surface(run->tracker, 1, &err));
+    attempt(siftcu_tracker_add_target(run->tracker, 0, &first_frame, &err));
+    attempt(siftcu_tracker_submit(run->tracker, &second_frame, &err));
+    receive_choices(run, 1, 2);
+    receive_choices(run, MANY_FEATURES, 1);
+}
+
+static use *const uses[] = {allocate, extract, keep, match, fit, track, follow};
 
 static void use_new_context(trial *run, use *work)
 {

@@ -114,6 +114,14 @@ siftcu_image place_picture(picture source, siftcu_memory memory)
     return image;
 }
 
+siftcu_image masked(picture source, siftcu_image mask)
+{
+    siftcu_image image = picture_image(source), *kept = scratch_alloc(1, sizeof *kept);
+    *kept = mask;
+    image.mask = kept;
+    return image;
+}
+
 /* Host memory is read directly, which shows that it is host memory. */
 void *fetch_bytes(const void *bytes, size_t count, siftcu_memory memory)
 {
@@ -169,6 +177,8 @@ siftcu_tracked_frame receive_frame(siftcu_tracker *tracker)
     if (frame->descriptors)
         kept.descriptors =
             fetch_bytes(frame->descriptors, (size_t)frame->count * SIFTCU_DESCRIPTOR_BYTES, frame->memory);
+    kept.chosen = fetch_bytes(frame->chosen, frame->chosen_count * sizeof *frame->chosen, SIFTCU_MEMORY_HOST);
+    kept.surfaces = fetch_bytes(frame->surfaces, frame->surface_count * sizeof *frame->surfaces, SIFTCU_MEMORY_HOST);
     kept.stage_ms = fetch_bytes(frame->stage_ms, SIFTCU_STAGE_COUNT * sizeof(float), SIFTCU_MEMORY_HOST);
     return kept;
 }

@@ -24,6 +24,8 @@ void submit_frame(siftcu_tracker *tracker, siftcu_image image);
 void *place_bytes(const void *bytes, size_t count, siftcu_memory memory);
 siftcu_image place_picture(picture source, siftcu_memory memory);
 
+siftcu_image masked(picture source, siftcu_image mask);
+
 /* A copy in scratch memory. */
 void *fetch_bytes(const void *bytes, size_t count, siftcu_memory memory);
 

@@ -79,10 +79,58 @@ static void check_point(const clip *video, siftcu_tracked_frame frame, int index
     }
 }
 
+static bool same_bytes(const void *a, const void *b, size_t count)
+{
+    return !memcmp(a, b, count);
+}
+
+static void check_chosen_point(siftcu_chosen_point point, siftcu_image image, int f)
+{
+    const siftcu_keypoint k = point.keypoint;
+    const siftcu_chosen_point unseen = {.id = point.id, .sighting = point.sighting};
+    const bool is_sound = is_within((position){k.x, k.y}, (box){0, 0, image.width, image.height}, 0.0f) &&
+                          k.scale > 0.0f && isfinite(k.scale) && fabsf(k.angle) <= 3.1416f && k.response > 0.0f &&
+                          point.error > 0.0f && isfinite(point.error);
+    require(
+        point.sighting == SIFTCU_SIGHTING_SEEN ? is_sound : same_bytes(&point, &unseen, sizeof point),
+        "frame %d, %dx%d: chosen point %ld, of sighting %d, is at (%g, %g), scale %g, angle %g, response %g, error %g",
+        f, image.width, image.height, (long)point.id, point.sighting, k.x, k.y, k.scale, k.angle, k.response,
+        point.error);
+}
+
+static void check_surface(siftcu_surface surface, int f)
+{
+    const siftcu_fit fit = surface.fit;
+    require(fit.found == (surface.sighting == SIFTCU_SIGHTING_SEEN) && surface.sighting != SIFTCU_SIGHTING_ENDED &&
+                fit.inliers <= fit.pairs && isfinite(fit.error),
+            "frame %d: surface %ld has sighting %d, found %d, %d inliers of %d, error %g", f, (long)surface.id,
+            surface.sighting, fit.found, fit.inliers, fit.pairs, fit.error);
+    for (int i = 0; i < 4; i++)
+        require(isfinite(surface.corners[i][0]) && isfinite(surface.corners[i][1]),
+                "frame %d: corner %d of surface %ld is not finite", f, i, (long)surface.id);
+}
+
+static void check_choices(siftcu_tracked_frame frame, siftcu_image image, int f)
+{
+    for (int i = 0; i < frame.chosen_count; i++) {
+        require(!i || frame.chosen[i - 1].id < frame.chosen[i].id, "frame %d: chosen point %d is out of order", f, i);
+        check_chosen_point(frame.chosen[i], image, f);
+    }
+    for (int i = 0; i < frame.surface_count; i++) {
+        require(!i || frame.surfaces[i - 1].id < frame.surfaces[i].id, "frame %d: surface %d is out of order", f, i);
+        check_surface(frame.surfaces[i], f);
+    }
+    const siftcu_surface first = frame.surface_count ? frame.surfaces[0] : (siftcu_surface){0};
+    require_same_fit(frame.target, first.fit, "the target, which is the first surface, of frame", f);
+    require(same_bytes(frame.target_corners, first.corners, sizeof first.corners),
+            "frame %d: the target's corners are not the first surface's", f);
+}
+
 void add_frame(clip *video, siftcu_tracked_frame frame, siftcu_image image)
 {
     ck_assert_int_lt(video->length, LONGEST_CLIP);
     check_status(video, frame);
+    check_choices(frame, image, video->length);
     if (frame.status == SIFTCU_MOTION_FIRST || frame.status == SIFTCU_MOTION_CUT)
         video->scene_start = video->length;
     int continued = 0;
@@ -119,6 +167,11 @@ siftcu_tracked_frame show_expecting(clip *video, picture source, siftcu_motion_s
     return frame;
 }
 
+siftcu_tracked_frame last_frame(const clip *video)
+{
+    return video->frames[video->length - 1];
+}
+
 picture scene(uint32_t number, motion by)
 {
     return moved_texture(WIDTH, HEIGHT, number, by);
@@ -134,11 +187,17 @@ motion slow_pan(int frame)
     return (motion){0.0f, 1.0f, {1.3f * (float)frame, -0.6f * (float)frame}};
 }
 
+motion repeat_motion(motion step, int times)
+{
+    const float n = (float)times;
+    return (motion){n * step.angle, powf(step.zoom, n), {n * step.shift.x, n * step.shift.y}};
+}
+
 siftcu_tracked_frame show_opening(clip *video)
 {
     for (int f = 0; f < OPENING; f++)
         show_expecting(video, scene(1, slow_pan(f)), f ? SIFTCU_MOTION_OK : SIFTCU_MOTION_FIRST);
-    return video->frames[video->length - 1];
+    return last_frame(video);
 }
 
 position position_of(siftcu_track_point point)
@@ -211,11 +270,6 @@ int count_within(siftcu_tracked_frame frame, box area, float depth)
     return count;
 }
 
-static bool same_bytes(const void *a, const void *b, size_t count)
-{
-    return !memcmp(a, b, count);
-}
-
 void require_same_fit(siftcu_fit got, siftcu_fit wanted, const char *what, int number)
 {
     require(got.found == wanted.found && got.pairs == wanted.pairs && got.inliers == wanted.inliers &&
@@ -223,6 +277,24 @@ void require_same_fit(siftcu_fit got, siftcu_fit wanted, const char *what, int n
             "%s %d: %d inliers of %d, error %.9g, first entry %.17g, not %d of %d, %.9g, %.17g", what, number,
             got.inliers, got.pairs, got.error, got.matrix[0], wanted.inliers, wanted.pairs, wanted.error,
             wanted.matrix[0]);
+}
+
+static void require_same_choices(siftcu_tracked_frame got, siftcu_tracked_frame wanted, int number)
+{
+    require(got.chosen_count == wanted.chosen_count && got.surface_count == wanted.surface_count,
+            "frame %d: %d chosen points and %d surfaces, not %d and %d", number, got.chosen_count, got.surface_count,
+            wanted.chosen_count, wanted.surface_count);
+    for (int i = 0; i < got.chosen_count; i++) {
+        const siftcu_chosen_point a = got.chosen[i], b = wanted.chosen[i];
+        require(same_bytes(&a, &b, sizeof a), "frame %d: chosen point %ld at (%.9g, %.9g), not %ld at (%.9g, %.9g)",
+                number, (long)a.id, a.keypoint.x, a.keypoint.y, (long)b.id, b.keypoint.x, b.keypoint.y);
+    }
+    for (int i = 0; i < got.surface_count; i++) {
+        const siftcu_surface a = got.surfaces[i], b = wanted.surfaces[i];
+        require_same_fit(a.fit, b.fit, "a surface of frame", number);
+        require(a.id == b.id && a.sighting == b.sighting && same_bytes(a.corners, b.corners, sizeof a.corners),
+                "frame %d: surface %ld differs from %ld", number, (long)a.id, (long)b.id);
+    }
 }
 
 void require_same_frame(siftcu_tracked_frame got, siftcu_tracked_frame wanted, int number)
@@ -233,6 +305,7 @@ void require_same_frame(siftcu_tracked_frame got, siftcu_tracked_frame wanted, i
             got.matched, got.count, wanted.status, wanted.frames_back, wanted.matched, wanted.count);
     require_same_fit(got.motion, wanted.motion, "the motion of frame", number);
     require_same_fit(got.target, wanted.target, "the target of frame", number);
+    require_same_choices(got, wanted, number);
     for (int i = 0; i < got.count; i++)
         require(same_bytes(&got.points[i], &wanted.points[i], sizeof *got.points), "frame %d, point %d: %s, not %s",
                 number, i, describe_point(got.points[i]), describe_point(wanted.points[i]));

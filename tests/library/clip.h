@@ -1,5 +1,5 @@
 /* A tracker's frames, kept in order. Each is checked, as it is added, against all that siftcu.h promises of any frame:
- * ids, ages, links, positions, the budget and the status. */
+ * ids, ages, links, positions, the budget, the status, and the lists of chosen points and surfaces. */
 #ifndef SIFTCU_TESTS_CLIP_H
 #define SIFTCU_TESTS_CLIP_H
 
@@ -28,10 +28,13 @@ siftcu_tracked_frame show_image(clip *video, siftcu_image image);
 siftcu_tracked_frame show(clip *video, picture source);
 siftcu_tracked_frame show_expecting(clip *video, picture source, siftcu_motion_status status);
 
+siftcu_tracked_frame last_frame(const clip *video);
+
 /* Scenes are WIDTH x HEIGHT, and differ by number. */
 picture scene(uint32_t number, motion by);
 picture blank_scene(uint8_t grey);
 motion slow_pan(int frame);
+motion repeat_motion(motion step, int times);
 
 enum { OPENING = 5 }; /* frames, after which tracks are old enough to be missed */
 

@@ -28,5 +28,8 @@ int main(void)
     add_scenes_suite();
     add_masks_suite();
     add_targets_suite();
+    add_chosen_suite();
+    add_surfaces_suite();
+    add_choosing_suite();
     return run_suites();
 }

@@ -25,5 +25,8 @@ void add_budget_suite(void);
 void add_scenes_suite(void);
 void add_masks_suite(void);
 void add_targets_suite(void);
+void add_chosen_suite(void);
+void add_surfaces_suite(void);
+void add_choosing_suite(void);
 
 #endif

@@ -264,6 +264,15 @@ START_TEST(null_is_refused_by_a_tracker_and_loses_no_frame)
     const siftcu_kept *kept;
     REFUSE_NULL(siftcu_tracker_create, NULL, test_context(), NULL);
     REFUSE_NULL(siftcu_tracker_create, &unmade, NULL, NULL);
+    const siftcu_choice choice = {0, 40, 30};
+    const float corners[8] = {0, 0, 40, 0, 40, 30, 0, 30};
+    REFUSE_NULL(siftcu_tracker_add_points, NULL, &choice, 1);
+    REFUSE_NULL(siftcu_tracker_remove_points, NULL, &choice.id, 1);
+    REFUSE_NULL(siftcu_tracker_add_region, NULL, 0, corners);
+    REFUSE_NULL(siftcu_tracker_add_region, tracker, 0, NULL);
+    REFUSE_NULL(siftcu_tracker_add_target, NULL, 0, &image);
+    REFUSE_NULL(siftcu_tracker_add_target, tracker, 0, NULL);
+    REFUSE_NULL(siftcu_tracker_remove_surface, NULL, 0);
     REFUSE_NULL(siftcu_tracker_set_target, NULL, &image);
     REFUSE_NULL(siftcu_tracker_submit, NULL, &image);
     REFUSE_NULL(siftcu_tracker_submit, tracker, NULL);

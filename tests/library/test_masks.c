@@ -10,14 +10,6 @@ static picture mask_without(box area)
     return fill_box(noise_picture(WIDTH, HEIGHT, 1, 255, 1), area, 0);
 }
 
-static siftcu_image masked(picture source, siftcu_image mask)
-{
-    siftcu_image image = picture_image(source), *kept = scratch_alloc(1, sizeof *kept);
-    *kept = mask;
-    image.mask = kept;
-    return image;
-}
-
 static siftcu_features first_outside(siftcu_features all, box area, int most)
 {
     siftcu_keypoint *keypoints = scratch_alloc(most, sizeof *keypoints);

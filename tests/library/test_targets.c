@@ -113,6 +113,7 @@ START_TEST(a_target_changes_from_the_next_frame_submitted)
             if (aims[i]) {
                 require_target(frame, *aims[i], slow_pan(first + i), "in flight");
                 frame.target = (siftcu_fit){0};
+                frame.surface_count = 0;
             }
             require_same_frame(frame, show(aimless, scene(1, slow_pan(first + i))), first + i);
         }

@@ -1,5 +1,5 @@
 /* The tracker as an object: what it gives besides points, and the settings that must not change its results. */
-#include "tests/library/clip.h"
+#include "tests/library/choices.h"
 #include "tests/library/suites.h"
 
 /* A script with every kind of break in it. */
@@ -48,7 +48,8 @@ static picture scripted_frame(int f)
     return crop_picture(whole, (box){0, 0, script[f].width, script[f].height});
 }
 
-/* Keeps as many frames in flight as it may. The target is a part of the first scene. */
+/* Keeps as many frames in flight as it may. The target is a part of the first scene, and points are chosen on the way.
+ */
 static const clip *play_script(siftcu_context *context, setting how)
 {
     clip *video = scratch_alloc(1, sizeof *video);
@@ -62,6 +63,8 @@ static const clip *play_script(siftcu_context *context, setting how)
         for (; sent < siftcu_min(video->length + how.frames_in_flight, SCRIPT_FRAMES); sent++) {
             if (script[sent].restart)
                 siftcu_tracker_restart(video->tracker);
+            if (sent % 3 == 0)
+                choose_point(video->tracker, sent, (position){80.3f, 60.7f});
             if (how.before_submit)
                 how.before_submit(video->tracker, images[sent]);
             submit_frame(video->tracker, images[sent]);
@@ -209,11 +212,15 @@ START_TEST(a_frame_holds_until_the_next_receive)
     const siftcu_image first = picture_image(scene(1, no_motion)), other = picture_image(texture_picture(100, 80, 3));
     siftcu_tracker *tracker = new_tracker(test_context(), extraction(BUDGET, true), 2);
     const siftcu_tracked_frame *frame;
+    choose_point(tracker, 0, (position){80.3f, 60.7f});
+    choose_region(tracker, 0, outline_of((box){70, 50, 100, 80}));
     submit_frame(tracker, first);
     require_ok(siftcu_tracker_receive(tracker, &frame, &err));
     siftcu_tracked_frame before = *frame;
     before.points = fetch_bytes(frame->points, frame->count * sizeof *frame->points, SIFTCU_MEMORY_HOST);
     before.errors = fetch_bytes(frame->errors, frame->count * sizeof *frame->errors, SIFTCU_MEMORY_HOST);
+    before.chosen = fetch_bytes(frame->chosen, sizeof *frame->chosen, SIFTCU_MEMORY_HOST);
+    before.surfaces = fetch_bytes(frame->surfaces, sizeof *frame->surfaces, SIFTCU_MEMORY_HOST);
     submit_frame(tracker, first);
     require_ok(siftcu_tracker_set_target(tracker, &other, &err));
     submit_frame(tracker, other);
