@@ -84,6 +84,15 @@ def test_the_tracking_example(user, tmp_path):
     user("c++ -x c++ -Wall -Wextra -Werror -fsyntax-only $(pkg-config --cflags siftcu) track.c")
 
 
+def test_the_following_example(user, tmp_path):
+    shutil.copy(ROOT / "examples/follow.c", tmp_path)
+    ffmpeg("-i", write_clip(tmp_path / "clip.y4m", 2, 640, 360), "-qp", 0, tmp_path / "clip.mp4")
+    printed = user("export LD_LIBRARY_PATH=$PREFIX/lib\n" + command("library.md", "cc follow.c"))
+    chosen = [320.5, 180, 100, 80]
+    moved = [value - step for value, step in zip(chosen, [*PAN, *PAN], strict=True)]
+    assert [float(number) for number in re.findall(r"[\d.]+", printed)] == pytest.approx(chosen + moved, abs=0.2)
+
+
 @pytest.mark.skipif(not Path("/usr/local/cuda/include").exists(), reason="no CUDA Toolkit")
 def test_the_device_memory_example(user, tmp_path):
     shutil.copy(ROOT / "examples/device_memory.c", tmp_path)

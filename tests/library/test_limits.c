@@ -42,6 +42,7 @@ START_TEST(a_picture_past_the_limits_is_refused_unread)
     siftcu_tracker *tracker = new_tracker(test_context(), extraction(100, true), 1);
     require_failure(siftcu_extractor_submit(extractor, &image, &err), SIFTCU_ERROR_LIMIT, limit);
     require_failure(siftcu_tracker_submit(tracker, &image, &err), SIFTCU_ERROR_LIMIT, limit);
+    require_failure(siftcu_tracker_add_target(tracker, 1, &image, &err), SIFTCU_ERROR_LIMIT, limit);
     require_failure(siftcu_tracker_set_target(tracker, &image, &err), SIFTCU_ERROR_LIMIT, limit);
     ck_assert_uint_eq(siftcu_extractor_device_bytes(extractor) + siftcu_tracker_device_bytes(tracker), 0);
     ck_assert_int_gt(extract_picture(extractor, small).count, 0);
