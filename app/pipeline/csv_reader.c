@@ -7,7 +7,7 @@ static bool is_padding(char character)
     return character == ' ' || character == '\t';
 }
 
-static csv_field trim(const char *start, const char *end)
+csv_field csv_trim(const char *start, const char *end)
 {
     while (start < end && is_padding(*start))
         start++;
@@ -22,6 +22,15 @@ static void advance(csv_reader *reader)
     reader->line += passed == '\n' || (passed == '\r' && *reader->next != '\n');
 }
 
+/* A separator or a line end. */
+static void pass_delimiter(csv_reader *reader)
+{
+    if (strncmp(reader->next, "\r\n", 2) == 0)
+        advance(reader);
+    if (*reader->next)
+        advance(reader);
+}
+
 /* From an opening quote to just past the closing one. Gives what they enclose. */
 static csv_field read_quoted(csv_reader *reader)
 {
@@ -30,10 +39,10 @@ static csv_field read_quoted(csv_reader *reader)
         if (*reader->next != '"')
             continue;
         if (*++reader->next != '"')
-            return trim(start, reader->next - 1);
+            return csv_trim(start, reader->next - 1);
     }
     reader->unclosed_quote = true;
-    return trim(start, reader->next);
+    return csv_trim(start, reader->next);
 }
 
 csv_field csv_read_field(csv_reader *reader)
@@ -44,13 +53,16 @@ csv_field csv_read_field(csv_reader *reader)
     const csv_field quoted = *start == '"' ? read_quoted(reader) : (csv_field){0};
     const char *rest = reader->next;
     reader->next += strcspn(rest, stops);
-    const bool only_quoted = quoted.text && trim(rest, reader->next).length == 0;
-    const csv_field field = only_quoted ? quoted : trim(start, reader->next);
+    const bool only_quoted = quoted.text && csv_trim(rest, reader->next).length == 0;
+    const csv_field field = only_quoted ? quoted : csv_trim(start, reader->next);
 
     reader->row_ended = *reader->next != reader->separator;
-    if (strncmp(reader->next, "\r\n", 2) == 0)
-        advance(reader);
-    if (*reader->next)
-        advance(reader);
+    pass_delimiter(reader);
     return field;
+}
+
+void csv_skip_line(csv_reader *reader)
+{
+    reader->next += strcspn(reader->next, "\r\n");
+    pass_delimiter(reader);
 }

@@ -21,4 +21,10 @@ typedef struct csv_field {
 /* At the end of the text, it gives an empty field that ends a row. */
 csv_field csv_read_field(csv_reader *reader);
 
+/* Quotes in it mean nothing. */
+void csv_skip_line(csv_reader *reader);
+
+/* The text from `start` up to `end`, without the spaces around it. */
+csv_field csv_trim(const char *start, const char *end);
+
 #endif

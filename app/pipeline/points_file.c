@@ -21,9 +21,10 @@
 #define NUMPY_COMMENT "# " /* savetxt() puts it before the header */
 #define UTF8_MARK "\xef\xbb\xbf"
 
-typedef enum column { COLUMN_FRAME, COLUMN_X, COLUMN_Y, COLUMN_TRACK, COLUMN_COUNT } column;
+typedef enum column { COLUMN_FRAME, COLUMN_X, COLUMN_Y, COLUMN_TRACK, COLUMN_ID, COLUMN_COUNT } column;
 
-static const char *const column_names[COLUMN_COUNT] = {"frame", "x", "y", "track"};
+static const char *const column_names[COLUMN_COUNT] = {"frame", "x", "y", "track", "id"};
+static const char *const pixel_units[] = {"px", "pix", "pixel", "pixels"};
 
 /* How the file uses a point or a comma in its numbers. */
 typedef struct mark_use {
@@ -37,8 +38,8 @@ typedef struct table {
     csv_reader reader;
     int line;                    /* where the current row begins */
     int width;                   /* the header's fields */
-    int positions[COLUMN_COUNT]; /* among them, or -1 */
-    const char *repeated;        /* the name of a column that the header has twice */
+    int indices[COLUMN_COUNT];   /* among them, or -1 */
+    bool repeated[COLUMN_COUNT]; /* in the header */
     mark_use point, comma;
     point_choice *rows;
     int count, capacity;
@@ -54,10 +55,51 @@ bool points_file_report(const char *name, int line, const char *format, ...)
     return report_error("%s: line %d: %s", name, line, cause);
 }
 
-static bool names_column(csv_field field, column wanted)
+static bool is_whole(column kind)
 {
-    const int length = (int)strlen(column_names[wanted]);
-    return field.length == length && strncasecmp(field.text, column_names[wanted], length) == 0;
+    return kind != COLUMN_X && kind != COLUMN_Y;
+}
+
+static bool spells(csv_field field, const char *word)
+{
+    return field.length == (int)strlen(word) && strncasecmp(field.text, word, field.length) == 0;
+}
+
+/* Takes a unit in brackets off the end of a heading, as from "x (px)" or "x [px]". It has no text if there is none. */
+static csv_field take_unit(csv_field *heading)
+{
+    const char *end = heading->text + heading->length - 1;
+    if (heading->length == 0 || (*end != ')' && *end != ']'))
+        return (csv_field){0};
+    const char *start = memchr(heading->text, *end == ')' ? '(' : '[', heading->length);
+    if (!start)
+        return (csv_field){0};
+    *heading = csv_trim(heading->text, start);
+    return csv_trim(start + 1, end);
+}
+
+static bool is_pixel_unit(csv_field unit)
+{
+    for (size_t i = 0; i < sizeof pixel_units / sizeof *pixel_units; i++)
+        if (spells(unit, pixel_units[i]))
+            return true;
+    return false;
+}
+
+/* A position in any other unit, such as "x (mm)", is some other column. */
+static void read_heading(table *file)
+{
+    csv_field name = csv_read_field(&file->reader);
+    const csv_field unit = take_unit(&name);
+    if (file->reader.separator == ' ' && name.length == 0 && is_pixel_unit(unit))
+        return; /* a space has parted it from its heading */
+    for (column i = 0; i < COLUMN_COUNT; i++) {
+        if (!spells(name, column_names[i]) || (unit.text && !is_whole(i) && !is_pixel_unit(unit)))
+            continue;
+        file->repeated[i] = file->indices[i] >= 0;
+        file->indices[i] = file->width;
+    }
+    file->width++;
 }
 
 /* Reads a row, and gives whether it is the header. */
@@ -65,23 +107,24 @@ static bool read_header(table *file)
 {
     file->line = file->reader.line;
     file->width = 0;
-    file->repeated = NULL;
     for (column i = 0; i < COLUMN_COUNT; i++)
-        file->positions[i] = -1;
+        file->indices[i] = -1;
     if (strncmp(file->reader.next, NUMPY_COMMENT, strlen(NUMPY_COMMENT)) == 0)
         file->reader.next += strlen(NUMPY_COMMENT);
-    do {
-        const csv_field field = csv_read_field(&file->reader);
-        for (column i = 0; i < COLUMN_COUNT; i++) {
-            if (!names_column(field, i))
-                continue;
-            if (file->positions[i] >= 0)
-                file->repeated = column_names[i];
-            file->positions[i] = file->width;
-        }
-        file->width++;
-    } while (!file->reader.row_ended);
-    return file->positions[COLUMN_FRAME] >= 0 && file->positions[COLUMN_X] >= 0 && file->positions[COLUMN_Y] >= 0;
+    do
+        read_heading(file);
+    while (!file->reader.row_ended);
+    if (file->indices[COLUMN_TRACK] >= 0)
+        file->indices[COLUMN_ID] = -1;
+    return file->indices[COLUMN_FRAME] >= 0 && file->indices[COLUMN_X] >= 0 && file->indices[COLUMN_Y] >= 0;
+}
+
+static bool require_none_repeated(const table *file)
+{
+    for (column i = 0; i < COLUMN_COUNT; i++)
+        if (file->indices[i] >= 0 && file->repeated[i])
+            return points_file_report(file->name, file->line, "two columns are named %s", column_names[i]);
+    return true;
 }
 
 /* The separator is the one that makes a header of some row. */
@@ -89,20 +132,11 @@ static bool find_header(table *file, const char *text)
 {
     for (const char *separator = SEPARATORS; *separator; separator++) {
         file->reader = (csv_reader){.next = text, .separator = *separator, .line = 1};
-        while (*file->reader.next && file->reader.line <= LAST_HEADER_LINE) {
-            if (!read_header(file))
-                continue;
-            if (file->repeated)
-                return points_file_report(file->name, file->line, "two columns are named %s", file->repeated);
-            return true;
-        }
+        while (*file->reader.next && file->reader.line <= LAST_HEADER_LINE)
+            if (read_header(file))
+                return require_none_repeated(file);
     }
-    return points_file_report(file->name, 1, "there is no header that names the columns frame, x and y");
-}
-
-static bool is_whole(column kind)
-{
-    return kind == COLUMN_FRAME || kind == COLUMN_TRACK;
+    return points_file_report(file->name, 1, "there is no header that names the columns frame, x and y, in pixels");
 }
 
 static bool might_group_thousands(const char *number, const char *mark, column kind)
@@ -141,7 +175,7 @@ static bool read_value(table *file, csv_field field, column kind, double *value)
         return points_file_report(file->name, file->line, "%s is missing", name);
     *value = read_number(file, field, kind);
     const int shown = field.length < MAX_NUMBER_CHARS ? field.length : MAX_NUMBER_CHARS;
-    const double most = kind == COLUMN_TRACK ? MAX_ID : INT_MAX;
+    const double most = kind == COLUMN_TRACK || kind == COLUMN_ID ? MAX_ID : INT_MAX;
     if (is_whole(kind) && !(*value >= 0 && *value <= most && *value == floor(*value)))
         return points_file_report(file->name, file->line, "%s must be a whole number from 0 to %.0f, not '%.*s'", name,
                                   most, shown, field.text);
@@ -153,9 +187,9 @@ static bool read_value(table *file, csv_field field, column kind, double *value)
 
 static bool add_row(table *file, const csv_field fields[COLUMN_COUNT])
 {
-    double values[COLUMN_COUNT] = {[COLUMN_TRACK] = file->count};
+    double values[COLUMN_COUNT] = {[COLUMN_ID] = file->count};
     for (column i = 0; i < COLUMN_COUNT; i++)
-        if (file->positions[i] >= 0 && !read_value(file, fields[i], i, &values[i]))
+        if (file->indices[i] >= 0 && !read_value(file, fields[i], i, &values[i]))
             return false;
     if (file->count == file->capacity) {
         file->capacity = file->capacity ? 2 * file->capacity : FIRST_ROWS;
@@ -164,24 +198,37 @@ static bool add_row(table *file, const csv_field fields[COLUMN_COUNT])
             return report_error("out of memory");
         file->rows = grown;
     }
-    file->rows[file->count++] = (point_choice){(int64_t)values[COLUMN_FRAME], (int64_t)values[COLUMN_TRACK],
-                                               (float)values[COLUMN_X], (float)values[COLUMN_Y], file->line};
+    const double id = values[file->indices[COLUMN_TRACK] >= 0 ? COLUMN_TRACK : COLUMN_ID];
+    file->rows[file->count++] = (point_choice){(int64_t)values[COLUMN_FRAME], (int64_t)id, (float)values[COLUMN_X],
+                                               (float)values[COLUMN_Y], file->line};
     return true;
+}
+
+/* In a first column that is not read, "#1" is a label. */
+static bool is_at_comment(const table *file)
+{
+    const char *text = file->reader.next + strspn(file->reader.next, " ");
+    if (*text != '#')
+        return false;
+    for (column i = 0; i < COLUMN_COUNT; i++)
+        if (file->indices[i] == 0)
+            return true;
+    return text[1] == ' ';
 }
 
 static bool read_row(table *file)
 {
     csv_field fields[COLUMN_COUNT] = {0};
-    int position = 0, width = 0; /* up to the last field that is not empty */
+    int index = 0, width = 0; /* up to the last field that is not empty */
     file->line = file->reader.line;
     do {
         const csv_field field = csv_read_field(&file->reader);
         for (column i = 0; i < COLUMN_COUNT; i++)
-            if (file->positions[i] == position)
+            if (file->indices[i] == index)
                 fields[i] = field;
-        position++;
+        index++;
         if (field.length > 0)
-            width = position;
+            width = index;
     } while (!file->reader.row_ended);
 
     if (file->reader.unclosed_quote)
@@ -209,9 +256,12 @@ static bool read_table(table *file, const char *text)
         text += strlen(UTF8_MARK);
     if (!find_header(file, text))
         return false;
-    while (*file->reader.next)
-        if (!read_row(file))
+    while (*file->reader.next) {
+        if (is_at_comment(file))
+            csv_skip_line(&file->reader);
+        else if (!read_row(file))
             return false;
+    }
     if (file->count == 0)
         return report_error("%s: it has a header, but no points", file->name);
     return check_mark(file, &file->point, &file->comma, true) &&

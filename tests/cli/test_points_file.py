@@ -35,6 +35,10 @@ SAVED = {
     "pandas": ",frame,x,y\n0,0.0,50.5,40.25\n1,1.0,80.0,60.0\n",
     "NumPy": "# frame x y\n0.000000e+00 5.050000e+01 4.025000e+01\n1.000000e+00  8.000000e+01 6.000000e+01\n",
     "title and spaces": "sep=,\nMy points\n\n frame , x , y ,\n 0 , +50.5 , 40.25 ,\n1, 80, 60\n",
+    "units": "Frame (#),x (mm),X (px),y[Pixels]\n0,7,50.5,40.25\n1,9,80,60\n",
+    "units and spaces": "frame x (px) y [px]\n0 50.5 40.25\n1 80 60\n",
+    "comments": 'frame,x,y\r\n0,50.5,40.25\r\n#0,9,9\r\n1,80,60\r\n # one,"two, 3, 4\r\n# end',
+    "labels that look like comments": "name,frame,x,y\n#1,0,50.5,40.25\n# a comment\n#2,1,80,60\n",
     "code page": b"frame,x,y,name\n0,50.5,40.25,caf\xe9\n1,80,60\n",
 }
 
@@ -46,11 +50,18 @@ def test_files_as_people_save_them(saved, clip):
     assert own[["track", "x", "y"]].tolist() == [(0, 50.5, 40.25), (1, 80, 60)]
 
 
+@pytest.mark.parametrize("content", ["frame,ID,x,y\n0,7,50,40\n", "id,frame,x,y,track,id\nball,0,50,40,7,3\n"])
+def test_id_stands_in_for_track(content, clip):
+    assert tracks(clip, "--frames", 1, *points(content))["track"].tolist() == [7]
+
+
 @pytest.mark.parametrize(
     ("content", "told"),
     [
         ("", "line 1: there is no header"),
         ("0,50,40\n", "line 1: there is no header"),
+        ("frame,x (mm),y (mm)\n0,50,40\n", "line 1: there is no header that names the columns frame, x and y, in pixels"),
+        ("frame,x,y,id\r\n# a comment\r\n0,50,40,ball\r\n", "line 3: id must be a whole number"),
         ("frame,x,y\n\n", "it has a header, but no points"),
         ("frame,x,y,X\n0,1,2,3\n", "line 1: two columns are named x"),
         ("frame,x,y\n0,50,40\n".encode("utf-16"), "it is UTF-16"),

@@ -13,6 +13,7 @@ const fuzz_seed fuzz_seeds[] = {
     FUZZ_SEED("\"\",\"frame\",\"x\",\"y\",\"note\"\r\"1\",0, 5 ,\"6,5\",\"a \"\"b\"\",\nc\"\r"),
     FUZZ_SEED("y\tx\tframe\t\n1.234\t8\t1.000\t\n"),
     FUZZ_SEED("# frame x y\n1.0e+00  2.5e+01  3.0e+01\n"),
+    FUZZ_SEED("id,frame,x (px),y [px]\n4,0,1,2\n# a \"comment\n"),
     {0},
 };
 

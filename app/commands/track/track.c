@@ -49,7 +49,7 @@ static int run(output_set *outputs, track_files *files, output *video)
     const bool written = track_writer_stop(writer);
     report_clear_status();
 
-    if (writing && pipeline_print_summary(pipe) && opts->min_length > 1)
+    if (writing && written && pipeline_print_summary(pipe) && opts->min_length > 1)
         report_note("tracks left out for having fewer than %d rows: %" PRId64, opts->min_length,
                     files->filter.left_out);
     const int status = pipeline_close(pipe);
