@@ -6,15 +6,12 @@
 #include "app/pipeline/choice_checks.h"
 #include "app/pipeline/starts.h"
 
-#include <stdlib.h>
-
 typedef struct backward_pass {
     job *work;
     const choices *set;
     frame_log *log;
     reverse_reader reader;
     siftcu_tracker *tracker;
-    point_choice *starting; /* a buffer for one frame's */
     int depth;
     int64_t in_flight[JOB_MOST_IN_FLIGHT]; /* frames' indices, by submission number, modulo the depth */
     int64_t submitted, received;
@@ -22,18 +19,6 @@ typedef struct backward_pass {
     int64_t last_start; /* and the last in which something did */
     bool idle;          /* all that has started has ended */
 } backward_pass;
-
-int64_t backward_find_start(const choices *set, int64_t limit)
-{
-    int64_t start = -1;
-    for (int i = 0; i < set->id_count; i++)
-        if (set->earliest[i].frame > start && set->earliest[i].frame <= limit)
-            start = set->earliest[i].frame;
-    for (int i = 0; i < set->surfaces.count; i++)
-        if (choices_is_region_in(&set->surfaces.items[i], start, limit))
-            start = set->surfaces.items[i].frame;
-    return start;
-}
 
 static bool check_frame(reverse_reader *reader, const choices *set, int64_t index)
 {
@@ -44,11 +29,12 @@ static bool check_frame(reverse_reader *reader, const choices *set, int64_t inde
            choices_require_inside(set, reader->work, index, index, &frame->image);
 }
 
-/* Only its own frame can tell that a point is outside, since the picture's size may change. */
+/* Only its own frame can tell that a choice is outside, since the picture's size may change. */
 bool backward_check_choices(reverse_reader *reader, const choices *set)
 {
-    const point_choice *suspect = choices_find_outside(set, 0, INT64_MAX, &reader->first.image);
-    return check_frame(reader, set, choices_last_frame(set)) && (!suspect || check_frame(reader, set, suspect->frame));
+    const int64_t suspect = choices_find_frame_outside(set, &reader->first.image);
+    return check_frame(reader, set, choices_last_frame(set, INT64_MAX)) &&
+           (suspect < 0 || check_frame(reader, set, suspect));
 }
 
 static bool may_return(siftcu_sighting sighting)
@@ -87,22 +73,15 @@ static bool receive(backward_pass *pass, int left_in_flight)
     return true;
 }
 
-static bool start_choices(backward_pass *pass, const reverse_frame *frame)
+static bool reach_start(backward_pass *pass, const masked_frame *frame)
 {
-    const choices *set = pass->set;
     const int64_t index = frame->index;
-    if (!choices_require_none_in_gap(set, pass->work, index + 1, pass->next_start) ||
-        !choices_require_inside(set, pass->work, index, index, &frame->image))
+    if (!choices_require_none_in_gap(pass->set, pass->work, index + 1, pass->next_start))
         return false;
-    int count = 0;
-    for (int i = 0; i < set->id_count; i++)
-        if (set->earliest[i].frame == index)
-            pass->starting[count++] = set->earliest[i];
     pass->idle = false;
     pass->last_start = index;
-    pass->next_start = backward_find_start(set, index - 1);
-    return start_points(pass->work, pass->tracker, pass->starting, count) &&
-           start_regions(pass->work, pass->tracker, set, index, index);
+    pass->next_start = choices_last_frame(pass->set, index - 1);
+    return start_choices(pass->work, pass->tracker, pass->set, index, index, &frame->image);
 }
 
 /* Submits the last frame at or before *index, and steps to the next that is needed. */
@@ -111,8 +90,8 @@ static bool step_back(backward_pass *pass, int64_t *index)
     job *work = pass->work;
     if (!reverse_reader_holds(&pass->reader, *index) && !receive(pass, 0))
         return false;
-    const reverse_frame *frame = reverse_reader_read(&pass->reader, *index);
-    if (!frame || (frame->index <= pass->next_start && !start_choices(pass, frame)) ||
+    const masked_frame *frame = reverse_reader_read(&pass->reader, *index);
+    if (!frame || (frame->index <= pass->next_start && !reach_start(pass, frame)) ||
         !job_check(work, 0, siftcu_tracker_submit(pass->tracker, &frame->image, &work->err)))
         return false;
     pass->in_flight[pass->submitted++ % pass->depth] = frame->index;
@@ -130,14 +109,7 @@ static bool run(backward_pass *pass, const siftcu_extractor_params *extraction)
 {
     job *work = pass->work;
     const int64_t first = pass->reader.first.index, last = pass->next_start;
-    if (last <= first)
-        return true;
-    pass->starting = calloc(pass->set->id_count + 1, sizeof *pass->starting);
-    if (!pass->starting)
-        return job_fail_for_memory(work);
-    siftcu_extractor_params on_device = *extraction;
-    on_device.results = SIFTCU_MEMORY_DEVICE; /* nothing reads the other tracks */
-    if (!job_create_tracker(work, &pass->tracker, &on_device, false))
+    if (!job_create_choice_tracker(work, &pass->tracker, extraction))
         return false;
 
     progress bar = progress_start_backwards(last - first + 1);
@@ -152,20 +124,17 @@ static bool run(backward_pass *pass, const siftcu_extractor_params *extraction)
 
 bool backward_follow(job *work, const choices *set, const siftcu_extractor_params *extraction, frame_log *log)
 {
-    if (choices_last_frame(set) < 0)
-        return true;
     backward_pass pass = {
         .work = work,
         .set = set,
         .log = log,
         .depth = job_frames_in_flight(work),
-        .next_start = backward_find_start(set, INT64_MAX),
+        .next_start = choices_last_frame(set, INT64_MAX),
     };
     const bool followed = reverse_reader_open(&pass.reader, work, REVERSE_CHUNK_FRAMES) &&
                           backward_check_choices(&pass.reader, set) && run(&pass, extraction);
     report_clear_status();
     siftcu_tracker_destroy(pass.tracker); /* first, since frames in flight read the reader's memory */
     reverse_reader_close(&pass.reader);
-    free(pass.starting);
     return followed;
 }

@@ -1,4 +1,4 @@
-/* Follows each point and region from the earliest frame in which it is chosen back to the first of the job's range. */
+/* Follows each choice back from its frame: to the same id's choice before, or else to the first of the job's range. */
 #ifndef APP_PIPELINE_BACKWARD_H
 #define APP_PIPELINE_BACKWARD_H
 
@@ -6,15 +6,12 @@
 #include "app/pipeline/frame_log.h"
 #include "app/pipeline/reverse_reader.h"
 
-/* The latest frame, up to `limit`, from which something would be followed back; -1 if there is none. */
-int64_t backward_find_start(const choices *set, int64_t limit);
-
 /* Looks at the frames most likely to show a fault, so that it does not come to light after a long run. */
 bool backward_check_choices(reverse_reader *reader, const choices *set);
 
-/* Writes what it sees to the log. The input must be seekable, and the job's own source stays where it is. It first
- * checks the choices against the input, and shows a progress bar. A failure is the job's, but after a signal it may
- * give false with none. */
+/* Writes what it sees to the log. The input must be seekable, with something chosen after its first frame. The job's
+ * own source stays where it is. It first checks the choices against the input, and shows a progress bar. A failure is
+ * the job's, but after a signal it may give false with none. */
 bool backward_follow(job *work, const choices *set, const siftcu_extractor_params *extraction, frame_log *log);
 
 #endif

@@ -24,9 +24,11 @@ static bool require_none(const choices *set, job *work, int64_t first, int64_t l
     return true;
 }
 
-bool choices_require_none_before(const choices *set, job *work, int64_t first)
+bool choices_check_first_frame(const choices *set, job *work, const video_frame *first)
 {
-    return require_none(set, work, 0, first - 1, "is before the first frame that is read");
+    return job_describe_input(work)->live ||
+           (require_none(set, work, 0, first->index - 1, "is before the first frame that is read") &&
+            choices_require_inside(set, work, first->index, first->index, &first->image));
 }
 
 bool choices_require_none_after_end(const choices *set, job *work, int64_t first)
@@ -44,28 +46,48 @@ bool choices_require_none_in_gap(const choices *set, job *work, int64_t first, i
     return require_none(set, work, first, last, "is missing from the input");
 }
 
-/* A pixel reaches half a pixel from its centre. */
-static bool is_within(float coordinate, int side)
-{
-    return coordinate >= -0.5f && coordinate <= (float)side - 0.5f;
-}
-
-const point_choice *choices_find_outside(const choices *set, int64_t first, int64_t last, const siftcu_image *picture)
+static const point_choice *find_point_outside(const choices *set, int64_t first, int64_t last,
+                                              const siftcu_image *picture)
 {
     const point_choice *points = NULL;
     const int count = choices_find_points(set, first, last, &points);
     for (int i = 0; i < count; i++)
-        if (!is_within(points[i].x, picture->width) || !is_within(points[i].y, picture->height))
+        if (choices_are_outside((float[]){points[i].x, points[i].y}, 1, picture->width, picture->height))
             return &points[i];
     return NULL;
 }
 
+static const surface_choice *find_region_outside(const choices *set, int64_t first, int64_t last,
+                                                 const siftcu_image *picture)
+{
+    for (int i = 0; i < set->surfaces.count; i++) {
+        const surface_choice *region = &set->surfaces.items[i];
+        if (choices_is_region_in(region, first, last) &&
+            choices_are_outside(region->corners, 4, picture->width, picture->height))
+            return region;
+    }
+    return NULL;
+}
+
+int64_t choices_find_frame_outside(const choices *set, const siftcu_image *picture)
+{
+    const point_choice *point = find_point_outside(set, 0, INT64_MAX, picture);
+    if (point)
+        return point->frame;
+    const surface_choice *region = find_region_outside(set, 0, INT64_MAX, picture);
+    return region ? region->frame : -1;
+}
+
 bool choices_require_inside(const choices *set, job *work, int64_t first, int64_t last, const siftcu_image *picture)
 {
-    const point_choice *point = choices_find_outside(set, first, last, picture);
-    if (!point)
+    const point_choice *point = find_point_outside(set, first, last, picture);
+    const surface_choice *region = find_region_outside(set, first, last, picture);
+    if (!point && !region)
         return true;
     work->failed = true;
-    return points_file_report(work->opts->points, point->line, "(%g, %g) is outside the picture, which is %dx%d",
-                              point->x, point->y, picture->width, picture->height);
+    if (point)
+        return points_file_report(work->opts->points, point->line, "(%g, %g) is outside the picture, which is %dx%d",
+                                  point->x, point->y, picture->width, picture->height);
+    return report_error("region %" PRId64 ": it is wholly outside the picture, which is %dx%d", region->id,
+                        picture->width, picture->height);
 }

@@ -2,34 +2,30 @@
 
 #include "app/cli/report.h"
 #include "app/pipeline/points_file.h"
+#include "app/pipeline/search.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
-static int compare(int64_t a, int64_t b)
-{
-    return (a > b) - (a < b);
-}
-
 static int by_id(const void *first, const void *second)
 {
     const point_choice *a = first, *b = second;
-    return compare(a->id, b->id);
+    return compare_integers(a->id, b->id);
 }
 
 static int by_id_and_frame(const void *first, const void *second)
 {
     const point_choice *a = first, *b = second;
     if (a->id != b->id)
-        return compare(a->id, b->id);
-    return a->frame != b->frame ? compare(a->frame, b->frame) : compare(a->line, b->line);
+        return compare_integers(a->id, b->id);
+    return a->frame != b->frame ? compare_integers(a->frame, b->frame) : compare_integers(a->line, b->line);
 }
 
 static int by_frame_and_id(const void *first, const void *second)
 {
     const point_choice *a = first, *b = second;
-    return a->frame != b->frame ? compare(a->frame, b->frame) : compare(a->id, b->id);
+    return a->frame != b->frame ? compare_integers(a->frame, b->frame) : compare_integers(a->id, b->id);
 }
 
 /* Of the file's points, in order of id and frame. */
@@ -74,44 +70,31 @@ void choices_free(choices *set)
     *set = (choices){0};
 }
 
-typedef int (*ordering)(const void *, const void *);
-
-/* The position of the first that does not come before the key. */
-static int lower_bound(const point_choice *list, int count, point_choice key, ordering order)
-{
-    int low = 0;
-    for (int high = count; low < high;) {
-        const int middle = (low + high) / 2;
-        if (order(&list[middle], &key) < 0)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
-}
-
 int choices_find_points(const choices *set, int64_t first, int64_t last, const point_choice **points)
 {
     const point_choice from = {.frame = first, .id = INT64_MIN}, to = {.frame = last, .id = INT64_MAX};
-    const int start = lower_bound(set->points, set->point_count, from, by_frame_and_id);
-    const int end = lower_bound(set->points, set->point_count, to, by_frame_and_id);
+    const int start = lower_bound(&from, set->points, set->point_count, sizeof from, by_frame_and_id);
+    const int end = lower_bound(&to, set->points, set->point_count, sizeof to, by_frame_and_id);
     *points = start < end ? &set->points[start] : NULL;
     return start < end ? end - start : 0;
 }
 
-int64_t choices_last_frame(const choices *set)
+int64_t choices_last_frame(const choices *set, int64_t limit)
 {
-    int64_t last = set->point_count > 0 ? set->points[set->point_count - 1].frame : -1;
+    const point_choice *points = NULL;
+    const int count = choices_find_points(set, 0, limit, &points);
+    int64_t last = count > 0 ? points[count - 1].frame : -1;
     for (int i = 0; i < set->surfaces.count; i++)
-        if (choices_is_region_in(&set->surfaces.items[i], last, INT64_MAX))
+        if (choices_is_region_in(&set->surfaces.items[i], last, limit))
             last = set->surfaces.items[i].frame;
     return last;
 }
 
 int choices_find_id(const choices *set, int64_t id)
 {
-    const int position = lower_bound(set->earliest, set->id_count, (point_choice){.id = id}, by_id);
-    return position < set->id_count && set->earliest[position].id == id ? position : -1;
+    const point_choice key = {.id = id};
+    const int index = lower_bound(&key, set->earliest, set->id_count, sizeof key, by_id);
+    return index < set->id_count && set->earliest[index].id == id ? index : -1;
 }
 
 const surface_choice *choices_find_surface(const choices *set, int64_t id)
@@ -125,6 +108,22 @@ const surface_choice *choices_find_surface(const choices *set, int64_t id)
 bool choices_is_region_in(const surface_choice *surface, int64_t first, int64_t last)
 {
     return !surface->target && surface->frame >= first && surface->frame <= last;
+}
+
+/* A pixel reaches half a pixel from its centre. */
+static bool are_beyond_an_edge(const float *coordinates, int count, int side)
+{
+    int before = 0, after = 0;
+    for (int i = 0; i < 2 * count; i += 2) {
+        before += coordinates[i] < -0.5f;
+        after += coordinates[i] > (float)side - 0.5f;
+    }
+    return before == count || after == count;
+}
+
+bool choices_are_outside(const float *positions, int count, int width, int height)
+{
+    return are_beyond_an_edge(positions, count, width) || are_beyond_an_edge(positions + 1, count, height);
 }
 
 surface_choices choices_targets(const surface_choices *surfaces)
@@ -157,10 +156,10 @@ static bool reserve_one_more(point_choice **list, int count)
 /* Inserts the point in order, or replaces its equal. */
 static void put(point_choice *list, int *count, point_choice point, ordering order)
 {
-    const int position = lower_bound(list, *count, point, order);
-    if (position == *count || order(&list[position], &point) != 0)
-        memmove(&list[position + 1], &list[position], ((*count)++ - position) * sizeof *list);
-    list[position] = point;
+    const int index = lower_bound(&point, list, *count, sizeof point, order);
+    if (index == *count || order(&list[index], &point) != 0)
+        memmove(&list[index + 1], &list[index], ((*count)++ - index) * sizeof *list);
+    list[index] = point;
 }
 
 bool choices_add_point(choices *set, point_choice point, siftcu_error *err)
@@ -188,10 +187,10 @@ bool choices_add_surface(choices *set, surface_choice surface, siftcu_error *err
         snprintf(err->message, sizeof err->message, "at most %d surfaces can be followed", SIFTCU_MAX_SURFACES);
         return false;
     }
-    int position = list->count++;
-    for (; position > 0 && list->items[position - 1].id > surface.id; position--)
-        list->items[position] = list->items[position - 1];
-    list->items[position] = surface;
+    int index = list->count++;
+    for (; index > 0 && list->items[index - 1].id > surface.id; index--)
+        list->items[index] = list->items[index - 1];
+    list->items[index] = surface;
     return true;
 }
 

@@ -29,10 +29,10 @@ void choices_free(choices *set);
 /* Those chosen in the frames from `first` to `last`. Gives how many. */
 int choices_find_points(const choices *set, int64_t first, int64_t last, const point_choice **points);
 
-/* The last frame in which a point or a region is chosen, or -1. */
-int64_t choices_last_frame(const choices *set);
+/* The last frame, up to `limit`, in which a point or a region is chosen, or -1. */
+int64_t choices_last_frame(const choices *set, int64_t limit);
 
-/* The id's position in `earliest`, or -1. */
+/* The id's index in `earliest`, or -1. */
 int choices_find_id(const choices *set, int64_t id);
 
 /* NULL if the id is not in use. */
@@ -40,6 +40,9 @@ const surface_choice *choices_find_surface(const choices *set, int64_t id);
 
 /* Whether it is a region, chosen in a frame from `first` to `last`. */
 bool choices_is_region_in(const surface_choice *surface, int64_t first, int64_t last);
+
+/* Whether so many positions, each an x and a y, all lie beyond the same edge of a picture. */
+bool choices_are_outside(const float *positions, int count, int width, int height);
 
 /* The same list without its regions. */
 surface_choices choices_targets(const surface_choices *surfaces);

@@ -6,19 +6,18 @@
 #include "app/pipeline/choices.h"
 #include "app/pipeline/frame_log.h"
 #include "app/pipeline/job.h"
+#include "app/pipeline/sightings.h"
 
 /* Start from {.work = work}, and load `set`. */
 typedef struct follower {
     job *work;
     choices set;
-    frame_log earlier; /* of each choice, before its earliest frame */
+    frame_log backward; /* what that pass saw */
     frame_buffer buffer;
     bool noted_drop;
 
     siftcu_tracked_frame completed; /* the last frame, with these lists */
-    siftcu_chosen_point *points;
-    int point_capacity;
-    siftcu_surface surfaces[SIFTCU_MAX_SURFACES];
+    sightings lists;
 } follower;
 
 void follower_close(follower *follow);

@@ -81,6 +81,11 @@ bool job_check(job *work, int input, siftcu_status status)
     return status == SIFTCU_OK || fail(work, input);
 }
 
+const video_info *job_describe_input(const job *work)
+{
+    return video_source_describe(work->sources[0]);
+}
+
 bool job_is_on_cuda(const job *work)
 {
     return siftcu_context_describe(work->context)->backend == SIFTCU_BACKEND_CUDA;
@@ -89,7 +94,7 @@ bool job_is_on_cuda(const job *work)
 /* A deeper queue would only add delay where the CPU works inside submit, and where frames come live. */
 int job_frames_in_flight(const job *work)
 {
-    return job_is_on_cuda(work) && !video_source_describe(work->sources[0])->live ? JOB_MOST_IN_FLIGHT : 1;
+    return job_is_on_cuda(work) && !job_describe_input(work)->live ? JOB_MOST_IN_FLIGHT : 1;
 }
 
 bool job_create_tracker(job *work, siftcu_tracker **out, const siftcu_extractor_params *extraction,
@@ -101,6 +106,13 @@ bool job_create_tracker(job *work, siftcu_tracker **out, const siftcu_extractor_
     tracking.frames_in_flight = job_frames_in_flight(work);
     tracking.describe_points = describe_points;
     return job_check(work, 0, siftcu_tracker_create(out, work->context, &tracking, &work->err));
+}
+
+bool job_create_choice_tracker(job *work, siftcu_tracker **out, const siftcu_extractor_params *extraction)
+{
+    siftcu_extractor_params on_device = *extraction;
+    on_device.results = SIFTCU_MEMORY_DEVICE; /* which spares the other tracks their download */
+    return job_create_tracker(work, out, &on_device, false);
 }
 
 /* Gives whether there was any. */

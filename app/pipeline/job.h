@@ -38,6 +38,9 @@ bool job_seek(job *work, int input, video_position position);
 /* Whether a call that was given work->err, and that worked on the input, succeeded. If not, the job fails. */
 bool job_check(job *work, int input, siftcu_status status);
 
+/* The first, which is the only one of a job that tracks. */
+const video_info *job_describe_input(const job *work);
+
 bool job_is_on_cuda(const job *work);
 
 /* How many frames the job's trackers take at once. */
@@ -45,6 +48,9 @@ int job_frames_in_flight(const job *work);
 
 bool job_create_tracker(job *work, siftcu_tracker **out, const siftcu_extractor_params *extraction,
                         bool describe_points);
+
+/* One of which only the chosen points and surfaces will be read. */
+bool job_create_choice_tracker(job *work, siftcu_tracker **out, const siftcu_extractor_params *extraction);
 
 /* Returns the exit status: failed, a signal's, damaged (which it reports) or done. */
 int job_close(job *work);

@@ -4,6 +4,12 @@
 
 #include "app/pipeline/job.h"
 
+typedef struct masked_frame {
+    int64_t index;
+    double time;
+    siftcu_image image; /* with its mask, if there are masks */
+} masked_frame;
+
 typedef struct masks {
     job *work;
     video_source *source; /* NULL without --mask, and once a fixed mask is read */

@@ -120,7 +120,7 @@ static void submit_next_frame(pipeline *pipe)
 /* This takes the first frame early, so that a bad choice is refused before anything is written. */
 static bool begin_following(pipeline *pipe)
 {
-    if (choices_last_frame(&pipe->follow.set) < 0)
+    if (choices_last_frame(&pipe->follow.set, INT64_MAX) < 0)
         return true;
     const video_frame *first = job_read(&pipe->work, 0);
     return first && follower_begin(&pipe->follow, pipe->tracker, &pipe->extraction, first) && take_frame(pipe, first);
@@ -285,7 +285,7 @@ const job *pipeline_job(const pipeline *pipe)
 
 const video_info *pipeline_describe_input(const pipeline *pipe)
 {
-    return video_source_describe(pipe->work.sources[0]);
+    return job_describe_input(&pipe->work);
 }
 
 video_source *pipeline_source(const pipeline *pipe)

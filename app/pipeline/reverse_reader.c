@@ -20,16 +20,16 @@ static bool check(reverse_reader *reader, bool succeeded)
 static const video_frame *read_frame(reverse_reader *reader)
 {
     const video_frame *frame = NULL;
-    reader->position = -1;
+    reader->sought = -1;
     check(reader, video_source_read(reader->source, &frame, &reader->work->err) != VIDEO_FAILED);
     return frame;
 }
 
 static bool seek(reverse_reader *reader, int64_t index)
 {
-    if (index == reader->position)
+    if (index == reader->sought)
         return true;
-    reader->position = index;
+    reader->sought = index;
     return check(reader, video_source_seek(reader->source, (video_position){.index = index}, &reader->work->err));
 }
 
@@ -54,7 +54,7 @@ bool reverse_reader_open(reverse_reader *reader, job *work, int most_frames)
     const video_frame *first = read_frame(reader);
     if (!first || !masks_open(&reader->masks, work, most_frames))
         return false;
-    reader->first = (reverse_frame){first->index, first->time, first->image};
+    reader->first = (masked_frame){first->index, first->time, first->image};
     size_chunk(reader, &first->image);
     return true;
 }
@@ -87,8 +87,8 @@ static bool append(reverse_reader *reader, const video_frame *frame)
 {
     job *work = reader->work;
     uint8_t *pixels = reader->pixels + reader->count * reader->frame_bytes;
-    reverse_frame *copy = &reader->chunk[reader->count++];
-    *copy = (reverse_frame){frame->index, frame->time, frame->image};
+    masked_frame *copy = &reader->chunk[reader->count++];
+    *copy = (masked_frame){frame->index, frame->time, frame->image};
     copy->image.pixels = pixels;
     copy->image.memory = SIFTCU_MEMORY_DEVICE;
     copy->image.stream = NULL;
@@ -137,7 +137,7 @@ bool reverse_reader_poll(reverse_reader *reader, int64_t index, double seconds)
            (seek(reader, chunk_start(reader, index)) && video_source_poll(reader->source, seconds));
 }
 
-const reverse_frame *reverse_reader_read(reverse_reader *reader, int64_t index)
+const masked_frame *reverse_reader_read(reverse_reader *reader, int64_t index)
 {
     if (index > reader->asked)
         reader->count = 0;

@@ -9,23 +9,17 @@
 /* Each chunk is decoded from the key frame before it, so it should be as long as encoders' groups of pictures. */
 #define REVERSE_CHUNK_FRAMES 256
 
-typedef struct reverse_frame {
-    int64_t index;
-    double time;
-    siftcu_image image; /* with its mask */
-} reverse_frame;
-
 typedef struct reverse_reader {
     job *work;
     video_source *source;
     masks masks;
-    reverse_frame first; /* of the job's range; its pixels are gone */
-    int64_t position;    /* of the source, if nothing has been read since it was sent there; otherwise -1 */
-    int64_t asked;       /* the index of the last read */
-    size_t frame_bytes;  /* of the largest frame so far */
-    uint8_t *pixels;     /* for `capacity` frames */
+    masked_frame first; /* of the job's range; its pixels are gone */
+    int64_t sought;     /* the index that the source was sent to, if nothing has been read since; otherwise -1 */
+    int64_t asked;      /* the index of the last read */
+    size_t frame_bytes; /* of the largest frame so far */
+    uint8_t *pixels;    /* for `capacity` frames */
     int most_frames, capacity, count;
-    reverse_frame chunk[REVERSE_CHUNK_FRAMES];
+    masked_frame chunk[REVERSE_CHUNK_FRAMES];
 } reverse_reader;
 
 /* A chunk has at most so many frames, up to REVERSE_CHUNK_FRAMES. Close the reader whether or not this succeeds. */
@@ -42,6 +36,6 @@ bool reverse_reader_holds(const reverse_reader *reader, int64_t index);
 bool reverse_reader_poll(reverse_reader *reader, int64_t index, double seconds);
 
 /* The last frame at or before the index, which must be in the job's range. NULL on a failure. */
-const reverse_frame *reverse_reader_read(reverse_reader *reader, int64_t index);
+const masked_frame *reverse_reader_read(reverse_reader *reader, int64_t index);
 
 #endif

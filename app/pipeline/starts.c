@@ -1,6 +1,7 @@
 #include "app/pipeline/starts.h"
 
 #include "app/cli/report.h"
+#include "app/pipeline/choice_checks.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -40,4 +41,13 @@ bool start_regions(job *work, siftcu_tracker *tracker, const choices *set, int64
             return false;
     }
     return true;
+}
+
+bool start_choices(job *work, siftcu_tracker *tracker, const choices *set, int64_t first, int64_t last,
+                   const siftcu_image *picture)
+{
+    const point_choice *points = NULL;
+    const int count = choices_find_points(set, first, last, &points);
+    return choices_require_inside(set, work, first, last, picture) && start_points(work, tracker, points, count) &&
+           start_regions(work, tracker, set, first, last);
 }

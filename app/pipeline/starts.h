@@ -13,4 +13,8 @@ bool start_region(job *work, siftcu_tracker *tracker, const surface_choice *regi
 /* Those chosen in the frames from `first` to `last`. */
 bool start_regions(job *work, siftcu_tracker *tracker, const choices *set, int64_t first, int64_t last);
 
+/* The points and the regions of those frames, once they have been checked against the picture. */
+bool start_choices(job *work, siftcu_tracker *tracker, const choices *set, int64_t first, int64_t last,
+                   const siftcu_image *picture);
+
 #endif

@@ -116,7 +116,9 @@ static void print_surface(const tally *sums, const choices *set, const choice_ta
     if (!surface)
         return;
     const outcome result = judge(sums, item);
-    if (result != OUTCOME_FOLLOWED)
+    if (result == OUTCOME_PLAIN)
+        report_note("too plain or too small to follow: region %" PRId64, item->id);
+    else if (result != OUTCOME_FOLLOWED)
         report_note("%s: region %" PRId64, outcome_causes[result], item->id);
     else if (!surface->target)
         report_note("region %" PRId64 " was found in %" PRId64 " of " COUNT("frame"), item->id, item->seen,

@@ -211,6 +211,13 @@ def test_an_empty_export_is_noted():
     assert read_blender("tracks.py") == []
 
 
+def test_no_summary_follows_a_failed_export():
+    pattern = write_sequence()
+    write_png(pattern % 1009, film()[8, :100])
+    told = run("track", pattern, "--tracks", "tracks.nk", status=1).stderr
+    assert "changes size or turns at frame 8" in told.splitlines()[-1]
+
+
 def test_what_cannot_be_exported_is_refused():
     pattern = write_sequence()
     write_png(pattern % 1004, film()[3, :100])

@@ -73,10 +73,30 @@ def test_backwards_across_chunks(coded, backend):
         assert positions_of(rows, track) == pytest.approx(position + shifts[frame] - shifts, abs=0.5)
 
 
-def test_each_point_stays_in_its_shot(backend):
+def three_shots():
     scenes = [texture(WIDTH + 30, HEIGHT + 20, seed) for seed in (1, 2, 3)]
-    frames = [scene[PAN[1] * i :, PAN[0] * i :][:HEIGHT, :WIDTH] for scene in scenes for i in range(7)]
-    rows = tracks(write_frames(frames), *points((18, 0, 100, 70), (3, 1, 100, 70)), "--backend", backend)
+    return write_frames([scene[PAN[1] * i :, PAN[0] * i :][:HEIGHT, :WIDTH] for scene in scenes for i in range(7)])
+
+
+def test_an_id_given_again_is_followed_back_within_its_shot(backend):
+    rows = tracks(three_shots(), *points((3, 0, 100, 70), (18, 0, 80, 60)), "--backend", backend)
+    assert frames_of(rows, 0) == [*range(7), *range(14, 21)]
+    wanted = np.vstack([panned((100, 70), 3, range(7)), panned((80, 60), 18, range(14, 21))])
+    assert positions_of(rows, 0) == pytest.approx(wanted, abs=0.2)
+
+
+def test_a_correction_fills_only_the_frames_in_which_the_point_was_lost(backend):
+    masks = [np.full((HEIGHT, WIDTH), 255, np.uint8) for _ in range(8)]
+    for mask in masks[4:]:
+        mask[:, 90:] = 0
+    options = "--mask", write_frames(masks, "masks.y4m"), "--backend", backend
+    rows = tracks(write_frames(pan(8)), *points((1, 0, 140, 70), (6, 0, 40, 60)), *options)
+    wanted = np.vstack([panned((140, 70), 1, range(4)), panned((40, 60), 6, range(4, 8))])
+    assert positions_of(rows, 0) == pytest.approx(wanted, abs=0.2)
+
+
+def test_each_point_stays_in_its_shot(backend):
+    rows = tracks(three_shots(), *points((18, 0, 100, 70), (3, 1, 100, 70)), "--backend", backend)
     assert frames_of(rows, 0) == list(range(14, 21))
     assert frames_of(rows, 1) == list(range(7))
 
@@ -163,7 +183,7 @@ def test_what_cannot_be_followed_is_named(backend):
         "too little detail to follow: points 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22 and 37 more" in summary
     )
     assert "seen only where chosen: point 1\n" in summary
-    assert "too little detail to follow: region 0\n" in summary
+    assert "too plain or too small to follow: region 0\n" in summary
 
 
 def test_a_signal_ends_the_backward_pass():

@@ -127,6 +127,16 @@ def test_a_malformed_region(region):
     assert "--region takes four corners" in fault("demo", f"--region={region}", status=2)
 
 
+@pytest.mark.parametrize("region", ["170,30,250,30,250,90,170,90", "3:30,-90,110,-90,110,-30,30,-30"])
+def test_a_region_outside_the_picture_is_refused(region, clip):
+    told = fault(clip, "--region", region, "--region", f"4:{BOX}", "--corners", "-")
+    assert "siftcu: region 0: it is wholly outside the picture, which is 160x120" in told
+
+
+def test_a_region_may_surround_the_picture(clip):
+    assert "region 0 was found in 5 of 5" in run("track", clip, "--region", "0:-9,-9,170,-9,170,130,-9,130").stderr
+
+
 def test_a_crossed_region_is_refused_at_once(clip):
     regions = "--region", BOX, "--region", "4:30,30,110,90,110,30,30,90"
     assert "siftcu: region 1: " in fault("-", *regions, "--corners", "-", stdin=piped(clip))

@@ -44,8 +44,8 @@ static void check_order(const choices *set)
         FUZZ_REQUIRE(point->frame >= 0 && point->id >= 0 && point->line > 1 && isfinite(point->x + point->y));
         FUZZ_REQUIRE(i == 0 || point[-1].frame < point->frame ||
                      (point[-1].frame == point->frame && point[-1].id < point->id));
-        const int position = choices_find_id(set, point->id);
-        FUZZ_REQUIRE(position >= 0 && set->earliest[position].frame <= point->frame);
+        const int index = choices_find_id(set, point->id);
+        FUZZ_REQUIRE(index >= 0 && set->earliest[index].frame <= point->frame);
     }
 }
 

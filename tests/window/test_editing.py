@@ -102,6 +102,21 @@ def test_points_are_corrected_and_deleted_and_quitting_saves_them(editor):
     assert np.allclose(choices_in(saved("tracks")), [*before, [7, 0, 350, 240], [8, 0, 350 - PAN, 240]], atol=0.1)
 
 
+def test_a_correction_is_followed_back_through_the_frames_that_lack_the_point(editor):
+    go(editor, 3, "comma", "comma")
+    click(editor, 560, 130)
+    shows_point(editor, 560, 130, RED)
+    go(editor, 7, *["period"] * 4)
+    shows_point(editor, 560, 130, RED)
+    editor.drag((560, 130), (300, 220))
+    go(editor, 5, "comma", "comma")
+    shows_point(editor, 300 + 2 * PAN, 220)
+    editor.press("q")
+    editor.finish()
+    expected = [[n, 0, 300 - PAN * (n - 7), 220] for n in range(4, 9)]
+    assert np.allclose(choices_in(saved("tracks")), expected, atol=0.1)
+
+
 def test_a_region_is_adjusted_and_saved_as_arguments(editor, backend):
     editor.drag((230, 60), (280, 110))
     editor.drag((440, 250), (300, 120))

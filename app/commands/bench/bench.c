@@ -49,7 +49,7 @@ static bool track_one(void *state)
 
 static bool check_repeatable(job *work, bench_figures *figures)
 {
-    const video_info *input = video_source_describe(work->sources[0]);
+    const video_info *input = job_describe_input(work);
     figures->live = input->live;
     if (input->live || input->seekable)
         return true;

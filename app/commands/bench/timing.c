@@ -71,7 +71,7 @@ static double time_extraction(rig *r, int lane)
 }
 
 /* The clip is too short to wait for their frames, so all start in its first. */
-static bool start_choices(rig *r)
+static bool start_everything(rig *r)
 {
     const choices *set = r->chosen;
     return target_load(r->work, r->tracker, &set->surfaces) && start_regions(r->work, r->tracker, set, 0, INT64_MAX) &&
@@ -85,7 +85,7 @@ static double time_tracked_frames(rig *r, int frames, int depth)
     if (!work->failed && !r->tracker) {
         const siftcu_tracker_params params = {sizeof params, &r->extraction, work->opts->ratio, depth, false};
         if (job_check(work, 0, siftcu_tracker_create(&r->tracker, work->context, &params, &work->err)))
-            start_choices(r);
+            start_everything(r);
     }
     const double start = clock_seconds();
     for (int i = 0; i < frames + depth - 1 && !work->failed; i++) {

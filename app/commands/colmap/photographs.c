@@ -41,7 +41,7 @@ bool views_from_photographs(view_list *list, job *work, const workspace *space)
 {
     exporter run = {.list = list, .space = space};
     bool sound = masks_open(&run.mask_set, work, 1);
-    progress bar = progress_start(list->opts, video_source_describe(work->sources[0])->frames);
+    progress bar = progress_start(list->opts, job_describe_input(work)->frames);
     for (const video_frame *frame; sound && !interrupt_signal() && (frame = job_read(work, 0));) {
         sound = !view_list_wants_next(list) || add_photograph(&run, frame);
         video_source_release(work->sources[0]);

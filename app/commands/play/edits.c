@@ -52,7 +52,9 @@ static void put_region(player *play, int64_t id, const float corners[8])
     surface_choice region = {.id = id, .frame = play->loaded_index};
     for (int i = 0; i < 8; i++)
         region.corners[i] = rounded(corners[i]);
-    conclude(play, (subject_key){SUBJECT_REGION, id}, editor_put_region(editor_of(play), region));
+    const frame_store *picture = renderer_pane(play->view.painter).store;
+    const siftcu_size size = {frame_store_width(picture), frame_store_height(picture)};
+    conclude(play, (subject_key){SUBJECT_SURFACE, id}, editor_put_region(editor_of(play), region, size));
 }
 
 added_point edits_add_point(player *play, vec2 position)
@@ -118,7 +120,7 @@ void edits_delete_under_pointer(player *play)
     if (handle.kind == HANDLE_NONE)
         viewer_say(view, "Point at what you want to delete");
     else
-        delete_subject(play, (subject_key){handle.kind == HANDLE_POINT ? SUBJECT_POINT : SUBJECT_REGION, handle.id});
+        delete_subject(play, (subject_key){handle.kind == HANDLE_POINT ? SUBJECT_POINT : SUBJECT_SURFACE, handle.id});
 }
 
 void edits_delete_last_surface(player *play)
@@ -127,5 +129,5 @@ void edits_delete_last_surface(player *play)
     if (surfaces->count == 0)
         viewer_say(&play->view, "There is no surface");
     else
-        delete_subject(play, (subject_key){SUBJECT_REGION, surfaces->items[surfaces->count - 1].id});
+        delete_subject(play, (subject_key){SUBJECT_SURFACE, surfaces->items[surfaces->count - 1].id});
 }

@@ -37,12 +37,13 @@ static void announce_if_plain(player *play, const siftcu_tracked_frame *listed)
 {
     const subject_key key = play->awaited.key;
     const siftcu_chosen_point *point = key.kind == SUBJECT_POINT ? frame_find_point(listed, key.id, &(int){0}) : NULL;
-    const siftcu_surface *region = key.kind == SUBJECT_REGION ? frame_find_surface(listed, key.id) : NULL;
-    const siftcu_sighting sighting = point ? point->sighting : region ? region->sighting : SIFTCU_SIGHTING_ENDED;
+    const siftcu_surface *region = key.kind == SUBJECT_SURFACE ? frame_find_surface(listed, key.id) : NULL;
+    const siftcu_sighting sighting = point ? point->sighting : region ? region->sighting : SIGHTING_NO_PLACE;
     if (!play->awaited.exists || sighting != SIFTCU_SIGHTING_PLAIN)
         return;
     play->awaited.exists = false;
-    viewer_say(&play->view, "Cannot follow %s %" PRId64 ": there is too little detail", subject_noun(key.kind), key.id);
+    viewer_say(&play->view, "Cannot follow %s %" PRId64 ": %s", subject_noun(key.kind), key.id,
+               point ? "there is too little detail" : "it is too plain or too small");
 }
 
 static const siftcu_tracked_frame *list_chosen(player *play)

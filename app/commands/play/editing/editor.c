@@ -6,19 +6,15 @@
 
 #include <sys/param.h>
 
-static const video_info *describe_input(const editor *edit)
+static bool can_seek(const editor *edit)
 {
-    return video_source_describe(edit->work.sources[0]);
+    return job_describe_input(&edit->work)->seekable;
 }
 
 static bool check_choices(editor *edit, const video_frame *first)
 {
-    const video_info *input = describe_input(edit);
-    if (input->live)
-        return true;
-    return choices_require_none_before(&edit->set, &edit->work, first->index) &&
-           choices_require_inside(&edit->set, &edit->work, first->index, first->index, &first->image) &&
-           (!input->seekable || choices_last_frame(&edit->set) <= first->index ||
+    return choices_check_first_frame(&edit->set, &edit->work, first) &&
+           (!can_seek(edit) || choices_last_frame(&edit->set, INT64_MAX) <= first->index ||
             pass_check_choices(&edit->passes[BACKWARDS]));
 }
 
@@ -41,6 +37,7 @@ void editor_close(editor *edit)
     for (direction way = FORWARDS; way < DIRECTIONS; way++)
         pass_close(&edit->passes[way]);
     subjects_free(&edit->list);
+    sightings_free(&edit->lists);
     choices_free(&edit->set);
 }
 
@@ -58,11 +55,16 @@ bool editor_put_point(editor *edit, point_choice point)
     return true;
 }
 
-bool editor_put_region(editor *edit, surface_choice region)
+bool editor_put_region(editor *edit, surface_choice region, siftcu_size picture)
 {
-    const subject_key key = {SUBJECT_REGION, region.id};
+    if (choices_are_outside(region.corners, 4, picture.width, picture.height)) {
+        edit->work.err = (siftcu_error){"it is wholly outside the picture"};
+        return false;
+    }
+    const subject_key key = {SUBJECT_SURFACE, region.id};
     pass *forwards = &edit->passes[FORWARDS];
-    if (!pass_accepts(forwards, &region) || !pass_forget(forwards, key) ||
+    /* Only a tracker can judge its shape. It starts in earnest when the pass comes to its frame. */
+    if (!pass_add_region(forwards, &region) || !pass_forget(forwards, key) ||
         !choices_add_surface(&edit->set, region, &edit->work.err))
         return false;
     subjects_remove(&edit->list, key);
@@ -72,7 +74,7 @@ bool editor_put_region(editor *edit, surface_choice region)
 
 void editor_remove(editor *edit, subject_key key)
 {
-    const surface_choice *surface = key.kind == SUBJECT_REGION ? choices_find_surface(&edit->set, key.id) : NULL;
+    const surface_choice *surface = key.kind == SUBJECT_SURFACE ? choices_find_surface(&edit->set, key.id) : NULL;
     if (!surface || !surface->target) /* targets are not saved */
         edit->edited = edit->unsaved = true;
     if (key.kind == SUBJECT_POINT)
@@ -88,9 +90,9 @@ void editor_show(editor *edit, const pipeline_step *step)
 {
     const video_frame *frame = step->frame;
     edit->shown = (frame_range){MIN(edit->shown.first, frame->index), MAX(edit->shown.last, frame->index)};
-    if (describe_input(edit)->seekable || edit->work.failed)
+    if (can_seek(edit) || edit->work.failed)
         return;
-    reverse_frame masked = {frame->index, frame->time, frame->image};
+    masked_frame masked = {frame->index, frame->time, frame->image};
     masked.image.mask = step->mask;
     pass_take(&edit->passes[FORWARDS], &masked);
 }
@@ -98,11 +100,11 @@ void editor_show(editor *edit, const pipeline_step *step)
 /* The direction in which there is work, or DIRECTIONS. */
 static direction find_work(const editor *edit, frame_range frames)
 {
-    if (edit->work.failed || !describe_input(edit)->seekable)
+    if (edit->work.failed || !can_seek(edit))
         return DIRECTIONS;
     if (subjects_behind(&edit->list, FORWARDS, frames.last).any)
         return FORWARDS;
-    return subjects_behind(&edit->list, BACKWARDS, position_of(BACKWARDS, frames.first)).any ? BACKWARDS : DIRECTIONS;
+    return subjects_behind(&edit->list, BACKWARDS, ordinal_of(BACKWARDS, frames.first)).any ? BACKWARDS : DIRECTIONS;
 }
 
 bool editor_has_followed(const editor *edit, frame_range frames)
@@ -117,7 +119,7 @@ bool editor_follow(editor *edit, frame_range frames, double seconds)
         if (clock_seconds() >= deadline || interrupt_signal())
             return false;
         pass_advance(&edit->passes[way], way == FORWARDS ? frames.last : frames.first, deadline - clock_seconds());
-        edit->following = position_of(way, edit->passes[way].due);
+        edit->following = ordinal_of(way, edit->passes[way].due);
     }
     return true;
 }
@@ -130,25 +132,38 @@ bool editor_is_unsaved(const editor *edit)
 bool editor_knows(editor *edit, int64_t frame)
 {
     bool held = false;
-    edit->work.failed = edit->work.failed || !frame_log_holds(&edit->list.log, frame, &held);
+    for (direction way = FORWARDS; way < DIRECTIONS && !held && !edit->work.failed; way++)
+        edit->work.failed = !frame_log_holds(&edit->list.logs[way].frames, frame, &held);
     return held;
+}
+
+const logged_frame *editor_read(editor *edit, int64_t frame)
+{
+    logged_frame *merged = &edit->merged, backward;
+    if (!subjects_read(&edit->list, FORWARDS, frame, merged) ||
+        !subjects_read(&edit->list, BACKWARDS, frame, &backward) ||
+        !sightings_merge(&edit->lists, &edit->set, frame, &backward.tracked, &merged->tracked))
+        return NULL;
+    if (merged->index < 0) {
+        merged->index = backward.index;
+        merged->time = backward.time;
+    }
+    return merged;
 }
 
 const siftcu_tracked_frame *editor_list(editor *edit, int64_t frame, const siftcu_tracked_frame *targets)
 {
-    const logged_frame *known = edit->work.failed ? NULL : subjects_list(&edit->list, frame);
-    edit->work.failed = !known;
-    edit->listed = known ? known->tracked : (siftcu_tracked_frame){0};
-    if (!known)
-        return &edit->listed;
-    edit->listed.surfaces = edit->surfaces;
-    edit->listed.surface_count = 0;
+    static const siftcu_tracked_frame NOTHING;
+    edit->work.failed = edit->work.failed || !editor_read(edit, frame);
+    if (edit->work.failed)
+        return &NOTHING;
     for (int i = 0; i < edit->set.surfaces.count; i++) {
         const surface_choice *wanted = &edit->set.surfaces.items[i];
-        const siftcu_surface *surface = frame_find_surface(wanted->target ? targets : &known->tracked, wanted->id);
-        siftcu_surface *listed = &edit->surfaces[edit->listed.surface_count++];
-        const bool has_place = surface && (!wanted->target || surface->sighting == SIFTCU_SIGHTING_SEEN);
-        *listed = has_place ? *surface : (siftcu_surface){.id = wanted->id, .sighting = SIFTCU_SIGHTING_ENDED};
+        if (!wanted->target)
+            continue;
+        const siftcu_surface *target = frame_find_surface(targets, wanted->id);
+        const bool is_seen = target && target->sighting == SIFTCU_SIGHTING_SEEN;
+        edit->lists.surfaces[i] = is_seen ? *target : (siftcu_surface){.id = wanted->id, .sighting = SIGHTING_NO_PLACE};
     }
-    return &edit->listed;
+    return &edit->merged.tracked;
 }

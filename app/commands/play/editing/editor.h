@@ -25,8 +25,8 @@ typedef struct editor {
     int64_t following;    /* the frame that work is at */
     bool edited, unsaved; /* since it was opened, and since it was saved */
 
-    siftcu_tracked_frame listed; /* with these surfaces */
-    siftcu_surface surfaces[SIFTCU_MAX_SURFACES];
+    logged_frame merged; /* the frame read last, with these lists */
+    sightings lists;
 } editor;
 
 /* Given the input's first frame. Close the editor, before the pipeline, whether or not these are called and succeed. */
@@ -36,7 +36,7 @@ void editor_close(editor *edit);
 /* An edit that is refused changes nothing, and says why in work.err. A point that has the id is corrected in this
  * frame, and a surface that has it is replaced. */
 bool editor_put_point(editor *edit, point_choice point);
-bool editor_put_region(editor *edit, surface_choice region);
+bool editor_put_region(editor *edit, surface_choice region, siftcu_size picture);
 void editor_remove(editor *edit, subject_key key);
 
 /* Call it for each frame that is shown. If the input cannot seek, that is when things are followed, so call it again
@@ -54,8 +54,11 @@ bool editor_is_unsaved(const editor *edit);
 /* Whether anything has been followed in the frame. */
 bool editor_knows(editor *edit, int64_t frame);
 
-/* The frame's chosen points and regions, as subjects_list() gives them, and those of `targets` that are still wanted.
- * It holds until the next call. After a failure it has nothing. */
+/* All of the set in a frame, merged from what subjects_read() gives for each direction. It holds until the next call of
+ * this or of editor_list(). NULL on a failure. */
+const logged_frame *editor_read(editor *edit, int64_t frame);
+
+/* The same, with each target as `targets` has it. After a failure it has nothing. */
 const siftcu_tracked_frame *editor_list(editor *edit, int64_t frame, const siftcu_tracked_frame *targets);
 
 #endif

@@ -26,9 +26,7 @@ void pass_close(pass *run)
 
 static bool have_tracker(pass *run)
 {
-    siftcu_extractor_params extraction = run->extraction;
-    extraction.results = SIFTCU_MEMORY_DEVICE; /* nothing reads the other tracks */
-    return run->tracker || job_create_tracker(run->work, &run->tracker, &extraction, false);
+    return run->tracker || job_create_choice_tracker(run->work, &run->tracker, &run->extraction);
 }
 
 static bool seek_forwards(pass *run, int64_t frame)
@@ -54,18 +52,18 @@ bool pass_check_choices(pass *run)
     return open_reader(run) && backward_check_choices(run->reader, run->set);
 }
 
-static bool restart(pass *run, int64_t position)
+static bool restart(pass *run, int64_t ordinal)
 {
     siftcu_tracker_destroy(run->tracker);
     run->tracker = NULL;
-    run->due = position;
+    run->due = ordinal;
     run->has_frame = false;
     subjects_release(run->list, run->way);
-    return run->way == FORWARDS ? seek_forwards(run, position) : open_reader(run);
+    return run->way == FORWARDS ? seek_forwards(run, ordinal) : open_reader(run);
 }
 
 /* Those of the frames from `first` to `last`. */
-static bool start_choices(pass *run, int64_t first, int64_t last, const siftcu_image *picture)
+static void hold_choices(pass *run, int64_t first, int64_t last)
 {
     const choices *set = run->set;
     const point_choice *points = NULL;
@@ -76,22 +74,21 @@ static bool start_choices(pass *run, int64_t first, int64_t last, const siftcu_i
     for (const surface_choice *region = set->surfaces.items; region < set->surfaces.items + set->surfaces.count;
          region++)
         if (choices_is_region_in(region, first, last))
-            subjects_hold(run->list, run->way, (subject_key){SUBJECT_REGION, region->id}, region->frame,
+            subjects_hold(run->list, run->way, (subject_key){SUBJECT_SURFACE, region->id}, region->frame,
                           region->corners);
-    return choices_require_inside(set, run->work, first, last, picture) &&
-           start_points(run->work, run->tracker, points, count) &&
-           start_regions(run->work, run->tracker, set, first, last);
 }
 
 /* The frame stands in for any that were left out before it. */
-static bool track(pass *run, const reverse_frame *frame)
+static bool track(pass *run, const masked_frame *frame)
 {
     job *work = run->work;
-    const int64_t position = position_of(run->way, frame->index);
-    const int64_t since = position_of(run->way, MIN(run->due, position));
-    run->due = position + 1;
+    const int64_t ordinal = ordinal_of(run->way, frame->index);
+    const int64_t since = ordinal_of(run->way, MIN(run->due, ordinal));
+    const int64_t first = MIN(since, frame->index), last = MAX(since, frame->index);
+    run->due = ordinal + 1;
     const siftcu_tracked_frame *tracked = NULL;
-    if (!have_tracker(run) || !start_choices(run, MIN(since, frame->index), MAX(since, frame->index), &frame->image) ||
+    hold_choices(run, first, last);
+    if (!have_tracker(run) || !start_choices(work, run->tracker, run->set, first, last, &frame->image) ||
         !job_check(work, 0, siftcu_tracker_submit(run->tracker, &frame->image, &work->err)) ||
         !job_check(work, 0, siftcu_tracker_receive(run->tracker, &tracked, &work->err)))
         return false;
@@ -116,17 +113,17 @@ static bool step_forwards(pass *run, int64_t goal, double seconds)
         subjects_end(run->list, FORWARDS, goal);
         return true;
     }
-    run->frame = (reverse_frame){frame->index, frame->time, frame->image};
+    run->frame = (masked_frame){frame->index, frame->time, frame->image};
     return choices_require_none_in_gap(run->set, work, run->due, frame->index - 1) &&
            masks_attach(&run->masks, frame->index, &run->frame.image) && track(run, &run->frame);
 }
 
 static bool step_backwards(pass *run, double seconds)
 {
-    const int64_t wanted = position_of(BACKWARDS, run->due);
+    const int64_t wanted = ordinal_of(BACKWARDS, run->due);
     if (!reverse_reader_poll(run->reader, wanted, seconds))
         return !run->work->failed;
-    const reverse_frame *frame = reverse_reader_read(run->reader, wanted);
+    const masked_frame *frame = reverse_reader_read(run->reader, wanted);
     if (!frame)
         return false;
     run->frame = *frame;
@@ -136,7 +133,7 @@ static bool step_backwards(pass *run, double seconds)
 
 bool pass_advance(pass *run, int64_t goal, double seconds)
 {
-    const backlog todo = subjects_behind(run->list, run->way, position_of(run->way, goal));
+    const backlog todo = subjects_behind(run->list, run->way, ordinal_of(run->way, goal));
     if (run->has_frame && todo.unheld_origin == run->due - 1)
         return track(run, &run->frame); /* which the subjects that it holds take for a pause */
     const bool is_open = run->source || run->reader;
@@ -146,12 +143,12 @@ bool pass_advance(pass *run, int64_t goal, double seconds)
     return run->way == FORWARDS ? step_forwards(run, goal, seconds) : step_backwards(run, seconds);
 }
 
-bool pass_take(pass *run, const reverse_frame *frame)
+bool pass_take(pass *run, const masked_frame *frame)
 {
     return !subjects_behind(run->list, FORWARDS, frame->index).any || track(run, frame);
 }
 
-bool pass_accepts(pass *run, const surface_choice *region)
+bool pass_add_region(pass *run, const surface_choice *region)
 {
     return have_tracker(run) &&
            siftcu_tracker_add_region(run->tracker, region->id, region->corners, &run->work->err) == SIFTCU_OK;

@@ -16,9 +16,9 @@ typedef struct pass {
     siftcu_extractor_params extraction;
 
     siftcu_tracker *tracker;
-    int64_t due; /* the position to be read next */
+    int64_t due; /* the ordinal to be read next */
     /* The last frame tracked, which is held in case something more is chosen in it. */
-    reverse_frame frame;
+    masked_frame frame;
     bool has_frame;
 
     video_source *source; /* forwards */
@@ -36,11 +36,11 @@ bool pass_check_choices(pass *run);
 bool pass_advance(pass *run, int64_t goal, double seconds);
 
 /* For an input that cannot seek: tracks the frame that has come, or the same one again, if any subject is behind. */
-bool pass_take(pass *run, const reverse_frame *frame);
+bool pass_take(pass *run, const masked_frame *frame);
 
-/* Whether a tracker would take the region; if not, the job's `err` says why. If so, it takes the place of
- * the one with its id, and must be forgotten. */
-bool pass_accepts(pass *run, const surface_choice *region);
+/* Gives the region to the tracker, in place of the one with its id. A refusal does not fail the job, whose `err` says
+ * why. */
+bool pass_add_region(pass *run, const surface_choice *region);
 
 bool pass_forget(pass *run, subject_key key);
 

@@ -26,13 +26,16 @@ static bool is_taken(const saved_name *name)
 }
 
 /* They are numbered as --region will number them. One that has not been followed so far has no row. */
-static int list_regions(const siftcu_tracked_frame *known, siftcu_surface regions[SIFTCU_MAX_SURFACES])
+static int list_regions(const choices *set, const siftcu_tracked_frame *known,
+                        siftcu_surface regions[SIFTCU_MAX_SURFACES])
 {
     int count = 0;
-    for (int i = 0; i < known->surface_count; i++) {
+    for (int i = 0, id = 0; i < known->surface_count; i++) {
+        if (set->surfaces.items[i].target)
+            continue;
         regions[count] = known->surfaces[i];
-        regions[count].id = i;
-        count += known->surfaces[i].sighting != SIFTCU_SIGHTING_ENDED;
+        regions[count].id = id++;
+        count += known->surfaces[i].sighting != SIGHTING_NO_PLACE;
     }
     return count;
 }
@@ -43,14 +46,14 @@ static bool write_sightings(editor *edit, track_files *files)
     bool read = true;
     track_files_begin(files);
     for (int64_t frame = edit->shown.first; frame <= edit->shown.last; frame++) {
-        const logged_frame *known = subjects_list(&edit->list, frame);
+        const logged_frame *known = editor_read(edit, frame);
         read = known != NULL;
         if (!read)
             break;
         siftcu_surface regions[SIFTCU_MAX_SURFACES];
         track_record record = {.frame = frame, .time = known->time, .tracked = known->tracked};
         record.tracked.surfaces = regions;
-        record.tracked.surface_count = list_regions(&known->tracked, regions);
+        record.tracked.surface_count = list_regions(&edit->set, &known->tracked, regions);
         if (known->index == frame && !track_files_write(files, &record))
             break;
     }

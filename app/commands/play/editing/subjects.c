@@ -1,6 +1,7 @@
 #include "app/commands/play/editing/subjects.h"
 
 #include "app/cli/report.h"
+#include "app/pipeline/search.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -8,80 +9,68 @@
 
 void subjects_free(subjects *list)
 {
-    frame_log_close(&list->log);
-    frame_buffer_free(&list->buffer);
+    for (direction way = FORWARDS; way < DIRECTIONS; way++) {
+        frame_log_close(&list->logs[way].frames);
+        frame_buffer_free(&list->logs[way].buffer);
+        sightings_free(&list->logs[way].lists);
+    }
     free(list->items);
-    free(list->points);
 }
 
 static bool reserve(subjects *list, int count)
 {
     subject *items = reallocarray(list->items, count, sizeof *items);
-    if (items)
-        list->items = items;
-    siftcu_chosen_point *points = items ? reallocarray(list->points, count, sizeof *points) : NULL;
-    if (!points)
+    if (!items)
         return report_error("out of memory");
-    list->points = points;
+    list->items = items;
     return true;
 }
 
-static bool comes_before(subject_key a, subject_key b)
+static int by_key(const void *first, const void *second)
 {
-    return a.kind != b.kind ? a.kind < b.kind : a.id < b.id;
-}
-
-/* Where the subject is, or would go. */
-static int locate(const subjects *list, subject_key key)
-{
-    int low = 0;
-    for (int high = list->count; low < high;) {
-        const int middle = (low + high) / 2;
-        if (comes_before(list->items[middle].key, key))
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    const subject_key a = ((const subject *)first)->key, b = ((const subject *)second)->key;
+    return a.kind != b.kind ? compare_integers(a.kind, b.kind) : compare_integers(a.id, b.id);
 }
 
 static subject *find(const subjects *list, subject_key key)
 {
-    const int index = locate(list, key);
-    return index < list->count && !comes_before(key, list->items[index].key) ? &list->items[index] : NULL;
+    return bsearch(&(subject){.key = key}, list->items, list->count, sizeof *list->items, by_key);
 }
 
-/* There must be room. It is as if it had been chosen after the last frame. */
+/* There must be room. */
 static subject *insert(subjects *list, subject_key key)
 {
-    const int index = locate(list, key);
+    const subject_progress unchosen = {.first = INT64_MAX, .reached = INT64_MAX, .last_choice = INT64_MIN};
+    const subject added = {key, {unchosen, unchosen}};
+    const int index = lower_bound(&added, list->items, list->count, sizeof added, by_key);
     subject *item = &list->items[index];
     memmove(item + 1, item, (list->count++ - index) * sizeof *item);
     list->point_count += key.kind == SUBJECT_POINT;
-    *item = (subject){key, {[FORWARDS] = {.reached = INT64_MAX}, [BACKWARDS] = {.origin = -INT64_MAX}}};
+    *item = added;
     return item;
 }
 
-/* The frame itself is the forward tracker's to record. Only the earliest choice is followed backwards. */
-static void choose(subject *item, int64_t frame, const float place[8])
+/* Going backwards begins past the latest choice's own frame, so that a choice in the first frame needs no such pass. */
+static void choose(subject_progress *progress, direction way, int64_t frame, const float place[8])
 {
-    subject_progress *on = &item->ways[FORWARDS], *back = &item->ways[BACKWARDS];
-    on->last_choice = MAX(on->last_choice, frame);
-    on->held = on->ended = false;
-    if (frame - 1 <= on->reached) {
-        on->reached = frame - 1;
-        on->origin = frame;
-        memcpy(on->place, place, sizeof on->place);
-    }
-    const int64_t position = position_of(BACKWARDS, frame);
-    if (position >= back->origin)
-        *back = (subject_progress){.reached = position, .origin = position, .last_choice = position};
+    const int64_t ordinal = ordinal_of(way, frame);
+    progress->first = MIN(progress->first, ordinal + (way == BACKWARDS));
+    progress->last_choice = MAX(progress->last_choice, ordinal);
+    progress->held = progress->ended = false;
+    if (ordinal - 1 > progress->reached)
+        return;
+    progress->reached = MAX(ordinal, progress->first) - 1;
+    progress->origin = ordinal;
+    memcpy(progress->place, place, sizeof progress->place);
 }
 
 static void choose_in_room(subjects *list, subject_key key, int64_t frame, const float place[8])
 {
     subject *item = find(list, key);
-    choose(item ? item : insert(list, key), frame, place);
+    if (!item)
+        item = insert(list, key);
+    for (direction way = FORWARDS; way < DIRECTIONS; way++)
+        choose(&item->ways[way], way, frame, place);
 }
 
 bool subjects_init(subjects *list, const choices *set)
@@ -97,7 +86,7 @@ bool subjects_init(subjects *list, const choices *set)
     for (int i = 0; i < set->surfaces.count; i++) {
         const surface_choice *surface = &set->surfaces.items[i];
         if (!surface->target)
-            choose_in_room(list, (subject_key){SUBJECT_REGION, surface->id}, surface->frame, surface->corners);
+            choose_in_room(list, (subject_key){SUBJECT_SURFACE, surface->id}, surface->frame, surface->corners);
     }
     return true;
 }
@@ -119,17 +108,17 @@ void subjects_remove(subjects *list, subject_key key)
     memmove(item, item + 1, (--list->count - (item - list->items)) * sizeof *item);
 }
 
-static bool is_behind(const subject_progress *progress, int64_t position)
+static bool is_behind(const subject_progress *progress, int64_t ordinal)
 {
-    return !progress->ended && progress->reached < position;
+    return !progress->ended && progress->reached < ordinal;
 }
 
-backlog subjects_behind(const subjects *list, direction way, int64_t position)
+backlog subjects_behind(const subjects *list, direction way, int64_t ordinal)
 {
     backlog todo = {.origin = INT64_MAX, .unheld_origin = INT64_MAX};
     for (int i = 0; i < list->count; i++) {
         const subject_progress *progress = &list->items[i].ways[way];
-        if (!is_behind(progress, position))
+        if (!is_behind(progress, ordinal))
             continue;
         todo.any = true;
         todo.any_held |= progress->held;
@@ -144,7 +133,7 @@ void subjects_hold(subjects *list, direction way, subject_key key, int64_t frame
 {
     subject_progress *progress = &find(list, key)->ways[way];
     progress->held = true;
-    progress->origin = MAX(progress->origin, position_of(way, frame));
+    progress->origin = MAX(progress->origin, ordinal_of(way, frame));
     memcpy(progress->place, place, sizeof progress->place);
 }
 
@@ -154,21 +143,21 @@ void subjects_release(subjects *list, direction way)
         list->items[i].ways[way].held = false;
 }
 
-void subjects_end(subjects *list, direction way, int64_t position)
+void subjects_end(subjects *list, direction way, int64_t ordinal)
 {
     for (int i = 0; i < list->count; i++)
-        list->items[i].ways[way].ended |= is_behind(&list->items[i].ways[way], position);
+        list->items[i].ways[way].ended |= is_behind(&list->items[i].ways[way], ordinal);
 }
 
-static bool is_logged(const subject *item, int64_t frame)
+static bool is_logged(const subject_progress *progress, int64_t ordinal)
 {
-    return item->ways[FORWARDS].reached >= frame && item->ways[BACKWARDS].reached >= position_of(BACKWARDS, frame);
+    return progress->first <= ordinal && ordinal <= progress->reached;
 }
 
-/* What has just been chosen is shown at once, before a tracker has had it. */
-static siftcu_sighting sighting_unless_logged(const subject *item, int64_t frame)
+/* What has just been chosen is shown at once, before the forward tracker has had it. */
+static siftcu_sighting sighting_unless_logged(const subject_progress *progress, direction way, int64_t frame)
 {
-    return item->ways[FORWARDS].origin == frame ? SIFTCU_SIGHTING_SEEN : SIFTCU_SIGHTING_ENDED;
+    return way == FORWARDS && progress->origin == frame ? SIFTCU_SIGHTING_SEEN : SIGHTING_NO_PLACE;
 }
 
 static siftcu_chosen_point point_at(int64_t id, siftcu_sighting sighting, const float place[8])
@@ -183,44 +172,46 @@ static siftcu_surface region_at(int64_t id, siftcu_sighting sighting, const floa
     return region;
 }
 
-const logged_frame *subjects_list(subjects *list, int64_t frame)
+bool subjects_read(subjects *list, direction way, int64_t frame, logged_frame *out)
 {
-    const logged_frame *logged = frame_log_read(&list->log, frame, &list->buffer);
-    if (!logged)
-        return NULL;
+    subject_log *log = &list->logs[way];
+    sightings *lists = &log->lists;
+    const logged_frame *logged = frame_log_read(&log->frames, frame, &log->buffer);
+    if (!logged || !sightings_reserve(lists, list->point_count))
+        return false;
     for (int i = 0, next = 0; i < list->count; i++) {
-        const subject *item = &list->items[i];
-        const int64_t id = item->key.id;
-        const siftcu_sighting otherwise = sighting_unless_logged(item, frame);
-        const float *place = item->ways[FORWARDS].place;
+        const subject_progress *progress = &list->items[i].ways[way];
+        const int64_t id = list->items[i].key.id;
+        const bool is_right = is_logged(progress, ordinal_of(way, frame));
+        const siftcu_sighting otherwise = sighting_unless_logged(progress, way, frame);
         if (i < list->point_count) {
             const siftcu_chosen_point *point = frame_find_point(&logged->tracked, id, &next);
-            list->points[i] = point && is_logged(item, frame) ? *point : point_at(id, otherwise, place);
+            lists->points[i] = point && is_right ? *point : point_at(id, otherwise, progress->place);
         } else {
             const siftcu_surface *region = frame_find_surface(&logged->tracked, id);
-            list->surfaces[i - list->point_count] =
-                region && is_logged(item, frame) ? *region : region_at(id, otherwise, place);
+            lists->surfaces[i - list->point_count] =
+                region && is_right ? *region : region_at(id, otherwise, progress->place);
         }
     }
-    list->listed = (logged_frame){.index = logged->index, .time = logged->time};
-    list->listed.tracked = (siftcu_tracked_frame){.chosen = list->points,
-                                                  .chosen_count = list->point_count,
-                                                  .surfaces = list->surfaces,
-                                                  .surface_count = list->count - list->point_count};
-    return &list->listed;
+    *out = (logged_frame){.index = logged->index, .time = logged->time};
+    out->tracked = (siftcu_tracked_frame){.chosen = lists->points,
+                                          .chosen_count = list->point_count,
+                                          .surfaces = lists->surfaces,
+                                          .surface_count = list->count - list->point_count};
+    return true;
 }
 
 /* Gives whether the sighting is news. */
-static bool advance(subject_progress *progress, int64_t position, siftcu_sighting sighting, const float place[8])
+static bool advance(subject_progress *progress, int64_t ordinal, siftcu_sighting sighting, const float place[8])
 {
     if (!progress->held)
         return false;
     if (sighting == SIFTCU_SIGHTING_SEEN)
         memcpy(progress->place, place, sizeof progress->place);
-    if (!is_behind(progress, position))
+    if (!is_behind(progress, ordinal))
         return false;
-    progress->reached = position;
-    progress->ended = sighting == SIFTCU_SIGHTING_ENDED && position >= progress->last_choice;
+    progress->reached = ordinal;
+    progress->ended = sighting == SIFTCU_SIGHTING_ENDED && ordinal >= progress->last_choice;
     return true;
 }
 
@@ -229,11 +220,11 @@ static void record_points(subjects *list, direction way, const logged_frame *see
     for (int i = 0, next = 0; i < list->point_count; i++) {
         subject_progress *progress = &list->items[i].ways[way];
         const siftcu_chosen_point *point = frame_find_point(&seen->tracked, list->items[i].key.id, &next);
-        if (!point || !advance(progress, position_of(way, seen->index), point->sighting,
+        if (!point || !advance(progress, ordinal_of(way, seen->index), point->sighting,
                                (float[8]){point->keypoint.x, point->keypoint.y}))
             continue;
         const bool is_seen = point->sighting == SIFTCU_SIGHTING_SEEN;
-        list->points[i] = is_seen ? *point : point_at(point->id, point->sighting, progress->place);
+        list->logs[way].lists.points[i] = is_seen ? *point : point_at(point->id, point->sighting, progress->place);
     }
 }
 
@@ -243,9 +234,9 @@ static void record_regions(subjects *list, direction way, const logged_frame *se
         subject_progress *progress = &list->items[i].ways[way];
         const siftcu_surface *region = frame_find_surface(&seen->tracked, list->items[i].key.id);
         if (!region ||
-            !advance(progress, position_of(way, seen->index), region->sighting, (const float *)region->corners))
+            !advance(progress, ordinal_of(way, seen->index), region->sighting, (const float *)region->corners))
             continue;
-        siftcu_surface *listed = &list->surfaces[i - list->point_count];
+        siftcu_surface *listed = &list->logs[way].lists.surfaces[i - list->point_count];
         *listed = *region;
         memcpy(listed->corners, progress->place, sizeof listed->corners);
     }
@@ -253,11 +244,12 @@ static void record_regions(subjects *list, direction way, const logged_frame *se
 
 bool subjects_record(subjects *list, direction way, const logged_frame *seen)
 {
-    if (!subjects_list(list, seen->index))
+    logged_frame frame;
+    if (!subjects_read(list, way, seen->index, &frame))
         return false;
     record_points(list, way, seen);
     record_regions(list, way, seen);
-    list->listed.index = seen->index;
-    list->listed.time = seen->time;
-    return frame_log_write(&list->log, &list->listed);
+    frame.index = seen->index;
+    frame.time = seen->time;
+    return frame_log_write(&list->logs[way].frames, &frame);
 }

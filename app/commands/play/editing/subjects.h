@@ -1,21 +1,25 @@
 /* Each chosen point and region, how far it has been followed each way, and what was seen of it. An edit only moves
- * those limits: the log's older sightings past them are never read. Failures are reported. */
+ * those limits: the logs' older sightings past them are never read. Failures are reported. */
 #ifndef APP_COMMANDS_PLAY_EDITING_SUBJECTS_H
 #define APP_COMMANDS_PLAY_EDITING_SUBJECTS_H
 
-#include "app/pipeline/choices.h"
 #include "app/pipeline/frame_log.h"
+#include "app/pipeline/sightings.h"
+
+/* For what has no place in a frame: a subject that has not been followed there, or a target that is not seen. Like a
+ * point that has ended, it is neither marked nor saved. */
+#define SIGHTING_NO_PLACE SIFTCU_SIGHTING_ENDED
 
 typedef enum direction { FORWARDS, BACKWARDS, DIRECTIONS } direction;
 
-/* A frame's position in a direction, which rises as a tracker goes, so that one logic serves for both. It is also the
- * frame at a position. */
-static inline int64_t position_of(direction way, int64_t frame)
+/* A frame's ordinal in a direction is its index, negated for backwards. It rises as a tracker goes, so that one logic
+ * serves for both. The same call turns an ordinal back into its frame. */
+static inline int64_t ordinal_of(direction way, int64_t frame)
 {
     return way == FORWARDS ? frame : -frame;
 }
 
-typedef enum subject_kind { SUBJECT_POINT, SUBJECT_REGION } subject_kind;
+typedef enum subject_kind { SUBJECT_POINT, SUBJECT_SURFACE } subject_kind;
 
 static inline const char *subject_noun(subject_kind kind)
 {
@@ -27,12 +31,12 @@ typedef struct subject_key {
     int64_t id;
 } subject_key;
 
-/* In one direction, by position. */
+/* In one direction, by ordinal. */
 typedef struct subject_progress {
-    int64_t reached;     /* the log is right up to here */
-    int64_t origin;      /* the choice that a new tracker must start from, to get further */
-    int64_t last_choice; /* past which an end is final */
-    bool held;           /* the direction's tracker is following it */
+    int64_t first, reached; /* the log is right from the one to the other */
+    int64_t origin;         /* the choice that a new tracker must start from, to get further */
+    int64_t last_choice;    /* past which an end is final */
+    bool held;              /* the direction's tracker is following it */
     bool ended;
     float place[8]; /* where it was last seen or chosen: x and y, of a point or of four corners */
 } subject_progress;
@@ -42,19 +46,21 @@ typedef struct subject {
     subject_progress ways[DIRECTIONS];
 } subject;
 
+/* What one direction's tracker saw. */
+typedef struct subject_log {
+    frame_log frames;
+    frame_buffer buffer;
+    sightings lists; /* of the frame read last */
+} subject_log;
+
 /* Start from zeros. */
 typedef struct subjects {
     subject *items; /* the points by id, and then the regions by id */
     int count, point_count;
-    frame_log log;
-
-    frame_buffer buffer;
-    logged_frame listed; /* with these arrays */
-    siftcu_chosen_point *points;
-    siftcu_surface surfaces[SIFTCU_MAX_SURFACES];
+    subject_log logs[DIRECTIONS];
 } subjects;
 
-/* The subjects that have yet to reach some position. */
+/* The subjects that have yet to reach some ordinal. */
 typedef struct backlog {
     bool any, any_held;
     int64_t origin, unheld_origin; /* the least, of all and of those that are not held; INT64_MAX if there is none */
@@ -68,20 +74,21 @@ void subjects_free(subjects *list);
 bool subjects_choose(subjects *list, subject_key key, int64_t frame, const float place[8]);
 void subjects_remove(subjects *list, subject_key key);
 
-backlog subjects_behind(const subjects *list, direction way, int64_t position);
+backlog subjects_behind(const subjects *list, direction way, int64_t ordinal);
 
 /* The direction's tracker has been given the subject's choice in this frame; or it has forgotten them all. */
 void subjects_hold(subjects *list, direction way, subject_key key, int64_t frame, const float place[8]);
 void subjects_release(subjects *list, direction way);
 
-/* Gives up those that have yet to reach the position. */
-void subjects_end(subjects *list, direction way, int64_t position);
+/* Gives up those that have yet to reach the ordinal. */
+void subjects_end(subjects *list, direction way, int64_t ordinal);
 
 /* Logs what the direction's tracker saw, of the subjects that had not reached the frame. */
 bool subjects_record(subjects *list, direction way, const logged_frame *seen);
 
-/* Lists every subject in a frame. One that is not seen has the place where it last was, and one of which nothing is
- * known has ENDED. The index is -1 if no tracker has had the frame. It holds until the next call. NULL on a failure. */
-const logged_frame *subjects_list(subjects *list, int64_t frame);
+/* Fills *out with every subject, as one direction has it in a frame. One that is not seen has the place where it last
+ * was, and one of which nothing is known has NO_PLACE. The index is -1 if that tracker has not had the frame. The lists
+ * hold until the direction is next read or recorded. */
+bool subjects_read(subjects *list, direction way, int64_t frame, logged_frame *out);
 
 #endif
