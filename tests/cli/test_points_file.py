@@ -60,7 +60,10 @@ def test_id_stands_in_for_track(content, clip):
     [
         ("", "line 1: there is no header"),
         ("0,50,40\n", "line 1: there is no header"),
-        ("frame,x (mm),y (mm)\n0,50,40\n", "line 1: there is no header that names the columns frame, x and y, in pixels"),
+        (
+            "frame,x (mm),y (mm)\n0,50,40\n",
+            "line 1: there is no header that names the columns frame, x and y, in pixels",
+        ),
         ("frame,x,y,id\r\n# a comment\r\n0,50,40,ball\r\n", "line 3: id must be a whole number"),
         ("frame,x,y\n\n", "it has a header, but no points"),
         ("frame,x,y,X\n0,1,2,3\n", "line 1: two columns are named x"),

@@ -102,19 +102,29 @@ def test_points_are_corrected_and_deleted_and_quitting_saves_them(editor):
     assert np.allclose(choices_in(saved("tracks")), [*before, [7, 0, 350, 240], [8, 0, 350 - PAN, 240]], atol=0.1)
 
 
-def test_a_correction_is_followed_back_through_the_frames_that_lack_the_point(editor):
-    go(editor, 3, "comma", "comma")
-    click(editor, 560, 130)
-    shows_point(editor, 560, 130, RED)
-    go(editor, 7, *["period"] * 4)
-    shows_point(editor, 560, 130, RED)
-    editor.drag((560, 130), (300, 220))
-    go(editor, 5, "comma", "comma")
-    shows_point(editor, 300 + 2 * PAN, 220)
-    editor.press("q")
-    editor.finish()
-    expected = [[n, 0, 300 - PAN * (n - 7), 220] for n in range(4, 9)]
+def test_a_correction_is_followed_back_through_the_frames_that_lack_the_point(play, backend):
+    pictures = np.array(PICTURES)
+    pictures[:, :, 400:] = 128
+    player = play("play", write_y4m(pictures, fps=1), "--backend", backend, *FEW_FEATURES)
+    player.pause()
+    go(player, 3, "Home", *["period"] * 3)
+    click(player, 560, 130)
+    go(player, 7, *["period"] * 4)
+    shows_point(player, 560, 130, RED)
+    player.drag((560, 130), (200, 220))
+    go(player, 5, "comma", "comma")
+    shows_point(player, 200 + 2 * PAN, 220)
+    player.press("q")
+    player.finish()
+    expected = [[n, 0, 200 - PAN * (n - 7), 220] for n in range(4, 8)]
     assert np.allclose(choices_in(saved("tracks")), expected, atol=0.1)
+
+
+def test_an_id_given_again_after_a_cut_is_followed_back_to_it(backend):
+    Path("points.csv").write_text("frame,id,x,y\n2,7,300,220\n12,7,200,150\n")
+    clip = write_y4m([*PICTURES[:6], *[picture[::-1] for picture in PICTURES[6:]]], fps=500)
+    pixels = screenshot(clip, "--points", "points.csv", "--frames", 9, "--backend", backend, *FEW_FEATURES)[0]
+    assert ring_around(pixels, YELLOW, 200 + 4 * PAN, 150)
 
 
 def test_a_region_is_adjusted_and_saved_as_arguments(editor, backend):
