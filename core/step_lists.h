@@ -7,6 +7,7 @@
     LIST(SIFTCU_LIST_GUIDE, siftcu_tracking_job, SIFTCU_GUIDE_STEPS)                                                   \
     LIST(SIFTCU_LIST_MEASURING, siftcu_tracking_job, SIFTCU_MEASURING_STEPS)                                           \
     LIST(SIFTCU_LIST_UPDATING, siftcu_tracking_job, SIFTCU_UPDATING_STEPS)                                             \
+    LIST(SIFTCU_LIST_PLANNING, siftcu_points_job, SIFTCU_PLANNING_STEPS)                                               \
     LIST(SIFTCU_LIST_POINTS, siftcu_points_job, SIFTCU_POINT_STEPS)                                                    \
     LIST(SIFTCU_LIST_LEARNING, siftcu_surfaces_job, SIFTCU_LEARNING_STEPS)                                             \
     LIST(SIFTCU_LIST_GUESSING, siftcu_surfaces_job, SIFTCU_GUESSING_STEPS)                                             \

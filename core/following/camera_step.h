@@ -7,6 +7,10 @@
 /* Of the diagonal: how far the picture may move in a frame in which that cannot be measured. */
 #define SIFTCU_UNMEASURED_STEP 0.05f
 
+/* The share of a measured step by which it may be wrong for a still thing, in a flat scene and in one with parallax. */
+#define SIFTCU_FLAT_STEP_ERROR 0.02f
+#define SIFTCU_DEEP_STEP_ERROR 0.08f
+
 /* None, if it is not known. */
 SIFTCU_STEP siftcu_matrix siftcu_camera_step(const siftcu_tracking_state *camera)
 {
@@ -18,8 +22,11 @@ SIFTCU_STEP siftcu_matrix siftcu_camera_step(const siftcu_tracking_state *camera
 SIFTCU_STEP float siftcu_camera_slack(const siftcu_tracking_state *camera, const siftcu_patch_source *source,
                                       float step)
 {
-    return camera->is_measured ? SIFTCU_LENS_ALLOWANCE * step
-                               : SIFTCU_UNMEASURED_STEP * hypotf((float)source->width, (float)source->height);
+    if (!camera->is_next_reference) /* a later step will span this frame */
+        return 0.0f;
+    if (!camera->is_measured)
+        return SIFTCU_UNMEASURED_STEP * hypotf((float)source->width, (float)source->height);
+    return step * (camera->parallax.found ? SIFTCU_DEEP_STEP_ERROR : SIFTCU_FLAT_STEP_ERROR);
 }
 
 #endif

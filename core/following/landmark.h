@@ -7,7 +7,8 @@
 #include "core/following/points.h"
 #include "core/tracking/patch.h"
 
-enum { SIFTCU_TWIN_DISTANCE = 150 }; /* between descriptors: no more than noise and a turn put between one thing's */
+/* Between descriptors, in one frame and in two: no more than noise and a turn put between one thing's. */
+enum { SIFTCU_TWIN_DISTANCE = 150, SIFTCU_LATER_TWIN_DISTANCE = 200 };
 
 /* In radii. Beyond the first, the error in its angle would mislead. Within the second, nearer is no better. */
 #define SIFTCU_LANDMARK_REACH 3.0f
@@ -103,12 +104,14 @@ SIFTCU_STEP float siftcu_choose_landmark(siftcu_landmark *landmark, uint8_t *des
 }
 
 /* Where the landmark's match in this frame puts the point's patch. False if it has none to trust. */
-SIFTCU_STEP bool siftcu_locate_by_landmark(siftcu_affine *patch, const siftcu_landmark *landmark, siftcu_match match,
-                                           const siftcu_frame *frame)
+SIFTCU_STEP bool siftcu_locate_by_landmark(siftcu_affine *patch, const siftcu_points_job *job, int slot)
 {
-    if (!landmark->exists || match.index < 0 || match.distance > SIFTCU_RIVAL_SHARE * landmark->rival_distance)
+    const siftcu_landmark *landmark = &job->points.states[slot].landmark;
+    const siftcu_match match = job->points.matches[slot];
+    if (!job->points.schedule->matched || !landmark->exists || match.index < 0 ||
+        match.distance > SIFTCU_RIVAL_SHARE * landmark->rival_distance)
         return false;
-    const siftcu_matrix from_feature = siftcu_feature_frame(frame->features[match.index]);
+    const siftcu_matrix from_feature = siftcu_feature_frame(job->tracked.frame.features[match.index]);
     *patch = siftcu_project_patch(&from_feature, landmark->patch);
     return true;
 }

@@ -3,23 +3,32 @@
 #ifndef SIFTCU_CORE_FOLLOWING_LEADS_H
 #define SIFTCU_CORE_FOLLOWING_LEADS_H
 
-#include "core/following/point_start.h"
+#include "core/following/identity.h"
 
 typedef enum siftcu_lead_kind {
-    SIFTCU_EXPECTED_LEAD, /* where the camera and its own velocity take it */
+    SIFTCU_EXPECTED_LEAD, /* just where the camera and its own velocity take it, if it has kept to that lately */
+    SIFTCU_NEARBY_LEAD,
     SIFTCU_REPEATED_LEAD, /* where its last step in the frame does, should the camera's motion be wrong or unknown */
     SIFTCU_LANDMARK_LEAD,
     SIFTCU_RANGE_LEAD, /* anywhere that it could have gone, as a ball does that bounces */
     SIFTCU_LEAD_KINDS,
 } siftcu_lead_kind;
 
-/* A point that has been hidden for so many frames searches its range only in every fourth, to save the time. */
-enum { SIFTCU_EAGER_MISSES = 16, SIFTCU_RANGE_PERIOD = 4 };
+/* A scan of its range takes the most time by far, so it is spread over up to so many frames. It is whole only for a
+ * point that was lost a moment ago, which is longer for one that moves by itself, and then only if there are few
+ * points. */
+enum {
+    SIFTCU_MAX_RANGE_PARTS = 8,
+    SIFTCU_EAGER_MISSES = 1,
+    SIFTCU_MOVERS_EAGER_MISSES = 16,
+    SIFTCU_POINTS_PER_PART = 1024
+};
 
-/* In radii: the reach of a scan round a prediction, and how much further than its range a landmark may take a point. */
+#define SIFTCU_STEADY_SPREAD 0.15f /* in radii: a fit converges from a prediction that is so good */
+
+/* In radii: the reach of a scan round a prediction. */
 #define SIFTCU_LEAST_REACH 1.0f
 #define SIFTCU_MAX_REACH 2.5f
-#define SIFTCU_LANDMARK_LEAP 6.0f
 
 #define SIFTCU_SUDDEN_START 2.0f /* in radii, beyond its range: how far a thing at rest may be struck in a frame */
 
@@ -43,20 +52,14 @@ SIFTCU_STEP float siftcu_doubt_prediction(const siftcu_point_state *point)
     return fminf(1.0f + SIFTCU_DOUBT_PER_SQUARE_SLACK * slack * slack, SIFTCU_MAX_DOUBT);
 }
 
-/* In radii. Further from where it is expected, a point could be taken for its twin. */
-SIFTCU_STEP float siftcu_identity_limit(const siftcu_point_state *point)
-{
-    return 0.5f * point->clearance;
-}
-
-SIFTCU_STEP siftcu_lead siftcu_expected_lead(const siftcu_patch_source *source, const siftcu_point_state *point,
-                                             siftcu_affine expected)
+SIFTCU_STEP siftcu_lead siftcu_nearby_lead(const siftcu_patch_source *source, const siftcu_point_state *point,
+                                           siftcu_affine expected)
 {
     const siftcu_course *course = &point->course;
     const float spread = (course->slack + sqrtf(point->unsteadiness)) / siftcu_patch_radius(expected);
-    const float reach = fminf(fminf(SIFTCU_LEAST_REACH + spread, SIFTCU_MAX_REACH), siftcu_identity_limit(point));
+    const float reach = fminf(fminf(SIFTCU_LEAST_REACH + spread, SIFTCU_MAX_REACH), 0.5f * point->clearance);
     siftcu_lead lead = {siftcu_is_in_picture(source, expected.x, expected.y),
-                        {expected, 0.0f, reach, SIFTCU_NEAR_PREFERENCE, point->landmark.offset},
+                        {expected, 0.0f, reach, SIFTCU_NEAR_PREFERENCE, point->landmark.offset, 0, 1},
                         {expected.x, expected.y},
                         siftcu_doubt_prediction(point)};
     if (!course->misses) {
@@ -66,18 +69,28 @@ SIFTCU_STEP siftcu_lead siftcu_expected_lead(const siftcu_patch_source *source, 
     return lead;
 }
 
-/* `match` is the landmark's in this frame. */
-SIFTCU_STEP siftcu_lead siftcu_make_lead(int kind, const siftcu_tracking_job *job, const siftcu_point_state *point,
-                                         siftcu_match match, siftcu_affine expected)
+SIFTCU_STEP int siftcu_count_range_parts(const siftcu_points_job *job, const siftcu_point_state *point)
 {
-    siftcu_lead lead = siftcu_expected_lead(&job->source, point, expected);
+    const bool may_move = siftcu_moves_by_itself(&point->course) || !job->tracked.tracking.state->is_measured;
+    if (point->course.misses > (may_move ? SIFTCU_MOVERS_EAGER_MISSES : SIFTCU_EAGER_MISSES))
+        return SIFTCU_MAX_RANGE_PARTS;
+    return siftcu_min(siftcu_divide_up(job->points.counts->entries, SIFTCU_POINTS_PER_PART), SIFTCU_MAX_RANGE_PARTS);
+}
+
+SIFTCU_STEP siftcu_lead siftcu_make_lead(int kind, const siftcu_points_job *points_job, int slot,
+                                         siftcu_affine expected)
+{
+    const siftcu_tracking_job *job = &points_job->tracked;
+    const siftcu_point_state *point = &points_job->points.states[slot];
+    siftcu_lead lead = siftcu_nearby_lead(&job->source, point, expected);
     siftcu_window *window = &lead.window;
-    const siftcu_point back = {-point->coasted.x - point->course.velocity.x,
-                               -point->coasted.y - point->course.velocity.y};
-    const siftcu_affine last_seen = siftcu_shift_patch(expected, back);
+    const siftcu_affine last_seen = siftcu_last_seen(point, expected);
     const float range = point->range / siftcu_patch_radius(expected);
     const int misses = point->course.misses;
-    if (kind == SIFTCU_REPEATED_LEAD) {
+    if (kind == SIFTCU_EXPECTED_LEAD) {
+        lead.exists &= !misses && window->reach < SIFTCU_LEAST_REACH + SIFTCU_STEADY_SPREAD;
+        window->reach = 0.0f;
+    } else if (kind == SIFTCU_REPEATED_LEAD) {
         window->centre = siftcu_shift_patch(point->course.warp, point->step);
         lead.due.x = window->centre.x;
         lead.due.y = window->centre.y;
@@ -85,16 +98,16 @@ SIFTCU_STEP siftcu_lead siftcu_make_lead(int kind, const siftcu_tracking_job *jo
     } else if (kind == SIFTCU_LANDMARK_LEAD) {
         window->reach = 0.0f;
         lead.doubt = 1.0f;
-        lead.exists = siftcu_locate_by_landmark(&window->centre, &point->landmark, match, &job->frame) &&
-                      siftcu_radii_between(last_seen, window->centre) < range + SIFTCU_LANDMARK_LEAP;
+        lead.exists = siftcu_locate_by_landmark(&window->centre, points_job, slot);
     } else if (kind == SIFTCU_RANGE_LEAD) {
         window->centre = last_seen;
         window->reach = range + SIFTCU_SUDDEN_START;
         window->preference = SIFTCU_RANGE_PREFERENCE;
         lead.doubt = point->observations > 1 || misses ? SIFTCU_MAX_DOUBT : SIFTCU_FIRST_STEP_DOUBT;
         const bool has_left = !lead.exists && point->course.standing >= 0 && job->tracking.state->is_measured;
-        lead.exists = !has_left && siftcu_is_clear_of_border(&job->source, last_seen, -window->reach) &&
-                      (misses < SIFTCU_EAGER_MISSES || misses % SIFTCU_RANGE_PERIOD == 0);
+        lead.exists = !has_left && siftcu_is_clear_of_border(&job->source, last_seen, -window->reach);
+        window->parts = siftcu_count_range_parts(points_job, point);
+        window->part = misses % window->parts;
     }
     return lead;
 }

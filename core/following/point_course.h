@@ -17,7 +17,7 @@
  * by so many radii, since it may be moved meanwhile. */
 #define SIFTCU_SLACK_PER_SPEED 0.3f
 #define SIFTCU_RANGE_PER_SPEED 1.3f
-#define SIFTCU_HIDDEN_CREEP 0.01f
+#define SIFTCU_HIDDEN_CREEP 0.005f
 
 /* The share of its spin that is left after such a frame. Likewise of a still point's velocity: that is parallax, which
  * lasts only as long as the camera keeps its course. */
@@ -78,6 +78,7 @@ SIFTCU_STEP void siftcu_record_finding(siftcu_point_state *point, const siftcu_t
     const siftcu_point step = {pair.x2 - pair.x1, pair.y2 - pair.y1};
     point->spin += SIFTCU_SPIN_RATE * (turn - point->spin);
     point->step = course->misses ? course->velocity : step;
+    point->is_sure = siftcu_is_sure(finding);
     point->coasted = none;
     point->range = SIFTCU_RANGE_PER_SPEED * hypotf(course->velocity.x, course->velocity.y);
     point->observations = siftcu_saturating_add(point->observations, 1);

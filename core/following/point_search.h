@@ -22,6 +22,9 @@ enum { SIFTCU_STRANGERS_MISSES = 20 };
 #define SIFTCU_MAX_FIT_TRAVEL 0.7f
 #define SIFTCU_MAX_CORRECTION 0.25f
 
+#define SIFTCU_MAX_SLIP_BACK 1.5f /* in radii: how far a landmark may move a point that has been found */
+#define SIFTCU_ANCHOR_VIEW 0.85f  /* in its radii, from the border. Nearer, what is missing would bias an anchor */
+
 /* The most that a resemblance may have. Its misfit may be the second and so many times its usual one, up to the first.
  */
 #define SIFTCU_MAX_MISFIT 3.0f
@@ -51,6 +54,11 @@ typedef struct siftcu_finding {
     float residual_share; /* of the anchor's largest, if it is anchored */
 } siftcu_finding;
 
+SIFTCU_MATH bool siftcu_is_sure(siftcu_finding finding)
+{
+    return finding.is_anchored && finding.residual_share < SIFTCU_SURE_ANCHOR;
+}
+
 SIFTCU_STEP bool siftcu_is_plausible(const siftcu_patch_source *source, siftcu_affine warp)
 {
     const float axes = siftcu_square_distance(warp.ux, warp.uy) + siftcu_square_distance(warp.vx, warp.vy);
@@ -67,7 +75,7 @@ SIFTCU_STEP siftcu_finding siftcu_try_anchor(const siftcu_points_job *job, int s
     const siftcu_template *anchor = &job->points.anchors[slot];
     siftcu_finding finding = {false, false, start, 0.0f, 0.0f};
     start = siftcu_scale_patch(start, point->anchor_share);
-    if (!point->has_anchor || !siftcu_is_clear_of_border(source, start, SIFTCU_ANCHOR_MARGIN))
+    if (!point->has_anchor || !siftcu_is_clear_of_border(source, start, SIFTCU_ANCHOR_VIEW))
         return finding;
     const siftcu_alignment alignment = siftcu_align(anchor, source, start);
     finding.warp = siftcu_scale_patch(alignment.warp, 1.0f / point->anchor_share);
@@ -119,26 +127,45 @@ SIFTCU_STEP siftcu_finding siftcu_try_lead(const siftcu_points_job *job, int slo
     return finding.found ? finding : unanchored;
 }
 
-/* The first lead that bears fruit is taken. Only its landmark can then bring back a point that has left its anchor. */
+/* Its `found` is false if the lead is of no use. `best` is what earlier leads gave. */
+SIFTCU_STEP siftcu_finding siftcu_follow_lead(const siftcu_points_job *job, int slot, int kind, siftcu_affine expected,
+                                              siftcu_finding best)
+{
+    const siftcu_point_state *point = &job->points.states[slot];
+    const siftcu_finding none = {false, false, expected, 0.0f, 0.0f};
+    const siftcu_lead lead = siftcu_make_lead(kind, job, slot, expected);
+    if (!lead.exists)
+        return none;
+    const siftcu_scan_result scan = siftcu_scan(&job->points.appearances[slot], &job->tracked, &lead.window);
+    if (!scan.found ||
+        (kind >= SIFTCU_LANDMARK_LEAD && !siftcu_is_in_range(&job->tracked.source, point, expected, scan.place)) ||
+        (best.found && siftcu_radii_between(best.warp, scan.place) > SIFTCU_MAX_SLIP_BACK))
+        return none;
+    const siftcu_finding finding = siftcu_try_lead(job, slot, &lead, scan.place);
+    const siftcu_affine predicted = kind == SIFTCU_REPEATED_LEAD ? lead.window.centre : expected;
+    return siftcu_radii_between(predicted, finding.warp) < siftcu_identity_limit(point, kind == SIFTCU_LANDMARK_LEAD)
+               ? finding
+               : none;
+}
+
+/* The first lead that finds it is taken. If that is without its anchor, its landmark may yet lead it back to that. */
 SIFTCU_STEP siftcu_finding siftcu_search_for_point(const siftcu_points_job *job, int slot, siftcu_affine expected)
 {
     const siftcu_point_state *point = &job->points.states[slot];
-    siftcu_finding finding =
-        siftcu_try_anchor(job, slot, expected, SIFTCU_MAX_TRAVEL, SIFTCU_SURE_ANCHOR / siftcu_doubt_prediction(point));
-    for (int kind = 0; kind < SIFTCU_LEAD_KINDS && !finding.is_anchored; kind++) {
-        if (finding.found && kind != SIFTCU_LANDMARK_LEAD)
+    siftcu_finding best = {false, false, expected, 0.0f, 0.0f};
+    if (siftcu_identity_limit(point, true) == 0.0f)
+        return best;
+    if (point->is_sure)
+        best = siftcu_try_anchor(job, slot, expected, SIFTCU_MAX_TRAVEL,
+                                 SIFTCU_SURE_ANCHOR / siftcu_doubt_prediction(point));
+    for (int kind = 0; kind < SIFTCU_LEAD_KINDS && !best.is_anchored; kind++) {
+        if (best.found && kind != SIFTCU_LANDMARK_LEAD)
             continue;
-        const siftcu_lead lead = siftcu_make_lead(kind, &job->tracked, point, job->points.matches[slot], expected);
-        if (!lead.exists)
-            continue;
-        const siftcu_affine start = siftcu_scan(&job->points.appearances[slot], &job->tracked, &lead.window);
-        if (kind != SIFTCU_REPEATED_LEAD && siftcu_radii_between(expected, start) > siftcu_identity_limit(point))
-            continue;
-        const siftcu_finding next = siftcu_try_lead(job, slot, &lead, start);
-        if (!finding.found || next.is_anchored)
-            finding = next;
+        const siftcu_finding finding = siftcu_follow_lead(job, slot, kind, expected, best);
+        if (!best.found || finding.is_anchored)
+            best = finding;
     }
-    return finding;
+    return best;
 }
 
 #endif

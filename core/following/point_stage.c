@@ -35,6 +35,8 @@ static void carve(siftcu_points *points, siftcu_arena *arena, int capacity)
     points->counts = siftcu_carve(arena, 1, sizeof *points->counts);
     points->entries = siftcu_carve(arena, capacity, sizeof *points->entries);
     points->results = siftcu_carve(arena, capacity, sizeof *points->results);
+    points->schedule = siftcu_carve(arena, 1, sizeof *points->schedule);
+    points->agenda = siftcu_carve(arena, capacity, sizeof *points->agenda);
     points->states = siftcu_carve(arena, capacity, sizeof *points->states);
     points->anchors = siftcu_carve(arena, capacity, sizeof *points->anchors);
     points->appearances = siftcu_carve(arena, capacity, sizeof *points->appearances);
@@ -65,11 +67,17 @@ static siftcu_status move_to_larger(siftcu_point_stage *grown, const siftcu_poin
     return siftcu_copy(context, to->descriptors, from->descriptors, slots * SIFTCU_DESCRIPTOR_BYTES, err);
 }
 
-static siftcu_status reserve(siftcu_point_stage *stage, int count, siftcu_error *err)
+static siftcu_status check_limit(int count, siftcu_error *err)
 {
     if (count > SIFTCU_MAX_CHOSEN_POINTS)
         return SIFTCU_FAIL(err, SIFTCU_ERROR_LIMIT, "%d chosen points are too many: the limit is %d", count,
                            SIFTCU_MAX_CHOSEN_POINTS);
+    return SIFTCU_OK;
+}
+
+static siftcu_status reserve(siftcu_point_stage *stage, int count, siftcu_error *err)
+{
+    SIFTCU_TRY(check_limit(count, err));
     if (count <= stage->capacity)
         return SIFTCU_OK;
     if (!stage->followed)
@@ -172,7 +180,7 @@ siftcu_status siftcu_point_stage_add(siftcu_point_stage *stage, const siftcu_cho
     SIFTCU_TRY(check_count(choices, count, err));
     if (!count)
         return SIFTCU_OK;
-    SIFTCU_TRY(reserve(stage, count, err));
+    SIFTCU_TRY(check_limit(count, err));
     siftcu_point_entry *entries;
     SIFTCU_TRY(siftcu_calloc(&entries, stage->count + count, sizeof *entries, err));
     const siftcu_status status = merge_choices(stage, entries, choices, count, err);
@@ -213,10 +221,12 @@ void siftcu_point_stage_queue(siftcu_stage_queue *queue, const siftcu_point_stag
         return;
     const siftcu_points *points = &stage->points;
     const siftcu_frame *frame = &tracked->frame;
+    const siftcu_points_job job = {*tracked, *points, report};
     queue->wait(queue, stage->followed);
+    queue->run_steps(queue, SIFTCU_LIST_PLANNING, &job);
     queue->match(queue, stage->search,
-                 &(siftcu_match_job){points->descriptors, frame->descriptors, &points->counts->slots,
+                 &(siftcu_match_job){points->descriptors, frame->descriptors, &points->schedule->matched,
                                      frame->feature_count, match_capacity(stage), points->matches});
-    queue->run_steps(queue, SIFTCU_LIST_POINTS, &(siftcu_points_job){*tracked, *points, report});
+    queue->run_steps(queue, SIFTCU_LIST_POINTS, &job);
     queue->record(queue, stage->followed);
 }

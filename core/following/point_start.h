@@ -6,7 +6,7 @@
 #include "core/following/scan.h"
 #include "core/tracking/drift.h"
 
-enum { SIFTCU_PATCH_SIZES = 8 }; /* a level of the pyramid apart, and so up to five times a track's */
+enum { SIFTCU_PATCH_SIZES = 7 }; /* a level of the pyramid apart, and so up to four times a track's */
 
 /* A patch's slip is how far, in radii, it would move for a residual of the first, and for noise of the second, where
  * white is 1. Its variance counts as at least the third: less comes only from the tail of an edge that lies outside. */
@@ -84,8 +84,9 @@ SIFTCU_STEP bool siftcu_make_anchor(siftcu_template *anchor, const siftcu_patch_
 /* In radii, to the likest patch nearby if that could be taken for the point, as in a pattern; otherwise infinity. */
 SIFTCU_STEP float siftcu_measure_clearance(const siftcu_points_job *job, const siftcu_point_state *point, int slot)
 {
-    const siftcu_window around = {point->course.warp, SIFTCU_NEAREST_TWIN, SIFTCU_FARTHEST_TWIN, 1.0f, {0.0f, 0.0f}};
-    const siftcu_affine likest = siftcu_scan(&job->points.appearances[slot], &job->tracked, &around);
+    const siftcu_window around = {
+        point->course.warp, SIFTCU_NEAREST_TWIN, SIFTCU_FARTHEST_TWIN, 1.0f, {0.0f, 0.0f}, 0, 1};
+    const siftcu_affine likest = siftcu_scan(&job->points.appearances[slot], &job->tracked, &around).place;
     const siftcu_alignment twin =
         siftcu_align(&job->points.anchors[slot], &job->tracked.source, siftcu_scale_patch(likest, point->anchor_share));
     const float distance = siftcu_radii_between(point->course.warp, twin.warp);
@@ -104,7 +105,8 @@ SIFTCU_STEP siftcu_point_state siftcu_start_point(const siftcu_points_job *job, 
     siftcu_point_state point;
     memset(&point, 0, sizeof point);
     point.sighting = SIFTCU_SIGHTING_PLAIN;
-    if (!siftcu_is_in_picture(source, choice.x, choice.y))
+    if (!siftcu_is_in_picture(source, choice.x, choice.y) ||
+        (float)siftcu_min(source->width, source->height) < SIFTCU_PATCH_SIGMAS)
         return point;
     const siftcu_patch_radii radii = siftcu_choose_radii(anchor, &job->tracked, choice);
     if (radii.appearance == 0.0f)
@@ -122,8 +124,10 @@ SIFTCU_STEP siftcu_point_state siftcu_start_point(const siftcu_points_job *job, 
     const float twin_distance = siftcu_choose_landmark(&point.landmark, descriptor, &job->tracked.frame, warp);
     point.clearance =
         fminf(siftcu_measure_clearance(job, &point, slot), fmaxf(twin_distance / radius, SIFTCU_LEAST_TWIN_CLEARANCE));
+    point.has_twin = point.clearance < INFINITY;
     point.unsteadiness = SIFTCU_FIRST_STEP * SIFTCU_FIRST_STEP * radius * radius;
     point.range = SIFTCU_FIRST_RANGE * radius;
+    point.is_sure = true;
     point.usual_misfit = 1.0f;
     point.error = SIFTCU_LEAST_ERROR;
     return point;

@@ -4,21 +4,12 @@
 
 #include "core/following/point_course.h"
 
-/* For a CUDA warp: what a point that was found has learnt of its look. */
-SIFTCU_STEP void siftcu_learn_look(const siftcu_points_job *job, int slot, siftcu_affine warp)
+#define SIFTCU_STILL_STEP 0.03f /* in radii */
+
+/* What stays put in the frame has no cause to change its look. If it does, something is creeping over it. */
+SIFTCU_STEP bool siftcu_may_learn(const siftcu_point_state *point, siftcu_finding finding)
 {
-    const siftcu_patch_source *source = &job->tracked.source;
-    siftcu_point_state *point = &job->points.states[slot];
-    const float misfit = siftcu_update_appearance(&job->points.appearances[slot], source, warp, point->contrast);
-    const siftcu_affine anchor_warp = siftcu_scale_patch(warp, point->anchor_share);
-    const bool gets_anchor = !point->has_anchor && siftcu_is_clear_of_border(source, anchor_warp, SIFTCU_ANCHOR_MARGIN);
-    siftcu_warp_sync();
-    if (gets_anchor)
-        siftcu_make_anchor(&job->points.anchors[slot], source, anchor_warp);
-    if (siftcu_lane() > 0)
-        return;
-    point->has_anchor |= gets_anchor;
-    point->usual_misfit += SIFTCU_MISFIT_RATE * (misfit - point->usual_misfit);
+    return siftcu_is_sure(finding) || siftcu_radii_between(point->course.warp, finding.warp) > SIFTCU_STILL_STEP;
 }
 
 /* For a CUDA warp. Every lane reads the point's state, and only then does the first write it. */
@@ -31,11 +22,15 @@ SIFTCU_STEP void siftcu_follow_point(const siftcu_points_job *job, int slot)
     const bool is_sound = siftcu_is_sound_prediction(&tracked->source, predicted);
     const siftcu_affine expected = is_sound ? predicted : point->course.warp;
     const siftcu_finding finding = siftcu_search_for_point(job, slot, expected);
-    if (finding.found)
-        siftcu_learn_look(job, slot, finding.warp);
+    float misfit = point->usual_misfit;
+    if (finding.found && siftcu_may_learn(point, finding))
+        misfit =
+            siftcu_update_appearance(&job->points.appearances[slot], &tracked->source, finding.warp, point->contrast);
     siftcu_warp_sync();
     if (siftcu_lane() > 0)
         return;
+    point->has_twin |= siftcu_sees_twin(job, slot, expected, finding.found ? &finding.warp : NULL);
+    point->usual_misfit += SIFTCU_MISFIT_RATE * (misfit - point->usual_misfit);
     if (finding.found)
         siftcu_record_finding(point, &tracked->tracking, &camera, finding);
     else
@@ -70,40 +65,97 @@ SIFTCU_STEP bool siftcu_is_followed(const siftcu_point_state *point)
     return point->sighting == SIFTCU_SIGHTING_SEEN || point->sighting == SIFTCU_SIGHTING_HIDDEN;
 }
 
-/* Starts the points that are new in this frame, and ends the others if it begins a shot.
- * Threads: wide. A CUDA warp to a point.
- * Memory:  a new point makes up to 9 templates, and reads all the frame's features. */
-SIFTCU_STEP void siftcu_start_points(const siftcu_points_job *job, siftcu_part part)
+/* Landmarks are matched in every frame while there are so many, and beyond that less often in proportion. */
+enum { SIFTCU_LANDMARKS_PER_FRAME = 2560 };
+
+/* Lists the points that go on into the frame, and decides whether to match their landmarks.
+ * Threads: wide. A thread to a point. The agenda's order makes no difference to any result.
+ * Memory:  states are read by slot, and so may be scattered. */
+SIFTCU_STEP void siftcu_plan_points(const siftcu_points_job *job, siftcu_part part)
 {
-    SIFTCU_FOR_WARPS (i, job->points.counts->entries, part) {
-        const siftcu_point_entry entry = job->points.entries[i];
-        siftcu_point_state *point = &job->points.states[entry.slot];
-        if (entry.is_new) {
-            const siftcu_point_state started = siftcu_start_point(job, entry.choice, entry.slot);
-            if (siftcu_lane() == 0)
-                *point = started;
-        } else if (siftcu_lane() == 0 && job->tracked.tracking.state->starts_afresh && siftcu_is_followed(point)) {
+    const siftcu_points *points = &job->points;
+    siftcu_point_schedule *schedule = points->schedule;
+    const siftcu_point_counts counts = *points->counts;
+    SIFTCU_FOR_EACH (i, counts.entries, part) {
+        const siftcu_point_entry entry = points->entries[i];
+        siftcu_point_state *point = &points->states[entry.slot];
+        if (entry.is_new || !siftcu_is_followed(point))
+            continue;
+        if (job->tracked.tracking.state->starts_afresh)
             point->sighting = SIFTCU_SIGHTING_ENDED;
-        }
+        else if (point->course.standing <= 0 || point->course.misses)
+            points->agenda[siftcu_atomic_increment(&schedule->slow)] = entry.slot;
+        else
+            points->agenda[counts.entries - 1 - siftcu_atomic_increment(&schedule->quick)] = entry.slot;
+    }
+    SIFTCU_FOR_EACH (only, 1, part) {
+        const bool is_due = ++schedule->frames_unmatched * SIFTCU_LANDMARKS_PER_FRAME >= counts.slots;
+        schedule->matched = is_due ? counts.slots : 0;
+        schedule->frames_unmatched *= !is_due;
     }
 }
 
-/* Follows the others into it, and writes the results of all.
- * Threads: wide. A CUDA warp to a point, whose first lane writes.
+/* For a CUDA warp: the next place in the agenda that no other has taken. */
+SIFTCU_STEP int siftcu_take_next(siftcu_point_schedule *schedule)
+{
+    return (int)siftcu_warp_least(siftcu_lane() ? UINT32_MAX : (uint32_t)siftcu_atomic_increment(&schedule->taken));
+}
+
+/* Follows those points.
+ * Threads: wide. A CUDA warp to a point.
  * Memory:  reads a point's anchor, 3 KiB, and reads and writes its appearance, 2 KiB. */
 SIFTCU_STEP void siftcu_follow_points(const siftcu_points_job *job, siftcu_part part)
+{
+    (void)part;
+    const siftcu_points *points = &job->points;
+    const int slow = points->schedule->slow, count = slow + points->schedule->quick,
+              gap = points->counts->entries - count;
+    for (int i = siftcu_take_next(points->schedule); i < count; i = siftcu_take_next(points->schedule))
+        siftcu_follow_point(job, points->agenda[i < slow ? i : i + gap]);
+}
+
+/* For a CUDA warp. A point that was chosen at the border gets its anchor once it has come clear. */
+SIFTCU_STEP void siftcu_complete_start(const siftcu_points_job *job, int slot)
+{
+    siftcu_point_state *point = &job->points.states[slot];
+    const siftcu_affine warp = siftcu_scale_patch(point->course.warp, point->anchor_share);
+    if (point->has_anchor || point->sighting != SIFTCU_SIGHTING_SEEN ||
+        !siftcu_is_clear_of_border(&job->tracked.source, warp, SIFTCU_ANCHOR_MARGIN))
+        return;
+    point->has_anchor = siftcu_make_anchor(&job->points.anchors[slot], &job->tracked.source, warp);
+}
+
+/* Starts the points that are new in this frame.
+ * Threads: wide. A CUDA warp to a point.
+ * Memory:  a new point makes up to 8 templates, and reads all the frame's features. */
+SIFTCU_STEP void siftcu_start_points(const siftcu_points_job *job, siftcu_part part)
 {
     const siftcu_points *points = &job->points;
     SIFTCU_FOR_WARPS (i, points->counts->entries, part) {
         const siftcu_point_entry entry = points->entries[i];
-        if (!entry.is_new && siftcu_is_followed(&points->states[entry.slot]))
-            siftcu_follow_point(job, entry.slot);
-        siftcu_warp_sync();
-        if (siftcu_lane() > 0)
+        if (!entry.is_new) {
+            siftcu_complete_start(job, entry.slot);
             continue;
+        }
+        const siftcu_point_state started = siftcu_start_point(job, entry.choice, entry.slot);
+        if (siftcu_lane() == 0)
+            points->states[entry.slot] = started;
+    }
+}
+
+/* Writes the results of all, and clears the agenda.
+ * Threads: wide. A thread to a point.
+ * Memory:  states are read by slot, and so may be scattered. */
+SIFTCU_STEP void siftcu_conclude_points(const siftcu_points_job *job, siftcu_part part)
+{
+    const siftcu_points *points = &job->points;
+    SIFTCU_FOR_EACH (i, points->counts->entries, part) {
+        const siftcu_point_entry entry = points->entries[i];
         points->entries[i].is_new = false;
         points->results[i] = siftcu_describe_point(&job->tracked, &points->states[entry.slot], entry.choice.id);
     }
+    SIFTCU_FOR_EACH (only, 1, part)
+        points->schedule->slow = points->schedule->quick = points->schedule->taken = 0;
 }
 
 /* Copies the results to the caller.

@@ -33,6 +33,7 @@ typedef struct siftcu_point_state {
     siftcu_landmark landmark;
     float contrast;
     float clearance;    /* in radii: the distance to the nearest patch like it, or infinity */
+    bool has_twin;      /* there is one, near or far, or one has been seen since */
     float anchor_share; /* of the patch's radius */
     bool has_anchor;    /* which waits until the patch is clear of the border */
 
@@ -44,6 +45,7 @@ typedef struct siftcu_point_state {
     siftcu_point coasted; /* how far it has been extrapolated since it was seen */
     float range;          /* in pixels: how far it could have gone since, in any direction */
 
+    bool is_sure;       /* its anchor held surely when it was last seen */
     float usual_misfit; /* of its appearance */
     float drift;        /* in square radii: what it may have gathered since its anchor last held */
     float error;        /* in pixels */
@@ -60,10 +62,21 @@ typedef struct siftcu_point_counts {
     int entries, slots; /* the latter up to the last that is in use */
 } siftcu_point_counts;
 
+/* The work of a frame. A point that may have to be searched for takes ten times as long as another, so those go first,
+ * and each warp takes the next when it is free. */
+typedef struct siftcu_point_schedule {
+    int slow, quick, taken; /* the first two are counted from the agenda's ends */
+    int matched;            /* the slots whose landmarks are matched with the frame */
+    int frames_unmatched;
+} siftcu_point_schedule;
+
 typedef struct siftcu_points {
     siftcu_point_counts *counts;
     siftcu_point_entry *entries;
     siftcu_chosen_point *results; /* likewise */
+
+    siftcu_point_schedule *schedule;
+    int *agenda; /* of slots */
 
     siftcu_point_state *states;
     siftcu_template *anchors;
@@ -78,7 +91,9 @@ typedef struct siftcu_points_job {
     siftcu_chosen_point *report; /* in pinned memory */
 } siftcu_points_job;
 
-/* The steps, which follow the landmarks' match with the frame: see core/parallel.h. */
-#define SIFTCU_POINT_STEPS(WIDE, BLOCK) WIDE(siftcu_start_points) WIDE(siftcu_follow_points) WIDE(siftcu_report_points)
+/* The steps, in order: see core/parallel.h. The landmarks are matched with the frame between the two lists. */
+#define SIFTCU_PLANNING_STEPS(WIDE, BLOCK) WIDE(siftcu_plan_points)
+#define SIFTCU_POINT_STEPS(WIDE, BLOCK)                                                                                \
+    WIDE(siftcu_follow_points) WIDE(siftcu_start_points) WIDE(siftcu_conclude_points) WIDE(siftcu_report_points)
 
 #endif

@@ -1,6 +1,6 @@
 /* Fitting a surface's pose to where its tiles were found, by reweighted least squares.
  *
- * The fit is a small homography of the surface's plane, from the proposed pose. A tile's error is measured by its own
+ * The fit is a small homography of the first picture, before the proposed pose. A tile's error is measured by its own
  * information matrix, so that one on an edge counts only across that. Its square is then the share of the tile's
  * variance that such a shift would leave unexplained, which means the same for tiles of every size. */
 #ifndef SIFTCU_CORE_FOLLOWING_POSE_FIT_H
@@ -37,20 +37,26 @@ enum { SIFTCU_REWEIGHTINGS = 4 };
 /* The fit's coordinates run from the surface's centre, and its corners are 1 away. */
 SIFTCU_STEP siftcu_centre siftcu_plane_centre(const siftcu_surface_state *state)
 {
-    const siftcu_centre centre = {state->width / 2, state->height / 2, 2.0f / hypotf(state->width, state->height)};
+    const siftcu_centre centre = {state->centre.x, state->centre.y, 2.0f / hypotf(state->width, state->height)};
     return centre;
+}
+
+SIFTCU_MATH siftcu_point siftcu_centre_point(siftcu_centre centre, float x, float y)
+{
+    const siftcu_point point = {(x - (float)centre.x) * (float)centre.scale,
+                                (y - (float)centre.y) * (float)centre.scale};
+    return point;
 }
 
 /* So that the surface's centre has a depth of 1. */
 SIFTCU_STEP siftcu_mat3 siftcu_normalise_pose(siftcu_mat3 pose, const siftcu_surface_state *state)
 {
-    return siftcu_scale_3x3(pose, SIFTCU_INVERSE_DEPTH(pose.m, state->width / 2, state->height / 2));
+    return siftcu_scale_3x3(pose, SIFTCU_INVERSE_DEPTH(pose.m, state->centre.x, state->centre.y));
 }
 
 SIFTCU_STEP siftcu_point siftcu_surface_corner(const siftcu_surface_state *state, const siftcu_mat3 *pose, int corner)
 {
-    const double x = corner == 1 || corner == 2 ? state->width : 0, y = corner >= 2 ? state->height : 0;
-    const siftcu_vec2 place = SIFTCU_PROJECTION(pose->m, x, y);
+    const siftcu_vec2 place = SIFTCU_PROJECTION(pose->m, state->corners[corner].x, state->corners[corner].y);
     const siftcu_point narrowed = {(float)place.x, (float)place.y};
     return narrowed;
 }
@@ -75,8 +81,8 @@ SIFTCU_STEP siftcu_tile_equation siftcu_equation_of(const siftcu_tile *tile, sif
                                                     const siftcu_matrix *from_frame)
 {
     const float scale = (float)centre.scale, per_square_radius = 1.0f / (tile->radius * tile->radius * scale * scale);
-    const siftcu_point home = {(tile->x + SIFTCU_RELIEF_SHARE * tile->relief.x - (float)centre.x) * scale,
-                               (tile->y + SIFTCU_RELIEF_SHARE * tile->relief.y - (float)centre.y) * scale};
+    const siftcu_point home = siftcu_centre_point(centre, tile->x + SIFTCU_RELIEF_SHARE * tile->relief.x,
+                                                  tile->y + SIFTCU_RELIEF_SHARE * tile->relief.y);
     siftcu_tile_equation equation = siftcu_equation_between(home, siftcu_project(from_frame, seen.x, seen.y));
     for (int k = 0; k < 3; k++)
         equation.information[k] =
@@ -159,12 +165,11 @@ SIFTCU_STEP void siftcu_reweight(siftcu_pose_fit *fit, const siftcu_surface_data
 }
 
 /* The standard deviation of the least certain corner, as a share of the diagonal. */
-SIFTCU_STEP float siftcu_corner_uncertainty(const siftcu_pose_fit *fit)
+SIFTCU_STEP float siftcu_corner_uncertainty(const siftcu_pose_fit *fit, const siftcu_surface_state *state)
 {
-    const float x = (float)(fit->centre.x * fit->centre.scale), y = (float)(fit->centre.y * fit->centre.scale);
     double worst = 0.0;
     for (int corner = 0; corner < 4; corner++) {
-        const siftcu_point place = {corner & 1 ? x : -x, corner & 2 ? y : -y};
+        const siftcu_point place = siftcu_centre_point(fit->centre, state->corners[corner].x, state->corners[corner].y);
         const siftcu_tile_equation equation = siftcu_equation_between(place, place);
         double variance = 0.0;
         SIFTCU_UNROLL
@@ -245,7 +250,7 @@ SIFTCU_STEP void siftcu_fit_pose(siftcu_pose *pose, const siftcu_surface_data *s
     for (int k = 0; k < SIFTCU_POSE_PARAMETERS; k++)
         pose->parameters[k] = p[k];
     pose->fitted = siftcu_normalise_pose(fitted, surface->state);
-    pose->uncertainty = siftcu_corner_uncertainty(&fit);
+    pose->uncertainty = siftcu_corner_uncertainty(&fit, surface->state);
     pose->is_alive = pose->inliers > 0;
 }
 

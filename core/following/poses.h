@@ -18,12 +18,16 @@ enum {
 #define SIFTCU_BETTER_SUPPORT 1.3f /* times that of a likelier pose, for another to take its place */
 #define SIFTCU_MAX_UNCERTAINTY 0.01f
 
-/* As shares of the surface's diagonal: poses this close converge to the same fit; and one that is further than the
- * second from where it was expected, beyond the slack, is of another object like it. */
+/* As shares of the surface's diagonal. Poses as close as the first converge to the same fit. One that is further than
+ * the second from where the surface is expected, beyond its slack, is of something like it, such as the next window
+ * along. The third is its slack until its speed is known. */
 #define SIFTCU_SAME_POSE 0.01f
-#define SIFTCU_MAX_LEAP 0.6f
+#define SIFTCU_MAX_LEAP 0.1f
+#define SIFTCU_FIRST_SLACK 0.5f
 
-#define SIFTCU_SLACK_PER_FRAME 0.02f /* likewise: a hidden surface may be moving */
+#define SIFTCU_SLACK_PER_STEP 2.0f /* of its own, in each frame: it may turn right round */
+
+#define SIFTCU_TREMOR 0.05f /* in pixels: a surface that seems to have moved less is still */
 
 /* A pose is as loose as its surface has lately been lively, so that a still one does not tremble where it is partly
  * hidden. One that was not expected is as loose as the last. */
@@ -52,6 +56,12 @@ SIFTCU_STEP siftcu_estimator siftcu_pose_estimator(void)
     return estimator;
 }
 
+SIFTCU_STEP siftcu_point siftcu_surface_centre(const siftcu_surface_state *state, const siftcu_mat3 *pose)
+{
+    const siftcu_matrix matrix = siftcu_narrow_matrix(pose->m);
+    return siftcu_project(&matrix, state->centre.x, state->centre.y);
+}
+
 /* In pixels: how far apart two poses put a corner, at most. */
 SIFTCU_STEP float siftcu_pose_distance(const siftcu_surface_state *state, const siftcu_mat3 *a, const siftcu_mat3 *b)
 {
@@ -69,23 +79,18 @@ SIFTCU_STEP float siftcu_surface_diagonal(const siftcu_surface_state *state, con
     return hypotf(to.x - from.x, to.y - from.y);
 }
 
-/* From the picture that the surface was learnt from. */
-SIFTCU_STEP siftcu_mat3 siftcu_view_of(const siftcu_surface_state *state, const siftcu_mat3 *pose)
-{
-    siftcu_mat3 view = siftcu_multiply_3x3(*pose, siftcu_adjugate_3x3(state->first_pose));
-    siftcu_normalise_matrix(view.m);
-    return view;
-}
-
 SIFTCU_STEP bool siftcu_is_sound_pose(const siftcu_surface_state *state, const siftcu_mat3 *pose)
 {
-    const siftcu_matrix view = siftcu_narrow_matrix(siftcu_view_of(state, pose).m);
+    const siftcu_matrix matrix = siftcu_narrow_matrix(pose->m);
     bool is_sound = true;
-    for (int corner = 0; corner < 4; corner++) {
-        const siftcu_point first = siftcu_surface_corner(state, &state->first_pose, corner);
-        is_sound &= siftcu_projects_soundly(&view, first.x, first.y);
-    }
+    for (int corner = 0; corner < 4; corner++)
+        is_sound &= siftcu_projects_soundly(&matrix, state->corners[corner].x, state->corners[corner].y);
     return is_sound;
+}
+
+SIFTCU_STEP bool siftcu_is_expected(const siftcu_surface_state *state, int kind)
+{
+    return kind != SIFTCU_MATCHED_POSE && state->sighting == SIFTCU_SIGHTING_SEEN;
 }
 
 /* For one thread. The pose is `motion` after `from`. It is left out if it is no view, or is much like an earlier one.
@@ -100,9 +105,9 @@ SIFTCU_STEP void siftcu_propose_pose(const siftcu_surface_data *surface, int kin
         pose->parameters[k] = 0.0f;
     pose->is_alive = exists && siftcu_is_sound_pose(state, &pose->proposed);
     pose->tiles_in_view = 0;
-    const bool is_expected = kind != SIFTCU_MATCHED_POSE && state->sighting == SIFTCU_SIGHTING_SEEN;
-    pose->looseness = is_expected ? SIFTCU_LEAST_LOOSENESS + SIFTCU_LOOSENESS_PER_LIVELINESS * state->liveliness
-                                  : SIFTCU_FRESH_LOOSENESS;
+    pose->looseness = siftcu_is_expected(state, kind)
+                          ? SIFTCU_LEAST_LOOSENESS + SIFTCU_LOOSENESS_PER_LIVELINESS * state->liveliness
+                          : SIFTCU_FRESH_LOOSENESS;
     const float same = SIFTCU_SAME_POSE * siftcu_surface_diagonal(state, &pose->proposed);
     for (const siftcu_pose *earlier = surface->poses; earlier < pose; earlier++)
         pose->is_alive &= !earlier->is_alive || siftcu_pose_distance(state, &earlier->proposed, &pose->proposed) > same;
@@ -114,6 +119,16 @@ SIFTCU_STEP siftcu_mat3 siftcu_widen_matrix(const float *entries)
     for (int i = 0; i < 9; i++)
         matrix.m[i] = entries[i];
     return matrix;
+}
+
+/* Adds a frame's slack. */
+SIFTCU_STEP void siftcu_loosen_place(siftcu_surface_state *state, const siftcu_surfaces_job *job,
+                                     const siftcu_mat3 *camera)
+{
+    const siftcu_mat3 carried = siftcu_multiply_3x3(*camera, state->pose);
+    const siftcu_point from = siftcu_surface_centre(state, &state->pose), to = siftcu_surface_centre(state, &carried);
+    state->slack += SIFTCU_SLACK_PER_STEP * state->speed +
+                    siftcu_camera_slack(job->camera, &job->source, hypotf(to.x - from.x, to.y - from.y));
 }
 
 /* For a block. A region begins where it was chosen. */
@@ -130,31 +145,39 @@ SIFTCU_STEP void siftcu_propose_surface_poses(const siftcu_surfaces_job *job, co
     const siftcu_mat3 unmoved = SIFTCU_MAT3_IDENTITY, camera = siftcu_widen_matrix(siftcu_camera_step(job->camera).m);
     const bool begins = !state->is_learnt && !state->is_target, was_seen = state->sighting == SIFTCU_SIGHTING_SEEN;
     state->has_place &= !job->camera->starts_afresh;
+    if (state->has_place)
+        siftcu_loosen_place(state, job, &camera);
     if (begins)
-        siftcu_propose_pose(surface, SIFTCU_CARRIED_POSE, true, unmoved, state->first_pose);
+        siftcu_propose_pose(surface, SIFTCU_CARRIED_POSE, true, unmoved, unmoved);
     else
         siftcu_propose_pose(surface, SIFTCU_CARRIED_POSE, state->has_place,
                             was_seen ? siftcu_multiply_3x3(state->own_step, camera) : camera, state->pose);
     siftcu_propose_pose(surface, SIFTCU_REPEATED_POSE, state->has_place, was_seen ? state->whole_step : unmoved,
                         state->pose);
     siftcu_propose_pose(surface, SIFTCU_MATCHED_POSE,
-                        !begins && score > 0.0f && state->sighting != SIFTCU_SIGHTING_PLAIN, matched,
-                        state->first_pose);
+                        !begins && score > 0.0f && state->sighting != SIFTCU_SIGHTING_PLAIN, matched, unmoved);
+}
+
+/* A target is its picture wherever that is, but it never goes from one copy straight to another. */
+SIFTCU_STEP bool siftcu_is_within_reach(const siftcu_surface_data *surface, const siftcu_pose *pose)
+{
+    const siftcu_surface_state *state = surface->state;
+    if (!state->has_place || (state->is_target && state->sighting != SIFTCU_SIGHTING_SEEN))
+        return true;
+    const siftcu_mat3 *expected = &surface->poses[SIFTCU_CARRIED_POSE].proposed;
+    return siftcu_pose_distance(state, expected, &pose->fitted) <
+           SIFTCU_MAX_LEAP * siftcu_surface_diagonal(state, expected) + state->slack;
 }
 
 SIFTCU_STEP bool siftcu_is_borne_out(const siftcu_surface_data *surface, int kind)
 {
     const siftcu_surface_state *state = surface->state;
     const siftcu_pose *pose = &surface->poses[kind];
-    const bool is_expected = kind != SIFTCU_MATCHED_POSE && state->sighting == SIFTCU_SIGHTING_SEEN;
-    if (!pose->is_alive || pose->support < (is_expected ? SIFTCU_MIN_SUPPORT : SIFTCU_MIN_FRESH_SUPPORT) ||
-        pose->inliers < SIFTCU_MIN_POSE_INLIERS || !(pose->uncertainty < SIFTCU_MAX_UNCERTAINTY) ||
-        !siftcu_is_sound_pose(state, &pose->fitted))
-        return false;
-    const siftcu_mat3 *expected = &surface->poses[SIFTCU_CARRIED_POSE].proposed;
-    return !state->has_place || kind != SIFTCU_MATCHED_POSE ||
-           !(siftcu_pose_distance(state, expected, &pose->fitted) >
-             SIFTCU_MAX_LEAP * siftcu_surface_diagonal(state, expected) + state->slack);
+    return pose->is_alive &&
+           pose->support > (siftcu_is_expected(state, kind) ? SIFTCU_MIN_SUPPORT : SIFTCU_MIN_FRESH_SUPPORT) &&
+           pose->inliers >= SIFTCU_MIN_POSE_INLIERS && pose->uncertainty < SIFTCU_MAX_UNCERTAINTY &&
+           siftcu_is_sound_pose(state, &pose->fitted) &&
+           (kind == SIFTCU_CARRIED_POSE || siftcu_is_within_reach(surface, pose));
 }
 
 /* NULL if the surface is hidden. */
@@ -191,27 +214,24 @@ SIFTCU_STEP void siftcu_record_pose(siftcu_surface_state *state, const siftcu_po
     const bool has_step = state->has_place && state->sighting == SIFTCU_SIGHTING_SEEN;
     state->own_step = has_step ? siftcu_step_between(state, &carried, pose) : unmoved;
     state->whole_step = has_step ? siftcu_step_between(state, &state->pose, pose) : unmoved;
-    state->pose = *pose;
-    state->slack = 0.0f;
+    if (!has_step || siftcu_pose_distance(state, &state->pose, pose) > SIFTCU_TREMOR)
+        state->pose = *pose;
+    const siftcu_point from = siftcu_surface_centre(state, &carried), to = siftcu_surface_centre(state, pose);
+    state->speed = has_step ? fmaxf(hypotf(to.x - from.x, to.y - from.y) - SIFTCU_SURE_STEP, 0.0f) : 0.0f;
+    state->slack = has_step ? 0.0f : SIFTCU_FIRST_SLACK * siftcu_surface_diagonal(state, pose);
     state->has_place = true;
     state->sighting = SIFTCU_SIGHTING_SEEN;
 }
 
-/* A hidden surface goes with the camera, and may be going on by itself. */
-SIFTCU_STEP void siftcu_record_miss(siftcu_surface_state *state, const siftcu_surfaces_job *job,
-                                    const siftcu_mat3 *camera)
+/* A hidden surface goes with the camera. */
+SIFTCU_STEP void siftcu_record_miss(siftcu_surface_state *state, const siftcu_mat3 *camera)
 {
     if (state->sighting != SIFTCU_SIGHTING_PLAIN)
         state->sighting = state->is_learnt || state->is_target ? SIFTCU_SIGHTING_HIDDEN : SIFTCU_SIGHTING_PLAIN;
     const siftcu_mat3 carried = siftcu_normalise_pose(siftcu_multiply_3x3(*camera, state->pose), state);
     state->has_place = state->has_place && siftcu_is_sound_pose(state, &carried);
-    if (!state->has_place)
-        return;
-    const siftcu_mat3 gone_on = siftcu_multiply_3x3(state->own_step, carried);
-    state->slack += siftcu_pose_distance(state, &carried, &gone_on) +
-                    SIFTCU_SLACK_PER_FRAME * siftcu_surface_diagonal(state, &carried) +
-                    siftcu_camera_slack(job->camera, &job->source, siftcu_pose_distance(state, &state->pose, &carried));
-    state->pose = carried;
+    if (state->has_place)
+        state->pose = carried;
 }
 
 /* For one thread. */
@@ -224,19 +244,19 @@ SIFTCU_STEP void siftcu_conclude_surface(const siftcu_surfaces_job *job, const s
     if (pose)
         siftcu_record_pose(state, pose, &camera);
     else
-        siftcu_record_miss(state, job, &camera);
+        siftcu_record_miss(state, &camera);
     state->is_learnt = true;
     state->chosen_pose = pose ? (int)(pose - surface->poses) : 0;
 
     siftcu_surface report = {state->id, state->sighting, siftcu_no_fit(0), {{0}}};
     if (pose) {
-        const siftcu_mat3 view = siftcu_view_of(state, &pose->fitted);
         const siftcu_fit fit = {true, pose->tiles_in_view, pose->inliers, pose->error, {0}};
         report.fit = fit;
         for (int i = 0; i < 9; i++)
-            report.fit.matrix[i] = view.m[i];
+            report.fit.matrix[i] = state->pose.m[i];
+        siftcu_normalise_matrix(report.fit.matrix);
         for (int i = 0; i < 4; i++) {
-            const siftcu_point corner = siftcu_surface_corner(state, &pose->fitted, i);
+            const siftcu_point corner = siftcu_surface_corner(state, &state->pose, i);
             report.corners[i][0] = corner.x;
             report.corners[i][1] = corner.y;
         }

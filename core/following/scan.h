@@ -21,11 +21,14 @@ enum {
 
 #define SIFTCU_MAX_SPIRAL_REACH 8.5f /* in radii: about as far as the most places go at the coarse spacing */
 
+#define SIFTCU_HOPELESS_COST 8.0f /* no fit gets from there to a resemblance */
+
 typedef struct siftcu_window {
     siftcu_affine centre;
     float nearest, reach; /* in radii */
     float preference;     /* for the nearer of two that are alike: the share by which a cost at the edge counts more */
     siftcu_point offset;  /* of a place from a feature, in pixels */
+    int part, parts;      /* of its places, which are dealt out in turn */
 } siftcu_window;
 
 SIFTCU_MATH float siftcu_scan_spacing(const siftcu_window *window)
@@ -71,26 +74,35 @@ SIFTCU_STEP float siftcu_scan_cost(const siftcu_appearance *appearance, const si
     return (squares - SIFTCU_BIAS_SHARE * sum * sum / weights) / SIFTCU_SCAN_SAMPLES;
 }
 
-/* The likeliest place, or the centre if the window has none. A cost is taken from 1, so that the preference decides
- * between places that both fit within the variances. */
-SIFTCU_STEP siftcu_affine siftcu_scan(const siftcu_appearance *appearance, const siftcu_tracking_job *job,
-                                      const siftcu_window *window)
+typedef struct siftcu_scan_result {
+    bool found; /* a place that is worth a fit */
+    siftcu_affine place;
+} siftcu_scan_result;
+
+/* The likeliest place; or the centre, if the window has no reach. A cost is taken from 1, so that the preference
+ * decides between places that both fit within the variances. */
+SIFTCU_STEP siftcu_scan_result siftcu_scan(const siftcu_appearance *appearance, const siftcu_tracking_job *job,
+                                           const siftcu_window *window)
 {
     const siftcu_patch_level level = siftcu_choose_level(&job->source, window->centre);
-    const int first = siftcu_count_places(window, window->nearest);
+    const int first = siftcu_count_places(window, window->nearest) + window->part;
     const int end = window->reach > SIFTCU_MAX_SPIRAL_REACH ? siftcu_min(*job->frame.feature_count, SIFTCU_MAX_PLACES)
                                                             : siftcu_count_places(window, window->reach);
     siftcu_ranking best = SIFTCU_NO_RANKING;
-    SIFTCU_FOR_LANES (n, end - first) {
-        const siftcu_affine place = siftcu_scan_place(window, &job->frame, first + n);
+    SIFTCU_FOR_LANES (n, siftcu_divide_up(end - first, window->parts)) {
+        const int index = first + n * window->parts;
+        const siftcu_affine place = siftcu_scan_place(window, &job->frame, index);
         const float distance = siftcu_radii_between(window->centre, place) / window->reach;
-        if (distance <= 1.0f) {
-            const float cost = siftcu_scan_cost(appearance, job->source.pattern, level, place);
-            best = siftcu_rank(best, (1.0f + cost) * (1.0f + window->preference * distance * distance), first + n);
-        }
+        const float cost =
+            distance <= 1.0f ? siftcu_scan_cost(appearance, job->source.pattern, level, place) : INFINITY;
+        if (cost < SIFTCU_HOPELESS_COST)
+            best = siftcu_rank(best, (1.0f + cost) * (1.0f + window->preference * distance * distance), index);
     }
     const int winner = siftcu_warp_winner(best);
-    return winner == SIFTCU_NO_INDEX ? window->centre : siftcu_scan_place(window, &job->frame, winner);
+    siftcu_scan_result result = {winner != SIFTCU_NO_INDEX || window->reach == 0.0f, window->centre};
+    if (winner != SIFTCU_NO_INDEX)
+        result.place = siftcu_scan_place(window, &job->frame, winner);
+    return result;
 }
 
 #endif

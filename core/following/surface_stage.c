@@ -1,7 +1,6 @@
 #include "core/following/surface_stage.h"
 
 #include "core/extractor.h"
-#include "core/geometry/solvers/four_point.h"
 #include "core/image.h"
 #include "core/tracking/layout.h"
 #include "core/tracking/stage.h"
@@ -102,9 +101,7 @@ static void carve(siftcu_surface_entry *entry, const siftcu_surface_state *state
     data->poses = siftcu_carve(arena, SIFTCU_POSES, sizeof *data->poses);
     siftcu_carve_registration(&data->registration, arena, SIFTCU_SURFACE_FEATURES, SIFTCU_SURFACE_SAMPLES,
                               match_threshold);
-    const siftcu_vec2 middle =
-        siftcu_mat3_project(state->first_pose, (siftcu_vec2){state->width / 2, state->height / 2});
-    const siftcu_centre centre = {middle.x, middle.y, 4.0 / (state->width + state->height)};
+    const siftcu_centre centre = {state->centre.x, state->centre.y, 4.0 / (state->width + state->height)};
     data->registration.fitting.centring = (siftcu_centring){centre, centre};
 }
 
@@ -130,41 +127,38 @@ static siftcu_point side_of(const float corners[8], int side)
     return (siftcu_point){to[0] - from[0], to[1] - from[1]};
 }
 
-static siftcu_status check_corners(const float corners[8], siftcu_error *err)
-{
-    SIFTCU_REQUIRE(corners, err);
-    for (int i = 0; i < 8; i++)
-        if (!(fabsf(corners[i]) <= farthest_corner))
-            return SIFTCU_FAIL(err, SIFTCU_ERROR_ARGUMENT, "a region's corner cannot lie at %g", corners[i]);
-    int turns = 0;
-    for (int i = 0; i < 4; i++) {
-        const siftcu_point in = side_of(corners, i), out = side_of(corners, i + 1);
-        const float area = in.x * out.y - in.y * out.x;
-        turns += (area >= 1.0f) - (area <= -1.0f);
-    }
-    if (turns != 4 && turns != -4)
-        return SIFTCU_FAIL(err, SIFTCU_ERROR_ARGUMENT, "a region's corners must go in turn round a convex shape");
-    return SIFTCU_OK;
-}
-
 static float mean_length(siftcu_point a, siftcu_point b)
 {
     return 0.5f * (hypotf(a.x, a.y) + hypotf(b.x, b.y));
 }
 
+/* Gives the state its corners, and all that follows from them. */
+static siftcu_status outline_surface(siftcu_surface_state *state, const float corners[8], siftcu_error *err)
+{
+    SIFTCU_REQUIRE(corners, err);
+    for (int i = 0; i < 8; i++)
+        if (!(fabsf(corners[i]) <= farthest_corner))
+            return SIFTCU_FAIL(err, SIFTCU_ERROR_ARGUMENT, "a region's corner cannot lie at %g", corners[i]);
+    memcpy(state->corners, corners, sizeof state->corners);
+    for (int i = 0; i < 4; i++) {
+        const siftcu_point in = side_of(corners, i), out = side_of(corners, i + 1);
+        const float area = in.x * out.y - in.y * out.x;
+        state->handedness += 0.25f * (float)((area >= 1.0f) - (area <= -1.0f));
+        state->centre.x += 0.25f * state->corners[i].x;
+        state->centre.y += 0.25f * state->corners[i].y;
+    }
+    if (fabsf(state->handedness) < 1.0f)
+        return SIFTCU_FAIL(err, SIFTCU_ERROR_ARGUMENT, "a region's corners must go in turn round a convex shape");
+    state->width = mean_length(side_of(corners, 0), side_of(corners, 2));
+    state->height = mean_length(side_of(corners, 1), side_of(corners, 3));
+    return SIFTCU_OK;
+}
+
 siftcu_status siftcu_surface_stage_add_region(siftcu_surface_stage *stage, int64_t id, const float corners[8],
                                               siftcu_error *err)
 {
-    SIFTCU_TRY(check_corners(corners, err));
-    const float width = mean_length(side_of(corners, 0), side_of(corners, 2));
-    const float height = mean_length(side_of(corners, 1), side_of(corners, 3));
-    const siftcu_pair pairs[] = {{0, 0, corners[0], corners[1]},
-                                 {width, 0, corners[2], corners[3]},
-                                 {width, height, corners[4], corners[5]},
-                                 {0, height, corners[6], corners[7]}};
-    const siftcu_mat3 pose = siftcu_solve_four_point(pairs);
-    const siftcu_surface_state state = {
-        .id = id, .width = width, .height = height, .first_pose = siftcu_scale_3x3(pose, 1 / pose.m[8])};
+    siftcu_surface_state state = {.id = id};
+    SIFTCU_TRY(outline_surface(&state, corners, err));
     siftcu_surface_entry entry;
     return adopt_entry(stage, &entry, create_entry(&entry, stage, &state, err));
 }
@@ -220,13 +214,9 @@ siftcu_status siftcu_surface_stage_add_target(siftcu_surface_stage *stage, int64
 {
     siftcu_image image, mask;
     SIFTCU_TRY(siftcu_adopt_image(&image, &mask, picture, err));
-    const siftcu_surface_state state = {
-        .id = id,
-        .is_target = true,
-        .width = (float)image.width,
-        .height = (float)image.height,
-        .first_pose = {{1, 0, -0.5, 0, 1, -0.5, 0, 0, 1}}, /* its corners are those of its outer pixels */
-    };
+    const float edge = -0.5f, right = (float)image.width + edge, bottom = (float)image.height + edge;
+    siftcu_surface_state state = {.id = id, .is_target = true};
+    SIFTCU_TRY(outline_surface(&state, (float[]){edge, edge, right, edge, right, bottom, edge, bottom}, err));
     siftcu_surface_entry entry;
     siftcu_status status = create_entry(&entry, stage, &state, err);
     if (status == SIFTCU_OK)

@@ -9,25 +9,22 @@ SIFTCU_STEP bool siftcu_is_due_to_learn(const siftcu_surfaces_job *job, const si
     return !state->is_learnt && state->is_target == !job->camera;
 }
 
-SIFTCU_STEP bool siftcu_is_on_surface(const siftcu_surface_state *state, const siftcu_matrix *to_plane,
-                                      siftcu_keypoint feature)
+SIFTCU_STEP bool siftcu_is_on_surface(const siftcu_surface_state *state, siftcu_keypoint feature)
 {
-    const siftcu_point place = siftcu_project(to_plane, feature.x, feature.y);
-    return place.x >= 0.0f && place.x <= state->width && place.y >= 0.0f && place.y <= state->height;
+    return siftcu_depth_within(state, feature.x, feature.y) >= 0.0f;
 }
 
 /* For a block. */
 SIFTCU_STEP void siftcu_keep_surface_features(const siftcu_frame *frame, const siftcu_surface_data *surface)
 {
     const siftcu_registration *kept = &surface->registration;
-    const siftcu_matrix to_plane = siftcu_narrow_matrix(siftcu_adjugate_3x3(surface->state->first_pose).m);
     const int features = siftcu_count_matched(frame, kept);
     int own = 0, count;
     SIFTCU_FOR_CHUNK (i, features)
-        own += siftcu_is_on_surface(surface->state, &to_plane, frame->features[i]);
+        own += siftcu_is_on_surface(surface->state, frame->features[i]);
     int next = siftcu_block_exclusive_sum(own, &count);
     SIFTCU_FOR_CHUNK (i, features) {
-        if (!siftcu_is_on_surface(surface->state, &to_plane, frame->features[i]))
+        if (!siftcu_is_on_surface(surface->state, frame->features[i]))
             continue;
         kept->keypoints[next] = frame->features[i];
         for (int word = 0; word < SIFTCU_DESCRIPTOR_WORDS; word++)

@@ -1,9 +1,9 @@
 /* What the steps that follow surfaces work on. Pointers are to device memory.
  *
- * A surface is a rectangle in a plane of its own, whose unit is about a pixel of the picture that it was learnt from. A
- * pose is the homography from that plane to a frame. Tiles of several sizes cover the rectangle, and are never renewed,
- * so it cannot drift. In each frame a few poses are proposed, each is fitted to the tiles that are found near it, and
- * the one that most of them bear out is taken. */
+ * A surface is a quadrilateral in the picture that it was learnt from, and a pose is the homography from there to a
+ * frame. Tiles of several sizes cover it, and always try their first templates first, so that it does not drift. In
+ * each frame a few poses are proposed, each is fitted to the tiles that are found near it, and the one that most of
+ * them bear out is taken. */
 #ifndef SIFTCU_CORE_FOLLOWING_SURFACES_H
 #define SIFTCU_CORE_FOLLOWING_SURFACES_H
 
@@ -25,14 +25,13 @@ enum {
 };
 
 typedef struct siftcu_tile {
-    float x, y, radius;     /* a disc of the plane */
+    float x, y, radius;     /* a disc of the first picture */
     bool is_on_rim;         /* half of it is not the surface's */
     float contrast;         /* 0 if it is of no use */
-    float first_radius;     /* in the picture that it was learnt from */
     siftcu_template anchor; /* as it was learnt */
 
     /* No real surface is quite flat, and no lens quite straight. These last for a shot. */
-    siftcu_point relief; /* in the plane: how far from its place it has lately been seen */
+    siftcu_point relief; /* in the first picture: how far from its place it has lately been seen */
     bool is_renewed;
     siftcu_template renewed; /* for where the anchor no longer holds */
 } siftcu_tile;
@@ -61,14 +60,16 @@ typedef struct siftcu_pose {
 typedef struct siftcu_surface_state {
     int64_t id;
     bool is_target, is_learnt;
-    float width, height;
-    siftcu_mat3 first_pose; /* to the picture that it is learnt from */
+    siftcu_point corners[4], centre;
+    float width, height; /* the means of opposite sides */
+    float handedness;    /* 1 if the corners go clockwise, and otherwise -1 */
 
     siftcu_sighting sighting;
-    bool has_place; /* it has been seen in this shot; if not, the next three mean nothing */
+    bool has_place; /* it has been seen in this shot; if not, the next five mean nothing */
     siftcu_mat3 pose;
     siftcu_mat3 own_step, whole_step; /* homographies of the frame: beyond the camera's motion, and with it */
-    float slack;                      /* in pixels: how far off its pose may have drifted while it was hidden */
+    float speed;                      /* in pixels, of its own step */
+    float slack;                      /* in pixels: how far it may be from where it is expected */
     float liveliness;                 /* a running mean of how far its shape departs from what was proposed */
     int tile_count;
     int chosen_pose; /* in the frame at hand, if it is seen */
@@ -78,7 +79,7 @@ typedef struct siftcu_surface_data {
     siftcu_surface_state *state;
     siftcu_tile *tiles;
     siftcu_pose *poses;
-    siftcu_registration registration; /* whose keypoints are in the picture that it was learnt from */
+    siftcu_registration registration;
 } siftcu_surface_data;
 
 typedef struct siftcu_surfaces_job {

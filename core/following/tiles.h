@@ -31,11 +31,31 @@ SIFTCU_MATH siftcu_damping siftcu_tile_damping(void)
     return damping;
 }
 
-/* Of `count` places along a side. The first and the last are on the rim, and their neighbours' discs touch it. */
+/* In pixels, from the nearest side: negative outside. */
+SIFTCU_STEP float siftcu_depth_within(const siftcu_surface_state *state, float x, float y)
+{
+    float depth = INFINITY;
+    for (int side = 0; side < 4; side++) {
+        const siftcu_point from = state->corners[side], to = state->corners[(side + 1) % 4];
+        const float area = (to.x - from.x) * (y - from.y) - (to.y - from.y) * (x - from.x);
+        depth = fminf(depth, state->handedness * area / hypotf(to.x - from.x, to.y - from.y));
+    }
+    return depth;
+}
+
+SIFTCU_MATH siftcu_point siftcu_between(siftcu_point from, siftcu_point to, float share)
+{
+    const siftcu_point point = {from.x + share * (to.x - from.x), from.y + share * (to.y - from.y)};
+    return point;
+}
+
+/* The share of a side at which one of `count` tiles lies. The first and the last are on the rim, and their neighbours'
+ * discs touch it. */
 SIFTCU_MATH float siftcu_tile_place(int index, int count, float length, float radius)
 {
-    const float share = count > 3 ? (float)(index - 1) / (float)(count - 3) : 0.5f;
-    return index == 0 ? 0.0f : index == count - 1 ? length : radius + share * (length - 2.0f * radius);
+    if (index == 0 || index == count - 1)
+        return index ? 1.0f : 0.0f;
+    return count > 3 ? (radius + (float)(index - 1) / (float)(count - 3) * (length - 2.0f * radius)) / length : 0.5f;
 }
 
 /* Tiles lie on lattices, each of twice the last one's radius. This places the one of an index, and gives their count.
@@ -54,10 +74,15 @@ SIFTCU_STEP int siftcu_lay_out_tile(siftcu_tile *tile, int index, const siftcu_s
             continue;
         const int column = (index - count) % columns, row = (index - count) / columns;
         if (index >= count && row < rows) {
-            tile->x = siftcu_tile_place(column, columns, width, radius);
-            tile->y = siftcu_tile_place(row, rows, height, radius);
+            const siftcu_point *corners = state->corners;
+            const float across = siftcu_tile_place(column, columns, width, radius);
+            const siftcu_point place = siftcu_between(siftcu_between(corners[0], corners[1], across),
+                                                      siftcu_between(corners[3], corners[2], across),
+                                                      siftcu_tile_place(row, rows, height, radius));
+            tile->x = place.x;
+            tile->y = place.y;
             tile->radius = radius;
-            tile->is_on_rim = column == 0 || row == 0 || column == columns - 1 || row == rows - 1;
+            tile->is_on_rim = siftcu_depth_within(state, place.x, place.y) < 0.5f * radius;
         }
         count += columns * rows;
     }
@@ -88,12 +113,11 @@ SIFTCU_STEP void siftcu_learn_tile(const siftcu_surfaces_job *job, const siftcu_
     if (siftcu_lane() == 0)
         siftcu_lay_out_tile(tile, index, surface->state, siftcu_finest_radius(&job->source));
     siftcu_warp_sync();
-    const siftcu_affine warp = siftcu_place_tile(tile, &surface->state->first_pose);
+    const siftcu_affine warp = {tile->x, tile->y, tile->radius, 0.0f, 0.0f, tile->radius};
     if (!siftcu_is_tile_in_view(job, warp))
         return;
     siftcu_make_template(&tile->anchor, &job->source, warp, siftcu_tile_damping(), true);
     const float contrast = siftcu_patch_contrast(&job->source, warp);
-    tile->first_radius = siftcu_patch_radius(warp);
     tile->contrast = contrast > SIFTCU_MIN_TILE_CONTRAST && tile->anchor.max_residual > 0.0f ? contrast : 0.0f;
 }
 
@@ -111,7 +135,7 @@ SIFTCU_STEP siftcu_tile_sighting siftcu_seek_tile(const siftcu_surfaces_job *job
     const float radius = siftcu_patch_radius(start);
     siftcu_tile_sighting sighting = {false, false, false, false, {0.0f, 0.0f}, 0.0f};
     sighting.is_in_view = tile->contrast > 0.0f && siftcu_is_tile_in_view(job, start) &&
-                          radius > SIFTCU_SHRUNKEN_TILE * fminf(tile->first_radius, siftcu_finest_radius(&job->source));
+                          radius > SIFTCU_SHRUNKEN_TILE * fminf(tile->radius, siftcu_finest_radius(&job->source));
     if (!sighting.is_in_view)
         return sighting;
     for (int attempt = 0;
@@ -137,8 +161,8 @@ SIFTCU_STEP void siftcu_adapt_tile(const siftcu_surfaces_job *job, siftcu_tile *
                                    const siftcu_mat3 *pose)
 {
     const siftcu_affine warp = siftcu_move_patch(siftcu_place_tile(tile, pose), sighting.position);
-    const siftcu_matrix to_plane = siftcu_narrow_matrix(siftcu_adjugate_3x3(*pose).m);
-    const siftcu_point place = siftcu_project(&to_plane, warp.x, warp.y);
+    const siftcu_matrix to_first = siftcu_narrow_matrix(siftcu_adjugate_3x3(*pose).m);
+    const siftcu_point place = siftcu_project(&to_first, warp.x, warp.y);
     const siftcu_point relief = {tile->relief.x + SIFTCU_RELIEF_RATE * (place.x - tile->x - tile->relief.x),
                                  tile->relief.y + SIFTCU_RELIEF_RATE * (place.y - tile->y - tile->relief.y)};
     const bool is_stale = sighting.residual > SIFTCU_STALE_TILE_RESIDUAL, was_renewed = tile->is_renewed;
