@@ -9,6 +9,8 @@
     LIST(SIFTCU_LIST_UPDATING, siftcu_tracking_job, SIFTCU_UPDATING_STEPS)                                             \
     LIST(SIFTCU_LIST_PLANNING, siftcu_points_job, SIFTCU_PLANNING_STEPS)                                               \
     LIST(SIFTCU_LIST_POINTS, siftcu_points_job, SIFTCU_POINT_STEPS)                                                    \
+    LIST(SIFTCU_LIST_POINT_RESULTS, siftcu_points_job, SIFTCU_POINT_RESULT_STEPS)                                      \
+    LIST(SIFTCU_LIST_POINT_REPORT, siftcu_points_job, SIFTCU_POINT_REPORT_STEPS)                                       \
     LIST(SIFTCU_LIST_LEARNING, siftcu_surfaces_job, SIFTCU_LEARNING_STEPS)                                             \
     LIST(SIFTCU_LIST_GUESSING, siftcu_surfaces_job, SIFTCU_GUESSING_STEPS)                                             \
     LIST(SIFTCU_LIST_FITTING, siftcu_surfaces_job, SIFTCU_FITTING_STEPS)                                               \

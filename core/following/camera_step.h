@@ -4,8 +4,10 @@
 
 #include "core/tracking/course.h"
 
-/* Of the diagonal: how far the picture may move in a frame in which that cannot be measured. */
+/* Of the diagonal: how far the picture may move in a frame in which that cannot be measured. It is less
+ * if a few tracks go on, as markers do before a blank wall, since a jolt would have lost them too. */
 #define SIFTCU_UNMEASURED_STEP 0.05f
+#define SIFTCU_SPARSE_STEP 0.005f
 
 /* The share of a measured step by which it may be wrong for a still thing, in a flat scene and in one with parallax. */
 #define SIFTCU_FLAT_STEP_ERROR 0.02f
@@ -25,7 +27,8 @@ SIFTCU_STEP float siftcu_camera_slack(const siftcu_tracking_state *camera, const
     if (!camera->is_next_reference) /* a later step will span this frame */
         return 0.0f;
     if (!camera->is_measured)
-        return SIFTCU_UNMEASURED_STEP * hypotf((float)source->width, (float)source->height);
+        return (camera->continued ? SIFTCU_SPARSE_STEP : SIFTCU_UNMEASURED_STEP) *
+               hypotf((float)source->width, (float)source->height);
     return step * (camera->parallax.found ? SIFTCU_DEEP_STEP_ERROR : SIFTCU_FLAT_STEP_ERROR);
 }
 

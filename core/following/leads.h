@@ -16,8 +16,9 @@ typedef enum siftcu_lead_kind {
 
 /* A scan of its range takes the most time by far, so it is spread over up to so many frames. It is whole only for a
  * point that was lost a moment ago, which is longer for one that moves by itself, and then only if there are few
- * points. */
+ * points. Among many, the scan round a hidden point's prediction is spread too. */
 enum {
+    SIFTCU_MAX_NEARBY_PARTS = 4,
     SIFTCU_MAX_RANGE_PARTS = 8,
     SIFTCU_EAGER_MISSES = 1,
     SIFTCU_MOVERS_EAGER_MISSES = 16,
@@ -69,12 +70,17 @@ SIFTCU_STEP siftcu_lead siftcu_nearby_lead(const siftcu_patch_source *source, co
     return lead;
 }
 
+SIFTCU_STEP int siftcu_count_parts(const siftcu_points_job *job, int most)
+{
+    return siftcu_min(siftcu_divide_up(job->points.counts->entries, SIFTCU_POINTS_PER_PART), most);
+}
+
 SIFTCU_STEP int siftcu_count_range_parts(const siftcu_points_job *job, const siftcu_point_state *point)
 {
     const bool may_move = siftcu_moves_by_itself(&point->course) || !job->tracked.tracking.state->is_measured;
     if (point->course.misses > (may_move ? SIFTCU_MOVERS_EAGER_MISSES : SIFTCU_EAGER_MISSES))
         return SIFTCU_MAX_RANGE_PARTS;
-    return siftcu_min(siftcu_divide_up(job->points.counts->entries, SIFTCU_POINTS_PER_PART), SIFTCU_MAX_RANGE_PARTS);
+    return siftcu_count_parts(job, SIFTCU_MAX_RANGE_PARTS);
 }
 
 SIFTCU_STEP siftcu_lead siftcu_make_lead(int kind, const siftcu_points_job *points_job, int slot,
@@ -90,6 +96,8 @@ SIFTCU_STEP siftcu_lead siftcu_make_lead(int kind, const siftcu_points_job *poin
     if (kind == SIFTCU_EXPECTED_LEAD) {
         lead.exists &= !misses && window->reach < SIFTCU_LEAST_REACH + SIFTCU_STEADY_SPREAD;
         window->reach = 0.0f;
+    } else if (kind == SIFTCU_NEARBY_LEAD) {
+        window->parts = misses ? siftcu_count_parts(points_job, SIFTCU_MAX_NEARBY_PARTS) : 1;
     } else if (kind == SIFTCU_REPEATED_LEAD) {
         window->centre = siftcu_shift_patch(point->course.warp, point->step);
         lead.due.x = window->centre.x;
@@ -107,8 +115,8 @@ SIFTCU_STEP siftcu_lead siftcu_make_lead(int kind, const siftcu_points_job *poin
         const bool has_left = !lead.exists && point->course.standing >= 0 && job->tracking.state->is_measured;
         lead.exists = !has_left && siftcu_is_clear_of_border(&job->source, last_seen, -window->reach);
         window->parts = siftcu_count_range_parts(points_job, point);
-        window->part = misses % window->parts;
     }
+    window->part = misses % window->parts;
     return lead;
 }
 

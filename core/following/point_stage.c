@@ -22,6 +22,8 @@ void siftcu_point_stage_uninit(siftcu_point_stage *stage)
     free_on_device(stage);
     if (stage->followed)
         stage->context->ops->event_destroy(stage->followed);
+    if (stage->reported)
+        stage->context->ops->event_destroy(stage->reported);
     free(stage->entries);
 }
 
@@ -82,6 +84,8 @@ static siftcu_status reserve(siftcu_point_stage *stage, int count, siftcu_error 
         return SIFTCU_OK;
     if (!stage->followed)
         SIFTCU_TRY(stage->context->ops->event_create(&stage->followed, stage->context, err));
+    if (!stage->reported)
+        SIFTCU_TRY(stage->context->ops->event_create(&stage->reported, stage->context, err));
     siftcu_point_stage grown = *stage;
     grown.capacity = siftcu_min(siftcu_capacity_for(count), SIFTCU_MAX_CHOSEN_POINTS);
     grown.arena = (siftcu_arena){0};
@@ -228,5 +232,9 @@ void siftcu_point_stage_queue(siftcu_stage_queue *queue, const siftcu_point_stag
                  &(siftcu_match_job){points->descriptors, frame->descriptors, &points->schedule->matched,
                                      frame->feature_count, match_capacity(stage), points->matches});
     queue->run_steps(queue, SIFTCU_LIST_POINTS, &job);
+    queue->wait(queue, stage->reported);
+    queue->run_steps(queue, SIFTCU_LIST_POINT_RESULTS, &job);
     queue->record(queue, stage->followed);
+    queue->run_steps(queue, SIFTCU_LIST_POINT_REPORT, &job);
+    queue->record(queue, stage->reported);
 }

@@ -15,7 +15,7 @@ typedef struct siftcu_point_stage {
     siftcu_arena arena;
     siftcu_points points;
     siftcu_search *search;
-    siftcu_event *followed;
+    siftcu_event *followed, *reported;
 } siftcu_point_stage;
 
 void siftcu_point_stage_uninit(siftcu_point_stage *stage);

@@ -91,9 +91,11 @@ typedef struct siftcu_points_job {
     siftcu_chosen_point *report; /* in pinned memory */
 } siftcu_points_job;
 
-/* The steps, in order: see core/parallel.h. The landmarks are matched with the frame between the two lists. */
+/* The steps, in order: see core/parallel.h. The landmarks are matched with the frame after the first list. The next
+ * frame's points are followed while the last crosses the bus. */
 #define SIFTCU_PLANNING_STEPS(WIDE, BLOCK) WIDE(siftcu_plan_points)
-#define SIFTCU_POINT_STEPS(WIDE, BLOCK)                                                                                \
-    WIDE(siftcu_follow_points) WIDE(siftcu_start_points) WIDE(siftcu_conclude_points) WIDE(siftcu_report_points)
+#define SIFTCU_POINT_STEPS(WIDE, BLOCK) WIDE(siftcu_follow_points) WIDE(siftcu_start_points)
+#define SIFTCU_POINT_RESULT_STEPS(WIDE, BLOCK) WIDE(siftcu_conclude_points)
+#define SIFTCU_POINT_REPORT_STEPS(WIDE, BLOCK) WIDE(siftcu_report_points)
 
 #endif
