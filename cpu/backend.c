@@ -1,6 +1,6 @@
 /* The CPU back end's table. A context's state is its pool of threads. */
+#include "core/pool.h"
 #include "cpu/memory.h"
-#include "cpu/pool.h"
 #include "cpu/search.h"
 #include "cpu/slot.h"
 #include "cpu/steps.h"

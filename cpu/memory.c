@@ -1,7 +1,7 @@
 #include "cpu/memory.h"
 
 #include "core/heap.h"
-#include "cpu/vector.h"
+#include "core/vector.h"
 
 #include <string.h>
 #include <sys/mman.h>

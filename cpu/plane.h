@@ -2,8 +2,8 @@
 #ifndef SIFTCU_CPU_PLANE_H
 #define SIFTCU_CPU_PLANE_H
 
-#include "cpu/pool.h"
-#include "cpu/vector.h"
+#include "core/pool.h"
+#include "core/vector.h"
 
 enum {
     SIFTCU_RUN = 48,              /* pixels that a loop keeps in registers. Rows are padded to whole runs. */

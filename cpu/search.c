@@ -4,9 +4,9 @@
 #include "cpu/search.h"
 
 #include "core/matching.h"
+#include "core/pool.h"
+#include "core/vector.h"
 #include "cpu/memory.h"
-#include "cpu/pool.h"
-#include "cpu/vector.h"
 
 #include <stdlib.h>
 

@@ -3,7 +3,7 @@
 #define SIFTCU_CPU_STEPS_H
 
 #include "core/backend.h"
-#include "cpu/pool.h"
+#include "core/pool.h"
 
 siftcu_status siftcu_cpu_fit(siftcu_context *context, const siftcu_fit_job *job, siftcu_error *err);
 

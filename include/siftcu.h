@@ -657,13 +657,13 @@ SIFTCU_API siftcu_status siftcu_sample_lens(const siftcu_fitted *fitted, const s
                                             siftcu_vec2 unit, siftcu_lens_sample *sample, siftcu_error *err);
 
 /* A point at p from the principal point, and so at r = |p|, is undistorted to p (1 + k1 r^2 + k2 r^4). */
-typedef struct siftcu_lens {
+typedef struct siftcu_pair_lens {
     double focal, x, y, k1, k2;
-} siftcu_lens;
+} siftcu_pair_lens;
 
 typedef struct siftcu_calibration {
-    siftcu_lens lens;
-    siftcu_lens deviations; /* each term's standard deviation: large if the camera's motion leaves it open */
+    siftcu_pair_lens lens;
+    siftcu_pair_lens deviations; /* each term's standard deviation: large if the camera's motion leaves it open */
 } siftcu_calibration;
 
 /* The lens that best explains the samples, each with a pose of its own. None may be empty.
@@ -676,8 +676,192 @@ typedef struct siftcu_lens_test {
     double zoom;    /* if not, the second view's focal length over the first's that suits it best, to 1%; otherwise 1 */
 } siftcu_lens_test;
 
-SIFTCU_API siftcu_status siftcu_test_lens(siftcu_lens lens, const siftcu_lens_sample *sample, siftcu_lens_test *test,
-                                          siftcu_error *err);
+SIFTCU_API siftcu_status siftcu_test_lens(siftcu_pair_lens lens, const siftcu_lens_sample *sample,
+                                          siftcu_lens_test *test, siftcu_error *err);
+
+/* ---- Lenses and poses ---- */
+
+typedef struct siftcu_vec3 {
+    double x, y, z;
+} siftcu_vec3;
+
+/* Each is OpenCV's model of that name, with its terms of distortion in OpenCV's order. */
+typedef enum siftcu_projection {
+    SIFTCU_PROJECTION_PINHOLE, /* k1, k2, p1, p2, k3, k4, k5, k6 */
+    SIFTCU_PROJECTION_FISHEYE, /* k1, k2, k3, k4 */
+} siftcu_projection;
+
+#define SIFTCU_DISTORTION_TERMS 8
+
+typedef struct siftcu_lens {
+    siftcu_size picture;
+    siftcu_projection projection;
+    double fx, fy, cx, cy; /* in pixels */
+    double distortion[SIFTCU_DISTORTION_TERMS];
+} siftcu_lens;
+
+/* Camera to world. The camera's x is right, y down and z forward. The world's z is up, as far as the cameras show it.
+ */
+typedef struct siftcu_camera_pose {
+    siftcu_mat3 rotation;
+    siftcu_vec3 centre;
+    double zoom; /* the factor on the lens's fx and fy: 1, unless the shot zooms */
+} siftcu_camera_pose;
+
+/* Where a point of the world appears, which may be outside the picture. False if the lens cannot see that way. */
+SIFTCU_API bool siftcu_project_point(const siftcu_lens *lens, const siftcu_camera_pose *pose, siftcu_vec3 point,
+                                     siftcu_vec2 *pixel);
+
+/* The unit direction in the world that a pixel sees. */
+SIFTCU_API siftcu_vec3 siftcu_cast_ray(const siftcu_lens *lens, const siftcu_camera_pose *pose, siftcu_vec2 pixel);
+
+/* The unit quaternion of a rotation: x, y, z and w, which is not negative. */
+SIFTCU_API void siftcu_mat3_to_quaternion(siftcu_mat3 rotation, double quaternion[4]);
+
+/* ---- The camera's path: these objects take a tracker's frames, every one and in order, with the points in host
+ * memory. Only with describe_points can they recognise a place, to close a loop or to recover from a loss. ---- */
+
+/* A tracker's max_features that suits them. More make a denser cloud, but hardly a better path. */
+#define SIFTCU_PATH_POINTS 1000
+
+/* A single camera cannot tell the size of a scene. It is scaled so that its points are typically so far away. */
+#define SIFTCU_SCENE_DEPTH 5.0
+
+typedef struct siftcu_path_params {
+    size_t size;
+    const siftcu_lens *lens; /* of every frame, or NULL to estimate it */
+    double pixel_aspect;     /* a pixel's width over its height, for a lens that is estimated */
+    double focal;            /* such a lens's fy to start from, in pixels, or 0 */
+    SIFTCU_END_OF_VERSION;
+} siftcu_path_params;
+
+#define SIFTCU_PATH_DEFAULTS                                                                                           \
+    {                                                                                                                  \
+        sizeof(siftcu_path_params), NULL, 1.0, 0.0                                                                     \
+    }
+
+typedef struct siftcu_scene_point {
+    int64_t track; /* the first that showed it */
+    siftcu_vec3 position;
+    float error; /* the mean distance of its projections from its track, in pixels */
+} siftcu_scene_point;
+
+typedef enum siftcu_shot_kind {
+    SIFTCU_SHOT_MOVING,  /* there is parallax, and so a path and a scene */
+    SIFTCU_SHOT_TURNING, /* there is none, as from a tripod: every centre is 0, and there are no points */
+    SIFTCU_SHOT_STILL,   /* nor does the camera turn or zoom */
+} siftcu_shot_kind;
+
+typedef enum siftcu_lens_source {
+    SIFTCU_LENS_GIVEN,
+    SIFTCU_LENS_MEASURED,
+    SIFTCU_LENS_ASSUMED, /* the motion leaves the focal length open, so it stays near the start */
+} siftcu_lens_source;
+
+typedef struct siftcu_posed_frame {
+    int64_t frame; /* counts those that were added, from 0 */
+    siftcu_camera_pose pose;
+    int inliers; /* the points that bear it out, */
+    float error; /* and their mean reprojection error, in pixels */
+    bool is_keyframe;
+} siftcu_posed_frame;
+
+/* Frames that share a world and a lens. A cut or a break in tracking begins another, unless a place that is seen on
+ * both sides joins them. It grows at its end. */
+typedef struct siftcu_shot {
+    siftcu_shot_kind kind;
+    int frame_count, point_count;
+    const siftcu_posed_frame *frames; /* in order, without those that have no pose */
+    const siftcu_scene_point *points; /* by track */
+    float error;                      /* the mean reprojection error, in pixels */
+    int revisits;                     /* how often a place that was seen again closed a loop or bridged a break */
+
+    siftcu_lens lens;
+    siftcu_lens_source lens_source;
+    double focal_deviation; /* the focal length's standard deviation, as a share of it; 0 if it was given */
+    bool zooms;
+    /* A rolling shutter's time to cross the picture from the left and from the top, in frames; zeros for none. A pose
+     * is that of the picture's middle. */
+    siftcu_vec2 readout;
+} siftcu_shot;
+
+/* Finds the camera's path, its lens and the scene from a whole video. It holds 16 bytes for each point of each frame.
+ */
+typedef struct siftcu_solver siftcu_solver;
+
+SIFTCU_API siftcu_status siftcu_solver_create(siftcu_solver **out, siftcu_context *context,
+                                              const siftcu_path_params *params, siftcu_error *err);
+SIFTCU_API void siftcu_solver_destroy(siftcu_solver *solver);
+
+/* Copies what it needs. With a given lens, a picture of another size is an argument error. */
+SIFTCU_API siftcu_status siftcu_solver_add(siftcu_solver *solver, const siftcu_tracked_frame *frame,
+                                           siftcu_size picture, siftcu_error *err);
+
+/* Is told the share of the work that is done, on the caller's thread. False stops the work, with an argument error. */
+typedef bool siftcu_progress(void *user, double done);
+
+/* Solves the frames so far, and gives the number of shots, which is 0 if no frame has enough points. `progress` may be
+ * NULL. */
+SIFTCU_API siftcu_status siftcu_solver_solve(siftcu_solver *solver, siftcu_progress *progress, void *user, int *shots,
+                                             siftcu_error *err);
+
+/* The one with the most frames is 0. It holds until the next solve. NULL if there is no such shot. */
+SIFTCU_API const siftcu_shot *siftcu_solver_shot(const siftcu_solver *solver, int shot);
+
+typedef struct siftcu_observation {
+    int view, point;
+    float x, y; /* without a rolling shutter's skew */
+} siftcu_observation;
+
+/* Some frames of a shot, as a reconstruction of their own. Its points are those that two of them see, fitted to them
+ * alone. It grows at its end. */
+typedef struct siftcu_sparse_model {
+    int view_count, point_count, observation_count;
+    const siftcu_posed_frame *views;
+    const siftcu_scene_point *points;
+    const siftcu_observation *observations; /* by point, and then by view */
+} siftcu_sparse_model;
+
+/* Takes so many frames, or all if there are no more, spread evenly over the camera's motion. The solver owns *model,
+ * which holds until the next such call or solve. */
+SIFTCU_API siftcu_status siftcu_solver_choose_views(siftcu_solver *solver, int shot, int views,
+                                                    const siftcu_sparse_model **model, siftcu_error *err);
+
+/* It grows at its end. */
+typedef struct siftcu_odometry {
+    bool is_posed; /* if not, `posed` has only its frame */
+    siftcu_posed_frame posed;
+    /* Poses with the same number share a world. A cut or a loss begins the next, from where the camera last was, and a
+     * place that is recognised brings an earlier one back. */
+    int shot;
+    bool has_depth; /* the shot has had parallax. Until then its points are all about equally far */
+    siftcu_lens lens;
+    siftcu_lens_source lens_source;
+    /* The points that this frame has added or moved. One that comes again, by its track, replaces itself. */
+    int point_count;
+    const siftcu_scene_point *points;
+} siftcu_odometry;
+
+/* Gives each frame a pose from the frames so far, in bounded memory. */
+typedef struct siftcu_odometer siftcu_odometer;
+
+SIFTCU_API siftcu_status siftcu_odometer_create(siftcu_odometer **out, siftcu_context *context,
+                                                const siftcu_path_params *params, siftcu_error *err);
+SIFTCU_API void siftcu_odometer_destroy(siftcu_odometer *odometer);
+
+/* As for a solver. The odometer owns *odometry, which holds until the next add. */
+SIFTCU_API siftcu_status siftcu_odometer_add(siftcu_odometer *odometer, const siftcu_tracked_frame *frame,
+                                             siftcu_size picture, const siftcu_odometry **odometry, siftcu_error *err);
+
+typedef struct siftcu_scene_spot {
+    siftcu_vec3 position;
+    siftcu_vec3 normal; /* of the surface there, towards the camera */
+    /* The point nearest to it. To stay in place as the scene is refined, move the spot as that one moves. */
+    siftcu_scene_point support;
+} siftcu_scene_spot;
+
+/* What a pixel of the last frame shows, from the points around it. False if that frame has no pose or none are near. */
+SIFTCU_API bool siftcu_odometer_locate(const siftcu_odometer *odometer, siftcu_vec2 pixel, siftcu_scene_spot *spot);
 
 /* ---- Keeping results ---- */
 

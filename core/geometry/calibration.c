@@ -299,7 +299,7 @@ static bool explains(const lens *optics, const siftcu_lens_sample *sample)
     return false;
 }
 
-siftcu_status siftcu_test_lens(siftcu_lens given, const siftcu_lens_sample *sample, siftcu_lens_test *test,
+siftcu_status siftcu_test_lens(siftcu_pair_lens given, const siftcu_lens_sample *sample, siftcu_lens_test *test,
                                siftcu_error *err)
 {
     SIFTCU_REQUIRE(test, err);

@@ -89,7 +89,7 @@ START_TEST(a_caption_loses_its_matches_only_if_the_scene_moves)
 }
 END_TEST
 
-static const siftcu_lens true_lens = {.focal = 0.9, .x = 0.01, .y = -0.005};
+static const siftcu_pair_lens true_lens = {.focal = 0.9, .x = 0.01, .y = -0.005};
 
 static siftcu_vec2 pixel_of(const double *point, double zoom)
 {
@@ -146,7 +146,8 @@ START_TEST(a_lens_is_calibrated_and_tells_a_zoom)
     ck_assert(test.explained && test.zoom == 1);
     require_ok(siftcu_test_lens(got.lens, &zoomed, &test, &err));
     require(!test.explained && fabs(test.zoom - 1.3) < 0.03, "a zoom of %g", test.zoom);
-    require_failure(siftcu_test_lens((siftcu_lens){0}, &zoomed, &test, &err), SIFTCU_ERROR_ARGUMENT, "focal length");
+    require_failure(siftcu_test_lens((siftcu_pair_lens){0}, &zoomed, &test, &err), SIFTCU_ERROR_ARGUMENT,
+                    "focal length");
 }
 END_TEST
 

@@ -91,7 +91,7 @@ typedef struct lens_failures {
 } lens_failures;
 
 /* Pairs that the lens fails to explain raise their views' misfits, and the others lower it. */
-static bool test_pairs(view_list *list, const colmap_view *owner, siftcu_lens lens, lens_failures *result)
+static bool test_pairs(view_list *list, const colmap_view *owner, siftcu_pair_lens lens, lens_failures *result)
 {
     sample next = {.earlier = owner->last_sample};
     for (int i = 0; i < owner->samples; i++) {
@@ -112,7 +112,7 @@ static bool test_pairs(view_list *list, const colmap_view *owner, siftcu_lens le
 /* The mapper refines the focal length but never the principal point, so a wrong one bends the whole model. */
 static void adopt_lens(view_camera *camera, const siftcu_calibration *fitted, bool may_shift)
 {
-    const siftcu_lens lens = fitted->lens, deviations = fitted->deviations;
+    const siftcu_pair_lens lens = fitted->lens, deviations = fitted->deviations;
     const double side = view_longer_side(camera);
     if (!(hypot(lens.x, lens.y) < MAX_SHIFT))
         return;

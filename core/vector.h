@@ -1,6 +1,6 @@
 /* Letting the compiler vectorise for the processor that the program finds itself on. */
-#ifndef SIFTCU_CPU_VECTOR_H
-#define SIFTCU_CPU_VECTOR_H
+#ifndef SIFTCU_CORE_VECTOR_H
+#define SIFTCU_CORE_VECTOR_H
 
 #include "core/maths.h"
 

@@ -1,6 +1,6 @@
 /* A context's threads. An item's result never depends on its task or thread, so neither does the output. */
-#ifndef SIFTCU_CPU_POOL_H
-#define SIFTCU_CPU_POOL_H
+#ifndef SIFTCU_CORE_POOL_H
+#define SIFTCU_CORE_POOL_H
 
 #include "core/error.h"
 

@@ -1,4 +1,4 @@
-#include "cpu/pool.h"
+#include "core/pool.h"
 
 #include "core/heap.h"
 #include "core/maths.h"
