@@ -147,6 +147,8 @@ static bool check_usage(const options *opts, const command *chosen, int inputs, 
     const video_level black = opts->video.black, white = opts->video.white;
     if (black.given && white.given && white.value <= black.value)
         return report_error("--white must be above --black" SEE_HELP);
+    if (opts->camera && opts->focal > 0)
+        return report_error("--focal does not go with --camera" SEE_HELP);
     if (opts->corners && opts->surfaces.count == 0)
         return report_error("--corners needs --target or --region" SEE_HELP);
     if (opts->points && (opts->features || given[row_of("min-length")]))

@@ -57,7 +57,9 @@ const option_rule option_table[] = {
     {"picture", FOR_MATCH, OPTION_OUTPUT, INTO(picture), .words = ".png"},
     {"model", FOR_MATCH, OPTION_CHOICE, INTO(model), .words = "homography|fundamental"},
     {"max-frames", FOR_COLMAP, OPTION_WHOLE, INTO(max_views), 2, 1000000},
-    {"focal", FOR_COLMAP, OPTION_REAL, INTO(focal), 1, 1000000},
+    {"images", FOR_COLMAP, OPTION_WHOLE_OR_ALL, INTO(images), 2, 1000000},
+    {"camera", TRACKING, OPTION_PATH, INTO(camera), .words = "a calibration file"},
+    {"focal", TRACKING, OPTION_REAL, INTO(focal), 1, 1000000},
     {"overwrite", EXTRACTING & ~FOR_BENCH, OPTION_FLAG, INTO(overwrite)},
     {"list", FOR_CAMERA, OPTION_FLAG, INTO(list)},
     {"json", FOR_BENCH, OPTION_FLAG, INTO(json)},
@@ -111,6 +113,8 @@ bool option_apply(const option_rule *rule, const char *text, options *opts)
         return true;
     case OPTION_WHOLE:
         return option_read_whole(name, text, rule->least, rule->most, value);
+    case OPTION_WHOLE_OR_ALL:
+        return option_read_whole_or_all(name, text, rule->least, rule->most, value);
     case OPTION_REAL:
     case OPTION_REAL_ABOVE:
         return option_read_real(name, text, rule->least, rule->kind == OPTION_REAL, rule->most, value);

@@ -17,10 +17,11 @@ enum {
 
 typedef enum option_kind {
     OPTION_FLAG,
-    OPTION_WHOLE,      /* from `least` to `most` */
-    OPTION_REAL,       /* the same */
-    OPTION_REAL_ABOVE, /* the same, but not `least` itself */
-    OPTION_LEVEL,      /* a sample value, of either sign */
+    OPTION_WHOLE,        /* from `least` to `most` */
+    OPTION_WHOLE_OR_ALL, /* the same, or "all" for INT_MAX */
+    OPTION_REAL,         /* from `least` to `most` */
+    OPTION_REAL_ABOVE,   /* the same, but not `least` itself */
+    OPTION_LEVEL,        /* a sample value, of either sign */
     OPTION_TIME,
     OPTION_DURATION,
     OPTION_RATE,
@@ -42,7 +43,7 @@ typedef struct option_rule {
     const char *words;
 } option_rule;
 
-enum { OPTION_COUNT = 44 };
+enum { OPTION_COUNT = 46 };
 
 extern const option_rule option_table[OPTION_COUNT];
 

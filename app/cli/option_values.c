@@ -35,13 +35,27 @@ static double take_signed(const char **text)
     return negative ? -size : size;
 }
 
+static bool take_whole(const char *text, int least, int most, int *value)
+{
+    const double number = take(&text, WHOLE);
+    if (*text || !(number >= least && number <= most))
+        return false;
+    *value = (int)number;
+    return true;
+}
+
 bool option_read_whole(const char *name, const char *text, int least, int most, int *value)
 {
-    const char *rest = text;
-    const double number = take(&rest, WHOLE);
-    if (*rest || !(number >= least && number <= most))
+    if (!take_whole(text, least, most, value))
         return report_error("--%s takes a whole number from %d to %d, not '%s'", name, least, most, text);
-    *value = (int)number;
+    return true;
+}
+
+bool option_read_whole_or_all(const char *name, const char *text, int least, int most, int *value)
+{
+    *value = INT_MAX;
+    if (strcmp(text, "all") != 0 && !take_whole(text, least, most, value))
+        return report_error("--%s takes a whole number from %d to %d, or all, not '%s'", name, least, most, text);
     return true;
 }
 

@@ -8,6 +8,9 @@
 
 bool option_read_whole(const char *name, const char *text, int least, int most, int *value);
 
+/* The same, or INT_MAX for "all". */
+bool option_read_whole_or_all(const char *name, const char *text, int least, int most, int *value);
+
 /* `least` itself is allowed only if `closed`. */
 bool option_read_real(const char *name, const char *text, float least, bool closed, float most, float *value);
 

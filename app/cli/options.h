@@ -26,7 +26,7 @@ typedef struct options {
     const char *inputs[OPTIONS_MAX_INPUTS];         /* inputs[0] is "demo" where a command's INPUT was left out */
     const char *output, *tracks, *motion, *corners; /* "-" is standard output */
     const char *features, *screenshot, *picture, *recording; /* the last is --video */
-    const char *mask, *points;
+    const char *mask, *points, *camera;
     surface_choices surfaces; /* numbered from 0, in the order given */
     siftcu_model model;
     render_view view;
@@ -36,6 +36,7 @@ typedef struct options {
     float ratio;
     float focal;     /* in pixels; 0 if not given */
     int max_views;   /* --max-frames; 0 for no limit */
+    int images;      /* INT_MAX for all; 0 if not given */
     int frames;      /* 0 for no limit */
     int min_length;  /* of a track that is written, in rows */
     bool no_command; /* plain `siftcu` */

@@ -50,7 +50,7 @@ static bool check_name(const char *input, const video_options *video, const char
 
 bool guard_inputs(const options *opts, const char *const *names, const struct stat *files, int count)
 {
-    const char *const inputs[] = {opts->inputs[0], opts->inputs[1], opts->mask, opts->points};
+    const char *const inputs[] = {opts->inputs[0], opts->inputs[1], opts->mask, opts->points, opts->camera};
     bool spared = true;
     for (size_t i = 0; i < sizeof inputs / sizeof *inputs && spared; i++)
         spared = check_name(inputs[i], i == 0 ? &opts->video : NULL, names, files, count);

@@ -7,8 +7,8 @@
 
 #include <sys/stat.h>
 
-/* Fails, and says so, if one of the named files is an input, a mask, a target or the points file, or an image in a
- * sequence of them. */
+/* Fails, and says so, if one of the named files is an input, a mask, a target, the points file or the calibration, or
+ * an image in a sequence of them. */
 bool guard_inputs(const options *opts, const char *const *names, const struct stat *files, int count);
 
 /* Fails, and says so, if the file is read-only or, without --overwrite, is neither plain text nor siftcu's own. */

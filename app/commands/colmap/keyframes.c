@@ -2,9 +2,9 @@
 #include "app/cli/progress.h"
 #include "app/cli/report.h"
 #include "app/commands/colmap/distance.h"
-#include "app/commands/colmap/frame_copy.h"
 #include "app/commands/colmap/sources.h"
 #include "app/commands/colmap/workspace.h"
+#include "app/pipeline/frame_copy.h"
 #include "video/encode/jpeg_writer.h"
 
 #include <math.h>
@@ -39,7 +39,7 @@ static bool keep_best(chooser *choice)
 
     const video_frame *frame = &choice->best->frame;
     char name[32];
-    snprintf(name, sizeof name, KEYFRAME_NAME, frame->index);
+    snprintf(name, sizeof name, RESULTS_FRAME_NAME, frame->index);
     const view_source source = {
         .name = name,
         .camera = {.width = frame->width, .height = frame->height, .pixel_aspect = frame->pixel_aspect},

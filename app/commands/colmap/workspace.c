@@ -20,27 +20,7 @@
 #define IMAGES "images"
 #define CONVERTED "siftcu-converted" /* within the images, where those are the input */
 #define MODELS "sparse"
-#define KEYFRAME_PATTERN "frame-[0-9][0-9][0-9][0-9][0-9]+([0-9]).jpg"
 #define SAFE_IN_SHELL "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+./"
-
-static bool may_replace(const options *opts, char *const *names, int count, bool allowed)
-{
-    struct stat *files = calloc(count + 1, sizeof *files);
-    if (!files)
-        return report_error("out of memory");
-    for (int i = 0; i < count; i++)
-        if (stat(names[i], &files[i]) != 0)
-            files[i].st_mode = 0;
-    bool may = guard_inputs(opts, (const char *const *)names, files, count);
-    for (int i = 0; may && i < count; i++) {
-        if (files[i].st_mode && !S_ISREG(files[i].st_mode))
-            may = report_error("%s is not a file", names[i]);
-        else if (files[i].st_mode && !allowed)
-            may = report_error("%s exists; --overwrite replaces earlier results", names[i]);
-    }
-    free(files);
-    return may;
-}
 
 /* Where this run puts images. */
 static pathname choose_image_folder(const workspace *space, const char *folder)
@@ -60,9 +40,9 @@ static bool may_write_in(const workspace *space, const char *folder, bool replac
     pathname database = path_join(folder, DATABASE);
     video_sequence images;
     const bool allowed = list_earlier_images(&images, choose_image_folder(space, folder).text) &&
-                         may_replace(space->opts, (char *[]){database.text}, 1, replacing) &&
+                         results_may_replace(space->opts, (char *[]){database.text}, 1, replacing) &&
                          permissions_check_writable(database.text) &&
-                         may_replace(space->opts, images.paths, images.count, replacing);
+                         results_may_replace(space->opts, images.paths, images.count, replacing);
     video_sequence_free(&images);
     return allowed;
 }
@@ -110,7 +90,7 @@ static int create_photograph(const workspace *space, const video_frame *frame, c
     if (frame->file)
         snprintf(name, NAME_MAX + 1, "%.*s%s", NAME_MAX - (int)strlen(ending), own, ending);
     else
-        snprintf(name, NAME_MAX + 1, KEYFRAME_NAME, frame->index);
+        snprintf(name, NAME_MAX + 1, RESULTS_FRAME_NAME, frame->index);
     const int file = open(path_join(space->staged.text, name).text, O_WRONLY | O_CREAT | O_EXCL, 0666);
     if (file >= 0 || errno != EEXIST)
         return file;
@@ -145,7 +125,7 @@ static bool is_stale_keyframe(const view_list *list, const char *name)
     for (int i = 0; i < list->count; i++)
         if (strcmp(list->views[i].name, name) == 0)
             return false;
-    return fnmatch(KEYFRAME_PATTERN, name, FNM_EXTMATCH) == 0;
+    return fnmatch(RESULTS_FRAME_PATTERN, name, FNM_EXTMATCH) == 0;
 }
 
 /* Earlier keyframes go. Any other image may be the user's only copy, and stays. */
@@ -194,8 +174,15 @@ static void print_option(const char *option, const char *folder, const char *nam
     printf("%s", quote);
 }
 
-static bool publish(const workspace *space, const view_list *list, const char *folder, bool replacing)
+typedef struct staged_results {
+    const workspace *space;
+    const view_list *list;
+} staged_results;
+
+static bool publish(const void *results, const char *folder, bool replacing)
 {
+    const workspace *space = ((const staged_results *)results)->space;
+    const view_list *list = ((const staged_results *)results)->list;
     changes_lock_folder(folder);
     if (!may_write_in(space, folder, replacing) || !changes_make_folder(path_join(folder, MODELS).text, NULL))
         return false;
@@ -211,23 +198,7 @@ static bool publish(const workspace *space, const view_list *list, const char *f
     return true;
 }
 
-static bool publish_as_partial(const workspace *space, const view_list *list)
-{
-    pathname real;
-    if (!realpath(space->opts->output, real.text))
-        return report_write_error(space->opts->output, errno);
-    const pathname partial = path_partial(real.text, false);
-    if (!changes_make_folder(partial.text, real.text) || !publish(space, list, partial.text, true))
-        return false;
-    report_partial_results(partial.text);
-    return true;
-}
-
 int workspace_close(const workspace *space, const view_list *list, int status)
 {
-    if (status == STATUS_FAILED)
-        return status;
-    if (status > STATUS_SIGNAL)
-        return publish_as_partial(space, list) ? status : STATUS_FAILED;
-    return publish(space, list, space->opts->output, space->opts->overwrite) ? status : STATUS_FAILED;
+    return results_close(space->opts, publish, &(staged_results){space, list}, status);
 }

@@ -4,11 +4,7 @@
 #define APP_COMMANDS_COLMAP_WORKSPACE_H
 
 #include "app/commands/colmap/views.h"
-#include "app/output/paths.h"
-
-#include <inttypes.h>
-
-#define KEYFRAME_NAME "frame-%06" PRId64 ".jpg"
+#include "app/output/results_folder.h"
 
 typedef struct workspace {
     const options *opts;

@@ -1,4 +1,4 @@
-#include "app/commands/colmap/frame_copy.h"
+#include "app/pipeline/frame_copy.h"
 
 #include "app/cli/report.h"
 

@@ -1,6 +1,6 @@
 /* A copy of a video frame and its mask in host memory, which outlives the frame. Failures are reported. */
-#ifndef APP_COMMANDS_COLMAP_FRAME_COPY_H
-#define APP_COMMANDS_COLMAP_FRAME_COPY_H
+#ifndef APP_PIPELINE_FRAME_COPY_H
+#define APP_PIPELINE_FRAME_COPY_H
 
 #include "app/pipeline/pipeline.h"
 

@@ -1,0 +1,23 @@
+#include "app/pipeline/path_params.h"
+
+#include "app/pipeline/camera_file.h"
+
+options path_options(const options *opts)
+{
+    options suited = *opts;
+    if (!opts->max_features_given)
+        suited.extraction.max_features = SIFTCU_PATH_POINTS;
+    return suited;
+}
+
+bool path_params_choose(siftcu_path_params *params, siftcu_lens *lens, const options *opts, const video_frame *first)
+{
+    *params = (siftcu_path_params)SIFTCU_PATH_DEFAULTS;
+    params->pixel_aspect = first->pixel_aspect;
+    params->focal = opts->focal;
+    if (!opts->camera)
+        return true;
+    params->lens = lens;
+    return camera_file_read(lens, opts->camera) &&
+           camera_file_check_size(lens, opts->camera, (siftcu_size){first->width, first->height});
+}
