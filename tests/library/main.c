@@ -22,6 +22,7 @@ int main(void)
     add_geometry_suite();
     add_fitting_suite();
     add_ransac_suite();
+    add_solvers_suite();
     add_view_pairs_suite();
     add_tracks_suite();
     add_budget_suite();

@@ -4,7 +4,7 @@ harness = static_library('harness', 'harness.c', 'calls.c', dependencies: [suppo
 library_tests = executable('library-tests',
   'main.c', 'choices.c', 'clip.c',
   'test_arguments.c', 'test_backends.c', 'test_budget.c', 'test_extractor.c', 'test_features.c', 'test_fitting.c',
-  'test_choosing.c', 'test_chosen.c', 'test_surfaces.c', 'test_ransac.c', 'test_view_pairs.c',
+  'test_choosing.c', 'test_chosen.c', 'test_surfaces.c', 'test_ransac.c', 'test_solvers.c', 'test_view_pairs.c',
   'test_geometry.c', 'test_images.c', 'test_keeping.c', 'test_levels.c', 'test_limits.c', 'test_masks.c', 'test_matcher.c', 'test_maths.c',
   'test_properties.c', 'test_scenes.c', 'test_stretch.c', 'test_targets.c', 'test_tracker.c', 'test_tracks.c', 'test_vlfeat.c',
   '../../core/sift/descriptor.c', '../../core/sift/plan.c',

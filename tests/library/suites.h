@@ -19,6 +19,7 @@ void add_tracker_suite(void);
 void add_geometry_suite(void);
 void add_fitting_suite(void);
 void add_ransac_suite(void);
+void add_solvers_suite(void);
 void add_view_pairs_suite(void);
 void add_tracks_suite(void);
 void add_budget_suite(void);
