@@ -2,7 +2,8 @@ core_sources = files(
   'arguments.c', 'context.c', 'error.c', 'extractor.c', 'fitter.c', 'following/point_stage.c',
   'following/surface_stage.c', 'geometry/baseline.c', 'geometry/calibration.c',
   'geometry/lens_sample.c', 'geometry/matrix.c', 'geometry/watermark.c', 'growth.c', 'heap.c', 'image.c', 'matcher.c',
-  'pool.c', 'results.c', 'sift/descriptor.c', 'sift/plan.c', 'tracker.c', 'tracking/layout.c', 'tracking/stage.c',
+  'pool.c', 'results.c', 'sift/descriptor.c', 'sift/plan.c', 'solving/places.c',
+  'tracker.c', 'tracking/layout.c', 'tracking/stage.c',
 )
 
 libsiftcu = library('siftcu', core_sources, gpu_host_sources, gpu_kernels,

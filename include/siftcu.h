@@ -615,12 +615,30 @@ typedef struct siftcu_baseline {
     double shift;      /* the tracks' median, in pixels */
     double parallax;   /* their mean motion that the homography leaves unexplained */
     bool stationary;   /* the shift is too small to show that the camera has moved */
+    double distance;   /* all of these in one, with 1 a good step between keyframes; infinite with under 8 tracks */
 } siftcu_baseline;
 
 /* `motion` is the homography between the frames. Of those, only `count`, `memory` and `points` are read. */
 SIFTCU_API siftcu_status siftcu_measure_baseline(const siftcu_tracked_frame *earlier, const siftcu_tracked_frame *later,
                                                  siftcu_mat3 motion, siftcu_size picture, siftcu_baseline *baseline,
                                                  siftcu_error *err);
+
+/* Finds the views that look like a view: each of its coarsest features votes for the view that has its nearest. */
+typedef struct siftcu_places siftcu_places;
+
+/* A view's `voters` coarsest features stand for it. It holds at most `capacity` descriptors, on the context's device,
+ * and past that thins every view's evenly. */
+SIFTCU_API siftcu_status siftcu_places_create(siftcu_places **out, siftcu_context *context, int voters, int capacity,
+                                              siftcu_error *err);
+SIFTCU_API void siftcu_places_destroy(siftcu_places *places);
+
+/* Views are numbered from 0, as they are added. Of the keypoints, only the scales are read. */
+SIFTCU_API siftcu_status siftcu_places_add(siftcu_places *places, const siftcu_features *features, siftcu_error *err);
+
+/* Sets votes[0] to votes[views - 1]. Later views take no part, since a view's neighbours would get most of its votes.
+ */
+SIFTCU_API siftcu_status siftcu_places_vote(siftcu_places *places, const siftcu_features *features, int views,
+                                            int *votes, siftcu_error *err);
 
 typedef struct siftcu_watermark_params {
     size_t size;

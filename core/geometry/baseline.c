@@ -1,9 +1,12 @@
 /* How far the camera has come between two tracked frames, by the tracks that they share. */
 #include "core/geometry/coverage.h"
 #include "core/geometry/host_input.h"
+#include "core/geometry/matrix.h"
 #include "core/geometry/median.h"
 #include "core/heap.h"
 #include "core/maths.h"
+
+#include <stdlib.h>
 
 /* Of the picture's longer side: a track that has moved less is stationary, but for noise and a tripod's shake. */
 #define MIN_SHIFT 0.002
@@ -14,12 +17,24 @@
 /* Fewer moving tracks outline no object. They may be the last of a scene that has gone. */
 enum { MIN_OBJECT_TRACKS = 8 };
 
+/* Each of these makes a distance of 1. The first two are shares of the picture's longer side. */
+#define UNIT_PARALLAX 0.012 /* enough to triangulate from, with SIFT's error of about a thousandth of that side */
+#define UNIT_SHIFT 0.1      /* over flat ground there is no parallax to see, and a point should be in many keyframes */
+#define UNIT_LOSS 0.6       /* the share of the tracks that have ended, past which too little would match */
+
+enum { MIN_TRACKS = 8 }; /* fewer tell no distance */
+
 typedef struct common_tracks {
     int width, height;
     int count;
     siftcu_pair *pairs;
     double *shifts, *scratch;
 } common_tracks;
+
+static double length_of(double x, double y)
+{
+    return sqrt(x * x + y * y);
+}
 
 /* Both frames' points are in the order of their tracks. */
 static void pair_tracks(common_tracks *common, const siftcu_tracked_frame *earlier, const siftcu_tracked_frame *later)
@@ -28,7 +43,7 @@ static void pair_tracks(common_tracks *common, const siftcu_tracked_frame *earli
         const siftcu_track_point *from = &earlier->points[i], *to = &later->points[j];
         if (from->track == to->track) {
             const siftcu_pair pair = {from->keypoint.x, from->keypoint.y, to->keypoint.x, to->keypoint.y};
-            common->shifts[common->count] = hypotf(pair.x2 - pair.x1, pair.y2 - pair.y1);
+            common->shifts[common->count] = length_of(pair.x2 - pair.x1, pair.y2 - pair.y1);
             common->pairs[common->count++] = pair;
         }
         i += from->track <= to->track;
@@ -68,17 +83,27 @@ static bool only_an_object_moves(const common_tracks *common)
 
 /* A watermark's tracks outlast the scene's, and would in the end make the camera seem to stand still. Stationary tracks
  * are the scene's if they cover enough of the picture or half of what was tracked, or if only an object moves. */
-static void drop_watermark(common_tracks *common, const siftcu_tracked_frame *earlier)
+static bool has_watermark(const common_tracks *common, const siftcu_tracked_frame *earlier)
 {
     siftcu_coverage tracked = {.width = common->width, .height = common->height}, stationary = tracked;
-    for (int i = 0; i < earlier->count; i++)
+    for (int i = 0; i < common->count; i++) {
+        if (!is_stationary(common, common->shifts[i]))
+            continue;
+        siftcu_cover(&stationary, common->pairs[i].x1, common->pairs[i].y1);
+        if (siftcu_covered_share(&stationary) >= WATERMARK_MAX_COVERAGE)
+            return false;
+    }
+    const double share = siftcu_covered_share(&stationary);
+    for (int i = 0; share > 0 && i < earlier->count; i++) {
         siftcu_cover(&tracked, earlier->points[i].keypoint.x, earlier->points[i].keypoint.y);
-    for (int i = 0; i < common->count; i++)
-        if (is_stationary(common, common->shifts[i]))
-            siftcu_cover(&stationary, common->pairs[i].x1, common->pairs[i].y1);
-    const double enough = fmin(WATERMARK_MAX_COVERAGE, siftcu_covered_share(&tracked) / 2);
-    if (siftcu_covered_share(&stationary) >= enough || only_an_object_moves(common))
-        return;
+        if (share < siftcu_covered_share(&tracked) / 2)
+            return !only_an_object_moves(common);
+    }
+    return false;
+}
+
+static void drop_stationary(common_tracks *common)
+{
     int kept = 0;
     for (int i = 0; i < common->count; i++) {
         if (is_stationary(common, common->shifts[i]))
@@ -94,10 +119,21 @@ static double mean_parallax(const common_tracks *common, siftcu_mat3 motion)
     double sum = 0;
     for (int i = 0; i < common->count; i++) {
         const siftcu_pair pair = common->pairs[i];
-        const siftcu_vec2 expected = siftcu_mat3_project(motion, (siftcu_vec2){pair.x1, pair.y1});
-        sum += hypot(expected.x - pair.x2, expected.y - pair.y2);
+        const siftcu_vec2 expected = SIFTCU_PROJECTION(motion.m, pair.x1, pair.y1);
+        sum += length_of(expected.x - pair.x2, expected.y - pair.y2);
     }
     return sum / siftcu_max(common->count, 1);
+}
+
+static double distance_of(const siftcu_baseline *baseline, double side)
+{
+    if (baseline->tracks < MIN_TRACKS)
+        return INFINITY;
+    const double by_shift = baseline->shift / side / UNIT_SHIFT;
+    if (baseline->stationary) /* then tracks end because of what passes before the camera */
+        return by_shift;
+    const double loss = (double)baseline->ended / (baseline->ended + baseline->tracks);
+    return fmax(fmax(baseline->parallax / side / UNIT_PARALLAX, by_shift), loss / UNIT_LOSS);
 }
 
 static siftcu_status check_points(const siftcu_tracked_frame *frame, siftcu_error *err)
@@ -124,11 +160,13 @@ siftcu_status siftcu_measure_baseline(const siftcu_tracked_frame *earlier, const
 
     pair_tracks(&common, earlier, later);
     baseline->ended = earlier->count - common.count;
-    drop_watermark(&common, earlier);
+    if (has_watermark(&common, earlier))
+        drop_stationary(&common);
     baseline->tracks = common.count;
     baseline->parallax = mean_parallax(&common, motion);
     baseline->shift = siftcu_median(common.shifts, common.count);
     baseline->stationary = is_stationary(&common, baseline->shift);
+    baseline->distance = distance_of(baseline, siftcu_max(picture.width, picture.height));
     free(common.shifts);
     return SIFTCU_OK;
 }

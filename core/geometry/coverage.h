@@ -37,10 +37,10 @@ static inline void siftcu_cover(siftcu_coverage *covered, double x, double y)
 
 static inline double siftcu_covered_share(const siftcu_coverage *covered)
 {
-    double least = SIFTCU_COVERAGE_CELLS;
+    int least = SIFTCU_COVERAGE_CELLS;
     for (int grid = 0; grid < SIFTCU_COVERAGE_GRIDS; grid++)
-        least = fmin(least, covered->counts[grid]);
-    return least / SIFTCU_COVERAGE_CELLS;
+        least = siftcu_min(least, covered->counts[grid]);
+    return (double)least / SIFTCU_COVERAGE_CELLS;
 }
 
 #endif

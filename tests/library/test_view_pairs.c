@@ -1,8 +1,11 @@
 /* Baselines, watermarks and lenses, from points whose truth is known. */
 #include "core/geometry/matrix.h"
+#include "core/geometry/median.h"
 #include "tests/library/calls.h"
 #include "tests/library/suites.h"
 #include "tests/support/random.h"
+
+#include <stdlib.h>
 
 enum { WIDTH = 640, HEIGHT = 480, POINTS = 600, ON_CAPTION = 400, VIEWS = 12 };
 
@@ -32,9 +35,76 @@ START_TEST(a_baseline_is_the_scenes_and_not_a_captions)
     require(got.ended == 10 && got.tracks == POINTS - 10 - _i * ON_CAPTION && got.stationary == !_i &&
                 fabs(got.shift - 30 * _i) < 1e-3 && fabs(got.parallax - 5 * _i) < 1e-3,
             "%d tracks, %d ended, shift %g, parallax %g", got.tracks, got.ended, got.shift, got.parallax);
+    ck_assert_double_eq_tol(got.distance, 5.0 * _i / WIDTH / 0.012, 1e-3);
     require_failure(siftcu_measure_baseline(NULL, &later, pan, size, &got, &err), SIFTCU_ERROR_ARGUMENT, "NULL");
     require_failure(siftcu_measure_baseline(&earlier, &later, pan, (siftcu_size){0}, &got, &err), SIFTCU_ERROR_ARGUMENT,
                     "0x0");
+}
+END_TEST
+
+START_TEST(a_median_has_half_of_the_values_on_each_side)
+{
+    uint32_t seed = 1;
+    for (int count = 1; count < 200; count++) {
+        double values[200];
+        for (int i = 0; i < count; i++)
+            values[i] = random_below(&seed, _i ? 4 : 1000);
+        const double median = siftcu_median(values, count);
+        int below = 0, above = 0;
+        for (int i = 0; i < count; i++) {
+            below += values[i] < median;
+            above += values[i] > median;
+        }
+        require(below <= (count - 1) / 2 && above <= count / 2, "of %d, %d are below and %d above", count, below,
+                above);
+    }
+}
+END_TEST
+
+enum { PLACE_FEATURES = 64, PLACE_VOTERS = 32, PLACES = 50 };
+
+typedef struct place_view {
+    siftcu_keypoint keypoints[PLACE_FEATURES];
+    uint8_t descriptors[PLACE_FEATURES * SIFTCU_DESCRIPTOR_BYTES];
+} place_view;
+
+/* Its coarse features, which come last, are those of its place. All places have the same fine ones. */
+static siftcu_features view_place(place_view *view, int place)
+{
+    for (int i = 0; i < PLACE_FEATURES; i++) {
+        uint32_t seed = siftcu_hash(i + (i < PLACE_FEATURES - PLACE_VOTERS ? 0 : PLACE_FEATURES * (place + 1)));
+        view->keypoints[i] = (siftcu_keypoint){.scale = 1 + i};
+        for (int bin = 0; bin < SIFTCU_DESCRIPTOR_BYTES; bin++)
+            view->descriptors[i * SIFTCU_DESCRIPTOR_BYTES + bin] = random_below(&seed, 100);
+    }
+    return (siftcu_features){sizeof(siftcu_features), .count = PLACE_FEATURES, .keypoints = view->keypoints,
+                             .descriptors = view->descriptors};
+}
+
+START_TEST(a_place_is_recognised_within_any_capacity)
+{
+    const int capacity = (int[]){PLACES * PLACE_VOTERS, 400, 20}[_i];
+    siftcu_places *places;
+    place_view view;
+    int votes[PLACES], held = 0;
+    require_failure(siftcu_places_create(&places, test_context(), 0, 1, &err), SIFTCU_ERROR_ARGUMENT, "at least 1");
+    require_ok(siftcu_places_create(&places, test_context(), PLACE_VOTERS, capacity, &err));
+    for (int place = 0; place < PLACES; place++) {
+        const siftcu_features features = view_place(&view, place);
+        require_failure(siftcu_places_vote(places, &features, place + 1, votes, &err), SIFTCU_ERROR_ARGUMENT, "views");
+        require_ok(siftcu_places_add(places, &features, &err));
+    }
+    for (int place = 0; place < PLACES; place++) {
+        const siftcu_features features = view_place(&view, place);
+        require_ok(siftcu_places_vote(places, &features, PLACES, votes, &err));
+        require(abs(votes[place] - capacity / PLACES) <= 1 + capacity / PLACES / 4, "%d votes", votes[place]);
+        held += votes[place];
+        require_ok(siftcu_places_vote(places, &features, place, votes, &err));
+        for (int other = 0; other < PLACES; other++)
+            require(other == place || votes[other] == 0, "place %d is taken for %d", place, other);
+    }
+    require(held <= capacity && held > capacity / 2, "it holds %d of %d", held, capacity);
+    siftcu_places_destroy(places);
 }
 END_TEST
 
@@ -166,6 +236,8 @@ void add_view_pairs_suite(void)
 {
     begin_suite("view_pairs");
     add_test(ON_CPU, a_baseline_is_the_scenes_and_not_a_captions, 2);
+    add_test(ON_CPU, a_median_has_half_of_the_values_on_each_side, 2);
+    add_test(ON_BOTH, a_place_is_recognised_within_any_capacity, 3);
     add_test(ON_CPU, the_ground_under_a_passing_object_is_no_watermark, 1);
     add_test(ON_CPU, a_caption_loses_its_matches_only_if_the_scene_moves, 2);
     add_test(ON_CPU, a_lens_is_calibrated_and_tells_a_zoom, 1);

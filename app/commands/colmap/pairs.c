@@ -3,7 +3,6 @@
 #include "app/cli/interrupt.h"
 #include "app/cli/report.h"
 #include "app/commands/colmap/cameras.h"
-#include "app/commands/colmap/revisits.h"
 #include "app/commands/colmap/verifier.h"
 
 #include <stdlib.h>
@@ -17,6 +16,9 @@
 #define REVISITS_IN_NO_ORDER 20
 #define MIN_VOTES 2 /* one may be chance */
 
+#define VOTERS 512     /* enough that a revisit gets several votes, at a small share of the cost of matching */
+#define INDEXED 262144 /* descriptors, of all views together, which bounds the time and memory of a search */
+
 /* Fine features seldom match from afar, and half the features take a quarter of the time. */
 #define NEAR_GAP 3
 #define FAR_SHARE 0.5
@@ -26,7 +28,7 @@ typedef struct matching {
     view_list *list;
     pair_counts *counts;
     pair_verifier verifier;
-    revisit_index index;
+    siftcu_places *places;
     int *votes;
     int *roots, *sizes; /* the groups, as a disjoint-set forest */
 } matching;
@@ -76,17 +78,29 @@ static bool add_view(matching *work, int number)
 {
     view_features *features = &work->verifier.second;
     return view_features_read(features, work->list, number, work->list->views[number].count) &&
-           database_add_features(work->db, number, features) && revisit_index_add(&work->index, features);
+           database_add_features(work->db, number, features);
+}
+
+/* The view that was last read votes for earlier ones, and then joins them. */
+static bool vote(matching *work, int number)
+{
+    const view_features *read = &work->verifier.second;
+    const siftcu_features features = {sizeof features, .count = read->count, .keypoints = read->points,
+                                      .descriptors = read->descriptors};
+    const int candidates = number > NEIGHBOURS && !interrupt_signal() ? number - NEIGHBOURS : 0;
+    memset(work->votes, 0, number * sizeof *work->votes);
+    siftcu_error err;
+    if (siftcu_places_vote(work->places, &features, candidates, work->votes, &err) != SIFTCU_OK ||
+        siftcu_places_add(work->places, &features, &err) != SIFTCU_OK)
+        return report_error("%s", err.message);
+    return true;
 }
 
 static bool match_with_earlier(matching *work, int number, int revisits)
 {
     work->roots[number] = number;
     work->sizes[number] = 1;
-    memset(work->votes, 0, number * sizeof *work->votes);
-    /* The neighbours would take most of the votes. */
-    const bool seeks_revisits = number > NEIGHBOURS && !interrupt_signal();
-    if (seeks_revisits && !revisit_index_vote(&work->index, number - NEIGHBOURS, work->votes))
+    if (!vote(work, number))
         return false;
     for (int gap = 1; gap <= number; gap += gap < NEIGHBOURS ? 1 : gap)
         if (!try_pair(work, number - gap, number))
@@ -109,13 +123,16 @@ bool pairs_match(database *db, siftcu_context *context, view_list *list, bool in
         return report_error("out of memory");
     matching work = {.db = db, .list = list, .counts = counts, .votes = numbers, .roots = numbers + list->count};
     work.sizes = work.roots + list->count;
-    bool ok = verifier_init(&work.verifier, context, list) && revisit_index_init(&work.index, context, list->count);
+    bool ok = verifier_init(&work.verifier, context, list);
+    siftcu_error err;
+    if (ok && siftcu_places_create(&work.places, context, VOTERS, INDEXED, &err) != SIFTCU_OK)
+        ok = report_error("%s", err.message);
     for (int i = 0; ok && i < list->count; i++) {
         report_status("matching image %d of %d", i + 1, list->count);
         ok = add_view(&work, i) && match_with_earlier(&work, i, in_order ? REVISITS_IN_ORDER : REVISITS_IN_NO_ORDER);
     }
     report_clear_status();
-    revisit_index_free(&work.index);
+    siftcu_places_destroy(work.places);
     verifier_free(&work.verifier);
     free(numbers);
     return ok;
