@@ -2,6 +2,7 @@
 #ifndef DEMO_CANVAS_H
 #define DEMO_CANVAS_H
 
+#include <math.h>
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -57,6 +58,14 @@ static inline colour shade(colour paint, float light)
 static inline shape disc(float x, float y, float radius)
 {
     return (shape){x, y, radius, radius, 0, radius};
+}
+
+/* The shape, moved along its own axes. */
+static inline shape shifted(shape outline, float along, float across)
+{
+    outline.x += cosf(outline.angle) * along - sinf(outline.angle) * across;
+    outline.y += sinf(outline.angle) * along + cosf(outline.angle) * across;
+    return outline;
 }
 
 static inline void canvas_set(canvas *picture, int x, int y, colour paint, float opacity)

@@ -101,10 +101,11 @@ static void paint_ground(const coast *land)
         }
 }
 
-bool paint_coast(canvas *picture)
+bool paint_coast(canvas *picture, buildings *town)
 {
     coast land = {
         .picture = picture,
+        .town = town,
         .height = noise_create(3, COAST_WIDTH, COAST_HEIGHT, 8, 0.52f),
         .growth = noise_create(14, COAST_WIDTH, COAST_HEIGHT, 7, 0.56f),
         .grain = noise_create(1, COAST_WIDTH, COAST_HEIGHT, 4, 0.85f),

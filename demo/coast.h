@@ -11,6 +11,7 @@
 
 typedef struct coast {
     canvas *picture;
+    buildings *town;
     float *height; /* 0 at the water's edge; it changes by about 1 for each pixel inland */
     float *growth; /* woods and reefs where it is high */
     float *grain;
@@ -18,7 +19,7 @@ typedef struct coast {
     parcels map;
 } coast;
 
-/* Adds rocks, boats, houses and trees to the painted ground. */
+/* Adds rocks, boats, buildings and trees to the painted ground. */
 void coast_add_props(const coast *land);
 
 /* Negative in the river, which widens towards its mouth. */
@@ -34,7 +35,7 @@ static inline float town_at(const coast *land, int x, int y)
 {
     static const struct {
         float x, y, radius;
-    } towns[] = {{1130, 640, 200}, {1730, 1010, 160}, {1640, 330, 110}, {1230, 1210, 100}};
+    } towns[] = {{1170, 770, 270}, {1730, 1010, 160}, {1640, 330, 110}, {1230, 1210, 100}};
     float most = -1;
     for (size_t i = 0; i < sizeof towns / sizeof *towns; i++) {
         const float dx = x - towns[i].x, dy = y - towns[i].y;

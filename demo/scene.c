@@ -1,4 +1,4 @@
-/* Moves the demo's two pictures, and draws one over the other. */
+/* Draws the demo's ground, then the buildings on it, and the balloon over both. */
 #include "demo/scene.h"
 
 #include <math.h>
@@ -6,12 +6,13 @@
 #include <stdlib.h>
 
 #include "demo/artwork.h"
-#include "demo/texture.h"
+#include "demo/solids.h"
 
 _Static_assert(DEMO_WIDTH / 2 % SPAN == 0, "rows are drawn in whole spans");
 
 struct demo_scene {
-    texture ground, balloon;
+    texture ground, windows, balloon;
+    buildings town;
 };
 
 /* Scales and turns about the origin, then moves it to (x, y). */
@@ -21,38 +22,50 @@ static siftcu_mat3 similarity(double scale, double angle, double x, double y)
     return (siftcu_mat3){{c, -s, x, s, c, y, 0, 0, 1}};
 }
 
-/* From a frame's pixels to the layer's picture. Its scale stays between about 0.9 and 1.4, which the textures'
- * smoothing suits. */
+/* From a frame's pixels to the layer's picture. */
 static siftcu_mat3 to_texture(demo_layer layer, int frame)
 {
-    const double t = 2 * M_PI * (frame % DEMO_FRAMES) / DEMO_FRAMES;
-    if (layer == DEMO_BALLOON) {
-        const siftcu_mat3 centred = similarity(1, 0, -640 + 400 * cos(t + 0.5), -350 + 95 * sin(2 * t + 0.6));
-        const double scale = 1.28 + 0.1 * sin(t + 2), sway = 0.06 * sin(3 * t);
-        return siftcu_mat3_multiply(similarity(scale, sway, BALLOON_WIDTH / 2.0, BALLOON_HEIGHT / 2.0), centred);
+    if (layer == DEMO_GROUND) {
+        const camera view = camera_at(frame);
+        return siftcu_mat3_invert(
+            camera_view_of_plane(&view, (siftcu_vec3){0, 0, 0}, (siftcu_vec3){1, 0, 0}, (siftcu_vec3){0, -1, 0}));
     }
-    const siftcu_mat3 centred = similarity(1, 0, -DEMO_WIDTH / 2.0, -DEMO_HEIGHT / 2.0);
-    const siftcu_mat3 tilt = {{1, 0, 0, 0, 1, 0, 3e-5 * sin(t + 1), 1.4e-4 + 5e-5 * cos(t), 1}};
-    const siftcu_mat3 flight = similarity(1.13 + 0.11 * cos(t + 0.8), 0.13 * sin(t + 0.4),
-                                          COAST_WIDTH / 2.0 + 215 * sin(t), COAST_HEIGHT / 2.0 + 20 - 150 * cos(t));
-    return siftcu_mat3_multiply(flight, siftcu_mat3_multiply(tilt, centred));
+    const double t = flight_phase(frame);
+    const siftcu_mat3 centred = similarity(1, 0, -640 + 400 * cos(t + 0.5), -350 + 95 * sin(2 * t + 0.6));
+    const double scale = 1.28 + 0.1 * sin(t + 2), sway = 0.06 * sin(3 * t);
+    return siftcu_mat3_multiply(similarity(scale, sway, BALLOON_WIDTH / 2.0, BALLOON_HEIGHT / 2.0), centred);
 }
 
-demo_scene *demo_scene_create(void)
+static bool make_texture(texture *out, int width, int height, void (*paint)(canvas *))
+{
+    canvas picture = canvas_create(width, height);
+    if (!picture.pixels)
+        return false;
+    paint(&picture);
+    const bool made = texture_init(out, &picture);
+    free(picture.pixels);
+    return made;
+}
+
+static bool make_ground(demo_scene *scene)
+{
+    canvas coast = canvas_create(COAST_WIDTH, COAST_HEIGHT);
+    const bool made = coast.pixels && paint_coast(&coast, &scene->town) && texture_init(&scene->ground, &coast);
+    free(coast.pixels);
+    return made;
+}
+
+demo_scene *demo_scene_create(demo_relief relief)
 {
     demo_scene *scene = calloc(1, sizeof *scene);
-    canvas coast = canvas_create(COAST_WIDTH, COAST_HEIGHT), balloon = canvas_create(BALLOON_WIDTH, BALLOON_HEIGHT);
-    bool made = scene && coast.pixels && balloon.pixels && paint_coast(&coast);
-    if (made) {
-        paint_balloon(&balloon);
-        made = texture_init(&scene->ground, &coast) && texture_init(&scene->balloon, &balloon);
+    if (!scene || !make_ground(scene) || !make_texture(&scene->windows, WINDOWS_SIDE, WINDOWS_SIDE, paint_windows) ||
+        !make_texture(&scene->balloon, BALLOON_WIDTH, BALLOON_HEIGHT, paint_balloon)) {
+        demo_scene_destroy(scene);
+        return NULL;
     }
-    free(coast.pixels);
-    free(balloon.pixels);
-    if (made)
-        return scene;
-    demo_scene_destroy(scene);
-    return NULL;
+    if (relief == DEMO_FLAT)
+        scene->town.count = 0;
+    return scene;
 }
 
 void demo_scene_destroy(demo_scene *scene)
@@ -60,16 +73,10 @@ void demo_scene_destroy(demo_scene *scene)
     if (!scene)
         return;
     free(scene->ground.planes);
+    free(scene->windows.planes);
     free(scene->balloon.planes);
     free(scene);
 }
-
-typedef struct plane {
-    texture_channel channel;
-    uint8_t *pixels;
-    ptrdiff_t stride;
-    int width, height;
-} plane;
 
 static void draw_ground(const texture *ground, siftcu_mat3 mapping, plane out)
 {
@@ -101,13 +108,16 @@ static void draw_balloon(const texture *balloon, siftcu_mat3 mapping, plane out)
 
 void demo_scene_draw(const demo_scene *scene, int frame, uint8_t *const planes[3], const int strides[3])
 {
+    plane out[3];
     for (texture_channel channel = TEXTURE_Y; channel <= TEXTURE_CR; channel++) {
         const int step = channel == TEXTURE_Y ? 1 : 2;
-        const siftcu_mat3 to_luma = similarity(step, 0, 0, (step - 1) / 2.0);
-        const plane out = {channel, planes[channel], strides[channel], DEMO_WIDTH / step, DEMO_HEIGHT / step};
-        draw_ground(&scene->ground, siftcu_mat3_multiply(to_texture(DEMO_GROUND, frame), to_luma), out);
-        draw_balloon(&scene->balloon, siftcu_mat3_multiply(to_texture(DEMO_BALLOON, frame), to_luma), out);
+        out[channel] = (plane){channel, planes[channel], strides[channel], DEMO_WIDTH / step, DEMO_HEIGHT / step, step};
+        draw_ground(&scene->ground, plane_mapping(&out[channel], to_texture(DEMO_GROUND, frame)), out[channel]);
     }
+    const camera view = camera_at(frame);
+    solids_draw(&scene->town, &scene->windows, &view, out);
+    for (texture_channel channel = TEXTURE_Y; channel <= TEXTURE_CR; channel++)
+        draw_balloon(&scene->balloon, plane_mapping(&out[channel], to_texture(DEMO_BALLOON, frame)), out[channel]);
 }
 
 siftcu_mat3 demo_scene_motion(demo_layer layer, int from, int to)

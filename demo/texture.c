@@ -9,7 +9,6 @@ static uint8_t *plane_of(const texture *source, texture_channel channel)
     return source->planes + (size_t)channel * source->width * source->height;
 }
 
-/* BT.709, limited range. */
 static void split_into_planes(const texture *out, const canvas_pixel *restrict pixels)
 {
     uint8_t *restrict luma = plane_of(out, TEXTURE_Y), *restrict opacities = plane_of(out, TEXTURE_OPACITY);
@@ -17,23 +16,24 @@ static void split_into_planes(const texture *out, const canvas_pixel *restrict p
     const int count = out->width * out->height;
     for (int i = 0; i < count; i++) {
         const canvas_pixel p = pixels[i];
-        const float y = 0.2126f * p.r + 0.7152f * p.g + 0.0722f * p.b, opacity = p.opacity * (1.0f / 255);
-        luma[i] = (uint8_t)((16 + y * (219.0f / 255)) * opacity + 0.5f);
-        cb[i] = (uint8_t)((128 + (p.b - y) * (224 / 1.8556f / 255)) * opacity + 0.5f);
-        cr[i] = (uint8_t)((128 + (p.r - y) * (224 / 1.5748f / 255)) * opacity + 0.5f);
+        const colour paint = {p.r, p.g, p.b};
+        const float opacity = p.opacity * (1.0f / 255);
+        luma[i] = (uint8_t)(texture_level(paint, TEXTURE_Y) * opacity + 0.5f);
+        cb[i] = (uint8_t)(texture_level(paint, TEXTURE_CB) * opacity + 0.5f);
+        cr[i] = (uint8_t)(texture_level(paint, TEXTURE_CR) * opacity + 0.5f);
         opacities[i] = p.opacity;
     }
 }
 
 /* Weights of `side`, 16 - 2 side and `side`, each way. Rows run into each other, which spoils only the edge. */
-static void smooth(uint8_t *restrict plane, uint16_t *restrict scratch, int width, int height, uint16_t side)
+static void smooth(uint8_t *restrict samples, uint16_t *restrict scratch, int width, int height, uint16_t side)
 {
     const int count = width * height;
     const uint16_t centre = 16 - 2 * side;
     for (int i = 1; i < count - 1; i++)
-        scratch[i] = centre * plane[i] + side * (plane[i - 1] + plane[i + 1]);
+        scratch[i] = centre * samples[i] + side * (samples[i - 1] + samples[i + 1]);
     for (int i = width + 1; i < count - width - 1; i++)
-        plane[i] = (uint16_t)(centre * scratch[i] + side * (scratch[i - width] + scratch[i + width]) + 128) >> 8;
+        samples[i] = (uint16_t)(centre * scratch[i] + side * (scratch[i - width] + scratch[i + width]) + 128) >> 8;
 }
 
 bool texture_init(texture *out, const canvas *picture)
@@ -66,13 +66,13 @@ static inline position locate(const texture *source, siftcu_vec2 p)
 }
 
 /* Bilinear. Fetching is apart from the arithmetic, which can then run in vectors of 16-bit numbers. */
-static void sample_span(const uint8_t *plane, ptrdiff_t width, position from, position to, uint8_t out[SPAN])
+static void sample_span(const uint8_t *samples, ptrdiff_t width, position from, position to, uint8_t out[SPAN])
 {
     const position step = {(to.x - from.x) / SPAN, (to.y - from.y) / SPAN};
     uint8_t upper[SPAN][2], lower[SPAN][2];
     position at = from;
     for (int i = 0; i < SPAN; i++, at.x += step.x, at.y += step.y) {
-        const uint8_t *corner = plane + (at.y >> 16) * width + (at.x >> 16);
+        const uint8_t *corner = samples + (at.y >> 16) * width + (at.x >> 16);
         memcpy(upper[i], corner, 2);
         memcpy(lower[i], corner + width, 2);
     }

@@ -16,6 +16,38 @@ typedef struct texture {
     uint8_t *planes; /* one after another; the owner frees them */
 } texture;
 
+/* One channel of a frame that is being drawn. */
+typedef struct plane {
+    texture_channel channel;
+    uint8_t *pixels;
+    ptrdiff_t stride;
+    int width, height;
+    int step; /* the frame's pixels to a sample. Chroma is sited left */
+} plane;
+
+/* Where a position in the frame is among the plane's samples. */
+static inline siftcu_vec2 plane_position(const plane *out, siftcu_vec2 position)
+{
+    return (siftcu_vec2){position.x / out->step, (position.y - (out->step - 1) / 2.0) / out->step};
+}
+
+/* Makes a mapping from the frame into one from the plane's samples. */
+static inline siftcu_mat3 plane_mapping(const plane *out, siftcu_mat3 from_frame)
+{
+    return siftcu_mat3_multiply(from_frame,
+                                (siftcu_mat3){{out->step, 0, 0, 0, out->step, (out->step - 1) / 2.0, 0, 0, 1}});
+}
+
+/* A colour's Y, Cb or Cr: BT.709, limited range. */
+static inline float texture_level(colour paint, texture_channel channel)
+{
+    const float y = 0.2126f * paint.r + 0.7152f * paint.g + 0.0722f * paint.b;
+    if (channel == TEXTURE_Y)
+        return 16 + y * (219.0f / 255);
+    return 128 +
+           (channel == TEXTURE_CB ? (paint.b - y) * (224 / 1.8556f / 255) : (paint.r - y) * (224 / 1.5748f / 255));
+}
+
 /* False if memory runs out. */
 bool texture_init(texture *out, const canvas *picture);
 

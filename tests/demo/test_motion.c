@@ -1,4 +1,4 @@
-/* The camera motion that a tracker with default settings measures on the demo, against the demo's true motion. */
+/* The camera motion that a tracker with default settings measures on the flat demo, against its true motion. */
 #include "demo/texture.h"
 #include "tests/library/harness.h"
 
@@ -45,7 +45,7 @@ static void require_true_motion(const siftcu_tracked_frame *tracked, int frame)
 
 static void track_stretches(int stretches, int frames)
 {
-    demo_scene *scene = demo_scene_create();
+    demo_scene *scene = demo_scene_create(DEMO_FLAT);
     ck_assert_ptr_nonnull(scene);
     siftcu_tracker *tracker = NULL;
     require_ok(siftcu_tracker_create(&tracker, test_context(), NULL, &err));

@@ -2,6 +2,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "demo/artwork.h"
+#include "demo/flight.h"
 #include "demo/texture.h"
 #include "tests/window/suites.h"
 
@@ -12,7 +14,7 @@ static uint8_t first[PIXELS * 3 / 2], second[PIXELS * 3 / 2];
 
 static void create_scene(void)
 {
-    scene = demo_scene_create();
+    scene = demo_scene_create(DEMO_FLAT);
     ck_assert_ptr_nonnull(scene);
 }
 
@@ -142,6 +144,22 @@ START_TEST(the_path_is_a_smooth_loop)
 }
 END_TEST
 
+START_TEST(the_view_stays_on_the_coast)
+{
+    for (int frame = 0; frame < DEMO_FRAMES; frame++) {
+        const camera view = camera_at(frame);
+        const siftcu_mat3 to_coast = siftcu_mat3_invert(
+            camera_view_of_plane(&view, (siftcu_vec3){0, 0, 0}, (siftcu_vec3){1, 0, 0}, (siftcu_vec3){0, -1, 0}));
+        for (int y = 0; y <= DEMO_HEIGHT; y += DEMO_HEIGHT)
+            for (int x = 0; x <= DEMO_WIDTH; x += DEMO_WIDTH) {
+                const siftcu_vec2 at = siftcu_mat3_project(to_coast, (siftcu_vec2){x, y});
+                ck_assert_msg(at.x > 2 && at.y > 2 && at.x < COAST_WIDTH - 3 && at.y < COAST_HEIGHT - 3,
+                              "frame %d reaches (%.0f, %.0f)", frame, at.x, at.y);
+            }
+    }
+}
+END_TEST
+
 Suite *demo_suite(void)
 {
     TCase *tests = tcase_create("motion");
@@ -150,6 +168,7 @@ Suite *demo_suite(void)
     tcase_add_loop_test(tests, stated_motion_is_true_motion, 0, PAIRS);
     tcase_add_test(tests, a_slightly_wrong_motion_would_show);
     tcase_add_test(tests, the_path_is_a_smooth_loop);
+    tcase_add_test(tests, the_view_stays_on_the_coast);
     Suite *suite = suite_create("demo");
     suite_add_tcase(suite, tests);
     return suite;

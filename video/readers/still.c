@@ -19,7 +19,7 @@ static demo_scene *scene;
 
 static void create_scene(void)
 {
-    scene = demo_scene_create();
+    scene = demo_scene_create(DEMO_SOLID);
 }
 
 /* The scene is made with the first frame, so that it overlaps CUDA's start. */
