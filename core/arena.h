@@ -18,6 +18,8 @@ static inline void *siftcu_carve(siftcu_arena *arena, size_t count, size_t size)
     return buffer;
 }
 
+#define SIFTCU_CARVE(pointer, arena, count) ((pointer) = siftcu_carve(arena, count, sizeof *(pointer)))
+
 /* The capacity of a buffer that grows. It doubles, so that inputs of creeping size cost few allocations. */
 static inline int siftcu_capacity_for(int count)
 {

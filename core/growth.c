@@ -30,6 +30,7 @@
 #define FIT(X) X(size) X(model) X(threshold) X(simplest)
 #define FITTER(X) X(size) X(results)
 #define TRACKER(X) X(size) X(extraction) X(ratio) X(frames_in_flight) X(describe_points)
+#define PATH(X) X(size) X(lens) X(pixel_aspect) X(focal)
 #define WATERMARK(X) X(size) X(first_width) X(first_height) X(second_width) X(second_height) X(tolerance)
 
 CHECK(siftcu_context_params, CONTEXT, 4)
@@ -41,3 +42,4 @@ CHECK(siftcu_fit_params, FIT, 7)
 CHECK(siftcu_fitter_params, FITTER, 4)
 CHECK(siftcu_tracker_params, TRACKER, 7)
 CHECK(siftcu_watermark_params, WATERMARK, 4)
+CHECK(siftcu_path_params, PATH, 0)

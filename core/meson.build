@@ -6,10 +6,22 @@ core_sources = files(
   'tracker.c', 'tracking/layout.c', 'tracking/stage.c',
 )
 
+# It runs on the host for both back ends, and is compiled as the CPU's stages are.
+solving = static_library('solving',
+  'geometry/lens.c', 'solving/bundle.c', 'solving/intake.c', 'solving/linearisation.c', 'solving/loops.c', 'solving/map.c',
+  'solving/mapping.c', 'solving/odometer.c', 'solving/optics.c', 'solving/reduction.c', 'solving/refinement.c',
+  'solving/resection.c', 'solving/revisit.c', 'solving/segment.c', 'solving/shot.c', 'solving/similarity.c',
+  'solving/skyline.c', 'solving/solver.c', 'solving/sparse_model.c', 'solving/spot.c', 'solving/step.c',
+  'solving/triangulation.c', 'solving/two_views.c', 'solving/view.c',
+  c_args: cpu_args,
+  kwargs: cpu_settings,
+)
+
 libsiftcu = library('siftcu', core_sources, gpu_host_sources, gpu_kernels,
   c_args: '-DSIFTCU_VERSION="@0@"'.format(meson.project_version()),
   include_directories: root_include,
   dependencies: [cpu_dep, cuda_dep, maths_dep],
+  objects: solving.extract_all_objects(recursive: false),
   link_args: '-Wl,--exclude-libs,ALL',
   gnu_symbol_visibility: 'hidden',
   version: meson.project_version(),

@@ -4,6 +4,7 @@
 #include "core/maths.h"
 
 #include <pthread.h>
+#include <sched.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -58,6 +59,12 @@ static void *serve(void *argument)
     }
     pthread_mutex_unlock(&pool->lock);
     return NULL;
+}
+
+int siftcu_count_cores(void)
+{
+    cpu_set_t cores;
+    return sched_getaffinity(0, sizeof cores, &cores) ? 1 : CPU_COUNT(&cores);
 }
 
 siftcu_status siftcu_pool_create(siftcu_pool **out, int size, siftcu_error *err)

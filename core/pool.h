@@ -1,4 +1,5 @@
-/* A context's threads. An item's result never depends on its task or thread, so neither does the output. */
+/* The threads of a context or a solver. An item's result never depends on its task or thread, so neither does the
+ * output. */
 #ifndef SIFTCU_CORE_POOL_H
 #define SIFTCU_CORE_POOL_H
 
@@ -13,6 +14,9 @@ typedef struct siftcu_task {
 } siftcu_task;
 
 typedef void siftcu_work(const void *job, siftcu_task task);
+
+/* Those that the process may use. */
+int siftcu_count_cores(void);
 
 /* The calling thread counts as one of `size`. Sets *out as soon as there is something to destroy. */
 siftcu_status siftcu_pool_create(siftcu_pool **out, int size, siftcu_error *err);

@@ -5,15 +5,8 @@
 #include "cpu/slot.h"
 #include "cpu/steps.h"
 
-#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
-
-static int count_usable_cores(void)
-{
-    cpu_set_t cores;
-    return sched_getaffinity(0, sizeof cores, &cores) ? 1 : CPU_COUNT(&cores);
-}
 
 /* Not every kind of processor tells the kernel its name. */
 static void name_processor(siftcu_context_info *info)
@@ -30,7 +23,7 @@ static void name_processor(siftcu_context_info *info)
 
 static siftcu_status open_cpu(siftcu_context *context, const siftcu_context_params *params, siftcu_error *err)
 {
-    const int threads = params->threads ? params->threads : count_usable_cores();
+    const int threads = params->threads ? params->threads : siftcu_count_cores();
     context->info = (siftcu_context_info){.backend = SIFTCU_BACKEND_CPU, .device = -1, .threads = threads};
     name_processor(&context->info);
     siftcu_pool *pool = NULL;

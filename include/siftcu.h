@@ -803,8 +803,8 @@ typedef struct siftcu_shot {
     siftcu_vec2 readout;
 } siftcu_shot;
 
-/* Finds the camera's path, its lens and the scene from a whole video. It holds 16 bytes for each point of each frame.
- */
+/* Finds the camera's path, its lens and the scene from a whole video. It holds 32 bytes for each point of each frame,
+ * and 150 more in a keyframe. */
 typedef struct siftcu_solver siftcu_solver;
 
 SIFTCU_API siftcu_status siftcu_solver_create(siftcu_solver **out, siftcu_context *context,
@@ -823,7 +823,7 @@ typedef bool siftcu_progress(void *user, double done);
 SIFTCU_API siftcu_status siftcu_solver_solve(siftcu_solver *solver, siftcu_progress *progress, void *user, int *shots,
                                              siftcu_error *err);
 
-/* The one with the most frames is 0. It holds until the next solve. NULL if there is no such shot. */
+/* The one with the most frames is 0. It holds until the next add or solve. NULL if there is no such shot. */
 SIFTCU_API const siftcu_shot *siftcu_solver_shot(const siftcu_solver *solver, int shot);
 
 typedef struct siftcu_observation {
@@ -841,7 +841,7 @@ typedef struct siftcu_sparse_model {
 } siftcu_sparse_model;
 
 /* Takes so many frames, or all if there are no more, spread evenly over the camera's motion. The solver owns *model,
- * which holds until the next such call or solve. */
+ * which holds until the next such call, add or solve. */
 SIFTCU_API siftcu_status siftcu_solver_choose_views(siftcu_solver *solver, int shot, int views,
                                                     const siftcu_sparse_model **model, siftcu_error *err);
 
@@ -852,7 +852,7 @@ typedef struct siftcu_odometry {
     /* Poses with the same number share a world. A cut or a loss begins the next, from where the camera last was, and a
      * place that is recognised brings an earlier one back. */
     int shot;
-    bool has_depth; /* the shot has had parallax. Until then its points are all about equally far */
+    bool has_depth; /* the shot has had parallax. Until then there are no points, and all is taken to be equally far */
     siftcu_lens lens;
     siftcu_lens_source lens_source;
     /* The points that this frame has added or moved. One that comes again, by its track, replaces itself. */

@@ -136,21 +136,13 @@ static double distance_of(const siftcu_baseline *baseline, double side)
     return fmax(fmax(baseline->parallax / side / UNIT_PARALLAX, by_shift), loss / UNIT_LOSS);
 }
 
-static siftcu_status check_points(const siftcu_tracked_frame *frame, siftcu_error *err)
-{
-    SIFTCU_REQUIRE(frame, err);
-    if (frame->count < 0 || (frame->count && !frame->points) || frame->memory != SIFTCU_MEMORY_HOST)
-        return SIFTCU_FAIL(err, SIFTCU_ERROR_ARGUMENT, "there are not %d points in host memory", frame->count);
-    return SIFTCU_OK;
-}
-
 siftcu_status siftcu_measure_baseline(const siftcu_tracked_frame *earlier, const siftcu_tracked_frame *later,
                                       siftcu_mat3 motion, siftcu_size picture, siftcu_baseline *baseline,
                                       siftcu_error *err)
 {
     SIFTCU_REQUIRE(baseline, err);
-    SIFTCU_TRY(check_points(earlier, err));
-    SIFTCU_TRY(check_points(later, err));
+    SIFTCU_TRY(siftcu_check_tracked_on_host(earlier, err));
+    SIFTCU_TRY(siftcu_check_tracked_on_host(later, err));
     SIFTCU_TRY(siftcu_check_picture_size(picture, err));
     common_tracks common = {.width = picture.width, .height = picture.height};
     const size_t capacity = (size_t)earlier->count + 1;

@@ -12,6 +12,14 @@ static inline siftcu_status siftcu_check_picture_size(siftcu_size size, siftcu_e
     return SIFTCU_OK;
 }
 
+static inline siftcu_status siftcu_check_tracked_on_host(const siftcu_tracked_frame *frame, siftcu_error *err)
+{
+    SIFTCU_REQUIRE(frame, err);
+    if (frame->count < 0 || (frame->count && !frame->points) || frame->memory != SIFTCU_MEMORY_HOST)
+        return SIFTCU_FAIL(err, SIFTCU_ERROR_ARGUMENT, "there are not %d points in host memory", frame->count);
+    return SIFTCU_OK;
+}
+
 static inline siftcu_status siftcu_check_fitted_on_host(const siftcu_fitted *fitted, siftcu_error *err)
 {
     SIFTCU_REQUIRE(fitted, err);

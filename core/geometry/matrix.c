@@ -41,3 +41,24 @@ siftcu_motion_chain siftcu_chain_motion(siftcu_motion_chain chain, const siftcu_
     chain.broken |= frame->status == SIFTCU_MOTION_FIRST || frame->status == SIFTCU_MOTION_CUT;
     return chain;
 }
+
+/* Four times the quaternion's outer product can be read off the matrix. Its largest row is the best conditioned. */
+void siftcu_mat3_to_quaternion(siftcu_mat3 rotation, double quaternion[4])
+{
+    if (!quaternion)
+        return;
+    const double *m = rotation.m, trace = siftcu_trace_3x3(rotation);
+    const double products[4][4] = {
+        {1 + 2 * m[0] - trace, m[1] + m[3], m[2] + m[6], m[7] - m[5]},
+        {m[1] + m[3], 1 + 2 * m[4] - trace, m[5] + m[7], m[2] - m[6]},
+        {m[2] + m[6], m[5] + m[7], 1 + 2 * m[8] - trace, m[3] - m[1]},
+        {m[7] - m[5], m[2] - m[6], m[3] - m[1], 1 + trace},
+    };
+    int largest = 0;
+    for (int i = 1; i < 4; i++)
+        if (products[i][i] > products[largest][largest])
+            largest = i;
+    const double scale = copysign(0.5 / sqrt(products[largest][largest]), products[largest][3]);
+    for (int i = 0; i < 4; i++)
+        quaternion[i] = scale * products[largest][i];
+}

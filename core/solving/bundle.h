@@ -1,0 +1,105 @@
+/* Bundle adjustment: the poses, points and optics that make the reprojection errors least, under Cauchy's loss.
+ *
+ * It runs on the host, in doubles, for both back ends. Every sum has a fixed order, so the threads make no difference.
+ */
+#ifndef SIFTCU_CORE_SOLVING_BUNDLE_H
+#define SIFTCU_CORE_SOLVING_BUNDLE_H
+
+#include "core/heap.h"
+#include "core/pool.h"
+#include "core/solving/reprojection.h"
+
+/* In standard deviations: the error at which an observation has half its weight. */
+#define SIFTCU_CAUCHY_SCALE 1.5
+
+/* On every diagonal, for what no observation speaks of, such as the shift of a camera that sees only the horizon. */
+#define SIFTCU_LEAST_INFORMATION 1e-2
+
+typedef struct siftcu_bundle_camera {
+    siftcu_camera_pose pose;
+    unsigned free; /* the SIFTCU_FREE_ terms of its pose */
+} siftcu_bundle_camera;
+
+typedef struct siftcu_bundle_point {
+    siftcu_ray_point at;
+    double expected, deviation; /* of its inverse depth, before any parallax is seen. The deviation is above 0 */
+    double variance;            /* of that, given the cameras, as an adjustment leaves it */
+    int first, end;             /* its observations, which are by camera, with none twice */
+    int name;                   /* the caller's */
+    bool is_placed;             /* if not, `at` is yet to be triangulated */
+} siftcu_bundle_point;
+
+typedef struct siftcu_bundle_observation {
+    int camera;
+    siftcu_measurement measured;
+} siftcu_bundle_observation;
+
+/* What is believed of the optics before any observation. */
+typedef struct siftcu_optics_prior {
+    siftcu_optics expected;
+    double deviations[SIFTCU_TERMS]; /* above 0 for each term that is free */
+} siftcu_optics_prior;
+
+/* Start from zeros, with a pool or NULL. Cameras that share points should be near in their order. */
+typedef struct siftcu_bundle {
+    siftcu_pool *pool;
+    siftcu_optics optics;
+    unsigned free; /* the SIFTCU_FREE_ terms of the optics */
+    siftcu_optics_prior prior;
+
+    int camera_count, point_count, observation_count;
+    siftcu_bundle_camera *cameras;
+    siftcu_bundle_point *points;
+    siftcu_bundle_observation *observations;
+
+    /* As an adjustment leaves them. A deviation is 0 for a term that is not free. */
+    double cost, deviations[SIFTCU_TERMS];
+
+    siftcu_buffer arrays, workspace, factors;
+} siftcu_bundle;
+
+/* Sets the counts, and leaves the arrays to be filled. */
+siftcu_status siftcu_bundle_resize(siftcu_bundle *bundle, int cameras, int points, int observations, siftcu_error *err);
+
+/* Of the problem and its state, into a bundle that keeps its own buffers. */
+siftcu_status siftcu_bundle_copy(siftcu_bundle *to, const siftcu_bundle *from, siftcu_error *err);
+
+void siftcu_bundle_uninit(siftcu_bundle *bundle);
+
+/* Levenberg-Marquardt, until a step gains less than `tolerance` of the cost. */
+siftcu_status siftcu_adjust_bundle(siftcu_bundle *bundle, int most_steps, double tolerance, siftcu_error *err);
+
+SIFTCU_MATH double siftcu_observation_error(const siftcu_bundle *bundle, const siftcu_bundle_point *point, int index)
+{
+    const siftcu_bundle_observation *observation = &bundle->observations[index];
+    return siftcu_reprojection_error(&bundle->optics, &bundle->cameras[observation->camera].pose, &point->at,
+                                     observation->measured);
+}
+
+/* Negative if the camera does not see it. */
+static inline int siftcu_find_observation(const siftcu_bundle *bundle, const siftcu_bundle_point *point, int camera)
+{
+    for (int i = point->end - 1; i >= point->first; i--)
+        if (bundle->observations[i].camera == camera)
+            return i;
+    return -1;
+}
+
+/* Of an error that is given in variances. */
+SIFTCU_MATH double siftcu_cauchy_weight(double squared, double scale)
+{
+    return scale * scale / (scale * scale + squared);
+}
+
+/* Shares out items that together have all the observations. Waking a thread takes as long as a few thousand do. */
+static inline void siftcu_share_out(const siftcu_bundle *bundle, siftcu_work *work, const void *job, int items)
+{
+    enum { OBSERVATIONS_PER_TASK = 1024, LEAST_TASKS = 6 };
+    const int tasks = bundle->observation_count / OBSERVATIONS_PER_TASK;
+    if (bundle->pool && tasks >= LEAST_TASKS)
+        siftcu_pool_run(bundle->pool, work, job, items, siftcu_max(items / tasks, 1));
+    else
+        work(job, (siftcu_task){0, items, 0});
+}
+
+#endif

@@ -1,0 +1,223 @@
+#include "core/solving/map.h"
+
+#include "core/solving/triangulation.h"
+
+#include <stdlib.h>
+
+/* A new point's inverse depth may differ from the usual one by about this share. It gives a scale to what has no
+ * parallax yet, and carries the scale through a turn on the spot. */
+#define DEPTH_DEVIATION 1.5
+
+static const siftcu_link no_link = {-1, 0};
+
+static int power_of_two(int least)
+{
+    int power = 1;
+    while (power < least)
+        power *= 2;
+    return power;
+}
+
+siftcu_status siftcu_map_clear_views(siftcu_map *map, int views, siftcu_error *err)
+{
+    for (int i = 0; map->end_view && i < map->point_capacity; i++)
+        map->points[i].latest = no_link;
+    free(map->views);
+    map->first_view = map->end_view = 0;
+    map->view_capacity = power_of_two(views);
+    return siftcu_calloc(&map->views, map->view_capacity, sizeof *map->views, err);
+}
+
+siftcu_status siftcu_map_init(siftcu_map *map, int views, int points, siftcu_pool *pool, siftcu_error *err)
+{
+    *map = (siftcu_map){.point_capacity = power_of_two(points), .bundle.pool = pool};
+    SIFTCU_TRY(siftcu_calloc(&map->points, map->point_capacity, sizeof *map->points, err));
+    map->points[0].track = -1; /* any other slot's 0 is no track of its own */
+    return siftcu_map_clear_views(map, views, err);
+}
+
+void siftcu_map_uninit(siftcu_map *map)
+{
+    for (int i = 0; map->views && i < map->view_capacity; i++)
+        free(map->views[i].buffer.memory);
+    free(map->views);
+    free(map->points);
+    siftcu_bundle_uninit(&map->bundle);
+    siftcu_bundle_uninit(&map->trial);
+    *map = (siftcu_map){0};
+}
+
+/* Marks are in the order of their tracks, so an old track that lasts keeps its slot from a new one. */
+static siftcu_map_point *claim_point(siftcu_map *map, int track, int view)
+{
+    siftcu_map_point *point = siftcu_map_point_of(map, track);
+    if (point)
+        return point->latest.view == view ? NULL : point;
+    point = &map->points[track & (map->point_capacity - 1)];
+    if (view > 0 && point->latest.view == view)
+        return NULL;
+    *point = (siftcu_map_point){.track = track, .same_as = track, .latest = no_link, .world = SIFTCU_NO_WORLD};
+    return point;
+}
+
+static void link_view(siftcu_map *map)
+{
+    const int number = map->end_view++;
+    map->first_view = siftcu_max(map->first_view, map->end_view - map->view_capacity);
+    siftcu_view *view = siftcu_map_view(map, number);
+    for (int i = 0; i < view->count; i++) {
+        siftcu_map_point *point = view->marks[i].is_foreground ? NULL : claim_point(map, view->marks[i].track, number);
+        view->earlier[i] = point ? point->latest : no_link;
+        if (point)
+            point->latest = (siftcu_link){number, i};
+    }
+}
+
+void siftcu_map_borrow_view(siftcu_map *map, const siftcu_view *view)
+{
+    siftcu_view *slot = siftcu_map_view(map, map->end_view);
+    *slot = *view;
+    slot->buffer = (siftcu_buffer){0};
+    slot->world = SIFTCU_NO_WORLD;
+    link_view(map);
+}
+
+siftcu_status siftcu_map_copy_view(siftcu_map *map, const siftcu_view *view, siftcu_error *err)
+{
+    siftcu_view *slot = siftcu_map_view(map, map->end_view);
+    SIFTCU_TRY(siftcu_view_reserve(slot, view->count, view->descriptors, err));
+    siftcu_view_copy(slot, view);
+    link_view(map);
+    return SIFTCU_OK;
+}
+
+/* Where a view has both, the first's mark stays. */
+void siftcu_map_merge_points(siftcu_map *map, siftcu_map_point *kept, siftcu_map_point *dropped)
+{
+    siftcu_link other = dropped->latest;
+    for (siftcu_link *next = &kept->latest; other.view >= map->first_view;) {
+        if (other.view == next->view) {
+            other = siftcu_earlier_link(map, other);
+            continue;
+        }
+        if (other.view > next->view) {
+            const siftcu_link passed = *next;
+            *next = other;
+            other = passed;
+        }
+        next = &siftcu_map_view(map, next->view)->earlier[next->mark];
+    }
+    dropped->same_as = kept->track;
+    dropped->world = SIFTCU_NO_WORLD;
+    dropped->latest = no_link;
+}
+
+siftcu_status siftcu_map_begin_bundle(siftcu_map *map, const siftcu_world *world, int first, int first_free, int end,
+                                      int points, siftcu_error *err)
+{
+    first = siftcu_max(siftcu_max(first, world->first_view), map->first_view);
+    int marks = 0;
+    for (int number = first; number < end; number++)
+        marks += siftcu_min(siftcu_map_view(map, number)->count, points);
+    siftcu_bundle *bundle = &map->bundle;
+    SIFTCU_TRY(siftcu_bundle_resize(bundle, end - first, points, marks, err));
+    bundle->point_count = bundle->observation_count = 0;
+    bundle->optics = world->optics;
+    bundle->prior = world->prior;
+    bundle->free = 0;
+    map->bundled_view = first;
+    map->stamp++;
+    for (int number = first; number < end; number++) {
+        const siftcu_view *view = siftcu_map_view(map, number);
+        const bool is_free = view->world == world->id && number >= first_free && number > first;
+        bundle->cameras[number - first] = (siftcu_bundle_camera){view->pose, is_free ? world->free_pose : 0};
+    }
+    return SIFTCU_OK;
+}
+
+static void reverse(siftcu_bundle_observation *first, siftcu_bundle_observation *last)
+{
+    for (; first < last; first++, last--) {
+        const siftcu_bundle_observation kept = *first;
+        *first = *last;
+        *last = kept;
+    }
+}
+
+siftcu_bundle_point *siftcu_map_bundle_point(siftcu_map *map, const siftcu_world *world, const siftcu_map_point *point,
+                                             siftcu_link latest)
+{
+    siftcu_bundle *bundle = &map->bundle;
+    const int first = bundle->observation_count;
+    int end = first;
+    SIFTCU_FOR_LINKS(link, map, latest, map->bundled_view)
+    {
+        const int camera = link.view - map->bundled_view;
+        if (camera < bundle->camera_count && siftcu_map_view(map, link.view)->world == world->id)
+            bundle->observations[end++] = (siftcu_bundle_observation){camera, siftcu_linked_mark(map, link)->measured};
+    }
+    if (end - first < 2)
+        return NULL;
+    reverse(bundle->observations + first, bundle->observations + end - 1);
+    bundle->observation_count = end;
+
+    const bool is_placed = point->world == world->id;
+    const double usual = is_placed ? point->usual : world->inverse_depth, deviation = DEPTH_DEVIATION * usual;
+    siftcu_bundle_point *added = &bundle->points[bundle->point_count++];
+    *added = (siftcu_bundle_point){point->at, usual, deviation, point->variance, first, end, (int)(point - map->points),
+                                   is_placed};
+    return added;
+}
+
+/* Those that later views have brought count towards the number. */
+static void top_up_view(siftcu_map *map, const siftcu_world *world, int number, int wanted)
+{
+    const siftcu_view *view = siftcu_map_view(map, number);
+    for (int i = 0; i < view->count; i++) {
+        const siftcu_map_point *point = siftcu_map_point_of(map, view->marks[i].track);
+        wanted -= point && point->stamp == map->stamp;
+    }
+    for (int i = 0; i < view->count && wanted > 0; i++) {
+        siftcu_map_point *point = siftcu_map_point_of(map, view->marks[i].track);
+        if (!point || point->stamp == map->stamp || view->earlier[i].view < map->bundled_view ||
+            !siftcu_may_place(point, world))
+            continue;
+        const bool has_later_marks = point->latest.view < world->end_view;
+        siftcu_bundle_point *added =
+            siftcu_map_bundle_point(map, world, point, has_later_marks ? point->latest : (siftcu_link){number, i});
+        if (!added)
+            continue;
+        point->stamp = map->stamp;
+        wanted--;
+    }
+}
+
+siftcu_status siftcu_map_bundle_world(siftcu_map *map, const siftcu_world *world, int first, int points_per_view,
+                                      siftcu_error *err)
+{
+    int most = 0;
+    for (int number = siftcu_max(first, map->first_view); number < world->end_view; number++)
+        most += siftcu_min(siftcu_map_view(map, number)->count, points_per_view);
+    SIFTCU_TRY(siftcu_map_begin_bundle(map, world, first, first, world->end_view, most, err));
+    for (int number = world->end_view - 1; number > map->bundled_view; number--)
+        if (siftcu_map_view(map, number)->world == world->id)
+            top_up_view(map, world, number, points_per_view);
+    siftcu_refine_points(&map->bundle, true);
+    return SIFTCU_OK;
+}
+
+void siftcu_map_end_bundle(siftcu_map *map, siftcu_world *world)
+{
+    const siftcu_bundle *bundle = &map->bundle;
+    world->optics = bundle->optics;
+    for (int camera = 0; camera < bundle->camera_count; camera++)
+        siftcu_map_view(map, map->bundled_view + camera)->pose = bundle->cameras[camera].pose;
+    for (const siftcu_bundle_point *from = bundle->points; from < bundle->points + bundle->point_count; from++) {
+        siftcu_map_point *point = siftcu_bundled_point(map, from);
+        point->world = world->id;
+        point->at = from->at;
+        point->at.inverse_depth = fmax(from->at.inverse_depth, 0);
+        point->variance = (float)from->variance;
+        point->usual = (float)(from->deviation / DEPTH_DEVIATION);
+    }
+}

@@ -1,0 +1,169 @@
+#include "core/solving/mapping.h"
+
+#include "core/solving/resection.h"
+#include "core/solving/triangulation.h"
+#include "core/solving/two_views.h"
+
+/* Of a window: its keyframes, and the last of them that are free. */
+#define WINDOW_VIEWS 12
+#define FREE_VIEWS 5
+
+/* A window is adjusted again with each keyframe, so it need not converge. */
+#define STEPS 2
+enum { STEPS_WITHOUT_DEPTH = 6 };
+#define TOLERANCE 0.01
+
+enum { MAX_FAILURES = 2 };
+
+/* A depth is known if its deviation is under the first share of the usual, and a world has depth if the second share of
+ * a keyframe's points have. */
+#define KNOWN_DEPTH 0.1
+#define KNOWN_SHARE 0.5
+#define YOUNG_VIEWS 6 /* so many cannot yet tell the two motions that a plane allows */
+
+#define FRESH_START_GAIN 0.9 /* of the cost: less is no other minimum */
+
+#define LARGEST_DEPTH_RATIO 5.0 /* a point that is nearer than usual by more does not raise the usual further */
+
+enum { GRID_SIDE = 8, CELLS = GRID_SIDE * GRID_SIDE };
+
+siftcu_camera_pose siftcu_first_pose(void)
+{
+    return (siftcu_camera_pose){{{1, 0, 0, 0, 0, 1, 0, -1, 0}}, {0, 0, 0}, 1};
+}
+
+void siftcu_begin_world(siftcu_map *map, siftcu_world *world, int view, siftcu_camera_pose pose)
+{
+    world->first_view = view;
+    world->end_view = view + 1;
+    world->view_count = 1;
+    world->has_depth = false;
+    world->inverse_depth = 1 / SIFTCU_SCENE_DEPTH;
+    siftcu_map_view(map, view)->world = world->id;
+    siftcu_map_view(map, view)->pose = pose;
+}
+
+static int cell_of(const siftcu_view *view, siftcu_measurement at)
+{
+    const int column = (int)(at.x * GRID_SIDE / (float)view->picture.width),
+              row = (int)(at.y * GRID_SIDE / (float)view->picture.height);
+    return siftcu_clamp(row, 0, GRID_SIDE - 1) * GRID_SIDE + siftcu_clamp(column, 0, GRID_SIDE - 1);
+}
+
+/* NULL if it cannot take part. */
+static siftcu_map_point *candidate(const siftcu_map *map, const siftcu_world *world, const siftcu_view *view, int mark)
+{
+    if (view->earlier[mark].view < map->bundled_view)
+        return NULL;
+    siftcu_map_point *point = siftcu_map_point_of(map, view->marks[mark].track);
+    return point && siftcu_may_place(point, world) && point->failures < MAX_FAILURES ? point : NULL;
+}
+
+/* The most that a cell may have, so that all together have no more than take part. */
+static int find_quota(const int *counts)
+{
+    int quota = 0;
+    for (int total = 0; total <= SIFTCU_ACTIVE_POINTS && quota <= SIFTCU_ACTIVE_POINTS; quota++)
+        for (int cell = 0; cell < CELLS; cell++)
+            total += counts[cell] > quota;
+    return quota - 1;
+}
+
+/* Evenly over the picture: first those that are placed, and then the oldest tracks. */
+static void bundle_points(siftcu_map *map, const siftcu_world *world, int number)
+{
+    const siftcu_view *view = siftcu_map_view(map, number);
+    int counts[CELLS] = {0}, taken[CELLS] = {0};
+    for (int i = 0; i < view->count; i++)
+        counts[cell_of(view, view->marks[i].measured)] += candidate(map, world, view, i) != NULL;
+    const int quota = find_quota(counts);
+    for (int round = 0; round < 2; round++) {
+        for (int i = 0; i < view->count; i++) {
+            const int cell = cell_of(view, view->marks[i].measured);
+            const siftcu_map_point *point = taken[cell] < quota ? candidate(map, world, view, i) : NULL;
+            if (point && (point->world == world->id) == (round == 0))
+                taken[cell] += siftcu_map_bundle_point(map, world, point, (siftcu_link){number, i}) != NULL;
+        }
+    }
+}
+
+/* From a point's first observation and its last but so many. */
+static void triangulate_new_points(siftcu_bundle *bundle, int left_out)
+{
+    for (siftcu_bundle_point *point = bundle->points; point < bundle->points + bundle->point_count; point++)
+        if (!point->is_placed)
+            siftcu_triangulate(bundle, point, point->first, point->end - 1 - left_out);
+}
+
+static bool knows_depths(const siftcu_bundle *bundle)
+{
+    int known = 0;
+    for (const siftcu_bundle_point *point = bundle->points; point < bundle->points + bundle->point_count; point++)
+        known += point->variance < pow(KNOWN_DEPTH * point->expected, 2);
+    return known > KNOWN_SHARE * bundle->point_count;
+}
+
+static siftcu_status try_fresh_start(siftcu_map *map, siftcu_error *err)
+{
+    SIFTCU_TRY(siftcu_bundle_copy(&map->trial, &map->bundle, err));
+    if (!siftcu_start_from_two_views(&map->trial))
+        return SIFTCU_OK;
+    SIFTCU_TRY(siftcu_adjust_bundle(&map->trial, STEPS_WITHOUT_DEPTH, TOLERANCE, err));
+    if (map->trial.cost < FRESH_START_GAIN * map->bundle.cost)
+        return siftcu_bundle_copy(&map->bundle, &map->trial, err);
+    return SIFTCU_OK;
+}
+
+/* A point that does not fit the last keyframe loses its place, and may be placed again from its other marks. */
+static void review_points(siftcu_map *map, siftcu_world *world)
+{
+    const siftcu_bundle *bundle = &map->bundle;
+    const siftcu_camera_pose *pose = &bundle->cameras[bundle->camera_count - 1].pose;
+    double sum = world->inverse_depth;
+    int count = 1;
+    for (const siftcu_bundle_point *bundled = bundle->points; bundled < bundle->points + bundle->point_count;
+         bundled++) {
+        siftcu_map_point *point = siftcu_bundled_point(map, bundled);
+        const siftcu_measurement last = bundle->observations[bundled->end - 1].measured;
+        point->error = (float)siftcu_reprojection_error(&world->optics, pose, &point->at, last);
+        if (point->error > siftcu_outlier_error(&world->optics.lens, last)) {
+            point->failures++;
+            point->world = SIFTCU_NO_WORLD;
+            continue;
+        }
+        sum += fmin(siftcu_move_origin(&point->at, pose->centre).inverse_depth,
+                    LARGEST_DEPTH_RATIO * world->inverse_depth);
+        count++;
+    }
+    world->inverse_depth = (sum + world->inverse_depth) / (count + 1);
+}
+
+siftcu_status siftcu_extend_world(siftcu_map *map, siftcu_world *world, int number, siftcu_error *err)
+{
+    siftcu_view *view = siftcu_map_view(map, number);
+    siftcu_bundle *bundle = &map->bundle;
+    const int end = number + 1;
+    const bool is_young = !world->has_depth || world->view_count < YOUNG_VIEWS;
+    view->world = world->id;
+    SIFTCU_TRY(siftcu_map_begin_bundle(map, world, world->end_view + 1 - WINDOW_VIEWS, is_young ? 0 : end - FREE_VIEWS,
+                                       end, SIFTCU_ACTIVE_POINTS, err));
+    bundle_points(map, world, number);
+    triangulate_new_points(bundle, 1);
+    siftcu_resection resection;
+    siftcu_correspond_in_bundle(&resection, bundle, bundle->camera_count - 1);
+    if (!siftcu_resect(&resection, &bundle->cameras[bundle->camera_count - 1].pose)) {
+        view->world = SIFTCU_NO_WORLD;
+        bundle->point_count = 0;
+        return SIFTCU_OK;
+    }
+    triangulate_new_points(bundle, 0);
+    SIFTCU_TRY(siftcu_adjust_bundle(bundle, is_young ? STEPS_WITHOUT_DEPTH : STEPS, TOLERANCE, err));
+    if (world->free_pose & SIFTCU_FREE_SHIFT && (is_young || resection.inliers < 0.6 * resection.count))
+        SIFTCU_TRY(try_fresh_start(map, err));
+    world->end_view = end;
+    world->view_count++;
+    world->has_depth |= knows_depths(bundle);
+    siftcu_map_end_bundle(map, world);
+    review_points(map, world);
+    return SIFTCU_OK;
+}

@@ -1,0 +1,98 @@
+/* A bundle's linearisation, and the step that solves it.
+ *
+ * The points are eliminated, which leaves equations in the cameras and the optics: Schur's complement. That would be
+ * dense wherever a place is seen again. So a point whose cameras are far apart in their order is cut into pieces, each
+ * eliminated as if it were a point of its own. This gives a band matrix, whose factor solves the equations if nothing
+ * was cut, and otherwise preconditions conjugate gradients on the true ones. Time and memory so grow linearly. */
+#ifndef SIFTCU_CORE_SOLVING_NORMAL_EQUATIONS_H
+#define SIFTCU_CORE_SOLVING_NORMAL_EQUATIONS_H
+
+#include "core/geometry/algebra.h"
+#include "core/solving/bundle.h"
+#include "core/solving/skyline.h"
+
+enum { SIFTCU_BAND_CAMERAS = 32 };
+
+/* An observation's two rows, weighted. Floats halve the memory, and are only ever summed in doubles. */
+typedef struct siftcu_linear_term {
+    float by_pose[2][SIFTCU_PADDED_TERMS], by_point[2][SIFTCU_POINT_TERMS], error[2];
+    float basis[2][SIFTCU_POINT_TERMS]; /* by_point, made orthonormal over its piece */
+} siftcu_linear_term;
+
+/* Likewise, if any term of the optics is free. */
+typedef struct siftcu_optics_term {
+    float by_optics[2][SIFTCU_PADDED_TERMS];
+    float reduced[2][SIFTCU_PADDED_TERMS]; /* less what its piece's point would take up */
+} siftcu_optics_term;
+
+typedef struct siftcu_point_term {
+    double factors[SIFTCU_TRIANGLE(SIFTCU_POINT_TERMS)]; /* of its damped normal matrix */
+    double step[SIFTCU_POINT_TERMS];
+    double cost;
+} siftcu_point_term;
+
+typedef double siftcu_terms[SIFTCU_PADDED_TERMS];
+
+SIFTCU_MATH void siftcu_add_terms(siftcu_terms sums, const float *row, double factor)
+{
+#pragma omp simd
+    for (int k = 0; k < SIFTCU_PADDED_TERMS; k++)
+        sums[k] += factor * row[k];
+}
+
+/* A camera's sums that belong to the optics, which are added up in order afterwards. */
+typedef struct siftcu_optics_share {
+    siftcu_terms squares[SIFTCU_TERMS], vector;
+} siftcu_optics_share;
+
+/* A block is a camera or, after the last of them, the optics. */
+typedef struct siftcu_normal_equations {
+    siftcu_bundle *bundle;
+    double damping;
+    bool is_cut;
+
+    int *piece_first;              /* for each observation, the first of its piece */
+    int *by_camera, *camera_first; /* the observations in that order, and where each camera's begin */
+    int *first_row, *earliest;     /* of each block: in the matrix, and the first camera that it meets */
+    siftcu_linear_term *terms;
+    siftcu_optics_term *optics_terms;
+    siftcu_point_term *point_terms;
+    siftcu_optics_share *shares;
+    siftcu_vec2 *reduced; /* for each observation, a product less what its point would take up */
+    siftcu_skyline matrix;
+    siftcu_terms *steps; /* of each block */
+    double *diagonal;    /* what damping and priors add to each row */
+    double *vectors[4];  /* for conjugate gradients */
+
+    siftcu_bundle_camera *kept_cameras; /* for going back from a bad step */
+    siftcu_ray_point *kept_points;
+} siftcu_normal_equations;
+
+/* In the bundle's own buffers. */
+siftcu_status siftcu_lay_out_equations(siftcu_normal_equations *equations, siftcu_bundle *bundle, siftcu_error *err);
+
+/* At the bundle's state and the equations' damping. Gives the cost. */
+double siftcu_linearise(siftcu_normal_equations *equations);
+
+/* Fills and factorises the band matrix. False if it is not positive definite. */
+bool siftcu_reduce(siftcu_normal_equations *equations);
+
+/* Sets the step of each block and point, given that factor. */
+void siftcu_find_step(siftcu_normal_equations *equations);
+
+/* How far a free term of the optics is from what is expected, in standard deviations. */
+double siftcu_optics_departure(const siftcu_bundle *bundle, int term);
+
+static inline unsigned siftcu_free_terms(const siftcu_bundle *bundle, int block)
+{
+    return block < bundle->camera_count ? bundle->cameras[block].free : bundle->free;
+}
+
+// NOLINTBEGIN(bugprone-macro-parentheses): `term` and `row` are declared
+#define SIFTCU_FOR_FREE_TERMS(term, row, equations, block)                                                             \
+    for (int term##_left = (int)siftcu_free_terms((equations)->bundle, block), term,                                   \
+             row = (equations)->first_row[block];                                                                      \
+         term##_left && (term = __builtin_ctz(term##_left), true); term##_left &= term##_left - 1, row++)
+// NOLINTEND(bugprone-macro-parentheses)
+
+#endif

@@ -1,0 +1,78 @@
+#include "core/solving/optics.h"
+
+/* A phone's main camera, as a share of the picture's longer side. */
+#define USUAL_FOCAL 0.8
+
+/* Standard deviations of the prior. The centre's is a share of that side, and the readout's is in frames. */
+#define FOCAL_DEVIATION 0.5
+#define CENTRE_DEVIATION 0.015
+#define K1_DEVIATION 0.2
+#define K2_DEVIATION 0.1
+#define READOUT_DEVIATION 0.5
+
+#define BARREL_K1 (-0.15) /* beyond it, a pinhole's terms cannot be trusted to reach the corners */
+
+/* Focal deviations: a lens is measured within the first, and needs no more work within the second. */
+#define MEASURED_FOCAL 0.05
+#define SETTLED_FOCAL 0.005
+
+/* Calibrations come after half as many views again, up to the longest wait, and each takes only the last views. So
+ * their time is linear, and bounded. */
+enum { FIRST_CALIBRATION = 4, LONGEST_WAIT = 48, CALIBRATED_VIEWS = 64 };
+#define POINTS_PER_VIEW 100
+#define STEPS 8
+#define TOLERANCE 0.005
+
+void siftcu_assume_optics(siftcu_world *world, const siftcu_intake *intake, siftcu_size picture)
+{
+    const double aspect = intake->params.pixel_aspect, side = fmax(picture.width * aspect, picture.height);
+    const double focal = intake->params.focal > 0 ? intake->params.focal : USUAL_FOCAL * side;
+    const siftcu_lens usual = {picture, SIFTCU_PROJECTION_PINHOLE, focal / aspect,
+                               focal,   (picture.width - 1) / 2.0, (picture.height - 1) / 2.0,
+                               {0}};
+    world->optics = (siftcu_optics){intake->has_lens ? intake->given : usual, {0, 0}};
+    world->free_optics = intake->has_lens ? 0 : SIFTCU_FREE_FOCAL | SIFTCU_FREE_CENTRE | SIFTCU_FREE_DISTORTION;
+    world->focal_deviation = intake->has_lens ? 0 : FOCAL_DEVIATION;
+    world->next_calibration = FIRST_CALIBRATION;
+    world->prior = (siftcu_optics_prior){world->optics,
+                                         {FOCAL_DEVIATION, CENTRE_DEVIATION * side, CENTRE_DEVIATION * side,
+                                          K1_DEVIATION, K2_DEVIATION, READOUT_DEVIATION, READOUT_DEVIATION}};
+    for (int term = 0; term < SIFTCU_TERMS; term++)
+        world->prior.deviations[term] /= SIFTCU_OVERCONFIDENCE;
+}
+
+void siftcu_change_projection(siftcu_bundle *bundle, siftcu_projection projection)
+{
+    bundle->optics.lens = siftcu_convert_lens(&bundle->optics.lens, projection);
+}
+
+bool siftcu_is_due_to_calibrate(const siftcu_world *world)
+{
+    return world->view_count >= world->next_calibration;
+}
+
+siftcu_status siftcu_calibrate_world(siftcu_map *map, siftcu_world *world, siftcu_error *err)
+{
+    siftcu_bundle *bundle = &map->bundle;
+    SIFTCU_TRY(siftcu_map_bundle_world(map, world, world->end_view - CALIBRATED_VIEWS, POINTS_PER_VIEW, err));
+    bundle->free = world->free_optics & ~SIFTCU_FREE_CENTRE;
+    SIFTCU_TRY(siftcu_adjust_bundle(bundle, STEPS, TOLERANCE, err));
+    const siftcu_lens *lens = &bundle->optics.lens;
+    if (bundle->free && lens->projection == SIFTCU_PROJECTION_PINHOLE && lens->distortion[0] < BARREL_K1) {
+        siftcu_change_projection(bundle, SIFTCU_PROJECTION_FISHEYE);
+        SIFTCU_TRY(siftcu_adjust_bundle(bundle, STEPS, TOLERANCE, err));
+    }
+    siftcu_map_end_bundle(map, world);
+    world->focal_deviation = SIFTCU_OVERCONFIDENCE * bundle->deviations[SIFTCU_FOCAL];
+    const bool is_settled = world->focal_deviation < SETTLED_FOCAL && world->free_pose & SIFTCU_FREE_SHIFT;
+    world->next_calibration =
+        is_settled ? INT32_MAX : world->view_count + siftcu_min(world->view_count / 2, LONGEST_WAIT);
+    return SIFTCU_OK;
+}
+
+siftcu_lens_source siftcu_lens_source_of(const siftcu_world *world)
+{
+    if (!world->free_optics)
+        return SIFTCU_LENS_GIVEN;
+    return world->focal_deviation < MEASURED_FOCAL ? SIFTCU_LENS_MEASURED : SIFTCU_LENS_ASSUMED;
+}

@@ -1,0 +1,135 @@
+#include "core/solving/refinement.h"
+
+#include "core/solving/optics.h"
+#include "core/solving/resection.h"
+#include "core/solving/triangulation.h"
+
+#define POINTS_PER_VIEW 500
+#define STEPS 12
+#define TOLERANCE 1e-3
+
+#define LEAST_INLIER_SHARE 0.7
+
+/* The most that a richer camera may leave of the cost, and that a plainer one may make of it. */
+#define ROLLING_SHUTTER_COST 0.97
+#define ZOOM_COST 0.8
+#define PINHOLE_COST 1.03
+
+#define LEAST_ZOOM 1.03    /* between a shot's ends. Focusing changes a lens by less */
+#define WIDEST_PINHOLE 1.1 /* in radians, to the corner */
+
+double siftcu_drop_outliers(siftcu_bundle *bundle, siftcu_bundle_point *point)
+{
+    double sum = 0;
+    int end = point->first;
+    for (int i = point->first; i < point->end; i++) {
+        const double error = siftcu_observation_error(bundle, point, i);
+        if (error * 1.0 < siftcu_outlier_error(&bundle->optics.lens, bundle->observations[i].measured)) {
+            bundle->observations[end++] = bundle->observations[i];
+            sum += error;
+        }
+    }
+    const int kept = end - point->first;
+    point->end = kept >= 2 && kept >= LEAST_INLIER_SHARE * (point->end - point->first) ? end : point->first;
+    return sum / siftcu_max(kept, 1);
+}
+
+static void judge_points(const void *argument, siftcu_task task)
+{
+    siftcu_map *map = (siftcu_map *)argument;
+    for (siftcu_bundle_point *point = map->bundle.points + task.first; point < map->bundle.points + task.end; point++) {
+        siftcu_map_point *placed = siftcu_bundled_point(map, point);
+        point->at = placed->at;
+        placed->error = (float)siftcu_drop_outliers(&map->bundle, point);
+        if (point->end == point->first)
+            placed->world = SIFTCU_NO_WORLD;
+    }
+}
+
+siftcu_status siftcu_place_all_points(siftcu_map *map, siftcu_world *world, siftcu_error *err)
+{
+    SIFTCU_TRY(siftcu_map_bundle_world(map, world, 0, INT32_MAX, err));
+    siftcu_refine_points(&map->bundle, false);
+    siftcu_map_end_bundle(map, world);
+    siftcu_share_out(&map->bundle, judge_points, map, map->bundle.point_count);
+    return SIFTCU_OK;
+}
+
+static double zoom_range(const siftcu_bundle *bundle)
+{
+    double least = 1, most = 1;
+    for (int i = 0; i < bundle->camera_count; i++) {
+        least = fmin(least, bundle->cameras[i].free ? bundle->cameras[i].pose.zoom : 1);
+        most = fmax(most, bundle->cameras[i].free ? bundle->cameras[i].pose.zoom : 1);
+    }
+    return most / least;
+}
+
+static void free_readout(siftcu_bundle *bundle)
+{
+    bundle->free |= SIFTCU_FREE_READOUT;
+}
+
+static void free_zoom(siftcu_bundle *bundle)
+{
+    for (int i = 0; i < bundle->camera_count; i++)
+        bundle->cameras[i].free |= bundle->cameras[i].free ? SIFTCU_FREE_ZOOM : 0;
+}
+
+static void fix_zoom(siftcu_bundle *bundle)
+{
+    for (int i = 0; i < bundle->camera_count; i++) {
+        bundle->cameras[i].free &= ~SIFTCU_FREE_ZOOM;
+        bundle->cameras[i].pose.zoom = 1;
+    }
+}
+
+static void make_pinhole(siftcu_bundle *bundle)
+{
+    siftcu_change_projection(bundle, SIFTCU_PROJECTION_PINHOLE);
+}
+
+/* Keeps the change if it leaves no more than that share of the cost. The first step shows most of what there is to
+ * gain, so only a change that gets halfway there is given more. */
+static siftcu_status try_change(siftcu_map *map, void (*change)(siftcu_bundle *), double share, siftcu_error *err)
+{
+    siftcu_bundle *bundle = &map->bundle;
+    const double cost = bundle->cost;
+    SIFTCU_TRY(siftcu_bundle_copy(&map->trial, bundle, err));
+    change(bundle);
+    SIFTCU_TRY(siftcu_adjust_bundle(bundle, 1, TOLERANCE, err));
+    if (share > 1 || bundle->cost < (1 + share) / 2 * cost)
+        SIFTCU_TRY(siftcu_adjust_bundle(bundle, STEPS, TOLERANCE, err));
+    return bundle->cost < share * cost ? SIFTCU_OK : siftcu_bundle_copy(bundle, &map->trial, err);
+}
+
+static siftcu_status choose_camera(siftcu_map *map, const siftcu_world *world, siftcu_error *err)
+{
+    siftcu_bundle *bundle = &map->bundle;
+    SIFTCU_TRY(try_change(map, free_readout, ROLLING_SHUTTER_COST, err));
+    if (!(world->free_pose & SIFTCU_FREE_ZOOM))
+        SIFTCU_TRY(try_change(map, free_zoom, ZOOM_COST, err));
+    if (zoom_range(bundle) < LEAST_ZOOM)
+        fix_zoom(bundle);
+    const siftcu_lens *lens = &bundle->optics.lens;
+    if (world->free_optics && lens->projection == SIFTCU_PROJECTION_FISHEYE &&
+        siftcu_corner_angle(lens) < WIDEST_PINHOLE)
+        SIFTCU_TRY(try_change(map, make_pinhole, PINHOLE_COST, err));
+    return SIFTCU_OK;
+}
+
+siftcu_status siftcu_refine_world(siftcu_map *map, siftcu_world *world, siftcu_error *err)
+{
+    siftcu_bundle *bundle = &map->bundle;
+    SIFTCU_TRY(siftcu_map_bundle_world(map, world, 0, POINTS_PER_VIEW, err));
+    bundle->free = world->free_optics;
+    SIFTCU_TRY(siftcu_adjust_bundle(bundle, STEPS, TOLERANCE, err));
+    SIFTCU_TRY(choose_camera(map, world, err));
+    for (int i = 0; i < bundle->point_count; i++)
+        siftcu_drop_outliers(bundle, &bundle->points[i]);
+    SIFTCU_TRY(siftcu_adjust_bundle(bundle, STEPS, TOLERANCE, err));
+    siftcu_map_end_bundle(map, world);
+    world->focal_deviation = SIFTCU_OVERCONFIDENCE * bundle->deviations[SIFTCU_FOCAL];
+    world->free_pose = (world->free_pose & ~SIFTCU_FREE_ZOOM) | (zoom_range(bundle) > 1 ? SIFTCU_FREE_ZOOM : 0);
+    return siftcu_place_all_points(map, world, err);
+}
