@@ -129,6 +129,7 @@ static bool check_endings(const options *opts, const command *chosen)
 {
     if (!check_ending("tracks", opts->tracks, ".csv|.npy", "CSV (.csv) or a NumPy array (.npy), " EXPORTS) ||
         !check_ending("motion", opts->motion, ".csv", "CSV (.csv)") ||
+        !check_ending("path", opts->path, ".txt", "TUM's text format (.txt)") ||
         !check_ending("corners", opts->corners, ".csv", "CSV (.csv), " EXPORTS))
         return false;
     if (chosen->takes == FOR_EXTRACT)
@@ -149,6 +150,8 @@ static bool check_usage(const options *opts, const command *chosen, int inputs, 
         return report_error("--white must be above --black" SEE_HELP);
     if (opts->camera && opts->focal > 0)
         return report_error("--focal does not go with --camera" SEE_HELP);
+    if (chosen->takes == FOR_TRACK && (opts->camera || opts->focal > 0) && !opts->path && !opts->recording)
+        return report_error("--%s needs --path or --video" SEE_HELP, opts->camera ? "camera" : "focal");
     if (opts->corners && opts->surfaces.count == 0)
         return report_error("--corners needs --target or --region" SEE_HELP);
     if (opts->points && (opts->features || given[row_of("min-length")]))

@@ -43,7 +43,7 @@ typedef struct option_rule {
     const char *words;
 } option_rule;
 
-enum { OPTION_COUNT = 46 };
+enum { OPTION_COUNT = 48 };
 
 extern const option_rule option_table[OPTION_COUNT];
 

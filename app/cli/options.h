@@ -23,8 +23,8 @@ typedef struct surface_choices {
 } surface_choices;
 
 typedef struct options {
-    const char *inputs[OPTIONS_MAX_INPUTS];         /* inputs[0] is "demo" where a command's INPUT was left out */
-    const char *output, *tracks, *motion, *corners; /* "-" is standard output */
+    const char *inputs[OPTIONS_MAX_INPUTS]; /* inputs[0] is "demo" where a command's INPUT was left out */
+    const char *output, *tracks, *motion, *corners, *path;   /* "-" is standard output */
     const char *features, *screenshot, *picture, *recording; /* the last is --video */
     const char *mask, *points, *camera;
     surface_choices surfaces; /* numbered from 0, in the order given */
@@ -41,7 +41,7 @@ typedef struct options {
     int min_length;  /* of a track that is written, in rows */
     bool no_command; /* plain `siftcu` */
     bool max_features_given;
-    bool loop, list, json, overwrite, quiet, help, version;
+    bool loop, list, json, poses, overwrite, quiet, help, version;
 } options;
 
 #endif

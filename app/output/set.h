@@ -4,7 +4,7 @@
 
 #include "app/output/folder.h"
 
-#define OUTPUT_SET_MAX_FILES 4
+#define OUTPUT_SET_MAX_FILES 5
 
 typedef struct output_set {
     const options *opts;

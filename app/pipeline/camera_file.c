@@ -11,7 +11,6 @@
 
 #define MAX_MEBIBYTES 8 /* OpenCV's samples may add every corner of every view */
 #define MAX_BYTES ((size_t)MAX_MEBIBYTES << 20)
-#define MAX_MARK_BYTES 3    /* of byte order */
 #define MAX_NUMBERS 14      /* OpenCV's longest model has so many terms */
 #define MAX_SKEW 0.001      /* of the focal length: half a pixel at the edge of a picture */
 #define MAX_TANGENTIAL 0.02 /* several times what a real lens has */
@@ -275,24 +274,37 @@ static bool read_lens(calibration *file, siftcu_lens *lens)
     return read_matrix(file, lens) && read_size(file, &lens->picture) && read_distortion(file, lens);
 }
 
-static bool report_syntax(const char *name, const yaml_parser_t *parser)
+static bool contains(const unsigned char *text, size_t bytes, const char *part)
+{
+    return memmem(text, bytes, part, strlen(part));
+}
+
+/* The faults that an editor does not show. */
+static const char *syntax_hint(const unsigned char *text, size_t bytes)
+{
+    if (contains(text, bytes, "\n\t"))
+        return "; indent with spaces, not tabs";
+    return contains(text, bytes, "\u00a0") ? "; the file has non-breaking spaces" : "";
+}
+
+static bool report_syntax(const char *name, const yaml_parser_t *parser, const char *hint)
 {
     if (parser->error == YAML_MEMORY_ERROR)
         return report_error("out of memory");
     if (parser->error == YAML_READER_ERROR)
         return report_error("%s: it is not text in UTF-8: %s at byte %zu", name, parser->problem,
                             parser->problem_offset);
-    return report_error("%s: line %zu: bad YAML: %s", name, parser->problem_mark.line + 1, parser->problem);
+    return report_error("%s: line %zu: bad YAML: %s%s", name, parser->problem_mark.line + 1, parser->problem, hint);
 }
 
 static bool parse(siftcu_lens *lens, const char *name, unsigned char *text, size_t bytes)
 {
-    if (memmem(text, bytes, "<opencv_storage>", strlen("<opencv_storage>")))
+    if (contains(text, bytes, "<opencv_storage>"))
         return report_error("%s: it is XML; have OpenCV save it under a name that ends in .yaml", name);
-    /* OpenCV begins with %YAML:1.0, which is not YAML. This makes it a comment. */
-    unsigned char *directive = memchr(text, '%', bytes > MAX_MARK_BYTES ? MAX_MARK_BYTES + 1 : bytes);
-    if (directive)
-        *directive = '#';
+    /* OpenCV begins with %YAML:1.0, which is not YAML. This makes it a comment, and no field that counts has a %. */
+    for (size_t i = 0; i < bytes; i++)
+        if (text[i] == '%')
+            text[i] = '#';
 
     yaml_parser_t parser;
     if (!yaml_parser_initialize(&parser))
@@ -304,7 +316,7 @@ static bool parse(siftcu_lens *lens, const char *name, unsigned char *text, size
         sound = read_lens(&file, lens);
         yaml_document_delete(&file.document);
     } else {
-        report_syntax(name, &parser);
+        report_syntax(name, &parser, syntax_hint(text, bytes));
     }
     yaml_parser_delete(&parser);
     return sound;

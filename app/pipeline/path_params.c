@@ -1,5 +1,6 @@
 #include "app/pipeline/path_params.h"
 
+#include "app/cli/report.h"
 #include "app/pipeline/camera_file.h"
 
 options path_options(const options *opts)
@@ -20,4 +21,16 @@ bool path_params_choose(siftcu_path_params *params, siftcu_lens *lens, const opt
     params->lens = lens;
     return camera_file_read(lens, opts->camera) &&
            camera_file_check_size(lens, opts->camera, (siftcu_size){first->width, first->height});
+}
+
+bool path_create_odometer(siftcu_odometer **out, siftcu_context *context, const options *opts, const video_frame *first)
+{
+    siftcu_path_params params;
+    siftcu_lens lens;
+    siftcu_error err;
+    if (!path_params_choose(&params, &lens, opts, first))
+        return false;
+    if (siftcu_odometer_create(out, context, &params, &err) != SIFTCU_OK)
+        return report_error("%s", err.message);
+    return true;
 }

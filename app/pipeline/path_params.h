@@ -11,4 +11,8 @@ options path_options(const options *opts);
  * point to `lens`. A failure is reported. */
 bool path_params_choose(siftcu_path_params *params, siftcu_lens *lens, const options *opts, const video_frame *first);
 
+/* With those params. A failure is reported. */
+bool path_create_odometer(siftcu_odometer **out, siftcu_context *context, const options *opts,
+                          const video_frame *first);
+
 #endif

@@ -2,6 +2,7 @@
 #include "app/cli/interrupt.h"
 #include "app/cli/report.h"
 #include "app/commands/bench/overlay.h"
+#include "app/commands/bench/poses.h"
 #include "app/commands/bench/timing.h"
 #include "app/commands/commands.h"
 #include "app/pipeline/pipeline.h"
@@ -97,8 +98,8 @@ static int time_pipeline(const options *opts, bench_figures *figures)
 
 int command_bench(const options *opts)
 {
-    int (*const parts[])(const options *, bench_figures *) = {time_library, time_decoding, time_pipeline,
-                                                              bench_time_overlay};
+    int (*const parts[])(const options *, bench_figures *) = {time_library, bench_time_poses, time_decoding,
+                                                              time_pipeline, bench_time_overlay};
     bench_figures figures = {0};
     options settled = *opts;
     int status = STATUS_DONE;

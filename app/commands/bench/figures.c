@@ -30,6 +30,11 @@ void bench_print_table(const bench_figures *figures)
         print_time("median", figures->capture_to_overlay_ms, "decoding, upload, tracking and drawing");
         print_time("99th", figures->capture_to_overlay_p99_ms, "percentile");
     }
+    if (figures->pose_frames > 0) {
+        printf("\nHost image to its pose, %d of %d frames posed\n", figures->posed, figures->pose_frames);
+        print_time("mean", figures->pose_mean_ms, "upload, tracking and odometry");
+        print_time("99th", figures->pose_p99_ms, "percentile");
+    }
     printf("\nStages, median, timed apart\n");
     for (int stage = 0; stage < SIFTCU_STAGE_COUNT; stage++)
         printf("  %-14s%10.3f ms\n", siftcu_stage_name(stage), figures->stages_ms[stage]);
@@ -63,6 +68,9 @@ void bench_print_json(const bench_figures *figures)
     if (figures->live)
         printf(", \"capture_to_overlay_ms\": %.4f, \"capture_to_overlay_p99_ms\": %.4f", figures->capture_to_overlay_ms,
                figures->capture_to_overlay_p99_ms);
+    if (figures->pose_frames > 0)
+        printf(", \"pose_frames\": %d, \"posed\": %d, \"pose_mean_ms\": %.4f, \"pose_p99_ms\": %.4f",
+               figures->pose_frames, figures->posed, figures->pose_mean_ms, figures->pose_p99_ms);
     printf(", \"latency_p99_ms\": %.4f, \"decode_fps\": %.2f, \"end_to_end_fps\": %.2f, \"device_memory_mb\": %.1f}\n",
            figures->latency_p99_ms, figures->decode_fps, figures->end_to_end_fps, figures->device_memory_mb);
 }

@@ -16,6 +16,8 @@ typedef struct bench_figures {
     double device_memory_mb;
     bool live;
     double capture_to_overlay_ms, capture_to_overlay_p99_ms; /* of a live input */
+    int pose_frames, posed; /* how many were timed for a pose, if any, and how many got one */
+    double pose_mean_ms, pose_p99_ms;
 } bench_figures;
 
 void bench_print_table(const bench_figures *figures);

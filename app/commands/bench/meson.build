@@ -1,1 +1,1 @@
-app_sources += files('bench.c', 'clip.c', 'figures.c', 'overlay.c', 'timing.c')
+app_sources += files('bench.c', 'clip.c', 'figures.c', 'overlay.c', 'poses.c', 'timing.c')

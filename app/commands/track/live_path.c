@@ -1,0 +1,66 @@
+#include "app/commands/track/live_path.h"
+
+#include "app/cli/report.h"
+#include "app/commands/track/tum.h"
+#include "app/pipeline/path_params.h"
+
+#include <inttypes.h>
+
+static bool write_pose(live_path *path, const video_frame *frame, const siftcu_odometry *odometry)
+{
+    if (path->posed > 0 && odometry->shot != path->latest.shot) {
+        output_print(path->out, "# shot %d from frame %" PRId64 "\n", odometry->shot, frame->index);
+        path->shot_changes++;
+    }
+    path->latest = *odometry;
+    path->posed++;
+    path->with_depth += odometry->has_depth;
+    return tum_write_pose(path->out, frame->time, &odometry->posed.pose) && output_deliver(path->out);
+}
+
+static bool find_pose(live_path *path, const pipeline_step *step, const siftcu_odometry **odometry)
+{
+    const options *opts = path->out->opts;
+    if (!path->odometer && !path_create_odometer(&path->odometer, path->context, opts, step->frame))
+        return false;
+    siftcu_error err;
+    const siftcu_size picture = {step->frame->width, step->frame->height};
+    if (siftcu_odometer_add(path->odometer, step->tracked, picture, odometry, &err) != SIFTCU_OK)
+        return report_error("%s: %s", opts->inputs[0], err.message);
+    return true;
+}
+
+bool live_path_add(live_path *path, const pipeline_step *step)
+{
+    if (!path->out)
+        return true;
+    const siftcu_odometry *odometry = NULL;
+    path->failed = !find_pose(path, step, &odometry);
+    path->frames++;
+    return !path->failed && (!odometry->is_posed || write_pose(path, step->frame, odometry));
+}
+
+void live_path_print_summary(const live_path *path)
+{
+    if (!path->out)
+        return;
+    report_note("%" PRId64 " of %" PRId64 " frames posed", path->posed, path->frames);
+    if (path->posed == 0)
+        return;
+    if (path->with_depth == 0)
+        report_note("there was no parallax, as from a tripod, so only the rotations are known");
+    if (path->latest.lens_source == SIFTCU_LENS_MEASURED)
+        report_note("the focal length was measured as %.1f px; --camera gives better poses", path->latest.lens.fy);
+    if (path->latest.lens_source == SIFTCU_LENS_ASSUMED)
+        report_note("the focal length was assumed to be %.1f px; give --camera or --focal", path->latest.lens.fy);
+    if (path->shot_changes > 0)
+        report_note(
+            "the shot changes %d time%s, at a cut, a loss or a recovery, each marked by a # line; only poses of "
+            "one shot share a world",
+            path->shot_changes, path->shot_changes == 1 ? "" : "s");
+}
+
+void live_path_close(live_path *path)
+{
+    siftcu_odometer_destroy(path->odometer);
+}
