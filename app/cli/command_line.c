@@ -39,6 +39,7 @@ static const command commands[] = {
     {"play", " [INPUT]", command_play, 0, INT_MAX, FOR_PLAY},
     {"camera", " [DEVICE] [--list]", command_camera, 0, 1, FOR_CAMERA},
     {"track", " INPUT [--tracks F.csv]", command_track, 1, INT_MAX, FOR_TRACK},
+    {"solve", " INPUT -o DIR", command_solve, 1, INT_MAX, FOR_SOLVE},
     {"bench", " [INPUT] [--json]", command_bench, 0, INT_MAX, FOR_BENCH},
     {"extract", " IMAGE -o F.key", command_extract, 1, 1, FOR_EXTRACT},
     {"match", " A B [-o F.csv]", command_match, 2, 2, FOR_MATCH},
@@ -134,7 +135,7 @@ static bool check_endings(const options *opts, const command *chosen)
         return false;
     if (chosen->takes == FOR_EXTRACT)
         return check_ending("output", opts->output, ".key", "Lowe's text format (.key)");
-    return chosen->takes == FOR_COLMAP || check_ending("output", opts->output, ".csv", "CSV (.csv)");
+    return chosen->takes & FOR_FOLDERS || check_ending("output", opts->output, ".csv", "CSV (.csv)");
 }
 
 static bool check_usage(const options *opts, const command *chosen, int inputs, const bool given[OPTION_COUNT])
@@ -142,9 +143,11 @@ static bool check_usage(const options *opts, const command *chosen, int inputs, 
     for (int row = 0; row < OPTION_COUNT; row++)
         if (given[row] && !(option_table[row].commands & chosen->takes))
             return report_error("%s does not take --%s" SEE_HELP, chosen->name, option_table[row].name);
-    const bool lacks_output = chosen->takes & (FOR_EXTRACT | FOR_COLMAP) && !opts->output;
+    const bool lacks_output = chosen->takes & (FOR_EXTRACT | FOR_FOLDERS) && !opts->output;
     if (inputs < chosen->least_inputs || inputs > chosen->most_inputs || lacks_output)
         return report_error("usage: siftcu %s%s" SEE_HELP, chosen->name, chosen->arguments);
+    if (chosen->takes & FOR_FOLDERS && strcmp(opts->output, "-") == 0)
+        return report_error("%s writes a folder, which cannot go to standard output", chosen->name);
     const video_level black = opts->video.black, white = opts->video.white;
     if (black.given && white.given && white.value <= black.value)
         return report_error("--white must be above --black" SEE_HELP);

@@ -12,7 +12,7 @@
 enum {
     WATCHING = FOR_PLAY | FOR_CAMERA,
     FOLLOWING = WATCHING | FOR_TRACK | FOR_BENCH,
-    TRACKING = FOLLOWING | FOR_COLMAP,
+    TRACKING = FOLLOWING | FOR_FOLDERS,
     EXTRACTING = TRACKING | FOR_EXTRACT | FOR_MATCH,
     ALL = EXTRACTING | FOR_OTHERS,
 };
@@ -45,7 +45,7 @@ const option_rule option_table[] = {
     {"size", EXTRACTING, OPTION_SIZE, INTO(video.mode)},
     {"fps", EXTRACTING, OPTION_RATE, INTO(video.mode.fps)},
     {"format", EXTRACTING, OPTION_FORMAT, INTO(video.mode)},
-    {"output", FOR_EXTRACT | FOR_MATCH | FOR_COLMAP, OPTION_OUTPUT, INTO(output)},
+    {"output", FOR_EXTRACT | FOR_MATCH | FOR_FOLDERS, OPTION_OUTPUT, INTO(output)},
     {"tracks", FOR_TRACK, OPTION_OUTPUT, INTO(tracks)},
     {"motion", FOR_TRACK, OPTION_OUTPUT, INTO(motion)},
     {"corners", FOR_TRACK, OPTION_OUTPUT, INTO(corners)},
@@ -58,7 +58,7 @@ const option_rule option_table[] = {
     {"picture", FOR_MATCH, OPTION_OUTPUT, INTO(picture), .words = ".png"},
     {"model", FOR_MATCH, OPTION_CHOICE, INTO(model), .words = "homography|fundamental"},
     {"max-frames", FOR_COLMAP, OPTION_WHOLE, INTO(max_views), 2, 1000000},
-    {"images", FOR_COLMAP, OPTION_WHOLE_OR_ALL, INTO(images), 2, 1000000},
+    {"images", FOR_FOLDERS, OPTION_WHOLE_OR_ALL, INTO(images), 2, 1000000},
     {"camera", TRACKING, OPTION_PATH, INTO(camera), .words = "a calibration file"},
     {"focal", TRACKING, OPTION_REAL, INTO(focal), 1, 1000000},
     {"overwrite", EXTRACTING & ~FOR_BENCH, OPTION_FLAG, INTO(overwrite)},

@@ -12,7 +12,9 @@ enum {
     FOR_EXTRACT = 1 << 4,
     FOR_MATCH = 1 << 5,
     FOR_COLMAP = 1 << 6,
-    FOR_OTHERS = 1 << 7,
+    FOR_SOLVE = 1 << 7,
+    FOR_OTHERS = 1 << 8,
+    FOR_FOLDERS = FOR_COLMAP | FOR_SOLVE, /* which fill the one that -o names */
 };
 
 typedef enum option_kind {

@@ -18,20 +18,32 @@ progress progress_start(const options *opts, int64_t in_input)
     return (progress){.total = total, .start_seconds = clock_seconds(), .label = ""};
 }
 
-progress progress_start_backwards(int64_t frames)
+progress progress_start_pass(const char *label, int64_t frames)
 {
-    return (progress){.total = frames, .start_seconds = clock_seconds(), .label = "backwards "};
+    return (progress){.total = frames, .start_seconds = clock_seconds(), .label = label};
+}
+
+static bool take_turn(progress *bar)
+{
+    const double now = clock_seconds();
+    if (now < bar->due_seconds)
+        return false;
+    bar->due_seconds = now + REDRAW_SECONDS;
+    return true;
+}
+
+void progress_show_share(progress *bar, double done)
+{
+    if (take_turn(bar))
+        report_status("%s%3d%% [%-*.*s]", bar->label, (int)(100 * done), BAR_CHARS, (int)(done * BAR_CHARS), FULL_BAR);
 }
 
 void progress_advance(progress *bar)
 {
     bar->done++;
-    const double now = clock_seconds();
-    if (now < bar->due_seconds)
+    if (!take_turn(bar))
         return;
-    bar->due_seconds = now + REDRAW_SECONDS;
-
-    const double rate = (double)bar->done / (now - bar->start_seconds);
+    const double rate = (double)bar->done / (clock_seconds() - bar->start_seconds);
     if (bar->done > bar->total) {
         report_status("frame %" PRId64 ", %.1f fps", bar->done, rate);
         return;

@@ -13,9 +13,13 @@ typedef struct progress {
 /* `in_input` counts its frames, or is 0 if that is unknown. --frames and --loop are allowed for. */
 progress progress_start(const options *opts, int64_t in_input);
 
-progress progress_start_backwards(int64_t frames);
+/* Of other work, whose label ends in a space. */
+progress progress_start_pass(const char *label, int64_t frames);
 
 /* Counts a frame. The bar stays until the next message, or until report_clear_status(). */
 void progress_advance(progress *bar);
+
+/* For work that is not counted in frames: `done` is from 0 to 1. */
+void progress_show_share(progress *bar, double done);
 
 #endif

@@ -12,6 +12,7 @@ int command_extract(const options *opts);
 int command_help(const options *opts);
 int command_match(const options *opts);
 int command_play(const options *opts);
+int command_solve(const options *opts);
 int command_track(const options *opts);
 int command_version(const options *opts);
 

@@ -15,6 +15,7 @@
 
 typedef struct change {
     struct change *earlier;
+    bool prunes;     /* nothing has been done yet to this folder */
     const char *old; /* where the file that had the name is now; empty if there was none */
     char path[];     /* followed by the text of `old` */
 } change;
@@ -31,19 +32,36 @@ static bool undo(const char *path, const char *old)
     return true;
 }
 
-/* Takes note of a change that has been made, or else undoes it. */
-static bool record(const char *path, const char *old)
+static change *add_change(const char *path, const char *old)
 {
     change *made = malloc(sizeof *made + strlen(path) + strlen(old) + 2);
     if (!made) {
-        undo(path, old);
-        return report_error("out of memory");
+        report_error("out of memory");
+        return NULL;
     }
     char *after_path = stpcpy(made->path, path) + 1;
     made->old = memcpy(after_path, old, strlen(old) + 1);
+    made->prunes = false;
     made->earlier = latest;
     latest = made;
-    return true;
+    return made;
+}
+
+/* Takes note of a change that has been made, or else undoes it. */
+static bool record(const char *path, const char *old)
+{
+    if (add_change(path, old))
+        return true;
+    undo(path, old);
+    return false;
+}
+
+bool changes_prune_folder(const char *path)
+{
+    change *made = add_change(path, "");
+    if (made)
+        made->prunes = true;
+    return made;
 }
 
 bool changes_remove(const char *path)
@@ -114,8 +132,10 @@ void changes_settle(bool keep)
     bool restored = true;
     for (change *made; (made = latest); free(made)) {
         latest = made->earlier;
-        if (!keep)
+        if (!keep && !made->prunes)
             restored &= undo(made->path, made->old);
+        else if (keep && made->prunes)
+            rmdir(made->path);
         else if (made->old[0])
             unlink(made->old);
     }

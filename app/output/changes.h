@@ -14,6 +14,9 @@ bool changes_remove(const char *path);
 /* Succeeds if it exists. A new one is no more readable than `model`, if that is a folder; it may be NULL. */
 bool changes_make_folder(const char *path, const char *model);
 
+/* Has the folder removed in the end, if the changes that follow leave it empty. */
+bool changes_prune_folder(const char *path);
+
 /* Waits until no other run is changing the folder, and keeps them out until the changes are settled. Once a run. */
 void changes_lock_folder(const char *path);
 

@@ -62,3 +62,13 @@ bool format_is_replaceable(const char *name)
     close(file);
     return replaceable;
 }
+
+bool format_has_signature(const char *name, const char *signature)
+{
+    const int file = open(name, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (file < 0)
+        return false;
+    const bool found = has_signature_at(file, 0, signature);
+    close(file);
+    return found;
+}

@@ -13,4 +13,7 @@
 /* Whether the file is empty, is plain text but no script, or is what siftcu writes under a name with this ending. */
 bool format_is_replaceable(const char *name);
 
+/* Whether there is such a file, with the signature near its start. */
+bool format_has_signature(const char *name, const char *signature);
+
 #endif

@@ -112,7 +112,7 @@ static bool run(backward_pass *pass, const siftcu_extractor_params *extraction)
     if (!job_create_choice_tracker(work, &pass->tracker, extraction))
         return false;
 
-    progress bar = progress_start_backwards(last - first + 1);
+    progress bar = progress_start_pass("backwards ", last - first + 1);
     for (int64_t index = last; index >= first;) {
         bar.done = last - index; /* with any that were skipped */
         if (interrupt_signal() || !step_back(pass, &index))

@@ -49,18 +49,23 @@ bool job_open(job *work, const options *opts, video_source_params params)
     return true;
 }
 
+bool job_open_source(job *work, video_source **source, video_source_params params)
+{
+    params.input = work->opts->inputs[0];
+    params.options = work->opts->video;
+    if (!video_source_open(source, &params, &work->err) || !video_source_attach(*source, work->context, &work->err))
+        return job_fail_to_open(work, params.input);
+    return true;
+}
+
 bool job_open_again(job *work, video_source **source)
 {
     const video_source_params params = {
-        .input = work->opts->inputs[0],
-        .options = work->opts->video,
         .frames_held = 1,
         .watched = true, /* decoders in parallel would work far past what is read before the next seek */
         .interrupted = interrupt_signal,
     };
-    if (!video_source_open(source, &params, &work->err) || !video_source_attach(*source, work->context, &work->err))
-        return job_fail_to_open(work, params.input);
-    return true;
+    return job_open_source(work, source, params);
 }
 
 const video_frame *job_read(job *work, int input)

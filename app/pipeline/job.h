@@ -19,8 +19,10 @@ typedef struct job {
  * Close the job whether or not this succeeds. */
 bool job_open(job *work, const options *opts, video_source_params params);
 
-/* Another source of the first input, to seek in while the job's own stays where it is. Close it whether or not this
- * succeeds. */
+/* Another source of the first input, with `params`. Close it whether or not this succeeds. */
+bool job_open_source(job *work, video_source **source, video_source_params params);
+
+/* Such a source, to seek in while the job's own stays where it is. */
 bool job_open_again(job *work, video_source **source);
 
 /* Fails the job with work->err, for the file of this name. A signal also ends the wait for a first frame, which is not

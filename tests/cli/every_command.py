@@ -10,17 +10,19 @@ from pathlib import Path
 import numpy as np
 from harness import PROGRAM, run, write_pnm
 from scenes import pan, read_rows, write_frames
+from solved import read_ply
 
 ROUNDS = int(os.environ.get("SIFTCU_TEST_ROUNDS", 1))
 PATIENCE = 60  # seconds
 LIGHT = ["--upscale", "off", "--max-features", "100", "--quiet"]
 COMMANDS = {
     "track": "track in/clip.y4m --tracks t.npy --motion m.csv --features f --target in/photos/0.pgm --corners c.csv",
-    "track-csv": "track in/clip.y4m --tracks t.csv --mask in/clip.y4m --min-length 2",
+    "track-csv": "track in/clip.y4m --tracks t.csv --mask in/clip.y4m --min-length 2 --path p.txt",
     "extract": "extract in/photos/0.pgm -o f.key",
     "match": "match in/photos/0.pgm in/photos/1.pgm -o m.csv",
     "colmap": "colmap in/clip.y4m -o scene --overwrite",
     "colmap-photos": "colmap in/photos -o scene --overwrite",
+    "solve": "solve in/clip.y4m -o scene --overwrite --images 2",
     "video": "track in/clip.y4m --frames 3 --video v.mp4",
     "picture": "match in/photos/0.pgm in/photos/1.pgm --picture p.png",
     "screenshot": "play in/clip.y4m --frames 2 --screenshot s.png",
@@ -64,6 +66,12 @@ def check_whole(path):
         assert len(data) == 320 + np.load(path).nbytes
     elif path.suffix == ".key":
         assert len(data.split()) == 2 + 132 * int(data.split()[0])
+    elif path.suffix in (".txt", ".yaml", ".usda", ".py", ".json"):
+        assert data.endswith(b"\n") or not data
+    elif path.suffix == ".ply":
+        read_ply(path)
+    elif path.suffix == ".bin":
+        assert len(data) >= 8  # its count
     elif path.suffix == ".db":
         with closing(sqlite3.connect(f"file:{path}?immutable=1", uri=True)) as database:
             assert database.execute("PRAGMA integrity_check").fetchall() == [("ok",)]

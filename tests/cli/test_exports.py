@@ -1,4 +1,4 @@
-"""The files of chosen points and surfaces, and their exports. tests/blender gives the script to Blender itself."""
+"""The files of chosen points and surfaces, and their exports. tests/readers gives the script to Blender itself."""
 
 import ast
 import os

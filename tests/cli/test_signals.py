@@ -92,6 +92,7 @@ def test_a_signal_at_any_moment(name):
         "extract in/photos/0.pgm --mask pipe -o f.key",
         "match in/photos/0.pgm pipe -o m.csv",
         "colmap pipe -o scene",
+        "solve pipe -o scene",
         "bench pipe",
         "play pipe --screenshot s.png",
     ],

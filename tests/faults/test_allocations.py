@@ -12,6 +12,7 @@ import numpy as np
 import pytest
 from faulty import run_faulty
 from harness import snapshot, texture, write_clip, write_png, write_pnm
+from solved import write_calibration
 
 FAULTS = int(os.environ.get("SIFTCU_FAULTS", "12"))
 WIDTH, HEIGHT = 96, 64
@@ -31,6 +32,8 @@ COMMANDS = {
     "match": "match frames/0.png frames/1.png -o matches.csv --picture matches.png",
     "colmap video": "colmap clip.y4m -o scene --overwrite",
     "colmap photographs": "colmap frames -o scene --overwrite --mask mask.pgm",
+    "solve": "solve clip.y4m -o scene --overwrite --images 2",
+    "track path": "track clip.y4m --path path.txt --camera lens.yaml",
     "play": "play clip.y4m --view dog --screenshot shot.png",
     "bench": "bench clip.y4m --json",
 }
@@ -43,6 +46,7 @@ def write_inputs():
     mask[:8] = 0
     write_pnm("mask.pgm", mask)
     Path("points.csv").write_text("frame,x,y\n0,40,30\n2,50,40\n")
+    write_calibration(size=(WIDTH, HEIGHT), focal=(90, 90), centre=(48, 32))
     scene = texture(WIDTH + 30, HEIGHT)
     for folder in ("frames", "masks"):
         Path(folder).mkdir()

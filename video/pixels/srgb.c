@@ -9,25 +9,34 @@ static uint8_t to_byte(float level)
     return av_clip_uint8((int)(level + 0.5f));
 }
 
-/* Converts the pixels that share a chroma sample, from one set of luma weights to another. `map` is NULL for colours
- * that are already sRGB's. */
+/* Red, green and blue, each less the luma. */
+static inline video_colour decode_chroma(const video_frame *frame, video_colour weights, uint8_t u, uint8_t v)
+{
+    const float gain = frame->full_range ? 2 : 2 * 255.0f / 224;
+    const float red = (1 - weights.r) * gain * (float)(v - 128), blue = (1 - weights.b) * gain * (float)(u - 128);
+    return (video_colour){red, -(weights.r * red + weights.b * blue) / weights.g, blue};
+}
+
+/* `map` is NULL for colours that are already sRGB's. */
+static inline video_colour decode_pixel(bool full_range, const video_tone_map *map, uint8_t luma, video_colour chroma)
+{
+    const float level = full_range ? (float)luma : ((float)luma - 16) * (255.0f / 219);
+    const video_colour given = {level + chroma.r, level + chroma.g, level + chroma.b};
+    return map ? video_map_tone(map, given) : given;
+}
+
+/* Converts the pixels that share a chroma sample, from one set of luma weights to another. */
 static inline void convert_block(AVFrame *picture, const video_frame *frame, video_colour from, video_colour to,
                                  const video_tone_map *map, int x, ptrdiff_t y)
 {
-    const float black = frame->full_range ? 0 : 16, luma_gain = frame->full_range ? 1 : 255.0f / 219;
-    const float chroma_gain = frame->full_range ? 2 : 2 * 255.0f / 224;
+    const bool full_range = frame->full_range;
     uint8_t *u = picture->data[1] + y * picture->linesize[1] + x, *v = picture->data[2] + y * picture->linesize[2] + x;
-    /* Each less the luma. */
-    const float red = (1 - from.r) * chroma_gain * (float)(*v - 128),
-                blue = (1 - from.b) * chroma_gain * (float)(*u - 128);
-    const float green = -(from.r * red + from.b * blue) / from.g;
+    const video_colour chroma = decode_chroma(frame, from, *u, *v);
     float blue_sum = 0, red_sum = 0, count = 0;
     for (ptrdiff_t row = 2 * y; row < FFMIN(2 * y + 2, picture->height); row++)
         for (int column = 2 * x; column < FFMIN(2 * x + 2, picture->width); column++) {
             uint8_t *sample = picture->data[0] + row * picture->linesize[0] + column;
-            const float level = ((float)*sample - black) * luma_gain;
-            const video_colour given = {level + red, level + green, level + blue},
-                               shown = map ? video_map_tone(map, given) : given;
+            const video_colour shown = decode_pixel(full_range, map, *sample, chroma);
             const float luma = video_weigh(to, shown);
             *sample = to_byte(luma);
             blue_sum += shown.b - luma;
@@ -46,4 +55,23 @@ void video_convert_to_srgb(AVFrame *picture, const video_frame *frame)
     for (int y = 0; 2 * y < picture->height; y++)
         for (int x = 0; 2 * x < picture->width; x++)
             convert_block(picture, frame, from, to, map, x, y);
+}
+
+static uint8_t sample_plane(video_plane plane, int x, int y)
+{
+    return plane.pixels[av_clip(y, 0, plane.height - 1) * plane.stride + av_clip(x, 0, plane.width - 1)];
+}
+
+void video_sample_srgb(const video_frame *frame, float x, float y, uint8_t rgb[3])
+{
+    const int column = (int)(x + 0.5f), row = (int)(y + 0.5f);
+    const int chroma_column = column >> frame->chroma_shift_x, chroma_row = row >> frame->chroma_shift_y;
+    const uint8_t luma = sample_plane(frame->planes[0], column, row);
+    const uint8_t u = sample_plane(frame->planes[1], chroma_column, chroma_row);
+    const uint8_t v = sample_plane(frame->planes[2], chroma_column, chroma_row);
+    const video_colour chroma = decode_chroma(frame, video_luma_weights(frame->matrix), u, v);
+    const video_colour shown = decode_pixel(frame->full_range, video_tone_map_for(frame), luma, chroma);
+    rgb[0] = to_byte(shown.r);
+    rgb[1] = to_byte(shown.g);
+    rgb[2] = to_byte(shown.b);
 }

@@ -11,8 +11,6 @@
 #include "video/clock.h"
 #include "video/readers/sequence.h"
 
-#include <string.h>
-
 static bool write_database(const workspace *space, siftcu_context *context, view_list *list, bool from_video)
 {
     const char *input = list->opts->inputs[0], *kind = from_video ? "keyframes" : "images";
@@ -67,10 +65,6 @@ static int export_video(const workspace *space, view_list *list)
 
 int command_colmap(const options *opts)
 {
-    if (strcmp(opts->output, "-") == 0) {
-        report_error("colmap writes a folder, which cannot go to standard output");
-        return STATUS_USAGE;
-    }
     workspace space;
     if (!workspace_open(&space, opts))
         return STATUS_FAILED;

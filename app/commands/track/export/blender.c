@@ -1,41 +1,14 @@
 /* A Python script: blender.py, and then a call of its functions for the clip and for each track or surface. */
 #include "app/commands/track/export/formats.h"
 
+#include "app/commands/track/export/blender_script.h"
 #include "app/commands/track/export/script.h"
-#include "app/output/formats.h"
 
 #include <inttypes.h>
-#include <string.h>
-
-/* Any byte that is not known to be harmless is escaped, so no name can end the literal. */
-static void write_bytes_literal(output *out, const char *text)
-{
-    static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789 /._-";
-    output_print(out, "b\"");
-    for (; *text; text++) {
-        if (strchr(plain, *text))
-            output_print(out, "%c", *text);
-        else
-            output_print(out, "\\x%02x", (unsigned char)*text);
-    }
-    output_print(out, "\"");
-}
-
-static const char *truth(bool value)
-{
-    return value ? "True" : "False";
-}
 
 static void write_opening(output *out, const export_content *content)
 {
-    const track_picture *picture = &content->picture;
-    output_print(out, FORMAT_SCRIPT_SIGNATURE "\n%s\n\nclip = Clip(\n    path=", asset_blender_py);
-    write_bytes_literal(out, content->footage.path.text);
-    output_print(out, ",\n    size=(%d, %d),\n    pixel_aspect=%.9g,\n", picture->width, picture->height,
-                 picture->pixel_aspect);
-    output_print(out, "    orientation=Orientation(transpose=%s, flip_x=%s, flip_y=%s),\n)\n",
-                 truth(picture->orientation.transpose), truth(picture->orientation.flip_x),
-                 truth(picture->orientation.flip_y));
+    blender_begin_script(out, asset_blender_py, "clip = Clip", &content->footage, &content->picture);
 }
 
 /* As a string, which Python reads many times faster than a list of as many numbers. */

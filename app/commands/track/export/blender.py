@@ -1,38 +1,18 @@
-"""Adds tracks to a movie clip. Run it from Blender's text editor, or as: blender --python FILE
+# Adds tracks to a movie clip.
+#
+# A curve has a line for each frame in which it was seen: the clip's frame, and x and y in pixels from the top-left
+# corner of the upright picture.
 
-A curve has a line for each frame in which it was seen: the clip's frame, and x and y in pixels from the top-left corner
-of the upright picture.
-"""
-
-import os
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 import bpy  # type: ignore[import-not-found]
 
-FIRST_TO_TURN_MOVIES = (4, 4, 0)
+if TYPE_CHECKING:
+    from blender_footage import Footage
+
 CORNER_NAMES = "top left", "top right", "bottom right", "bottom left"
 
 Positions = dict[int, tuple[float, float]]
-
-
-class Orientation(NamedTuple):
-    """What makes the stored picture upright. Transposing comes first."""
-
-    transpose: bool = False
-    flip_x: bool = False
-    flip_y: bool = False
-
-
-def find_clip(path: bytes) -> Any:
-    """The footage if it is there, and otherwise the clip that the user has opened."""
-    if os.path.isfile(path) and b"\\" not in path:  # Blender takes a backslash for a slash
-        return bpy.data.movieclips.load(os.fsdecode(path), check_existing=True)
-    areas = [area for window in bpy.context.window_manager.windows for area in window.screen.areas]
-    shown = [area.spaces.active.clip for area in areas if area.type == "CLIP_EDITOR"]
-    for clip in [*shown, *bpy.data.movieclips]:
-        if clip:
-            return clip
-    raise RuntimeError("the footage cannot be loaded by its path: open it in the Movie Clip Editor, and run this again")
 
 
 def frames_beside(positions: Positions) -> Positions:
@@ -46,16 +26,10 @@ def frames_beside(positions: Positions) -> Positions:
 
 
 class Clip:
-    def __init__(self, path: bytes, size: tuple[int, int], pixel_aspect: float, orientation: Orientation) -> None:
-        self.clip = find_clip(path)
-        self.size = size
-        is_upright = self.clip.source == "MOVIE" and bpy.app.version >= FIRST_TO_TURN_MOVIES
-        self.orientation = Orientation() if is_upright else orientation
-        if self.orientation.transpose:
-            size, pixel_aspect = (size[1], size[0]), 1 / pixel_aspect
-        if tuple(self.clip.size) != size:
-            raise RuntimeError(f"the tracks are for a clip of {size} pixels, not {tuple(self.clip.size)}")
-        self.clip.tracking.camera.pixel_aspect = pixel_aspect
+    def __init__(self, **description: Any) -> None:
+        footage = Footage(**description)
+        self.clip, self.orientation = footage.load()
+        self.size = footage.size
         self.tracking = self.clip.tracking.objects.active
         bpy.context.scene.active_clip = bpy.context.scene.active_clip or self.clip
 

@@ -1,6 +1,8 @@
 blender_script = custom_target('blender-script',
-  input: 'blender.py',
+  input: ['blender.py', 'blender_footage.py'],
   output: ['script.c', 'script.h'],
   command: [find_program('python3'), files('../../../../assets/embed.py'), '@OUTPUT@', '@INPUT@'],
 )
-export_sources = [files('after_effects.c', 'blender.c', 'export.c', 'footage.c', 'keys.c', 'nuke.c'), blender_script]
+export_sources = [
+  files('after_effects.c', 'blender.c', 'blender_script.c', 'export.c', 'footage.c', 'keys.c', 'nuke.c'), blender_script,
+]
