@@ -16,7 +16,7 @@ from scenes import write_frames
 LENS = Lens(320, 180, 270)
 FRAMES = 20
 SCENE_FILES = {"path.txt", "camera.yaml", "points.ply", "scene.usda", "blender.py"}
-ORBIT = Scene(lambda time: orbit(2 * time), seed=1, lens=LENS, shutter=0.1)
+ORBIT = Scene(lambda time: orbit(3 * time), seed=1, lens=LENS, shutter=0.1)
 TRIPOD = Scene(lambda time: tripod(2 * time), seed=2, lens=LENS, shutter=0.1)
 
 # The scene's lens in other models. Small tangential terms put theirs to the test, and cost a fraction of a pixel.
