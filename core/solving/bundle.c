@@ -2,6 +2,7 @@
 
 #include "core/arena.h"
 #include "core/solving/normal_equations.h"
+#include "core/solving/triangulation.h"
 
 #include <stdlib.h>
 
@@ -11,6 +12,8 @@
 #define LEAST_DAMPING 1e-8
 #define DAMPING_AFTER_SUCCESS 0.1
 #define DAMPING_AFTER_FAILURE 100.0
+
+enum { SHORT_PATH = 16 }; /* in cameras */
 
 static void carve(siftcu_bundle *bundle, siftcu_arena *arena)
 {
@@ -53,6 +56,8 @@ void siftcu_bundle_uninit(siftcu_bundle *bundle)
     *bundle = (siftcu_bundle){0};
 }
 
+/* The cost lies in curved valleys, such as that of the focal length and the scene's depth. A step goes straight, and
+ * fitting the points again brings it back to the floor. A window's steps are too short to need that. */
 static void take_step(const siftcu_normal_equations *equations)
 {
     siftcu_bundle *bundle = equations->bundle;
@@ -65,6 +70,8 @@ static void take_step(const siftcu_normal_equations *equations)
         siftcu_step_point(&bundle->points[i].at, equations->point_terms[i].step);
     }
     siftcu_step_optics(&bundle->optics, equations->steps[bundle->camera_count]);
+    if (bundle->free || bundle->camera_count > SHORT_PATH)
+        siftcu_nudge_points(bundle);
 }
 
 /* Gives whether it lowered the cost. If not, the bundle is as it was, but is no longer linearised. */

@@ -105,7 +105,7 @@ siftcu_status siftcu_map_segment(siftcu_map *map, siftcu_world *world, int first
         SIFTCU_TRY(map_views(&work, &result, err));
         /* Parallax may be what stopped a tripod's world. */
         const bool is_broken = world->end_view < map->end_view && !siftcu_map_view(map, world->end_view)->follows_cut;
-        if (result == ENDED && is_broken && !(world->free_pose & SIFTCU_FREE_SHIFT) && world->view_count < 4)
+        if (result == ENDED && is_broken && !(world->free_pose & SIFTCU_FREE_SHIFT))
             result = FOUND_PARALLAX;
         if (result == ENDED)
             return SIFTCU_OK;

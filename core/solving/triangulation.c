@@ -79,3 +79,15 @@ void siftcu_refine_points(siftcu_bundle *bundle, bool only_new_ones)
 {
     siftcu_share_out(bundle, refine_points, &(refinement){bundle, only_new_ones}, bundle->point_count);
 }
+
+SIFTCU_CLONED static void nudge_points(const void *argument, siftcu_task task)
+{
+    const siftcu_bundle *bundle = argument;
+    for (int i = task.first; i < task.end; i++)
+        step_point(bundle, &bundle->points[i], SIFTCU_CAUCHY_SCALE);
+}
+
+void siftcu_nudge_points(siftcu_bundle *bundle)
+{
+    siftcu_share_out(bundle, nudge_points, bundle, bundle->point_count);
+}

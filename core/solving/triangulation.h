@@ -12,4 +12,7 @@ void siftcu_triangulate(const siftcu_bundle *bundle, siftcu_bundle_point *point,
  * at its depth, so that its prior holds only what nothing else does. */
 void siftcu_refine_points(siftcu_bundle *bundle, bool only_new_ones);
 
+/* One step of that fit. */
+void siftcu_nudge_points(siftcu_bundle *bundle);
+
 #endif
