@@ -1,6 +1,6 @@
 core_sources = files(
   'arguments.c', 'context.c', 'error.c', 'extractor.c', 'fitter.c', 'following/point_stage.c',
-  'following/surface_stage.c', 'geometry/baseline.c', 'geometry/calibration.c',
+  'following/surface_stage.c', 'geometry/baseline.c',
   'geometry/lens_sample.c', 'geometry/matrix.c', 'geometry/watermark.c', 'growth.c', 'heap.c', 'image.c', 'matcher.c',
   'pool.c', 'results.c', 'sift/descriptor.c', 'sift/plan.c', 'solving/places.c',
   'tracker.c', 'tracking/layout.c', 'tracking/stage.c',
@@ -8,7 +8,8 @@ core_sources = files(
 
 # It runs on the host for both back ends, and is compiled as the CPU's stages are.
 solving = static_library('solving',
-  'geometry/lens.c', 'solving/bundle.c', 'solving/intake.c', 'solving/linearisation.c', 'solving/loops.c', 'solving/map.c',
+  'geometry/lens.c', 'solving/bundle.c', 'solving/calibration.c',
+  'solving/intake.c', 'solving/linearisation.c', 'solving/loops.c', 'solving/map.c',
   'solving/mapping.c', 'solving/odometer.c', 'solving/optics.c', 'solving/reduction.c', 'solving/refinement.c',
   'solving/resection.c', 'solving/revisit.c', 'solving/segment.c', 'solving/shot.c', 'solving/similarity.c',
   'solving/skyline.c', 'solving/solver.c', 'solving/sparse_model.c', 'solving/spot.c', 'solving/step.c',

@@ -660,43 +660,6 @@ SIFTCU_API siftcu_status siftcu_drop_watermark(const siftcu_watermark_params *pa
                                                const siftcu_features *candidates, siftcu_match *matches,
                                                const siftcu_fitted *fitted, int *dropped, siftcu_error *err);
 
-#define SIFTCU_LENS_SAMPLE_PAIRS 256
-
-/* What a pair of views from one camera tells of its lens. It has no pointers, so it may be kept in a file. */
-typedef struct siftcu_lens_sample {
-    int count; /* 0 if they tell nothing: they have under 100 inliers, or show no depth */
-    siftcu_pair pairs[SIFTCU_LENS_SAMPLE_PAIRS];
-    siftcu_mat3 fundamental;
-} siftcu_lens_sample;
-
-/* `pairs` are those that were fitted. The sample's coordinates, and so the lens's, run from the picture's `centre`, in
- * units of its longer side: `unit` is how many pixels that is across and down, which differ if they are not square. */
-SIFTCU_API siftcu_status siftcu_sample_lens(const siftcu_fitted *fitted, const siftcu_pair *pairs, siftcu_vec2 centre,
-                                            siftcu_vec2 unit, siftcu_lens_sample *sample, siftcu_error *err);
-
-/* A point at p from the principal point, and so at r = |p|, is undistorted to p (1 + k1 r^2 + k2 r^4). */
-typedef struct siftcu_pair_lens {
-    double focal, x, y, k1, k2;
-} siftcu_pair_lens;
-
-typedef struct siftcu_calibration {
-    siftcu_pair_lens lens;
-    siftcu_pair_lens deviations; /* each term's standard deviation: large if the camera's motion leaves it open */
-} siftcu_calibration;
-
-/* The lens that best explains the samples, each with a pose of its own. None may be empty.
- * `focal` is where to start, or 0. */
-SIFTCU_API siftcu_status siftcu_calibrate_lens(const siftcu_lens_sample *samples, int count, double focal,
-                                               siftcu_calibration *calibration, siftcu_error *err);
-
-typedef struct siftcu_lens_test {
-    bool explained; /* the lens does nearly as well as the sample's fundamental matrix, which would allow a zoom */
-    double zoom;    /* if not, the second view's focal length over the first's that suits it best, to 1%; otherwise 1 */
-} siftcu_lens_test;
-
-SIFTCU_API siftcu_status siftcu_test_lens(siftcu_pair_lens lens, const siftcu_lens_sample *sample,
-                                          siftcu_lens_test *test, siftcu_error *err);
-
 /* ---- Lenses and poses ---- */
 
 typedef struct siftcu_vec3 {
@@ -735,6 +698,42 @@ SIFTCU_API siftcu_vec3 siftcu_cast_ray(const siftcu_lens *lens, const siftcu_cam
 
 /* The unit quaternion of a rotation: x, y, z and w, which is not negative. */
 SIFTCU_API void siftcu_mat3_to_quaternion(siftcu_mat3 rotation, double quaternion[4]);
+
+#define SIFTCU_LENS_SAMPLE_PAIRS 256
+
+/* What a pair of views from one camera tells of its lens. It has no pointers, so it may be kept in a file. */
+typedef struct siftcu_lens_sample {
+    siftcu_size picture;
+    int count; /* 0 if they tell nothing: they have under 100 inliers, or show no depth */
+    siftcu_pair pairs[SIFTCU_LENS_SAMPLE_PAIRS];
+    siftcu_mat3 fundamental;
+    double noise; /* the mean error that it leaves, in pixels */
+} siftcu_lens_sample;
+
+/* `pairs` are those that were fitted, with the results in host memory. */
+SIFTCU_API siftcu_status siftcu_sample_lens(const siftcu_fitted *fitted, const siftcu_pair *pairs, siftcu_size picture,
+                                            siftcu_lens_sample *sample, siftcu_error *err);
+
+typedef struct siftcu_calibration {
+    siftcu_lens lens; /* a pinhole with k1 and k2 */
+    /* Standard deviations, which are large if the camera's motion leaves a term open. The first is a share. */
+    double focal_deviation;
+    siftcu_vec2 centre_deviation;
+    double k1_deviation, k2_deviation;
+} siftcu_calibration;
+
+/* The lens that best explains the samples, each with a motion of its own. None may be empty.
+ * `focal` is the fy to start from, or 0, and `pixel_aspect` a pixel's width over its height. */
+SIFTCU_API siftcu_status siftcu_calibrate_lens(const siftcu_lens_sample *samples, int count, double focal,
+                                               double pixel_aspect, siftcu_calibration *calibration, siftcu_error *err);
+
+typedef struct siftcu_lens_test {
+    bool explained; /* the lens does nearly as well as the sample's fundamental matrix, which would allow a zoom */
+    double zoom;    /* if not, the second view's focal length over the first's that suits it best, to 1%; otherwise 1 */
+} siftcu_lens_test;
+
+SIFTCU_API siftcu_status siftcu_test_lens(const siftcu_lens *lens, const siftcu_lens_sample *sample,
+                                          siftcu_lens_test *test, siftcu_error *err);
 
 /* ---- The camera's path: these objects take a tracker's frames, every one and in order, with the points in host
  * memory. Only with describe_points can they recognise a place, to close a loop or to recover from a loss. ---- */

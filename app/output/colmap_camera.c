@@ -25,10 +25,10 @@ static bool holds(const camera_model *model, const siftcu_lens *lens)
     return model->projection == lens->projection && (model->focal_lengths == 2 || lens->fx == lens->fy);
 }
 
-colmap_camera colmap_camera_of(const siftcu_lens *lens, bool is_refined)
+colmap_camera colmap_camera_of(const siftcu_lens *lens, int least_terms)
 {
-    const camera_model *model = models + is_refined, *last = models + sizeof models / sizeof *models - 1;
-    while (model < last && !holds(model, lens))
+    const camera_model *model = models, *last = models + sizeof models / sizeof *models - 1;
+    while (model < last && (model->terms < least_terms || !holds(model, lens)))
         model++;
     colmap_camera camera = {model->number, model->name, model->focal_lengths + 2 + model->terms, {lens->fx, lens->fy}};
     double *rest = camera.parameters + model->focal_lengths;

@@ -11,7 +11,7 @@ typedef struct colmap_camera {
     double parameters[4 + SIFTCU_DISTORTION_TERMS];
 } colmap_camera;
 
-/* The plainest model that holds the lens exactly. One that `is_refined` has a term of distortion at least. */
-colmap_camera colmap_camera_of(const siftcu_lens *lens, bool is_refined);
+/* The plainest model that holds the lens exactly. `least_terms` of distortion, up to 4, leave COLMAP some to refine. */
+colmap_camera colmap_camera_of(const siftcu_lens *lens, int least_terms);
 
 #endif

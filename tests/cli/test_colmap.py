@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from harness import PROGRAM, ffmpeg, refusal, run, snapshot, texture, with_exif, write_png, write_pnm
+from harness import PROGRAM, ffmpeg, piped, refusal, run, snapshot, texture, with_exif, write_png, write_pnm
 from scenes import write_frames
 from stills import tiffcp, write_heic, write_tiff
 
@@ -215,6 +215,85 @@ def test_a_zoom_parts_all_views_but_a_stabiliser_does_not(zoom, shake, count):
     assert len(cameras()) == count
 
 
+def test_video_that_zooms_has_a_camera_for_each_keyframe():
+    focals = np.linspace(FOCAL, 1.4 * FOCAL, 30)
+    frames = [render(x, focal, pan=0.1 * np.sin(3 * x)) for x, focal in zip(walk(30), focals, strict=True)]
+    run("colmap", write_video(frames), "-o", "out", *QUICK)
+    assert len(cameras()) == len(keyframes()) > 5
+
+
+@pytest.mark.parametrize("step", [0, 0.04])
+def test_video_without_parallax_is_named(backend, step):
+    video = write_video([render(step * i, pan=0.015 * i) for i in range(16)])
+    messages = run("colmap", video, "-o", "out", "--backend", backend, "--images", 3).stderr
+    assert ("no parallax" in messages) == (step == 0) and len(keyframes()) == 3
+
+
+def test_a_short_move_has_many_keyframes():
+    run("colmap", write_video([render(x) for x in walk(60) / 4]), "-o", "out", *QUICK)
+    assert len(keyframes()) >= 15 and max(np.diff([0, *keyframes(), 60])) <= 5
+
+
+def test_keyframes_are_doubled_as_photographs_are():
+    ground = texture(1120, 512, 3)
+    video = write_frames([ground[:, :1024], ground[:, -1024:]])
+    run("colmap", video, "-o", "out", "--quiet")
+    run("colmap", video, "-o", "single", "--upscale", "off", "--quiet")
+    assert keypoints()[0][:, 2].min() < 1.3 < keypoints("single")[0][:, 2].min()
+
+
+@pytest.mark.parametrize(("wanted", "count"), [(5, 5), (20, 20), ("all", 30), (31, 30)])
+@pytest.mark.parametrize("name", ["frames.y4m", "-"])
+def test_so_many_images_are_spread_over_the_motion(name, wanted, count):
+    video = write_video([render(x) for x in walk(30) / 8])
+    with piped(video) as stdin:
+        result = run("colmap", name, "-o", "out", "--images", wanted, "--max-features", 200, stdin=stdin)
+    assert len(keyframes()) == count and max(np.diff([0, *keyframes(), 29])) <= 1 + 1.5 * 30 / count
+    assert ("only 30" in result.stderr) == (wanted == 31)
+
+
+def write_lens(terms, model="plumb_bob", size=(WIDTH, HEIGHT), matrix=(FOCAL, FOCAL, 159.5, 119.5)):
+    fx, fy, cx, cy = matrix
+    Path("lens.yaml").write_text(
+        f"image_width: {size[0]}\nimage_height: {size[1]}\ndistortion_model: {model}\n"
+        f"camera_matrix: {{rows: 3, cols: 3, data: {[fx, 0, cx, 0, fy, cy, 0, 0, 1]}}}\n"
+        f"distortion_coefficients: {{rows: 1, cols: {len(terms)}, data: {terms}}}\n"
+    )
+    return "lens.yaml"
+
+
+@pytest.mark.parametrize(
+    ("kind", "fy", "terms", "model", "params"),
+    [
+        ("plumb_bob", 300, [0, 0, 0, 0, 0], 1, [300, 300, 150.5, 110.5]),
+        ("plumb_bob", 300, [0.1, 0, 0, 0, 0], 2, [300, 150.5, 110.5, 0.1]),
+        ("plumb_bob", 300, [0.1, 0.2, 0, 0, 0], 3, [300, 150.5, 110.5, 0.1, 0.2]),
+        ("plumb_bob", 301, [0.1, 0.2, 0.01, 0.02, 0], 4, [300, 301, 150.5, 110.5, 0.1, 0.2, 0.01, 0.02]),
+        ("plumb_bob", 300, [0.1, 0.2, 0, 0, 0.3], 6, [300, 300, 150.5, 110.5, 0.1, 0.2, 0, 0, 0.3, 0, 0, 0]),
+        ("equidistant", 300, [0.1, 0.2, 0.3, 0.4], 5, [300, 300, 150.5, 110.5, 0.1, 0.2, 0.3, 0.4]),
+    ],
+)
+def test_a_calibration_becomes_the_model_that_holds_it(kind, fy, terms, model, params):
+    lens = write_lens(terms, kind, matrix=(300, fy, 150, 110))
+    run("colmap", write_photographs(), "-o", "out", "--camera", lens, "--images", 2, *QUICK)
+    assert cameras() == [(model, WIDTH, HEIGHT, params, 1)] and names() == ["0.png", "2.png"]
+
+
+def test_the_mapper_keeps_a_calibration():
+    lens = write_lens([1.5, 0, 0, 0, 0, 1.5, 0, 0], "rational_polynomial")  # large terms, which cancel
+    run_printed_command(write_video(), "-o", "out", "--camera", lens, "--images", 4)
+    assert len(read_centres("out/sparse/0")) == 4
+    written = Path("out/sparse/0/cameras.txt").read_text().splitlines()[-1]
+    assert written == "1 FULL_OPENCV 320 240 300 300 160 120 1.5 0 0 0 0 1.5 0 0"
+
+
+@pytest.mark.parametrize("make_input", [write_video, write_photographs])
+def test_a_calibration_of_another_size_is_refused(make_input):
+    lens = write_lens([0] * 5, size=(640, 480))
+    assert "640x480" in refusal("colmap", make_input(), "-o", "out", "--camera", lens, *QUICK)
+    assert not Path("out").exists()
+
+
 def test_keyframes_are_sharp_and_skip_a_pause(backend):
     places = [*np.linspace(-0.5, 0, 20), *[0] * 20, *np.linspace(0, 0.5, 20)]
     frames = [render(x) for x in places]
@@ -222,7 +301,7 @@ def test_keyframes_are_sharp_and_skip_a_pause(backend):
         frames[odd] = (sum(np.roll(frames[odd], i, axis=1).astype(int) for i in (-1, 0, 1)) // 3).astype(np.uint8)
     run("colmap", write_video(frames), "-o", "out", "--backend", backend, *QUICK)
     chosen = keyframes()
-    assert 3 <= len(chosen) <= 12
+    assert 12 <= len(chosen) <= 21
     assert all(frame % 2 == 0 for frame in chosen)
     assert sum(20 <= frame < 40 for frame in chosen) <= 1
 
@@ -364,6 +443,15 @@ def test_exif_gives_the_focal_length_and_points_stay_with_the_stored_pixels(orie
     assert np.median(abs(first[inliers[:, 0]] - second[inliers[:, 1]]), axis=0).max() < 0.1
 
 
+def test_a_calibration_of_upright_photographs_turns_with_them():
+    Path("photos").mkdir()
+    for x in (0, 0.4):
+        write_jpeg(f"photos/{x}.jpg", render(x), 6, 32)
+    lens = write_lens([0.1, 0.2, 0.01, 0.02], matrix=(300, 301, 150, 110))
+    run("colmap", "photos", "-o", "out", "--camera", lens, *QUICK)
+    assert cameras() == [(4, HEIGHT, WIDTH, [301, 300, 110.5, WIDTH - 150.5, 0.1, 0.2, -0.02, 0.01], 1)]
+
+
 def test_colmap_opens_every_image_that_is_exported():
     pictures = [render(x) for x in walk(6)]
     Path("photos").mkdir()
@@ -415,7 +503,8 @@ def test_photographs_in_place_are_converted_into_a_subfolder(name):
 
 
 def test_the_focal_length_is_guessed_or_given():
-    run("colmap", write_video(), "-o", "out", "--max-frames", 2, *QUICK)
+    ground = texture(1024, HEIGHT, 3)
+    run("colmap", write_video([ground[:, 8 * i :][:, :WIDTH] for i in range(12)]), "-o", "out", "--max-frames", 2, *QUICK)
     assert cameras() == [(2, WIDTH, HEIGHT, [384, 160, 120, 0], 0)]
     wide = ffmpeg("-i", "frames.y4m", "-vf", "setsar=2", "wide.y4m")
     run("colmap", wide, "-o", "out", "--max-frames", 2, "--focal", 500, "--overwrite", *QUICK)

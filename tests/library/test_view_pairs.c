@@ -159,13 +159,14 @@ START_TEST(a_caption_loses_its_matches_only_if_the_scene_moves)
 }
 END_TEST
 
-static const siftcu_pair_lens true_lens = {.focal = 0.9, .x = 0.01, .y = -0.005};
+static const siftcu_lens true_lens = {{WIDTH, HEIGHT}, .fx = 576, .fy = 576,
+                                      .cx = 326,       .cy = 236, .distortion = {-0.02}};
 
 static siftcu_vec2 pixel_of(const double *point, double zoom)
 {
-    const double scale = zoom * true_lens.focal / point[2];
-    return (siftcu_vec2){WIDTH * (0.5 + true_lens.x + scale * point[0]),
-                         HEIGHT / 2.0 + WIDTH * (true_lens.y + scale * point[1])};
+    const double x = point[0] / point[2], y = point[1] / point[2];
+    const double scale = zoom * true_lens.fy * (1 + true_lens.distortion[0] * (x * x + y * y));
+    return (siftcu_vec2){true_lens.cx + scale * x, true_lens.cy + scale * y};
 }
 
 /* Two views, between which the camera moves and turns at random, of points that are 4 to `farthest` away. */
@@ -193,8 +194,7 @@ static siftcu_lens_sample sample_views(uint32_t seed, float farthest, double zoo
     const siftcu_fitted *fitted;
     siftcu_lens_sample sample;
     require_ok(siftcu_fitter_fit_pairs(new_fitter(SIFTCU_MEMORY_HOST), &params, pairs, POINTS, &fitted, &err));
-    require_ok(siftcu_sample_lens(fitted, pairs, (siftcu_vec2){WIDTH / 2.0, HEIGHT / 2.0}, (siftcu_vec2){WIDTH, WIDTH},
-                                  &sample, &err));
+    require_ok(siftcu_sample_lens(fitted, pairs, size, &sample, &err));
     return sample;
 }
 
@@ -204,19 +204,21 @@ START_TEST(a_lens_is_calibrated_and_tells_a_zoom)
     for (int i = 0; i < VIEWS; i++)
         samples[i] = sample_views(i + 1, 9, 1);
     siftcu_calibration got;
-    require_ok(siftcu_calibrate_lens(samples, VIEWS, 0, &got, &err));
-    require(fabs(got.lens.focal - true_lens.focal) < 0.003 && fabs(got.lens.x - true_lens.x) < 0.001 &&
-                fabs(got.lens.y - true_lens.y) < 0.001 && fabs(got.lens.k1) < 0.005 && got.deviations.focal < 0.003,
-            "focal %g +- %g, centre (%g, %g), k1 %g", got.lens.focal, got.deviations.focal, got.lens.x, got.lens.y,
-            got.lens.k1);
+    require_ok(siftcu_calibrate_lens(samples, VIEWS, 0, 1, &got, &err));
+    const siftcu_lens *lens = &got.lens;
+    require(fabs(lens->fx - true_lens.fx) < 1.9 && lens->fx == lens->fy && fabs(lens->cx - true_lens.cx) < 0.64 &&
+                fabs(lens->cy - true_lens.cy) < 0.64 && fabs(lens->distortion[0] - true_lens.distortion[0]) < 0.005 &&
+                got.focal_deviation < 0.003,
+            "focal %g +- %g, centre (%g, %g), k1 %g", lens->fx, got.focal_deviation, lens->cx, lens->cy,
+            lens->distortion[0]);
 
     const siftcu_lens_sample zoomed = sample_views(1, 9, 1.3);
     siftcu_lens_test test;
-    require_ok(siftcu_test_lens(got.lens, &samples[0], &test, &err));
+    require_ok(siftcu_test_lens(lens, &samples[0], &test, &err));
     ck_assert(test.explained && test.zoom == 1);
-    require_ok(siftcu_test_lens(got.lens, &zoomed, &test, &err));
+    require_ok(siftcu_test_lens(lens, &zoomed, &test, &err));
     require(!test.explained && fabs(test.zoom - 1.3) < 0.03, "a zoom of %g", test.zoom);
-    require_failure(siftcu_test_lens((siftcu_pair_lens){0}, &zoomed, &test, &err), SIFTCU_ERROR_ARGUMENT,
+    require_failure(siftcu_test_lens(&(siftcu_lens){.picture = size}, &zoomed, &test, &err), SIFTCU_ERROR_ARGUMENT,
                     "focal length");
 }
 END_TEST
@@ -226,9 +228,9 @@ START_TEST(a_flat_scene_tells_nothing_of_a_lens)
     const siftcu_lens_sample flat = sample_views(1, 4, 1);
     ck_assert_int_eq(flat.count, 0);
     siftcu_calibration got;
-    require_failure(siftcu_calibrate_lens(&flat, 1, 0, &got, &err), SIFTCU_ERROR_ARGUMENT, "not 0");
-    require_failure(siftcu_calibrate_lens(NULL, 1, 0, &got, &err), SIFTCU_ERROR_ARGUMENT, "NULL");
-    require_failure(siftcu_test_lens(true_lens, &flat, NULL, &err), SIFTCU_ERROR_ARGUMENT, "NULL");
+    require_failure(siftcu_calibrate_lens(&flat, 1, 0, 1, &got, &err), SIFTCU_ERROR_ARGUMENT, "not 0");
+    require_failure(siftcu_calibrate_lens(NULL, 1, 0, 1, &got, &err), SIFTCU_ERROR_ARGUMENT, "NULL");
+    require_failure(siftcu_test_lens(&true_lens, &flat, NULL, &err), SIFTCU_ERROR_ARGUMENT, "NULL");
 }
 END_TEST
 

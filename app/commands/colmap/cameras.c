@@ -14,9 +14,8 @@
 #define MAX_SHIFT 0.03           /* of the longer side; more is the work of a stabiliser or a rolling shutter */
 
 /* Stabilisers and rolling shutters also fail a lens, and a camera for each view would make their models several times
- * worse. It takes this share of the unexplained pairs, and more of a zoom than those can feign. */
+ * worse. It takes this share of the unexplained pairs, each with a clear zoom. */
 #define ZOOMED_SHARE 0.25
-#define MIN_ZOOM 1.07
 
 /* A principal point needs so many pairs, and no larger share unexplained. Things that move, and a wide lens's
  * distortion, displace it by far more than its standard deviation. */
@@ -30,17 +29,18 @@ typedef struct sample {
     siftcu_lens_sample pair;
 } sample;
 
-static bool is_same_camera(const view_camera *a, const view_camera *b)
+static bool is_same_camera(const colmap_view *first, const colmap_view *second)
 {
-    return a->width == b->width && a->height == b->height && a->focal == b->focal &&
-           a->pixel_aspect == b->pixel_aspect && strcmp(a->model, b->model) == 0;
+    const view_camera *a = &first->camera, *b = &second->camera;
+    return a->width == b->width && a->height == b->height && first->lens.fx == second->lens.fx &&
+           first->lens.fy == second->lens.fy && a->focal == b->focal && strcmp(a->model, b->model) == 0;
 }
 
 void cameras_group(view_list *list)
 {
     for (colmap_view *view = list->views; view < list->views + list->count; view++) {
         view->owner = 0;
-        while (!is_same_camera(&list->views[view->owner].camera, &view->camera) && &list->views[view->owner] != view)
+        while (!is_same_camera(&list->views[view->owner], view) && &list->views[view->owner] != view)
             view->owner++;
     }
 }
@@ -51,12 +51,10 @@ bool cameras_sample_pair(view_list *list, const pair_verifier *verifier)
     colmap_view *owner = &list->views[list->views[pair->first].owner];
     if (pair->inliers.count == 0 || list->views[pair->first].owner != list->views[pair->second].owner)
         return true;
-    const view_camera *camera = &owner->camera;
-    const double side = view_longer_side(camera);
-    const siftcu_vec2 centre = {camera->width / 2.0, camera->height / 2.0}, unit = {side / camera->pixel_aspect, side};
     sample taken = {.earlier = owner->last_sample, .first = pair->first, .second = pair->second};
     siftcu_error err;
-    if (siftcu_sample_lens(verifier->fitted, verifier->fitted->pairs, centre, unit, &taken.pair, &err) != SIFTCU_OK)
+    if (siftcu_sample_lens(verifier->fitted, verifier->fitted->pairs, owner->lens.picture, &taken.pair, &err) !=
+        SIFTCU_OK)
         return report_error("%s", err.message);
     if (taken.pair.count == 0)
         return true;
@@ -78,9 +76,9 @@ static bool fit_lens(siftcu_calibration *fitted, const view_list *list, const co
         ok = spill_file_read(&list->spill, next.earlier, &next, sizeof next);
         pairs[(int64_t)i * count / owner->samples] = next.pair;
     }
-    const double focal = owner->camera.focal / view_longer_side(&owner->camera);
     siftcu_error err;
-    if (ok && siftcu_calibrate_lens(pairs, count, focal, fitted, &err) != SIFTCU_OK)
+    if (ok && siftcu_calibrate_lens(pairs, count, owner->camera.focal, owner->lens.fy / owner->lens.fx, fitted, &err) !=
+                  SIFTCU_OK)
         ok = report_error("%s", err.message);
     free(pairs);
     return ok;
@@ -91,7 +89,7 @@ typedef struct lens_failures {
 } lens_failures;
 
 /* Pairs that the lens fails to explain raise their views' misfits, and the others lower it. */
-static bool test_pairs(view_list *list, const colmap_view *owner, siftcu_pair_lens lens, lens_failures *result)
+static bool test_pairs(view_list *list, const colmap_view *owner, const siftcu_lens *lens, lens_failures *result)
 {
     sample next = {.earlier = owner->last_sample};
     for (int i = 0; i < owner->samples; i++) {
@@ -102,7 +100,7 @@ static bool test_pairs(view_list *list, const colmap_view *owner, siftcu_pair_le
         if (siftcu_test_lens(lens, &next.pair, &test, &err) != SIFTCU_OK)
             return report_error("%s", err.message);
         result->unexplained += !test.explained;
-        result->zoomed += fabs(log(test.zoom)) > log(MIN_ZOOM);
+        result->zoomed += fabs(log(test.zoom)) > log(CAMERAS_MIN_ZOOM);
         list->views[next.first].misfits += test.explained ? -1 : 1;
         list->views[next.second].misfits += test.explained ? -1 : 1;
     }
@@ -110,66 +108,71 @@ static bool test_pairs(view_list *list, const colmap_view *owner, siftcu_pair_le
 }
 
 /* The mapper refines the focal length but never the principal point, so a wrong one bends the whole model. */
-static void adopt_lens(view_camera *camera, const siftcu_calibration *fitted, bool may_shift)
+static void adopt_lens(colmap_view *view, const siftcu_calibration *fitted, bool may_shift)
 {
-    const siftcu_pair_lens lens = fitted->lens, deviations = fitted->deviations;
-    const double side = view_longer_side(camera);
-    if (!(hypot(lens.x, lens.y) < MAX_SHIFT))
+    const siftcu_lens *lens = &fitted->lens;
+    const siftcu_vec2 centre = {lens->cx - VIEW_PIXEL_CENTRE, lens->cy - VIEW_PIXEL_CENTRE};
+    const double x = centre.x - view->lens.cx, y = centre.y - view->lens.cy;
+    if (!(hypot(x, y) < MAX_SHIFT * fmax(lens->picture.width, lens->picture.height)))
         return;
-    if (deviations.focal < MAX_FOCAL_DEVIATION * lens.focal)
-        camera->fitted_focal = side * lens.focal;
-    if (may_shift && hypot(lens.x / deviations.x, lens.y / deviations.y) > MIN_SIGNIFICANCE) {
-        camera->shift_x = side * lens.x / camera->pixel_aspect;
-        camera->shift_y = side * lens.y;
+    if (view->camera.focal == 0 && fitted->focal_deviation < MAX_FOCAL_DEVIATION)
+        view->lens.fx = view->lens.fy = lens->fy;
+    if (may_shift && hypot(x / fitted->centre_deviation.x, y / fitted->centre_deviation.y) > MIN_SIGNIFICANCE) {
+        view->lens.cx = centre.x;
+        view->lens.cy = centre.y;
     }
-    /* These terms undo the distortion, and to undo one term takes a second of three times its square. */
-    camera->needs_k2 = fabs(lens.k2 - 3 * lens.k1 * lens.k1) > MIN_SIGNIFICANCE * deviations.k2;
+    view->needs_k2 = fabs(lens->distortion[1]) > MIN_SIGNIFICANCE * fitted->k2_deviation;
 }
 
 /* Those that the lens mostly fails get cameras of their own, and the first of the rest owns the one that they still
  * share. */
-static void split_views(view_list *list, int owner, view_camera described, bool all)
+static void split_views(view_list *list, int owner, bool all)
 {
-    const view_camera calibrated = list->views[owner].camera;
+    const colmap_view calibrated = list->views[owner];
     int next_owner = -1;
     for (int i = owner; i < list->count; i++) {
         colmap_view *view = &list->views[i];
         if (view->owner != owner)
             continue;
-        if (all || view->misfits > 1) {
-            view->owner = i;
-            view->camera = described;
-        } else {
-            view->owner = next_owner = next_owner < 0 ? i : next_owner;
-            view->camera = calibrated;
-        }
+        const bool is_apart = all || view->misfits > 1;
+        if (!is_apart && next_owner < 0)
+            next_owner = i;
+        view->owner = is_apart ? i : next_owner;
+        view->lens = is_apart ? view_guess_lens(&view->camera) : calibrated.lens;
+        view->needs_k2 = !is_apart && calibrated.needs_k2;
     }
 }
 
-/* In video, a stabiliser or a rolling shutter feigns a shift of the principal point, and no pair gives it away. */
+/* A video has its lens from its path. That can pass a slow zoom off as a move, which views far apart give away. */
 static bool calibrate(view_list *list, int number, bool from_video)
 {
     colmap_view *owner = &list->views[number];
     siftcu_calibration fitted = {0};
     lens_failures pairs = {0};
-    if (!fit_lens(&fitted, list, owner) || !test_pairs(list, owner, fitted.lens, &pairs))
+    if (!fit_lens(&fitted, list, owner) || !test_pairs(list, owner, &fitted.lens, &pairs))
         return false;
     const bool one_lens = pairs.unexplained <= UNEXPLAINED_SHARE * owner->samples;
-    const bool may_shift = !from_video && owner->samples >= MIN_PAIRS_TO_SHIFT &&
-                           pairs.unexplained <= UNEXPLAINED_SHARE_TO_SHIFT * owner->samples;
-    const view_camera described = owner->camera;
-    if (one_lens)
-        adopt_lens(&owner->camera, &fitted, may_shift);
-    const bool may_split = pairs.zoomed > ZOOMED_SHARE * pairs.unexplained || (one_lens && !from_video);
-    if (owner->camera.focal == 0 && may_split)
-        split_views(list, number, described, !one_lens);
+    const bool may_shift =
+        owner->samples >= MIN_PAIRS_TO_SHIFT && pairs.unexplained <= UNEXPLAINED_SHARE_TO_SHIFT * owner->samples;
+    if (one_lens && !from_video)
+        adopt_lens(owner, &fitted, may_shift);
+    if (owner->camera.focal == 0 && ((one_lens && !from_video) || pairs.zoomed > ZOOMED_SHARE * pairs.unexplained))
+        split_views(list, number, !one_lens);
     return true;
 }
 
 bool cameras_calibrate(view_list *list, bool from_video)
 {
-    for (int i = 0; i < list->count; i++)
+    for (int i = 0; i < list->count && !list->opts->camera; i++)
         if (list->views[i].samples >= MIN_PAIRS && !calibrate(list, i, from_video))
             return false;
     return true;
+}
+
+bool cameras_see_depth(const view_list *list)
+{
+    int samples = 0;
+    for (int i = 0; i < list->count; i++)
+        samples += list->views[i].samples;
+    return samples >= MIN_PAIRS;
 }

@@ -4,13 +4,20 @@
 
 #include "app/commands/colmap/verifier.h"
 
-/* Before matching: views whose cameras are described alike get the first of them as their owner. */
+#define CAMERAS_MIN_ZOOM 1.07 /* more than a stabiliser or a rolling shutter can feign */
+
+/* Before matching: views whose cameras are described alike, and have the same lens so far, get the first of them as
+ * their owner. */
 void cameras_group(view_list *list);
 
 /* Keeps a sample of the verifier's latest pair, if that can tell of a lens. */
 bool cameras_sample_pair(view_list *list, const pair_verifier *verifier);
 
-/* After matching: calibrates each camera as far as its pairs allow, and splits off the views that were zoomed. */
+/* After matching: splits off the views that were zoomed, and calibrates each camera of photographs as far as its pairs
+ * allow. */
 bool cameras_calibrate(view_list *list, bool from_video);
+
+/* Whether enough pairs show depth that it is no chance. */
+bool cameras_see_depth(const view_list *list);
 
 #endif

@@ -3,13 +3,15 @@
 #include "app/cli/option_values.h"
 #include "app/cli/report.h"
 #include "app/commands/colmap/cameras.h"
-#include "app/commands/colmap/distance.h"
 #include "app/commands/colmap/pairs.h"
 #include "app/commands/colmap/sources.h"
 #include "app/commands/colmap/workspace.h"
 #include "app/commands/commands.h"
+#include "app/pipeline/camera_file.h"
 #include "video/clock.h"
 #include "video/readers/sequence.h"
+
+#include <limits.h>
 
 static bool write_database(const workspace *space, siftcu_context *context, view_list *list, bool from_video)
 {
@@ -32,6 +34,11 @@ static bool write_database(const workspace *space, siftcu_context *context, view
         return report_error("%s: no two of the %d %s show the same scene", input, list->count, kind);
     report_note("%d %s; %d of %d pairs verified in %.1f s", list->count, kind, pairs.verified, pairs.tried,
                 clock_seconds() - start);
+    if (list->count < list->opts->images && list->opts->images < INT_MAX && !interrupt_signal())
+        report_note("the input has only %d %s for the %d of --images", list->count,
+                    from_video ? "different views" : kind, list->opts->images);
+    if (list->lacks_parallax && !cameras_see_depth(list))
+        report_note("the video has no parallax: the camera stays in one place, so there is no depth to reconstruct");
     if (pairs.largest_group < list->count)
         report_note("only %d of the %s are joined by matches, so no one model will hold them all", pairs.largest_group,
                     kind);
@@ -41,6 +48,8 @@ static bool write_database(const workspace *space, siftcu_context *context, view
 static int export_photographs(const workspace *space, view_list *list)
 {
     const options *opts = space->opts;
+    if (opts->camera && !camera_file_read(&list->given, opts->camera))
+        return STATUS_FAILED;
     job work;
     const video_source_params source = {
         .frames_held = 1, .max_frames = opts->frames, .converting = true, .host_only = true};
@@ -52,9 +61,9 @@ static int export_photographs(const workspace *space, view_list *list)
 
 static int export_video(const workspace *space, view_list *list)
 {
-    /* These tracks only choose the keyframes, whose features are extracted afresh. */
+    /* These tracks choose the keyframes and measure the lens. The keyframes' features are extracted afresh. */
     options tracking = *space->opts;
-    tracking.extraction.max_features = DISTANCE_TRACKS;
+    tracking.extraction.max_features = SIFTCU_PATH_POINTS;
     tracking.extraction.upscale = SIFTCU_UPSCALE_AUTO;
     pipeline *pipe = pipeline_open(&tracking, &(pipeline_params){.display = true, .results = SIFTCU_MEMORY_HOST});
     const bool ok = pipe && views_from_video(list, pipe, space->staged.text) &&

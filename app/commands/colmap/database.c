@@ -1,18 +1,17 @@
 #include "app/commands/colmap/database.h"
 
 #include "app/cli/report.h"
+#include "app/output/colmap_camera.h"
 
 #include <sqlite3.h>
 #include <stdlib.h>
 #include <string.h>
 
 #define PAIR_ID_BASE INT64_C(2147483647)
-#define DEFAULT_FOCAL 1.2 /* times the longer side, as in COLMAP */
 #define COUNT(array) ((int)(sizeof(array) / sizeof *(array)))
 #define MATRIX_COLUMNS "rows INTEGER NOT NULL, cols INTEGER NOT NULL, data BLOB"
 #define OF_AN_IMAGE "(image_id INTEGER PRIMARY KEY NOT NULL REFERENCES images(image_id) ON DELETE CASCADE, "
 
-enum { MODEL_SIMPLE_RADIAL = 2, MODEL_RADIAL = 3, MODEL_OPENCV = 4 };
 enum { GEOMETRY_UNDEFINED = 0, GEOMETRY_UNCALIBRATED = 3, GEOMETRY_PLANAR_OR_PANORAMIC = 6 };
 
 /* COLMAP reads columns by position. The file needs no journal, since a failed one is thrown away. */
@@ -76,21 +75,12 @@ bool database_create(database **out, const char *path)
     return check(*out, created);
 }
 
-/* Only a model with two focal lengths can describe pixels that are not square. */
-static bool add_camera(database *db, int id, const view_camera *camera)
+static bool add_camera(database *db, int id, const colmap_view *view, bool is_given)
 {
-    const double estimate = camera->fitted_focal > 0 ? camera->fitted_focal : DEFAULT_FOCAL * view_longer_side(camera);
-    const double focal = camera->focal > 0 ? camera->focal : estimate;
-    const double x = camera->width / 2.0 + camera->shift_x, y = camera->height / 2.0 + camera->shift_y;
-    const double radial[5] = {focal, x, y}, opencv[8] = {focal / camera->pixel_aspect, focal, x, y};
-    const int model = camera->pixel_aspect != 1 ? MODEL_OPENCV : camera->needs_k2 ? MODEL_RADIAL : MODEL_SIMPLE_RADIAL;
-    const value parameters[] = {
-        [MODEL_SIMPLE_RADIAL] = BLOB(radial, 4 * sizeof *radial),
-        [MODEL_RADIAL] = BLOB(radial, sizeof radial),
-        [MODEL_OPENCV] = BLOB(opencv, sizeof opencv),
-    };
-    return INSERT(db, "INSERT INTO cameras VALUES (?, ?, ?, ?, ?, ?)", NUMBER(id), NUMBER(model), NUMBER(camera->width),
-                  NUMBER(camera->height), parameters[model], NUMBER(camera->focal > 0));
+    const colmap_camera camera = colmap_camera_of(&view->lens, is_given ? 0 : view->needs_k2 ? 2 : 1);
+    return INSERT(db, "INSERT INTO cameras VALUES (?, ?, ?, ?, ?, ?)", NUMBER(id), NUMBER(camera.model),
+                  NUMBER(view->camera.width), NUMBER(view->camera.height),
+                  BLOB(camera.parameters, camera.count * sizeof *camera.parameters), NUMBER(view->camera.focal > 0));
 }
 
 /* COLMAP's rows are ours without the response. */
@@ -119,7 +109,7 @@ bool database_add_views(database *db, const view_list *list)
 {
     for (int i = 0; i < list->count; i++) {
         const colmap_view *view = &list->views[i];
-        if ((view->owner == i && !add_camera(db, i + 1, &view->camera)) ||
+        if ((view->owner == i && !add_camera(db, i + 1, view, list->opts->camera != NULL)) ||
             !INSERT(db, "INSERT INTO images (image_id, name, camera_id) VALUES (?, ?, ?)", NUMBER(i + 1),
                     {.text = view->name}, NUMBER(view->owner + 1)))
             return false;

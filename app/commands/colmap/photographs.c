@@ -22,6 +22,7 @@ static bool add_photograph(exporter *run, const video_frame *frame)
     pathname name;
     view_source source = {
         .name = name.text,
+        .along = (double)frame->index,
         .camera.pixel_aspect = 1,
         .image = frame->image,
         .orientation = frame->portable ? frame->orientation : (video_orientation){0},
@@ -43,7 +44,7 @@ bool views_from_photographs(view_list *list, job *work, const workspace *space)
     bool sound = masks_open(&run.mask_set, work, 1);
     progress bar = progress_start(list->opts, job_describe_input(work)->frames);
     for (const video_frame *frame; sound && !interrupt_signal() && (frame = job_read(work, 0));) {
-        sound = !view_list_wants_next(list) || add_photograph(&run, frame);
+        sound = !view_list_wants_next(list, (double)frame->index) || add_photograph(&run, frame);
         video_source_release(work->sources[0]);
         progress_advance(&bar);
     }

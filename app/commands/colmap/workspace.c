@@ -20,6 +20,9 @@
 #define IMAGES "images"
 #define CONVERTED "siftcu-converted" /* within the images, where those are the input */
 #define MODELS "sparse"
+/* Without the last, the mapper would reject a camera with a term of distortion above 1. */
+#define KEEP_LENS                                                                                                      \
+    " --Mapper.ba_refine_focal_length 0 --Mapper.ba_refine_extra_params 0 --Mapper.max_extra_param 1000000"
 #define SAFE_IN_SHELL "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+./"
 
 /* Where this run puts images. */
@@ -194,7 +197,7 @@ static bool publish(const void *results, const char *folder, bool replacing)
     print_option("database_path", folder, DATABASE);
     print_option("image_path", space->holds_input ? space->opts->output : folder, IMAGES);
     print_option("output_path", folder, MODELS);
-    printf("\n");
+    printf("%s\n", space->opts->camera ? KEEP_LENS : "");
     return true;
 }
 
