@@ -32,5 +32,6 @@ int main(void)
     add_chosen_suite();
     add_surfaces_suite();
     add_choosing_suite();
+    add_paths_suite();
     return run_suites();
 }

@@ -29,5 +29,6 @@ void add_targets_suite(void);
 void add_chosen_suite(void);
 void add_surfaces_suite(void);
 void add_choosing_suite(void);
+void add_paths_suite(void);
 
 #endif
