@@ -17,6 +17,8 @@ CLIPPING = 0.01, 100000
 FROM_BLENDER_CAMERA = Matrix.Diagonal((1, -1, -1))  # which has y up, and looks down -z
 RADIAL_POWERS = 3, 5, 7, 9  # of Blender's Brown model
 FITTED_RADII = 64
+NODE_SPACING = 280
+FIRST_TO_COMPOSITE_IN_GROUPS = (5, 0, 0)
 
 Numbers = np.ndarray[Any, Any]
 
@@ -142,21 +144,31 @@ def show_behind(scene: Any, clip: Any) -> None:
     background.clip_user.use_render_undistorted = True
 
 
+def add_compositor(scene: Any) -> tuple[Any, Any]:
+    """Its tree, and the node that takes the result."""
+    if bpy.app.version < FIRST_TO_COMPOSITE_IN_GROUPS:
+        scene.use_nodes = True
+        scene.node_tree.nodes.clear()
+        return scene.node_tree, scene.node_tree.nodes.new("CompositorNodeComposite")
+    scene.compositing_node_group = tree = bpy.data.node_groups.new(scene.name, "CompositorNodeTree")
+    tree.interface.new_socket("Image", in_out="OUTPUT", socket_type="NodeSocketColor")
+    return tree, tree.nodes.new("NodeGroupOutput")
+
+
 def render_over(scene: Any, clip: Any) -> None:
     """The compositor lays the render over the undistorted footage."""
-    scene.render.film_transparent = scene.use_nodes = True
-    tree = scene.node_tree
-    tree.nodes.clear()
-    kinds = "MovieClip", "MovieDistortion", "RLayers", "AlphaOver", "Composite"
-    nodes = [tree.nodes.new(f"CompositorNode{kind}") for kind in kinds]
-    footage, undistorted, render, over, result = nodes
-    for column, node in enumerate(nodes):
-        node.location.x = 1.5 * footage.width * column
+    scene.render.film_transparent = True
+    tree, result = add_compositor(scene)
+    kinds = "MovieClip", "MovieDistortion", "RLayers", "AlphaOver"
+    footage, undistorted, render, over = (tree.nodes.new(f"CompositorNode{kind}") for kind in kinds)
+    for column, node in enumerate([footage, undistorted, render, over, result]):
+        node.location.x = NODE_SPACING * column
     footage.clip = undistorted.clip = clip
     render.scene = scene
+    behind, in_front = (socket for socket in over.inputs if socket.type == "RGBA")
     tree.links.new(footage.outputs[0], undistorted.inputs[0])
-    tree.links.new(undistorted.outputs[0], over.inputs[1])
-    tree.links.new(render.outputs[0], over.inputs[2])
+    tree.links.new(undistorted.outputs[0], behind)
+    tree.links.new(render.outputs[0], in_front)
     tree.links.new(over.outputs[0], result.inputs[0])
 
 
@@ -180,7 +192,6 @@ def set_up_scene(footage: Footage, rate: float, lens: Lens, poses: str, points: 
     if clip:
         calibrate(clip, view)
         show_behind(scene, clip)
-    if clip and hasattr(scene, "node_tree"):  # Blender 5 has another compositor
         render_over(scene, clip)
     scene.frame_set(scene.frame_start)
     look_through_camera()
