@@ -56,7 +56,8 @@ def write_inputs():
 
 
 def gist(result, files):
-    """Leaves out the measured times in bench's figures and in a screenshot."""
+    """Leaves out the measured times in bench's figures and in a screenshot, and the folder in a script."""
+    files = {name: re.sub(rb'path=b".*/', b"", data) if ".py" in name else data for name, data in files.items()}
     printed = list(json.loads(result.stdout)) if result.stdout.startswith("{") else result.stdout
     return printed, files | {"shot.png": files.get("shot.png", b"")[-12:]}
 

@@ -18,6 +18,7 @@ FROM_BLENDER_CAMERA = Matrix.Diagonal((1, -1, -1))  # which has y up, and looks 
 RADIAL_POWERS = 3, 5, 7, 9  # of Blender's Brown model
 FITTED_RADII = 64
 NODE_SPACING = 280
+FIRST_TO_ENLARGE_UNDISTORTED = (4, 0, 0)
 FIRST_TO_COMPOSITE_IN_GROUPS = (5, 0, 0)
 
 Numbers = np.ndarray[Any, Any]
@@ -155,16 +156,43 @@ def add_compositor(scene: Any) -> tuple[Any, Any]:
     return tree, tree.nodes.new("NodeGroupOutput")
 
 
-def render_over(scene: Any, clip: Any) -> None:
+def add_undistortion_map(view: View) -> Any:
+    """For each pixel of the render, where the footage shows it: from 0 to 1, from the bottom left."""
+    width, height = view.size.tolist()
+    centre = view.size / 2 + view.shift
+    rays = (np.stack(np.meshgrid(np.arange(width), np.arange(height)), -1) + 0.5 - centre) / view.focal
+    squares = np.sum(rays**2, -1, keepdims=True)
+    gain = np.polynomial.Polynomial([1, *view.radial])(squares) + 2 * (rays @ view.tangential)[..., None]
+    places = ((gain * rays + squares * view.tangential) * view.focal + centre) / view.size
+    pixels = np.ones((height, width, 4), np.float32)
+    pixels[::-1, :, :2] = places * (1, -1) + (0, 1)
+    image = bpy.data.images.new("Undistortion", width, height, float_buffer=True, is_data=True)
+    image.pixels.foreach_set(pixels.ravel())
+    image.pack()
+    return image
+
+
+def add_undistortion(tree: Any, clip: Any, view: View) -> Any:
+    """Later versions of Movie Distortion enlarge the picture and centre it again, which shifts it by pixels."""
+    if bpy.app.version < FIRST_TO_ENLARGE_UNDISTORTED:
+        node = tree.nodes.new("CompositorNodeMovieDistortion")
+        node.clip = clip
+        return node
+    places, node = tree.nodes.new("CompositorNodeImage"), tree.nodes.new("CompositorNodeMapUV")
+    places.image, places.location.x = add_undistortion_map(view), -NODE_SPACING
+    tree.links.new(places.outputs[0], node.inputs[1])
+    return node
+
+
+def render_over(scene: Any, clip: Any, view: View) -> None:
     """The compositor lays the render over the undistorted footage."""
     scene.render.film_transparent = True
     tree, result = add_compositor(scene)
-    kinds = "MovieClip", "MovieDistortion", "RLayers", "AlphaOver"
-    footage, undistorted, render, over = (tree.nodes.new(f"CompositorNode{kind}") for kind in kinds)
+    footage, render, over = (tree.nodes.new(f"CompositorNode{kind}") for kind in ("MovieClip", "RLayers", "AlphaOver"))
+    undistorted = add_undistortion(tree, clip, view)
     for column, node in enumerate([footage, undistorted, render, over, result]):
         node.location.x = NODE_SPACING * column
-    footage.clip = undistorted.clip = clip
-    render.scene = scene
+    footage.clip, render.scene = clip, scene
     behind, in_front = (socket for socket in over.inputs if socket.type == "RGBA")
     tree.links.new(footage.outputs[0], undistorted.inputs[0])
     tree.links.new(undistorted.outputs[0], behind)
@@ -192,6 +220,6 @@ def set_up_scene(footage: Footage, rate: float, lens: Lens, poses: str, points: 
     if clip:
         calibrate(clip, view)
         show_behind(scene, clip)
-        render_over(scene, clip)
+        render_over(scene, clip, view)
     scene.frame_set(scene.frame_start)
     look_through_camera()
