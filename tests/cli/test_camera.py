@@ -60,7 +60,7 @@ def test_rows_of_long_tracks_reach_a_pipe_while_the_camera_runs(plug_in):
 def test_a_camera_gives_live_poses(plug_in):
     plug_in()
     rows = [line.split() for line in run("track", DEVICE, "--path", "-", "--frames", 4).stdout.splitlines()]
-    assert np.array(rows, float)[:, 1:4].tolist() == [[0, 0, 0]] * 4
+    assert np.array(rows, float)[:, 1:4] == pytest.approx(np.zeros((4, 3)), abs=1e-3)
 
 
 def test_the_next_frame_stands_in_for_a_chosen_one_that_was_dropped(plug_in):

@@ -48,7 +48,7 @@ void live_path_print_summary(const live_path *path)
     if (path->posed == 0)
         return;
     if (path->with_depth == 0)
-        report_note("there was no parallax, as from a tripod, so only the rotations are known");
+        report_note("there was no parallax, as from a tripod, so only the rotations can be trusted");
     if (path->latest.lens_source == SIFTCU_LENS_MEASURED)
         report_note("the focal length was measured as %.1f px; --camera gives better poses", path->latest.lens.fy);
     if (path->latest.lens_source == SIFTCU_LENS_ASSUMED)
