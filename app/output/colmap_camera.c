@@ -4,17 +4,17 @@
 
 /* Its parameters are its focal lengths, the principal point, and the first of the lens's terms of distortion. */
 typedef struct camera_model {
-    int number;
     const char *name;
+    int number;
     siftcu_projection projection;
     int focal_lengths, terms;
 } camera_model;
 
 /* The plainest first. The last of each projection holds any lens. */
 static const camera_model models[] = {
-    {1, "PINHOLE", SIFTCU_PROJECTION_PINHOLE, 2, 0},     {2, "SIMPLE_RADIAL", SIFTCU_PROJECTION_PINHOLE, 1, 1},
-    {3, "RADIAL", SIFTCU_PROJECTION_PINHOLE, 1, 2},      {4, "OPENCV", SIFTCU_PROJECTION_PINHOLE, 2, 4},
-    {6, "FULL_OPENCV", SIFTCU_PROJECTION_PINHOLE, 2, 8}, {5, "OPENCV_FISHEYE", SIFTCU_PROJECTION_FISHEYE, 2, 4},
+    {"PINHOLE", 1, SIFTCU_PROJECTION_PINHOLE, 2, 0},     {"SIMPLE_RADIAL", 2, SIFTCU_PROJECTION_PINHOLE, 1, 1},
+    {"RADIAL", 3, SIFTCU_PROJECTION_PINHOLE, 1, 2},      {"OPENCV", 4, SIFTCU_PROJECTION_PINHOLE, 2, 4},
+    {"FULL_OPENCV", 6, SIFTCU_PROJECTION_PINHOLE, 2, 8}, {"OPENCV_FISHEYE", 5, SIFTCU_PROJECTION_FISHEYE, 2, 4},
 };
 
 static bool holds(const camera_model *model, const siftcu_lens *lens)

@@ -222,6 +222,13 @@ def test_video_that_zooms_has_a_camera_for_each_keyframe():
     assert len(cameras()) == len(keyframes()) > 5
 
 
+@pytest.mark.parametrize("focals", [[FOCAL], [FOCAL, 1.4 * FOCAL]])
+def test_shots_share_a_camera_unless_their_lenses_differ(focals):
+    first, second = ([render(x, focal, pan=0.1 * np.sin(3 * x)) for x in walk(20)] for focal in (FOCAL, focals[-1]))
+    run("colmap", write_video(first + [255 - frame[::-1] for frame in second]), "-o", "out", "--images", 8, *QUICK)
+    assert [params[0] for *_, params, _ in cameras()] == pytest.approx(focals, rel=0.03)
+
+
 @pytest.mark.parametrize("step", [0, 0.04])
 def test_video_without_parallax_is_named(backend, step):
     video = write_video([render(step * i, pan=0.015 * i) for i in range(16)])
@@ -504,7 +511,15 @@ def test_photographs_in_place_are_converted_into_a_subfolder(name):
 
 def test_the_focal_length_is_guessed_or_given():
     ground = texture(1024, HEIGHT, 3)
-    run("colmap", write_video([ground[:, 8 * i :][:, :WIDTH] for i in range(12)]), "-o", "out", "--max-frames", 2, *QUICK)
+    run(
+        "colmap",
+        write_video([ground[:, 8 * i :][:, :WIDTH] for i in range(12)]),
+        "-o",
+        "out",
+        "--max-frames",
+        2,
+        *QUICK,
+    )
     assert cameras() == [(2, WIDTH, HEIGHT, [384, 160, 120, 0], 0)]
     wide = ffmpeg("-i", "frames.y4m", "-vf", "setsar=2", "wide.y4m")
     run("colmap", wide, "-o", "out", "--max-frames", 2, "--focal", 500, "--overwrite", *QUICK)

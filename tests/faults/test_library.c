@@ -13,6 +13,7 @@ typedef struct trial {
     siftcu_extractor *extractor;
     siftcu_matcher *matcher;
     siftcu_fitter *fitter;
+    siftcu_places *places;
     siftcu_tracker *tracker;
     void *blocks[2];               /* by siftcu_memory */
     const siftcu_kept *kept[KEPT]; /* the last of which is a copy */
@@ -113,6 +114,24 @@ static void match(trial *run)
     }
 }
 
+/* The views make the index grow, and then thin. */
+static void recognise(trial *run)
+{
+    enum { VIEWS = 5, VOTERS = 8 };
+    const siftcu_keypoint keypoints[VOTERS] = {0};
+    const uint8_t *descriptors = noise_picture(SIFTCU_DESCRIPTOR_BYTES, VIEWS * VOTERS, 0, 90, 1).pixels;
+    attempt(siftcu_places_create(&run->places, run->context, VOTERS, 3 * VOTERS, &err));
+    for (int view = 0; view < VIEWS; view++) {
+        const siftcu_features features = {sizeof features, .count = VOTERS, .keypoints = keypoints,
+                                          .descriptors = descriptors + view * VOTERS * SIFTCU_DESCRIPTOR_BYTES};
+        int votes[VIEWS];
+        attempt(siftcu_places_add(run->places, &features, &err));
+        attempt(siftcu_places_vote(run->places, &features, view + 1, votes, &err));
+        require(votes[view] >= VOTERS / 2, "view %d has %d votes", view, votes[view]);
+        digest(run, votes, (view + 1) * sizeof *votes);
+    }
+}
+
 static void fit(trial *run)
 {
     siftcu_pair pairs[PAIRS];
@@ -203,7 +222,7 @@ static void follow(trial *run)
     receive_choices(run, MANY_FEATURES, 1);
 }
 
-static use *const uses[] = {allocate, extract, keep, match, fit, track, follow};
+static use *const uses[] = {allocate, extract, keep, match, recognise, fit, track, follow};
 
 static void use_new_context(trial *run, use *work)
 {
@@ -222,6 +241,7 @@ static trial run_trial(use *work, int failing, bool gives_up)
     siftcu_tracker_destroy(run.tracker);
     siftcu_matcher_destroy(run.matcher);
     siftcu_fitter_destroy(run.fitter);
+    siftcu_places_destroy(run.places);
     siftcu_extractor_destroy(run.extractor);
     for (int i = 0; i < KEPT; i++)
         siftcu_release(run.kept[i]);

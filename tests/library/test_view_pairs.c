@@ -46,7 +46,7 @@ START_TEST(a_median_has_half_of_the_values_on_each_side)
 {
     uint32_t seed = 1;
     for (int count = 1; count < 200; count++) {
-        double values[200];
+        double values[200] = {0};
         for (int i = 0; i < count; i++)
             values[i] = random_below(&seed, _i ? 4 : 1000);
         const double median = siftcu_median(values, count);
