@@ -2,9 +2,9 @@ font = run_command('fc-list', '--format=%{file}\n', 'DejaVu Sans:style=Book', ch
 assert(font.endswith('/DejaVuSans.ttf'), 'The viewer needs the font DejaVu Sans (Debian: fonts-dejavu-core)')
 
 shaders = files(
-  'common.glsl', 'dot.vert', 'level.frag', 'line.frag', 'line.glsl', 'link.vert', 'marks.glsl', 'mask.frag',
-  'picture.frag', 'picture.vert', 'ring.frag', 'ring.vert', 'shape.frag', 'shape.vert', 'trail.frag', 'trail.vert',
-  'trail_growth.frag', 'trail_growth.vert', 'vector.vert',
+  'cloud.frag', 'cloud.vert', 'common.glsl', 'dot.vert', 'level.frag', 'line.frag', 'line.glsl', 'link.vert',
+  'marks.glsl', 'mask.frag', 'mesh.frag', 'mesh.vert', 'picture.frag', 'picture.vert', 'ring.frag', 'ring.vert',
+  'shape.frag', 'shape.vert', 'trail.frag', 'trail.vert', 'trail_growth.frag', 'trail_growth.vert', 'vector.vert',
 )
 
 assets = custom_target('assets',

@@ -880,6 +880,21 @@ typedef struct siftcu_scene_spot {
 /* What a pixel of the last frame shows, from the points around it. False if that frame has no pose or none are near. */
 SIFTCU_API bool siftcu_odometer_locate(const siftcu_odometer *odometer, siftcu_vec2 pixel, siftcu_scene_spot *spot);
 
+/* Points that the caller has kept, and where one frame shows each. With them an earlier frame can be worked on. */
+typedef struct siftcu_seen_points {
+    const siftcu_lens *lens;
+    const siftcu_scene_point *points;
+    const siftcu_vec2 *pixels;
+    int count;
+} siftcu_seen_points;
+
+/* Fits the pose, from where it is, and sets its inliers and error. False, and no change, if too few points agree. */
+SIFTCU_API bool siftcu_refit_pose(const siftcu_seen_points *seen, siftcu_posed_frame *posed);
+
+/* As siftcu_odometer_locate(), in that frame. */
+SIFTCU_API bool siftcu_locate_pixel(const siftcu_seen_points *seen, const siftcu_camera_pose *pose, siftcu_vec2 pixel,
+                                    siftcu_scene_spot *spot);
+
 /* ---- Keeping results ---- */
 
 /* The arrays of one result, which last until they are released: past the next calls of the object that made them, and

@@ -37,4 +37,13 @@ typedef struct render_frame {
     bool jumped;                  /* its motion is not from a frame that was loaded */
 } render_frame;
 
+/* Where a frame was taken from. */
+typedef struct render_pose {
+    const siftcu_odometry *odometry;
+    const siftcu_tracked_frame *tracked; /* in host memory, with the tracks that the odometer knows */
+    /* Which has had this frame last, and must last until the next pose is loaded. NULL if the frame comes again. */
+    const siftcu_odometer *odometer;
+    bool follows_gap; /* the odometer's frame before was not the one before in the shot */
+} render_pose;
+
 #endif

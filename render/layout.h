@@ -4,11 +4,13 @@
 
 #include "render/history.h"
 #include "render/overlay.h"
+#include "render/space/orbit.h"
 
 typedef struct layout {
     placement screen; /* of the target itself */
     double zoom;      /* 1 fits the whole arrangement in */
     vec2 pan;         /* as shares of the target's sides */
+    orbit turntable;  /* of the scene view, which has no use for those */
 } layout;
 
 /* `density` is 2 on a typical HiDPI screen. */
@@ -18,7 +20,7 @@ void layout_resize(layout *plan, int width, int height, double density);
 void layout_zoom(layout *plan, double factor, vec2 fixed);
 void layout_pan(layout *plan, vec2 shift);
 
-/* Undoes both. */
+/* Undoes both, and the orbit. */
 void layout_reset(layout *plan);
 
 /* The box for an arrangement of this width over height, which unzoomed takes `share` of the viewport. */

@@ -6,8 +6,7 @@
 
 #define HOVER_POINTS 12 /* how near to a mark the pointer must be: about its own size */
 
-/* Keeps marks off the black bars round a picture. */
-static void clip_to(const pane *frame)
+void panes_clip_to(const pane *frame)
 {
     const placement *place = &frame->place;
     const vec2 corner = pane_to_screen(frame, -0.5, frame_store_height(frame->store) - 0.5);
@@ -35,15 +34,14 @@ bool panes_show_tracks(render_view view, const pane_marks *marks)
 static void draw_marks(const arrangement *panes, const pane_marks *marks, sketch *pad)
 {
     if (panes->view != VIEW_PAIR && panes->view != VIEW_LOCKED)
-        clip_to(&panes->current);
+        panes_clip_to(&panes->current);
     if (panes_show_tracks(panes->view, marks))
         draw_tracks(panes, marks->tracks);
     chosen_layer_draw(marks->chosen, marks->tracks, &panes->current, marks->shows_unseen, pad);
     glDisable(GL_SCISSOR_TEST);
 }
 
-/* Also hides the steps in the edge of a picture that is turned. */
-static void outline_frame(const pane *frame, sketch *pad)
+void panes_outline(const pane *frame, sketch *pad)
 {
     const double right = frame_store_width(frame->store) - 0.5, bottom = frame_store_height(frame->store) - 0.5;
     const vec2 corners[] = {pane_to_screen(frame, -0.5, -0.5), pane_to_screen(frame, right, -0.5),
@@ -64,7 +62,7 @@ bool panes_draw(const arrangement *panes, picture *video, const pane_marks *mark
     if (!picture_draw(video, current->store, &current->place, err))
         return false;
     if (locked)
-        outline_frame(current, pad);
+        panes_outline(current, pad);
     draw_marks(panes, marks, pad);
     return true;
 }

@@ -18,6 +18,12 @@ bool panes_show_tracks(render_view view, const pane_marks *marks);
 /* Leaves outlines in the sketch, for the caller to flush. */
 bool panes_draw(const arrangement *panes, picture *video, const pane_marks *marks, sketch *pad, siftcu_error *err);
 
+/* Keeps marks off the black bars round a picture, until the scissor test is disabled. */
+void panes_clip_to(const pane *frame);
+
+/* Also hides the steps in the edge of a picture that is turned. */
+void panes_outline(const pane *frame, sketch *pad);
+
 /* Labels the track's point under the pointer, if there is one. */
 void panes_describe_point(const arrangement *panes, const pane_marks *marks, vec2 pointer, sketch *pad);
 

@@ -5,6 +5,7 @@
 #include "render/error.h"
 #include "render/panes.h"
 #include "render/pyramid.h"
+#include "render/space/space_views.h"
 
 struct renderer {
     history frames;
@@ -18,6 +19,8 @@ struct renderer {
     texel_buffer passing; /* the points of a frame that trails only pass through */
     chosen_layer chosen;
     pyramid stack;
+    world *space;
+    cone_painter cones;
     sketch pad;
 };
 
@@ -26,7 +29,6 @@ static bool init(renderer *painter, int device, render_view view, siftcu_error *
     glPixelStorei(GL_UNPACK_ALIGNMENT, 1);
     glEnable(GL_BLEND);
     glBlendFunc(GL_ONE, GL_ONE_MINUS_SRC_ALPHA);
-    glClearColor(0, 0, 0, 1);
     glGenVertexArrays(1, &painter->no_attributes);
     glBindVertexArray(painter->no_attributes);
     history_init(&painter->frames, device);
@@ -53,6 +55,8 @@ void renderer_destroy(renderer *painter)
     if (!painter)
         return;
     sketch_uninit(&painter->pad);
+    cone_painter_free(&painter->cones);
+    world_destroy(painter->space);
     pyramid_uninit(&painter->stack);
     chosen_layer_free(&painter->chosen);
     texel_buffer_free(&painter->passing);
@@ -138,6 +142,42 @@ chosen_layer *renderer_chosen(renderer *painter)
     return &painter->chosen;
 }
 
+bool renderer_load_pose(renderer *painter, const render_pose *pose, siftcu_error *err)
+{
+    if (!painter->space)
+        painter->space = calloc(1, sizeof *painter->space);
+    if (!painter->space)
+        return render_fail(err, "out of memory");
+    return world_load(painter->space, pose, &painter->video, painter->frames.current, err);
+}
+
+world *renderer_world(renderer *painter)
+{
+    return painter->space;
+}
+
+void renderer_forget_world(renderer *painter)
+{
+    world_destroy(painter->space);
+    painter->space = NULL;
+}
+
+static bool shows_world(const renderer *painter)
+{
+    return view_needs_poses(painter->view) && painter->space;
+}
+
+static space_view space_view_of(const renderer *painter)
+{
+    return (space_view){painter->view, painter->space, &painter->plan, painter->frames.current};
+}
+
+const marker *renderer_pick_marker(const renderer *painter, vec2 place)
+{
+    const space_view shown = space_view_of(painter);
+    return shows_world(painter) ? space_view_pick(&shown, place) : NULL;
+}
+
 bool renderer_toggle_all_tracks(renderer *painter)
 {
     painter->marks.shows_all = !painter->marks.shows_all;
@@ -160,22 +200,34 @@ pane renderer_pane(const renderer *painter)
     return layout_arrange(&painter->plan, &painter->frames, painter->view).current;
 }
 
+static bool draw_view(renderer *painter, const arrangement *panes, const pane_marks *marks, siftcu_error *err)
+{
+    const frame_store *current = painter->frames.current;
+    if (view_is_pyramid(painter->view)) {
+        pyramid_draw(&painter->stack, current, painter->view == VIEW_DOG, &painter->plan, &painter->pad);
+        return true;
+    }
+    if (!view_needs_poses(painter->view))
+        return panes_draw(panes, &painter->video, marks, &painter->pad, err);
+    if (!painter->space)
+        return picture_draw(&painter->video, current, &panes->current.place, err);
+    const space_view shown = space_view_of(painter);
+    return space_view_draw(&shown, &painter->video, &painter->cones, &painter->pad, err);
+}
+
 bool renderer_draw(renderer *painter, const hud *display, siftcu_error *err)
 {
     const placement *screen = &painter->plan.screen;
     glViewport(0, 0, (int)screen->viewport.x, (int)screen->viewport.y);
+    glClearColor(0, 0, 0, 1);
     glClear(GL_COLOR_BUFFER_BIT);
     const arrangement panes = layout_arrange(&painter->plan, &painter->frames, painter->view);
     const pane_marks marks = {&painter->marks, &painter->chosen, display->shows_unseen};
-    const bool shows_levels = view_is_pyramid(painter->view);
-    if (shows_levels)
-        pyramid_draw(&painter->stack, painter->frames.current, painter->view == VIEW_DOG, &painter->plan,
-                     &painter->pad);
-    else if (!panes_draw(&panes, &painter->video, &marks, &painter->pad, err))
+    if (!draw_view(painter, &panes, &marks, err))
         return false;
     sketch_flush(&painter->pad, screen);
     hud_draw(display, painter->view, panes_show_tracks(painter->view, &marks), &painter->pad, screen);
-    if (display->pointer && !shows_levels)
+    if (display->pointer && view_shows_marks(painter->view))
         panes_describe_point(&panes, &marks, *display->pointer, &painter->pad);
     sketch_flush(&painter->pad, screen);
     return render_check_gl("draw the frame", err);

@@ -8,6 +8,7 @@
 #include "render/frame.h"
 #include "render/hud/hud.h"
 #include "render/layout.h"
+#include "render/space/world.h"
 
 typedef struct renderer renderer;
 
@@ -42,6 +43,16 @@ bool renderer_load_chosen(renderer *painter, const siftcu_tracked_frame *tracked
 /* For the caller to pick and move handles. */
 chosen_layer *renderer_chosen(renderer *painter);
 
+/* Takes the current frame's pose. The scene and markers views need one for every frame, drawn or not. */
+bool renderer_load_pose(renderer *painter, const render_pose *pose, siftcu_error *err);
+
+/* For the caller to add and remove markers. NULL until a pose is loaded, and again once it is forgotten. */
+world *renderer_world(renderer *painter);
+void renderer_forget_world(renderer *painter);
+
+/* The marker that the view shows at a place on the screen, or NULL. */
+const marker *renderer_pick_marker(const renderer *painter, vec2 place);
+
 /* Whether every track is now drawn, though it be unproven or beside chosen points. */
 bool renderer_toggle_all_tracks(renderer *painter);
 
@@ -51,7 +62,7 @@ bool renderer_load_levels(renderer *painter, siftcu_extractor *extractor, siftcu
 /* Why the last frame was uploaded, or NULL if it came by CUDA-GL interop. */
 const char *renderer_reason_for_upload(const renderer *painter);
 
-/* Where the current frame lies, in any view but the pyramids. */
+/* Where the current frame lies, in any view but the pyramids and the scene. */
 pane renderer_pane(const renderer *painter);
 
 bool renderer_draw(renderer *painter, const hud *display, siftcu_error *err);

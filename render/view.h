@@ -12,14 +12,27 @@ typedef enum render_view {
     VIEW_GAUSSIAN,
     VIEW_DOG,
     VIEW_LOCKED,
+    VIEW_SCENE,
+    VIEW_MARKERS,
     VIEW_COUNT,
 } render_view;
 
-#define VIEW_NAMES "trails|keypoints|matches|pair|gaussian|dog|locked"
+#define VIEW_NAMES "trails|keypoints|matches|pair|gaussian|dog|locked|scene|markers"
 
 static inline bool view_is_pyramid(render_view view)
 {
     return view == VIEW_GAUSSIAN || view == VIEW_DOG;
+}
+
+static inline bool view_needs_poses(render_view view)
+{
+    return view == VIEW_SCENE || view == VIEW_MARKERS;
+}
+
+/* Of tracks, and of chosen points and surfaces. */
+static inline bool view_shows_marks(render_view view)
+{
+    return !view_is_pyramid(view) && !view_needs_poses(view);
 }
 
 #endif

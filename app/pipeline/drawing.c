@@ -46,6 +46,18 @@ bool drawing_load(renderer *painter, const pipeline_step *step, siftcu_error *er
     return drawing_load_tracks(painter, step, err) && renderer_load_chosen(painter, step->tracked, err);
 }
 
+void drawing_place_markers(renderer *painter, bool is_unattended)
+{
+    world *space = renderer_world(painter);
+    const chosen_layer *chosen = renderer_chosen(painter);
+    if (!space || renderer_view(painter) != VIEW_MARKERS)
+        return;
+    if (chosen->count > 0)
+        world_mark_points(space, chosen->points, chosen->count);
+    else if (is_unattended)
+        world_scatter_markers(space);
+}
+
 vec2 drawing_size_of(const video_frame *frame)
 {
     return (vec2){frame->width * frame->pixel_aspect, frame->height};

@@ -12,6 +12,10 @@ bool drawing_load(renderer *painter, const pipeline_step *step, siftcu_error *er
 /* The same, less the chosen points and surfaces. */
 bool drawing_load_tracks(renderer *painter, const pipeline_step *step, siftcu_error *err);
 
+/* After the pose and the chosen points are loaded: stands a marker on each such point or, if there are none and nobody
+ * is there to click, scatters a few. */
+void drawing_place_markers(renderer *painter, bool is_unattended);
+
 /* The frame's size in square pixels. */
 vec2 drawing_size_of(const video_frame *frame);
 

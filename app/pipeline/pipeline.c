@@ -49,7 +49,7 @@ static bool create_tracker(pipeline *pipe)
 {
     job *work = &pipe->work;
     const pipeline_params *params = &pipe->params;
-    if (params->reviewed && pipeline_describe_input(pipe)->seekable)
+    if (pipeline_keeps_tracks(pipe))
         review_start(&pipe->kept);
     siftcu_extractor_params extraction = pipe->extraction;
     extraction.results = pipe->kept.keeps ? SIFTCU_MEMORY_HOST : params->results;
@@ -180,7 +180,7 @@ static bool receive(pipeline *pipe, pipeline_step *step)
 {
     job *work = &pipe->work;
     const queued_frame *entry = &pipe->in_flight[pipe->received % pipe->depth];
-    *step = (pipeline_step){.frame = entry->frame, .mask = entry->mask};
+    *step = (pipeline_step){.frame = entry->frame, .mask = entry->mask, .recalled = entry->recalled};
     const int64_t last_run = pipe->run;
     if (entry->recalled) {
         const logged_frame *kept = frame_log_read(&pipe->kept.log, entry->frame->index, &pipe->recalled);
@@ -271,6 +271,17 @@ bool pipeline_set_extraction(pipeline *pipe, const siftcu_extractor_params *extr
         if (!submit(pipe, number))
             return false;
     return true;
+}
+
+void pipeline_describe_points(pipeline *pipe)
+{
+    pipe->params.describe_points = true;
+    pipe->params.results = SIFTCU_MEMORY_HOST;
+}
+
+bool pipeline_keeps_tracks(const pipeline *pipe)
+{
+    return pipe->params.reviewed && pipeline_describe_input(pipe)->seekable;
 }
 
 const siftcu_extractor_params *pipeline_extraction(const pipeline *pipe)

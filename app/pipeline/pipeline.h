@@ -22,6 +22,7 @@ typedef struct pipeline_step {
      * It is complete, and needs no stream. */
     const siftcu_image *mask;
     siftcu_extractor *extractor; /* for reading the frame's levels; NULL if the tracks were kept from before */
+    bool recalled;               /* its tracks were kept from before */
     bool jumped;                 /* its tracks do not go on from the last step's */
 } pipeline_step;
 
@@ -59,6 +60,12 @@ bool pipeline_extract(pipeline *pipe, pipeline_step *step);
 /* Starts a new tracker, which ends the last step and forgets every track, but keeps the targets. The next step is the
  * last one's frame again. */
 bool pipeline_set_extraction(pipeline *pipe, const siftcu_extractor_params *extraction);
+
+/* Has the next new tracker describe its points, and leave them in host memory. */
+void pipeline_describe_points(pipeline *pipe);
+
+/* Whether steps may be recalled. */
+bool pipeline_keeps_tracks(const pipeline *pipe);
 
 const siftcu_extractor_params *pipeline_extraction(const pipeline *pipe);
 

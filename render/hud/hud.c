@@ -25,6 +25,8 @@ static const struct legend {
     [VIEW_GAUSSIAN] = {"Gaussian pyramid", {{0}}},
     [VIEW_DOG] = {"Difference of Gaussians", {{INK_ORANGE, "bright"}, {INK_BLUE, "dark"}}},
     [VIEW_LOCKED] = {"Locked", {{INK_CYAN, "still"}, {INK_ORANGE, "moving"}, {INK_PINK, "new"}}},
+    [VIEW_SCENE] = {"Scene: drag to turn", {{INK_YELLOW, "camera"}, {INK_CYAN, "path"}}},
+    [VIEW_MARKERS] = {"Markers: click to place, x to delete", {{0}}},
 };
 
 /* In the top-right corner, if the readout leaves room. */

@@ -55,15 +55,18 @@ void sketch_ring(sketch *pad, vec2 centre, double radius, double width, ink pain
     add_ring(pad, centre, radius, width, paint);
 }
 
+void sketch_line(sketch *pad, vec2 a, vec2 b, double width, ink paint)
+{
+    const double length = hypot(b.x - a.x, b.y - a.y) + width;
+    add(pad, (box){(a.x + b.x - length) / 2, (a.y + b.y - width) / 2, length, width},
+        (sketch_shape){
+            .atlas_x = NO_GLYPH, .rounding = width / 2, .angle = atan2(b.y - a.y, b.x - a.x), .paint = paint});
+}
+
 static void add_loop(sketch *pad, const vec2 corners[4], double width, ink paint)
 {
-    for (int i = 0; i < 4; i++) {
-        const vec2 a = corners[i], b = corners[(i + 1) % 4];
-        const double length = hypot(b.x - a.x, b.y - a.y) + width;
-        add(pad, (box){(a.x + b.x - length) / 2, (a.y + b.y - width) / 2, length, width},
-            (sketch_shape){
-                .atlas_x = NO_GLYPH, .rounding = width / 2, .angle = atan2(b.y - a.y, b.x - a.x), .paint = paint});
-    }
+    for (int i = 0; i < 4; i++)
+        sketch_line(pad, corners[i], corners[(i + 1) % 4], width, paint);
 }
 
 void sketch_outline(sketch *pad, const vec2 corners[4], double width, ink paint)

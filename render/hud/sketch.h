@@ -34,6 +34,7 @@ void sketch_uninit(const sketch *pad);
 
 void sketch_box(sketch *pad, box area, double rounding, ink paint);
 void sketch_disc(sketch *pad, vec2 centre, double radius, ink paint);
+void sketch_line(sketch *pad, vec2 a, vec2 b, double width, ink paint);
 
 /* A bright line with a dark edge: round a circle, and round four corners. */
 void sketch_ring(sketch *pad, vec2 centre, double radius, double width, ink paint);

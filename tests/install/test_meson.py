@@ -118,7 +118,7 @@ def test_the_manual_page_has_every_option(user):
         ("track a.mp4 --max-fe", "--max-features"),
         ("track --backend c", "cuda cpu"),
         ("match --model = f", "fundamental"),
-        ("play --view ''", "trails keypoints matches pair gaussian dog locked"),
+        ("play --view ''", "trails keypoints matches pair gaussian dog locked scene markers"),
         ("--mask tr", ""),
         ("play tr", ""),
     ],

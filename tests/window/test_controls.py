@@ -123,8 +123,11 @@ def test_the_wheel_zooms_about_the_pointer_and_a_right_drag_pans(bars_player):
 def test_each_view_has_a_key_and_tab_goes_round(pan):
     pan.press("period", "i")
     pan.shows(lambda pixels: at_pan(1)(pixels) and not is_dark(pixels[20:150, 20:200]))
+    trails = pan.still_pixels()
+    pan.press("8", "1")  # which starts the tracks afresh, once
+    pan.shows(lambda pixels: at_pan(1)(pixels) and not np.array_equal(pixels, trails))
     seen = [pan.still_pixels()]
-    for key in "234567":
+    for key in "23456789":
         pan.press(key)
         pan.shows(lambda pixels: not any(np.array_equal(pixels, other) for other in seen))
         seen.append(pan.still_pixels())

@@ -52,8 +52,8 @@ static void put_region(player *play, int64_t id, const float corners[8])
     surface_choice region = {.id = id, .frame = play->loaded_index};
     for (int i = 0; i < 8; i++)
         region.corners[i] = rounded(corners[i]);
-    const frame_store *picture = renderer_pane(play->view.painter).store;
-    const siftcu_size size = {frame_store_width(picture), frame_store_height(picture)};
+    const frame_store *store = renderer_pane(play->view.painter).store;
+    const siftcu_size size = {frame_store_width(store), frame_store_height(store)};
     conclude(play, (subject_key){SUBJECT_SURFACE, id}, editor_put_region(editor_of(play), region, size));
 }
 
@@ -61,7 +61,7 @@ added_point edits_add_point(player *play, vec2 position)
 {
     const editor *edit = editor_of(play);
     const vec2 inside = within_picture(play, position);
-    added_point point = {false, choices_next_point_id(&edit->set), edit->edited, edit->unsaved};
+    added_point point = {false, choices_next_point_id(&edit->set), edit->edited, edit->unsaved, false};
     if (inside.x != position.x || inside.y != position.y || !can_edit(play))
         return point;
     viewer_say(&play->view, "Point %" PRId64 ": drag corrects it, x deletes it, w saves", point.id);
@@ -69,10 +69,29 @@ added_point edits_add_point(player *play, vec2 position)
     return point;
 }
 
+added_point edits_add_marker(player *play, vec2 position)
+{
+    world *space = renderer_world(play->view.painter);
+    const vec2 inside = within_picture(play, position);
+    if (!space || inside.x != position.x || inside.y != position.y)
+        return (added_point){0};
+    if (world_add_marker(space, position))
+        return (added_point){.exists = true, .is_marker = true};
+    viewer_say(&play->view, "Cannot stand a marker %s",
+               space->is_posed ? "there: no point of the scene is near" : "without a pose");
+    return (added_point){0};
+}
+
 void edits_take_back(player *play, added_point point)
 {
     if (!point.exists)
         return;
+    if (point.is_marker) {
+        world *space = renderer_world(play->view.painter);
+        if (space && space->pins.count > 0)
+            markers_remove(&space->pins, &space->pins.items[space->pins.count - 1]);
+        return;
+    }
     editor *edit = editor_of(play);
     editor_remove(edit, (subject_key){SUBJECT_POINT, point.id});
     edit->edited = point.was_edited;
@@ -113,11 +132,24 @@ static void delete_subject(player *play, subject_key key)
     following_show_edits(play);
 }
 
+/* Its chosen point goes too, or it would be stood there again. */
+static void delete_marker(player *play, const marker *item)
+{
+    const marker deleted = *item;
+    markers_remove(&renderer_world(play->view.painter)->pins, item);
+    viewer_say(&play->view, "Deleted the marker");
+    if (deleted.is_on_point && choices_find_id(&editor_of(play)->set, deleted.point) >= 0)
+        delete_subject(play, (subject_key){SUBJECT_POINT, deleted.point});
+}
+
 void edits_delete_under_pointer(player *play)
 {
     viewer *view = &play->view;
     const chosen_handle handle = view->has_pointer ? viewer_pick(view, view->pointer) : (chosen_handle){0};
-    if (handle.kind == HANDLE_NONE)
+    const marker *item = view->has_pointer ? renderer_pick_marker(view->painter, view->pointer) : NULL;
+    if (item)
+        delete_marker(play, item);
+    else if (handle.kind == HANDLE_NONE)
         viewer_say(view, "Point at what you want to delete");
     else
         delete_subject(play, (subject_key){handle.kind == HANDLE_POINT ? SUBJECT_POINT : SUBJECT_SURFACE, handle.id});

@@ -1,5 +1,5 @@
-/* What the user does to the chosen points and regions of the frame on the screen. Each says how it went. Positions are
- * in the frame. */
+/* What the user does to the chosen points, regions and markers of the frame on the screen. Each says how it went.
+ * Positions are in the frame. */
 #ifndef APP_COMMANDS_PLAY_EDITS_H
 #define APP_COMMANDS_PLAY_EDITS_H
 
@@ -10,9 +10,11 @@ typedef struct added_point {
     bool exists;
     int64_t id;
     bool was_edited, was_unsaved;
+    bool is_marker; /* which is then the newest */
 } added_point;
 
 added_point edits_add_point(player *play, vec2 position);
+added_point edits_add_marker(player *play, vec2 position);
 void edits_take_back(player *play, added_point point);
 
 /* Between these opposite corners. */

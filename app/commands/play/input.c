@@ -13,6 +13,7 @@ int player_input_close(player_input *input)
     if (!input)
         return STATUS_FAILED;
     const bool sound = editor_rescue(&input->edit) && !input->edit.work.failed;
+    poser_close(&input->poses);
     editor_close(&input->edit);
     const int status = pipeline_close(input->pipe);
     free(input);
@@ -29,7 +30,7 @@ static void lighten_cpu_demo(player_input *input)
     if (light.upscale == SIFTCU_UPSCALE_AUTO)
         light.upscale = SIFTCU_UPSCALE_OFF;
     if (!input->opts.max_features_given)
-        light.max_features = CPU_DEMO_FEATURES;
+        light.max_features = input->is_posed ? SIFTCU_PATH_POINTS : CPU_DEMO_FEATURES;
     pipeline_set_extraction(input->pipe, &light);
 }
 
@@ -43,8 +44,15 @@ player_input *player_input_open(const options *opts, const char *path)
     }
     input->opts = *opts;
     input->opts.inputs[0] = memcpy(input->path, path, path_bytes);
+    input->is_posed = view_needs_poses(opts->view);
     const pipeline_params params = {
-        .display = true, .watched = true, .results = SIFTCU_MEMORY_DEVICE, .time_stages = true, .reviewed = true};
+        .display = true,
+        .watched = true,
+        .results = input->is_posed ? SIFTCU_MEMORY_HOST : SIFTCU_MEMORY_DEVICE,
+        .describe_points = input->is_posed,
+        .time_stages = true,
+        .reviewed = true,
+    };
     if (choices_load(&input->edit.set, &input->opts))
         input->pipe = pipeline_open(&input->opts, &params);
     if (!input->pipe) {

@@ -3,11 +3,14 @@
 #define APP_COMMANDS_PLAY_INPUT_H
 
 #include "app/commands/play/editing/editor.h"
+#include "app/pipeline/poser.h"
 
 typedef struct player_input {
     options opts;
     pipeline *pipe;
-    editor edit; /* which has its choices, and is the player's to open */
+    editor edit;   /* which has its choices, and is the player's to open */
+    bool is_posed; /* from when a view first needs that */
+    poser poses;
     char path[];
 } player_input;
 

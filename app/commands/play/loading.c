@@ -55,9 +55,27 @@ static const siftcu_tracked_frame *list_chosen(player *play)
     return listed;
 }
 
+static void load_chosen(player *play)
+{
+    viewer_load_chosen(&play->view, list_chosen(play));
+    drawing_place_markers(play->view.painter, play->is_unattended);
+}
+
 static bool have_levels(player *play)
 {
     return !view_is_pyramid(renderer_view(play->view.painter)) || pipeline_extract(play->input->pipe, &play->step);
+}
+
+static void load_pose(player *play)
+{
+    player_input *input = play->input;
+    render_pose pose;
+    if (!input->is_posed || play->view.failed)
+        return;
+    if (poser_add(&input->poses, input->pipe, &play->step, &pose))
+        viewer_load_pose(&play->view, &pose);
+    else
+        play->view.failed = true;
 }
 
 void load_step(player *play)
@@ -74,7 +92,8 @@ void load_step(player *play)
     if (step->jumped || play->loaded_early || step->tracked->status == SIFTCU_MOTION_FIRST)
         retrace_chosen(play);
     viewer_load(&play->view, step);
-    viewer_load_chosen(&play->view, list_chosen(play));
+    load_pose(play);
+    load_chosen(play);
 }
 
 void load_levels(player *play)
@@ -88,6 +107,6 @@ void load_levels(player *play)
 void reload_chosen(player *play)
 {
     retrace_chosen(play);
-    viewer_load_chosen(&play->view, list_chosen(play));
+    load_chosen(play);
     play->view.stale = true;
 }

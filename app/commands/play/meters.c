@@ -90,6 +90,19 @@ readout meters_readout(const meters *stats, bool paused)
     return table;
 }
 
+void meters_add_world(const world *space, readout *table)
+{
+    if (!space->is_posed) {
+        readout_add(table, "pose", "none");
+        readout_warn(table);
+        return;
+    }
+    readout_add(table, "pose", "± %.2f px", space->camera.posed.error);
+    readout_add(table, "cloud", "%d", space->points.dot_count);
+    readout_add(table, "focal", "%.0f px%s", space->camera.lens.fy,
+                space->camera.lens_source == SIFTCU_LENS_ASSUMED ? "?" : "");
+}
+
 void meters_add_times(const meters *stats, const char *backend, readout *table)
 {
     double work_ms = 0;

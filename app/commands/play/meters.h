@@ -3,6 +3,7 @@
 #define APP_COMMANDS_PLAY_METERS_H
 
 #include "render/hud/hud.h"
+#include "render/space/world.h"
 #include "video/frame.h"
 
 /* A mean that changes seldom enough to be read. */
@@ -38,6 +39,9 @@ int64_t meters_dropped(const meters *stats);
 
 /* What the frame is, and what was found in it. */
 readout meters_readout(const meters *stats, bool paused);
+
+/* Adds what is known of the scene and the lens. */
+void meters_add_world(const world *space, readout *table);
 
 /* Adds how long it all takes. */
 void meters_add_times(const meters *stats, const char *backend, readout *table);

@@ -47,9 +47,42 @@ static bool holds_handle(const mouse *state)
     return state->grabbed.kind == HANDLE_POINT || state->grabbed.kind == HANDLE_CORNER;
 }
 
-static bool shows_picture(const player *play)
+static bool shows_marks(const player *play)
 {
-    return !view_is_pyramid(renderer_view(play->view.painter)) && !play->view.help;
+    return view_shows_marks(renderer_view(play->view.painter)) && !play->view.help;
+}
+
+static bool shows(const player *play, render_view view)
+{
+    return renderer_view(play->view.painter) == view && !play->view.help;
+}
+
+/* The video plays on while the scene is turned. */
+static void start_drag(mouse *state, player *play)
+{
+    if (shows_marks(play)) {
+        state->drag = holds_handle(state) ? DRAG_HANDLE : DRAG_SELECT;
+    } else if (shows(play, VIEW_SCENE)) {
+        state->drag = DRAG_TURN;
+        player_set_held(play, false);
+    }
+}
+
+static void pan(const player *play, vec2 shift)
+{
+    layout *plan = layout_of(play);
+    if (shows(play, VIEW_SCENE))
+        orbit_pan(&plan->turntable, shift, &plan->screen);
+    else
+        layout_pan(plan, shift);
+}
+
+static void zoom(const player *play, double factor)
+{
+    if (shows(play, VIEW_SCENE))
+        orbit_zoom(&layout_of(play)->turntable, factor);
+    else
+        layout_zoom(layout_of(play), factor, play->view.pointer);
 }
 
 /* It keeps its distance from the pointer, so that it does not jump when it is picked up. */
@@ -66,10 +99,13 @@ static chosen_handle dragged_handle(const mouse *state, const player *play)
 static void move(mouse *state, player *play, vec2 place)
 {
     viewer *view = &play->view;
-    if (state->drag == DRAG_UNDECIDED && has_left_press(state, play, place) && shows_picture(play))
-        state->drag = holds_handle(state) ? DRAG_HANDLE : DRAG_SELECT;
+    const vec2 shift = {place.x - view->pointer.x, place.y - view->pointer.y};
+    if (state->drag == DRAG_UNDECIDED && has_left_press(state, play, place))
+        start_drag(state, play);
+    if (state->drag == DRAG_TURN)
+        orbit_turn(&layout_of(play)->turntable, shift, &layout_of(play)->screen);
     if (state->drag == DRAG_PAN)
-        layout_pan(layout_of(play), (vec2){place.x - view->pointer.x, place.y - view->pointer.y});
+        pan(play, shift);
     state->seek_wanted |= state->drag == DRAG_SEEK;
     view->selecting = state->drag == DRAG_SELECT;
     view->selection = box_between(state->pressed_at, place);
@@ -88,8 +124,10 @@ static void click(mouse *state, player *play)
     if (state->is_second_click) {
         edits_take_back(play, earlier);
         window_set_full_screen(play->view.win, !window_is_full_screen(play->view.win));
-    } else if (shows_picture(play) && !holds_handle(state)) {
+    } else if (shows_marks(play) && !holds_handle(state)) {
         state->first_click = edits_add_point(play, in_frame(play, state->pressed_at));
+    } else if (shows(play, VIEW_MARKERS)) {
+        state->first_click = edits_add_marker(play, in_frame(play, state->pressed_at));
     }
 }
 
@@ -121,7 +159,7 @@ void mouse_handle(mouse *state, player *play, const event *happened)
     else if (happened->kind == EVENT_RELEASE && happened->main_button == (state->drag != DRAG_PAN))
         release(state, play);
     else if (happened->kind == EVENT_WHEEL && !mouse_is_editing(state))
-        layout_zoom(layout_of(play), pow(ZOOM_PER_TURN, happened->turns), play->view.pointer);
+        zoom(play, pow(ZOOM_PER_TURN, happened->turns));
     else if (happened->kind == EVENT_LEAVE)
         play->view.has_pointer = false;
     viewer_wake(&play->view);

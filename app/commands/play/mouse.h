@@ -6,7 +6,7 @@
 #include "render/window/events.h"
 
 typedef struct mouse {
-    enum { DRAG_NONE, DRAG_UNDECIDED, DRAG_SELECT, DRAG_HANDLE, DRAG_PAN, DRAG_SEEK } drag;
+    enum { DRAG_NONE, DRAG_UNDECIDED, DRAG_SELECT, DRAG_HANDLE, DRAG_TURN, DRAG_PAN, DRAG_SEEK } drag;
     vec2 pressed_at;
     chosen_handle grabbed; /* as it was when the button was pressed */
     bool is_second_click;

@@ -52,10 +52,10 @@ static void run(player *play)
 }
 
 /* Writes the last frame shown to `screenshot`, unless that is NULL. Returns the exit status. */
-static int play_in_window(const options *opts, output *screenshot, bool holds_still)
+static int play_in_window(const options *opts, display_kind display, output *screenshot, bool holds_still)
 {
     player play;
-    if (player_open(&play, opts)) {
+    if (player_open(&play, opts, display != DISPLAY_VISIBLE)) {
         if (holds_still)
             player_hold_still(&play);
         run(&play);
@@ -95,7 +95,7 @@ static int play_for_screenshot(const options *opts, display_kind display)
     }
     if (!output_open(&screenshot, opts, opts->screenshot))
         return STATUS_FAILED;
-    const int status = play_in_window(opts, &screenshot, false);
+    const int status = play_in_window(opts, display, &screenshot, false);
     if (ftell(screenshot.file) != 0)
         return output_close(&screenshot, status);
     output_close(&screenshot, STATUS_FAILED); /* it ended before the first frame, so there is nothing to keep */
@@ -131,7 +131,7 @@ int command_play(const options *opts)
     else if (display == DISPLAY_NONE)
         status = play_headless(&chosen);
     else
-        status = play_in_window(&chosen, NULL, holds_still);
+        status = play_in_window(&chosen, display, NULL, holds_still);
     /* The display stays connected until the process ends. SDL's wake-up message can reach the X server after the
      * window has closed, and disconnecting would make a fatal error of that. */
     uses_display = false;

@@ -5,6 +5,7 @@
 #include "app/cli/report.h"
 #include "app/commands/play/following.h"
 #include "app/commands/play/loading.h"
+#include "app/pipeline/path_params.h"
 #include "video/clock.h"
 
 #include <math.h>
@@ -92,16 +93,22 @@ static void present(player *play)
         viewer_show(&play->view);
 }
 
-/* Fetches the input's first frame. */
+/* Fetches the input's first frame. A bad --camera is refused now, and not when a view first needs it. */
 static bool start_input(player *play)
 {
+    siftcu_path_params params;
+    siftcu_lens lens;
     fetch(play);
-    return play->step_state == STEP_WAITING && editor_open(&play->input->edit, play->input->pipe, play->step.frame);
+    if (play->step_state != STEP_WAITING)
+        return false;
+    play->view.failed |= !path_params_choose(&params, &lens, &play->input->opts, play->step.frame);
+    return !play->view.failed && editor_open(&play->input->edit, play->input->pipe, play->step.frame);
 }
 
-bool player_open(player *play, const options *opts)
+bool player_open(player *play, const options *opts, bool is_unattended)
 {
     *play = (player){.input = player_input_open(opts, opts->inputs[0]), .speed = 1, .show_at_once = true};
+    play->is_unattended = is_unattended;
     if (!play->input || !start_input(play) ||
         !viewer_open(&play->view, siftcu_context_describe(pipeline_context(play->input->pipe)), play->step.frame,
                      opts->view))
@@ -266,22 +273,40 @@ void player_set_loop(player *play, bool loop)
     video_source_set_loop(pipeline_source(play->input->pipe), loop);
 }
 
-void player_set_budget(player *play, int max_features)
+/* The frame on the screen comes again, from a new tracker. */
+static void track_afresh(player *play, siftcu_extractor_params extraction)
 {
-    options *opts = &play->input->opts;
-    siftcu_extractor_params extraction = *pipeline_extraction(play->input->pipe);
-    opts->extraction.max_features = extraction.max_features = max_features;
     player_current_step(play);
     if (!pipeline_set_extraction(play->input->pipe, &extraction))
         play->quit = true;
+    poser_expect_new_tracks(&play->input->poses);
     await_new_frame(play);
+}
+
+void player_set_budget(player *play, int max_features)
+{
+    siftcu_extractor_params extraction = *pipeline_extraction(play->input->pipe);
+    play->input->opts.extraction.max_features = extraction.max_features = max_features;
+    track_afresh(play, extraction);
+}
+
+void player_start_posing(player *play)
+{
+    player_input *input = play->input;
+    if (input->is_posed)
+        return;
+    pipeline_describe_points(input->pipe);
+    track_afresh(play, *pipeline_extraction(input->pipe));
+    input->is_posed = true;
 }
 
 void player_switch_to(player *play, const char *path)
 {
     /* What picks out a part of the first input would not suit another. */
     options opts = play->input->opts;
-    opts.mask = opts.points = NULL;
+    opts.mask = opts.points = opts.camera = NULL;
+    opts.focal = 0;
+    opts.view = renderer_view(play->view.painter);
     opts.surfaces = choices_targets(&play->input->edit.set.surfaces);
     opts.frames = 0;
     opts.video = (video_options){.decoder = opts.video.decoder};
@@ -290,6 +315,7 @@ void player_switch_to(player *play, const char *path)
         viewer_say(&play->view, "Cannot play %s", printable_base_name(path));
         return;
     }
+    renderer_forget_world(play->view.painter);
     player_input_close(play->input);
     play->input = input;
     play->rewinds_at_end = false;

@@ -27,9 +27,10 @@ typedef struct player {
     pacer pace;
 
     double speed;
-    bool paused, held; /* the latter for as long as a drag lasts */
-    bool show_at_once; /* the next frame is to be shown as soon as it comes, even in a pause */
-    bool skipped;      /* the frame loaded was not shown */
+    bool paused, held;  /* the latter for as long as a drag lasts */
+    bool show_at_once;  /* the next frame is to be shown as soon as it comes, even in a pause */
+    bool skipped;       /* the frame loaded was not shown */
+    bool is_unattended; /* nobody can see the window */
     bool ended, rewinds_at_end, quit;
 
     bool loaded_early; /* before the chosen points had been followed through it, so that their trails have a gap */
@@ -38,7 +39,7 @@ typedef struct player {
 } player;
 
 /* Opens the options' input, and shows its first frame. False if there is none to show. Close the player either way. */
-bool player_open(player *play, const options *opts);
+bool player_open(player *play, const options *opts, bool is_unattended);
 
 /* Returns the exit status. */
 int player_close(player *play);
@@ -67,6 +68,9 @@ void player_seek(player *play, double time);
 void player_set_speed(player *play, double speed);
 void player_set_loop(player *play, bool loop);
 void player_set_budget(player *play, int max_features);
+
+/* Gives each frame a pose from now on. The first time, that takes a new tracker. */
+void player_start_posing(player *play);
 
 /* Plays this file instead, unless it cannot be played. */
 void player_switch_to(player *play, const char *path);

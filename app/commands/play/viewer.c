@@ -60,9 +60,14 @@ void viewer_load_chosen(viewer *view, const siftcu_tracked_frame *tracked)
     check(view, renderer_load_chosen(view->painter, tracked, &view->err));
 }
 
+void viewer_load_pose(viewer *view, const render_pose *pose)
+{
+    check(view, renderer_load_pose(view->painter, pose, &view->err));
+}
+
 chosen_handle viewer_pick(viewer *view, vec2 place)
 {
-    if (view->help || view_is_pyramid(renderer_view(view->painter)))
+    if (view->help || !view_shows_marks(renderer_view(view->painter)))
         return (chosen_handle){.kind = HANDLE_NONE};
     const pane frame = renderer_pane(view->painter);
     return chosen_layer_pick(renderer_chosen(view->painter), &frame, view->progress.paused, place);
@@ -77,6 +82,8 @@ static readout readout_of(const viewer *view)
 {
     const char *cuda = renderer_reason_for_upload(view->painter) ? "CUDA" : "CUDA, interop";
     readout table = meters_readout(&view->stats, view->progress.paused);
+    if (view_needs_poses(renderer_view(view->painter)) && renderer_world(view->painter))
+        meters_add_world(renderer_world(view->painter), &table);
     if (view->is_following)
         readout_add(&table, "following", "frame %" PRId64, view->following);
     if (view->shows_times)

@@ -43,6 +43,9 @@ void viewer_name_input(viewer *view, const char *input);
 void viewer_load(viewer *view, const pipeline_step *step);
 void viewer_load_chosen(viewer *view, const siftcu_tracked_frame *tracked);
 
+/* Of the step that was loaded last. */
+void viewer_load_pose(viewer *view, const render_pose *pose);
+
 /* What is marked at a place in the window. */
 chosen_handle viewer_pick(viewer *view, vec2 place);
 

@@ -2,7 +2,6 @@
 
 #include "app/cli/report.h"
 #include "app/commands/track/tum.h"
-#include "app/pipeline/path_params.h"
 
 #include <inttypes.h>
 
@@ -18,26 +17,12 @@ static bool write_pose(live_path *path, const video_frame *frame, const siftcu_o
     return tum_write_pose(path->out, frame->time, &odometry->posed.pose) && output_deliver(path->out);
 }
 
-static bool find_pose(live_path *path, const pipeline_step *step, const siftcu_odometry **odometry)
-{
-    const options *opts = path->out->opts;
-    if (!path->odometer && !path_create_odometer(&path->odometer, path->context, opts, step->frame))
-        return false;
-    siftcu_error err;
-    const siftcu_size picture = {step->frame->width, step->frame->height};
-    if (siftcu_odometer_add(path->odometer, step->tracked, picture, odometry, &err) != SIFTCU_OK)
-        return report_error("%s: %s", opts->inputs[0], err.message);
-    return true;
-}
-
-bool live_path_add(live_path *path, const pipeline_step *step)
+bool live_path_add(live_path *path, const video_frame *frame, const siftcu_odometry *odometry)
 {
     if (!path->out)
         return true;
-    const siftcu_odometry *odometry = NULL;
-    path->failed = !find_pose(path, step, &odometry);
     path->frames++;
-    return !path->failed && (!odometry->is_posed || write_pose(path, step->frame, odometry));
+    return !odometry->is_posed || write_pose(path, frame, odometry);
 }
 
 void live_path_print_summary(const live_path *path)
@@ -58,9 +43,4 @@ void live_path_print_summary(const live_path *path)
             "the shot changes %d time%s, at a cut, a loss or a recovery, each marked by a # line; only poses of "
             "one shot share a world",
             path->shot_changes, path->shot_changes == 1 ? "" : "s");
-}
-
-void live_path_close(live_path *path)
-{
-    siftcu_odometer_destroy(path->odometer);
 }

@@ -24,12 +24,21 @@ static bool start(recorder *rec, const video_frame *first)
            video_encoder_open(&rec->encoder, &params, &rec->err);
 }
 
-static bool record(recorder *rec, const pipeline_step *step)
+static bool load(renderer *painter, const pipeline_step *step, const render_pose *pose, siftcu_error *err)
+{
+    if (!drawing_load(painter, step, err) ||
+        (view_needs_poses(renderer_view(painter)) && !renderer_load_pose(painter, pose, err)))
+        return false;
+    drawing_place_markers(painter, true);
+    return true;
+}
+
+static bool record(recorder *rec, const pipeline_step *step, const render_pose *pose)
 {
     const snapshot *shot = &rec->offscreen.shot;
     const int row = 3 * shot->width;
     const uint8_t *top = shot->pixels + (size_t)row * (shot->height - 1);
-    return drawing_load(rec->offscreen.painter, step, &rec->err) &&
+    return load(rec->offscreen.painter, step, pose, &rec->err) &&
            snapshot_take(shot, rec->offscreen.painter, &(hud){0}, &rec->err) &&
            video_encoder_add(rec->encoder, top, -row, step->frame->time, &rec->err);
 }
@@ -40,13 +49,13 @@ static bool check(recorder *rec, bool succeeded)
     return succeeded;
 }
 
-bool recorder_add(recorder *rec, const pipeline_step *step)
+bool recorder_add(recorder *rec, const pipeline_step *step, const render_pose *pose)
 {
     if (!rec->out)
         return true;
     if (!rec->started && !check(rec, start(rec, step->frame)))
         return false;
-    return check(rec, record(rec, step));
+    return check(rec, record(rec, step, pose));
 }
 
 bool recorder_close(recorder *rec)

@@ -16,8 +16,8 @@ typedef struct recorder {
     siftcu_error err;
 } recorder;
 
-/* The first frame sets the video's size. */
-bool recorder_add(recorder *rec, const pipeline_step *step);
+/* The first frame sets the video's size. The pose is read only for a view that needs it. */
+bool recorder_add(recorder *rec, const pipeline_step *step, const render_pose *pose);
 
 /* Completes the file. Call it before the context goes. Gives false if the recorder has failed at any time. */
 bool recorder_close(recorder *rec);

@@ -6,7 +6,7 @@
 #include "app/commands/track/recorder.h"
 #include "app/commands/track/writer.h"
 #include "app/pipeline/path_params.h"
-#include "app/pipeline/pipeline.h"
+#include "app/pipeline/poser.h"
 
 #include <inttypes.h>
 #include <unistd.h>
@@ -37,10 +37,11 @@ static int run(output_set *outputs, track_files *files, output *video, output *p
 {
     const options *opts = outputs->opts;
     const bool writes_points = track_files_want_points(files);
+    const bool needs_poses = poses || view_needs_poses(opts->view);
     const pipeline_params params = {
         .display = video != NULL,
-        .results = writes_points || poses ? SIFTCU_MEMORY_HOST : SIFTCU_MEMORY_DEVICE,
-        .describe_points = files->features || poses,
+        .results = writes_points || needs_poses ? SIFTCU_MEMORY_HOST : SIFTCU_MEMORY_DEVICE,
+        .describe_points = files->features || needs_poses,
     };
     const options tracking = poses && !writes_points ? path_options(opts) : *opts;
     pipeline *pipe = pipeline_open(&tracking, &params);
@@ -53,11 +54,15 @@ static int run(output_set *outputs, track_files *files, output *video, output *p
     const bool rows_fill_terminal = output_set_has_standard(outputs) && isatty(STDOUT_FILENO);
     progress bar = progress_start(opts, pipeline_describe_input(pipe)->frames);
     recorder rec = {.out = video, .context = pipeline_context(pipe)};
-    live_path path = {.out = poses, .context = pipeline_context(pipe)};
-    bool writing = true;
+    live_path path = {.out = poses};
+    poser finder = {0};
+    bool writing = true, posed = true;
     for (pipeline_step step; writing && pipeline_next(pipe, &step);) {
         const track_record record = record_of(&step, files);
-        writing = track_writer_add(writer, &record) && live_path_add(&path, &step) && recorder_add(&rec, &step);
+        render_pose pose = {0};
+        posed = !needs_poses || poser_add(&finder, pipe, &step, &pose);
+        writing = posed && track_writer_add(writer, &record) && live_path_add(&path, step.frame, pose.odometry) &&
+                  recorder_add(&rec, &step, &pose);
         if (!rows_fill_terminal)
             progress_advance(&bar);
     }
@@ -67,9 +72,9 @@ static int run(output_set *outputs, track_files *files, output *video, output *p
 
     if (writing && written)
         print_summary(pipe, files, &path);
-    live_path_close(&path);
+    poser_close(&finder);
     const int status = pipeline_close(pipe);
-    return written && recorded && !path.failed ? status : STATUS_FAILED;
+    return written && recorded && posed ? status : STATUS_FAILED;
 }
 
 int command_track(const options *opts)

@@ -1,0 +1,7 @@
+in vec4 ink;
+out vec4 colour;
+
+void main()
+{
+    colour = ink;
+}
