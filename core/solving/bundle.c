@@ -13,6 +13,7 @@
 #define DAMPING_AFTER_SUCCESS 0.1
 #define DAMPING_AFTER_FAILURE 100.0
 
+enum { MAX_FAILURES = 4 };
 enum { SHORT_PATH = 16 }; /* in cameras */
 
 static void carve(siftcu_bundle *bundle, siftcu_arena *arena)
@@ -122,17 +123,20 @@ siftcu_status siftcu_adjust_bundle(siftcu_bundle *bundle, int most_steps, double
         bundle->deviations[term] = bundle->free >> term & 1 ? bundle->prior.deviations[term] : 0;
     equations.damping = FIRST_DAMPING;
     bundle->cost = siftcu_linearise(&equations);
-    for (int n = 0; n < most_steps; n++) {
+    for (int steps = 0, failures = 0; steps < most_steps && failures < MAX_FAILURES;) {
         const double before = bundle->cost;
-        const bool is_definite = siftcu_reduce(&equations);
-        if (is_definite && equations.damping <= FIRST_DAMPING)
+        const bool is_definite = siftcu_reduce(&equations), is_damped = equations.damping > FIRST_DAMPING;
+        if (is_definite && !is_damped)
             measure_optics(&equations);
         if (!is_definite || !try_step(&equations)) {
+            failures++;
             equations.damping *= DAMPING_AFTER_FAILURE;
             siftcu_linearise(&equations);
-        } else if (before - bundle->cost <= tolerance * before) {
-            break;
+            continue;
         }
+        steps++;
+        if (before - bundle->cost <= tolerance * before)
+            break;
     }
     for (int i = 0; i < bundle->point_count; i++)
         bundle->points[i].variance = equations.point_terms[i].factors[SIFTCU_TRIANGLE(SIFTCU_POINT_TERMS) - 1];

@@ -10,7 +10,7 @@
 #include "core/solving/reprojection.h"
 
 /* In standard deviations: the error at which an observation has half its weight. */
-#define SIFTCU_CAUCHY_SCALE 1.5
+#define SIFTCU_CAUCHY_SCALE 1.2
 
 /* On every diagonal, for what no observation speaks of, such as the shift of a camera that sees only the horizon. */
 #define SIFTCU_LEAST_INFORMATION 1e-2

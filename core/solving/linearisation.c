@@ -11,7 +11,7 @@ static void carve(siftcu_normal_equations *equations, siftcu_arena *arena)
     const size_t blocks = bundle->camera_count + 1, rows = blocks * SIFTCU_TERMS,
                  observations = bundle->observation_count;
     SIFTCU_CARVE(equations->piece_first, arena, observations);
-    SIFTCU_CARVE(equations->by_camera, arena, observations);
+    SIFTCU_CARVE(equations->by_camera, arena, observations + SIFTCU_LOOK_AHEAD);
     SIFTCU_CARVE(equations->camera_first, arena, blocks + 1);
     SIFTCU_CARVE(equations->first_row, arena, blocks);
     SIFTCU_CARVE(equations->earliest, arena, blocks);
@@ -63,6 +63,7 @@ static void sort_by_camera(siftcu_normal_equations *equations)
     for (const siftcu_bundle_point *point = bundle->points; point < end; point++)
         for (int i = point->first; i < point->end; i++)
             equations->by_camera[first[bundle->observations[i].camera + 1]++] = i;
+    memset(equations->by_camera + first[bundle->camera_count], 0, SIFTCU_LOOK_AHEAD * sizeof *equations->by_camera);
 }
 
 siftcu_status siftcu_lay_out_equations(siftcu_normal_equations *equations, siftcu_bundle *bundle, siftcu_error *err)

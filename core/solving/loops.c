@@ -17,12 +17,21 @@
 
 #define SLIGHT_DRIFT 0.01 /* as an angle: an adjustment takes up so much by itself */
 
+enum { SHORTEST_LOOP = 16 }; /* in views. Nearer ones only mend broken tracks, and a run of returns is one revisit */
+
 typedef struct closer {
     siftcu_map *map;
     siftcu_world *worlds;
     siftcu_place_list list;
-    int last_closed; /* the last view that has been tied to an earlier one */
+    int last_closed; /* the last view that has been tied to an earlier one, */
+    int last_return; /* and to one that it had left behind */
 } closer;
+
+static bool shares(const siftcu_map *map, int view, int earlier, double share)
+{
+    const siftcu_view *own = siftcu_map_view(map, view), *other = siftcu_map_view(map, earlier);
+    return own->world == other->world && siftcu_count_shared(own, other) > share * own->count;
+}
 
 static double path_length(const siftcu_map *map, int first, int last)
 {
@@ -59,7 +68,7 @@ static bool take_up_drift(closer *work, const siftcu_revisit *revisit, int earli
 /* The lens that is known better serves both. A tripod's world has no depths to join by. */
 static bool bridge(closer *work, const siftcu_revisit *revisit, siftcu_world *earlier, siftcu_world *later)
 {
-    if (!(earlier->free_pose & SIFTCU_FREE_SHIFT) && later->free_pose & SIFTCU_FREE_SHIFT)
+    if (!siftcu_may_move(earlier) && siftcu_may_move(later))
         return false;
     if (later->focal_deviation < earlier->focal_deviation) {
         earlier->optics = later->optics;
@@ -79,15 +88,11 @@ static siftcu_status try_revisit(closer *work, int earlier, int later, siftcu_er
         !(old == own ? take_up_drift(work, &revisit, earlier, later) : bridge(work, &revisit, old, own)))
         return SIFTCU_OK;
     siftcu_merge_revisit(&revisit, work->map);
-    old->revisits += work->last_closed != later;
+    const bool is_return = old != own || (later - earlier > SHORTEST_LOOP && !shares(work->map, later, earlier, 0));
+    old->revisits += is_return && (old != own || later - work->last_return > SHORTEST_LOOP);
+    work->last_return = is_return ? later : work->last_return;
     work->last_closed = later;
     return SIFTCU_OK;
-}
-
-static bool shares(const siftcu_map *map, int view, int earlier, double share)
-{
-    const siftcu_view *own = siftcu_map_view(map, view), *other = siftcu_map_view(map, earlier);
-    return own->world == other->world && siftcu_count_shared(own, other) > share * own->count;
 }
 
 /* The first view that shares enough tracks with this one to need no search. */
@@ -119,7 +124,7 @@ static siftcu_status visit(closer *work, int number, siftcu_error *err)
 siftcu_status siftcu_close_loops(siftcu_map *map, siftcu_world *worlds, siftcu_context *context,
                                  siftcu_task_progress progress, siftcu_error *err)
 {
-    closer work = {map, worlds, {.context = context}, -1};
+    closer work = {map, worlds, {.context = context}, -1, 0};
     siftcu_status status = SIFTCU_OK;
     for (int number = 0; number < map->end_view && status == SIFTCU_OK && 1; number++) {
         status = visit(&work, number, err);

@@ -169,26 +169,33 @@ siftcu_bundle_point *siftcu_map_bundle_point(siftcu_map *map, const siftcu_world
     return added;
 }
 
-/* Those that later views have brought count towards the number. */
+/* NULL unless the mark's point could join the bundle. */
+static siftcu_map_point *newcomer(const siftcu_map *map, const siftcu_world *world, const siftcu_view *view, int mark)
+{
+    siftcu_map_point *point = siftcu_map_point_of(map, view->marks[mark].track);
+    const bool has_two = view->earlier[mark].view >= map->bundled_view;
+    return point && has_two && point->stamp != map->stamp && siftcu_may_place(point, world) ? point : NULL;
+}
+
+/* Those that later views have brought count towards the number. The rest are taken evenly, young and old: the oldest
+ * alone are mostly far away, and end together. */
 static void top_up_view(siftcu_map *map, const siftcu_world *world, int number, int wanted)
 {
     const siftcu_view *view = siftcu_map_view(map, number);
+    int left = 0;
     for (int i = 0; i < view->count; i++) {
         const siftcu_map_point *point = siftcu_map_point_of(map, view->marks[i].track);
         wanted -= point && point->stamp == map->stamp;
+        left += newcomer(map, world, view, i) != NULL;
     }
-    for (int i = 0; i < view->count && wanted > 0; i++) {
-        siftcu_map_point *point = siftcu_map_point_of(map, view->marks[i].track);
-        if (!point || point->stamp == map->stamp || view->earlier[i].view < map->bundled_view ||
-            !siftcu_may_place(point, world))
+    for (int i = 0, credit = 0; i < view->count && wanted > 0; i++) {
+        siftcu_map_point *point = newcomer(map, world, view, i);
+        if (!point || (credit += siftcu_min(wanted, left)) < left)
             continue;
-        const bool has_later_marks = point->latest.view < world->end_view;
-        siftcu_bundle_point *added =
-            siftcu_map_bundle_point(map, world, point, has_later_marks ? point->latest : (siftcu_link){number, i});
-        if (!added)
-            continue;
+        credit -= left;
         point->stamp = map->stamp;
-        wanted--;
+        const bool ends_within = point->latest.view < world->end_view;
+        siftcu_map_bundle_point(map, world, point, ends_within ? point->latest : (siftcu_link){number, i});
     }
 }
 

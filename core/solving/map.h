@@ -16,14 +16,21 @@ typedef struct siftcu_world {
     unsigned free_pose; /* the SIFTCU_FREE_ terms of its cameras. Without a shift, its points are directions */
     bool has_depth;
     double inverse_depth; /* of the points that it saw last, on average */
+    double first_inverse_depth;
 
     siftcu_optics optics;
     siftcu_optics_prior prior;
     unsigned free_optics;
     double focal_deviation; /* as a shot's */
     int next_calibration;   /* at so many views */
+    int contested_views;    /* as of the last contest of its lens */
     int revisits;
 } siftcu_world;
+
+static inline bool siftcu_may_move(const siftcu_world *world)
+{
+    return world->free_pose & SIFTCU_FREE_SHIFT;
+}
 
 typedef struct siftcu_map_point {
     int track;          /* negative in an empty slot */
@@ -132,8 +139,8 @@ siftcu_status siftcu_map_begin_bundle(siftcu_map *map, const siftcu_world *world
 siftcu_bundle_point *siftcu_map_bundle_point(siftcu_map *map, const siftcu_world *world, const siftcu_map_point *point,
                                              siftcu_link latest);
 
-/* A bundle of the world's views from `first` on, which are all free, with points until each view has so many: the
- * oldest tracks first. Those that are not placed are triangulated. Each is expected to stay at its depth. */
+/* A bundle of the world's views from `first` on, which are all free, with points until each view has so many.
+ * Those that are not placed are triangulated. Each is expected to stay at its depth. */
 siftcu_status siftcu_map_bundle_world(siftcu_map *map, const siftcu_world *world, int first, int points_per_view,
                                       siftcu_error *err);
 

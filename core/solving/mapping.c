@@ -5,11 +5,11 @@
 #include "core/solving/two_views.h"
 
 /* Of a window: its keyframes, and the last of them that are free. */
-#define WINDOW_VIEWS 12
-#define FREE_VIEWS 5
+#define WINDOW_VIEWS 8
+#define FREE_VIEWS 3
 
 /* A window is adjusted again with each keyframe, so it need not converge. */
-#define STEPS 2
+#define STEPS 1
 enum { STEPS_WITHOUT_DEPTH = 6 };
 #define TOLERANCE 0.01
 
@@ -38,7 +38,7 @@ void siftcu_begin_world(siftcu_map *map, siftcu_world *world, int view, siftcu_c
     world->end_view = view + 1;
     world->view_count = 1;
     world->has_depth = false;
-    world->inverse_depth = 1 / SIFTCU_SCENE_DEPTH;
+    world->inverse_depth = world->first_inverse_depth;
     siftcu_map_view(map, view)->world = world->id;
     siftcu_map_view(map, view)->pose = pose;
 }
@@ -158,7 +158,7 @@ siftcu_status siftcu_extend_world(siftcu_map *map, siftcu_world *world, int numb
     }
     triangulate_new_points(bundle, 0);
     SIFTCU_TRY(siftcu_adjust_bundle(bundle, is_young ? STEPS_WITHOUT_DEPTH : STEPS, TOLERANCE, err));
-    if (world->free_pose & SIFTCU_FREE_SHIFT && (is_young || resection.inliers < 0.6 * resection.count))
+    if (siftcu_may_move(world) && (is_young || resection.inliers < 0.6 * resection.count))
         SIFTCU_TRY(try_fresh_start(map, err));
     world->end_view = end;
     world->view_count++;

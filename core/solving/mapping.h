@@ -7,9 +7,9 @@
 
 #include "core/solving/map.h"
 
-enum { SIFTCU_ACTIVE_POINTS = 256 }; /* of a keyframe, that take part */
+#define SIFTCU_ACTIVE_POINTS 256 /* of a keyframe, that take part */
 
-/* Makes a keyframe the first of a world, which has its optics and its free terms. */
+/* Makes a keyframe the first of a world, which has its optics, its free terms and its first inverse depth. */
 void siftcu_begin_world(siftcu_map *map, siftcu_world *world, int view, siftcu_camera_pose pose);
 
 /* Adds a later keyframe, whose pose is a guess. If too few points bear it out, it is left in no world. The map's bundle

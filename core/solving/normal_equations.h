@@ -11,7 +11,7 @@
 #include "core/solving/bundle.h"
 #include "core/solving/skyline.h"
 
-enum { SIFTCU_BAND_CAMERAS = 32 };
+enum { SIFTCU_BAND_CAMERAS = 32, SIFTCU_LOOK_AHEAD = 12 };
 
 /* An observation's two rows, weighted. Floats halve the memory, and are only ever summed in doubles. */
 typedef struct siftcu_linear_term {
@@ -86,6 +86,17 @@ double siftcu_optics_departure(const siftcu_bundle *bundle, int term);
 static inline unsigned siftcu_free_terms(const siftcu_bundle *bundle, int block)
 {
     return block < bundle->camera_count ? bundle->cameras[block].free : bundle->free;
+}
+
+/* The observation at a place in the cameras' order. Their terms are scattered, so later ones are asked for early. */
+SIFTCU_MATH int siftcu_next_by_camera(const siftcu_normal_equations *equations, int place)
+{
+    const int later = equations->by_camera[place + SIFTCU_LOOK_AHEAD];
+    __builtin_prefetch(&equations->terms[later]);
+    __builtin_prefetch(&equations->reduced[later]);
+    if (equations->bundle->free)
+        __builtin_prefetch(&equations->optics_terms[later]);
+    return equations->by_camera[place];
 }
 
 // NOLINTBEGIN(bugprone-macro-parentheses): `term` and `row` are declared

@@ -2,6 +2,7 @@
 #include "core/arguments.h"
 #include "core/solving/mapping.h"
 #include "core/solving/optics.h"
+#include "core/solving/reopening.h"
 #include "core/solving/revisit.h"
 #include "core/solving/spot.h"
 
@@ -25,7 +26,7 @@ struct siftcu_odometer {
     siftcu_place_list places; /* of other worlds, to get back to */
 
     siftcu_odometry result;
-    siftcu_scene_point points[2 * SIFTCU_ACTIVE_POINTS]; /* a frame may add two keyframes */
+    siftcu_scene_point points[2 * 512]; /* a frame may add two keyframes */
 };
 
 siftcu_status siftcu_odometer_create(siftcu_odometer **out, siftcu_context *context, const siftcu_path_params *params,
@@ -90,11 +91,10 @@ static siftcu_status begin_world(siftcu_odometer *odometer, int view, siftcu_err
     const siftcu_world *last = odometer->world;
     siftcu_world world = {.id = ++odometer->last_id, .free_pose = SIFTCU_FREE_TURN | SIFTCU_FREE_SHIFT};
     siftcu_assume_optics(&world, &odometer->intake, picture);
-    siftcu_begin_world(&odometer->map, &world, view, odometer->pose);
-    if (last && siftcu_is_same_size(last->optics.lens.picture, picture)) {
+    world.first_inverse_depth = last ? last->inverse_depth : 1 / SIFTCU_SCENE_DEPTH;
+    if (last && siftcu_is_same_size(last->optics.lens.picture, picture))
         world.optics = last->optics;
-        world.inverse_depth = last->inverse_depth;
-    }
+    siftcu_begin_world(&odometer->map, &world, view, odometer->pose);
     odometer->world = &odometer->worlds[world.id % KEPT_WORLDS];
     *odometer->world = world;
     return list_earlier_places(odometer, err);
@@ -132,6 +132,16 @@ static void report_points(siftcu_odometer *odometer)
     }
 }
 
+/* A rolling shutter is left out, since a live frame's velocities are not yet complete. */
+static siftcu_status calibrate(siftcu_map *map, siftcu_world *world, siftcu_error *err)
+{
+    const unsigned free = SIFTCU_FREE_FOCAL | SIFTCU_FREE_DISTORTION;
+    if (!world->free_optics)
+        return siftcu_trim_distortion(map, world, err);
+    SIFTCU_TRY(siftcu_calibrate_world(map, world, free, err));
+    return siftcu_contest_lens(map, world, free, err);
+}
+
 static siftcu_status add_keyframe(siftcu_odometer *odometer, siftcu_view *view, bool may_begin, siftcu_error *err)
 {
     siftcu_map *map = &odometer->map;
@@ -149,8 +159,10 @@ static siftcu_status add_keyframe(siftcu_odometer *odometer, siftcu_view *view, 
         SIFTCU_TRY(begin_world(odometer, number, err));
     else
         return SIFTCU_OK;
-    if (odometer->world->free_optics && siftcu_is_due_to_calibrate(odometer->world))
-        SIFTCU_TRY(siftcu_calibrate_world(map, odometer->world, err));
+    if (siftcu_is_due_to_calibrate(odometer->world))
+        SIFTCU_TRY(calibrate(map, odometer->world, err));
+    if (kept->world == SIFTCU_NO_WORLD)
+        return SIFTCU_OK;
     SIFTCU_TRY(seek_earlier_world(odometer, number, err));
     view->world = kept->world;
     odometer->pose = kept->pose;

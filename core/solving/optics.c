@@ -5,15 +5,18 @@
 
 /* Standard deviations of the prior. The centre's is a share of that side, and the readout's is in frames. */
 #define FOCAL_DEVIATION 0.5
-#define CENTRE_DEVIATION 0.015
+#define CENTRE_DEVIATION 0.008
 #define K1_DEVIATION 0.2
 #define K2_DEVIATION 0.1
 #define READOUT_DEVIATION 0.5
+#define GIVEN_DEVIATION 0.05 /* of the radial terms of a lens that was calibrated */
+
+#define TRIM_DEVIATIONS 0.75
+#define FIRST_TRIM 16
 
 #define BARREL_K1 (-0.15) /* beyond it, a pinhole's terms cannot be trusted to reach the corners */
 
-/* Focal deviations: a lens is measured within the first, and needs no more work within the second. */
-#define MEASURED_FOCAL 0.05
+/* A deviation within which a focal length needs no more work until the end. */
 #define SETTLED_FOCAL 0.005
 
 /* Calibrations come after half as many views again, up to the longest wait, and each takes only the last views. So
@@ -37,6 +40,8 @@ void siftcu_assume_optics(siftcu_world *world, const siftcu_intake *intake, sift
     world->prior = (siftcu_optics_prior){world->optics,
                                          {FOCAL_DEVIATION, CENTRE_DEVIATION * side, CENTRE_DEVIATION * side,
                                           K1_DEVIATION, K2_DEVIATION, READOUT_DEVIATION, READOUT_DEVIATION}};
+    if (intake->has_lens)
+        world->prior.deviations[SIFTCU_K1] = world->prior.deviations[SIFTCU_K2] = GIVEN_DEVIATION;
     for (int term = 0; term < SIFTCU_TERMS; term++)
         world->prior.deviations[term] /= SIFTCU_OVERCONFIDENCE;
 }
@@ -51,22 +56,46 @@ bool siftcu_is_due_to_calibrate(const siftcu_world *world)
     return world->view_count >= world->next_calibration;
 }
 
-siftcu_status siftcu_calibrate_world(siftcu_map *map, siftcu_world *world, siftcu_error *err)
+/* A tripod's world is always due again, to be tested for parallax. */
+static void schedule_calibration(siftcu_world *world)
+{
+    const bool is_settled =
+        world->focal_deviation < SETTLED_FOCAL && world->view_count >= 100 && siftcu_may_move(world);
+    const int wait = siftcu_min(world->view_count / 2, LONGEST_WAIT);
+    world->next_calibration = is_settled ? INT32_MAX : world->view_count + wait;
+}
+
+siftcu_status siftcu_calibrate_world(siftcu_map *map, siftcu_world *world, unsigned free, siftcu_error *err)
 {
     siftcu_bundle *bundle = &map->bundle;
     SIFTCU_TRY(siftcu_map_bundle_world(map, world, world->end_view - CALIBRATED_VIEWS, POINTS_PER_VIEW, err));
-    bundle->free = world->free_optics & ~SIFTCU_FREE_CENTRE;
+    bundle->free = free;
     SIFTCU_TRY(siftcu_adjust_bundle(bundle, STEPS, TOLERANCE, err));
     const siftcu_lens *lens = &bundle->optics.lens;
-    if (bundle->free && lens->projection == SIFTCU_PROJECTION_PINHOLE && lens->distortion[0] < BARREL_K1) {
+    if (free & SIFTCU_FREE_FOCAL && lens->projection == SIFTCU_PROJECTION_PINHOLE && lens->distortion[0] < BARREL_K1) {
         siftcu_change_projection(bundle, SIFTCU_PROJECTION_FISHEYE);
         SIFTCU_TRY(siftcu_adjust_bundle(bundle, STEPS, TOLERANCE, err));
     }
     siftcu_map_end_bundle(map, world);
     world->focal_deviation = SIFTCU_OVERCONFIDENCE * bundle->deviations[SIFTCU_FOCAL];
-    const bool is_settled = world->focal_deviation < SETTLED_FOCAL && world->free_pose & SIFTCU_FREE_SHIFT;
-    world->next_calibration =
-        is_settled ? INT32_MAX : world->view_count + siftcu_min(world->view_count / 2, LONGEST_WAIT);
+    schedule_calibration(world);
+    return SIFTCU_OK;
+}
+
+siftcu_status siftcu_trim_distortion(siftcu_map *map, siftcu_world *world, siftcu_error *err)
+{
+    siftcu_bundle *bundle = &map->bundle;
+    schedule_calibration(world);
+    if (world->view_count < FIRST_TRIM)
+        return SIFTCU_OK;
+    SIFTCU_TRY(siftcu_map_bundle_world(map, world, world->end_view - CALIBRATED_VIEWS, 70, err));
+    bundle->free = SIFTCU_FREE_DISTORTION;
+    SIFTCU_TRY(siftcu_adjust_bundle(bundle, 1, TOLERANCE, err));
+    const double change = bundle->optics.lens.distortion[0] - world->optics.lens.distortion[0];
+    if (fabs(change) < TRIM_DEVIATIONS * SIFTCU_OVERCONFIDENCE * bundle->deviations[SIFTCU_K1])
+        return SIFTCU_OK;
+    SIFTCU_TRY(siftcu_adjust_bundle(bundle, 2, TOLERANCE, err));
+    siftcu_map_end_bundle(map, world);
     return SIFTCU_OK;
 }
 
@@ -74,5 +103,5 @@ siftcu_lens_source siftcu_lens_source_of(const siftcu_world *world)
 {
     if (!world->free_optics)
         return SIFTCU_LENS_GIVEN;
-    return world->focal_deviation < MEASURED_FOCAL ? SIFTCU_LENS_MEASURED : SIFTCU_LENS_ASSUMED;
+    return world->focal_deviation < SIFTCU_MEASURED_FOCAL ? SIFTCU_LENS_MEASURED : SIFTCU_LENS_ASSUMED;
 }

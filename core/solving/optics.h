@@ -9,6 +9,8 @@
  * this factor. Priors are tightened by it, and deviations are widened. */
 #define SIFTCU_OVERCONFIDENCE 5.0
 
+#define SIFTCU_MEASURED_FOCAL 0.05 /* the largest deviation of one that counts as measured */
+
 /* The given lens, or else an ordinary one and the freedom to change it. */
 void siftcu_assume_optics(siftcu_world *world, const siftcu_intake *intake, siftcu_size picture);
 
@@ -17,8 +19,12 @@ void siftcu_change_projection(siftcu_bundle *bundle, siftcu_projection projectio
 
 bool siftcu_is_due_to_calibrate(const siftcu_world *world);
 
-/* Adjusts the lens, with the world's later views. Those stay in the map's bundle. */
-siftcu_status siftcu_calibrate_world(siftcu_map *map, siftcu_world *world, siftcu_error *err);
+/* Adjusts those terms of the optics, with the world's later views. Those stay in the map's bundle. */
+siftcu_status siftcu_calibrate_world(siftcu_map *map, siftcu_world *world, unsigned free, siftcu_error *err);
+
+/* A given lens is seldom exact, and 2% too much barrel at the corners makes a car's path drift in scale by several
+ * percent. This adjusts its radial terms, but only if the later views leave no doubt that they are off. */
+siftcu_status siftcu_trim_distortion(siftcu_map *map, siftcu_world *world, siftcu_error *err);
 
 siftcu_lens_source siftcu_lens_source_of(const siftcu_world *world);
 

@@ -62,7 +62,7 @@ SIFTCU_INLINE void reduce_camera(const siftcu_normal_equations *equations, int c
     siftcu_terms squares = {0};
     memset(sums, 0, (camera + 1 - earliest) * sizeof *sums);
     for (int n = equations->camera_first[camera]; n < equations->camera_first[camera + 1]; n++) {
-        const int index = equations->by_camera[n];
+        const int index = siftcu_next_by_camera(equations, n);
         siftcu_terms own[2], coupled[2];
         widen(own, equations->terms[index].by_pose);
         for (int k = 0; k < SIFTCU_PADDED_TERMS; k++)
@@ -85,7 +85,7 @@ SIFTCU_INLINE void reduce_camera_with_optics(const siftcu_normal_equations *equa
 {
     block with_pose = {{0}}, with_optics = {{0}};
     for (int n = equations->camera_first[camera]; n < equations->camera_first[camera + 1]; n++) {
-        const int index = equations->by_camera[n];
+        const int index = siftcu_next_by_camera(equations, n);
         siftcu_terms reduced[2], other[2];
         widen(reduced, equations->optics_terms[index].reduced);
         widen(other, equations->terms[index].by_pose);

@@ -15,6 +15,9 @@
 
 #define STILL_SHARE 0.002 /* of the picture's longer side: a camera that turns it by less is still */
 
+#define LEAST_FOCAL_DEVIATION 0.01 /* what the slip of tracks and the lens's finer terms leave, however long the shot  \
+                                    */
+
 enum { FRAMES_PER_TASK = 8 };
 
 static siftcu_vec3 axis_of(const siftcu_mat3 *rotation, int axis)
@@ -138,7 +141,7 @@ void siftcu_pose_footage(const siftcu_footage *footage, const siftcu_map *map, c
 
 static siftcu_shot_kind kind_of(const siftcu_shot *shot, const siftcu_world *world)
 {
-    if (world->free_pose & SIFTCU_FREE_SHIFT)
+    if (siftcu_may_move(world))
         return SIFTCU_SHOT_MOVING;
     const siftcu_lens *lens = &shot->lens;
     const double least = STILL_SHARE * siftcu_max(lens->picture.width, lens->picture.height) / lens->fy;
@@ -204,7 +207,7 @@ siftcu_status siftcu_describe_shot(siftcu_solved_shot *solved, const siftcu_foot
         .revisits = world->revisits,
         .lens = world->optics.lens,
         .lens_source = siftcu_lens_source_of(world),
-        .focal_deviation = world->focal_deviation,
+        .focal_deviation = world->free_optics ? hypot(world->focal_deviation, LEAST_FOCAL_DEVIATION) : 0,
         .zooms = world->free_pose & SIFTCU_FREE_ZOOM,
         .readout = world->optics.readout,
     };

@@ -4,8 +4,8 @@
 
 /* A step need not be exact, since another follows. It is good enough once the residual promises this share of the gain
  * so far. */
-enum { MAX_CONJUGATE_STEPS = 40 };
-#define CONJUGATE_TOLERANCE 1e-3
+#define MAX_CONJUGATE_STEPS 40
+#define CONJUGATE_TOLERANCE 1e-2
 
 /* The errors' change under the blocks' steps, or the errors after them. */
 typedef struct product {
@@ -71,7 +71,7 @@ SIFTCU_CLONED static void gather_cameras(const void *argument, siftcu_task task)
     for (int camera = task.first; camera < task.end; camera++) {
         siftcu_terms own = {0}, of_optics = {0};
         for (int n = equations->camera_first[camera]; n < equations->camera_first[camera + 1]; n++) {
-            const int i = equations->by_camera[n];
+            const int i = siftcu_next_by_camera(equations, n);
             const siftcu_vec2 value = equations->reduced[i];
             siftcu_add_terms(own, equations->terms[i].by_pose[0], value.x);
             siftcu_add_terms(own, equations->terms[i].by_pose[1], value.y);
