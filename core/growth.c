@@ -31,6 +31,7 @@
 #define FITTER(X) X(size) X(results)
 #define TRACKER(X) X(size) X(extraction) X(ratio) X(frames_in_flight) X(describe_points)
 #define PATH(X) X(size) X(lens) X(pixel_aspect) X(focal)
+#define STABILISER(X) X(size) X(smoothing) X(keep) X(look_ahead) X(pixel_aspect) X(lock)
 #define WATERMARK(X) X(size) X(first_width) X(first_height) X(second_width) X(second_height) X(tolerance)
 
 CHECK(siftcu_context_params, CONTEXT, 4)
@@ -43,3 +44,4 @@ CHECK(siftcu_fitter_params, FITTER, 4)
 CHECK(siftcu_tracker_params, TRACKER, 7)
 CHECK(siftcu_watermark_params, WATERMARK, 4)
 CHECK(siftcu_path_params, PATH, 0)
+CHECK(siftcu_stabiliser_params, STABILISER, 7)

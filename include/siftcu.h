@@ -895,6 +895,102 @@ SIFTCU_API bool siftcu_refit_pose(const siftcu_seen_points *seen, siftcu_posed_f
 SIFTCU_API bool siftcu_locate_pixel(const siftcu_seen_points *seen, const siftcu_camera_pose *pose, siftcu_vec2 pixel,
                                     siftcu_scene_spot *spot);
 
+/* ---- Stabilising ---- */
+
+#define SIFTCU_MESH_SIDE 21
+
+/* A warp. Its vertices lie evenly over the result, from the centre of the first pixel to that of the last, by rows.
+ * Each holds the x and y in the original that are shown there. Between them it is bilinear. */
+typedef struct siftcu_mesh {
+    siftcu_size picture; /* of both */
+    float vertices[SIFTCU_MESH_SIDE][SIFTCU_MESH_SIDE][2];
+} siftcu_mesh;
+
+/* A tracker's max_features that suits a stabiliser. */
+#define SIFTCU_STEADY_POINTS 1000
+
+/* The most frames that a stabiliser waits for, whatever their times. */
+#define SIFTCU_MAX_LOOK_AHEAD 120
+
+typedef struct siftcu_stabiliser_params {
+    size_t size;
+    double smoothing;    /* in seconds: motion that goes to and fro in less is shake. 0 only crops */
+    double keep;         /* the least share of the picture's area that a frame shows, 0.25 to 1 */
+    double look_ahead;   /* in seconds: how long a frame waits for those after it. With 0, none waits */
+    double pixel_aspect; /* a pixel's width over its height */
+    bool lock;           /* holds the view still, as on a tripod, for as long as the crop allows */
+    SIFTCU_END_OF_VERSION;
+} siftcu_stabiliser_params;
+
+#define SIFTCU_STABILISER_DEFAULTS                                                                                     \
+    {                                                                                                                  \
+        sizeof(siftcu_stabiliser_params), 2.0, 0.8, 1.5, 1.0, false                                                    \
+    }
+
+/* It grows at its end. */
+typedef struct siftcu_steady_frame {
+    int64_t frame; /* counts those that were added, from 0 */
+    double time;
+    siftcu_mesh mesh; /* never reaches outside the original */
+    double kept;      /* the share of the original's area that it shows */
+    bool starts_shot; /* the path begins afresh here: at the first frame, a cut, a restart or a change of size */
+    bool is_limited;  /* the edge of the picture has held the path back */
+} siftcu_steady_frame;
+
+/* Finds a steady path for the camera, and the warp that puts each frame on it. It runs on the host, in flat memory. */
+typedef struct siftcu_stabiliser siftcu_stabiliser;
+
+SIFTCU_API siftcu_status siftcu_stabiliser_create(siftcu_stabiliser **out, const siftcu_stabiliser_params *params,
+                                                  siftcu_error *err);
+SIFTCU_API void siftcu_stabiliser_destroy(siftcu_stabiliser *stabiliser);
+
+/* Takes a tracker's frames, every one and in order, with the points in host memory. `time` is in seconds; one that does
+ * not advance counts as a usual step. It is an error to add a frame while another is ready. */
+SIFTCU_API siftcu_status siftcu_stabiliser_add(siftcu_stabiliser *stabiliser, const siftcu_tracked_frame *frame,
+                                               siftcu_size picture, double time, siftcu_error *err);
+
+/* Makes every frame so far ready, as at the end of a video. The next one added starts a shot. */
+SIFTCU_API void siftcu_stabiliser_flush(siftcu_stabiliser *stabiliser);
+
+/* The oldest frame that is ready, or NULL. Call it until then after each add or flush. The stabiliser owns the result,
+ * which holds until its next call. */
+SIFTCU_API const siftcu_steady_frame *siftcu_stabiliser_next(siftcu_stabiliser *stabiliser);
+
+#define SIFTCU_MAX_PLANES 4
+
+/* A plane of a picture, and where its warped copy goes. The two have one layout, and must not overlap. */
+typedef struct siftcu_warp_plane {
+    const void *from;
+    void *to;
+    ptrdiff_t from_stride, to_stride; /* bytes from a row to the next; 0 means packed */
+    siftcu_memory from_memory, to_memory;
+    int width, height;
+    int channels; /* interleaved, 1 to 4: 2 for the chroma of NV12 */
+    int bits;     /* 8, or 9 to 16 in samples of two bytes, */
+    int shift;    /* above so many bits that are zero: 6 in P010 */
+    /* Pixel (x, y) lies at origin + step (x, y) in the mesh's picture. A step of 0 means 1. The chroma of most 4:2:0
+     * video has a step of (2, 2) and an origin of (0, 0.5). */
+    siftcu_vec2 step, origin;
+} siftcu_warp_plane;
+
+/* Resamples pictures through meshes, with a bicubic filter. Past an edge, the last pixel repeats. It works on one
+ * picture at a time, so to keep several in flight, use several. It allocates only for a picture larger than any before.
+ */
+typedef struct siftcu_warper siftcu_warper;
+
+SIFTCU_API siftcu_status siftcu_warper_create(siftcu_warper **out, siftcu_context *context, siftcu_error *err);
+SIFTCU_API void siftcu_warper_destroy(siftcu_warper *warper);
+
+/* Starts on a picture of 1 to SIFTCU_MAX_PLANES planes, whose pixels must be left alone until the wait returns.
+ * `stream` is as for an image. On CUDA it returns at once, unless host memory is not from siftcu_alloc(). The CPU back
+ * end does the work in this call. */
+SIFTCU_API siftcu_status siftcu_warper_submit(siftcu_warper *warper, const siftcu_mesh *mesh,
+                                              const siftcu_warp_plane *planes, int count, void *stream,
+                                              siftcu_error *err);
+
+/* Waits for the submitted picture, if there is one. */
+SIFTCU_API siftcu_status siftcu_warper_wait(siftcu_warper *warper, siftcu_error *err);
+
 /* ---- Keeping results ---- */
 
 /* The arrays of one result, which last until they are released: past the next calls of the object that made them, and
