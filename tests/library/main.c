@@ -33,5 +33,7 @@ int main(void)
     add_surfaces_suite();
     add_choosing_suite();
     add_paths_suite();
+    add_solver_suite();
+    add_odometer_suite();
     return run_suites();
 }

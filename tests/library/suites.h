@@ -30,5 +30,7 @@ void add_chosen_suite(void);
 void add_surfaces_suite(void);
 void add_choosing_suite(void);
 void add_paths_suite(void);
+void add_solver_suite(void);
+void add_odometer_suite(void);
 
 #endif

@@ -22,6 +22,11 @@ camera orbit(double time)
                     .tilt = -0.15 + 0.06 * sin(time / 11)};
 }
 
+camera later_orbit(double time)
+{
+    return orbit(time + 45);
+}
+
 camera sideways(double time)
 {
     return (camera){{0.1 * time - 3, -7, 1.6 + 0.1 * sin(time / 5)},
@@ -140,4 +145,36 @@ void require_path(const char *name, const alignment *found, double position_erro
     require(found->scale > 0 && found->position_error < position_error && found->rotation_error < rotation_error,
             "%s: positions are off by %.3f%% of the path, and rotations by %.3f degrees, at a scale of %g", name,
             100 * found->position_error, found->rotation_error, found->scale);
+}
+
+static uint64_t digest_bytes(uint64_t digest, const void *bytes, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        digest = digest * 1000003 + ((const uint8_t *)bytes)[i];
+    return digest;
+}
+
+/* Up to a member, since what follows the last is padding. */
+#define BYTES_THROUGH(type, member) (offsetof(type, member) + sizeof((type *)NULL)->member)
+
+uint64_t digest_frames(uint64_t digest, const siftcu_posed_frame *frames, int count)
+{
+    for (int i = 0; i < count; i++)
+        digest = digest_bytes(digest, &frames[i], BYTES_THROUGH(siftcu_posed_frame, is_keyframe));
+    return digest;
+}
+
+uint64_t digest_points(uint64_t digest, const siftcu_scene_point *points, int count)
+{
+    for (int i = 0; i < count; i++)
+        digest = digest_bytes(digest, &points[i], BYTES_THROUGH(siftcu_scene_point, error));
+    return digest;
+}
+
+uint64_t digest_shot(const siftcu_shot *shot)
+{
+    const double optics[] = {shot->lens.fx,   shot->lens.cx,   shot->lens.cy,        shot->lens.distortion[0],
+                             shot->readout.x, shot->readout.y, shot->focal_deviation};
+    const uint64_t digest = digest_bytes(shot->kind, optics, sizeof optics);
+    return digest_points(digest_frames(digest, shot->frames, shot->frame_count), shot->points, shot->point_count);
 }

@@ -8,6 +8,7 @@
 extern const box hall[], other_hall[];
 
 camera orbit(double time);    /* around the crates, by a degree a frame */
+camera later_orbit(double time); /* from 45 degrees on */
 camera sideways(double time); /* past them */
 camera winding(double time);  /* forwards, with turns */
 camera panning(double time);  /* from a tripod */
@@ -32,5 +33,10 @@ double share_in_place(const footage *film, const alignment *found, const siftcu_
                       double metres);
 
 void require_path(const char *name, const alignment *found, double position_error, double rotation_error);
+
+/* These differ if any result does. */
+uint64_t digest_frames(uint64_t digest, const siftcu_posed_frame *frames, int count);
+uint64_t digest_points(uint64_t digest, const siftcu_scene_point *points, int count);
+uint64_t digest_shot(const siftcu_shot *shot);
 
 #endif

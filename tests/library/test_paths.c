@@ -343,11 +343,6 @@ START_TEST(a_cut_gives_two_shots_with_a_lens_each)
 }
 END_TEST
 
-static camera later_orbit(double time)
-{
-    return orbit(time + 30);
-}
-
 START_TEST(a_cut_to_another_lens_in_the_same_place_spoils_neither)
 {
     footage film = film_take((take){hall, orbit, 45, .lens = pinhole(400, 0)});
