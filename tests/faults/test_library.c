@@ -1,6 +1,7 @@
 /* Each of the library's allocations fails in turn. */
 #include "tests/faults/injector.h"
 #include "tests/library/calls.h"
+#include "tests/library/takes.h"
 
 enum { WIDTH = 112, HEIGHT = 84, PAIRS = 12, MANY_FEATURES = 1100, CYCLES = 1000, KEPT = 4 };
 
@@ -15,6 +16,8 @@ typedef struct trial {
     siftcu_fitter *fitter;
     siftcu_places *places;
     siftcu_tracker *tracker;
+    siftcu_solver *solver;
+    siftcu_odometer *odometer;
     void *blocks[2];               /* by siftcu_memory */
     const siftcu_kept *kept[KEPT]; /* the last of which is a copy */
 } trial;
@@ -24,6 +27,7 @@ typedef void use(trial *run);
 static int allocations, failing_allocation; /* counted from 1 */
 static const char *failed_function;
 static siftcu_image first_frame, second_frame, small_frame;
+static footage broken_walk;
 
 bool allocation_fails(const char *function)
 {
@@ -222,7 +226,35 @@ static void follow(trial *run)
     receive_choices(run, MANY_FEATURES, 1);
 }
 
-static use *const uses[] = {allocate, extract, keep, match, recognise, fit, track, follow};
+static void solve(trial *run)
+{
+    attempt(siftcu_solver_create(&run->solver, run->context, NULL, &err));
+    for (const filmed_frame *frame = broken_walk.frames; frame < broken_walk.frames + broken_walk.count; frame++)
+        attempt(siftcu_solver_add(run->solver, &frame->tracked, frame->picture, &err));
+    int shots;
+    attempt(siftcu_solver_solve(run->solver, NULL, NULL, &shots, &err));
+    ck_assert_int_eq(shots, 1);
+    const siftcu_sparse_model *model;
+    attempt(siftcu_solver_choose_views(run->solver, 0, broken_walk.count, &model, &err));
+    run->digest = digest_points(digest_shot(siftcu_solver_shot(run->solver, 0)), model->points, model->point_count);
+}
+
+/* A frame that finds no memory may be lost, so the results may differ. But the camera is found again. */
+static void pose_live(trial *run)
+{
+    attempt(siftcu_odometer_create(&run->odometer, run->context, NULL, &err));
+    const siftcu_odometry *odometry = NULL;
+    for (const filmed_frame *frame = broken_walk.frames; frame < broken_walk.frames + broken_walk.count; frame++) {
+        siftcu_error err;
+        const siftcu_status status =
+            siftcu_odometer_add(run->odometer, &frame->tracked, frame->picture, &odometry, &err);
+        if (failed(run, status, &err, "a live frame") && run->gives_up)
+            return;
+    }
+    require(!odometry || (odometry->is_posed && odometry->has_depth), "lost after allocation %d", failing_allocation);
+}
+
+static use *const uses[] = {allocate, extract, keep, match, recognise, fit, track, follow, solve, pose_live};
 
 static void use_new_context(trial *run, use *work)
 {
@@ -238,6 +270,8 @@ static trial run_trial(use *work, int failing, bool gives_up)
     failed_function = NULL;
     trial run = {.gives_up = gives_up};
     use_new_context(&run, work);
+    siftcu_odometer_destroy(run.odometer);
+    siftcu_solver_destroy(run.solver);
     siftcu_tracker_destroy(run.tracker);
     siftcu_matcher_destroy(run.matcher);
     siftcu_fitter_destroy(run.fitter);
@@ -259,6 +293,8 @@ static void make_frames(void)
     first_frame = picture_image(texture_picture(WIDTH, HEIGHT, 1));
     second_frame = picture_image(moved_texture(WIDTH, HEIGHT, 1, (motion){0.0f, 1.0f, {1.0f, 1.0f}}));
     small_frame = picture_image(texture_picture(WIDTH / 2, HEIGHT / 2, 2));
+    broken_walk =
+        film_take((take){hall, sideways, 17, pinhole(450, 0), .points = 60, .blank = {7, 8}, .loses_tracks = true});
 }
 
 static void sweep(use *work, bool gives_up)

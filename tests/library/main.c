@@ -32,6 +32,8 @@ int main(void)
     add_chosen_suite();
     add_surfaces_suite();
     add_choosing_suite();
+    add_lenses_suite();
+    add_bundle_suite();
     add_paths_suite();
     add_solver_suite();
     add_odometer_suite();

@@ -29,6 +29,8 @@ void add_targets_suite(void);
 void add_chosen_suite(void);
 void add_surfaces_suite(void);
 void add_choosing_suite(void);
+void add_lenses_suite(void);
+void add_bundle_suite(void);
 void add_paths_suite(void);
 void add_solver_suite(void);
 void add_odometer_suite(void);

@@ -25,12 +25,6 @@ typedef struct views {
     siftcu_vec3 points[5], first[5], second[5]; /* the world is the first camera's */
 } views;
 
-static siftcu_vec3 random_vector(uint32_t *seed, float most)
-{
-    const double x = random_between(seed, -most, most), y = random_between(seed, -most, most);
-    return (siftcu_vec3){x, y, random_between(seed, -most, most)};
-}
-
 static siftcu_vec3 ray_to(const siftcu_rigid *pose, siftcu_vec3 point)
 {
     return siftcu_unit(siftcu_along(pose->translation, siftcu_rotate(&pose->rotation, point), 1));

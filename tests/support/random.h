@@ -20,4 +20,10 @@ static inline float random_between(uint32_t *state, float low, float high)
     return low + (high - low) * (float)(random_bits(state) >> 8) * 0x1p-24f;
 }
 
+static inline siftcu_vec3 random_vector(uint32_t *seed, float most)
+{
+    const double x = random_between(seed, -most, most), y = random_between(seed, -most, most);
+    return (siftcu_vec3){x, y, random_between(seed, -most, most)};
+}
+
 #endif
