@@ -259,6 +259,12 @@ def test_so_many_images_are_spread_over_the_motion(name, wanted, count):
     assert ("only 30" in result.stderr) == (wanted == 31)
 
 
+def test_the_way_back_has_its_share_of_the_images():
+    video = write_video([render(0.3 - abs(x)) for x in walk(30) / 4])
+    run("colmap", video, "-o", "out", "--images", 8, *QUICK)
+    assert sum(frame > 15 for frame in keyframes()) >= 3
+
+
 def write_lens(terms, model="plumb_bob", size=(WIDTH, HEIGHT), matrix=(FOCAL, FOCAL, 159.5, 119.5)):
     fx, fy, cx, cy = matrix
     Path("lens.yaml").write_text(

@@ -25,6 +25,7 @@
 
 #define CANDIDATES_PER_IMAGE 2.0 /* for --images, so that pauses still leave enough */
 
+#define TURNED_BACK 0.03      /* a fall in the distance from a milestone that is no noise */
 #define STEPS_AFTER_PAUSE 0.3 /* so that a keyframe that is overdue is still chosen from several frames */
 
 /* A frame that later ones are measured from. */
@@ -73,8 +74,9 @@ static bool travel(chooser *choice, const pipeline_step *step)
     siftcu_baseline baseline;
     if (!measure_from(&choice->milestone, step, &baseline))
         return false;
-    choice->along = fmax(choice->along, choice->milestone.along + fmin(baseline.distance, FARTHEST));
-    if (baseline.distance >= 1)
+    const double reached = choice->milestone.along + fmin(baseline.distance, FARTHEST);
+    choice->along = fmax(choice->along, reached);
+    if (baseline.distance >= 1 || reached < choice->along - TURNED_BACK)
         refer_to(&choice->milestone, choice, step);
     return true;
 }
