@@ -1,5 +1,7 @@
 #include "python/binding/create.h"
 
+#include "python/binding/paths.h"
+
 /* `choices` are in the enum's order. */
 static int choose(PyObject *name, const char *what, PyObject *choices, void *out)
 {
@@ -143,4 +145,49 @@ PyObject *create_tracker(PyObject *Py_UNUSED(module), PyObject *arguments, PyObj
         !CALL(siftcu_tracker_create(&tracker, context->object, &params, &err)))
         return NULL;
     return handle_wrap(tracker, destroy_tracker, context);
+}
+
+/* The arguments that a solver and an odometer share. `lens` holds the one that the parameters point to. */
+static bool parse_path(PyObject *arguments, const handle **context, siftcu_path_params *params, siftcu_lens *lens)
+{
+    PyObject *fields;
+    *params = (siftcu_path_params)SIFTCU_PATH_DEFAULTS;
+    if (!PyArg_ParseTuple(arguments, "O&Odd", handle_convert, context, &fields, &params->pixel_aspect, &params->focal))
+        return false;
+    params->lens = fields == Py_None ? NULL : lens;
+    return !params->lens || paths_convert_lens(fields, lens);
+}
+
+static void destroy_solver(const handle *self)
+{
+    siftcu_solver_destroy(self->object);
+}
+
+PyObject *create_solver(PyObject *Py_UNUSED(module), PyObject *arguments)
+{
+    const handle *context;
+    siftcu_path_params params;
+    siftcu_lens lens;
+    siftcu_solver *solver;
+    if (!parse_path(arguments, &context, &params, &lens) ||
+        !CALL(siftcu_solver_create(&solver, context->object, &params, &err)))
+        return NULL;
+    return handle_wrap(solver, destroy_solver, context);
+}
+
+static void destroy_odometer(const handle *self)
+{
+    siftcu_odometer_destroy(self->object);
+}
+
+PyObject *create_odometer(PyObject *Py_UNUSED(module), PyObject *arguments)
+{
+    const handle *context;
+    siftcu_path_params params;
+    siftcu_lens lens;
+    siftcu_odometer *odometer;
+    if (!parse_path(arguments, &context, &params, &lens) ||
+        !CALL(siftcu_odometer_create(&odometer, context->object, &params, &err)))
+        return NULL;
+    return handle_wrap(odometer, destroy_odometer, context);
 }

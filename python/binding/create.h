@@ -9,6 +9,8 @@ PyObject *create_extractor(PyObject *module, PyObject *arguments, PyObject *keyw
 PyObject *create_matcher(PyObject *module, PyObject *arguments, PyObject *keywords);
 PyObject *create_fitter(PyObject *module, PyObject *capsule);
 PyObject *create_tracker(PyObject *module, PyObject *arguments, PyObject *keywords);
+PyObject *create_solver(PyObject *module, PyObject *arguments);
+PyObject *create_odometer(PyObject *module, PyObject *arguments);
 
 /* Converters for "O&": from a name to a `siftcu_model`, and from any value to a `bool`. */
 int convert_model(PyObject *name, void *out);

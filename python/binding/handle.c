@@ -50,6 +50,8 @@ int handle_convert(PyObject *capsule, void *out)
 
 bool succeeded(siftcu_status status, const siftcu_error *err)
 {
+    if (status != SIFTCU_OK && PyErr_Occurred())
+        return false;
     switch (status) {
     case SIFTCU_OK:
         return true;

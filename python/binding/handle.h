@@ -23,7 +23,7 @@ PyObject *handle_wrap(void *object, handle_destructor *destroy, const handle *pa
 /* A converter for "O&" that gives a `const handle *`. */
 int handle_convert(PyObject *capsule, void *out);
 
-/* Raises the exception for a failed status. */
+/* Raises the exception for a failed status, unless a callback has raised its own. */
 bool succeeded(siftcu_status status, const siftcu_error *err);
 
 /* Makes a call that names `&err` with the GIL released. False, with an exception raised, if it failed. */

@@ -3,6 +3,7 @@
 #include "python/binding/create.h"
 #include "python/binding/input.h"
 #include "python/binding/output.h"
+#include "python/binding/paths.h"
 
 #include <string.h>
 
@@ -219,6 +220,15 @@ static PyMethodDef functions[] = {
     {"receive", receive, METH_VARARGS, NULL},
     {"track", track, METH_VARARGS, NULL},
     {"restart", restart, METH_O, NULL},
+    {"project", paths_project, METH_VARARGS, NULL},
+    {"cast_rays", paths_cast_rays, METH_VARARGS, NULL},
+    {"solver", create_solver, METH_VARARGS, NULL},
+    {"odometer", create_odometer, METH_VARARGS, NULL},
+    {"add_to_solver", paths_add_to_solver, METH_VARARGS, NULL},
+    {"add_to_odometer", paths_add_to_odometer, METH_VARARGS, NULL},
+    {"solve", paths_solve, METH_VARARGS, NULL},
+    {"choose_views", paths_choose_views, METH_VARARGS, NULL},
+    {"locate", paths_locate, METH_VARARGS, NULL},
     {0},
 };
 
@@ -229,7 +239,8 @@ PyMODINIT_FUNC PyInit__binding(void)
     static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "siftcu._binding", .m_size = -1,
                                      .m_methods = functions};
     PyObject *module = PyModule_Create(&definition);
-    if (module && (!output_init(module) || PyModule_AddStringConstant(module, "version", siftcu_version()) != 0))
+    if (module && (!output_init(module) || PyModule_AddStringConstant(module, "version", siftcu_version()) != 0 ||
+                   PyModule_AddIntConstant(module, "path_points", SIFTCU_PATH_POINTS) != 0))
         Py_CLEAR(module);
     return module;
 }

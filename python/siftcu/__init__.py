@@ -1,4 +1,4 @@
-"""SIFT features, matches and tracks, on a CUDA GPU or on the CPU.
+"""SIFT features, matches, tracks and camera paths, on a CUDA GPU or on the CPU.
 
 Coordinates are pixels: x right, y down, with the top-left pixel's centre at (0, 0).
 """
@@ -7,8 +7,11 @@ from . import _binding
 from ._arrays import DeviceArray
 from ._chosen import ChosenPoints
 from ._following import FollowedPoints, follow_points
+from ._lens import Lens
 from ._objects import Context, Extractor, Fitter, Matcher, Tracker, fit
+from ._paths import Odometer, Solver
 from ._results import Features, Fit, Matches, Surface, TrackedFrame, keypoints_to_cv2
+from ._scenes import Odometry, Shot, SparseModel, Spot
 
 __version__ = _binding.version
 __all__ = [
@@ -20,8 +23,15 @@ __all__ = [
     "Fit",
     "Fitter",
     "FollowedPoints",
+    "Lens",
     "Matcher",
     "Matches",
+    "Odometer",
+    "Odometry",
+    "Shot",
+    "Solver",
+    "SparseModel",
+    "Spot",
     "Surface",
     "TrackedFrame",
     "Tracker",

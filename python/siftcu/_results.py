@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from importlib import import_module
-from typing import Any, Generic, Literal
+from typing import Any, Generic, Literal, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,6 +10,8 @@ from numpy.typing import NDArray
 from . import _binding
 from ._arrays import Array, HostArray
 from ._chosen import SIGHTINGS, ChosenPoints, Sighting
+
+MotionStatus: TypeAlias = Literal["first", "ok", "lost", "cut"]
 
 
 def keypoints_to_cv2(keypoints: HostArray) -> list[Any]:
@@ -104,7 +106,7 @@ class TrackedFrame(Generic[Array]):
     """int32: 1 if the point belongs to the still scene, parallax included."""
     descriptors: Array | None
     """N x 128 uint8, with `describe_points`."""
-    status: Literal["first", "ok", "lost", "cut"]
+    status: MotionStatus
     frames_back: int
     motion: Fit | None
     """The homography to this frame from the one `frames_back` before it."""

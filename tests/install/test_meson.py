@@ -6,6 +6,7 @@ import shutil
 from pathlib import Path
 
 import pytest
+import scene3d
 from harness import PAN, PROGRAM, ffmpeg, run, write_clip
 from manual import ROOT, blocks, command, shell
 
@@ -91,6 +92,29 @@ def test_the_following_example(user, tmp_path):
     chosen = [320.5, 180, 100, 80]
     moved = [value - step for value, step in zip(chosen, [*PAN, *PAN], strict=True)]
     assert [float(number) for number in re.findall(r"[\d.]+", printed)] == pytest.approx(chosen + moved, abs=0.2)
+
+
+def test_the_path_example(user, tmp_path):
+    shutil.copy(ROOT / "examples/path.c", tmp_path)
+    scene = scene3d.Scene(lambda time: scene3d.sideways(3 * time), lens=scene3d.Lens(320, 180, 256, 0, 0), shutter=0.1)
+    (tmp_path / "clip.raw").write_bytes(b"".join(frame.tobytes() for frame in scene.film(5)))
+    ffmpeg(
+        "-f",
+        "rawvideo",
+        "-pix_fmt",
+        "gray",
+        "-s",
+        "320x180",
+        "-i",
+        tmp_path / "clip.raw",
+        "-qp",
+        0,
+        tmp_path / "clip.mp4",
+    )
+    lens, *frames = user("export LD_LIBRARY_PATH=$PREFIX/lib\n" + command("library.md", "cc path.c")).splitlines()
+    assert re.fullmatch(r"focal length \d+, assumed", lens)
+    rightwards = [float(line.split()[3]) for line in frames]
+    assert [x / rightwards[-1] for x in rightwards] == pytest.approx([0, 0.25, 0.5, 0.75, 1], abs=0.02)
 
 
 @pytest.mark.skipif(not Path("/usr/local/cuda/include").exists(), reason="no CUDA Toolkit")
