@@ -42,6 +42,12 @@ bool on_cuda(void)
     return current_backend == SIFTCU_BACKEND_CUDA;
 }
 
+int test_rounds(void)
+{
+    const char *setting = getenv("SIFTCU_TEST_ROUNDS");
+    return setting ? (int)strtol(setting, NULL, 10) : 1;
+}
+
 static void choose_cpu(void)
 {
     current_backend = SIFTCU_BACKEND_CPU;

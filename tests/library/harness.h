@@ -55,4 +55,7 @@ siftcu_context *cpu_context(void);
 
 bool on_cuda(void);
 
+/* The factor on the number of random cases: SIFTCU_TEST_ROUNDS, or 1. */
+int test_rounds(void);
+
 #endif

@@ -2,6 +2,9 @@
 #include "core/geometry/median.h"
 #include "tests/library/solves.h"
 #include "tests/library/suites.h"
+#include "tests/support/random.h"
+
+#include <stdio.h>
 
 enum { FRAMES = 60 };
 
@@ -441,6 +444,52 @@ START_TEST(the_same_things_in_other_places_join_no_shots)
 }
 END_TEST
 
+/* ---- Random takes ---- */
+
+static const struct {
+    const char *name;
+    camera_path *path;
+    bool moves;
+} motions[] = {
+    {"orbit", orbit, true},     {"sideways", sideways, true}, {"winding", winding, true},
+    {"pausing", pausing, true}, {"panning", panning, false},  {"zooming pan", zooming_pan, false},
+};
+
+static take random_take(uint32_t *seed, camera_path *path)
+{
+    const box *const sceneries[] = {hall, other_hall, hall_with_mover};
+    take plan = {sceneries[random_below(seed, COUNT_OF(sceneries))], path, .frames = 0};
+    plan.frames = 20 + (int)random_below(seed, 50);
+    plan.points = 80 + (int)random_below(seed, 300);
+    const double focal = 240 * pow(4, random_between(seed, 0, 1));
+    plan.lens = random_below(seed, 4) ? pinhole(focal, random_between(seed, -0.04f, 0.04f)) : fisheye(focal, 0);
+    plan.readout.y = random_below(seed, 3) ? 0 : 0.6;
+    return plan;
+}
+
+START_TEST(no_wrong_path_or_lens_is_passed_off)
+{
+    uint32_t seed = siftcu_hash(_i + 1);
+    const int motion = _i % COUNT_OF(motions);
+    const take plan = random_take(&seed, motions[motion].path);
+    char name[160];
+    (void)snprintf(name, sizeof name, "%s, %d frames, %d points, projection %d, focal %.0f, readout %g, mover %d",
+                   motions[motion].name, plan.frames, plan.points, plan.lens.projection, plan.lens.fy, plan.readout.y,
+                   plan.scenery == hall_with_mover);
+    const footage film = film_take(plan);
+    const siftcu_shot *shot = only_shot(&film, NULL);
+    require((shot->kind == SIFTCU_SHOT_MOVING) == motions[motion].moves && shot->frame_count == plan.frames,
+            "%s: kind %d, with %d frames", name, shot->kind, shot->frame_count);
+    if (shot->lens_source == SIFTCU_LENS_ASSUMED)
+        return;
+    const double focal = shot->lens.fy * shot->frames->pose.zoom;
+    require(fabs(focal / plan.lens.fy - 1) < 4 * shot->focal_deviation, "%s: measured as %.1f, to %.2f%%", name, focal,
+            100 * shot->focal_deviation);
+    const alignment found = align_path(&film, shot->frames, shot->frame_count);
+    require_path(name, &found, 5 * POSITION_ERROR, 1);
+}
+END_TEST
+
 void add_paths_suite(void)
 {
     begin_suite("paths");
@@ -466,4 +515,5 @@ void add_paths_suite(void)
     add_test(ON_BOTH, a_loop_takes_out_the_drift, 1);
     add_test(ON_BOTH, a_place_that_is_built_twice_is_no_loop, 1);
     add_test(ON_BOTH, the_same_things_in_other_places_join_no_shots, 1);
+    add_test(ON_BOTH, no_wrong_path_or_lens_is_passed_off, COUNT_OF(motions) * test_rounds());
 }

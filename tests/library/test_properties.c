@@ -137,8 +137,7 @@ END_TEST
 
 void add_properties_suite(void)
 {
-    const char *setting = getenv("SIFTCU_TEST_ROUNDS");
-    const int seeds = 6 * (setting ? (int)strtol(setting, NULL, 10) : 1);
+    const int seeds = 6 * test_rounds();
     begin_suite("properties");
     add_test(ON_BOTH, features_survive_any_turn, seeds);
     add_test(ON_BOTH, features_survive_any_turn_and_zoom, seeds);
