@@ -173,8 +173,8 @@ uint64_t digest_points(uint64_t digest, const siftcu_scene_point *points, int co
 
 uint64_t digest_shot(const siftcu_shot *shot)
 {
-    const double optics[] = {shot->lens.fx,   shot->lens.cx,   shot->lens.cy,        shot->lens.distortion[0],
-                             shot->readout.x, shot->readout.y, shot->focal_deviation};
-    const uint64_t digest = digest_bytes(shot->kind, optics, sizeof optics);
+    uint64_t digest = digest_bytes(shot->kind, &shot->lens.fx, sizeof shot->lens - offsetof(siftcu_lens, fx));
+    digest = digest_bytes(digest, &shot->readout, sizeof shot->readout);
+    digest = digest_bytes(digest, &shot->focal_deviation, sizeof shot->focal_deviation);
     return digest_points(digest_frames(digest, shot->frames, shot->frame_count), shot->points, shot->point_count);
 }

@@ -458,7 +458,7 @@ static const struct {
 static take random_take(uint32_t *seed, camera_path *path)
 {
     const box *const sceneries[] = {hall, other_hall, hall_with_mover};
-    take plan = {sceneries[random_below(seed, COUNT_OF(sceneries))], path, .frames = 0};
+    take plan = {.scenery = sceneries[random_below(seed, 3)], .path = path};
     plan.frames = 20 + (int)random_below(seed, 50);
     plan.points = 80 + (int)random_below(seed, 300);
     const double focal = 240 * pow(4, random_between(seed, 0, 1));
