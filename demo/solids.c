@@ -147,10 +147,10 @@ static bool place_face(const camera *view, const siftcu_vec3 corners[4], colour 
 static void add_windows(const camera *view, const siftcu_vec3 corners[4], uint32_t key, face *side)
 {
     const double width = hypot(corners[1].x - corners[0].x, corners[1].y - corners[0].y);
-    const double bays = round(width / BAY_WIDTH), storeys = round(corners[3].z / STOREY_HEIGHT);
-    const double bay = floor(between(key, WINDOWS_MARGIN, (float)WINDOWS_SIDE / BAY - WINDOWS_MARGIN - bays));
+    const float bays = round(width / BAY_WIDTH), storeys = round(corners[3].z / STOREY_HEIGHT);
+    const double bay = floorf(between(key, WINDOWS_MARGIN, (float)WINDOWS_SIDE / BAY - WINDOWS_MARGIN - bays));
     const double storey =
-        floor(between(key + 1, WINDOWS_MARGIN, (float)WINDOWS_SIDE / STOREY - WINDOWS_MARGIN - storeys));
+        floorf(between(key + 1, WINDOWS_MARGIN, (float)WINDOWS_SIDE / STOREY - WINDOWS_MARGIN - storeys));
     const siftcu_mat3 to_frame =
         camera_view_of_plane(view, corners[3], between_points(corners[0], corners[1], 1 / (bays * BAY)),
                              between_points(corners[3], corners[0], 1 / (storeys * STOREY)));

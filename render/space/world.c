@@ -4,10 +4,13 @@
 
 #define FRAMING_EASE 0.15  /* the share of the way to its best framing that the view goes in each frame */
 #define CLOSE_SUPPORT 0.04 /* radians, within which it is probably on the same surface */
+#define FOOTING_REACH 0.08 /* of the picture's shorter side, within which a surface must be flat */
+#define FOOTING_ANGLE 0.35 /* to so many radians */
 #define MARKER_SPACING 0.3 /* of the picture's shorter side, between those that are scattered */
 
 enum {
-    MOST_RETRIES = 4, /* later, something else may be in front of the marker */
+    LEAST_AGREEING = 3, /* of the four places round a footing */
+    MOST_RETRIES = 4,   /* later, something else may be in front of the marker */
     SCATTERED_IN_VIEW = 4,
     FRAMES_TO_WAIT_FOR_DEPTH = 45, /* before scattering without it */
 };
@@ -19,6 +22,11 @@ void world_destroy(world *space)
     cloud_free(&space->points);
     thumbnail_free(&space->colours);
     free(space);
+}
+
+static double shorter_side(const world *space)
+{
+    return fmin(space->camera.lens.picture.width, space->camera.lens.picture.height);
 }
 
 static bool project(const world *space, vec3 point, vec2 *pixel)
@@ -92,7 +100,27 @@ static bool locate(const world *space, vec2 pixel, siftcu_scene_spot *spot)
     if (space->camera.has_depth)
         return siftcu_locate_pixel(&seen, pose, pixel, spot);
     const vec3 ray = siftcu_cast_ray(&space->camera.lens, pose, pixel);
-    *spot = (siftcu_scene_spot){vec3_step(pose->centre, SIFTCU_SCENE_DEPTH, ray), vec3_scale(-1, ray), {.track = -1}};
+    const vec3 position = vec3_step(pose->centre, SIFTCU_SCENE_DEPTH, ray);
+    *spot = (siftcu_scene_spot){position, vec3_scale(-1, ray), {.track = -1, .position = position}};
+    return true;
+}
+
+/* In clutter the slope at one pixel means nothing. Unless those around it agree, a marker stands upright. */
+static bool find_footing(const world *space, vec2 pixel, siftcu_scene_spot *spot)
+{
+    static const vec2 AROUND[] = {{1, 0}, {0, 1}, {-1, 0}, {0, -1}};
+    if (!locate(space, pixel, spot))
+        return false;
+    const double reach = FOOTING_REACH * shorter_side(space);
+    int agreeing = 0;
+    for (const vec2 *way = AROUND; way < AROUND + sizeof AROUND / sizeof *AROUND; way++) {
+        siftcu_scene_spot beside;
+        agreeing += locate(space, (vec2){pixel.x + reach * way->x, pixel.y + reach * way->y}, &beside) &&
+                    vec3_dot(beside.normal, spot->normal) > cos(FOOTING_ANGLE);
+    }
+    const bool overhangs = vec3_dot(spot->normal, space->frame.up) < -sin(FOOTING_ANGLE);
+    if (agreeing < LEAST_AGREEING || overhangs || !space->camera.has_depth)
+        spot->normal = space->frame.up;
     return true;
 }
 
@@ -124,7 +152,7 @@ static void seek_nearer_support(world *space, marker *item)
     if (item->shot != space->camera.shot || item->gap < CLOSE_SUPPORT || item->retries == MOST_RETRIES)
         return;
     item->retries++;
-    if (project(space, item->solid.foot, &pixel) && locate(space, pixel, &spot) &&
+    if (project(space, item->solid.foot, &pixel) && find_footing(space, pixel, &spot) &&
         marker_gap(&spot, &space->camera) < item->gap / 2)
         marker_stand(item, &spot, &space->camera);
 }
@@ -158,19 +186,19 @@ bool world_load(world *space, const render_pose *pose, picture *video, const fra
         return false;
     if (is_new_shot || odometry->point_count > 0)
         cloud_show(&space->points, space->camera.shot);
+    update_framing(space, is_new_shot);
     for (int i = 0; i < space->pins.count; i++) {
         update_marker(space, &space->pins.items[i], pose->tracked);
         if (odometry->point_count > 0)
             seek_nearer_support(space, &space->pins.items[i]);
     }
-    update_framing(space, is_new_shot);
     return true;
 }
 
 marker *world_add_marker(world *space, vec2 pixel)
 {
     siftcu_scene_spot spot;
-    if (!locate(space, pixel, &spot))
+    if (!find_footing(space, pixel, &spot))
         return NULL;
     marker *item = markers_add(&space->pins);
     marker_stand(item, &spot, &space->camera);
@@ -224,9 +252,11 @@ void world_scatter_markers(world *space)
         return;
     const siftcu_size size = space->camera.lens.picture;
     for (const vec2 *spot = SPOTS; spot < SPOTS + sizeof SPOTS / sizeof *SPOTS; spot++) {
-        const vec2 pixel = {spot->x * size.width, spot->y * size.height};
-        if (count_markers_near(space, pixel, INFINITY) < SCATTERED_IN_VIEW &&
-            count_markers_near(space, pixel, MARKER_SPACING * fmin(size.width, size.height)) == 0)
+        vec2 pixel = {spot->x * size.width, spot->y * size.height};
+        siftcu_scene_spot nearby; /* right on one of the scene's points, a marker cannot hang in the air */
+        if (count_markers_near(space, pixel, INFINITY) < SCATTERED_IN_VIEW && locate(space, pixel, &nearby) &&
+            project(space, nearby.support.position, &pixel) &&
+            count_markers_near(space, pixel, MARKER_SPACING * shorter_side(space)) == 0)
             world_add_marker(space, pixel);
     }
 }

@@ -4,17 +4,19 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from desktop import eventually
 from harness import ffmpeg, refusal, run, texture
 from looks import BLUE, CYAN, ORANGE, YELLOW, in_grey, inked, is_dark, screenshot, write_y4m
 from scene3d import Lens, Scene, sideways
 from test_camera import DEVICE, driver, plug_in  # noqa: F401
+from x11 import drop_file
 
 FRAMES = 26
 LENS = Lens(640, 360, 520)
 SCENE = Scene(sideways, seed=3, lens=LENS, shutter=0)
 TRACKING = "--max-features", 500, "--upscale", "off"
 NEAR, FAR, SOON_HIDDEN = (235, 215), (450, 110), (318, 110)  # spots of frame 0: on a pillar, and two on the far wall
-CONE_OFFSET = 7  # pixels from its foot to the middle of its ink, most of which is in the lowest stripe
+CONE_OFFSET = 7  # pixels, which allows for a cone that leans
 NOTICE = np.s_[245:267, 200:440]
 READOUT, LEGEND, INSET = np.s_[:170, :185], np.s_[:45], np.s_[214:312, 463:631]
 
@@ -43,9 +45,11 @@ def true_place(spot, frame):
 
 
 def distance_of_cone(pixels, ink, place):
-    """From the middle of the ink; infinite if there is too little."""
-    marked = np.argwhere(inked(pixels, ink))[:, ::-1]
-    return np.linalg.norm(np.median(marked, axis=0) - place) if len(marked) > 40 else np.inf
+    """From its foot, which is in the middle if it points this way and at the bottom if it is upright."""
+    rows, columns = np.nonzero(inked(pixels, ink))
+    if len(rows) < 40:
+        return np.inf
+    return min(np.hypot(np.median(columns) - place[0], y - place[1]) for y in np.percentile(rows, [50, 95]))
 
 
 def has_cone(pixels):
@@ -149,3 +153,13 @@ def test_a_bad_calibration_is_refused_before_any_view_needs_it():
     Path("lens.yaml").write_text("camera_matrix: 1\n")
     assert "lens.yaml" in refusal("play", "demo", "--camera", "lens.yaml", "--screenshot", "shot.png", "--quiet")
     assert not Path("shot.png").exists()
+
+
+def test_a_dropped_file_has_a_scene_of_its_own(play, desktop, clip):
+    player = play("play", clip, "--view", "markers", "--loop", *true_lens(), *TRACKING)
+    eventually(lambda: player.point(*FAR, "click", 1, "sleep", 0.6) or has_cone(player.pixels()))
+    still = in_grey(texture(LENS.width // 2, LENS.height // 2))  # which that lens would not suit
+    drop_file(desktop, player.window, Path(write_y4m([still] * 50, "other.y4m")))
+    player.shows(lambda pixels: is_dark(pixels[NOTICE]) and not has_cone(pixels))
+    player.press("q")
+    player.finish()
