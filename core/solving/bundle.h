@@ -69,6 +69,9 @@ void siftcu_bundle_uninit(siftcu_bundle *bundle);
 /* Levenberg-Marquardt, until a step gains less than `tolerance` of the cost. */
 siftcu_status siftcu_adjust_bundle(siftcu_bundle *bundle, int most_steps, double tolerance, siftcu_error *err);
 
+/* How far a free term of the optics is from what is expected, in standard deviations. */
+double siftcu_optics_departure(const siftcu_bundle *bundle, int term);
+
 SIFTCU_MATH double siftcu_observation_error(const siftcu_bundle *bundle, const siftcu_bundle_point *point, int index)
 {
     const siftcu_bundle_observation *observation = &bundle->observations[index];
@@ -83,6 +86,13 @@ static inline int siftcu_find_observation(const siftcu_bundle *bundle, const sif
         if (bundle->observations[i].camera == camera)
             return i;
     return -1;
+}
+
+/* Of its prior, which has Cauchy's tails: a rock may be a hundred times nearer than the view behind it. */
+SIFTCU_MATH double siftcu_depth_information(const siftcu_bundle_point *point)
+{
+    const double departure = point->at.inverse_depth - point->expected;
+    return 1 / (point->deviation * point->deviation + departure * departure);
 }
 
 /* Of an error that is given in variances. */

@@ -15,6 +15,8 @@
 #define LEAST_DEVIATION 0.1
 #define DEVIATION_PER_SIDE 1.5e-4
 
+#define ERROR_SHARE 0.5f /* of a track's variance. The rest is slip that neighbouring keyframes share */
+
 #define LARGEST_ASPECT 16.0
 
 siftcu_status siftcu_intake_init(siftcu_intake *intake, const siftcu_path_params *given, siftcu_error *err)
@@ -71,12 +73,11 @@ static void fill_view(siftcu_view *view, const siftcu_tracked_frame *frame)
     for (int i = 0; i < frame->count; i++) {
         const siftcu_track_point *point = &frame->points[i];
         const float x = point->keypoint.x, y = point->keypoint.y;
-        view->marks[i] = (siftcu_mark){
-            .track = point->track & INT32_MAX,
-            .is_foreground = 1 && frame->status == SIFTCU_MOTION_OK && point->previous_index >= 0 && !point->background,
-            .measured = {x, y, 1.0f / sqrtf(least * least + 0.5 * frame->errors[i] * frame->errors[i]),
-                         (x - point->previous_x) * per_frame, (y - point->previous_y) * per_frame},
-        };
+        const float vx = (x - point->previous_x) * per_frame, vy = (y - point->previous_y) * per_frame;
+        const bool is_foreground =
+            frame->status == SIFTCU_MOTION_OK && point->previous_index >= 0 && !point->background;
+        const float deviation = sqrtf(least * least + ERROR_SHARE * frame->errors[i] * frame->errors[i]);
+        view->marks[i] = (siftcu_mark){point->track & INT32_MAX, is_foreground, {x, y, 1.0f / deviation, vx, vy}};
         if (view->keypoints)
             view->keypoints[i] = point->keypoint;
     }

@@ -127,7 +127,7 @@ SIFTCU_INLINE double linearise_observation(const siftcu_normal_equations *equati
 SIFTCU_INLINE void factorise_point(double *factors, const siftcu_normal_equations *equations,
                                    const siftcu_bundle_point *point, int first, int end)
 {
-    double sums[POINT_ENTRIES] = {[POINT_ENTRIES - 1] = 1 / (point->deviation * point->deviation)};
+    double sums[POINT_ENTRIES] = {[POINT_ENTRIES - 1] = siftcu_depth_information(point)};
     for (int i = first; i < end; i++) {
         for (int row = 0; row < 2; row++) {
             const float *by_point = equations->terms[i].by_point[row];
@@ -188,7 +188,7 @@ SIFTCU_INLINE void linearise_point(const siftcu_normal_equations *equations, int
             product = 1;
         }
     }
-    term->cost = departure * departure - SIFTCU_CAUCHY_SCALE * SIFTCU_CAUCHY_SCALE * logarithm;
+    term->cost = log(1 + departure * departure) - SIFTCU_CAUCHY_SCALE * SIFTCU_CAUCHY_SCALE * logarithm;
     factorise_point(term->factors, equations, point, point->first, point->end);
 
     for (int end = point->end, first; end > point->first; end = first) {

@@ -17,6 +17,10 @@
 
 #define SLIGHT_DRIFT 0.01 /* as an angle: an adjustment takes up so much by itself */
 
+/* Two worlds' focal lengths may differ by this share, and so many deviations, and be one camera's. */
+#define SAME_LENS 0.05
+#define SAME_LENS_DEVIATIONS 2.0
+
 enum { SHORTEST_LOOP = 16 }; /* in views. Nearer ones only mend broken tracks, and a run of returns is one revisit */
 
 typedef struct closer {
@@ -69,6 +73,9 @@ static bool take_up_drift(closer *work, const siftcu_revisit *revisit, int earli
 static bool bridge(closer *work, const siftcu_revisit *revisit, siftcu_world *earlier, siftcu_world *later)
 {
     if (!siftcu_may_move(earlier) && siftcu_may_move(later))
+        return false;
+    const double doubt = SAME_LENS + SAME_LENS_DEVIATIONS * hypot(earlier->focal_deviation, later->focal_deviation);
+    if (fabs(log(later->optics.lens.fy / earlier->optics.lens.fy)) > doubt)
         return false;
     if (later->focal_deviation < earlier->focal_deviation) {
         earlier->optics = later->optics;

@@ -8,6 +8,8 @@
  * parallax yet, and carries the scale through a turn on the spot. */
 #define DEPTH_DEVIATION 1.5
 
+enum { LEAST_FOREGROUND_MARKS = 4 }; /* a walker fits fewer by chance */
+
 static const siftcu_link no_link = {-1, 0};
 
 static int power_of_two(int least)
@@ -44,6 +46,7 @@ void siftcu_map_uninit(siftcu_map *map)
     free(map->points);
     siftcu_bundle_uninit(&map->bundle);
     siftcu_bundle_uninit(&map->trial);
+    siftcu_bundle_uninit(&map->incumbent);
     *map = (siftcu_map){0};
 }
 
@@ -66,7 +69,7 @@ static void link_view(siftcu_map *map)
     map->first_view = siftcu_max(map->first_view, map->end_view - map->view_capacity);
     siftcu_view *view = siftcu_map_view(map, number);
     for (int i = 0; i < view->count; i++) {
-        siftcu_map_point *point = view->marks[i].is_foreground ? NULL : claim_point(map, view->marks[i].track, number);
+        siftcu_map_point *point = claim_point(map, view->marks[i].track, number);
         view->earlier[i] = point ? point->latest : no_link;
         if (point)
             point->latest = (siftcu_link){number, i};
@@ -149,14 +152,18 @@ siftcu_bundle_point *siftcu_map_bundle_point(siftcu_map *map, const siftcu_world
 {
     siftcu_bundle *bundle = &map->bundle;
     const int first = bundle->observation_count;
-    int end = first;
+    int end = first, least = 2;
     SIFTCU_FOR_LINKS(link, map, latest, map->bundled_view)
     {
         const int camera = link.view - map->bundled_view;
-        if (camera < bundle->camera_count && siftcu_map_view(map, link.view)->world == world->id)
-            bundle->observations[end++] = (siftcu_bundle_observation){camera, siftcu_linked_mark(map, link)->measured};
+        const siftcu_mark *mark = siftcu_linked_mark(map, link);
+        if (camera >= bundle->camera_count || siftcu_map_view(map, link.view)->world != world->id ||
+            (mark->is_foreground && !map->admits_foreground))
+            continue;
+        bundle->observations[end++] = (siftcu_bundle_observation){camera, mark->measured};
+        least = mark->is_foreground ? LEAST_FOREGROUND_MARKS : least;
     }
-    if (end - first < 2)
+    if (end - first < least)
         return NULL;
     reverse(bundle->observations + first, bundle->observations + end - 1);
     bundle->observation_count = end;
@@ -173,7 +180,8 @@ siftcu_bundle_point *siftcu_map_bundle_point(siftcu_map *map, const siftcu_world
 static siftcu_map_point *newcomer(const siftcu_map *map, const siftcu_world *world, const siftcu_view *view, int mark)
 {
     siftcu_map_point *point = siftcu_map_point_of(map, view->marks[mark].track);
-    const bool has_two = view->earlier[mark].view >= map->bundled_view;
+    const bool has_two =
+        view->earlier[mark].view >= map->bundled_view && (map->admits_foreground || !view->marks[mark].is_foreground);
     return point && has_two && point->stamp != map->stamp && siftcu_may_place(point, world) ? point : NULL;
 }
 

@@ -52,6 +52,10 @@ typedef struct siftcu_map {
     int first_view, end_view;
 
     siftcu_bundle bundle, trial; /* of the adjustment at hand, and of an alternative to it */
+    siftcu_bundle incumbent;     /* of a world that is being mapped again */
+    /* What the tracker takes for foreground never moves a camera. But that may be strong parallax, such as a statue's
+     * before a wall, so once the cameras are settled it gets its points too, if they fit for long. */
+    bool admits_foreground;
     int stamp;
     int bundled_view; /* that of its first camera */
 } siftcu_map;

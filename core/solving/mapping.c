@@ -10,10 +10,14 @@
 
 /* A window is adjusted again with each keyframe, so it need not converge. */
 #define STEPS 1
-enum { STEPS_WITHOUT_DEPTH = 6 };
+enum { STEPS_IN_DOUBT = 6 };
 #define TOLERANCE 0.01
 
 enum { MAX_FAILURES = 2 };
+
+/* The share of inliers that leaves no doubt of a pose, and the points that one needs if no resection vouches for it. */
+#define AMPLE_INLIERS 0.6
+enum { LEAST_UNGUIDED_POINTS = 24 };
 
 /* A depth is known if its deviation is under the first share of the usual, and a world has depth if the second share of
  * a keyframe's points have. */
@@ -53,7 +57,7 @@ static int cell_of(const siftcu_view *view, siftcu_measurement at)
 /* NULL if it cannot take part. */
 static siftcu_map_point *candidate(const siftcu_map *map, const siftcu_world *world, const siftcu_view *view, int mark)
 {
-    if (view->earlier[mark].view < map->bundled_view)
+    if (view->earlier[mark].view < map->bundled_view || view->marks[mark].is_foreground)
         return NULL;
     siftcu_map_point *point = siftcu_map_point_of(map, view->marks[mark].track);
     return point && siftcu_may_place(point, world) && point->failures < MAX_FAILURES ? point : NULL;
@@ -108,7 +112,7 @@ static siftcu_status try_fresh_start(siftcu_map *map, siftcu_error *err)
     SIFTCU_TRY(siftcu_bundle_copy(&map->trial, &map->bundle, err));
     if (!siftcu_start_from_two_views(&map->trial))
         return SIFTCU_OK;
-    SIFTCU_TRY(siftcu_adjust_bundle(&map->trial, STEPS_WITHOUT_DEPTH, TOLERANCE, err));
+    SIFTCU_TRY(siftcu_adjust_bundle(&map->trial, STEPS_IN_DOUBT, TOLERANCE, err));
     if (map->trial.cost < FRESH_START_GAIN * map->bundle.cost)
         return siftcu_bundle_copy(&map->bundle, &map->trial, err);
     return SIFTCU_OK;
@@ -138,6 +142,35 @@ static void review_points(siftcu_map *map, siftcu_world *world)
     world->inverse_depth = (sum + world->inverse_depth) / (count + 1);
 }
 
+/* Depths that are only guessed may be too far off for a resection, and then two views must do. */
+static siftcu_status pose_last_view(siftcu_map *map, const siftcu_world *world, bool is_young, bool *is_posed,
+                                    siftcu_error *err)
+{
+    siftcu_bundle *bundle = &map->bundle;
+    const int last = bundle->camera_count - 1;
+    siftcu_resection resection;
+    triangulate_new_points(bundle, 1);
+    siftcu_correspond_in_bundle(&resection, bundle, last);
+    siftcu_camera_pose pose = bundle->cameras[last].pose;
+    *is_posed = siftcu_resect(&resection, &pose);
+    if (*is_posed)
+        bundle->cameras[last].pose = pose;
+    else if (!siftcu_may_move(world) || resection.count < LEAST_UNGUIDED_POINTS)
+        return SIFTCU_OK;
+    triangulate_new_points(bundle, 0);
+    const bool is_in_doubt =
+        siftcu_may_move(world) && (is_young || resection.inliers < AMPLE_INLIERS * resection.count);
+    SIFTCU_TRY(siftcu_adjust_bundle(bundle, is_in_doubt ? STEPS_IN_DOUBT : STEPS, TOLERANCE, err));
+    if (is_in_doubt)
+        SIFTCU_TRY(try_fresh_start(map, err));
+    if (*is_posed)
+        return SIFTCU_OK;
+    siftcu_correspond_in_bundle(&resection, bundle, last);
+    siftcu_judge_pose(&resection, &bundle->cameras[last].pose);
+    *is_posed = resection.inliers >= AMPLE_INLIERS * resection.count;
+    return SIFTCU_OK;
+}
+
 siftcu_status siftcu_extend_world(siftcu_map *map, siftcu_world *world, int number, siftcu_error *err)
 {
     siftcu_view *view = siftcu_map_view(map, number);
@@ -148,21 +181,17 @@ siftcu_status siftcu_extend_world(siftcu_map *map, siftcu_world *world, int numb
     SIFTCU_TRY(siftcu_map_begin_bundle(map, world, world->end_view + 1 - WINDOW_VIEWS, is_young ? 0 : end - FREE_VIEWS,
                                        end, SIFTCU_ACTIVE_POINTS, err));
     bundle_points(map, world, number);
-    triangulate_new_points(bundle, 1);
-    siftcu_resection resection;
-    siftcu_correspond_in_bundle(&resection, bundle, bundle->camera_count - 1);
-    if (!siftcu_resect(&resection, &bundle->cameras[bundle->camera_count - 1].pose)) {
+    bool is_posed;
+    SIFTCU_TRY(pose_last_view(map, world, is_young, &is_posed, err));
+    if (!is_posed) {
         view->world = SIFTCU_NO_WORLD;
         bundle->point_count = 0;
         return SIFTCU_OK;
     }
-    triangulate_new_points(bundle, 0);
-    SIFTCU_TRY(siftcu_adjust_bundle(bundle, is_young ? STEPS_WITHOUT_DEPTH : STEPS, TOLERANCE, err));
-    if (siftcu_may_move(world) && (is_young || resection.inliers < 0.6 * resection.count))
-        SIFTCU_TRY(try_fresh_start(map, err));
     world->end_view = end;
     world->view_count++;
-    world->has_depth |= knows_depths(bundle);
+    /* Until it is calibrated, a wrong focal length makes a turn look like a step. */
+    world->has_depth |= knows_depths(bundle) && (!world->free_optics || world->view_count > 6);
     siftcu_map_end_bundle(map, world);
     review_points(map, world);
     return SIFTCU_OK;

@@ -80,9 +80,6 @@ bool siftcu_reduce(siftcu_normal_equations *equations);
 /* Sets the step of each block and point, given that factor. */
 void siftcu_find_step(siftcu_normal_equations *equations);
 
-/* How far a free term of the optics is from what is expected, in standard deviations. */
-double siftcu_optics_departure(const siftcu_bundle *bundle, int term);
-
 static inline unsigned siftcu_free_terms(const siftcu_bundle *bundle, int block)
 {
     return block < bundle->camera_count ? bundle->cameras[block].free : bundle->free;

@@ -135,9 +135,9 @@ static void report_points(siftcu_odometer *odometer)
 /* A rolling shutter is left out, since a live frame's velocities are not yet complete. */
 static siftcu_status calibrate(siftcu_map *map, siftcu_world *world, siftcu_error *err)
 {
-    const unsigned free = SIFTCU_FREE_FOCAL | SIFTCU_FREE_DISTORTION;
     if (!world->free_optics)
         return siftcu_trim_distortion(map, world, err);
+    const unsigned free = SIFTCU_FREE_FOCAL | SIFTCU_FREE_DISTORTION;
     SIFTCU_TRY(siftcu_calibrate_world(map, world, free, err));
     return siftcu_contest_lens(map, world, free, err);
 }

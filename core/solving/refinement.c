@@ -15,18 +15,23 @@
 #define GLOBAL_SHUTTER_COST 1.03
 #define ZOOM_COST 0.93
 #define PINHOLE_COST 1.03
+#define CROPPED_COST 0.9
 #define PLAIN_COST 1.15 /* of a lens whose focal length is open, and whose other terms are then likely to be noise */
+
+/* A principal point that the points have drawn so many deviations from the centre is tried with that prior widened. */
+#define STRAINED_CENTRE 3.0
+#define CROPPED_LOOSENESS 20.0
 
 #define LEAST_ZOOM 1.04    /* between a shot's ends. Focusing changes a lens by less */
 #define WIDEST_PINHOLE 1.1 /* in radians, to the corner */
 
-double siftcu_drop_outliers(siftcu_bundle *bundle, siftcu_bundle_point *point)
+double siftcu_drop_outliers(siftcu_bundle *bundle, siftcu_bundle_point *point, double most)
 {
     double sum = 0;
     int end = point->first;
     for (int i = point->first; i < point->end; i++) {
         const double error = siftcu_observation_error(bundle, point, i);
-        if (error * 1.0 < siftcu_outlier_error(&bundle->optics.lens, bundle->observations[i].measured)) {
+        if (error <= most && error < siftcu_outlier_error(&bundle->optics.lens, bundle->observations[i].measured)) {
             bundle->observations[end++] = bundle->observations[i];
             sum += error;
         }
@@ -42,7 +47,7 @@ static void judge_points(const void *argument, siftcu_task task)
     for (siftcu_bundle_point *point = map->bundle.points + task.first; point < map->bundle.points + task.end; point++) {
         siftcu_map_point *placed = siftcu_bundled_point(map, point);
         point->at = placed->at;
-        placed->error = (float)siftcu_drop_outliers(&map->bundle, point);
+        placed->error = (float)siftcu_drop_outliers(&map->bundle, point, INFINITY);
         if (point->end == point->first)
             placed->world = SIFTCU_NO_WORLD;
     }
@@ -92,6 +97,13 @@ static void make_pinhole(siftcu_bundle *bundle)
     siftcu_change_projection(bundle, SIFTCU_PROJECTION_PINHOLE);
 }
 
+/* As for a picture that was cropped on one side. */
+static void loosen_centre(siftcu_bundle *bundle)
+{
+    bundle->prior.deviations[SIFTCU_CX] *= CROPPED_LOOSENESS;
+    bundle->prior.deviations[SIFTCU_CY] *= CROPPED_LOOSENESS;
+}
+
 static void make_plain(siftcu_bundle *bundle)
 {
     const siftcu_lens fitted = bundle->optics.lens;
@@ -121,6 +133,10 @@ static siftcu_status try_change(siftcu_map *map, void (*change)(siftcu_bundle *)
 static siftcu_status choose_camera(siftcu_map *map, const siftcu_world *world, siftcu_error *err)
 {
     siftcu_bundle *bundle = &map->bundle;
+    if (world->free_optics &&
+        hypot(siftcu_optics_departure(bundle, SIFTCU_CX), siftcu_optics_departure(bundle, SIFTCU_CY)) >
+            STRAINED_CENTRE * SIFTCU_OVERCONFIDENCE)
+        SIFTCU_TRY(try_change(map, loosen_centre, CROPPED_COST, err));
     if (!(world->free_pose & SIFTCU_FREE_ZOOM))
         SIFTCU_TRY(try_change(map, free_zoom, ZOOM_COST, err));
     SIFTCU_TRY(try_change(map, fix_readout, GLOBAL_SHUTTER_COST, err));
@@ -143,10 +159,10 @@ siftcu_status siftcu_refine_world(siftcu_map *map, siftcu_world *world, siftcu_e
     SIFTCU_TRY(siftcu_adjust_bundle(bundle, STEPS, ROUGH_TOLERANCE, err));
     SIFTCU_TRY(choose_camera(map, world, err));
     for (int i = 0; i < bundle->point_count; i++)
-        siftcu_drop_outliers(bundle, &bundle->points[i]);
+        siftcu_drop_outliers(bundle, &bundle->points[i], INFINITY);
     SIFTCU_TRY(siftcu_adjust_bundle(bundle, STEPS, TOLERANCE, err));
     siftcu_map_end_bundle(map, world);
     world->focal_deviation = SIFTCU_OVERCONFIDENCE * bundle->deviations[SIFTCU_FOCAL];
     world->free_pose = (world->free_pose & ~SIFTCU_FREE_ZOOM) | (zoom_range(bundle) > 1 ? SIFTCU_FREE_ZOOM : 0);
-    return siftcu_place_all_points(map, world, err);
+    return SIFTCU_OK;
 }

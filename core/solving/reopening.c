@@ -47,36 +47,54 @@ static siftcu_status map_again(siftcu_map *map, siftcu_world *world, int end, un
     return siftcu_calibrate_world(map, world, free, err);
 }
 
-siftcu_status siftcu_reopen_world(siftcu_map *map, siftcu_world *world, unsigned free, siftcu_error *err)
-{
-    return map_again(map, world, world->end_view, free, err);
-}
-
 static double misfit_of(const siftcu_bundle *bundle)
 {
     return bundle->cost / siftcu_max(bundle->observation_count, 1);
 }
 
+/* From the bundle of its calibration, which has all its views. Its other points are placed again as they are needed. */
+static siftcu_status restore(siftcu_map *map, siftcu_world *world, const siftcu_world *kept, siftcu_error *err)
+{
+    siftcu_unmap_world(map, world);
+    *world = *kept;
+    SIFTCU_TRY(siftcu_bundle_copy(&map->bundle, &map->incumbent, err));
+    for (int camera = 0; camera < map->bundle.camera_count; camera++)
+        if (camera == 0 || map->bundle.cameras[camera].free)
+            siftcu_map_view(map, world->first_view + camera)->world = world->id;
+    map->bundled_view = world->first_view;
+    siftcu_map_end_bundle(map, world);
+    return SIFTCU_OK;
+}
+
+static siftcu_status challenge(siftcu_map *map, siftcu_world *world, siftcu_optics optics, double share, unsigned free,
+                               siftcu_error *err)
+{
+    if (map->bundled_view != world->first_view)
+        return SIFTCU_OK;
+    const siftcu_world kept = *world;
+    SIFTCU_TRY(siftcu_bundle_copy(&map->incumbent, &map->bundle, err));
+    world->optics = optics;
+    SIFTCU_TRY(map_again(map, world, kept.end_view, free, err));
+    if (world->view_count >= kept.view_count && misfit_of(&map->bundle) < share * misfit_of(&map->incumbent))
+        return SIFTCU_OK;
+    return restore(map, world, &kept, err);
+}
+
+siftcu_status siftcu_reopen_world(siftcu_map *map, siftcu_world *world, unsigned free, siftcu_error *err)
+{
+    return challenge(map, world, world->optics, 1, free, err);
+}
+
 siftcu_status siftcu_contest_lens(siftcu_map *map, siftcu_world *world, unsigned free, siftcu_error *err)
 {
-    const int end = world->end_view, views = world->view_count;
-    double to_beat = misfit_of(&map->bundle);
-    if (!(free & SIFTCU_FREE_FOCAL) || to_beat < POOR_FIT ||
-        views < siftcu_max(FIRST_CONTEST, 2 * world->contested_views) || end - world->first_view > LAST_CONTEST)
-        return SIFTCU_OK;
-    world->contested_views = views;
-    siftcu_optics best = world->optics;
-    to_beat *= BETTER_FIT;
-    for (size_t i = 0; i < sizeof rivals / sizeof *rivals; i++) {
-        world->optics = world->prior.expected;
-        world->optics.lens.projection = rivals[i].projection;
-        siftcu_step_optics(&world->optics, (double[SIFTCU_TERMS]){[SIFTCU_FOCAL] = log(rivals[i].focal)});
-        SIFTCU_TRY(map_again(map, world, end, free, err));
-        if (world->view_count >= views && misfit_of(&map->bundle) < to_beat) {
-            to_beat = misfit_of(&map->bundle);
-            best = world->optics;
-        }
+    const bool is_due = world->view_count >= siftcu_max(FIRST_CONTEST, 2 * world->contested_views) &&
+                        world->view_count <= LAST_CONTEST && free & SIFTCU_FREE_FOCAL;
+    for (size_t i = 0; is_due && i < sizeof rivals / sizeof *rivals && misfit_of(&map->bundle) > POOR_FIT; i++) {
+        world->contested_views = world->view_count;
+        siftcu_optics optics = world->prior.expected;
+        optics.lens.projection = rivals[i].projection;
+        siftcu_step_optics(&optics, (double[SIFTCU_TERMS]){[SIFTCU_FOCAL] = log(rivals[i].focal)});
+        SIFTCU_TRY(challenge(map, world, optics, BETTER_FIT, free, err));
     }
-    world->optics = best;
-    return map_again(map, world, end, free, err);
+    return SIFTCU_OK;
 }

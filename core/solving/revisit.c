@@ -137,8 +137,7 @@ siftcu_status siftcu_verify_revisit(siftcu_revisit *revisit, siftcu_place_list *
     siftcu_camera_pose pose = old->pose;
     siftcu_find_pose(resection, &pose);
     revisit->found = resection->inliers >= LEAST_INLIERS && resection->inliers >= LEAST_INLIER_SHARE * resection->count;
-    revisit->move = (siftcu_similarity_3d){
-        own->pose.centre, pose.centre, siftcu_multiply_3x3(pose.rotation, siftcu_transpose_3x3(own->pose.rotation)), 1};
+    revisit->move = siftcu_move_between(&own->pose, &pose);
     if (revisit->found)
         revisit->move.scale = measure_scale(revisit, own);
     return SIFTCU_OK;

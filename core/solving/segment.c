@@ -10,10 +10,9 @@ enum { MAX_SKIPPED_VIEWS = 3 }; /* blurred ones, after which the tracks may retu
  * the corner, for which a frame's readout counts as the second. */
 #define OPTICS_CHANGE 0.08
 #define CHANGE_PER_READOUT 0.25
-enum { MAX_REOPENED_VIEWS = 100 };
 
 /* There is parallax if turning and zooming leave this share of the points with an error of so many deviations. */
-#define PARALLAX_SHARE 0.2
+#define PARALLAX_SHARE 0.3
 #define PARALLAX_DEVIATIONS 4.0
 
 typedef struct segment {
@@ -51,7 +50,7 @@ static siftcu_status review(segment *work, siftcu_error *err)
     siftcu_world *world = work->world;
     const unsigned free = (world->free_optics & ~SIFTCU_FREE_CENTRE) | SIFTCU_FREE_READOUT;
     SIFTCU_TRY(siftcu_calibrate_world(map, world, free, err));
-    if (world->view_count < MAX_REOPENED_VIEWS && change_between(&work->first_optics, &world->optics) > OPTICS_CHANGE) {
+    if (change_between(&work->first_optics, &world->optics) > OPTICS_CHANGE) {
         work->first_optics = world->optics;
         SIFTCU_TRY(siftcu_reopen_world(map, world, free, err));
     }

@@ -5,6 +5,12 @@ double siftcu_rotation_angle(siftcu_mat3 rotation)
     return acos(fmax(fmin((siftcu_trace_3x3(rotation) - 1) / 2, 1), -1));
 }
 
+siftcu_similarity_3d siftcu_move_between(const siftcu_camera_pose *from, const siftcu_camera_pose *to)
+{
+    return (siftcu_similarity_3d){from->centre, to->centre,
+                                  siftcu_multiply_3x3(to->rotation, siftcu_transpose_3x3(from->rotation)), 1};
+}
+
 static siftcu_vec3 moved(const siftcu_similarity_3d *move, siftcu_vec3 position)
 {
     return siftcu_along(move->to, siftcu_rotate(&move->rotation, siftcu_minus(position, move->from)), move->scale);

@@ -11,6 +11,9 @@ typedef struct siftcu_similarity_3d {
     double scale;
 } siftcu_similarity_3d;
 
+/* With a scale of 1. */
+siftcu_similarity_3d siftcu_move_between(const siftcu_camera_pose *from, const siftcu_camera_pose *to);
+
 /* In radians. */
 double siftcu_rotation_angle(siftcu_mat3 rotation);
 

@@ -167,7 +167,10 @@ static siftcu_status refine_worlds(solution *solved, siftcu_task_progress progre
     for (siftcu_world *world = solved->worlds; world < solved->worlds + solved->world_end; world++) {
         if (!world->view_count)
             continue;
+        solved->map.admits_foreground = false;
         SIFTCU_TRY(siftcu_refine_world(&solved->map, world, err));
+        solved->map.admits_foreground = siftcu_may_move(world);
+        SIFTCU_TRY(siftcu_place_all_points(&solved->map, world, err));
         SIFTCU_TRY(siftcu_level_world(&solved->map, world, err));
         done += world->view_count;
         SIFTCU_TRY(siftcu_tell_progress(progress, done, solved->map.end_view, err));
@@ -199,14 +202,14 @@ static siftcu_status describe_shots(siftcu_solver *solver, siftcu_error *err)
     return SIFTCU_OK;
 }
 
-static siftcu_status solve(siftcu_solver *solver, siftcu_progress *tell, void *user, siftcu_error *err)
+static siftcu_status solve(siftcu_solver *solver, siftcu_progress_meter *meter, siftcu_error *err)
 {
     solution *solved = &solver->solved;
     SIFTCU_TRY(prepare_map(solver, err));
-    SIFTCU_TRY(map_segments(solver, (siftcu_task_progress){tell, user, 0, MAPPED}, err));
+    SIFTCU_TRY(map_segments(solver, (siftcu_task_progress){meter, 0, MAPPED}, err));
     SIFTCU_TRY(siftcu_close_loops(&solved->map, solved->worlds, solver->context,
-                                  (siftcu_task_progress){tell, user, MAPPED, CLOSED}, err));
-    SIFTCU_TRY(refine_worlds(solved, (siftcu_task_progress){tell, user, CLOSED, REFINED}, err));
+                                  (siftcu_task_progress){meter, MAPPED, CLOSED}, err));
+    SIFTCU_TRY(refine_worlds(solved, (siftcu_task_progress){meter, CLOSED, REFINED}, err));
     return describe_shots(solver, err);
 }
 
@@ -217,7 +220,7 @@ siftcu_status siftcu_solver_solve(siftcu_solver *solver, siftcu_progress *progre
     *shots = 0;
     SIFTCU_REQUIRE(solver, err);
     discard_solution(solver);
-    const siftcu_status status = solve(solver, progress, user, err);
+    const siftcu_status status = solve(solver, &(siftcu_progress_meter){progress, user, 0}, err);
     if (status != SIFTCU_OK)
         discard_solution(solver);
     *shots = solver->solved.shot_count;

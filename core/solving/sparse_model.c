@@ -11,6 +11,8 @@
 #define EVEN_WEIGHT 0.1f
 #define LOOSER_PRIOR 100.0
 
+#define LOOSE_ERRORS 4.0 /* times the mean */
+
 #define LEAST_STEP 1e-4 /* so that the frames of a still camera are spread too */
 
 /* As an angle, seen from the scene. */
@@ -53,18 +55,33 @@ static siftcu_status link_views(siftcu_map *map, const siftcu_sparse_model *mode
     return SIFTCU_OK;
 }
 
+/* Under a square loss, a few would outweigh all the rest. */
+static void drop_loose_observations(siftcu_bundle *bundle)
+{
+    double sum = 0;
+    int count = 0;
+    for (const siftcu_bundle_point *point = bundle->points; point < bundle->points + bundle->point_count; point++)
+        for (int i = point->first; i < point->end; i++, count++)
+            sum += siftcu_observation_error(bundle, point, i);
+    const double most = LOOSE_ERRORS * sum / siftcu_max(count, 1);
+    for (int i = 0; i < bundle->point_count; i++)
+        siftcu_drop_outliers(bundle, &bundle->points[i], most);
+}
+
 static siftcu_status fit_points(siftcu_map *map, const siftcu_world *world, siftcu_error *err)
 {
     siftcu_bundle *bundle = &map->bundle;
+    map->admits_foreground = true;
     SIFTCU_TRY(siftcu_map_begin_bundle(map, world, 0, 0, map->end_view, map->point_capacity, err));
     for (const siftcu_map_point *point = map->points; point < map->points + map->point_capacity; point++)
         if (siftcu_is_in_cloud(point, world))
             siftcu_map_bundle_point(map, world, point, point->latest);
     for (siftcu_bundle_point *point = bundle->points; point < bundle->points + bundle->point_count; point++) {
-        siftcu_drop_outliers(bundle, point);
+        siftcu_drop_outliers(bundle, point, INFINITY);
         point->expected = point->at.inverse_depth;
     }
     siftcu_refine_points(bundle, false);
+    drop_loose_observations(bundle);
     int count = 0;
     for (const siftcu_bundle_point *point = bundle->points; point < bundle->points + bundle->point_count; point++)
         if (point->end > point->first && siftcu_has_depth(&point->at, point->variance))

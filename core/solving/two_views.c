@@ -1,5 +1,6 @@
 #include "core/solving/two_views.h"
 
+#include "core/geometry/median.h"
 #include "core/geometry/solvers/five_point.h"
 #include "core/solving/resection.h"
 #include "core/solving/sampling.h"
@@ -89,18 +90,18 @@ static bool pose_second(siftcu_bundle *bundle, int first, int second)
     siftcu_rigid motion;
     if (all.count < LEAST_PAIRS || !siftcu_sample_motion(&motion, estimator, &all, all.count, threshold))
         return false;
-    double sum = 0;
+    double inverse_depths[MAX_PAIRS];
     int inliers = 0;
     for (int i = 0; i < all.count; i++) {
         const pair_fit fit = fit_pair(&all, &motion, i);
-        sum += fit.squared_angle < threshold * threshold ? fit.inverse_depth : 0;
-        inliers += fit.squared_angle < threshold * threshold;
+        if (fit.squared_angle < threshold * threshold && fit.inverse_depth > 0)
+            inverse_depths[inliers++] = fit.inverse_depth;
     }
     const siftcu_camera_pose *from = &bundle->cameras[first].pose;
     siftcu_camera_pose *to = &bundle->cameras[second].pose;
     to->rotation = siftcu_multiply_3x3(from->rotation, siftcu_transpose_3x3(motion.rotation));
     to->centre = siftcu_along(from->centre, siftcu_rotate(&to->rotation, motion.translation),
-                              -sum / (siftcu_max(inliers, 1) * expected));
+                              -siftcu_median(inverse_depths, inliers) / expected);
     return inliers >= LEAST_PAIRS;
 }
 
