@@ -11,6 +11,7 @@
 #include "core/geometry/fitting.h"
 #include "core/heap.h"
 #include "core/sift/plan.h"
+#include "core/stabilising/resampling.h"
 #include "core/stage_queue.h"
 
 struct siftcu_context {
@@ -27,6 +28,9 @@ typedef struct siftcu_slot {
     int count; /* of features */
     float stage_ms[SIFTCU_STAGE_COUNT];
 } siftcu_slot;
+
+/* What the CUDA back end holds for a warper. */
+typedef struct siftcu_warp_queue siftcu_warp_queue;
 
 typedef struct siftcu_backend_ops {
     /* Fills context->info and ->state. Close follows even if it fails. */
@@ -67,6 +71,13 @@ typedef struct siftcu_backend_ops {
     /* Either set may be empty. */
     siftcu_status (*search_run)(siftcu_search *search, const siftcu_features *queries,
                                 const siftcu_features *candidates, siftcu_match *matches, siftcu_error *err);
+
+    /* The CPU has only the submit, which does the work. Destroy waits for a picture in flight. */
+    siftcu_status (*warp_create)(siftcu_warp_queue **out, siftcu_context *context, siftcu_error *err);
+    void (*warp_destroy)(siftcu_warp_queue *queue);
+    siftcu_status (*warp_submit)(siftcu_context *context, siftcu_warp_queue *queue, const siftcu_warp_job *jobs,
+                                 int count, void *stream, siftcu_error *err);
+    siftcu_status (*warp_wait)(siftcu_warp_queue *queue, siftcu_error *err);
 } siftcu_backend_ops;
 
 /* Gives an arena that has been measured its device memory, as zeros, since wide loads reach into padding. */

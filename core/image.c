@@ -7,7 +7,7 @@ int siftcu_pixel_size(siftcu_format format)
     return (unsigned)format <= SIFTCU_FORMAT_BGRA8 ? siftcu_pixel_bytes(format) : 0;
 }
 
-static siftcu_status check_size(int width, int height, siftcu_error *err)
+siftcu_status siftcu_check_image_size(int width, int height, siftcu_error *err)
 {
     if (width < 1 || height < 1)
         return SIFTCU_FAIL(err, SIFTCU_ERROR_ARGUMENT, "an image cannot be %dx%d", width, height);
@@ -17,18 +17,22 @@ static siftcu_status check_size(int width, int height, siftcu_error *err)
     return SIFTCU_OK;
 }
 
-static siftcu_status settle_layout(siftcu_image *image, siftcu_error *err)
+siftcu_status siftcu_settle_stride(ptrdiff_t *stride, const void *pixels, ptrdiff_t row, ptrdiff_t sample,
+                                   siftcu_error *err)
 {
-    const ptrdiff_t pixel = siftcu_pixel_bytes(image->format), row = pixel * image->width;
-    const ptrdiff_t sample = image->format < SIFTCU_FORMAT_RGB8 ? pixel : 1;
-    if (!image->stride)
-        image->stride = row;
-    if (image->stride < row && image->stride > -row)
-        return SIFTCU_FAIL(err, SIFTCU_ERROR_ARGUMENT, "a stride of %td bytes is less than a row's %td", image->stride,
-                           row);
-    if (image->stride % sample || (uintptr_t)image->pixels % sample)
+    if (!*stride)
+        *stride = row;
+    if (*stride<row && * stride> - row)
+        return SIFTCU_FAIL(err, SIFTCU_ERROR_ARGUMENT, "a stride of %td bytes is less than a row's %td", *stride, row);
+    if (*stride % sample || (uintptr_t)pixels % sample)
         return SIFTCU_FAIL(err, SIFTCU_ERROR_ARGUMENT, "the image's rows are not aligned to %td bytes", sample);
     return SIFTCU_OK;
+}
+
+static siftcu_status settle_layout(siftcu_image *image, siftcu_error *err)
+{
+    const ptrdiff_t pixel = siftcu_pixel_bytes(image->format), sample = image->format < SIFTCU_FORMAT_RGB8 ? pixel : 1;
+    return siftcu_settle_stride(&image->stride, image->pixels, pixel * image->width, sample, err);
 }
 
 /* Leaves NaN for an end that the stretch is to find. */
@@ -60,7 +64,7 @@ static siftcu_status adopt_pixels(siftcu_image *image, const siftcu_image *given
     if (!siftcu_pixel_size(image->format))
         return SIFTCU_FAIL(err, SIFTCU_ERROR_ARGUMENT, "%d is not a pixel format", (int)image->format);
     SIFTCU_TRY(siftcu_check_memory(image->memory, err));
-    SIFTCU_TRY(check_size(image->width, image->height, err));
+    SIFTCU_TRY(siftcu_check_image_size(image->width, image->height, err));
     SIFTCU_TRY(settle_layout(image, err));
     return settle_range(image, err);
 }

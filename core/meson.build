@@ -3,7 +3,7 @@ core_sources = files(
   'following/surface_stage.c', 'geometry/baseline.c',
   'geometry/lens_sample.c', 'geometry/matrix.c', 'geometry/watermark.c', 'growth.c', 'heap.c', 'image.c', 'matcher.c',
   'pool.c', 'results.c', 'scene_points.c', 'sift/descriptor.c', 'sift/plan.c', 'solving/places.c',
-  'tracker.c', 'tracking/layout.c', 'tracking/stage.c',
+  'tracker.c', 'tracking/layout.c', 'tracking/stage.c', 'warper.c',
 )
 
 # It runs on the host for both back ends, and is compiled as the CPU's stages are.
@@ -14,6 +14,8 @@ solving = static_library('solving',
   'solving/reopening.c', 'solving/resection.c', 'solving/revisit.c', 'solving/segment.c', 'solving/shot.c', 'solving/similarity.c',
   'solving/skyline.c', 'solving/solver.c', 'solving/sparse_model.c', 'solving/spot.c', 'solving/step.c',
   'solving/triangulation.c', 'solving/two_views.c', 'solving/view.c',
+  'stabilising/canvas.c', 'stabilising/crop.c', 'stabilising/equations.c', 'stabilising/lock.c', 'stabilising/path.c',
+  'stabilising/shake.c', 'stabilising/stabiliser.c', 'stabilising/trails.c',
   c_args: cpu_args,
   kwargs: cpu_settings,
 )

@@ -4,6 +4,7 @@
 #include "cpu/search.h"
 #include "cpu/slot.h"
 #include "cpu/steps.h"
+#include "cpu/warp.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -90,4 +91,5 @@ const siftcu_backend_ops siftcu_cpu_backend = {
     .search_destroy = siftcu_cpu_search_destroy,
     .search_device_bytes = siftcu_cpu_search_bytes,
     .search_run = siftcu_cpu_search_run,
+    .warp_submit = siftcu_cpu_warp,
 };

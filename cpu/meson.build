@@ -4,7 +4,7 @@ cpu_settings = {'include_directories': root_include, 'dependencies': [maths_dep,
 
 cpu_stages = static_library('cpu',
   'backend.c', 'blur.c', 'describe.c', 'detect.c', 'grey.c', 'memory.c', 'orient.c', 'pyramid.c', 'sample.c',
-  'search.c', 'shortlist.c', 'slot.c', 'stage_queue.c', 'stretch.c',
+  'search.c', 'shortlist.c', 'slot.c', 'stage_queue.c', 'stretch.c', 'warp.c',
   c_args: cpu_args,
   kwargs: cpu_settings,
 )

@@ -3,6 +3,7 @@
 #include "gpu/slot.h"
 #include "gpu/stages.h"
 #include "gpu/steps.h"
+#include "gpu/warp.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -179,4 +180,8 @@ const siftcu_backend_ops siftcu_cuda_backend = {
     .search_destroy = siftcu_gpu_search_destroy,
     .search_device_bytes = siftcu_gpu_search_bytes,
     .search_run = siftcu_gpu_search_run,
+    .warp_create = siftcu_gpu_warp_create,
+    .warp_destroy = siftcu_gpu_warp_destroy,
+    .warp_submit = siftcu_gpu_warp_submit,
+    .warp_wait = siftcu_gpu_warp_wait,
 };

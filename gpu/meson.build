@@ -6,6 +6,7 @@ endif
 
 gpu_host_sources += files(
   'backend.c', 'frame.c', 'graph.c', 'queue.c', 'runtime.c', 'search.c', 'slot.c', 'stage_queue.c', 'timer.c',
+  'warp.c',
 )
 
 # Without guarded statics or exceptions, the objects link with no C++ runtime.
@@ -24,8 +25,8 @@ endif
 
 # Meson's own CUDA support does not notice when a header changes.
 foreach name : [
-  'match', 'sift/describe', 'sift/detect', 'sift/grey', 'sift/halve', 'sift/orient', 'sift/select', 'sift/stretch',
-  'sift/tables', 'steps', 'turn',
+  'match', 'resample', 'sift/describe', 'sift/detect', 'sift/grey', 'sift/halve', 'sift/orient', 'sift/select',
+  'sift/stretch', 'sift/tables', 'steps', 'turn',
 ]
   gpu_kernels += custom_target(
     input: name + '.cu',

@@ -1,0 +1,26 @@
+/* Holding the view still. Each track is anchored where the view first shows it, and each frame is fitted to the anchors
+ * afresh, so errors do not add up. If the camera leaves the view far behind, the lock lets go until it comes to rest.
+ */
+#ifndef SIFTCU_CORE_STABILISING_LOCK_H
+#define SIFTCU_CORE_STABILISING_LOCK_H
+
+#include "core/stabilising/shake.h"
+
+typedef struct siftcu_lock {
+    siftcu_mat3 to_view; /* from the last frame */
+    double wait;         /* how much longer the camera must rest, in seconds; 0 while the view is held */
+} siftcu_lock;
+
+#define SIFTCU_LOCK_START                                                                                              \
+    {                                                                                                                  \
+        SIFTCU_MAT3_IDENTITY, 0                                                                                        \
+    }
+
+/* Takes in the trails' last frame, and gives the correction that would hold it still. */
+siftcu_correction siftcu_lock_follow(siftcu_lock *lock, const siftcu_canvas *canvas, siftcu_trails *trails,
+                                     const siftcu_frame_step *step);
+
+/* Moves all that the view shows. */
+void siftcu_lock_shift(siftcu_lock *lock, siftcu_trails *trails, siftcu_vec2 shift);
+
+#endif

@@ -1,0 +1,43 @@
+/* Planning the corrections of the frames that wait. They minimise the shake that is left, plus a cost for each mode's
+ * amplitude that sets how slow a motion it may take out. For one mode and an even rate, that is Whittaker's smoother.
+ * The similarity's modes are then bent to the crop's limits. */
+#ifndef SIFTCU_CORE_STABILISING_PATH_H
+#define SIFTCU_CORE_STABILISING_PATH_H
+
+#include "core/stabilising/crop.h"
+#include "core/stabilising/equations.h"
+#include "core/stabilising/shake.h"
+
+/* A frame that has points. */
+typedef struct siftcu_knot {
+    siftcu_frame_step step; /* from the knot before */
+    bool has_shake;
+    siftcu_shake shake;       /* at the knot before */
+    siftcu_correction target; /* what the cost is measured from */
+    siftcu_correction correction;
+    bool is_limited;
+} siftcu_knot;
+
+enum { SIFTCU_KNOT_SLOTS = SIFTCU_SPAN - 1 + SIFTCU_MAX_WINDOW };
+
+/* Start from zeros, and set `smoothing`. */
+typedef struct siftcu_path {
+    double smoothing; /* the period, in seconds, of a motion that is halved */
+    /* The shot's knots: those that have been given out, and all. */
+    int64_t settled, count;
+    siftcu_knot knots[SIFTCU_KNOT_SLOTS];
+
+    siftcu_equations equations, similarity;
+    siftcu_crop_limit limits[SIFTCU_MAX_WINDOW][SIFTCU_CROP_LIMITS];
+    bool is_binding[SIFTCU_MAX_WINDOW][SIFTCU_CROP_LIMITS];
+} siftcu_path;
+
+static inline siftcu_knot *siftcu_path_knot(siftcu_path *path, int64_t index)
+{
+    return &path->knots[index % SIFTCU_KNOT_SLOTS];
+}
+
+/* Sets the corrections of the knots that are not settled, to go on smoothly from those that are. */
+void siftcu_path_plan(siftcu_path *path, const siftcu_canvas *canvas, bool shot_has_ended);
+
+#endif
