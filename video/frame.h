@@ -19,6 +19,25 @@ typedef struct video_plane {
     ptrdiff_t stride; /* bytes from a row to the next */
 } video_plane;
 
+typedef enum video_fields { VIDEO_PROGRESSIVE, VIDEO_TOP_FIELD_FIRST, VIDEO_BOTTOM_FIELD_FIRST } video_fields;
+
+/* A picture in its source's own samples, without alpha: grey, or Y, U and V, or G, B and R. */
+typedef struct video_native {
+    video_plane planes[3];
+    int count;
+    bool rgb;
+    int bits, shift; /* a sample has so many bits, above so many that are zero */
+    int chroma_shift_x, chroma_shift_y;
+    siftcu_vec2 chroma_origin; /* where the first chroma sample lies among the pixels */
+    video_fields fields;
+    const struct AVFrame *tags; /* the stored frame, without its pixels */
+} video_native;
+
+static inline int video_sample_bytes(const video_native *native)
+{
+    return native->bits > 8 ? 2 : 1;
+}
+
 typedef struct video_frame {
     int64_t index;   /* in the source, from 0; it goes back when the source loops */
     double time;     /* seconds from the start of the stream; it may repeat or go back */
@@ -47,6 +66,8 @@ typedef struct video_frame {
     video_matrix matrix;
     video_primaries primaries; /* those of BT.601 are close enough to count as BT.709 */
     video_transfer transfer;
+
+    video_native native; /* if the source was opened for that */
 } video_frame;
 
 #endif

@@ -1,12 +1,12 @@
 ffmpeg_deps = []
-foreach library : ['libavformat', 'libavcodec', 'libswscale', 'libavutil']
+foreach library : ['libavformat', 'libavcodec', 'libswresample', 'libswscale', 'libavutil']
   ffmpeg_deps += dependency(library, include_type: 'system')
 endforeach
 
 # It is loaded when a camera is opened, so only its version is needed here.
 avdevice_dep = dependency('libavdevice', include_type: 'system').partial_dependency(compile_args: true, includes: true)
 
-video_sources = files('ffmpeg_log.c', 'probe.c', 'queue.c', 'source.c')
+video_sources = files('extras.c', 'ffmpeg_log.c', 'probe.c', 'queue.c', 'source.c', 'streams.c')
 subdir('readers')
 subdir('demux')
 subdir('decode')

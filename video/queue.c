@@ -128,9 +128,11 @@ video_status video_queue_take(video_queue *queue, const video_frame **frame)
     return status;
 }
 
-void video_queue_release(video_queue *queue)
+void video_queue_release(video_queue *queue, video_buffer *exchange)
 {
     pthread_mutex_lock(&queue->lock);
+    if (exchange)
+        FFSWAP(video_buffer, *exchange, queue->ring[queue->released % queue->capacity]);
     queue->released++;
     unlock_and_signal(queue);
 }

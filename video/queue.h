@@ -33,6 +33,8 @@ bool video_queue_wait(video_queue *queue, double deadline);
 
 /* Waits. With `frame` NULL, it leaves the frame in the queue. */
 video_status video_queue_take(video_queue *queue, const video_frame **frame);
-void video_queue_release(video_queue *queue);
+
+/* Unless `exchange` is NULL, it and the frame's buffer change places. */
+void video_queue_release(video_queue *queue, video_buffer *exchange);
 
 #endif

@@ -11,6 +11,8 @@
 typedef struct video_request {
     video_source_params params; /* with the time-out filled in */
     int device;                 /* the GPU that frames are to go to, once the source is attached */
+    video_extras *extras;       /* NULL unless they are wanted */
+    bool for_extras;            /* this is their own pass through the input */
     atomic_bool cancelled;
 } video_request;
 

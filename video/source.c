@@ -1,6 +1,7 @@
 #include "video/source.h"
 
 #include "video/clock.h"
+#include "video/extras.h"
 #include "video/pixels/packer.h"
 #include "video/queue.h"
 #include "video/range.h"
@@ -14,6 +15,12 @@
 #define FILE_BACKLOG 3
 #define STREAM_BACKLOG 6
 
+typedef struct kept_buffer {
+    struct kept_buffer *next;
+    bool in_use;
+    video_buffer buffer;
+} kept_buffer;
+
 struct video_source {
     video_request request;
     video_queue *queue;
@@ -21,11 +28,12 @@ struct video_source {
     sem_t attached; /* a gate: whoever passes posts it again */
     video_thread thread;
     atomic_bool loops, damaged;
+    kept_buffer *kept_buffers;
 
     /* The decode thread's own while it runs */
     video_reader *reader;
     video_position wanted;
-    bool must_seek, short_of_wanted;
+    bool must_seek, short_of_wanted, read_to_end;
     video_damage damage; /* of the worst pass */
     video_picture picture;
     video_packer packer;
@@ -67,6 +75,7 @@ static video_status read_in_range(video_source *source)
             return VIDEO_END;
         const video_status status = reader->read(reader, &source->picture, &source->failure);
         keep_worst_damage(source);
+        source->read_to_end = status == VIDEO_END;
         if (status != VIDEO_FRAME)
             return status;
     } while (source->short_of_wanted && video_is_before(frame->index, frame->time, source->wanted));
@@ -121,6 +130,20 @@ static video_status queue_next_frame(video_source *source)
     return VIDEO_FRAME;
 }
 
+/* Where the frames stop before the input does, the last ones' sound may be still to come. */
+static void read_rest_of_sound(video_source *source)
+{
+    video_picture *picture = &source->picture;
+    const double end = picture->frame.time + picture->frame.duration;
+    siftcu_error ignored;
+    while (video_extras_lag_behind(source->request.extras, end) && picture->frame.time < end + VIDEO_MAX_SOUND_LAG &&
+           !video_is_cancelled(&source->request)) {
+        av_frame_free(&picture->stored);
+        if (source->reader->read(source->reader, picture, &ignored) != VIDEO_FRAME)
+            break;
+    }
+}
+
 static void *decode(void *argument)
 {
     video_source *source = argument;
@@ -129,6 +152,8 @@ static void *decode(void *argument)
     video_status status = VIDEO_FRAME;
     while (status == VIDEO_FRAME)
         status = queue_next_frame(source);
+    if (status == VIDEO_END && !source->read_to_end)
+        read_rest_of_sound(source);
     video_queue_finish(source->queue, video_is_cancelled(&source->request) ? VIDEO_END : status);
     return NULL;
 }
@@ -156,6 +181,8 @@ bool video_source_open(video_source **out, const video_source_params *params, si
     if (params->options.timeout == 0)
         source->request.params.options.timeout = VIDEO_DEFAULT_TIMEOUT;
     sem_init(&source->attached, 0, 0);
+    if (params->extras && !(source->request.extras = video_extras_create(&source->request, err)))
+        return false;
     if (!video_open_input(&source->reader, &source->request, err))
         return false;
     const video_reader *reader = source->reader;
@@ -210,16 +237,40 @@ void video_source_close(video_source *source)
     stop_thread(source);
     video_queue_destroy(source->queue);
     video_buffer_free(&source->spare);
+    for (kept_buffer *kept; (kept = source->kept_buffers); free(kept)) {
+        source->kept_buffers = kept->next;
+        video_buffer_free(&kept->buffer);
+    }
     av_frame_free(&source->picture.stored); /* before the reader, since a camera lends its own buffers */
     video_packer_free(&source->packer);
     video_close_reader(&source->reader);
+    video_extras_destroy(source->request.extras);
     sem_destroy(&source->attached);
     free(source);
 }
 
 void video_source_release(video_source *source)
 {
-    video_queue_release(source->queue);
+    video_queue_release(source->queue, NULL);
+}
+
+const video_frame *video_source_keep(video_source *source, siftcu_error *err)
+{
+    kept_buffer **place = &source->kept_buffers;
+    while (*place && (*place)->in_use)
+        place = &(*place)->next;
+    if (!*place && !(*place = video_allocate(sizeof **place, err)))
+        return NULL;
+    (*place)->in_use = true;
+    video_queue_release(source->queue, &(*place)->buffer);
+    return &(*place)->buffer.frame;
+}
+
+void video_source_give_back(video_source *source, const video_frame *kept)
+{
+    for (kept_buffer *each = source->kept_buffers; each; each = each->next)
+        if (&each->buffer.frame == kept)
+            each->in_use = false;
 }
 
 bool video_source_poll(video_source *source, double seconds)
@@ -247,6 +298,11 @@ void video_source_set_loop(video_source *source, bool loop)
 const video_info *video_source_describe(const video_source *source)
 {
     return &source->info;
+}
+
+video_extras *video_source_extras(const video_source *source)
+{
+    return source->request.extras;
 }
 
 int64_t video_source_count_dropped(const video_source *source)

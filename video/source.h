@@ -45,6 +45,8 @@ typedef struct video_source_params {
     int64_t max_frames;       /* the source ends after so many; 0 for no limit */
     bool loop;                /* if the input is seekable */
     bool display;             /* fills each frame's planes */
+    bool native;              /* or else its native picture */
+    bool extras;              /* keeps the sound and the rest, for an encoder that must then take them */
     bool watched;             /* in a window, where quick seeks matter more than the rate of decoding */
     bool converting;          /* fills the planes of each frame that is not in a portable file */
     bool mask;                /* each picture comes as 8-bit grey: 0 where it hides, and otherwise 255 */
@@ -83,6 +85,7 @@ static inline bool video_is_damage(const video_damage *damage)
 }
 
 typedef struct video_source video_source;
+typedef struct video_extras video_extras;
 
 /* Opens the input and starts to decode. It needs no context yet, so that an image can be decoded while CUDA
  * starts. Errors, here and below, give the cause without the input's name. Close the source whether or not this
@@ -102,6 +105,11 @@ video_status video_source_read(video_source *source, const video_frame **frame, 
 /* Gives back the oldest frame held. */
 void video_source_release(video_source *source);
 
+/* Releases it too, but gives it a new place, where it holds until it is given back or the source is closed. The pool
+ * grows by as many frames as are kept at once. NULL on failure. */
+const video_frame *video_source_keep(video_source *source, siftcu_error *err);
+void video_source_give_back(video_source *source, const video_frame *kept);
+
 /* Whether a read would return within so many seconds, for which this waits. */
 bool video_source_poll(video_source *source, double seconds);
 
@@ -112,6 +120,9 @@ bool video_source_seek(video_source *source, video_position position, siftcu_err
 void video_source_set_loop(video_source *source, bool loop);
 
 const video_info *video_source_describe(const video_source *source);
+
+/* NULL unless they were asked for. */
+video_extras *video_source_extras(const video_source *source);
 
 /* How many frames of a live source were passed over because newer ones had come. */
 int64_t video_source_count_dropped(const video_source *source);

@@ -40,6 +40,8 @@ static const command commands[] = {
     {"camera", " [DEVICE] [--list]", command_camera, 0, 1, FOR_CAMERA},
     {"track", " INPUT [--tracks F.csv]", command_track, 1, INT_MAX, FOR_TRACK},
     {"solve", " INPUT -o DIR", command_solve, 1, INT_MAX, FOR_SOLVE},
+    {"stabilise", " INPUT -o F.mp4", command_stabilise, 1, INT_MAX, FOR_STABILISE},
+    {"stabilize", " INPUT -o F.mp4", command_stabilise, 1, INT_MAX, FOR_STABILISE},
     {"bench", " [INPUT] [--json]", command_bench, 0, INT_MAX, FOR_BENCH},
     {"extract", " IMAGE -o F.key", command_extract, 1, 1, FOR_EXTRACT},
     {"match", " A B [-o F.csv]", command_match, 2, 2, FOR_MATCH},
@@ -100,6 +102,7 @@ static bool read_options(int argc, char **argv, options *opts, bool given[OPTION
         if (optarg && optind < argc && are_siblings(optarg, argv[optind]))
             *wildcard_option = option_table[row].name;
     }
+    opts->look_ahead_given = given[row_of("look-ahead")];
     opts->max_features_given = given[row_of("max-features")];
     return true;
 }
@@ -135,7 +138,7 @@ static bool check_endings(const options *opts, const command *chosen)
         return false;
     if (chosen->takes == FOR_EXTRACT)
         return check_ending("output", opts->output, ".key", "Lowe's text format (.key)");
-    return chosen->takes & FOR_FOLDERS || check_ending("output", opts->output, ".csv", "CSV (.csv)");
+    return chosen->takes & (FOR_FOLDERS | FOR_STABILISE) || check_ending("output", opts->output, ".csv", "CSV (.csv)");
 }
 
 static bool check_usage(const options *opts, const command *chosen, int inputs, const bool given[OPTION_COUNT])
@@ -143,7 +146,7 @@ static bool check_usage(const options *opts, const command *chosen, int inputs, 
     for (int row = 0; row < OPTION_COUNT; row++)
         if (given[row] && !(option_table[row].commands & chosen->takes))
             return report_error("%s does not take --%s" SEE_HELP, chosen->name, option_table[row].name);
-    const bool lacks_output = chosen->takes & (FOR_EXTRACT | FOR_FOLDERS) && !opts->output;
+    const bool lacks_output = chosen->takes & (FOR_EXTRACT | FOR_FOLDERS | FOR_STABILISE) && !opts->output;
     if (inputs < chosen->least_inputs || inputs > chosen->most_inputs || lacks_output)
         return report_error("usage: siftcu %s%s" SEE_HELP, chosen->name, chosen->arguments);
     if (chosen->takes & FOR_FOLDERS && strcmp(opts->output, "-") == 0)
@@ -197,6 +200,8 @@ command_function command_line_parse(int argc, char **argv, options *opts)
         .inputs = {"demo"},
         .context = SIFTCU_CONTEXT_DEFAULTS,
         .extraction = SIFTCU_EXTRACTOR_DEFAULTS,
+        .encoding.quality = VIDEO_DEFAULT_QUALITY,
+        .steadying = SIFTCU_STABILISER_DEFAULTS,
         .ratio = tracking.ratio,
         .min_length = 1,
     };

@@ -12,11 +12,14 @@
 enum {
     WATCHING = FOR_PLAY | FOR_CAMERA,
     FOLLOWING = WATCHING | FOR_TRACK | FOR_BENCH,
-    TRACKING = FOLLOWING | FOR_FOLDERS,
+    POSING = FOLLOWING | FOR_FOLDERS,
+    TRACKING = POSING | FOR_STABILISE,
+    STEADYING = WATCHING | FOR_TRACK | FOR_STABILISE,
     EXTRACTING = TRACKING | FOR_EXTRACT | FOR_MATCH,
     ALL = EXTRACTING | FOR_OTHERS,
 };
 
+#define LEAST_SHARE 0.25f
 #define INTO(field) .offset = offsetof(options, field)
 
 const option_rule option_table[] = {
@@ -45,7 +48,7 @@ const option_rule option_table[] = {
     {"size", EXTRACTING, OPTION_SIZE, INTO(video.mode)},
     {"fps", EXTRACTING, OPTION_RATE, INTO(video.mode.fps)},
     {"format", EXTRACTING, OPTION_FORMAT, INTO(video.mode)},
-    {"output", FOR_EXTRACT | FOR_MATCH | FOR_FOLDERS, OPTION_OUTPUT, INTO(output)},
+    {"output", FOR_EXTRACT | FOR_MATCH | FOR_FOLDERS | FOR_STABILISE, OPTION_OUTPUT, INTO(output)},
     {"tracks", FOR_TRACK, OPTION_OUTPUT, INTO(tracks)},
     {"motion", FOR_TRACK, OPTION_OUTPUT, INTO(motion)},
     {"corners", FOR_TRACK, OPTION_OUTPUT, INTO(corners)},
@@ -59,8 +62,14 @@ const option_rule option_table[] = {
     {"model", FOR_MATCH, OPTION_CHOICE, INTO(model), .words = "homography|fundamental"},
     {"max-frames", FOR_COLMAP, OPTION_WHOLE, INTO(max_views), 2, 1000000},
     {"images", FOR_FOLDERS, OPTION_WHOLE_OR_ALL, INTO(images), 2, 1000000},
-    {"camera", TRACKING, OPTION_PATH, INTO(camera), .words = "a calibration file"},
-    {"focal", TRACKING, OPTION_REAL, INTO(focal), 1, 1000000},
+    {"camera", POSING, OPTION_PATH, INTO(camera), .words = "a calibration file"},
+    {"focal", POSING, OPTION_REAL, INTO(focal), 1, 1000000},
+    {"smoothing", STEADYING, OPTION_TIME, INTO(steadying.smoothing)},
+    {"look-ahead", STEADYING, OPTION_TIME, INTO(steadying.look_ahead)},
+    {"lock", STEADYING, OPTION_FLAG, INTO(steadying.lock)},
+    {"keep", STEADYING, OPTION_SHARE, INTO(steadying.keep)},
+    {"encoder", FOR_STABILISE, OPTION_PATH, INTO(encoding.encoder), .words = "one of FFmpeg's encoders"},
+    {"quality", FOR_STABILISE, OPTION_REAL, INTO(encoding.quality), 0, 255},
     {"overwrite", EXTRACTING & ~FOR_BENCH, OPTION_FLAG, INTO(overwrite)},
     {"list", FOR_CAMERA, OPTION_FLAG, INTO(list)},
     {"json", FOR_BENCH, OPTION_FLAG, INTO(json)},
@@ -75,6 +84,14 @@ static bool read_format(const char *name, const char *text, video_camera_mode *m
     if (!text[0] || snprintf(mode->format, sizeof mode->format, "%s", text) >= (int)sizeof mode->format)
         return report_error("--%s takes a format that camera --list shows, not '%s'", name, text);
     return true;
+}
+
+static bool read_share(const char *name, const char *text, double *share)
+{
+    float value = 0;
+    const bool is_valid = option_read_real(name, text, LEAST_SHARE, true, 1, &value);
+    *share = value;
+    return is_valid;
 }
 
 static bool check_output_name(const option_rule *rule, const char *text)
@@ -120,6 +137,8 @@ bool option_apply(const option_rule *rule, const char *text, options *opts)
     case OPTION_REAL:
     case OPTION_REAL_ABOVE:
         return option_read_real(name, text, rule->least, rule->kind == OPTION_REAL, rule->most, value);
+    case OPTION_SHARE:
+        return read_share(name, text, value);
     case OPTION_LEVEL:
         return option_read_level(name, text, value);
     case OPTION_TIME:

@@ -13,7 +13,8 @@ enum {
     FOR_MATCH = 1 << 5,
     FOR_COLMAP = 1 << 6,
     FOR_SOLVE = 1 << 7,
-    FOR_OTHERS = 1 << 8,
+    FOR_STABILISE = 1 << 8,
+    FOR_OTHERS = 1 << 9,
     FOR_FOLDERS = FOR_COLMAP | FOR_SOLVE, /* which fill the one that -o names */
 };
 
@@ -30,7 +31,8 @@ typedef enum option_kind {
     OPTION_SIZE,
     OPTION_FORMAT,
     OPTION_CHOICE, /* one of `words` */
-    OPTION_PATH,   /* of what `words` describes */
+    OPTION_SHARE,  /* of the picture, from a quarter to all */
+    OPTION_PATH,   /* or other name, of what `words` describes */
     OPTION_TARGET, /* the same, and adds a surface */
     OPTION_REGION, /* adds a surface */
     OPTION_OUTPUT, /* a name that ends in one of `words` or, without them, any name or "-" */
@@ -45,7 +47,7 @@ typedef struct option_rule {
     const char *words;
 } option_rule;
 
-enum { OPTION_COUNT = 48 };
+enum { OPTION_COUNT = 54 };
 
 extern const option_rule option_table[OPTION_COUNT];
 

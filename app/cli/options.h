@@ -3,7 +3,7 @@
 #define APP_CLI_OPTIONS_H
 
 #include "render/view.h"
-#include "video/source.h"
+#include "video/encode/encoder.h"
 
 #define OPTIONS_MAX_INPUTS 2
 #define OPTIONS_COLMAP_FEATURES 8192
@@ -33,6 +33,8 @@ typedef struct options {
     siftcu_context_params context;
     siftcu_extractor_params extraction;
     video_options video;
+    video_encoding encoding;
+    siftcu_stabiliser_params steadying;
     float ratio;
     float focal;     /* in pixels; 0 if not given */
     int max_views;   /* --max-frames; 0 for no limit */
@@ -40,7 +42,7 @@ typedef struct options {
     int frames;      /* 0 for no limit */
     int min_length;  /* of a track that is written, in rows */
     bool no_command; /* plain `siftcu` */
-    bool max_features_given;
+    bool max_features_given, look_ahead_given;
     bool loop, list, json, poses, overwrite, quiet, help, version;
 } options;
 

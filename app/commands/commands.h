@@ -13,6 +13,7 @@ int command_help(const options *opts);
 int command_match(const options *opts);
 int command_play(const options *opts);
 int command_solve(const options *opts);
+int command_stabilise(const options *opts);
 int command_track(const options *opts);
 int command_version(const options *opts);
 

@@ -16,6 +16,7 @@ static void print_commands(void)
            "  siftcu camera [DEVICE] [--list]      the same from a webcam, or list cameras and their modes\n"
            "  siftcu track INPUT [--tracks F.csv]  write tracks, camera motion and more, as below\n"
            "  siftcu solve INPUT -o DIR            find the camera's path, its lens and the 3D scene\n"
+           "  siftcu stabilise INPUT -o F.mp4      take the shake out of a video; also spelt stabilize\n"
            "  siftcu bench [INPUT] [--json]        measure speed, latency and time per stage\n"
            "  siftcu extract IMAGE -o F.key        write features in Lowe's format\n"
            "  siftcu match A B [-o F.csv]          match two images, and fit a model to the matches\n"
@@ -32,6 +33,7 @@ int command_help(const options *opts)
     (void)opts;
     const siftcu_extractor_params extraction = SIFTCU_EXTRACTOR_DEFAULTS;
     const siftcu_tracker_params tracking = SIFTCU_TRACKER_DEFAULTS;
+    const siftcu_stabiliser_params steadying = SIFTCU_STABILISER_DEFAULTS;
     print_commands();
     printf("Options:\n"
            "  --backend auto|cuda|cpu    auto takes CUDA if it is usable\n"
@@ -54,7 +56,7 @@ int command_help(const options *opts)
            "  --view " VIEW_NAMES "\n"
            "                             what play starts with, and what --video records (trails)\n"
            "  --picture F.png            draw the two images side by side, with their matches (match)\n"
-           "  -o, --output F             what solve, extract, match or colmap writes\n"
+           "  -o, --output F             what solve, stabilise, extract, match or colmap writes\n"
            "  --overwrite                replace a video, picture or other data that siftcu did not write,\n"
            "                             or the results of an earlier run of solve or colmap\n"
            "  --quiet                    print only results and errors\n"
@@ -73,6 +75,15 @@ int command_help(const options *opts)
            "  --images N|all             solve adds so many frames, as a data set for COLMAP and nerfstudio;\n"
            "                             colmap takes so many keyframes or photographs\n"
            "  --poses                    bench times live poses too, as it does with --camera\n"
+           "\n"
+           "Stabilising:\n"
+           "  --smoothing T              motion that goes to and fro in fewer seconds is shake (%g)\n"
+           "  --lock                     hold the view still, as on a tripod\n"
+           "  --keep X                   the least share of the picture's area to keep (%g)\n"
+           "  --look-ahead T             how long a frame waits for later ones (%g; for a live input, 0.3)\n"
+           "  --encoder NAME             one of FFmpeg's, such as prores_ks or hevc_nvenc (libx264, or\n"
+           "                             libx265 for more than 8 bits); -o - writes Y4M instead\n"
+           "  --quality X                on that encoder's own scale, where less is better (15 for those two)\n"
            "\n"
            "Reading the input:\n"
            "  --start T, --duration T    a stretch of it, in seconds or as [hh:]mm:ss\n"
@@ -105,13 +116,15 @@ int command_help(const options *opts)
            "  $ siftcu track drone.mp4 --max-features 2000 --tracks tracks.npy --motion motion.csv\n"
            "  $ siftcu track drone.mp4 --region 10,10,90,10,90,70,10,70 --corners corners.csv\n"
            "  $ siftcu solve drone.mp4 -o solved --images 100\n"
+           "  $ siftcu stabilise drone.mp4 -o steady.mp4 --keep 0.7\n"
            "  $ siftcu colmap drone.mp4 -o scene --max-frames 200\n"
            "  $ siftcu extract photo.jpg --descriptor classic -o photo.key\n"
            "  $ siftcu match left.jpg right.jpg --ratio 0.6 -o -\n"
            "\n"
            "Exit status:\n"
            "  0 done, 1 failed, 2 wrong usage, 3 done but the input was damaged, 128 + N on signal N.\n",
-           extraction.max_features, extraction.contrast, extraction.edge, tracking.ratio, OPTIONS_LARGEST_MIN_LENGTH);
+           extraction.max_features, extraction.contrast, extraction.edge, tracking.ratio, steadying.smoothing,
+           steadying.keep, steadying.look_ahead, OPTIONS_LARGEST_MIN_LENGTH);
     return STATUS_DONE;
 }
 

@@ -157,6 +157,8 @@ pipeline *pipeline_open(const options *opts, const pipeline_params *params)
         .max_frames = opts->frames,
         .loop = opts->loop,
         .display = params->display,
+        .native = params->native,
+        .extras = params->extras,
         .watched = params->watched,
     };
     pipe->follow.work = &pipe->work;
@@ -219,6 +221,15 @@ bool pipeline_next(pipeline *pipe, pipeline_step *step)
     if (step->tracked && !tally_add(&pipe->sums, &pipe->follow.set, step->frame->index, step->tracked))
         job_fail_for_memory(work);
     return !work->failed;
+}
+
+const video_frame *pipeline_keep_frame(pipeline *pipe)
+{
+    const video_frame *kept = video_source_keep(pipeline_source(pipe), &pipe->work.err);
+    if (!kept)
+        job_fail_for_memory(&pipe->work);
+    pipe->holds_frame = !kept;
+    return kept;
 }
 
 bool pipeline_poll(pipeline *pipe, double seconds)

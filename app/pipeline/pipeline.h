@@ -6,6 +6,7 @@
 
 typedef struct pipeline_params {
     bool display;          /* fills each frame's planes */
+    bool native, extras;   /* as for a source */
     bool watched;          /* in a window, which seeks */
     siftcu_memory results; /* where the tracked points are left */
     bool describe_points;  /* gives each point a descriptor */
@@ -38,6 +39,9 @@ siftcu_context *pipeline_context(const pipeline *pipe);
 /* Waits for the next frame and its points. Gives false at the end of the input, on a failure and after a signal.
  * A step holds until the next call, whatever that returns. */
 bool pipeline_next(pipeline *pipe, pipeline_step *step);
+
+/* Takes the last step's frame over, as video_source_keep() does. The step's own pointer to it no longer holds. */
+const video_frame *pipeline_keep_frame(pipeline *pipe);
 
 /* Whether pipeline_next() would find a frame, or the end, within so many seconds. A window asks this of a live source
  * between its events. The last step still holds. */
@@ -74,7 +78,7 @@ const job *pipeline_job(const pipeline *pipe);
 
 const video_info *pipeline_describe_input(const pipeline *pipe);
 
-/* For its settings and counts. Only the pipeline may read it, or seek. */
+/* For its settings and counts, and to give frames back. Only the pipeline may read it, or seek. */
 video_source *pipeline_source(const pipeline *pipe);
 
 /* Notes the frames, the speed and the mean counts so far, unless the pipeline failed. Gives whether it did so. */

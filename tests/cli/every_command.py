@@ -23,6 +23,7 @@ COMMANDS = {
     "colmap": "colmap in/clip.y4m -o scene --overwrite",
     "colmap-photos": "colmap in/photos -o scene --overwrite",
     "solve": "solve in/clip.y4m -o scene --overwrite --images 2",
+    "stabilise": "stabilise in/clip.y4m -o s.mp4",
     "video": "track in/clip.y4m --frames 3 --video v.mp4",
     "picture": "match in/photos/0.pgm in/photos/1.pgm --picture p.png",
     "screenshot": "play in/clip.y4m --frames 2 --screenshot s.png",

@@ -279,6 +279,8 @@ static bool finish_picture(video_decoder *decoder, video_picture *picture, siftc
 
     picture->lossless = is_lossless(decoder->codec, picture->stored);
     picture->on_device = picture->stored->format == AV_PIX_FMT_CUDA;
+    if (picture->on_device)
+        picture->device_bits = av_pix_fmt_desc_get(decoder->codec->sw_pix_fmt)->comp[0].depth;
     if (picture->on_device && !video_nvdec_detach(&picture->stored, decoder->params.luma_only, err))
         return false;
     add_container_margins(picture->stored, decoder->params.codec);

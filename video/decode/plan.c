@@ -42,7 +42,7 @@ static video_decoder_params choose_decoder(const video_container *container)
         .time_base = container->stream->time_base,
         .device = nvdec ? request->device : VIDEO_NO_DEVICE,
         .insist = nvdec && request->params.options.decoder == VIDEO_DECODER_NVDEC,
-        .luma_only = !request->params.display,
+        .luma_only = !request->params.display && !request->params.native,
         .threads = container->info.still ? 1 : 0,
         .masks = request->params.mask,
         .low_delay = container->info.live,

@@ -3,6 +3,7 @@
 #include "video/demux/local_file.h"
 #include "video/demux/stream_choice.h"
 #include "video/error.h"
+#include "video/extras.h"
 
 #include <libavcodec/avcodec.h>
 #include <libavutil/avstring.h>
@@ -206,7 +207,8 @@ static bool open_stream(video_container *container, siftcu_error *err)
         return false;
     /* A cut may show in any stream, so all are read. But a playlist's other streams are downloads of their own. */
     for (unsigned i = 0; container->segmented && i < format->nb_streams; i++)
-        if (format->streams[i] != container->stream)
+        if (format->streams[i] != container->stream &&
+            !(container->request->extras && video_extras_include(format->streams[i])))
             format->streams[i]->discard = AVDISCARD_ALL;
     if (!container->segmented)
         container->log &= ~VIDEO_LOGGED_WARNING; /* of what probing could not find out */

@@ -1,6 +1,7 @@
 #include "video/demux/demuxer.h"
 
 #include "video/error.h"
+#include "video/extras.h"
 
 #define MAX_PACKETS_TO_JOIN 2 /* the parser flags the packet before the one that is broken off */
 #define MAX_INTERLEAVING 16   /* packets of a stream in a row, where streams run side by side */
@@ -34,6 +35,16 @@ static void note_other_packet(video_demuxer *demuxer, const AVPacket *packet)
     if (format->streams[packet->stream_index]->codecpar->codec_type == AVMEDIA_TYPE_VIDEO &&
         ++pass->foreign_run > MAX_INTERLEAVING * format->nb_streams)
         (void)VIDEO_FAIL(&pass->ending.cause, "it holds another recording, which was not read; give them one by one");
+}
+
+static bool pass_on_extra(const video_demuxer *demuxer, const AVPacket *packet)
+{
+    const AVStream *stream = demuxer->container.format->streams[packet->stream_index];
+    const AVRational units = demuxer->container.stream->time_base;
+    int64_t offset;
+    if (!video_timeline_place(&demuxer->pass.timeline, av_rescale_q(packet->pts, stream->time_base, units), &offset))
+        return true;
+    return video_extras_put(demuxer->extras, stream, packet, (double)offset * av_q2d(units));
 }
 
 /* A join comes just before a key frame. */
@@ -126,6 +137,8 @@ static void read_packet(video_demuxer *demuxer)
         note_other_packet(demuxer, packet);
     else if (packet->size > 0)
         note_video_packet(demuxer, packet);
+    if (!is_video && demuxer->extras && !pass_on_extra(demuxer, packet))
+        demuxer->out_of_memory = pass->ended = true;
     video_ending_add(&pass->ending, container, packet);
     if (!is_video || packet->size == 0)
         av_packet_unref(packet);
@@ -166,9 +179,16 @@ bool video_demuxer_open(video_demuxer *demuxer, const video_request *request, co
     if (container->library != VIDEO_FFMPEG)
         return true;
     demuxer->syntax = video_nal_find_syntax(container->stream->codecpar);
+    video_extras *extras = container->photographs ? NULL : request->extras;
+    if (extras && !video_extras_describe(extras, container->format, container->stream, container->info.seekable, err))
+        return false;
+    if (request->for_extras || !container->info.seekable)
+        demuxer->extras = extras;
     start_pass(demuxer);
     const AVPacket *first = video_demuxer_peek(demuxer);
     demuxer->origin = find_origin(container->stream, first);
+    if (extras)
+        video_extras_set_origin(extras, (double)demuxer->origin * av_q2d(container->stream->time_base));
     if (!first && video_is_cancelled(request))
         return VIDEO_FAIL(err, "interrupted");
     return true;

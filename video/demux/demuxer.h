@@ -24,8 +24,9 @@ typedef struct video_demuxer_pass {
 typedef struct video_demuxer {
     video_container container;
     video_nal_syntax syntax;
-    int64_t origin; /* the timestamp that counts as time 0 */
-    AVPacket *next; /* empty until it is peeked at */
+    int64_t origin;       /* the timestamp that counts as time 0 */
+    AVPacket *next;       /* empty until it is peeked at */
+    video_extras *extras; /* that get its other packets, or NULL */
     video_demuxer_pass pass;
     /* FFmpeg passes over a missing segment with a warning. This is the highest timestamp before the first such, or
      * INT64_MAX. */

@@ -71,8 +71,10 @@ void video_timeline_mend(video_timeline *timeline, AVPacket *packet)
     const int64_t offset = av_clip64(choose_offset(timeline, packet, stamp), -LARGEST_STAMP, LARGEST_STAMP);
     timeline->unstamped = 0;
     timeline->has_joins |= offset != 0;
-    if (offset != timeline->last.offset)
+    if (offset != timeline->last.offset) {
         timeline->foretold = stamp;
+        timeline->offset_before_join = timeline->last.offset;
+    }
     if (is_usable(packet->pts))
         timeline->foretold = FFMAX(timeline->foretold, packet->pts);
     timeline->before_last = timeline->last;
@@ -85,4 +87,16 @@ void video_timeline_mend(video_timeline *timeline, AVPacket *packet)
                   latest = decoded + timeline->second + MOST_REORDERED_FRAMES * timeline->frame;
     const int64_t shown = is_usable(packet->pts) ? packet->pts : decoded;
     timeline->last_shown = timeline->last_shown > latest ? shown : FFMAX(timeline->last_shown, shown);
+}
+
+bool video_timeline_place(const video_timeline *timeline, int64_t stamp, int64_t *offset)
+{
+    if (!is_usable(stamp))
+        return false;
+    const video_timeline_mark *last = &timeline->last;
+    const int64_t ideal = last->stamp + last->offset - stamp;
+    const bool is_earlier = llabs(timeline->offset_before_join - ideal) < llabs(last->offset - ideal);
+    *offset = is_earlier ? timeline->offset_before_join : last->offset;
+    return !timeline->may_leap || timeline->packets == 0 ||
+           llabs(*offset - ideal) <= VIDEO_LONGEST_GAP * timeline->second;
 }

@@ -18,6 +18,7 @@ typedef struct video_timeline {
     int64_t second, frame;
     int64_t packets, unstamped; /* all that had a time, and those without one since the last that had */
     bool has_joins;
+    int64_t offset_before_join;
     video_timeline_mark last, before_last;
     int64_t last_shown; /* the highest time of showing so far, with its offset */
     int64_t foretold;   /* the highest since the last join, as it was read */
@@ -27,5 +28,9 @@ video_timeline video_timeline_start(const AVInputFormat *demuxer, AVRational tim
 
 /* Give it each packet in turn. */
 void video_timeline_mend(video_timeline *timeline, AVPacket *packet);
+
+/* Finds what to add to the time of another stream's packet that has just been read, which may be from before the latest
+ * join. Gives false if it fits on neither side. */
+bool video_timeline_place(const video_timeline *timeline, int64_t stamp, int64_t *offset);
 
 #endif

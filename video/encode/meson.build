@@ -1,1 +1,3 @@
-video_sources += files('encoder.c', 'jpeg_writer.c')
+video_sources += files(
+  'codec.c', 'copier.c', 'encoder.c', 'hdr.c', 'jpeg_writer.c', 'muxer.c', 'scaler.c', 'tags.c', 'translator.c',
+)

@@ -143,6 +143,7 @@ void video_buffer_free(video_buffer *buffer)
     if (buffer->stream)
         destroy_stream(buffer->stream);
     av_buffer_unref(&buffer->borrowed);
+    av_frame_free(&buffer->tags);
     free_block(buffer->context, SIFTCU_MEMORY_HOST, &buffer->host);
     free_block(buffer->context, SIFTCU_MEMORY_DEVICE, &buffer->device);
     free_block(buffer->context, SIFTCU_MEMORY_DEVICE, &buffer->packed);

@@ -4,7 +4,7 @@
 
 #include "video/pixels/orientation.h"
 
-#include <libavutil/buffer.h>
+#include <libavutil/frame.h>
 
 typedef struct video_block {
     uint8_t *bytes;
@@ -18,6 +18,7 @@ typedef struct video_buffer {
     void *stream;
     AVBufferRef *borrowed; /* a picture that was decoded on the device, which the frame may point into */
     bool reads_device;     /* the copies do */
+    AVFrame *tags;         /* of the native picture */
     video_frame frame;
 } video_buffer;
 

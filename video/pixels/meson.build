@@ -1,5 +1,5 @@
 video_sources += files(
-  'buffer.c', 'deep.c', 'gather.c', 'mask.c', 'orientation.c', 'packer.c', 'pixel_format.c',
+  'buffer.c', 'deep.c', 'gather.c', 'mask.c', 'native.c', 'orientation.c', 'packer.c', 'pixel_format.c',
   'reformat.c', 'srgb.c', 'tone_map.c',
 )
 if have_cuda

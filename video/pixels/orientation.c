@@ -29,6 +29,13 @@ video_orientation video_orientation_from_exif(uint32_t tag)
     };
 }
 
+video_orientation video_orientation_inverse(video_orientation orientation)
+{
+    if (!orientation.transpose)
+        return orientation;
+    return (video_orientation){.transpose = true, .flip_x = orientation.flip_y, .flip_y = orientation.flip_x};
+}
+
 video_samples video_turn_upright(video_samples stored, int width, int height, video_orientation orientation)
 {
     video_samples upright = stored;

@@ -22,6 +22,9 @@ void video_orientation_to_matrix(video_orientation orientation, int32_t *matrix)
 /* From EXIF's tag, 1 to 8. Any other value is upright. */
 video_orientation video_orientation_from_exif(uint32_t tag);
 
+/* What turns the upright picture back into the stored one. */
+video_orientation video_orientation_inverse(video_orientation orientation);
+
 /* The same samples by their places in the upright plane, whose size this takes. */
 video_samples video_turn_upright(video_samples stored, int width, int height, video_orientation orientation);
 

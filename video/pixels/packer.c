@@ -1,6 +1,7 @@
 #include "video/pixels/packer.h"
 
 #include "video/error.h"
+#include "video/pixels/native.h"
 #include "video/pixels/pixel_format.h"
 
 #include <libavutil/common.h>
@@ -111,6 +112,43 @@ static const AVFrame *prepare_display(video_packer *packer, video_frame *frame, 
     return reformat(&packer->for_display, shown, on_device, video_choose_display_format(shown), err);
 }
 
+static bool copy_tags(video_buffer *buffer, const AVFrame *stored, siftcu_error *err)
+{
+    av_frame_free(&buffer->tags);
+    buffer->frame.native.tags = buffer->tags = av_frame_alloc();
+    if (!buffer->tags || av_frame_copy_props(buffer->tags, stored) < 0)
+        return VIDEO_FAIL(err, "out of memory");
+    if (buffer->frame.full_range) /* which the format alone may have said */
+        buffer->tags->color_range = AVCOL_RANGE_JPEG;
+    return true;
+}
+
+/* Leaves the native planes as the list's last. */
+static bool add_native_planes(copy_list *list, video_packer *packer, const video_picture *picture, video_buffer *buffer,
+                              video_samples for_sift, siftcu_error *err)
+{
+    const AVFrame *plain = reformat(&packer->for_native, picture->stored, picture->on_device,
+                                    video_choose_native_format(picture->stored), err);
+    if (!plain)
+        return false;
+    video_frame *frame = &buffer->frame;
+    video_native *native = &frame->native;
+    *native = video_describe_native(plain, picture->device_bits, list->orientation);
+    const video_samples first = video_native_samples(plain, 0);
+    if (first.first != for_sift.first || first.bytes != for_sift.bytes)
+        add_plane(list, first, frame->width, frame->height);
+    for (int i = 1; i < native->count; i++)
+        add_plane(list, video_native_samples(plain, i), AV_CEIL_RSHIFT(frame->width, native->chroma_shift_x),
+                  AV_CEIL_RSHIFT(frame->height, native->chroma_shift_y));
+    return copy_tags(buffer, picture->stored, err);
+}
+
+static void take_last_planes(video_plane *planes, int count, const copy_list *list)
+{
+    for (int i = 0; i < count; i++)
+        planes[i] = list->copies[list->count - count + i].to;
+}
+
 bool video_pack(video_packer *packer, const video_picture *picture, video_buffer *buffer, siftcu_error *err)
 {
     const video_source_params *params = packer->params;
@@ -138,6 +176,8 @@ bool video_pack(video_packer *packer, const video_picture *picture, video_buffer
         if (!yuv)
             return false;
         add_display_planes(&list, frame, yuv, samples);
+    } else if (params->native && !add_native_planes(&list, packer, picture, buffer, samples, err)) {
+        return false;
     }
 
     const bool interleaved = for_sift == stored && samples.x_step > samples.bytes;
@@ -149,8 +189,8 @@ bool video_pack(video_packer *packer, const video_picture *picture, video_buffer
     frame->stream = frame->image.stream = buffer->stream;
     frame->image.pixels = list.copies[0].to.pixels;
     frame->image.stride = list.copies[0].to.stride;
-    for (int i = 0; display && i < 3; i++)
-        frame->planes[i] = list.copies[list.count - 3 + i].to;
+    take_last_planes(frame->planes, display ? 3 : 0, &list);
+    take_last_planes(frame->native.planes, frame->native.count, &list);
     return true;
 }
 
@@ -159,6 +199,7 @@ void video_packer_free(video_packer *packer)
     video_converter_free(&packer->for_sift);
     video_converter_free(&packer->for_stretch);
     video_converter_free(&packer->for_display);
+    video_converter_free(&packer->for_native);
     video_converter_free(&packer->stretched);
     video_converter_free(&packer->mask);
 }

@@ -1,4 +1,4 @@
-/* Lays a picture out upright in a buffer: the plane that SIFT reads and, for display, Y, U and V. */
+/* Lays a picture out upright in a buffer: the plane that SIFT reads and, if asked, those to show or its own. */
 #ifndef VIDEO_PIXELS_PACKER_H
 #define VIDEO_PIXELS_PACKER_H
 
@@ -11,7 +11,7 @@ typedef struct video_packer {
     const video_source_params *params;
     siftcu_context *context; /* whose memory the buffers take */
     bool uploads;
-    video_converter mask, for_sift, for_stretch, stretched, for_display;
+    video_converter mask, for_sift, for_stretch, stretched, for_display, for_native;
 } video_packer;
 
 /* Fills the buffer and its frame. */

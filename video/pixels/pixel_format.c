@@ -20,18 +20,18 @@ bool video_reserve_frame(AVFrame **frame, enum AVPixelFormat format, int width, 
     return *frame;
 }
 
-static bool is_rgb(const AVPixFmtDescriptor *layout)
+bool video_is_rgb(const AVPixFmtDescriptor *layout)
 {
     return layout->flags & (AV_PIX_FMT_FLAG_RGB | AV_PIX_FMT_FLAG_PAL) || strncmp(layout->name, "xyz", 3) == 0;
 }
 
 static bool is_grey(const AVPixFmtDescriptor *layout)
 {
-    return !is_rgb(layout) && layout->nb_components < 3;
+    return !video_is_rgb(layout) && layout->nb_components < 3;
 }
 
 /* Bayer formats share one sample's bits among the three colours. */
-static bool is_deep(const AVPixFmtDescriptor *layout)
+bool video_is_deep(const AVPixFmtDescriptor *layout)
 {
     return layout->flags & AV_PIX_FMT_FLAG_BAYER ? layout->comp[0].step > 1 : layout->comp[0].depth > 8;
 }
@@ -40,7 +40,7 @@ static bool is_deep(const AVPixFmtDescriptor *layout)
 static bool has_plain_luma(const AVPixFmtDescriptor *layout)
 {
     const AVComponentDescriptor *luma = &layout->comp[0];
-    if (is_rgb(layout) || layout->flags & (AV_PIX_FMT_FLAG_BITSTREAM | AV_PIX_FMT_FLAG_FLOAT) || luma->plane != 0)
+    if (video_is_rgb(layout) || layout->flags & (AV_PIX_FMT_FLAG_BITSTREAM | AV_PIX_FMT_FLAG_FLOAT) || luma->plane != 0)
         return false;
     if (luma->depth == 8)
         return luma->step <= 2;
@@ -50,7 +50,7 @@ static bool has_plain_luma(const AVPixFmtDescriptor *layout)
 bool video_is_full_range(const AVFrame *frame)
 {
     const AVPixFmtDescriptor *layout = av_pix_fmt_desc_get(frame->format);
-    if (is_rgb(layout) || strncmp(layout->name, "yuvj", 4) == 0)
+    if (video_is_rgb(layout) || strncmp(layout->name, "yuvj", 4) == 0)
         return true;
     return is_grey(layout) ? frame->color_range != AVCOL_RANGE_MPEG : frame->color_range == AVCOL_RANGE_JPEG;
 }
@@ -66,7 +66,8 @@ static video_transfer find_transfer(const AVFrame *frame)
 static bool declares_range(const AVFrame *frame)
 {
     const AVPixFmtDescriptor *layout = av_pix_fmt_desc_get(frame->format);
-    return !is_deep(layout) || (!is_grey(layout) && !is_rgb(layout)) || find_transfer(frame) != VIDEO_TRANSFER_SDR;
+    return !video_is_deep(layout) || (!is_grey(layout) && !video_is_rgb(layout)) ||
+           find_transfer(frame) != VIDEO_TRANSFER_SDR;
 }
 
 static video_sift_format luma_format(const AVFrame *frame, enum AVPixelFormat ffmpeg)
@@ -104,9 +105,9 @@ video_sift_format video_choose_sift_format(const AVFrame *frame)
     /* The stretch judges samples by the range of 16 bits, so fewer are scaled to that. */
     if (has_plain_luma(layout) && (declares_range(frame) || layout->comp[0].depth == 16))
         return luma_format(frame, frame->format);
-    if (is_deep(layout))
+    if (video_is_deep(layout))
         return luma_format(frame, AV_PIX_FMT_GRAY16);
-    if (!is_rgb(layout))
+    if (!video_is_rgb(layout))
         return luma_format(frame, AV_PIX_FMT_GRAY8);
     for (size_t i = 0; i < FF_ARRAY_ELEMS(colour_formats); i++)
         if (colour_formats[i].ffmpeg == frame->format)
@@ -118,7 +119,7 @@ video_samples video_sift_samples(const AVFrame *frame, const video_sift_format *
 {
     const AVPixFmtDescriptor *layout = av_pix_fmt_desc_get(frame->format);
     const AVComponentDescriptor *first = &layout->comp[0];
-    return (video_samples){frame->data[0] + (is_rgb(layout) ? 0 : first->offset), first->step, frame->linesize[0],
+    return (video_samples){frame->data[0] + (video_is_rgb(layout) ? 0 : first->offset), first->step, frame->linesize[0],
                            format->pixel_bytes};
 }
 
@@ -142,7 +143,7 @@ enum AVPixelFormat video_choose_display_format(const AVFrame *frame)
 
 static video_matrix find_matrix(const AVFrame *frame)
 {
-    if (is_rgb(av_pix_fmt_desc_get(frame->format)))
+    if (video_is_rgb(av_pix_fmt_desc_get(frame->format)))
         return VIDEO_MATRIX_BT601;
     switch (frame->colorspace) {
     case AVCOL_SPC_BT709:

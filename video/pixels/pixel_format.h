@@ -5,6 +5,11 @@
 #include "video/pixels/orientation.h"
 
 #include <libavutil/frame.h>
+#include <libavutil/pixdesc.h>
+
+/* Palettes and XYZ count as RGB. Deep is more than 8 bits. */
+bool video_is_rgb(const AVPixFmtDescriptor *layout);
+bool video_is_deep(const AVPixFmtDescriptor *layout);
 
 /* Replaces *frame, which may be NULL, unless it has this format and size already. New pixels are not yet set. */
 bool video_reserve_frame(AVFrame **frame, enum AVPixelFormat format, int width, int height, siftcu_error *err);

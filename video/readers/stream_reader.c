@@ -1,6 +1,7 @@
 /* An open-ended stream that outlasts its connections: frame numbers and times run on across each break. */
 #include "video/clock.h"
 #include "video/error.h"
+#include "video/extras.h"
 #include "video/readers/reader.h"
 
 #include <libavutil/avstring.h>
@@ -33,6 +34,7 @@ static bool reconnect(stream_reader *reader, video_picture *picture)
     const video_request *request = reader->base.request;
     const double deadline = clock_seconds() + request->params.options.timeout;
     siftcu_error ignored;
+    video_extras_suspend(request->extras);
     do {
         video_close_reader(&reader->connection);
         reader->connection_frames = 0;
@@ -87,6 +89,8 @@ static video_status read_across_breaks(stream_reader *reader, video_picture *pic
             !cause.message[0] || end_in_doubt || av_stristart(reader->base.request->params.input, "http", NULL);
         if (!may_be_recording || reader->connection->fingerprint != fingerprint) {
             bridge_break(reader, &picture->frame);
+            video_extras_resume(reader->base.request->extras, picture->stored->best_effort_timestamp,
+                                picture->frame.time + reader->time_offset);
             return VIDEO_FRAME;
         }
         if (end_in_doubt && ends_after(reader, picture, frames))

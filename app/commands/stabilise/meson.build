@@ -1,0 +1,1 @@
+app_sources += files('stabilise.c', 'warped_picture.c', 'writer.c')
