@@ -5,6 +5,7 @@ shaders = files(
   'cloud.frag', 'cloud.vert', 'common.glsl', 'dot.vert', 'level.frag', 'line.frag', 'line.glsl', 'link.vert',
   'marks.glsl', 'mask.frag', 'mesh.frag', 'mesh.vert', 'picture.frag', 'picture.vert', 'ring.frag', 'ring.vert',
   'shape.frag', 'shape.vert', 'trail.frag', 'trail.vert', 'trail_growth.frag', 'trail_growth.vert', 'vector.vert',
+  'warped.vert',
 )
 
 assets = custom_target('assets',

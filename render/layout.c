@@ -61,12 +61,12 @@ pane layout_pane(const layout *plan, const frame_store *store, box area)
 }
 
 /* Side by side, at one height. */
-static arrangement arrange_pair(const layout *plan, const frame_store *left, const frame_store *right)
+static arrangement arrange_pair(const layout *plan, render_view view, const frame_store *left, const frame_store *right)
 {
     const box both = layout_fit(plan, layout_aspect(left) + layout_aspect(right), 1);
     const double left_width = round(both.height * layout_aspect(left));
     return (arrangement){
-        VIEW_PAIR,
+        view,
         layout_pane(plan, left, (box){both.left, both.top, left_width, both.height}),
         layout_pane(plan, right, (box){both.left + left_width, both.top, both.width - left_width, both.height}),
     };
@@ -75,8 +75,8 @@ static arrangement arrange_pair(const layout *plan, const frame_store *left, con
 arrangement layout_arrange(const layout *plan, const history *frames, render_view view)
 {
     const frame_store *other = frames->pinned ? frames->pinned : frames->previous ? frames->previous : frames->current;
-    if (view == VIEW_PAIR)
-        return arrange_pair(plan, other, frames->current);
+    if (view_is_side_by_side(view))
+        return arrange_pair(plan, view, view == VIEW_PAIR ? other : frames->current, frames->current);
     const box area = layout_fit(plan, layout_aspect(frames->current), view == VIEW_LOCKED ? LOCKED_SHARE : 1);
     arrangement out = {view, layout_pane(plan, other, area), layout_pane(plan, frames->current, area)};
     if (view == VIEW_LOCKED)

@@ -67,6 +67,26 @@ bool panes_draw(const arrangement *panes, picture *video, const pane_marks *mark
     return true;
 }
 
+static vec2 vertex_on_screen(const pane *frame, const siftcu_mesh *mesh, int row, int column)
+{
+    return pane_to_screen(frame, mesh->vertices[row][column][0], mesh->vertices[row][column][1]);
+}
+
+bool panes_draw_steady(const arrangement *panes, picture *video, const siftcu_mesh *mesh, sketch *pad,
+                       siftcu_error *err)
+{
+    const pane *original = &panes->other, *result = &panes->current;
+    if (!picture_draw(video, original->store, &original->place, err))
+        return false;
+    if (!mesh)
+        return picture_draw(video, result->store, &result->place, err);
+    const int last = SIFTCU_MESH_SIDE - 1;
+    const vec2 corners[] = {vertex_on_screen(original, mesh, 0, 0), vertex_on_screen(original, mesh, 0, last),
+                            vertex_on_screen(original, mesh, last, last), vertex_on_screen(original, mesh, last, 0)};
+    sketch_outline(pad, corners, 1.5 * original->place.unit, INKS[INK_CYAN]);
+    return picture_draw_warped(video, result->store, mesh, &result->place, err);
+}
+
 void panes_describe_point(const arrangement *panes, const pane_marks *marks, vec2 pointer, sketch *pad)
 {
     if (!panes_show_tracks(panes->view, marks))

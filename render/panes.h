@@ -18,6 +18,10 @@ bool panes_show_tracks(render_view view, const pane_marks *marks);
 /* Leaves outlines in the sketch, for the caller to flush. */
 bool panes_draw(const arrangement *panes, picture *video, const pane_marks *marks, sketch *pad, siftcu_error *err);
 
+/* The steady view: the original with an outline of what is kept, and the result. The mesh may be NULL. */
+bool panes_draw_steady(const arrangement *panes, picture *video, const siftcu_mesh *mesh, sketch *pad,
+                       siftcu_error *err);
+
 /* Keeps marks off the black bars round a picture, until the scissor test is disabled. */
 void panes_clip_to(const pane *frame);
 

@@ -2,23 +2,24 @@
 
 #include <math.h>
 #include <stdio.h>
+#include <sys/param.h>
 
 #include "assets/assets.h"
 
 void picture_uninit(const picture *video)
 {
-    for (int i = 0; i < PICTURE_FILTERS; i++) {
-        glDeleteProgram(video->variants[i][false]);
-        glDeleteProgram(video->variants[i][true]);
-    }
+    for (int i = 0; i < PICTURE_FILTERS; i++)
+        for (int converts = 0; converts < 2; converts++) {
+            glDeleteProgram(video->variants[i][converts]);
+            glDeleteProgram(video->warping[i][converts]);
+        }
+    texel_buffer_free(&video->mesh);
     glDeleteProgram(video->mask);
     texel_buffer_free(&video->curves);
 }
 
-static bool use(program *drawer, const char *definitions, const char *fragment, const placement *place,
-                siftcu_error *err)
+static bool use(program *drawer, program_source source, const placement *place, siftcu_error *err)
 {
-    const program_source source = {.definitions = definitions, .vertex = asset_picture_vert, .fragment = fragment};
     if (!*drawer && !program_build(drawer, source, err))
         return false;
     program_use(*drawer, place);
@@ -76,35 +77,57 @@ static void set_planes(program drawer, const frame_store *store)
     glUniform2f(program_uniform(drawer, "chroma_offset"), 0.5 * (step_x - 1) * scale.x, 0);
 }
 
-void picture_cover(program drawer, const frame_store *store)
+static void draw_cells(program drawer, const frame_store *store, int count)
 {
     glUniform2f(program_uniform(drawer, "frame_size"), frame_store_width(store), frame_store_height(store));
-    program_draw_quads(1);
+    program_draw_quads(count);
 }
 
-static bool draw_colours(picture *video, const frame_store *store, const placement *place, siftcu_error *err)
+void picture_cover(program drawer, const frame_store *store)
+{
+    draw_cells(drawer, store, 1);
+}
+
+/* Returns the count of its cells. */
+static int set_mesh(picture *video, program drawer, const siftcu_mesh *mesh)
+{
+    texel_buffer_fill(&video->mesh, GL_RG32F, sizeof mesh->vertices, mesh->vertices);
+    program_set_texture(drawer, "vertices", RENDER_RED + 2, GL_TEXTURE_BUFFER, video->mesh.texture);
+    glUniform1i(program_uniform(drawer, "side"), SIFTCU_MESH_SIDE);
+    return (SIFTCU_MESH_SIDE - 1) * (SIFTCU_MESH_SIDE - 1);
+}
+
+/* The mesh may be NULL. */
+static bool draw_colours(picture *video, const frame_store *store, const siftcu_mesh *mesh, const placement *place,
+                         siftcu_error *err)
 {
     const render_coding *coding = &store->frame.coding;
     const bool converts = coding->tone_map.curves;
-    const int filter = filter_for(place);
+    const int filter = mesh ? MAX(filter_for(place), 1) : filter_for(place);
     char definitions[64];
     snprintf(definitions, sizeof definitions, "#define TAPS %d\n#define CONVERTS %d\n", (1 << filter) / 2, converts);
-    program *drawer = &video->variants[filter][converts];
-    if (!use(drawer, definitions, asset_picture_frag, place, err))
+    const program_source source = {
+        .definitions = definitions,
+        .vertex = mesh ? asset_warped_vert : asset_picture_vert,
+        .fragment = asset_picture_frag,
+    };
+    program *drawer = mesh ? &video->warping[filter][converts] : &video->variants[filter][converts];
+    if (!use(drawer, source, place, err))
         return false;
+    const int cells = mesh ? set_mesh(video, *drawer, mesh) : 1;
     set_planes(*drawer, store);
     set_colours(*drawer, coding);
     if (converts)
         set_tone_map(video, *drawer, &coding->tone_map);
     glDisable(GL_BLEND);
-    picture_cover(*drawer, store);
+    draw_cells(*drawer, store, cells);
     glEnable(GL_BLEND);
     return true;
 }
 
 static bool dim_masked(picture *video, const frame_store *store, const placement *place, siftcu_error *err)
 {
-    if (!use(&video->mask, NULL, asset_mask_frag, place, err))
+    if (!use(&video->mask, (program_source){.vertex = asset_picture_vert, .fragment = asset_mask_frag}, place, err))
         return false;
     program_set_texture(video->mask, "mask", 0, GL_TEXTURE_2D, store->textures[RENDER_MASK]);
     picture_cover(video->mask, store);
@@ -113,6 +136,12 @@ static bool dim_masked(picture *video, const frame_store *store, const placement
 
 bool picture_draw(picture *video, const frame_store *store, const placement *place, siftcu_error *err)
 {
-    return draw_colours(video, store, place, err) &&
+    return draw_colours(video, store, NULL, place, err) &&
            (!store->textures[RENDER_MASK] || dim_masked(video, store, place, err));
+}
+
+bool picture_draw_warped(picture *video, const frame_store *store, const siftcu_mesh *mesh, const placement *place,
+                         siftcu_error *err)
+{
+    return draw_colours(video, store, mesh, place, err);
 }

@@ -21,6 +21,8 @@ struct renderer {
     pyramid stack;
     world *space;
     cone_painter cones;
+    siftcu_mesh warp;
+    bool has_warp;
     sketch pad;
 };
 
@@ -114,6 +116,7 @@ bool renderer_has_pin(const renderer *painter)
 bool renderer_load(renderer *painter, const render_frame *frame, siftcu_error *err)
 {
     painter->stack.count = 0;
+    painter->has_warp = false;
     if (!history_add(&painter->frames, frame, err))
         return false;
     overlay_advance(&painter->marks, &painter->frames.current->points, &frame->tracked);
@@ -149,6 +152,13 @@ bool renderer_load_pose(renderer *painter, const render_pose *pose, siftcu_error
     if (!painter->space)
         return render_fail(err, "out of memory");
     return world_load(painter->space, pose, &painter->video, painter->frames.current, err);
+}
+
+void renderer_load_warp(renderer *painter, const siftcu_mesh *mesh)
+{
+    painter->has_warp = mesh;
+    if (mesh)
+        painter->warp = *mesh;
 }
 
 world *renderer_world(renderer *painter)
@@ -207,6 +217,8 @@ static bool draw_view(renderer *painter, const arrangement *panes, const pane_ma
         pyramid_draw(&painter->stack, current, painter->view == VIEW_DOG, &painter->plan, &painter->pad);
         return true;
     }
+    if (painter->view == VIEW_STEADY)
+        return panes_draw_steady(panes, &painter->video, painter->has_warp ? &painter->warp : NULL, &painter->pad, err);
     if (!view_needs_poses(painter->view))
         return panes_draw(panes, &painter->video, marks, &painter->pad, err);
     if (!painter->space)

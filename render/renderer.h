@@ -46,6 +46,9 @@ chosen_layer *renderer_chosen(renderer *painter);
 /* Takes the current frame's pose. The scene and markers views need one for every frame, drawn or not. */
 bool renderer_load_pose(renderer *painter, const render_pose *pose, siftcu_error *err);
 
+/* Copies the current frame's warp, for the steady view. With NULL, the frame is shown as it is. */
+void renderer_load_warp(renderer *painter, const siftcu_mesh *mesh);
+
 /* For the caller to add and remove markers. NULL until a pose is loaded, and again once it is forgotten. */
 world *renderer_world(renderer *painter);
 void renderer_forget_world(renderer *painter);

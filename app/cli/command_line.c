@@ -164,6 +164,10 @@ static bool check_usage(const options *opts, const command *chosen, int inputs, 
         return report_error("--%s does not go with --points" SEE_HELP, opts->features ? "features" : "min-length");
     if (opts->min_length > 1 && !opts->tracks && !opts->features)
         return report_error("--min-length needs --tracks or --features" SEE_HELP);
+    for (int row = 0; row < OPTION_COUNT; row++)
+        if (given[row] && option_table[row].commands == FOR_STEADYING && chosen->takes == FOR_TRACK &&
+            opts->view != VIEW_STEADY)
+            return report_error("--%s needs --view steady" SEE_HELP, option_table[row].name);
     if (chosen->takes == FOR_TRACK && given[row_of("view")] && !opts->recording)
         return report_error("--view needs --video" SEE_HELP);
     return true;

@@ -16,6 +16,7 @@ enum {
     FOR_STABILISE = 1 << 8,
     FOR_OTHERS = 1 << 9,
     FOR_FOLDERS = FOR_COLMAP | FOR_SOLVE, /* which fill the one that -o names */
+    FOR_STEADYING = FOR_PLAY | FOR_CAMERA | FOR_TRACK | FOR_STABILISE,
 };
 
 typedef enum option_kind {

@@ -76,7 +76,7 @@ int command_help(const options *opts)
            "                             colmap takes so many keyframes or photographs\n"
            "  --poses                    bench times live poses too, as it does with --camera\n"
            "\n"
-           "Stabilising:\n"
+           "Stabilising (stabilise, and the view steady):\n"
            "  --smoothing T              motion that goes to and fro in fewer seconds is shake (%g)\n"
            "  --lock                     hold the view still, as on a tripod\n"
            "  --keep X                   the least share of the picture's area to keep (%g)\n"

@@ -27,6 +27,7 @@ static const struct legend {
     [VIEW_LOCKED] = {"Locked", {{INK_CYAN, "still"}, {INK_ORANGE, "moving"}, {INK_PINK, "new"}}},
     [VIEW_SCENE] = {"Scene: drag to turn", {{INK_YELLOW, "camera"}, {INK_CYAN, "path"}}},
     [VIEW_MARKERS] = {"Markers: click to place, x to delete", {{0}}},
+    [VIEW_STEADY] = {"Original and stabilised", {{INK_CYAN, "kept"}}},
 };
 
 /* In the top-right corner, if the readout leaves room. */

@@ -67,6 +67,7 @@ def test_bad_values_are_refused_by_name(option):
         ("track demo --corners c.csv", "--corners needs --target"),
         ("track demo --min-length 2", "--min-length needs --tracks or --features"),
         ("track demo --camera c.yaml", "--camera needs --path"),
+        ("track demo --lock", "--lock needs --view steady"),
         ("solve demo", "siftcu solve INPUT -o DIR"),
         ("solve demo -o -", "solve writes a folder"),
         ("solve demo -o s --camera c.yaml --focal 500", "--focal does not go with --camera"),

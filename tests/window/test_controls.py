@@ -127,7 +127,7 @@ def test_each_view_has_a_key_and_tab_goes_round(pan):
     pan.press("8", "1")  # which starts the tracks afresh, once
     pan.shows(lambda pixels: at_pan(1)(pixels) and not np.array_equal(pixels, trails))
     seen = [pan.still_pixels()]
-    for key in "23456789":
+    for key in "23456789v":
         pan.press(key)
         pan.shows(lambda pixels: not any(np.array_equal(pixels, other) for other in seen))
         seen.append(pan.still_pixels())

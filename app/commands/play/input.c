@@ -2,6 +2,7 @@
 
 #include "app/cli/report.h"
 #include "app/commands/play/editing/saving.h"
+#include "app/pipeline/steady_params.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -14,6 +15,7 @@ int player_input_close(player_input *input)
         return STATUS_FAILED;
     const bool sound = editor_rescue(&input->edit) && !input->edit.work.failed;
     poser_close(&input->poses);
+    steady_preview_close(&input->steady);
     editor_close(&input->edit);
     const int status = pipeline_close(input->pipe);
     free(input);
@@ -42,7 +44,7 @@ player_input *player_input_open(const options *opts, const char *path)
         report_error("out of memory");
         return NULL;
     }
-    input->opts = *opts;
+    input->opts = opts->view == VIEW_STEADY ? steady_options(opts) : *opts;
     input->opts.inputs[0] = memcpy(input->path, path, path_bytes);
     input->is_posed = view_needs_poses(opts->view);
     const pipeline_params params = {

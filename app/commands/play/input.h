@@ -4,6 +4,7 @@
 
 #include "app/commands/play/editing/editor.h"
 #include "app/pipeline/poser.h"
+#include "app/pipeline/steady_preview.h"
 
 typedef struct player_input {
     options opts;
@@ -11,6 +12,7 @@ typedef struct player_input {
     editor edit;   /* which has its choices, and is the player's to open */
     bool is_posed; /* from when a view first needs that */
     poser poses;
+    steady_preview steady;
     char path[];
 } player_input;
 

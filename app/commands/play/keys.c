@@ -20,6 +20,7 @@ static const hud_key HELP[] = {
     {"side by side, Gaussian, DoG, locked", {"4", "5", "6", "7"}},
     {"the scene in 3D, which a drag turns", {"8"}},
     {"markers, which a click stands in the scene", {"9"}},
+    {"the original beside the stabilised video", {"v"}},
     {"next view", {"Tab"}},
     {"pin this frame for views 4 and 7, or let it go", {"k"}},
     {"pause", {"Space"}},
@@ -72,7 +73,7 @@ static const struct binding {
     // clang-format off
     {"1", SET_VIEW, VIEW_TRAILS}, {"2", SET_VIEW, VIEW_KEYPOINTS}, {"3", SET_VIEW, VIEW_MATCHES},
     {"4", SET_VIEW, VIEW_PAIR}, {"5", SET_VIEW, VIEW_GAUSSIAN}, {"6", SET_VIEW, VIEW_DOG}, {"7", SET_VIEW, VIEW_LOCKED},
-    {"8", SET_VIEW, VIEW_SCENE}, {"9", SET_VIEW, VIEW_MARKERS},
+    {"8", SET_VIEW, VIEW_SCENE}, {"9", SET_VIEW, VIEW_MARKERS}, {"v", SET_VIEW, VIEW_STEADY},
     {"Tab", CYCLE_VIEW, 1}, {"Shift+Tab", CYCLE_VIEW, VIEW_COUNT - 1}, {"k", PIN, 0},
     {"Space", PAUSE, 0}, {"p", PAUSE, 0}, {",", STEP, -1}, {".", STEP, 1}, {"L", LOOP, 0},
     {"Left", SEEK, -5}, {"Right", SEEK, 5}, {"Shift+Left", SEEK, -1}, {"Shift+Right", SEEK, 1},
@@ -92,6 +93,8 @@ static void set_view(player *play, render_view view)
     renderer_set_view(play->view.painter, view);
     if (view_is_pyramid(view) && player_current_step(play))
         load_levels(play);
+    if (view == VIEW_STEADY && player_current_step(play))
+        load_warp(play);
     if (view_needs_poses(view))
         player_start_posing(play);
     if (view == VIEW_MARKERS)

@@ -78,6 +78,15 @@ static void load_pose(player *play)
         play->view.failed = true;
 }
 
+void load_warp(player *play)
+{
+    const siftcu_mesh *mesh = NULL;
+    if (renderer_view(play->view.painter) != VIEW_STEADY || play->view.failed)
+        return;
+    play->view.failed = !steady_preview_find(&play->input->steady, play->input->pipe, &play->step, &mesh);
+    renderer_load_warp(play->view.painter, mesh);
+}
+
 void load_step(player *play)
 {
     pipeline_step *step = &play->step;
@@ -93,6 +102,7 @@ void load_step(player *play)
         retrace_chosen(play);
     viewer_load(&play->view, step);
     load_pose(play);
+    load_warp(play);
     load_chosen(play);
 }
 

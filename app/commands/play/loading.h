@@ -10,6 +10,9 @@ void load_step(player *play);
 /* The step's levels, if the view shows them. */
 void load_levels(player *play);
 
+/* The step's warp, if the view shows it. */
+void load_warp(player *play);
+
 /* The chosen points and surfaces again, for the frame that is loaded. */
 void reload_chosen(player *play);
 

@@ -25,7 +25,10 @@ static bool check(viewer *view, bool succeeded)
 bool viewer_open(viewer *view, const siftcu_context_info *backend, const video_frame *first, render_view shown)
 {
     view->on_cuda = backend->backend == SIFTCU_BACKEND_CUDA;
-    view->win = window_open(drawing_size_of(first), &view->err);
+    vec2 size = drawing_size_of(first);
+    if (shown == VIEW_STEADY)
+        size.x *= 2;
+    view->win = window_open(size, &view->err);
     if (view->win)
         view->painter = renderer_create(backend->device, shown, &view->err);
     return check(view, view->painter);

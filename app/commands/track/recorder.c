@@ -15,30 +15,33 @@ static bool start(recorder *rec, const video_frame *first)
     const video_encoder_params params = {
         .file = rec->out->file,
         .name = rec->out->name,
-        .width = even(view == VIEW_PAIR ? 2 * size.x : size.x),
+        .width = even(view_is_side_by_side(view) ? 2 * size.x : size.x),
         .height = even(size.y),
         .frame_duration = first->duration,
     };
     rec->started = true;
-    return offscreen_renderer_open(&rec->offscreen, rec->context, view, params.width, params.height, &rec->err) &&
+    return offscreen_renderer_open(&rec->offscreen, pipeline_context(rec->pipe), view, params.width, params.height,
+                                   &rec->err) &&
            video_encoder_open(&rec->encoder, &params, &rec->err);
 }
 
-static bool load(renderer *painter, const pipeline_step *step, const render_pose *pose, siftcu_error *err)
+static bool load(renderer *painter, const pipeline_step *step, const render_pose *pose, const siftcu_mesh *warp,
+                 siftcu_error *err)
 {
     if (!drawing_load(painter, step, err) ||
         (view_needs_poses(renderer_view(painter)) && !renderer_load_pose(painter, pose, err)))
         return false;
+    renderer_load_warp(painter, warp);
     drawing_place_markers(painter, true);
     return true;
 }
 
-static bool record(recorder *rec, const pipeline_step *step, const render_pose *pose)
+static bool record(recorder *rec, const pipeline_step *step, const render_pose *pose, const siftcu_mesh *warp)
 {
     const snapshot *shot = &rec->offscreen.shot;
     const int row = 3 * shot->width;
     const uint8_t *top = shot->pixels + (size_t)row * (shot->height - 1);
-    return load(rec->offscreen.painter, step, pose, &rec->err) &&
+    return load(rec->offscreen.painter, step, pose, warp, &rec->err) &&
            snapshot_take(shot, rec->offscreen.painter, &(hud){0}, &rec->err) &&
            video_encoder_add(rec->encoder, top, -row, step->frame->time, &rec->err);
 }
@@ -55,7 +58,9 @@ bool recorder_add(recorder *rec, const pipeline_step *step, const render_pose *p
         return true;
     if (!rec->started && !check(rec, start(rec, step->frame)))
         return false;
-    return check(rec, record(rec, step, pose));
+    const siftcu_mesh *warp = NULL;
+    rec->failed = rec->out->opts->view == VIEW_STEADY && !steady_preview_find(&rec->steady, rec->pipe, step, &warp);
+    return !rec->failed && check(rec, record(rec, step, pose, warp));
 }
 
 bool recorder_close(recorder *rec)
@@ -65,6 +70,7 @@ bool recorder_close(recorder *rec)
     if (!rec->failed && !rec->out->error)
         check(rec, video_encoder_finish(rec->encoder, &rec->err));
     video_encoder_free(rec->encoder);
+    steady_preview_close(&rec->steady);
     offscreen_renderer_close(&rec->offscreen);
     return !rec->failed;
 }

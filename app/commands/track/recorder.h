@@ -4,12 +4,14 @@
 
 #include "app/output/output.h"
 #include "app/pipeline/drawing.h"
+#include "app/pipeline/steady_preview.h"
 #include "video/encode/encoder.h"
 
-/* Start from {.out, .context}. With no output it does nothing. */
+/* Start from {.out, .pipe}. With no output it does nothing. */
 typedef struct recorder {
     output *out;
-    const siftcu_context *context;
+    const pipeline *pipe;
+    steady_preview steady;
     offscreen_renderer offscreen;
     video_encoder *encoder;
     bool started, failed;
@@ -19,7 +21,7 @@ typedef struct recorder {
 /* The first frame sets the video's size. The pose is read only for a view that needs it. */
 bool recorder_add(recorder *rec, const pipeline_step *step, const render_pose *pose);
 
-/* Completes the file. Call it before the context goes. Gives false if the recorder has failed at any time. */
+/* Completes the file. Call it before the pipeline closes. Gives false if the recorder has failed at any time. */
 bool recorder_close(recorder *rec);
 
 #endif

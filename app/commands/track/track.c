@@ -53,7 +53,7 @@ static int run(output_set *outputs, track_files *files, output *video, output *p
 
     const bool rows_fill_terminal = output_set_has_standard(outputs) && isatty(STDOUT_FILENO);
     progress bar = progress_start(opts, pipeline_describe_input(pipe)->frames);
-    recorder rec = {.out = video, .context = pipeline_context(pipe)};
+    recorder rec = {.out = video, .pipe = pipe};
     live_path path = {.out = poses};
     poser finder = {0};
     bool writing = true, posed = true;
