@@ -57,6 +57,14 @@ def test_rows_of_long_tracks_reach_a_pipe_while_the_camera_runs(plug_in):
         assert process.poll() is None
 
 
+def test_a_camera_is_stabilised_while_it_runs(plug_in):
+    plug_in()
+    with started("stabilise", DEVICE, "-o", "-", "--keep", 1, "--quiet", stdout=subprocess.PIPE) as process:
+        assert b" W160 H120 F60:1 " in process.stdout.readline() and process.stdout.readline() == b"FRAME\n"
+        assert process.stdout.read(160 * 120) == texture(160, 120).tobytes()
+        assert process.poll() is None
+
+
 def test_a_camera_gives_live_poses(plug_in):
     plug_in()
     rows = [line.split() for line in run("track", DEVICE, "--path", "-", "--frames", 4).stdout.splitlines()]

@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from faulty import run_faulty
-from harness import snapshot, texture, write_clip, write_png, write_pnm
+from harness import ffmpeg, snapshot, texture, write_clip, write_png, write_pnm
 from solved import write_calibration
 
 FAULTS = int(os.environ.get("SIFTCU_FAULTS", "12"))
@@ -33,6 +33,7 @@ COMMANDS = {
     "colmap video": "colmap clip.y4m -o scene --overwrite",
     "colmap photographs": "colmap frames -o scene --overwrite --mask mask.pgm",
     "solve": "solve clip.y4m -o scene --overwrite --images 2",
+    "stabilise": "stabilise sound.mkv -o steady.mp4 --start 0.04",
     "track path": "track clip.y4m --path path.txt --camera lens.yaml",
     "play": "play clip.y4m --view dog --screenshot shot.png",
     "bench": "bench clip.y4m --json",
@@ -76,6 +77,10 @@ def test_a_failed_allocation_is_reported_and_spoils_nothing(name, backend, tmp_p
     if "clip.mp4" in command:
         assert run_faulty("track", "clip.y4m", "--video", "clip.mp4", "--backend", "cpu").returncode == 0
         command += ["--decoder", "nvdec" if backend == "cuda" else "software"]
+    if "sound.mkv" in command:
+        Path("words.srt").write_text("1\n00:00:00,000 --> 00:00:00,100\nwords\n")
+        inputs = "-i clip.y4m -f lavfi -i sine=d=0.12 -i words.srt"
+        ffmpeg(*inputs.split(), "-c:v", "ffv1", "-c:a", "pcm_s16le", "-metadata", "title=T", "sound.mkv")
     if name != "bench":
         earlier = run_faulty(*command, "--backend", "cpu", "--decoder", "software", "--contrast", 0.01)
         assert earlier.returncode == 0, earlier.stderr

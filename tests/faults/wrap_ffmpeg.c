@@ -6,6 +6,7 @@
 #include <libavformat/avformat.h>
 #include <libavutil/avstring.h>
 #include <libavutil/fifo.h>
+#include <libswresample/swresample.h>
 #include <libswscale/swscale.h>
 
 #define MAKES(type, name, parameters, arguments) FALLIBLE(type, name, parameters, NULL, name arguments)
@@ -31,6 +32,7 @@ MAKES(AVCodecContext *, avcodec_alloc_context3, (const AVCodec *codec), (codec))
 MAKES(AVCodecParameters *, avcodec_parameters_alloc, (void), ())
 MAKES(AVFormatContext *, avformat_alloc_context, (void), ())
 MAKES(AVStream *, avformat_new_stream, (AVFormatContext *format, const AVCodec *codec), (format, codec))
+MAKES(struct SwrContext *, swr_alloc, (void), ())
 MAKES(struct SwsContext *, sws_alloc_context, (void), ())
 MAKES(struct SwsContext *, sws_getContext,
       (int w, int h, enum AVPixelFormat format, int to_w, int to_h, enum AVPixelFormat to_format, int flags,
@@ -38,6 +40,7 @@ MAKES(struct SwsContext *, sws_getContext,
       (w, h, format, to_w, to_h, to_format, flags, before, after, tuning))
 
 FILLS(av_buffer_replace, (AVBufferRef **to, const AVBufferRef *from), (to, from))
+FILLS(av_dict_copy, (AVDictionary **to, const AVDictionary *from, int flags), (to, from, flags))
 FILLS(av_dict_set, (AVDictionary **set, const char *key, const char *value, int flags), (set, key, value, flags))
 FILLS(av_dict_set_int, (AVDictionary **set, const char *key, int64_t value, int flags), (set, key, value, flags))
 FILLS(av_dynarray_add_nofree, (void *array, int *count, void *item), (array, count, item))

@@ -18,6 +18,7 @@ const fuzz_seed fuzz_seeds[] = {
     FUZZ_SEED("match\na\nb\n-om.csv\n--ratio\n0.6\n--contrast\n1e-3\n--edge\n12\n--model\nfundamental"),
     FUZZ_SEED("colmap\n--focal\n900.5\n--max-frames\n20\n--max-features\n0\n--threads\n2\n-o\nscene\n--\n-in"),
     FUZZ_SEED("solve\nv\n-o\nscene\n--images\nall\n--camera\nc.yaml"),
+    FUZZ_SEED("stabilise\nv\n-o\ns.mp4\n--keep\n0.7\n--smoothing\n1.5\n--encoder\nffv1"),
     FUZZ_SEED("bench\n--backend\ncpu\n--device\n1\n--decoders\n4\n--upscale\noff\n--max_feature=5"),
     FUZZ_SEED("track\nv\n--points\np.csv\n--region\n7:0,-1.5,9e1,0, 90,70,0,70\n--target=t.png\n--corners\nc.ae.txt"),
     FUZZ_SEED("--mask=http://[::1]:80/a?b=c@d e\n--view\nsrt://me:p/w@cam.lan:9"),
@@ -38,6 +39,7 @@ COMMAND(extract)
 COMMAND(match)
 COMMAND(colmap)
 COMMAND(solve)
+COMMAND(stabilise)
 COMMAND(devices)
 COMMAND(help)
 COMMAND(version)
