@@ -15,7 +15,7 @@ solving = static_library('solving',
   'solving/skyline.c', 'solving/solver.c', 'solving/sparse_model.c', 'solving/spot.c', 'solving/step.c',
   'solving/triangulation.c', 'solving/two_views.c', 'solving/view.c',
   'stabilising/canvas.c', 'stabilising/crop.c', 'stabilising/equations.c', 'stabilising/lock.c', 'stabilising/path.c',
-  'stabilising/shake.c', 'stabilising/stabiliser.c', 'stabilising/trails.c',
+  'stabilising/shake.c', 'stabilising/springs.c', 'stabilising/stabiliser.c', 'stabilising/trails.c',
   c_args: cpu_args,
   kwargs: cpu_settings,
 )

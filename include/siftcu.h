@@ -914,7 +914,7 @@ typedef struct siftcu_mesh {
 
 typedef struct siftcu_stabiliser_params {
     size_t size;
-    double smoothing;    /* in seconds: motion that goes to and fro in less is shake. 0 only crops */
+    double smoothing;    /* in seconds: motion that goes to and fro in less is shake. 0 only crops. A lock ignores it */
     double keep;         /* the least share of the picture's area that a frame shows, 0.25 to 1 */
     double look_ahead;   /* in seconds: how long a frame waits for those after it. With 0, none waits */
     double pixel_aspect; /* a pixel's width over its height */
@@ -924,7 +924,7 @@ typedef struct siftcu_stabiliser_params {
 
 #define SIFTCU_STABILISER_DEFAULTS                                                                                     \
     {                                                                                                                  \
-        sizeof(siftcu_stabiliser_params), 2.0, 0.8, 1.5, 1.0, false                                                    \
+        sizeof(siftcu_stabiliser_params), 3.0, 0.8, 1.5, 1.0, false                                                    \
     }
 
 /* It grows at its end. */

@@ -1,7 +1,8 @@
 #include "core/stabilising/canvas.h"
 
 /* Shake has some zoom in it. To take that out and still show enough, the crop gives up so much of its margin. */
-#define ZOOM_RESERVE 0.05
+#define ZOOM_RESERVE 0.035
+#define LOCKED_ZOOM_RESERVE 0.1
 
 static siftcu_mode mode(int x_term, double x, int y_term, double y, siftcu_distortion distortion)
 {
@@ -42,8 +43,9 @@ static void list_modes(siftcu_mode *modes, siftcu_vec2 half)
     }
 }
 
-siftcu_canvas siftcu_make_canvas(siftcu_size picture, double pixel_aspect, double keep)
+siftcu_canvas siftcu_make_canvas(siftcu_size picture, const siftcu_stabiliser_params *params)
 {
+    const double pixel_aspect = params->pixel_aspect, keep = params->keep;
     const double across = siftcu_max(picture.width - 1, 1) * pixel_aspect, down = siftcu_max(picture.height - 1, 1);
     const double diagonal = hypot(across, down);
     siftcu_canvas canvas = {
@@ -51,7 +53,7 @@ siftcu_canvas siftcu_make_canvas(siftcu_size picture, double pixel_aspect, doubl
         .half = {across / diagonal, down / diagonal},
         .pixel = {2 * pixel_aspect / diagonal, 2 / diagonal},
         .keep = keep,
-        .crop = sqrt(keep + ZOOM_RESERVE * (1 - keep)),
+        .crop = sqrt(keep + (params->lock ? LOCKED_ZOOM_RESERVE : ZOOM_RESERVE) * (1 - keep)),
     };
     list_modes(canvas.modes, canvas.half);
     return canvas;

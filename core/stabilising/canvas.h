@@ -63,7 +63,7 @@ typedef struct siftcu_canvas {
     siftcu_mode modes[SIFTCU_MODES];
 } siftcu_canvas;
 
-siftcu_canvas siftcu_make_canvas(siftcu_size picture, double pixel_aspect, double keep);
+siftcu_canvas siftcu_make_canvas(siftcu_size picture, const siftcu_stabiliser_params *params);
 
 static inline siftcu_vec2 siftcu_to_canvas(const siftcu_canvas *canvas, double x, double y)
 {

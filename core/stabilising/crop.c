@@ -3,7 +3,7 @@
 #include "core/vector.h"
 
 /* The shares of the margin, and of the area above the least, that a path may plan to use. */
-#define USABLE_MARGIN 0.96
+#define USABLE_MARGIN 0.98
 #define USABLE_AREA 0.7
 
 enum {
@@ -31,7 +31,7 @@ static siftcu_crop_limit limit_edge(const siftcu_canvas *canvas, const siftcu_fi
 }
 
 /* The magnification is taken across the part of the picture that is shown. */
-static siftcu_crop_limit limit_area(const siftcu_canvas *canvas, const siftcu_field *field)
+static void limit_area(siftcu_crop_limit *limit, const siftcu_canvas *canvas, const siftcu_field *field)
 {
     const double x = -field->coefficients[0][SIFTCU_TERM_1], y = -field->coefficients[1][SIFTCU_TERM_1];
     const double across = canvas->crop * canvas->half.x, down = canvas->crop * canvas->half.y;
@@ -42,20 +42,20 @@ static siftcu_crop_limit limit_area(const siftcu_canvas *canvas, const siftcu_fi
     const double area = (1 + (right.x - left.x) / (2 * across)) * (1 + (bottom.y - top.y) / (2 * down)) -
                         (right.y - left.y) * (bottom.x - top.x) / (4 * across * down);
     const double most = 1 + USABLE_AREA * (canvas->crop * canvas->crop / canvas->keep - 1);
-    return (siftcu_crop_limit){.slack = (most - area) / (2 * sqrt(3)), .gradient[SIFTCU_ZOOM] = -1};
+    *limit = (siftcu_crop_limit){.slack = (most - area) / (2 * sqrt(3)), .gradient[SIFTCU_ZOOM] = -1};
 }
 
-void siftcu_list_crop_limits(siftcu_crop_limit limits[SIFTCU_CROP_LIMITS], const siftcu_canvas *canvas,
-                             const siftcu_correction *correction)
+static void limit_borders(siftcu_crop_limit *limits, const siftcu_canvas *canvas, const siftcu_field *field)
 {
-    const siftcu_field field = siftcu_field_of(canvas, correction);
     int count = 0;
     for (int axis = 0; axis < 2; axis++)
         for (int side = -1; side <= 1; side += 2)
             for (int along = -1; along <= 1; along++)
-                limits[count++] = limit_edge(canvas, &field, axis, side, along);
-    limits[count] = limit_area(canvas, &field);
+                limits[count++] = limit_edge(canvas, field, axis, side, along);
 }
+
+const siftcu_crop_rule siftcu_area_rule = {SIFTCU_SIMILARITY_MODES, 1, limit_area};
+const siftcu_crop_rule siftcu_border_rule = {SIFTCU_ROLL + 1, SIFTCU_MAX_CROP_LIMITS, limit_borders};
 
 /* Each vertex shows the point that the field moves to it. */
 SIFTCU_CLONED static void invert_field(siftcu_mesh *restrict mesh, const siftcu_canvas *restrict canvas,

@@ -4,17 +4,21 @@
 
 #include "core/stabilising/canvas.h"
 
-/* Three points along each side, and the area. */
-enum { SIFTCU_CROP_LIMITS = 4 * 3 + 1 };
-
 /* It is met if slack + gradient . change is not negative, for a change of the similarity's modes. */
 typedef struct siftcu_crop_limit {
     double slack, gradient[SIFTCU_SIMILARITY_MODES];
 } siftcu_crop_limit;
 
-/* They have a little to spare, since they are approximate. */
-void siftcu_list_crop_limits(siftcu_crop_limit limits[SIFTCU_CROP_LIMITS], const siftcu_canvas *canvas,
-                             const siftcu_correction *correction);
+enum { SIFTCU_MAX_CROP_LIMITS = 12 };
+
+/* Limits of one kind, which have a little to spare, since they are approximate. */
+typedef struct siftcu_crop_rule {
+    int modes; /* the first so many may be changed to meet it */
+    int count;
+    void (*list)(siftcu_crop_limit *limits, const siftcu_canvas *canvas, const siftcu_field *field);
+} siftcu_crop_rule;
+
+extern const siftcu_crop_rule siftcu_area_rule, siftcu_border_rule;
 
 /* Sets a frame's mesh and `kept`. If they would break the crop's rules, it weakens the correction until they do not,
  * and gives true. */

@@ -10,6 +10,9 @@
  * kept within one margin for so many seconds. */
 #define REACH 3.0
 #define REST 1.0
+#define ZOOM_REACH 0.125 /* of those, since a zoom takes from the margin on every side */
+
+#define EASING 0.25 /* in seconds: the time constant of letting go */
 
 enum {
     MIN_ANCHORS = 12,
@@ -59,6 +62,9 @@ static void fit_to_anchors(siftcu_lock *lock, const siftcu_canvas *canvas, const
 static bool is_within(const siftcu_lock *lock, const siftcu_canvas *canvas, double margins)
 {
     const double reach = margins * (1 - canvas->crop);
+    const double zoom = sqrt(3) * siftcu_correction_like(canvas, lock->to_view).amplitudes[SIFTCU_ZOOM];
+    if (!(fabs(zoom) <= ZOOM_REACH * reach))
+        return false;
     for (int corner = 0; corner < 4; corner++) {
         const siftcu_vec2 from = {corner % 2 ? canvas->half.x : -canvas->half.x,
                                   corner / 2 ? canvas->half.y : -canvas->half.y};
@@ -71,7 +77,7 @@ static bool is_within(const siftcu_lock *lock, const siftcu_canvas *canvas, doub
 
 static void start_afresh(siftcu_lock *lock, siftcu_trails *trails, double wait)
 {
-    *lock = (siftcu_lock){SIFTCU_MAT3_IDENTITY, wait};
+    *lock = (siftcu_lock){.to_view = SIFTCU_MAT3_IDENTITY, .wait = wait, .leftover = lock->held};
     for (int i = 0; i < trails->count; i++)
         trails->trails[i].anchored = 0;
 }
@@ -88,6 +94,16 @@ static void set_anchors(const siftcu_lock *lock, siftcu_trails *trails)
     }
 }
 
+/* A path that aimed far outside the crop would distort the picture to get there. */
+static siftcu_correction aim_within_margin(const siftcu_lock *lock, const siftcu_canvas *canvas)
+{
+    siftcu_correction aim = siftcu_correction_like(canvas, lock->to_view);
+    const double margins[] = {(1 - canvas->crop) * canvas->half.x, (1 - canvas->crop) * canvas->half.y};
+    for (int mode = SIFTCU_SHIFT_X; mode <= SIFTCU_SHIFT_Y; mode++)
+        aim.amplitudes[mode] = fmin(fmax(aim.amplitudes[mode], -margins[mode]), margins[mode]);
+    return aim;
+}
+
 siftcu_correction siftcu_lock_follow(siftcu_lock *lock, const siftcu_canvas *canvas, siftcu_trails *trails,
                                      const siftcu_frame_step *step)
 {
@@ -102,7 +118,13 @@ siftcu_correction siftcu_lock_follow(siftcu_lock *lock, const siftcu_canvas *can
     else if (lock->wait > 0)
         start_afresh(lock, trails, 0);
     set_anchors(lock, trails);
-    return lock->wait > 0 ? (siftcu_correction){0} : siftcu_correction_like(canvas, lock->to_view);
+    lock->held = lock->wait > 0 ? (siftcu_correction){0} : aim_within_margin(lock, canvas);
+    const double fading = exp(-step->seconds / EASING);
+    for (int mode = 0; mode < SIFTCU_MODES; mode++) {
+        lock->leftover.amplitudes[mode] *= fading;
+        lock->held.amplitudes[mode] += lock->leftover.amplitudes[mode];
+    }
+    return lock->held;
 }
 
 void siftcu_lock_shift(siftcu_lock *lock, siftcu_trails *trails, siftcu_vec2 shift)

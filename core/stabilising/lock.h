@@ -7,14 +7,11 @@
 #include "core/stabilising/shake.h"
 
 typedef struct siftcu_lock {
-    siftcu_mat3 to_view; /* from the last frame */
-    double wait;         /* how much longer the camera must rest, in seconds; 0 while the view is held */
+    siftcu_mat3 to_view;        /* from the last frame */
+    double wait;                /* how much longer the camera must rest, in seconds; 0 while the view is held */
+    siftcu_correction held;     /* as last given */
+    siftcu_correction leftover; /* what was held when the lock let go, which dies away */
 } siftcu_lock;
-
-#define SIFTCU_LOCK_START                                                                                              \
-    {                                                                                                                  \
-        SIFTCU_MAT3_IDENTITY, 0                                                                                        \
-    }
 
 /* Takes in the trails' last frame, and gives the correction that would hold it still. */
 siftcu_correction siftcu_lock_follow(siftcu_lock *lock, const siftcu_canvas *canvas, siftcu_trails *trails,

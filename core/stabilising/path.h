@@ -4,9 +4,8 @@
 #ifndef SIFTCU_CORE_STABILISING_PATH_H
 #define SIFTCU_CORE_STABILISING_PATH_H
 
-#include "core/stabilising/crop.h"
-#include "core/stabilising/equations.h"
 #include "core/stabilising/shake.h"
+#include "core/stabilising/springs.h"
 
 /* A frame that has points. */
 typedef struct siftcu_knot {
@@ -28,8 +27,7 @@ typedef struct siftcu_path {
     siftcu_knot knots[SIFTCU_KNOT_SLOTS];
 
     siftcu_equations equations, similarity;
-    siftcu_crop_limit limits[SIFTCU_MAX_WINDOW][SIFTCU_CROP_LIMITS];
-    bool is_binding[SIFTCU_MAX_WINDOW][SIFTCU_CROP_LIMITS];
+    siftcu_springs springs;
 } siftcu_path;
 
 static inline siftcu_knot *siftcu_path_knot(siftcu_path *path, int64_t index)

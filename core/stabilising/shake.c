@@ -5,7 +5,7 @@
 #include "core/vector.h"
 
 /* The homographies stand in where there are no points. Together they count for as much as this many. */
-#define GRID_WEIGHT 5.0
+#define GRID_WEIGHT 2.0
 
 /* In median residuals. */
 #define OUTLIER_WIDTH 1.5

@@ -145,9 +145,9 @@ static void end_shot(siftcu_stabiliser *stabiliser)
 static void start_shot(siftcu_stabiliser *stabiliser, siftcu_size picture)
 {
     end_shot(stabiliser);
-    stabiliser->canvas = siftcu_make_canvas(picture, stabiliser->params.pixel_aspect, stabiliser->params.keep);
+    stabiliser->canvas = siftcu_make_canvas(picture, &stabiliser->params);
     stabiliser->trails.count = 0;
-    stabiliser->lock = (siftcu_lock)SIFTCU_LOCK_START;
+    stabiliser->lock = (siftcu_lock){.to_view = SIFTCU_MAT3_IDENTITY};
     stabiliser->planned = stabiliser->path.settled = stabiliser->path.count = 0;
 }
 
