@@ -18,6 +18,8 @@ typedef struct trial {
     siftcu_tracker *tracker;
     siftcu_solver *solver;
     siftcu_odometer *odometer;
+    siftcu_stabiliser *stabiliser;
+    siftcu_warper *warper;
     void *blocks[2];               /* by siftcu_memory */
     const siftcu_kept *kept[KEPT]; /* the last of which is a copy */
 } trial;
@@ -254,7 +256,37 @@ static void pose_live(trial *run)
     require(!odometry || (odometry->is_posed && odometry->has_depth), "lost after allocation %d", failing_allocation);
 }
 
-static use *const uses[] = {allocate, extract, keep, match, recognise, fit, track, follow, solve, pose_live};
+static void stabilise(trial *run)
+{
+    siftcu_stabiliser_params params = SIFTCU_STABILISER_DEFAULTS;
+    params.look_ahead = 0.2;
+    attempt(siftcu_stabiliser_create(&run->stabiliser, &params, &err));
+    for (int i = 0; i < broken_walk.count; i++) {
+        const filmed_frame *frame = &broken_walk.frames[i];
+        attempt(siftcu_stabiliser_add(run->stabiliser, &frame->tracked, frame->picture, i / 30.0, &err));
+        for (const siftcu_steady_frame *steady; (steady = siftcu_stabiliser_next(run->stabiliser));)
+            digest(run, &steady->mesh, sizeof steady->mesh);
+    }
+}
+
+/* The second picture is the larger. Every vertex is at the top left pixel. */
+static void warp(trial *run)
+{
+    static uint8_t result[WIDTH * HEIGHT];
+    attempt(siftcu_warper_create(&run->warper, run->context, &err));
+    const siftcu_image images[] = {small_frame, first_frame};
+    for (const siftcu_image *image = images; image < images + COUNT_OF(images); image++) {
+        const siftcu_mesh mesh = {.picture = {image->width, image->height}};
+        const siftcu_warp_plane plane = {image->pixels,           result,        .width = image->width,
+                                         .height = image->height, .channels = 1, .bits = 8};
+        attempt(siftcu_warper_submit(run->warper, &mesh, &plane, 1, NULL, &err));
+        require_ok(siftcu_warper_wait(run->warper, &err));
+        ck_assert_int_eq(result[image->width * image->height - 1], *(const uint8_t *)image->pixels);
+    }
+}
+
+static use *const uses[] = {allocate, extract, keep,  match,     recognise, fit,
+                            track,    follow,  solve, pose_live, stabilise, warp};
 
 static void use_new_context(trial *run, use *work)
 {
@@ -270,6 +302,8 @@ static trial run_trial(use *work, int failing, bool gives_up)
     failed_function = NULL;
     trial run = {.gives_up = gives_up};
     use_new_context(&run, work);
+    siftcu_warper_destroy(run.warper);
+    siftcu_stabiliser_destroy(run.stabiliser);
     siftcu_odometer_destroy(run.odometer);
     siftcu_solver_destroy(run.solver);
     siftcu_tracker_destroy(run.tracker);

@@ -37,5 +37,7 @@ int main(void)
     add_paths_suite();
     add_solver_suite();
     add_odometer_suite();
+    add_stabiliser_suite();
+    add_warper_suite();
     return run_suites();
 }

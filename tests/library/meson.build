@@ -7,7 +7,7 @@ solving_parts = static_library('solving-parts',
 )
 library_tests = executable('library-tests',
   'main.c', 'choices.c', 'clip.c', 'solves.c',
-  'test_bundle.c', 'test_lenses.c', 'test_odometer.c', 'test_paths.c', 'test_solver.c',
+  'test_bundle.c', 'test_lenses.c', 'test_odometer.c', 'test_paths.c', 'test_solver.c', 'handheld.c', 'test_stabiliser.c', 'test_warper.c',
   'test_arguments.c', 'test_backends.c', 'test_budget.c', 'test_extractor.c', 'test_features.c', 'test_fitting.c',
   'test_choosing.c', 'test_chosen.c', 'test_surfaces.c', 'test_ransac.c', 'test_solvers.c', 'test_view_pairs.c',
   'test_geometry.c', 'test_images.c', 'test_keeping.c', 'test_levels.c', 'test_limits.c', 'test_masks.c', 'test_matcher.c', 'test_maths.c',

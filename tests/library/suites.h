@@ -34,5 +34,7 @@ void add_bundle_suite(void);
 void add_paths_suite(void);
 void add_solver_suite(void);
 void add_odometer_suite(void);
+void add_stabiliser_suite(void);
+void add_warper_suite(void);
 
 #endif
