@@ -191,3 +191,34 @@ PyObject *create_odometer(PyObject *Py_UNUSED(module), PyObject *arguments)
         return NULL;
     return handle_wrap(odometer, destroy_odometer, context);
 }
+
+static void destroy_stabiliser(const handle *self)
+{
+    siftcu_stabiliser_destroy(self->object);
+}
+
+PyObject *create_stabiliser(PyObject *Py_UNUSED(module), PyObject *arguments, PyObject *keywords)
+{
+    static char *names[] = {"smoothing", "keep", "look_ahead", "pixel_aspect", "lock", NULL};
+    siftcu_stabiliser_params params = SIFTCU_STABILISER_DEFAULTS;
+    siftcu_stabiliser *stabiliser;
+    if (!PyArg_ParseTupleAndKeywords(arguments, keywords, "|$ddddO&:Stabiliser", names, &params.smoothing, &params.keep,
+                                     &params.look_ahead, &params.pixel_aspect, convert_bool, &params.lock) ||
+        !CALL(siftcu_stabiliser_create(&stabiliser, &params, &err)))
+        return NULL;
+    return handle_wrap(stabiliser, destroy_stabiliser, NULL);
+}
+
+static void destroy_warper(const handle *self)
+{
+    siftcu_warper_destroy(self->object);
+}
+
+PyObject *create_warper(PyObject *Py_UNUSED(module), PyObject *capsule)
+{
+    const handle *context;
+    siftcu_warper *warper;
+    if (!handle_convert(capsule, &context) || !CALL(siftcu_warper_create(&warper, context->object, &err)))
+        return NULL;
+    return handle_wrap(warper, destroy_warper, context);
+}

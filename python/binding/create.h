@@ -11,6 +11,8 @@ PyObject *create_fitter(PyObject *module, PyObject *capsule);
 PyObject *create_tracker(PyObject *module, PyObject *arguments, PyObject *keywords);
 PyObject *create_solver(PyObject *module, PyObject *arguments);
 PyObject *create_odometer(PyObject *module, PyObject *arguments);
+PyObject *create_stabiliser(PyObject *module, PyObject *arguments, PyObject *keywords);
+PyObject *create_warper(PyObject *module, PyObject *capsule);
 
 /* Converters for "O&": from a name to a `siftcu_model`, and from any value to a `bool`. */
 int convert_model(PyObject *name, void *out);

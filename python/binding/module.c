@@ -4,6 +4,7 @@
 #include "python/binding/input.h"
 #include "python/binding/output.h"
 #include "python/binding/paths.h"
+#include "python/binding/steady.h"
 
 #include <string.h>
 
@@ -229,6 +230,11 @@ static PyMethodDef functions[] = {
     {"solve", paths_solve, METH_VARARGS, NULL},
     {"choose_views", paths_choose_views, METH_VARARGS, NULL},
     {"locate", paths_locate, METH_VARARGS, NULL},
+    {"stabiliser", WITH_KEYWORDS(create_stabiliser), NULL},
+    {"add_to_stabiliser", steady_add, METH_VARARGS, NULL},
+    {"flush", steady_flush, METH_O, NULL},
+    {"warper", create_warper, METH_O, NULL},
+    {"warp", steady_warp, METH_VARARGS, NULL},
     {0},
 };
 
@@ -240,7 +246,9 @@ PyMODINIT_FUNC PyInit__binding(void)
                                      .m_methods = functions};
     PyObject *module = PyModule_Create(&definition);
     if (module && (!output_init(module) || PyModule_AddStringConstant(module, "version", siftcu_version()) != 0 ||
-                   PyModule_AddIntConstant(module, "path_points", SIFTCU_PATH_POINTS) != 0))
+                   PyModule_AddIntConstant(module, "path_points", SIFTCU_PATH_POINTS) != 0 ||
+                   PyModule_AddIntConstant(module, "steady_points", SIFTCU_STEADY_POINTS) != 0 ||
+                   PyModule_AddIntConstant(module, "mesh_side", SIFTCU_MESH_SIDE) != 0))
         Py_CLEAR(module);
     return module;
 }

@@ -28,8 +28,7 @@ static PyObject *wrap_lens(const siftcu_lens *lens)
     return Py_BuildValue(LENS_FORMAT, LENS_FIELDS(+, *lens));
 }
 
-/* From bytes, which must be those of one `what`. */
-static bool copy_record(void *out, size_t size, PyObject *bytes, const char *what)
+bool paths_copy_record(void *out, size_t size, PyObject *bytes, const char *what)
 {
     if (PyBytes_Size(bytes) != (Py_ssize_t)size)
         return RAISE(PyExc_ValueError, "%s is of the wrong size", what);
@@ -39,7 +38,7 @@ static bool copy_record(void *out, size_t size, PyObject *bytes, const char *wha
 
 static int convert_pose(PyObject *bytes, void *out)
 {
-    return copy_record(out, sizeof(siftcu_camera_pose), bytes, "a pose");
+    return paths_copy_record(out, sizeof(siftcu_camera_pose), bytes, "a pose");
 }
 
 /* Rows of x, y and z, to work on in place. */
@@ -86,12 +85,6 @@ PyObject *paths_cast_rays(PyObject *Py_UNUSED(module), PyObject *arguments)
 
 /* ---- Frames ---- */
 
-typedef struct next_frame {
-    const handle *taker;
-    siftcu_tracked_frame tracked;
-    siftcu_size picture;
-} next_frame;
-
 /* The frame is tracked here, where no KeyboardInterrupt can keep it from its taker. */
 static bool track_image(next_frame *next, PyObject *arguments)
 {
@@ -124,10 +117,11 @@ static bool unpack_frame(next_frame *next, PyObject *arguments)
         (frame->descriptors && descriptors != (Py_ssize_t)frame->count * SIFTCU_DESCRIPTOR_BYTES))
         return RAISE(PyExc_ValueError, "a frame's arrays must have a row for each of its %d points", frame->count);
     frame->motion.found = motion != Py_None;
-    return motion == Py_None || copy_record(frame->motion.matrix, sizeof frame->motion.matrix, motion, "a motion");
+    return motion == Py_None ||
+           paths_copy_record(frame->motion.matrix, sizeof frame->motion.matrix, motion, "a motion");
 }
 
-static bool get_frame(next_frame *next, PyObject *arguments)
+bool paths_get_frame(next_frame *next, PyObject *arguments)
 {
     PyObject *source = PyTuple_GetItem(arguments, 1);
     if (!source)
@@ -140,7 +134,8 @@ static bool get_frame(next_frame *next, PyObject *arguments)
 PyObject *paths_add_to_solver(PyObject *Py_UNUSED(module), PyObject *arguments)
 {
     next_frame next;
-    if (!get_frame(&next, arguments) || !CALL(siftcu_solver_add(next.taker->object, &next.tracked, next.picture, &err)))
+    if (!paths_get_frame(&next, arguments) ||
+        !CALL(siftcu_solver_add(next.taker->object, &next.tracked, next.picture, &err)))
         return NULL;
     Py_RETURN_NONE;
 }
@@ -211,7 +206,7 @@ PyObject *paths_add_to_odometer(PyObject *Py_UNUSED(module), PyObject *arguments
 {
     next_frame next;
     const siftcu_odometry *got;
-    if (!get_frame(&next, arguments) ||
+    if (!paths_get_frame(&next, arguments) ||
         !CALL(siftcu_odometer_add(next.taker->object, &next.tracked, next.picture, &got, &err)))
         return NULL;
     const siftcu_posed_frame *posed = &got->posed;

@@ -10,7 +10,19 @@ int paths_convert_lens(PyObject *fields, void *out);
 PyObject *paths_project(PyObject *module, PyObject *arguments);
 PyObject *paths_cast_rays(PyObject *module, PyObject *arguments);
 
-/* Both take a tracker with an image for it, or the tuple of a tracked frame. */
+/* From bytes, which must be those of one `what`. */
+bool paths_copy_record(void *out, size_t size, PyObject *bytes, const char *what);
+
+typedef struct next_frame {
+    const handle *taker;
+    siftcu_tracked_frame tracked;
+    siftcu_size picture;
+} next_frame;
+
+/* From its taker, and then a tracker with an image for it, or the tuple of a tracked frame with its size. */
+bool paths_get_frame(next_frame *next, PyObject *arguments);
+
+/* Both take those arguments. */
 PyObject *paths_add_to_solver(PyObject *module, PyObject *arguments);
 PyObject *paths_add_to_odometer(PyObject *module, PyObject *arguments);
 

@@ -12,6 +12,7 @@ from ._objects import Context, Extractor, Fitter, Matcher, Tracker, fit
 from ._paths import Odometer, Solver
 from ._results import Features, Fit, Matches, Surface, TrackedFrame, keypoints_to_cv2
 from ._scenes import Odometry, Shot, SparseModel, Spot
+from ._steady import Stabiliser, SteadyFrame, Warper, stabilise
 
 __version__ = _binding.version
 __all__ = [
@@ -32,10 +33,14 @@ __all__ = [
     "Solver",
     "SparseModel",
     "Spot",
+    "Stabiliser",
+    "SteadyFrame",
     "Surface",
     "TrackedFrame",
     "Tracker",
+    "Warper",
     "fit",
     "follow_points",
     "keypoints_to_cv2",
+    "stabilise",
 ]

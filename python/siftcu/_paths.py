@@ -51,9 +51,32 @@ def pack_frame(frame: TrackedFrame[HostArray]) -> _binding.PackedFrame:
     )
 
 
-class PathFinder(Generic[Result]):
+class FrameTaker(Generic[Result]):
     """Takes every frame of a video in order: either images, or what a Tracker of the caller's made of them."""
 
+    def __init__(self, owner: _binding.Handle, tracking: dict[str, object]) -> None:
+        self._tracker = _binding.tracker(owner, "host", frames_in_flight=1, **tracking)
+        self._takes_images: bool | None = None
+        self._lock = Lock()
+
+    def _lend(self, image: Input, mask: Input | None, stream: int | None, options: ImageOptions) -> _binding.Image:
+        if isinstance(image, TrackedFrame):
+            raise TypeError("add takes an image; for a TrackedFrame, call add_tracked")
+        return lend_image(self._tracker, image, mask, stream, options)
+
+    def _add(self, is_image: bool, *frame: object) -> Result:
+        with self._lock:
+            if self._takes_images not in (None, is_image):
+                raise ValueError("add and add_tracked cannot be mixed, since each tracker numbers its own tracks")
+            result = self._take(*frame)
+            self._takes_images = is_image
+        return result
+
+    def _take(self, *frame: object) -> Result:
+        raise NotImplementedError
+
+
+class PathFinder(FrameTaker[Result]):
     _create: Callable[[_binding.Handle, _binding.RawLens | None, float, float], _binding.Handle]
 
     def __init__(
@@ -68,33 +91,17 @@ class PathFinder(Generic[Result]):
         """With no `lens`, it estimates one, from a start of `focal` pixels. The options are for tracking images."""
         owner = handle_of(context)
         self._handle = self._create(owner, None if lens is None else pack_lens(lens), pixel_aspect, focal)
-        options.setdefault("max_features", _binding.path_points)
-        self._tracker = _binding.tracker(owner, "host", frames_in_flight=1, describe_points=True, **options)
-        self._takes_images: bool | None = None
-        self._lock = Lock()
+        super().__init__(owner, {"max_features": _binding.path_points, "describe_points": True, **options})
 
     def add(
         self, image: Input, mask: Input | None = None, *, stream: int | None = None, **options: Unpack[ImageOptions]
     ) -> Result:
         """Tracks the next image, but for where `mask` is 0."""
-        if isinstance(image, TrackedFrame):
-            raise TypeError("add takes an image; for a TrackedFrame, call add_tracked")
-        return self._add(True, self._tracker, lend_image(self._tracker, image, mask, stream, options))
+        return self._add(True, self._tracker, self._lend(image, mask, stream, options))
 
     def add_tracked(self, frame: TrackedFrame[HostArray], size: tuple[int, int]) -> Result:
         """`size` is the image's width and height. Only with `describe_points` can a place be recognised."""
         return self._add(False, pack_frame(frame), size)
-
-    def _add(self, is_image: bool, *frame: object) -> Result:
-        with self._lock:
-            if self._takes_images not in (None, is_image):
-                raise ValueError("add and add_tracked cannot be mixed, since each tracker numbers its own tracks")
-            result = self._take(*frame)
-            self._takes_images = is_image
-        return result
-
-    def _take(self, *frame: object) -> Result:
-        raise NotImplementedError
 
 
 class Solver(PathFinder[None]):
