@@ -124,6 +124,8 @@ siftcu_status siftcu_adjust_bundle(siftcu_bundle *bundle, int most_steps, double
     equations.damping = FIRST_DAMPING;
     bundle->cost = siftcu_linearise(&equations);
     for (int steps = 0, failures = 0; steps < most_steps && failures < MAX_FAILURES;) {
+        if (bundle->meter)
+            SIFTCU_TRY(siftcu_tell_progress((siftcu_task_progress){bundle->meter, 0, 0}, 0, 1, err));
         const double before = bundle->cost;
         const bool is_definite = siftcu_reduce(&equations), is_damped = equations.damping > FIRST_DAMPING;
         if (is_definite && !is_damped)

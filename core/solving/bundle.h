@@ -7,6 +7,7 @@
 
 #include "core/heap.h"
 #include "core/pool.h"
+#include "core/solving/progress.h"
 #include "core/solving/reprojection.h"
 
 /* In standard deviations: the error at which an observation has half its weight. */
@@ -43,6 +44,7 @@ typedef struct siftcu_optics_prior {
 /* Start from zeros, with a pool or NULL. Cameras that share points should be near in their order. */
 typedef struct siftcu_bundle {
     siftcu_pool *pool;
+    siftcu_progress_meter *meter; /* or NULL. It is asked before each step whether to go on */
     siftcu_optics optics;
     unsigned free; /* the SIFTCU_FREE_ terms of the optics */
     siftcu_optics_prior prior;

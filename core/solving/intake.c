@@ -5,8 +5,8 @@
 #include <stdlib.h>
 
 /* Distances from the last keyframe, as a baseline's. Past the second, the frame before is a keyframe too. */
-#define KEYFRAME_DISTANCE 0.4
-#define FARTHEST 0.7
+#define KEYFRAME_DISTANCE 0.45
+#define FARTHEST 0.75
 
 #define LEAST_SHARED 0.5 /* of a keyframe's tracks. A still camera's are replaced as things pass */
 

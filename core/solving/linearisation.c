@@ -5,6 +5,10 @@
 
 enum { POINT_ENTRIES = SIFTCU_TRIANGLE(SIFTCU_POINT_TERMS) };
 
+/* Up to so many pieces of a point each move by themselves, or a long path would seem far stiffer than it is. More hold
+ * each other in place, or a room that is crossed many times would seem far looser. */
+#define LOOSE_PIECES 2
+
 static void carve(siftcu_normal_equations *equations, siftcu_arena *arena)
 {
     const siftcu_bundle *bundle = equations->bundle;
@@ -191,13 +195,16 @@ SIFTCU_INLINE void linearise_point(const siftcu_normal_equations *equations, int
     term->cost = log(1 + departure * departure) - SIFTCU_CAUCHY_SCALE * SIFTCU_CAUCHY_SCALE * logarithm;
     factorise_point(term->factors, equations, point, point->first, point->end);
 
+    int pieces = 0;
+    for (int end = point->end; end > point->first; end = equations->piece_first[end - 1])
+        pieces++;
+    const bool is_loose = pieces > 1 && pieces <= LOOSE_PIECES;
     for (int end = point->end, first; end > point->first; end = first) {
         first = equations->piece_first[end - 1];
         double factors[POINT_ENTRIES];
-        const bool is_whole = first == point->first && end == point->end;
-        if (!is_whole)
+        if (is_loose)
             factorise_point(factors, equations, point, first, end);
-        orthonormalise(equations, is_whole ? term->factors : factors, first, end);
+        orthonormalise(equations, is_loose ? factors : term->factors, first, end);
         if (equations->bundle->free)
             reduce_optics(equations, first, end);
     }

@@ -13,8 +13,9 @@ typedef struct siftcu_world {
     int id;
     int first_view, end_view; /* between which there may be others' */
     int view_count;
-    unsigned free_pose; /* the SIFTCU_FREE_ terms of its cameras. Without a shift, its points are directions */
-    bool has_depth;
+    unsigned free_pose;   /* the SIFTCU_FREE_ terms of its cameras. Without a shift, its points are directions */
+    bool has_baseline;    /* its cameras seem far enough apart to tell depths by, */
+    bool has_depth;       /* and that cannot be the work of a wrong lens */
     double inverse_depth; /* of the points that it saw last, on average */
     double first_inverse_depth;
 

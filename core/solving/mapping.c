@@ -1,5 +1,6 @@
 #include "core/solving/mapping.h"
 
+#include "core/solving/optics.h"
 #include "core/solving/resection.h"
 #include "core/solving/triangulation.h"
 #include "core/solving/two_views.h"
@@ -10,7 +11,7 @@
 
 /* A window is adjusted again with each keyframe, so it need not converge. */
 #define STEPS 1
-enum { STEPS_IN_DOUBT = 6 };
+#define STEPS_IN_DOUBT 4
 #define TOLERANCE 0.01
 
 enum { MAX_FAILURES = 2 };
@@ -19,11 +20,17 @@ enum { MAX_FAILURES = 2 };
 #define AMPLE_INLIERS 0.6
 enum { LEAST_UNGUIDED_POINTS = 24 };
 
-/* A depth is known if its deviation is under the first share of the usual, and a world has depth if the second share of
- * a keyframe's points have. */
+/* A depth is known if its deviation is under the first share of the usual, and a world has a baseline once the second
+ * share of a keyframe's points have. */
 #define KNOWN_DEPTH 0.1
 #define KNOWN_SHARE 0.5
 #define YOUNG_VIEWS 6 /* so many cannot yet tell the two motions that a plane allows */
+
+/* A scene has relief if the last share of its points are further from the usual inverse depth than the first share of
+ * that, and so many deviations. */
+#define RELIEF 0.15
+#define RELIEF_DEVIATIONS 2.0
+#define RELIEF_SHARE 0.15
 
 #define FRESH_START_GAIN 0.9 /* of the cost: less is no other minimum */
 
@@ -41,7 +48,7 @@ void siftcu_begin_world(siftcu_map *map, siftcu_world *world, int view, siftcu_c
     world->first_view = view;
     world->end_view = view + 1;
     world->view_count = 1;
-    world->has_depth = false;
+    world->has_baseline = world->has_depth = false;
     world->inverse_depth = world->first_inverse_depth;
     siftcu_map_view(map, view)->world = world->id;
     siftcu_map_view(map, view)->pose = pose;
@@ -105,6 +112,16 @@ static bool knows_depths(const siftcu_bundle *bundle)
     for (const siftcu_bundle_point *point = bundle->points; point < bundle->points + bundle->point_count; point++)
         known += point->variance < pow(KNOWN_DEPTH * point->expected, 2);
     return known > KNOWN_SHARE * bundle->point_count;
+}
+
+/* With a wrong focal length, a turn on the spot looks like a step before a scene that is all equally far. */
+static bool has_relief(const siftcu_bundle *bundle)
+{
+    int standing_out = 0;
+    for (const siftcu_bundle_point *point = bundle->points; point < bundle->points + bundle->point_count; point++)
+        standing_out += fabs(point->at.inverse_depth - point->expected) >
+                        RELIEF * point->expected + RELIEF_DEVIATIONS * sqrt(point->variance);
+    return standing_out > RELIEF_SHARE * bundle->point_count;
 }
 
 static siftcu_status try_fresh_start(siftcu_map *map, siftcu_error *err)
@@ -176,7 +193,7 @@ siftcu_status siftcu_extend_world(siftcu_map *map, siftcu_world *world, int numb
     siftcu_view *view = siftcu_map_view(map, number);
     siftcu_bundle *bundle = &map->bundle;
     const int end = number + 1;
-    const bool is_young = !world->has_depth || world->view_count < YOUNG_VIEWS;
+    const bool is_young = !world->has_baseline || world->view_count < YOUNG_VIEWS;
     view->world = world->id;
     SIFTCU_TRY(siftcu_map_begin_bundle(map, world, world->end_view + 1 - WINDOW_VIEWS, is_young ? 0 : end - FREE_VIEWS,
                                        end, SIFTCU_ACTIVE_POINTS, err));
@@ -190,8 +207,9 @@ siftcu_status siftcu_extend_world(siftcu_map *map, siftcu_world *world, int numb
     }
     world->end_view = end;
     world->view_count++;
-    /* Until it is calibrated, a wrong focal length makes a turn look like a step. */
-    world->has_depth |= knows_depths(bundle) && (!world->free_optics || world->view_count > 6);
+    const bool knows = knows_depths(bundle);
+    world->has_baseline |= knows;
+    world->has_depth |= knows && (siftcu_lens_source_of(world) != SIFTCU_LENS_ASSUMED || has_relief(bundle));
     siftcu_map_end_bundle(map, world);
     review_points(map, world);
     return SIFTCU_OK;

@@ -11,13 +11,18 @@
 #define READOUT_DEVIATION 0.5
 #define GIVEN_DEVIATION 0.05 /* of the radial terms of a lens that was calibrated */
 
+/* A given lens is trimmed if it is off by so many deviations, which are wide. A live frame waits for that, so it takes
+ * only so many views, points of each, and steps after the first. */
 #define TRIM_DEVIATIONS 0.75
 #define FIRST_TRIM 16
+#define TRIMMED_VIEWS 40
+#define TRIMMED_POINTS 60
+#define TRIM_STEPS 1
 
 #define BARREL_K1 (-0.15) /* beyond it, a pinhole's terms cannot be trusted to reach the corners */
 
 /* A deviation within which a focal length needs no more work until the end. */
-#define SETTLED_FOCAL 0.005
+#define SETTLED_FOCAL 0.02
 
 /* Calibrations come after half as many views again, up to the longest wait, and each takes only the last views. So
  * their time is linear, and bounded. */
@@ -59,8 +64,8 @@ bool siftcu_is_due_to_calibrate(const siftcu_world *world)
 /* A tripod's world is always due again, to be tested for parallax. */
 static void schedule_calibration(siftcu_world *world)
 {
-    const bool is_settled =
-        world->focal_deviation < SETTLED_FOCAL && world->view_count >= 100 && siftcu_may_move(world);
+    const bool is_settled = world->focal_deviation < SETTLED_FOCAL &&
+                            world->view_count >= (world->free_optics ? 28 : 90) && siftcu_may_move(world);
     const int wait = siftcu_min(world->view_count / 2, LONGEST_WAIT);
     world->next_calibration = is_settled ? INT32_MAX : world->view_count + wait;
 }
@@ -88,13 +93,13 @@ siftcu_status siftcu_trim_distortion(siftcu_map *map, siftcu_world *world, siftc
     schedule_calibration(world);
     if (world->view_count < FIRST_TRIM)
         return SIFTCU_OK;
-    SIFTCU_TRY(siftcu_map_bundle_world(map, world, world->end_view - CALIBRATED_VIEWS, 70, err));
+    SIFTCU_TRY(siftcu_map_bundle_world(map, world, world->end_view - TRIMMED_VIEWS, TRIMMED_POINTS, err));
     bundle->free = SIFTCU_FREE_DISTORTION;
     SIFTCU_TRY(siftcu_adjust_bundle(bundle, 1, TOLERANCE, err));
     const double change = bundle->optics.lens.distortion[0] - world->optics.lens.distortion[0];
     if (fabs(change) < TRIM_DEVIATIONS * SIFTCU_OVERCONFIDENCE * bundle->deviations[SIFTCU_K1])
         return SIFTCU_OK;
-    SIFTCU_TRY(siftcu_adjust_bundle(bundle, 2, TOLERANCE, err));
+    SIFTCU_TRY(siftcu_adjust_bundle(bundle, TRIM_STEPS, TOLERANCE, err));
     siftcu_map_end_bundle(map, world);
     return SIFTCU_OK;
 }

@@ -8,12 +8,8 @@
 /* Takes its keyframes and points out of it. */
 void siftcu_unmap_world(siftcu_map *map, const siftcu_world *world);
 
-/* Maps it again as far as it had come, with its optics as they now are, and calibrates those terms. If that
- * fits no better, the world is left as it was. This and the next must follow a calibration, and do nothing unless it
- * took in all the views. */
-siftcu_status siftcu_reopen_world(siftcu_map *map, siftcu_world *world, unsigned free, siftcu_error *err);
-
-/* The same with some very different lenses, for as long as the fit is poor. */
+/* After a calibration of those terms that fits poorly, maps it again with some very different lenses, and keeps the
+ * best. */
 siftcu_status siftcu_contest_lens(siftcu_map *map, siftcu_world *world, unsigned free, siftcu_error *err);
 
 #endif

@@ -7,10 +7,10 @@
 #include "core/geometry/ransac.h"
 #include "core/geometry/rigid.h"
 
-enum { SIFTCU_RIGID_PARAMETERS = 12, SIFTCU_FIRST_RIGID_SAMPLES = 24, SIFTCU_MAX_RIGID_SAMPLES = 512 };
+enum { SIFTCU_RIGID_PARAMETERS = 12, SIFTCU_FIRST_RIGID_SAMPLES = 16, SIFTCU_MAX_RIGID_SAMPLES = 256 };
 
 /* An adjustment follows, so a few samples without an outlier will do: this share of a fitter's. */
-enum { SIFTCU_RIGID_THRIFT = 4 };
+#define SIFTCU_RIGID_THRIFT 8
 
 static inline int siftcu_pack_motions(siftcu_solution *solutions, const siftcu_rigid *motions, int count)
 {

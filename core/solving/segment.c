@@ -6,14 +6,11 @@
 
 enum { MAX_SKIPPED_VIEWS = 3 }; /* blurred ones, after which the tracks may return */
 
-/* What was mapped with optics that were so far off is mapped again, while that is cheap. It is a share of the angle to
- * the corner, for which a frame's readout counts as the second. */
-#define OPTICS_CHANGE 0.08
-#define CHANGE_PER_READOUT 0.25
-
 /* There is parallax if turning and zooming leave this share of the points with an error of so many deviations. */
 #define PARALLAX_SHARE 0.3
 #define PARALLAX_DEVIATIONS 4.0
+
+enum { VERDICTS = 2 }; /* to give a tripod up early, since the first may only show that its lens is still far off */
 
 typedef struct segment {
     siftcu_map *map;
@@ -21,8 +18,7 @@ typedef struct segment {
     const siftcu_intake *intake;
     siftcu_task_progress progress;
     int first_view;
-    siftcu_optics first_optics; /* with which its first views were mapped */
-    bool shows_parallax;
+    int verdicts; /* of parallax, in a row */
 } segment;
 
 /* A point counts by its observations, since one that is seen for longer shows more. */
@@ -38,25 +34,15 @@ static bool shows_parallax(const siftcu_bundle *bundle)
     return misfits > PARALLAX_SHARE * bundle->observation_count;
 }
 
-static double change_between(const siftcu_optics *from, const siftcu_optics *to)
-{
-    return fabs(log(siftcu_corner_angle(&to->lens) / siftcu_corner_angle(&from->lens))) +
-           CHANGE_PER_READOUT * hypot(to->readout.x - from->readout.x, to->readout.y - from->readout.y);
-}
-
 static siftcu_status review(segment *work, siftcu_error *err)
 {
     siftcu_map *map = work->map;
     siftcu_world *world = work->world;
     const unsigned free = (world->free_optics & ~SIFTCU_FREE_CENTRE) | SIFTCU_FREE_READOUT;
     SIFTCU_TRY(siftcu_calibrate_world(map, world, free, err));
-    if (change_between(&work->first_optics, &world->optics) > OPTICS_CHANGE) {
-        work->first_optics = world->optics;
-        SIFTCU_TRY(siftcu_reopen_world(map, world, free, err));
-    }
     if (siftcu_may_move(world))
         return siftcu_contest_lens(map, world, free, err);
-    work->shows_parallax = shows_parallax(&map->bundle);
+    work->verdicts = shows_parallax(&map->bundle) ? work->verdicts + 1 : 0;
     return SIFTCU_OK;
 }
 
@@ -74,8 +60,7 @@ static siftcu_status map_views(segment *work, unsigned free_pose, siftcu_error *
     *world = (siftcu_world){.id = world->id, .free_pose = free_pose, .first_inverse_depth = 1 / SIFTCU_SCENE_DEPTH};
     siftcu_assume_optics(world, work->intake, siftcu_map_view(map, work->first_view)->picture);
     siftcu_begin_world(map, world, work->first_view, siftcu_first_pose());
-    work->first_optics = world->optics;
-    work->shows_parallax = false;
+    work->verdicts = 0;
     int reviewed = 1;
     for (int number = world->end_view; !has_ended(map, number) && number <= world->end_view + MAX_SKIPPED_VIEWS;
          number++) {
@@ -86,7 +71,7 @@ static siftcu_status map_views(segment *work, unsigned free_pose, siftcu_error *
             continue;
         SIFTCU_TRY(review(work, err));
         reviewed = world->view_count;
-        if (work->shows_parallax)
+        if (work->verdicts == VERDICTS)
             return SIFTCU_OK;
     }
     const bool is_young = world->view_count < 20 || !siftcu_may_move(world);
@@ -100,7 +85,7 @@ siftcu_status siftcu_map_segment(siftcu_map *map, siftcu_world *world, int first
     segment work = {map, world, intake, progress, .first_view = first_view};
     SIFTCU_TRY(map_views(&work, TRIPOD, err));
     const int tripod_end = world->end_view;
-    if (work.shows_parallax)
+    if (work.verdicts)
         return map_views(&work, MOVING, err);
     if (has_ended(map, tripod_end))
         return SIFTCU_OK;

@@ -7,7 +7,7 @@
 
 #include <stdlib.h>
 
-enum { MAX_THREADS = 16 }; /* with more, waking them takes what they gain */
+#define MAX_THREADS 16 /* with more, waking them takes what they gain */
 enum { MAX_TRACKS = 1 << 28 };
 
 /* How much of a solve's time has gone when each stage ends. */
@@ -164,6 +164,7 @@ static siftcu_status map_segments(siftcu_solver *solver, siftcu_task_progress pr
 static siftcu_status refine_worlds(solution *solved, siftcu_task_progress progress, siftcu_error *err)
 {
     int done = 0;
+    solved->map.bundle.meter = progress.meter;
     for (siftcu_world *world = solved->worlds; world < solved->worlds + solved->world_end; world++) {
         if (!world->view_count)
             continue;
@@ -175,6 +176,7 @@ static siftcu_status refine_worlds(solution *solved, siftcu_task_progress progre
         done += world->view_count;
         SIFTCU_TRY(siftcu_tell_progress(progress, done, solved->map.end_view, err));
     }
+    solved->map.bundle.meter = NULL;
     return SIFTCU_OK;
 }
 

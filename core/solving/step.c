@@ -4,7 +4,7 @@
 
 /* A step need not be exact, since another follows. It is good enough once the residual promises this share of the gain
  * so far. */
-#define MAX_CONJUGATE_STEPS 40
+#define MAX_CONJUGATE_STEPS 16
 #define CONJUGATE_TOLERANCE 1e-2
 
 /* The errors' change under the blocks' steps, or the errors after them. */
