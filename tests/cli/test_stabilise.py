@@ -193,11 +193,12 @@ def test_an_odd_size_is_kept_and_a_change_of_size_is_scaled(film, backend):
     assert len(frames) == 16 and shaky.psnr(frames[8:], frames[:8]) > 30
 
 
-def test_colour_photographs_become_a_video(film, backend):
+@pytest.mark.parametrize("name", ["steady.mp4", "steady.y4m"])
+def test_colour_photographs_become_a_video(film, name, backend):
     Path("photos").mkdir()
     for number, grey in enumerate(pictures(film)[:3]):
         write_pnm(f"photos/{number}.ppm", (grey[..., None] * [1, 0.6, 0.2]).astype(np.uint8))
-    name = stabilise("photos", "steady.mp4", *UNMOVED, "--fps", 10, "--backend", backend)
+    stabilise("photos", name, *UNMOVED, "--fps", 10, "--backend", backend)
     colours = np.frombuffer(shaky.decoded(name, "-pix_fmt", "rgb24", "-f", "rawvideo"), np.uint8).reshape(-1, 3)
     assert colours.mean(axis=0) == pytest.approx(pictures(film)[:3].mean() * np.array([1, 0.6, 0.2]), abs=3)
     assert times(name) == pytest.approx([0, 0.1, 0.2])
@@ -219,6 +220,11 @@ def test_other_encoders(film, encoder, name, codec, layout):
     assert codec != "prores" or stream["profile"] == "HQ"
     assert shaky.psnr(pictures(name), pictures(film)[:4]) > 38
     assert streams(name, "a")
+
+
+def test_full_range_is_converted_for_prores():
+    source = shaky.write_shaky("full.y4m", frames=2)
+    assert shaky.psnr(pictures(stabilise(source, "steady.mov", *UNMOVED, "--encoder", "prores")), pictures(source)) > 40
 
 
 @pytest.mark.parametrize(

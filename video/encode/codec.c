@@ -7,6 +7,7 @@
 #include <libavutil/avstring.h>
 #include <libavutil/opt.h>
 
+#define ONLY_LIMITED_RANGE "dnxhd,mpeg2video,mpeg4,prores"
 #define FINEST_QUANTISER 2
 #define MPEG4_TICKS_PER_SECOND 60000 /* it counts them in 16 bits */
 
@@ -96,6 +97,14 @@ static enum AVPixelFormat choose_format(const AVCodec *kind, const video_codec_p
     return formats ? avcodec_find_best_pix_fmt_of_list(formats, wanted, false, NULL) : wanted;
 }
 
+/* Y4M has no tag for it, and FFmpeg reads it as BT.601. */
+static enum AVColorSpace choose_matrix_for_rgb(const AVCodecContext *codec)
+{
+    if (codec->codec_id == AV_CODEC_ID_WRAPPED_AVFRAME)
+        return AVCOL_SPC_SMPTE170M;
+    return codec->color_primaries == AVCOL_PRI_BT2020 ? AVCOL_SPC_BT2020_NCL : AVCOL_SPC_BT709;
+}
+
 static void describe_pictures(AVCodecContext *codec, const AVFrame *model)
 {
     codec->width = model->width;
@@ -112,7 +121,9 @@ static void describe_pictures(AVCodecContext *codec, const AVFrame *model)
         codec->colorspace = AVCOL_SPC_RGB;
     } else if (video_is_rgb(av_pix_fmt_desc_get(model->format))) {
         codec->color_range = AVCOL_RANGE_MPEG;
-        codec->colorspace = model->color_primaries == AVCOL_PRI_BT2020 ? AVCOL_SPC_BT2020_NCL : AVCOL_SPC_BT709;
+        codec->colorspace = choose_matrix_for_rgb(codec);
+    } else if (av_match_name(avcodec_get_name(codec->codec_id), ONLY_LIMITED_RANGE)) {
+        codec->color_range = AVCOL_RANGE_MPEG;
     }
     if (strstr(layout->name, "yuvj"))
         codec->color_range = AVCOL_RANGE_JPEG;
@@ -123,6 +134,8 @@ static void describe_times(AVCodecContext *codec, const video_codec_params *para
     codec->time_base = params->time_base;
     if (codec->codec_id == AV_CODEC_ID_MPEG4 && codec->time_base.den > MPEG4_TICKS_PER_SECOND)
         codec->time_base = (AVRational){1, MPEG4_TICKS_PER_SECOND};
+    if (codec->codec_id == AV_CODEC_ID_MPEG2VIDEO) /* it has only a rate */
+        codec->time_base = av_inv_q(params->frame_rate);
     codec->framerate = params->frame_rate;
     codec->max_b_frames = 0; /* with them, uneven times would give the video a wrong length */
     if (params->fields == VIDEO_PROGRESSIVE) {
