@@ -4,8 +4,9 @@
 
 #include <stdlib.h>
 
-/* Distances from the last keyframe, as a baseline's. Past the second, the frame before is a keyframe too. */
+/* Distances from the last keyframe, as a baseline's. Past the last, the frame before is a keyframe too. */
 #define KEYFRAME_DISTANCE 0.45
+#define EAGER_DISTANCE 0.15
 #define FARTHEST 0.75
 
 #define LEAST_SHARED 0.5 /* of a keyframe's tracks. A still camera's are replaced as things pass */
@@ -120,7 +121,7 @@ static siftcu_status choose_keyframes(siftcu_intake *intake, const siftcu_tracke
     intake->promotes_previous = distance > FARTHEST && intake->current.count && !intake->current.is_keyframe;
     if (intake->promotes_previous && !next->follows_cut)
         SIFTCU_TRY(measure_distance(&intake->last, frame, next->picture, &distance, err));
-    next->is_keyframe = distance > KEYFRAME_DISTANCE;
+    next->is_keyframe = distance > (intake->is_eager ? EAGER_DISTANCE : KEYFRAME_DISTANCE);
     return SIFTCU_OK;
 }
 

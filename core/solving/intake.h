@@ -19,6 +19,7 @@ typedef struct siftcu_intake {
     siftcu_lens given;
     bool has_lens;
 
+    bool is_eager; /* for keyframes. The caller may set it, if the frames between them cannot be posed well */
     int64_t frames, next_track;
     bool is_cut;
     siftcu_waypoint keyframe, last;

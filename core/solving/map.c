@@ -8,6 +8,10 @@
  * parallax yet, and carries the scale through a turn on the spot. */
 #define DEPTH_DEVIATION 1.5
 
+/* A point that was last seen long before a bundle's views brings the depth that it had then, with its deviation widened
+ * by this. Nothing else would keep the scale of a place that is come back to. */
+#define RECALLED_DOUBT 3.0
+
 enum { LEAST_FOREGROUND_MARKS = 4 }; /* a walker fits fewer by chance */
 
 static const siftcu_link no_link = {-1, 0};
@@ -147,14 +151,14 @@ static void reverse(siftcu_bundle_observation *first, siftcu_bundle_observation 
     }
 }
 
-siftcu_bundle_point *siftcu_map_bundle_point(siftcu_map *map, const siftcu_world *world, const siftcu_map_point *point,
+siftcu_bundle_point *siftcu_map_bundle_point(siftcu_map *map, const siftcu_world *world, siftcu_map_point *point,
                                              siftcu_link latest)
 {
     siftcu_bundle *bundle = &map->bundle;
     const int first = bundle->observation_count;
     int end = first, least = 2;
-    SIFTCU_FOR_LINKS(link, map, latest, map->bundled_view)
-    {
+    siftcu_link link = latest;
+    for (; link.view >= map->bundled_view; link = siftcu_earlier_link(map, link)) {
         const int camera = link.view - map->bundled_view;
         const siftcu_mark *mark = siftcu_linked_mark(map, link);
         if (camera >= bundle->camera_count || siftcu_map_view(map, link.view)->world != world->id ||
@@ -169,10 +173,15 @@ siftcu_bundle_point *siftcu_map_bundle_point(siftcu_map *map, const siftcu_world
     bundle->observation_count = end;
 
     const bool is_placed = point->world == world->id;
-    const double usual = is_placed ? point->usual : world->inverse_depth, deviation = DEPTH_DEVIATION * usual;
+    if (!is_placed)
+        point->usual = (float)world->inverse_depth;
     siftcu_bundle_point *added = &bundle->points[bundle->point_count++];
-    *added = (siftcu_bundle_point){point->at, usual, deviation, point->variance, first, end, (int)(point - map->points),
-                                   is_placed};
+    *added = (siftcu_bundle_point){point->at, point->usual, DEPTH_DEVIATION * point->usual, point->variance,
+                                   first,     end,          (int)(point - map->points),     is_placed};
+    if (is_placed && link.view >= 0 && bundle->observations[first].camera > 0) {
+        added->expected = point->at.inverse_depth;
+        added->deviation = fmin(added->deviation, RECALLED_DOUBT * sqrtf(point->variance));
+    }
     return added;
 }
 
@@ -233,6 +242,5 @@ void siftcu_map_end_bundle(siftcu_map *map, siftcu_world *world)
         point->at = from->at;
         point->at.inverse_depth = fmax(from->at.inverse_depth, 0);
         point->variance = (float)from->variance;
-        point->usual = (float)(from->deviation / DEPTH_DEVIATION);
     }
 }

@@ -23,6 +23,7 @@ typedef struct siftcu_world {
     siftcu_optics_prior prior;
     unsigned free_optics;
     double focal_deviation; /* as a shot's */
+    double first_focal;     /* with which its first views were mapped */
     int next_calibration;   /* at so many views */
     int contested_views;    /* as of the last contest of its lens */
     int revisits;
@@ -118,12 +119,6 @@ static inline const siftcu_mark *siftcu_linked_mark(const siftcu_map *map, siftc
     return &siftcu_map_view(map, link.view)->marks[link.mark];
 }
 
-/* Goes back through a point's marks, as far as view `first`, which the map must still hold. */
-// NOLINTBEGIN(bugprone-macro-parentheses): `link` is declared
-#define SIFTCU_FOR_LINKS(link, map, latest, first)                                                                     \
-    for (siftcu_link link = latest; link.view >= (first); link = siftcu_earlier_link(map, link))
-// NOLINTEND(bugprone-macro-parentheses)
-
 /* These add a keyframe. The first uses the view's own arrays, and leaves it in no world. */
 void siftcu_map_borrow_view(siftcu_map *map, const siftcu_view *view);
 siftcu_status siftcu_map_copy_view(siftcu_map *map, const siftcu_view *view, siftcu_error *err);
@@ -141,7 +136,7 @@ siftcu_status siftcu_map_begin_bundle(siftcu_map *map, const siftcu_world *world
 
 /* Adds a point with its marks from `latest` back, if it has two in the bundle's views. One that is not placed is
  * expected at the world's usual depth. Gives NULL if it was left out. */
-siftcu_bundle_point *siftcu_map_bundle_point(siftcu_map *map, const siftcu_world *world, const siftcu_map_point *point,
+siftcu_bundle_point *siftcu_map_bundle_point(siftcu_map *map, const siftcu_world *world, siftcu_map_point *point,
                                              siftcu_link latest);
 
 /* A bundle of the world's views from `first` on, which are all free, with points until each view has so many.

@@ -1,6 +1,5 @@
 #include "core/solving/mapping.h"
 
-#include "core/solving/optics.h"
 #include "core/solving/resection.h"
 #include "core/solving/triangulation.h"
 #include "core/solving/two_views.h"
@@ -32,6 +31,8 @@ enum { LEAST_UNGUIDED_POINTS = 24 };
 #define RELIEF_DEVIATIONS 2.0
 #define RELIEF_SHARE 0.15
 
+#define LONG_WAY 0.3 /* of the scene's depth: further than a wrong lens feigns */
+
 #define FRESH_START_GAIN 0.9 /* of the cost: less is no other minimum */
 
 #define LARGEST_DEPTH_RATIO 5.0 /* a point that is nearer than usual by more does not raise the usual further */
@@ -48,6 +49,7 @@ void siftcu_begin_world(siftcu_map *map, siftcu_world *world, int view, siftcu_c
     world->first_view = view;
     world->end_view = view + 1;
     world->view_count = 1;
+    world->first_focal = world->optics.lens.fy;
     world->has_baseline = world->has_depth = false;
     world->inverse_depth = world->first_inverse_depth;
     siftcu_map_view(map, view)->world = world->id;
@@ -91,7 +93,7 @@ static void bundle_points(siftcu_map *map, const siftcu_world *world, int number
     for (int round = 0; round < 2; round++) {
         for (int i = 0; i < view->count; i++) {
             const int cell = cell_of(view, view->marks[i].measured);
-            const siftcu_map_point *point = taken[cell] < quota ? candidate(map, world, view, i) : NULL;
+            siftcu_map_point *point = taken[cell] < quota ? candidate(map, world, view, i) : NULL;
             if (point && (point->world == world->id) == (round == 0))
                 taken[cell] += siftcu_map_bundle_point(map, world, point, (siftcu_link){number, i}) != NULL;
         }
@@ -122,6 +124,13 @@ static bool has_relief(const siftcu_bundle *bundle)
         standing_out += fabs(point->at.inverse_depth - point->expected) >
                         RELIEF * point->expected + RELIEF_DEVIATIONS * sqrt(point->variance);
     return standing_out > RELIEF_SHARE * bundle->point_count;
+}
+
+static bool has_travelled(const siftcu_map *map, const siftcu_world *world)
+{
+    const siftcu_vec3 from = siftcu_map_view(map, siftcu_max(world->first_view, map->first_view))->pose.centre,
+                      to = map->bundle.cameras[map->bundle.camera_count - 1].pose.centre;
+    return siftcu_length(siftcu_minus(to, from)) * world->inverse_depth > LONG_WAY;
 }
 
 static siftcu_status try_fresh_start(siftcu_map *map, siftcu_error *err)
@@ -209,7 +218,7 @@ siftcu_status siftcu_extend_world(siftcu_map *map, siftcu_world *world, int numb
     world->view_count++;
     const bool knows = knows_depths(bundle);
     world->has_baseline |= knows;
-    world->has_depth |= knows && (siftcu_lens_source_of(world) != SIFTCU_LENS_ASSUMED || has_relief(bundle));
+    world->has_depth |= knows && (!world->free_optics || has_relief(bundle) || has_travelled(map, world));
     siftcu_map_end_bundle(map, world);
     review_points(map, world);
     return SIFTCU_OK;

@@ -208,6 +208,7 @@ siftcu_status siftcu_odometer_add(siftcu_odometer *odometer, const siftcu_tracke
     SIFTCU_REQUIRE(odometer, err);
     siftcu_odometry *result = &odometer->result;
     *result = (siftcu_odometry){.posed.frame = odometer->intake.frames, .points = odometer->points};
+    odometer->intake.is_eager = odometer->world && !odometer->world->has_baseline;
     SIFTCU_TRY(siftcu_intake_prepare(&odometer->intake, frame, picture, err));
     siftcu_intake_commit(&odometer->intake, frame);
     if (odometer->intake.is_usable)

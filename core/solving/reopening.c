@@ -3,8 +3,9 @@
 #include "core/solving/mapping.h"
 #include "core/solving/optics.h"
 
-#define POOR_FIT 0.85  /* the cost of an observation */
-#define BETTER_FIT 0.9 /* the share of that which another lens must reach */
+#define POOR_FIT 0.85     /* the cost of an observation */
+#define FOCAL_CHANGE 0.25 /* a logarithm */
+#define BETTER_FIT 0.9    /* the share of that which another lens must reach */
 
 /* In views. Fewer tell the lenses apart too little, and more take too long. Each contest needs twice the last one's. */
 #define FIRST_CONTEST 6
@@ -66,29 +67,34 @@ static siftcu_status restore(siftcu_map *map, siftcu_world *world, const siftcu_
     return SIFTCU_OK;
 }
 
-static siftcu_status challenge(siftcu_map *map, siftcu_world *world, siftcu_optics optics, unsigned free,
+static siftcu_status challenge(siftcu_map *map, siftcu_world *world, siftcu_optics optics, double share, unsigned free,
                                siftcu_error *err)
 {
     const siftcu_world kept = *world;
     SIFTCU_TRY(siftcu_bundle_copy(&map->incumbent, &map->bundle, err));
     world->optics = optics;
     SIFTCU_TRY(map_again(map, world, kept.end_view, free, err));
-    if (world->view_count >= kept.view_count && misfit_of(&map->bundle) < BETTER_FIT * misfit_of(&map->incumbent))
+    if (world->view_count >= kept.view_count && misfit_of(&map->bundle) < share * misfit_of(&map->incumbent))
         return SIFTCU_OK;
     return restore(map, world, &kept, err);
 }
 
 siftcu_status siftcu_contest_lens(siftcu_map *map, siftcu_world *world, unsigned free, siftcu_error *err)
 {
+    if (!world->free_optics || world->end_view - world->first_view > LAST_CONTEST)
+        return SIFTCU_OK;
+    if (fabs(log(world->optics.lens.fy / world->first_focal)) > FOCAL_CHANGE) {
+        world->first_focal = world->optics.lens.fy;
+        SIFTCU_TRY(challenge(map, world, world->optics, 1, free, err));
+    }
     const bool is_due = world->view_count >= siftcu_max(FIRST_CONTEST, 2 * world->contested_views) &&
-                        world->end_view - world->first_view <= LAST_CONTEST &&
                         siftcu_lens_source_of(world) == SIFTCU_LENS_ASSUMED;
     for (size_t i = 0; is_due && i < sizeof rivals / sizeof *rivals && misfit_of(&map->bundle) > POOR_FIT; i++) {
         world->contested_views = world->view_count;
         siftcu_optics optics = world->prior.expected;
         optics.lens.projection = rivals[i].projection;
         siftcu_step_optics(&optics, (double[SIFTCU_TERMS]){[SIFTCU_FOCAL] = log(rivals[i].focal)});
-        SIFTCU_TRY(challenge(map, world, optics, free, err));
+        SIFTCU_TRY(challenge(map, world, optics, BETTER_FIT, free, err));
     }
     return SIFTCU_OK;
 }

@@ -8,8 +8,8 @@
 /* Takes its keyframes and points out of it. */
 void siftcu_unmap_world(siftcu_map *map, const siftcu_world *world);
 
-/* After a calibration of those terms that fits poorly, maps it again with some very different lenses, and keeps the
- * best. */
+/* Follows a calibration of those terms. If that has changed the lens much, it maps the world again with the new one,
+ * and if it fits poorly, with some very different ones. The best mapping stays. */
 siftcu_status siftcu_contest_lens(siftcu_map *map, siftcu_world *world, unsigned free, siftcu_error *err);
 
 #endif

@@ -73,7 +73,7 @@ static siftcu_status fit_points(siftcu_map *map, const siftcu_world *world, sift
     siftcu_bundle *bundle = &map->bundle;
     map->admits_foreground = true;
     SIFTCU_TRY(siftcu_map_begin_bundle(map, world, 0, 0, map->end_view, map->point_capacity, err));
-    for (const siftcu_map_point *point = map->points; point < map->points + map->point_capacity; point++)
+    for (siftcu_map_point *point = map->points; point < map->points + map->point_capacity; point++)
         if (siftcu_is_in_cloud(point, world))
             siftcu_map_bundle_point(map, world, point, point->latest);
     for (siftcu_bundle_point *point = bundle->points; point < bundle->points + bundle->point_count; point++) {
