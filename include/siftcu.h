@@ -944,8 +944,9 @@ SIFTCU_API siftcu_status siftcu_stabiliser_create(siftcu_stabiliser **out, const
                                                   siftcu_error *err);
 SIFTCU_API void siftcu_stabiliser_destroy(siftcu_stabiliser *stabiliser);
 
-/* Takes a tracker's frames, every one and in order, with the points in host memory. `time` is in seconds; one that does
- * not advance counts as a usual step. It is an error to add a frame while another is ready. */
+/* Takes a tracker's frames, every one and in order, with the points in host memory. `time` is in seconds. An uneven
+ * step counts as a usual one, unless the camera's motion bears it out. It is an error to add a frame while another is
+ * ready. */
 SIFTCU_API siftcu_status siftcu_stabiliser_add(siftcu_stabiliser *stabiliser, const siftcu_tracked_frame *frame,
                                                siftcu_size picture, double time, siftcu_error *err);
 

@@ -105,7 +105,7 @@ static siftcu_correction aim_within_margin(const siftcu_lock *lock, const siftcu
 }
 
 siftcu_correction siftcu_lock_follow(siftcu_lock *lock, const siftcu_canvas *canvas, siftcu_trails *trails,
-                                     const siftcu_frame_step *step)
+                                     const siftcu_frame_step *step, double seconds)
 {
     if (step->is_known) {
         lock->to_view = siftcu_multiply_3x3(lock->to_view, siftcu_mat3_invert(step->motion));
@@ -113,13 +113,13 @@ siftcu_correction siftcu_lock_follow(siftcu_lock *lock, const siftcu_canvas *can
     }
     if (!is_within(lock, canvas, lock->wait > 0 ? 1 : REACH))
         start_afresh(lock, trails, REST);
-    else if (lock->wait > step->seconds)
-        lock->wait -= step->seconds;
+    else if (lock->wait > seconds)
+        lock->wait -= seconds;
     else if (lock->wait > 0)
         start_afresh(lock, trails, 0);
     set_anchors(lock, trails);
     lock->held = lock->wait > 0 ? (siftcu_correction){0} : aim_within_margin(lock, canvas);
-    const double fading = exp(-step->seconds / EASING);
+    const double fading = exp(-seconds / EASING);
     for (int mode = 0; mode < SIFTCU_MODES; mode++) {
         lock->leftover.amplitudes[mode] *= fading;
         lock->held.amplitudes[mode] += lock->leftover.amplitudes[mode];

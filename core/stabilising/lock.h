@@ -4,7 +4,8 @@
 #ifndef SIFTCU_CORE_STABILISING_LOCK_H
 #define SIFTCU_CORE_STABILISING_LOCK_H
 
-#include "core/stabilising/shake.h"
+#include "core/stabilising/pace.h"
+#include "core/stabilising/trails.h"
 
 typedef struct siftcu_lock {
     siftcu_mat3 to_view;        /* from the last frame */
@@ -13,9 +14,10 @@ typedef struct siftcu_lock {
     siftcu_correction leftover; /* what was held when the lock let go, which dies away */
 } siftcu_lock;
 
-/* Takes in the trails' last frame, and gives the correction that would hold it still. */
+/* Takes in the trails' last frame, which came so many seconds after the one before, and gives the correction that would
+ * hold it still. */
 siftcu_correction siftcu_lock_follow(siftcu_lock *lock, const siftcu_canvas *canvas, siftcu_trails *trails,
-                                     const siftcu_frame_step *step);
+                                     const siftcu_frame_step *step, double seconds);
 
 /* Moves all that the view shows. */
 void siftcu_lock_shift(siftcu_lock *lock, siftcu_trails *trails, siftcu_vec2 shift);

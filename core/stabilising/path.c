@@ -16,13 +16,20 @@ static const double longest_periods[SIFTCU_DISTORTIONS] = {
 /* The stiffness of the crop's limits, over that of one frame against its neighbours. */
 #define LIMIT_STIFFNESS 100.0
 
-/* The equations for the first few modes of each frame. The other modes stay as they are. */
+/* The equations for all modes of the drafts, or for the similarity's modes of the corrections. */
 typedef struct problem {
     siftcu_path *path;
+    bool is_draft;
     const siftcu_mode *modes;
     siftcu_equations *equations;
-    double cutoffs[SIFTCU_MODES]; /* in radians a second */
+    double cutoffs[SIFTCU_MODES]; /* in radians a step */
 } problem;
+
+/* In radians a step, of a period in seconds. */
+static double frequency(const siftcu_path *path, double period)
+{
+    return 2 * M_PI * path->usual_step / period;
+}
 
 static int count_frames(const siftcu_path *path)
 {
@@ -32,6 +39,12 @@ static int count_frames(const siftcu_path *path)
 static siftcu_knot *knot_at(siftcu_path *path, int frame)
 {
     return siftcu_path_knot(path, path->settled + frame);
+}
+
+static double *amplitudes_at(const problem *task, int frame)
+{
+    siftcu_knot *knot = knot_at(task->path, frame);
+    return task->is_draft ? knot->draft.amplitudes : knot->correction.amplitudes;
 }
 
 static bool has_knot_before(const siftcu_path *path, int frame)
@@ -44,7 +57,7 @@ static void add_cost(const problem *task, int frame, int mode, double now, doubl
 {
     siftcu_equations *equations = task->equations;
     if (before != 0 && frame == 0) {
-        goal -= before * knot_at(task->path, -1)->correction.amplitudes[mode];
+        goal -= before * amplitudes_at(task, -1)[mode];
     } else if (before != 0) {
         siftcu_equations_block(equations, frame - 1, mode, frame - 1)[mode] += weight * before * before;
         siftcu_equations_block(equations, frame, mode, frame - 1)[mode] += weight * now * before;
@@ -60,9 +73,9 @@ static void add_amplitudes(const problem *task, int frame)
     const bool holds = has_knot_before(task->path, frame) && !knot->step.is_known;
     for (int mode = 0; mode < task->equations->modes; mode++) {
         const double squared = task->cutoffs[mode] * task->cutoffs[mode];
-        add_cost(task, frame, mode, 1, 0, knot->target.amplitudes[mode], squared * squared * knot->step.seconds);
+        add_cost(task, frame, mode, 1, 0, knot->target.amplitudes[mode], squared * squared * knot->step.length);
         if (holds)
-            add_cost(task, frame, mode, 1, -1, 0, pow(2 * M_PI / HOLDING_PERIOD, 2) / knot->step.seconds);
+            add_cost(task, frame, mode, 1, -1, 0, pow(frequency(task->path, HOLDING_PERIOD), 2) / knot->step.length);
     }
 }
 
@@ -75,7 +88,7 @@ static void add_shake_row(const problem *task, const siftcu_shake *shake, int fi
     const double *y = shake->products[(frame - first) * SIFTCU_TERMS + own->term[1]];
     double known = own->share[0] * x[SIFTCU_OWN_ACCELERATION] + own->share[1] * y[SIFTCU_OWN_ACCELERATION + 1];
     for (int other = first; other < first + SIFTCU_SPAN; other++, x += SIFTCU_TERMS, y += SIFTCU_TERMS) {
-        const double *amplitudes = knot_at(task->path, other)->correction.amplitudes;
+        const double *amplitudes = amplitudes_at(task, other);
         for (int i = 0; i < SIFTCU_MODES; i++) {
             const double entry = own->share[0] * modes[i].share[0] * x[modes[i].term[0]] +
                                  own->share[1] * modes[i].share[1] * y[modes[i].term[1]];
@@ -103,9 +116,9 @@ static void add_future(const problem *task)
     const int last = count_frames(task->path) - 1;
     double window = 0;
     for (int frame = 1; frame <= last; frame++)
-        window += knot_at(task->path, frame)->step.seconds;
+        window += knot_at(task->path, frame)->step.length;
     const siftcu_knot *knot = knot_at(task->path, last), *before = knot_at(task->path, last - 1);
-    const double rate = 1 / knot->step.seconds;
+    const double rate = 1 / knot->step.length;
     for (int mode = 0; mode < task->equations->modes; mode++) {
         const double cutoff = task->cutoffs[mode], decay = cutoff / M_SQRT2;
         const double weight = M_SQRT2 * cutoff / (1 + pow(2 * cutoff * window, 2));
@@ -116,13 +129,14 @@ static void add_future(const problem *task)
     }
 }
 
-static void set_up(siftcu_path *path, const siftcu_canvas *canvas, int modes, double shift_period, bool shot_has_ended)
+static problem set_up(siftcu_path *path, const siftcu_canvas *canvas, bool is_draft, bool shot_has_ended)
 {
-    problem task = {.path = path, .modes = canvas->modes, .equations = &path->equations};
-    for (int mode = 0; mode < modes; mode++)
-        task.cutoffs[mode] = 2 * M_PI / fmin(path->smoothing, longest_periods[canvas->modes[mode].distortion]);
-    task.cutoffs[SIFTCU_SHIFT_X] = task.cutoffs[SIFTCU_SHIFT_Y] = 2 * M_PI / shift_period;
-    siftcu_equations_start(task.equations, count_frames(path), modes);
+    problem task = {.path = path, .is_draft = is_draft, .modes = canvas->modes, .equations = &path->equations};
+    for (int mode = 0; mode < SIFTCU_MODES; mode++)
+        task.cutoffs[mode] = frequency(path, fmin(path->smoothing, longest_periods[canvas->modes[mode].distortion]));
+    if (is_draft)
+        task.cutoffs[SIFTCU_SHIFT_X] = task.cutoffs[SIFTCU_SHIFT_Y] = frequency(path, FREE_PERIOD);
+    siftcu_equations_start(task.equations, count_frames(path), is_draft ? SIFTCU_MODES : SIFTCU_SIMILARITY_MODES);
     for (int frame = 0; frame < count_frames(path); frame++) {
         add_amplitudes(&task, frame);
         if (knot_at(path, frame)->has_shake)
@@ -130,15 +144,15 @@ static void set_up(siftcu_path *path, const siftcu_canvas *canvas, int modes, do
     }
     if (!shot_has_ended && path->count > 1)
         add_future(&task);
+    return task;
 }
 
-static void solve(siftcu_path *path)
+static void solve(const problem *task)
 {
-    const ptrdiff_t modes = path->equations.modes;
-    siftcu_equations_solve(&path->equations);
-    for (int frame = 0; frame < count_frames(path); frame++)
-        memcpy(knot_at(path, frame)->correction.amplitudes, &path->equations.right[frame * modes],
-               modes * sizeof(double));
+    const ptrdiff_t modes = task->equations->modes;
+    siftcu_equations_solve(task->equations);
+    for (int frame = 0; frame < count_frames(task->path); frame++)
+        memcpy(amplitudes_at(task, frame), &task->equations->right[frame * modes], modes * sizeof(double));
 }
 
 static void bend_to_rule(siftcu_path *path, const siftcu_canvas *canvas, const siftcu_crop_rule *rule)
@@ -146,23 +160,24 @@ static void bend_to_rule(siftcu_path *path, const siftcu_canvas *canvas, const s
     siftcu_springs_start(&path->springs, rule);
     for (int frame = 0; frame < count_frames(path); frame++)
         siftcu_springs_add(&path->springs, canvas, &knot_at(path, frame)->correction);
-    const double seconds = knot_at(path, 0)->step.seconds, softest = pow(2 * M_PI / path->smoothing, 4) * seconds;
-    siftcu_springs_balance(&path->springs, &path->similarity, softest, LIMIT_STIFFNESS * (softest + pow(seconds, -3)));
+    const double softest = pow(frequency(path, path->smoothing), 4);
+    siftcu_springs_balance(&path->springs, &path->similarity, softest, LIMIT_STIFFNESS * (softest + 1));
     for (int frame = 0; frame < count_frames(path); frame++) {
         siftcu_knot *knot = knot_at(path, frame);
         knot->is_limited = siftcu_springs_apply(&path->springs, frame, &knot->correction);
     }
 }
 
-/* The distortions are found first, as if the crop could move anywhere. Otherwise they would be used to hide the
- * start of a pan. */
+/* The distortions come from the drafts. Otherwise they would be used to hide a pan's start, or the crop's limits. */
 void siftcu_path_plan(siftcu_path *path, const siftcu_canvas *canvas, bool shot_has_ended)
 {
-    set_up(path, canvas, SIFTCU_MODES, FREE_PERIOD, shot_has_ended);
-    solve(path);
-    set_up(path, canvas, SIFTCU_SIMILARITY_MODES, path->smoothing, shot_has_ended);
-    siftcu_equations_extract(&path->similarity, &path->equations, SIFTCU_SIMILARITY_MODES);
-    solve(path);
+    const problem drafts = set_up(path, canvas, true, shot_has_ended);
+    solve(&drafts);
+    for (int frame = 0; frame < count_frames(path); frame++)
+        knot_at(path, frame)->correction = knot_at(path, frame)->draft;
+    const problem corrections = set_up(path, canvas, false, shot_has_ended);
+    siftcu_equations_extract(&path->similarity, corrections.equations, SIFTCU_SIMILARITY_MODES);
+    solve(&corrections);
     bend_to_rule(path, canvas, &siftcu_area_rule);
     bend_to_rule(path, canvas, &siftcu_border_rule);
 }

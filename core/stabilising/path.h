@@ -13,15 +13,17 @@ typedef struct siftcu_knot {
     bool has_shake;
     siftcu_shake shake;       /* at the knot before */
     siftcu_correction target; /* what the cost is measured from */
+    siftcu_correction draft;  /* as if the crop could move anywhere */
     siftcu_correction correction;
     bool is_limited;
 } siftcu_knot;
 
 enum { SIFTCU_KNOT_SLOTS = SIFTCU_SPAN - 1 + SIFTCU_MAX_WINDOW };
 
-/* Start from zeros, and set `smoothing`. */
+/* Start from zeros, and set the first two. */
 typedef struct siftcu_path {
-    double smoothing; /* the period, in seconds, of a motion that is halved */
+    double smoothing;  /* the period, in seconds, of a motion that is halved */
+    double usual_step; /* in seconds too. It is the unit of time in the equations */
     /* The shot's knots: those that have been given out, and all. */
     int64_t settled, count;
     siftcu_knot knots[SIFTCU_KNOT_SLOTS];

@@ -128,8 +128,8 @@ static void add_grid(accumulator *sums, const siftcu_frame_step steps[2])
 void siftcu_measure_shake(siftcu_shake *shake, const siftcu_canvas *canvas, const siftcu_trails *trails,
                           const siftcu_frame_step steps[2])
 {
-    const double seconds = (steps[0].seconds + steps[1].seconds) / 2;
-    const double before = 1 / (steps[0].seconds * seconds), after = 1 / (steps[1].seconds * seconds);
+    const double length = (steps[0].length + steps[1].length) / 2;
+    const double before = 1 / (steps[0].length * length), after = 1 / (steps[1].length * length);
     *shake = (siftcu_shake){0};
     accumulator sums = {.shake = shake, .canvas = canvas, .difference = {before, -before - after, after}};
     add_background(&sums, trails);
@@ -137,5 +137,5 @@ void siftcu_measure_shake(siftcu_shake *shake, const siftcu_canvas *canvas, cons
     add_batch(&sums);
     for (int row = 0; row < SIFTCU_OWN_ACCELERATION; row++)
         for (int column = 0; column < SIFTCU_SHAKE_FACTORS; column++)
-            shake->products[row][column] *= seconds / sums.total;
+            shake->products[row][column] *= length / sums.total;
 }

@@ -3,6 +3,7 @@
 #ifndef SIFTCU_CORE_STABILISING_SHAKE_H
 #define SIFTCU_CORE_STABILISING_SHAKE_H
 
+#include "core/stabilising/pace.h"
 #include "core/stabilising/trails.h"
 
 enum {
@@ -11,17 +12,10 @@ enum {
     SIFTCU_SHAKE_FACTORS = SIFTCU_OWN_ACCELERATION + 2,
 };
 
-/* The mean products of those factors, times the seconds that the frame stands for. */
+/* The mean products of those factors, times the usual steps that the frame stands for. */
 typedef struct siftcu_shake {
     double products[SIFTCU_OWN_ACCELERATION][SIFTCU_SHAKE_FACTORS];
 } siftcu_shake;
-
-/* From one frame to the next. */
-typedef struct siftcu_frame_step {
-    double seconds;
-    bool is_known;
-    siftcu_mat3 motion; /* on the canvas */
-} siftcu_frame_step;
 
 /* At the last frame but one of the trails, which lies between the two steps. Both must be known. */
 void siftcu_measure_shake(siftcu_shake *shake, const siftcu_canvas *canvas, const siftcu_trails *trails,

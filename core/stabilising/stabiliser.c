@@ -11,21 +11,14 @@
 /* In seconds. Outside these, the equations would be lost in rounding, and nothing would look different. */
 #define MIN_SMOOTHING 1e-3
 #define MAX_SMOOTHING 30.0
-#define MIN_STEP (1 / 480.0)
-#define MAX_STEP 1.0
 
-#define FIRST_STEP (1 / 30.0)
 #define LOCK_SMOOTHING 1.0
-
-/* Containers round their times, which must not be taken for a change of speed. */
-#define STEP_TOLERANCE 0.25
 
 /* A plan serves for this part of its window, and then a new one takes in the frames that have come since. */
 #define PLANS_PER_WINDOW 4
 
 typedef struct waiting_frame {
-    double time;
-    double clock;  /* the same, but always advancing */
+    double time, clock;
     bool has_knot; /* a blank frame has none, and keeps the correction of the one before */
 } waiting_frame;
 
@@ -38,7 +31,7 @@ struct siftcu_stabiliser {
     siftcu_steady_frame ready[SIFTCU_MAX_WINDOW];
     int ready_count, taken;
 
-    double usual_step, since_knot; /* in seconds */
+    siftcu_pace pace;
     siftcu_canvas canvas;
     siftcu_trails trails;
     siftcu_lock lock;
@@ -70,7 +63,6 @@ siftcu_status siftcu_stabiliser_create(siftcu_stabiliser **out, const siftcu_sta
     SIFTCU_TRY(check_params(&params, err));
     SIFTCU_TRY(siftcu_calloc(out, 1, sizeof **out, err));
     (*out)->params = params;
-    (*out)->usual_step = FIRST_STEP;
     (*out)->path.smoothing = params.lock ? LOCK_SMOOTHING : fmin(fmax(params.smoothing, MIN_SMOOTHING), MAX_SMOOTHING);
     return SIFTCU_OK;
 }
@@ -109,6 +101,7 @@ static void plan(siftcu_stabiliser *stabiliser, bool shot_has_ended)
     siftcu_path *path = &stabiliser->path;
     if (stabiliser->params.lock && path->settled == 0 && stabiliser->lock.wait == 0)
         centre_locked_view(stabiliser);
+    path->usual_step = stabiliser->pace.usual;
     siftcu_path_plan(path, &stabiliser->canvas, shot_has_ended);
     const int window = (int)(path->count - path->settled);
     stabiliser->planned = path->settled + (shot_has_ended ? window : siftcu_max(window / PLANS_PER_WINDOW, 1));
@@ -158,41 +151,27 @@ static bool starts_shot(const siftcu_stabiliser *stabiliser, const siftcu_tracke
            frame->status == SIFTCU_MOTION_CUT || picture.width != last.width || picture.height != last.height;
 }
 
-/* Gives the frame's clock. */
-static double advance_time(siftcu_stabiliser *stabiliser, double time)
-{
-    double clock = 0;
-    if (stabiliser->added) {
-        const waiting_frame *last = waiting_at(stabiliser, stabiliser->added - 1);
-        const double step = time > last->time ? time - last->time : stabiliser->usual_step;
-        if (fabs(step / stabiliser->usual_step - 1) > STEP_TOLERANCE)
-            stabiliser->usual_step = fmin(fmax(step, MIN_STEP), MAX_STEP);
-        clock = last->clock + step;
-    }
-    stabiliser->since_knot += stabiliser->usual_step;
-    return clock;
-}
-
 static void add_knot(siftcu_stabiliser *stabiliser, const siftcu_tracked_frame *frame)
 {
     siftcu_path *path = &stabiliser->path;
     const siftcu_canvas *canvas = &stabiliser->canvas;
-    siftcu_knot *knot = siftcu_path_knot(path, path->count);
-    knot->step = (siftcu_frame_step){
-        .seconds = fmin(stabiliser->since_knot, MAX_STEP),
-        .is_known = path->count > 0 && frame->motion.found,
-        .motion = siftcu_motion_on_canvas(canvas, frame->motion.matrix),
-    };
-    stabiliser->since_knot = 0;
-    siftcu_trails_add(&stabiliser->trails, canvas, frame);
-    knot->has_shake = knot->step.is_known && siftcu_path_knot(path, path->count - 1)->step.is_known;
-    if (knot->has_shake) {
-        const siftcu_frame_step steps[] = {siftcu_path_knot(path, path->count - 1)->step, knot->step};
-        siftcu_measure_shake(&knot->shake, canvas, &stabiliser->trails, steps);
+    siftcu_frame_step steps[2] = {0};
+    if (path->count > 0) {
+        steps[0] = siftcu_path_knot(path, path->count - 1)->step;
+        steps[1].is_known = frame->motion.found;
+        steps[1].motion = siftcu_motion_on_canvas(canvas, frame->motion.matrix);
     }
+    siftcu_pace_measure(&stabiliser->pace, canvas, steps);
+    siftcu_trails_add(&stabiliser->trails, canvas, frame);
+
+    siftcu_knot *knot = siftcu_path_knot(path, path->count++);
+    knot->step = steps[1];
+    knot->has_shake = steps[0].is_known && steps[1].is_known;
+    if (knot->has_shake)
+        siftcu_measure_shake(&knot->shake, canvas, &stabiliser->trails, steps);
     if (stabiliser->params.lock)
-        knot->target = siftcu_lock_follow(&stabiliser->lock, canvas, &stabiliser->trails, &knot->step);
-    path->count++;
+        knot->target = siftcu_lock_follow(&stabiliser->lock, canvas, &stabiliser->trails, &knot->step,
+                                          knot->step.length * stabiliser->pace.usual);
 }
 
 static bool is_oldest_due(siftcu_stabiliser *stabiliser)
@@ -200,8 +179,7 @@ static bool is_oldest_due(siftcu_stabiliser *stabiliser)
     const int64_t later = stabiliser->added - 1 - stabiliser->settled;
     if (later < 0)
         return false;
-    const double waited =
-        waiting_at(stabiliser, stabiliser->added - 1)->clock - waiting_at(stabiliser, stabiliser->settled)->clock;
+    const double waited = stabiliser->pace.clock - waiting_at(stabiliser, stabiliser->settled)->clock;
     const double rounding = 1e-6;
     return later >= SIFTCU_MAX_LOOK_AHEAD || waited >= stabiliser->params.look_ahead - rounding;
 }
@@ -222,7 +200,8 @@ siftcu_status siftcu_stabiliser_add(siftcu_stabiliser *stabiliser, const siftcu_
     const bool is_first = starts_shot(stabiliser, frame, picture);
     if (is_first)
         start_shot(stabiliser, picture);
-    const waiting_frame added = {time, advance_time(stabiliser, time), is_first || frame->count > 0};
+    siftcu_pace_advance(&stabiliser->pace, time);
+    const waiting_frame added = {time, stabiliser->pace.clock, is_first || frame->count > 0};
     *waiting_at(stabiliser, stabiliser->added++) = added;
     if (added.has_knot)
         add_knot(stabiliser, frame);

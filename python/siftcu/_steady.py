@@ -100,7 +100,7 @@ class Warper:
     @overload
     def warp(self, image: Input, steady: SteadyFrame, out: Out, *, stream: int | None = None) -> Out: ...
     def warp(self, image: Input, steady: SteadyFrame, out: Any = None, *, stream: int | None = None) -> Any:
-        """Takes uint8 or uint16 with 1 to 4 channels, at any size that covers the picture. A CUDA tensor needs `out`."""
+        """Takes uint8 or uint16 with 1 to 4 channels, and the picture at any size. A CUDA tensor needs `out`."""
         source = lend(image, stream)
         if isinstance(source, np.ndarray):
             source = np.ascontiguousarray(source)

@@ -23,7 +23,7 @@ static bool is_in(frame_span span, int frame)
 
 int handheld_steps(const handheld *camera, int frame)
 {
-    return camera->drops_frames ? frame + frame / 5 : frame;
+    return camera->drops_frames ? frame + frame / 12 : frame;
 }
 
 static double panned(const handheld *camera, int frame)
@@ -115,7 +115,8 @@ siftcu_stabiliser *new_stabiliser(siftcu_stabiliser_params params)
 
 static double time_of(const handheld *camera, int frame)
 {
-    const double time = handheld_steps(camera, frame) / 30.0;
+    const int lateness = camera->jumbles_times && frame > 0 && frame < 5 ? 5 - frame - frame % 2 : 0;
+    const double time = (handheld_steps(camera, frame) + lateness) / 30.0;
     return camera->rounds_times ? round(100 * time) / 100 : time;
 }
 

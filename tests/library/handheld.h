@@ -20,7 +20,8 @@ typedef struct handheld {
     double noise;       /* of a track's position */
     int lifetime;       /* of a track, or 0 for ever */
     bool has_subject;   /* two thirds of the points jump about together, and are not background */
-    bool drops_frames;  /* every fifth frame comes a step late */
+    bool drops_frames;  /* every twelfth frame comes a step late */
+    bool jumbles_times; /* the second to the fifth come late, though the camera shows no sign of it */
     bool rounds_times;  /* to a hundredth of a second */
     frame_span blank;   /* frames with no points */
     frame_span lost;    /* frames with points, but no motion */

@@ -75,11 +75,12 @@ static const handheld pans[] = {
     {FRAMES, .shake = 6, .noise = 0.1},
     {FRAMES, .shake = 6, .pan = 4, .lifetime = 10},
     {FRAMES, .shake = 6, .pan = 4, .has_subject = true},
-    {FRAMES, .shake = 6, .pan = 9, .drops_frames = true},
+    {FRAMES, .shake = 0.5, .pan = 9, .drops_frames = true},
+    {FRAMES, .shake = 0.5, .pan = 9, .jumbles_times = true},
     {FRAMES, .shake = 6, .pan = 9, .rounds_times = true},
 };
 
-/* The original's acceleration reaches 30. */
+/* A shake of 6 has accelerations of up to 30. */
 START_TEST(shake_is_taken_out_and_a_pan_is_kept_at_one_zoom)
 {
     const result got = stabilise(pans[_i], defaults);
@@ -115,7 +116,7 @@ START_TEST(the_crop_limits_the_path_and_lines_stay_straight)
         const double length = hypot(b.x - a.x, b.y - a.y);
         const double bend = fabs((b.x - a.x) * (centre.y - a.y) - (b.y - a.y) * (centre.x - a.x)) / length;
         const double skew = length / hypot(d.x - c.x, d.y - c.y) - 1;
-        require(bend < 0.5 && fabs(skew) < 5e-3, "frame %d bends by %.2f, skews by %.4f", (int)frame->frame, bend, skew);
+        require(bend < 0.5 && fabs(skew) < 3e-3, "frame %d bends by %.2f, skews by %.4f", (int)frame->frame, bend, skew);
     }
     ck_assert_int_gt(limited, 0);
     if (cameras[_i].pan)
