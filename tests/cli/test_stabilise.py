@@ -133,6 +133,13 @@ def test_uneven_times_are_kept(film, name):
     assert times(stabilise(source, name)) == pytest.approx(times(source), abs=1e-6)
 
 
+def test_one_wrong_time_does_not_delay_the_rest(film):
+    right = ffmpeg("-i", film, "-sn", "-bf", 0, "-c:a", "copy", "right.ts")
+    source = ffmpeg("-i", right, "-c", "copy", "-bsf:v", r"setts=dts=DTS:pts=PTS+eq(N\,5)*30*90000", "wrong.ts")
+    assert times(source)[-1] > 30
+    assert np.diff(times(stabilise(source, "steady.mp4"))) == pytest.approx(np.full(FRAMES - 1, 1 / RATE))
+
+
 HDR = "master-display=G(13250,34500)B(7500,3000)R(34000,16000)WP(15635,16450)L(10000000,50):max-cll=1000,400"
 PQ = "-colorspace bt2020nc -color_primaries bt2020 -color_trc smpte2084 -color_range tv"
 KINDS = {

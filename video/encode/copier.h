@@ -6,8 +6,6 @@
 #include "video/encode/muxer.h"
 #include "video/extras.h"
 
-#define VIDEO_COARSEST_TICK 0.001 /* seconds, of any container that is written */
-
 typedef struct video_copier video_copier;
 
 /* Adds the streams, chapters and tags to a muxer that has only its video so far. The extras must have a header. Free

@@ -12,6 +12,8 @@
 #define TICKS_PER_SECOND 360000 /* a whole number to a frame at all the usual rates */
 #define LARGEST_RATE_TERM 100000
 #define OVERLAY_QUALITY 18
+#define COARSEST_TICK 0.001 /* seconds, of any container that is written */
+#define MAX_WAVERING 1.0    /* seconds; a time that goes further back is of a new clock */
 
 struct video_encoder {
     video_muxer muxer;
@@ -20,7 +22,7 @@ struct video_encoder {
     video_copier *copier; /* NULL if there is nothing to copy */
     char description[64];
 
-    AVFrame *model;         /* without pixels */
+    AVFrame *model;         /* describes the first picture to the codec, and then each that is added */
     video_orientation turn; /* from a native picture to the one that is stored */
     AVFrame *stored, *tagged;
     video_scaler scaler;
@@ -183,15 +185,15 @@ static bool encode(video_encoder *encoder, const AVFrame *frame, siftcu_error *e
     return video_check(result, err);
 }
 
-/* Beside sound, a repeated time must not shift all that follow. */
+/* Beside sound, a time that repeats or wavers must not shift all that follow. */
 static int64_t next_ticks(video_encoder *encoder, double time)
 {
-    const int64_t own = count_ticks(encoder, time);
+    const int64_t own = count_ticks(encoder, time), behind = encoder->last_ticks - (own + encoder->shift);
     if (!encoder->has_frames)
         encoder->shift = encoder->last_ticks - own;
-    else if (encoder->copier && own + encoder->shift <= encoder->last_ticks)
-        return encoder->last_ticks += FFMAX(1, count_ticks(encoder, VIDEO_COARSEST_TICK));
-    else if (own + encoder->shift <= encoder->last_ticks)
+    else if (behind >= 0 && encoder->copier && behind < count_ticks(encoder, MAX_WAVERING))
+        return encoder->last_ticks += FFMAX(1, count_ticks(encoder, COARSEST_TICK));
+    else if (behind >= 0)
         encoder->shift = encoder->last_ticks + encoder->frame_ticks - own;
     encoder->has_frames = true;
     return encoder->last_ticks = own + encoder->shift;

@@ -26,7 +26,7 @@ bool video_encoder_exists(const char *name);
 typedef struct video_encoder video_encoder;
 
 /* Free an encoder whether or not it could be opened. The file stays the caller's, and the name's ending chooses the
- * container. A picture whose time does not advance follows the last at the nominal rate. */
+ * container. A picture whose time does not advance is put after the last. */
 
 /* ---- RGB pictures, as H.264 in BT.709 ---- */
 

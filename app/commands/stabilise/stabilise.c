@@ -33,6 +33,7 @@ typedef struct run {
     steady_writer *writer;
     const video_frame *waiting[MOST_WAITING]; /* for their meshes; by number, modulo the count */
     int64_t added;
+    double last_time; /* that was written */
     summary sums;
     siftcu_error err;
     bool failed;
@@ -93,11 +94,23 @@ static bool start(run *work, const video_frame *first)
     return work->writer;
 }
 
+/* In a damaged stream one frame's time may be far ahead of the next one's, and would hold up all that follow. */
+static double choose_time(const run *work, int64_t number)
+{
+    const double own = work->waiting[number % MOST_WAITING]->time;
+    if (number == 0 || number + 1 == work->added)
+        return own;
+    const double next = work->waiting[(number + 1) % MOST_WAITING]->time;
+    return own > next && next > work->last_time ? (work->last_time + next) / 2 : own;
+}
+
 static bool write_ready_frames(run *work)
 {
     summary *sums = &work->sums;
     for (const siftcu_steady_frame *steady; (steady = siftcu_stabiliser_next(work->stabiliser));) {
-        if (!steady_writer_add(work->writer, work->waiting[steady->frame % MOST_WAITING], &steady->mesh))
+        work->last_time = choose_time(work, steady->frame);
+        if (!steady_writer_add(work->writer, work->waiting[steady->frame % MOST_WAITING], &steady->mesh,
+                               work->last_time))
             return false;
         sums->frames++;
         sums->shots += steady->starts_shot;

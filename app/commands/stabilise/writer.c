@@ -11,6 +11,7 @@
 
 typedef struct slot {
     const video_frame *original;
+    double time;
     warped_picture warped;
 } slot;
 
@@ -42,7 +43,7 @@ static bool write_slot(steady_writer *writer, slot *from)
         writer->failed_to_write = true;
         return report_error("%s", err.message);
     }
-    if (video_encoder_add_native(writer->encoder, &from->warped.result, from->original->time, &err))
+    if (video_encoder_add_native(writer->encoder, &from->warped.result, from->time, &err))
         return true;
     writer->failed_to_write = !output_excuse_failure(writer->out, &err);
     return false;
@@ -101,13 +102,14 @@ static slot *wait_for_slot(steady_writer *writer)
     return vacant;
 }
 
-bool steady_writer_add(steady_writer *writer, const video_frame *kept, const siftcu_mesh *mesh)
+bool steady_writer_add(steady_writer *writer, const video_frame *kept, const siftcu_mesh *mesh, double time)
 {
     slot *vacant = wait_for_slot(writer);
     if (!vacant)
         return false;
     video_source_give_back(pipeline_source(writer->pipe), vacant->original);
     vacant->original = kept;
+    vacant->time = time;
     siftcu_error err;
     writer->failed_to_warp = !warped_picture_start(&vacant->warped, pipeline_context(writer->pipe), kept, mesh, &err);
     if (writer->failed_to_warp)

@@ -13,7 +13,7 @@ steady_writer *steady_writer_start(pipeline *pipe, video_encoder *encoder, outpu
 
 /* Takes a frame that was kept from the pipeline, and gives it back later. Gives false once nothing more can be written.
  */
-bool steady_writer_add(steady_writer *writer, const video_frame *kept, const siftcu_mesh *mesh);
+bool steady_writer_add(steady_writer *writer, const video_frame *kept, const siftcu_mesh *mesh, double time);
 
 /* Encodes the frames that wait, and frees the writer. Gives false if it failed, which a reader that left is not. */
 bool steady_writer_stop(steady_writer *writer);
