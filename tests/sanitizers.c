@@ -10,10 +10,12 @@ int dlclose(void *library)
     return 0;
 }
 
-/* SDL leaves its connection to the desktop's bus behind, and glibc's setlocale() its copy of LOCPATH. */
+/* SDL leaves its connection to the desktop's bus behind, glibc's setlocale() its copy of LOCPATH, and x265 its
+ * parameters. */
 const char *__lsan_default_suppressions(void)
 {
     return "leak:libdbus-1.so\n"
+           "leak:libx265.so\n"
            "leak:argz_add_sep\n";
 }
 
