@@ -79,11 +79,17 @@ static void add_amplitudes(const problem *task, int frame)
     }
 }
 
+/* Whether the equation of one mode has another as an unknown, rather than as drafted. A zoom that answered to a roll
+ * which the borders then cut back would pump. */
+static bool are_coupled(const problem *task, int mode, int other)
+{
+    return task->is_draft || (other < SIFTCU_SIMILARITY_MODES && (mode == SIFTCU_ZOOM) == (other == SIFTCU_ZOOM));
+}
+
 /* Adds the equation of one mode in one of a shake's three frames, of which `first` is the first. */
 static void add_shake_row(const problem *task, const siftcu_shake *shake, int first, int frame, int mode)
 {
     const siftcu_mode *modes = task->modes, *own = &modes[mode];
-    const int free_modes = task->equations->modes;
     const double *x = shake->products[(frame - first) * SIFTCU_TERMS + own->term[0]];
     const double *y = shake->products[(frame - first) * SIFTCU_TERMS + own->term[1]];
     double known = own->share[0] * x[SIFTCU_OWN_ACCELERATION] + own->share[1] * y[SIFTCU_OWN_ACCELERATION + 1];
@@ -92,13 +98,15 @@ static void add_shake_row(const problem *task, const siftcu_shake *shake, int fi
         for (int i = 0; i < SIFTCU_MODES; i++) {
             const double entry = own->share[0] * modes[i].share[0] * x[modes[i].term[0]] +
                                  own->share[1] * modes[i].share[1] * y[modes[i].term[1]];
-            if (other < 0 || i >= free_modes)
+            if (!are_coupled(task, mode, i))
+                known += entry * knot_at(task->path, other)->draft.amplitudes[i];
+            else if (other < 0)
                 known += entry * amplitudes[i];
             else if (other < frame || (other == frame && i <= mode))
                 siftcu_equations_block(task->equations, frame, mode, other)[i] += entry;
         }
     }
-    task->equations->right[frame * free_modes + mode] -= known;
+    task->equations->right[frame * task->equations->modes + mode] -= known;
 }
 
 static void add_shake(const problem *task, int last)
@@ -164,7 +172,8 @@ static void bend_to_rule(siftcu_path *path, const siftcu_canvas *canvas, const s
     siftcu_springs_balance(&path->springs, &path->similarity, softest, LIMIT_STIFFNESS * (softest + 1));
     for (int frame = 0; frame < count_frames(path); frame++) {
         siftcu_knot *knot = knot_at(path, frame);
-        knot->is_limited = siftcu_springs_apply(&path->springs, frame, &knot->correction);
+        knot->is_limited |=
+            siftcu_springs_apply(&path->springs, frame, &knot->correction) && rule == &siftcu_border_rule;
     }
 }
 
@@ -173,11 +182,17 @@ void siftcu_path_plan(siftcu_path *path, const siftcu_canvas *canvas, bool shot_
 {
     const problem drafts = set_up(path, canvas, true, shot_has_ended);
     solve(&drafts);
-    for (int frame = 0; frame < count_frames(path); frame++)
-        knot_at(path, frame)->correction = knot_at(path, frame)->draft;
+    for (int frame = 0; frame < count_frames(path); frame++) {
+        siftcu_knot *knot = knot_at(path, frame);
+        knot->correction = knot->draft;
+        knot->is_limited = false;
+    }
     const problem corrections = set_up(path, canvas, false, shot_has_ended);
     siftcu_equations_extract(&path->similarity, corrections.equations, SIFTCU_SIMILARITY_MODES);
     solve(&corrections);
+
+    /* The area depends on the roll, and the borders on the zoom. */
+    bend_to_rule(path, canvas, &siftcu_border_rule);
     bend_to_rule(path, canvas, &siftcu_area_rule);
     bend_to_rule(path, canvas, &siftcu_border_rule);
 }
