@@ -90,11 +90,19 @@ static inline int siftcu_find_observation(const siftcu_bundle *bundle, const sif
     return -1;
 }
 
-/* Of its prior, which has Cauchy's tails: a rock may be a hundred times nearer than the view behind it. */
-SIFTCU_MATH double siftcu_depth_information(const siftcu_bundle_point *point)
+typedef struct siftcu_depth_prior {
+    double information, downhill, cost;
+} siftcu_depth_prior;
+
+/* It has Cauchy's tails, since a rock may be a hundred times nearer than the view behind it. But nothing lies beyond
+ * infinity, which is often all that keeps a long lens from being taken for a shorter one. */
+SIFTCU_MATH siftcu_depth_prior siftcu_depth_prior_of(const siftcu_bundle_point *point)
 {
-    const double departure = point->at.inverse_depth - point->expected;
-    return 1 / (point->deviation * point->deviation + departure * departure);
+    const double steepness = 50.0, variance = point->deviation * point->deviation;
+    const double departure = point->at.inverse_depth - point->expected, beyond = fmin(point->at.inverse_depth, 0);
+    const double information = 1 / (variance + departure * departure), wall = beyond < 0 ? steepness / variance : 0;
+    return (siftcu_depth_prior){information + wall, -information * departure - wall * beyond,
+                                log(1 + departure * departure / variance) + wall * beyond * beyond};
 }
 
 /* Of an error that is given in variances. */

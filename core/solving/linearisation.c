@@ -131,7 +131,7 @@ SIFTCU_INLINE double linearise_observation(const siftcu_normal_equations *equati
 SIFTCU_INLINE void factorise_point(double *factors, const siftcu_normal_equations *equations,
                                    const siftcu_bundle_point *point, int first, int end)
 {
-    double sums[POINT_ENTRIES] = {[POINT_ENTRIES - 1] = siftcu_depth_information(point)};
+    double sums[POINT_ENTRIES] = {[POINT_ENTRIES - 1] = siftcu_depth_prior_of(point).information};
     for (int i = first; i < end; i++) {
         for (int row = 0; row < 2; row++) {
             const float *by_point = equations->terms[i].by_point[row];
@@ -183,7 +183,7 @@ SIFTCU_INLINE void linearise_point(const siftcu_normal_equations *equations, int
 {
     const siftcu_bundle_point *point = &equations->bundle->points[index];
     siftcu_point_term *term = &equations->point_terms[index];
-    const double departure = (point->at.inverse_depth - point->expected) / point->deviation, tiny = 1e-200;
+    const double tiny = 1e-200;
     double logarithm = 0, product = 1;
     for (int i = point->first; i < point->end; i++) {
         product *= linearise_observation(equations, &point->at, i);
@@ -192,7 +192,7 @@ SIFTCU_INLINE void linearise_point(const siftcu_normal_equations *equations, int
             product = 1;
         }
     }
-    term->cost = log(1 + departure * departure) - SIFTCU_CAUCHY_SCALE * SIFTCU_CAUCHY_SCALE * logarithm;
+    term->cost = siftcu_depth_prior_of(point).cost - SIFTCU_CAUCHY_SCALE * SIFTCU_CAUCHY_SCALE * logarithm;
     factorise_point(term->factors, equations, point, point->first, point->end);
 
     int pieces = 0;

@@ -41,7 +41,7 @@ SIFTCU_CLONED static void eliminate_points(const void *argument, siftcu_task tas
     const siftcu_normal_equations *equations = job->equations;
     for (int p = task.first; p < task.end; p++) {
         const siftcu_bundle_point *point = &equations->bundle->points[p];
-        const double pull = (point->expected - point->at.inverse_depth) * siftcu_depth_information(point);
+        const double pull = siftcu_depth_prior_of(point).downhill;
         double step[SIFTCU_POINT_TERMS] = {[SIFTCU_INVERSE_DEPTH_TERM] = job->has_errors ? pull : 0};
         for (int i = point->first; i < point->end; i++) {
             const siftcu_vec2 value = equations->reduced[i] =

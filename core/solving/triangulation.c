@@ -32,9 +32,9 @@ void siftcu_triangulate(const siftcu_bundle *bundle, siftcu_bundle_point *point,
 SIFTCU_INLINE double step_point(const siftcu_bundle *bundle, siftcu_bundle_point *point, double scale)
 {
     enum { ENTRIES = SIFTCU_TRIANGLE(SIFTCU_POINT_TERMS) };
-    const double prior = siftcu_depth_information(point);
-    double squares[ENTRIES] = {SIFTCU_LEAST_INFORMATION, 0, SIFTCU_LEAST_INFORMATION, 0, 0, prior};
-    double downhill[SIFTCU_POINT_TERMS] = {0, 0, prior * (point->expected - point->at.inverse_depth)};
+    const siftcu_depth_prior prior = siftcu_depth_prior_of(point);
+    double squares[ENTRIES] = {SIFTCU_LEAST_INFORMATION, 0, SIFTCU_LEAST_INFORMATION, 0, 0, prior.information};
+    double downhill[SIFTCU_POINT_TERMS] = {0, 0, prior.downhill};
     for (int i = point->first; i < point->end; i++) {
         const siftcu_bundle_observation observation = bundle->observations[i];
         const siftcu_reprojection seen = siftcu_reproject(&bundle->optics, &bundle->cameras[observation.camera].pose,
