@@ -94,6 +94,14 @@ def test_the_following_example(user, tmp_path):
     assert [float(number) for number in re.findall(r"[\d.]+", printed)] == pytest.approx(chosen + moved, abs=0.2)
 
 
+def test_the_stabilising_example(user, tmp_path):
+    shutil.copy(ROOT / "examples/steady.c", tmp_path)
+    ffmpeg("-i", write_clip(tmp_path / "clip.y4m", 3, 640, 360), "-qp", 0, tmp_path / "clip.mp4")
+    user("export LD_LIBRARY_PATH=$PREFIX/lib\n" + command("library.md", "cc steady.c"))
+    written = (tmp_path / "steady.raw").read_bytes()
+    assert len(written) == 3 * 640 * 360 and len(set(written)) > 50
+
+
 def test_the_path_example(user, tmp_path):
     shutil.copy(ROOT / "examples/path.c", tmp_path)
     scene = scene3d.Scene(lambda time: scene3d.sideways(3 * time), lens=scene3d.Lens(320, 180, 256, 0, 0), shutter=0.1)

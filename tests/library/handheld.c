@@ -51,7 +51,8 @@ siftcu_vec2 handheld_project(const handheld *camera, int frame, siftcu_vec2 wall
 
 static siftcu_track_point make_point(int64_t track, siftcu_vec2 at, bool background)
 {
-    return (siftcu_track_point){.track = track, .keypoint = {(float)at.x, (float)at.y}, .background = background};
+    return (siftcu_track_point){
+        .track = track, .keypoint = {.x = (float)at.x, .y = (float)at.y}, .background = background};
 }
 
 static int by_track(const void *a, const void *b)

@@ -13,6 +13,7 @@ typedef struct frame_span {
 /* Lengths are in pixels, and speeds in pixels a frame. */
 typedef struct handheld {
     int frames;
+    int cut;            /* the first frame of another scene, or 0 */
     double shake;       /* the most that a frame is shifted. It is turned by as much at its side */
     double pan;         /* to the right, */
     frame_span panning; /* in these frames, or in all */
@@ -25,7 +26,6 @@ typedef struct handheld {
     bool rounds_times;  /* to a hundredth of a second */
     frame_span blank;   /* frames with no points */
     frame_span lost;    /* frames with points, but no motion */
-    int cut;            /* the first frame of another scene, or 0 */
 } handheld;
 
 /* Where a frame shows a point of the wall. */
