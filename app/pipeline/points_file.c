@@ -2,6 +2,7 @@
 
 #include "app/cli/report.h"
 #include "app/pipeline/csv_reader.h"
+#include "app/pipeline/growth.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -12,7 +13,6 @@
 
 #define MAX_MEBIBYTES 256
 #define FIRST_READ_BYTES 65536
-#define FIRST_ROWS 256
 #define LAST_HEADER_LINE 20 /* a title or comments may come first */
 #define MAX_NUMBER_CHARS 64
 #define MAX_ID 1e15 /* which a double still holds exactly */
@@ -191,13 +191,10 @@ static bool add_row(table *file, const csv_field fields[COLUMN_COUNT])
     for (column i = 0; i < COLUMN_COUNT; i++)
         if (file->indices[i] >= 0 && !read_value(file, fields[i], i, &values[i]))
             return false;
-    if (file->count == file->capacity) {
-        file->capacity = file->capacity ? 2 * file->capacity : FIRST_ROWS;
-        point_choice *grown = reallocarray(file->rows, file->capacity, sizeof *grown);
-        if (!grown)
-            return report_error("out of memory");
-        file->rows = grown;
-    }
+    point_choice *grown = grow_if_full(file->rows, sizeof *grown, file->count, &file->capacity);
+    if (!grown)
+        return report_error("out of memory");
+    file->rows = grown;
     const double id = values[file->indices[COLUMN_TRACK] >= 0 ? COLUMN_TRACK : COLUMN_ID];
     file->rows[file->count++] = (point_choice){(int64_t)values[COLUMN_FRAME], (int64_t)id, (float)values[COLUMN_X],
                                                (float)values[COLUMN_Y], file->line};

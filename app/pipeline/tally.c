@@ -2,6 +2,7 @@
 
 #include "app/cli/printable.h"
 #include "app/cli/report.h"
+#include "app/pipeline/growth.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -20,13 +21,10 @@ static choice_tally *find_or_insert(choice_tallies *list, int *next, int64_t id)
         ++*next;
     if (*next < list->count && list->items[*next].id == id)
         return &list->items[*next];
-    if (list->count == list->capacity) {
-        choice_tally *grown = reallocarray(list->items, 2 * list->capacity + 1, sizeof *grown);
-        if (!grown)
-            return NULL;
-        list->items = grown;
-        list->capacity = 2 * list->capacity + 1;
-    }
+    choice_tally *grown = grow_if_full(list->items, sizeof *grown, list->count, &list->capacity);
+    if (!grown)
+        return NULL;
+    list->items = grown;
     choice_tally *item = &list->items[*next];
     memmove(item + 1, item, (list->count++ - *next) * sizeof *item);
     *item = (choice_tally){.id = id};

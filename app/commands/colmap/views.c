@@ -2,6 +2,7 @@
 
 #include "app/cli/report.h"
 #include "app/pipeline/camera_file.h"
+#include "app/pipeline/growth.h"
 
 #include <limits.h>
 #include <math.h>
@@ -120,13 +121,10 @@ static siftcu_keypoint as_stored(siftcu_keypoint point, const view_source *sourc
 
 static bool append(view_list *list, const view_source *source, const siftcu_features *features)
 {
-    if (list->count == list->capacity) {
-        colmap_view *grown = reallocarray(list->views, 2 * list->capacity + 1, sizeof *grown);
-        if (!grown)
-            return report_error("out of memory");
-        list->views = grown;
-        list->capacity = 2 * list->capacity + 1;
-    }
+    colmap_view *grown = grow_if_full(list->views, sizeof *grown, list->count, &list->capacity);
+    if (!grown)
+        return report_error("out of memory");
+    list->views = grown;
     colmap_view *view = &list->views[list->count++];
     *view = (colmap_view){.name = strdup(source->name),
                           .frame = source->frame,

@@ -129,6 +129,6 @@ void summary_print_totals(const timeline *line, const footage *found, int shots,
     print_gaps(line);
     if (found->path.text[0])
         print_uneven_times(line);
-    report_note("%" PRId64 " of %" PRId64 " frames posed, in %d shot%s, in %.2f s (%.1f fps)", posed, line->count,
-                shots, shots == 1 ? "" : "s", seconds, (double)line->count / seconds);
+    report_note("%" PRId64 " of %d frames posed, in %d shot%s, in %.2f s (%.1f fps)", posed, line->count, shots,
+                shots == 1 ? "" : "s", seconds, (double)line->count / seconds);
 }

@@ -1,6 +1,7 @@
 #include "app/commands/solve/timeline.h"
 
 #include "app/cli/report.h"
+#include "app/pipeline/growth.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -8,13 +9,10 @@
 
 bool timeline_add(timeline *line, const video_frame *frame, const siftcu_tracked_frame *tracked)
 {
-    if (line->count == line->capacity) {
-        timeline_frame *grown = reallocarray(line->frames, 2 * line->capacity + 1, sizeof *grown);
-        if (!grown)
-            return report_error("out of memory");
-        line->frames = grown;
-        line->capacity = 2 * line->capacity + 1;
-    }
+    timeline_frame *grown = grow_if_full(line->frames, sizeof *grown, line->count, &line->capacity);
+    if (!grown)
+        return report_error("out of memory");
+    line->frames = grown;
     line->frames[line->count++] = (timeline_frame){
         .index = frame->index,
         .time = frame->time,

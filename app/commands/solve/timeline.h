@@ -20,7 +20,7 @@ typedef struct timeline_frame {
 /* Start from zeros. */
 typedef struct timeline {
     timeline_frame *frames;
-    int64_t count, capacity;
+    int count, capacity;
 } timeline;
 
 /* Fails, and says so, only without memory. */
