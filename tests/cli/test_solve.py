@@ -137,6 +137,14 @@ def test_a_zoom_has_a_focal_length_for_each_frame():
 def test_a_still_camera_keeps_the_focal_length_that_it_is_told():
     summary = solve([film(ORBIT)[0]] * 4, "--focal", 333)
     assert "a still camera" in summary and re.search("focal length 333.0 px.*: assumed", summary)
+    assert "--focal" not in summary
+
+
+@pytest.mark.parametrize("command", [("solve", "-o", "solved"), ("track", "--path", "path.txt")])
+def test_a_focal_length_in_millimetres_is_refused(command):
+    clip = write_frames(film(ORBIT)[:2])
+    assert "in pixels, not millimetres" in refusal(*command, clip, "--focal", 26, "--quiet")
+    assert not Path(command[-1]).exists()
 
 
 def test_pixels_that_are_not_square():

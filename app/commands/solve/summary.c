@@ -36,7 +36,7 @@ static void print_heading(const options *opts, const shot_content *content)
                 frames, shot->point_count, shot->error);
 }
 
-static void print_lens(const siftcu_shot *shot)
+static void print_lens(const options *opts, const siftcu_shot *shot)
 {
     const siftcu_lens *lens = &shot->lens;
     char text[128];
@@ -48,8 +48,8 @@ static void print_lens(const siftcu_shot *shot)
     else if (shot->lens_source == SIFTCU_LENS_MEASURED)
         report_note("  %s: measured, the focal length to about %.2g%%", text, 100 * shot->focal_deviation);
     else
-        report_note("  %s: assumed, since the motion does not determine the focal length; give --camera or --focal",
-                    text);
+        report_note("  %s: assumed, since the motion does not determine the focal length; give --camera%s", text,
+                    opts->focal > 0 ? "" : " or --focal");
 }
 
 static void print_zoom(const siftcu_shot *shot)
@@ -67,7 +67,7 @@ void summary_print_shot(const options *opts, const shot_content *content)
 {
     const siftcu_shot *shot = content->shot;
     print_heading(opts, content);
-    print_lens(shot);
+    print_lens(opts, shot);
     if (shot->kind == SIFTCU_SHOT_TURNING)
         report_note("  a tripod shot: with no parallax, there are rotations alone and no points");
     if (shot->kind == SIFTCU_SHOT_STILL)
