@@ -783,6 +783,8 @@ typedef struct siftcu_posed_frame {
     bool is_keyframe;
 } siftcu_posed_frame;
 
+#define SIFTCU_DOUBTFUL_OUTLIERS 0.12
+
 /* Frames that share a world and a lens. A cut or a break in tracking begins another, unless a place that is seen on
  * both sides joins them. It grows at its end. */
 typedef struct siftcu_shot {
@@ -800,6 +802,10 @@ typedef struct siftcu_shot {
     /* A rolling shutter's time to cross the picture from the left and from the top, in frames; zeros for none. A pose
      * is that of the picture's middle. */
     siftcu_vec2 readout;
+
+    /* Two signs of a wrong path, which `error` does not show, since it counts only inliers. */
+    double outlier_share; /* of the still scene's tracks. Doubt the path if it is past SIFTCU_DOUBTFUL_OUTLIERS */
+    int64_t weak_frame;   /* where so few points join what is before and after that the scale may step; or -1 */
 } siftcu_shot;
 
 /* Finds the camera's path, its lens and the scene from a whole video. It holds 32 bytes for each point of each frame,
@@ -852,7 +858,7 @@ typedef struct siftcu_odometry {
      * place that is recognised brings an earlier one back. */
     int shot;
     bool has_depth; /* the shot has had parallax. Until then there are no points, and all is taken to be equally far */
-    siftcu_lens lens;
+    siftcu_lens lens; /* a given one's radial terms are trimmed, if the footage clearly contradicts them */
     siftcu_lens_source lens_source;
     /* The points that this frame has added or moved. One that comes again, by its track, replaces itself. */
     int point_count;

@@ -81,6 +81,12 @@ SIFTCU_MATH double siftcu_observation_error(const siftcu_bundle *bundle, const s
                                      observation->measured);
 }
 
+/* The cost of an observation: under 1 if the errors are only noise. */
+static inline double siftcu_misfit_of(const siftcu_bundle *bundle)
+{
+    return bundle->cost / siftcu_max(bundle->observation_count, 1);
+}
+
 /* Negative if the camera does not see it. */
 static inline int siftcu_find_observation(const siftcu_bundle *bundle, const siftcu_bundle_point *point, int camera)
 {

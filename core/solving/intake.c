@@ -18,6 +18,8 @@
 
 #define ERROR_SHARE 0.5f /* of a track's variance. The rest is slip that neighbouring keyframes share */
 
+#define CAPTION_STEP 0.15f /* in pixels */
+
 #define LARGEST_ASPECT 16.0
 
 siftcu_status siftcu_intake_init(siftcu_intake *intake, const siftcu_path_params *given, siftcu_error *err)
@@ -66,7 +68,31 @@ static siftcu_status check_frame(const siftcu_intake *intake, const siftcu_track
     return SIFTCU_OK;
 }
 
-static void fill_view(siftcu_view *view, const siftcu_tracked_frame *frame)
+static bool is_flagged(const siftcu_tracked_frame *frame, const siftcu_track_point *point)
+{
+    return frame->status == SIFTCU_MOTION_OK && point->previous_index >= 0 && !point->background;
+}
+
+static bool stays_put(const siftcu_track_point *point)
+{
+    return siftcu_square_distance(point->keypoint.x - point->previous_x, point->keypoint.y - point->previous_y) <
+           CAPTION_STEP * CAPTION_STEP;
+}
+
+/* Under a slow camera the tracker may take a caption for the scene. Then most points are flagged, the rest stay put,
+ * and the baseline, which leaves captions out, has moved. */
+static void look_for_caption(siftcu_intake *intake, const siftcu_tracked_frame *frame)
+{
+    int flagged = 0, still = 0;
+    for (const siftcu_track_point *point = frame->points; point < frame->points + frame->count; point++) {
+        flagged += is_flagged(frame, point);
+        still += point->background && stays_put(point);
+    }
+    const bool may_be = 2 * flagged > frame->matched && 2 * still > frame->matched - flagged;
+    intake->follows_caption = may_be && (intake->follows_caption || intake->has_moved);
+}
+
+static void fill_view(siftcu_view *view, const siftcu_tracked_frame *frame, bool follows_caption)
 {
     const double side = siftcu_max(view->picture.width, view->picture.height);
     const float least = (float)(LEAST_DEVIATION + DEVIATION_PER_SIDE * side),
@@ -75,8 +101,7 @@ static void fill_view(siftcu_view *view, const siftcu_tracked_frame *frame)
         const siftcu_track_point *point = &frame->points[i];
         const float x = point->keypoint.x, y = point->keypoint.y;
         const float vx = (x - point->previous_x) * per_frame, vy = (y - point->previous_y) * per_frame;
-        const bool is_foreground =
-            frame->status == SIFTCU_MOTION_OK && point->previous_index >= 0 && !point->background;
+        const bool is_foreground = follows_caption ? point->background && stays_put(point) : is_flagged(frame, point);
         const float deviation = sqrtf(least * least + ERROR_SHARE * frame->errors[i] * frame->errors[i]);
         view->marks[i] = (siftcu_mark){point->track & INT32_MAX, is_foreground, {x, y, 1.0f / deviation, vx, vy}};
         if (view->keypoints)
@@ -101,13 +126,15 @@ static void complete_velocities(siftcu_intake *intake, const siftcu_tracked_fram
     }
 }
 
-static siftcu_status measure_distance(const siftcu_waypoint *since, const siftcu_tracked_frame *frame,
-                                      siftcu_size picture, double *distance, siftcu_error *err)
+static siftcu_status measure_distance(siftcu_intake *intake, const siftcu_waypoint *since,
+                                      const siftcu_tracked_frame *frame, siftcu_size picture, double *distance,
+                                      siftcu_error *err)
 {
     const siftcu_tracked_frame earlier = {.count = since->count, .points = since->points.memory};
     siftcu_baseline baseline;
     SIFTCU_TRY(siftcu_measure_baseline(&earlier, frame, siftcu_chain_motion(since->motion, frame).to_current, picture,
                                        &baseline, err));
+    intake->has_moved = !baseline.stationary;
     *distance = baseline.ended > (1 - LEAST_SHARED) * since->count ? INFINITY : baseline.distance;
     return SIFTCU_OK;
 }
@@ -117,10 +144,10 @@ static siftcu_status choose_keyframes(siftcu_intake *intake, const siftcu_tracke
     siftcu_view *next = &intake->spare;
     double distance = INFINITY;
     if (!next->follows_cut)
-        SIFTCU_TRY(measure_distance(&intake->keyframe, frame, next->picture, &distance, err));
+        SIFTCU_TRY(measure_distance(intake, &intake->keyframe, frame, next->picture, &distance, err));
     intake->promotes_previous = distance > FARTHEST && intake->current.count && !intake->current.is_keyframe;
     if (intake->promotes_previous && !next->follows_cut)
-        SIFTCU_TRY(measure_distance(&intake->last, frame, next->picture, &distance, err));
+        SIFTCU_TRY(measure_distance(intake, &intake->last, frame, next->picture, &distance, err));
     next->is_keyframe = distance > (intake->is_eager ? EAGER_DISTANCE : KEYFRAME_DISTANCE);
     return SIFTCU_OK;
 }
@@ -158,7 +185,8 @@ static void take_frame(siftcu_intake *intake, const siftcu_tracked_frame *frame)
     intake->current = intake->spare;
     intake->spare = oldest;
     siftcu_view_lay_out(&intake->current, frame->count, frame->descriptors);
-    fill_view(&intake->current, frame);
+    look_for_caption(intake, frame);
+    fill_view(&intake->current, frame, intake->follows_caption);
     complete_velocities(intake, frame);
     intake->previous.is_keyframe |= intake->promotes_previous;
     if (frame->points[frame->count - 1].track >= intake->next_track)

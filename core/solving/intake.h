@@ -22,6 +22,8 @@ typedef struct siftcu_intake {
     bool is_eager; /* for keyframes. The caller may set it, if the frames between them cannot be posed well */
     int64_t frames, next_track;
     bool is_cut;
+    bool has_moved;       /* the camera, as the last baseline shows */
+    bool follows_caption; /* the tracker does, so that what it calls foreground is the scene */
     siftcu_waypoint keyframe, last;
 
     /* Only frames with enough points become views. The previous one's velocities are complete, and it may be made a

@@ -12,10 +12,11 @@
 #define BASE_TURN 0.05
 #define TURN_PER_VIEW 0.004
 #define LARGEST_TURN 0.6
+#define LARGEST_GROWTH 1.1 /* the logarithm of a change of scale */
 #define BASE_SHIFT 0.05
 #define SHIFT_PER_PATH 0.15
 
-#define SLIGHT_DRIFT 0.01 /* as an angle: an adjustment takes up so much by itself */
+#define SLIGHT_DRIFT 0.05 /* as an angle: an adjustment takes up so much by itself */
 
 /* Two worlds' focal lengths may differ by this share, and so many deviations, and be one camera's. */
 #define SAME_LENS 0.05
@@ -57,22 +58,25 @@ static bool take_up_drift(closer *work, const siftcu_revisit *revisit, int earli
     const siftcu_similarity_3d *move = &revisit->move;
     const siftcu_world *world = &work->worlds[siftcu_map_view(work->map, later)->world];
     const double turn = siftcu_rotation_angle(move->rotation),
-                 shift = siftcu_length(siftcu_minus(move->to, move->from)), depth = 1 / revisit->earlier[0]->usual;
-    if (turn > fmin(BASE_TURN + TURN_PER_VIEW * (later - earlier), LARGEST_TURN) ||
+                 shift = siftcu_length(siftcu_minus(move->to, move->from)), depth = 1 / revisit->earlier[0]->usual,
+                 growth = revisit->has_scale ? fabs(log(move->scale)) : 0;
+    if (growth > LARGEST_GROWTH || turn > fmin(BASE_TURN + TURN_PER_VIEW * (later - earlier), LARGEST_TURN) ||
         shift > BASE_SHIFT * depth + SHIFT_PER_PATH * path_length(work->map, earlier, later))
         return false;
     const bool follows_closure =
         work->last_closed > earlier && siftcu_map_view(work->map, work->last_closed)->world == world->id;
+    siftcu_similarity_3d bend = *move;
+    bend.scale = revisit->has_scale ? move->scale : 1;
     const int first = follows_closure ? work->last_closed : earlier;
-    if (turn + shift / depth > SLIGHT_DRIFT * 5 && first < later)
-        siftcu_bend_world(work->map, world, move, first, later);
+    if (turn + shift / depth + growth > SLIGHT_DRIFT && first < later)
+        siftcu_bend_world(work->map, world, &bend, first, later);
     return true;
 }
 
-/* The lens that is known better serves both. A tripod's world has no depths to join by. */
+/* The lens that is known better serves both. A path needs depths on both sides, to give its scale. */
 static bool bridge(closer *work, const siftcu_revisit *revisit, siftcu_world *earlier, siftcu_world *later)
 {
-    if (!siftcu_may_move(earlier) && siftcu_may_move(later))
+    if (siftcu_may_move(later) && !revisit->has_scale)
         return false;
     const double doubt = SAME_LENS + SAME_LENS_DEVIATIONS * hypot(earlier->focal_deviation, later->focal_deviation);
     if (fabs(log(later->optics.lens.fy / earlier->optics.lens.fy)) > doubt)
@@ -133,7 +137,7 @@ siftcu_status siftcu_close_loops(siftcu_map *map, siftcu_world *worlds, siftcu_c
 {
     closer work = {map, worlds, {.context = context}, -1, 0};
     siftcu_status status = SIFTCU_OK;
-    for (int number = 0; number < map->end_view && status == SIFTCU_OK && 1; number++) {
+    for (int number = 0; number < map->end_view && status == SIFTCU_OK; number++) {
         status = visit(&work, number, err);
         if (status == SIFTCU_OK)
             status = siftcu_tell_progress(progress, number, map->end_view, err);

@@ -98,7 +98,7 @@ siftcu_status siftcu_map_copy_view(siftcu_map *map, const siftcu_view *view, sif
     return SIFTCU_OK;
 }
 
-/* Where a view has both, the first's mark stays. */
+/* Where a view has both, only one mark stays. */
 void siftcu_map_merge_points(siftcu_map *map, siftcu_map_point *kept, siftcu_map_point *dropped)
 {
     siftcu_link other = dropped->latest;
@@ -117,6 +117,24 @@ void siftcu_map_merge_points(siftcu_map *map, siftcu_map_point *kept, siftcu_map
     dropped->same_as = kept->track;
     dropped->world = SIFTCU_NO_WORLD;
     dropped->latest = no_link;
+}
+
+/* Negative if it is earlier. Only 31 bits of each are known. */
+static int tracks_after(unsigned first, unsigned second)
+{
+    return (int)((second - first) << 1) / 2;
+}
+
+siftcu_span siftcu_tracks_of(const siftcu_map *map, const siftcu_world *world)
+{
+    const int first = siftcu_map_view(map, world->first_view)->marks[0].track;
+    int least = 0, most = 0;
+    for (int number = world->first_view; number < world->end_view; number++) {
+        const siftcu_view *view = siftcu_map_view(map, number);
+        least = siftcu_min(least, tracks_after(first, view->marks[0].track));
+        most = siftcu_max(most, tracks_after(first, view->marks[view->count - 1].track));
+    }
+    return (siftcu_span){(int)((unsigned)first + least), most - least + 1};
 }
 
 siftcu_status siftcu_map_begin_bundle(siftcu_map *map, const siftcu_world *world, int first, int first_free, int end,

@@ -13,11 +13,13 @@ typedef struct siftcu_world {
     int id;
     int first_view, end_view; /* between which there may be others' */
     int view_count;
+    bool is_joined;       /* with another, by a place that both saw */
     unsigned free_pose;   /* the SIFTCU_FREE_ terms of its cameras. Without a shift, its points are directions */
     bool has_baseline;    /* its cameras seem far enough apart to tell depths by, */
     bool has_depth;       /* and that cannot be the work of a wrong lens */
     double inverse_depth; /* of the points that it saw last, on average */
     double first_inverse_depth;
+    double misfit; /* of its last window */
 
     siftcu_optics optics;
     siftcu_optics_prior prior;
@@ -27,6 +29,10 @@ typedef struct siftcu_world {
     int next_calibration;   /* at so many views */
     int contested_views;    /* as of the last contest of its lens */
     int revisits;
+
+    /* As a shot's, once it is refined. */
+    double outlier_share;
+    int64_t weak_frame;
 } siftcu_world;
 
 static inline bool siftcu_may_move(const siftcu_world *world)
@@ -107,6 +113,18 @@ static inline bool siftcu_has_depth(const siftcu_ray_point *point, double varian
 static inline bool siftcu_is_in_cloud(const siftcu_map_point *point, const siftcu_world *world)
 {
     return point->world == world->id && siftcu_has_depth(&point->at, point->variance);
+}
+
+/* Tracks are numbered as they begin, so a world's lie in a span of the ring. */
+typedef struct siftcu_span {
+    int first, count;
+} siftcu_span;
+
+siftcu_span siftcu_tracks_of(const siftcu_map *map, const siftcu_world *world);
+
+static inline siftcu_map_point *siftcu_point_in_span(const siftcu_map *map, siftcu_span span, int index)
+{
+    return &map->points[((unsigned)span.first + index) & (map->point_capacity - 1)];
 }
 
 static inline siftcu_link siftcu_earlier_link(const siftcu_map *map, siftcu_link link)

@@ -10,13 +10,14 @@
 
 /* A window is adjusted again with each keyframe, so it need not converge. */
 #define STEPS 1
-#define STEPS_IN_DOUBT 4
+#define STEPS_IN_DOUBT 6
 #define TOLERANCE 0.01
 
 enum { MAX_FAILURES = 2 };
 
 /* The share of inliers that leaves no doubt of a pose, and the points that one needs if no resection vouches for it. */
 #define AMPLE_INLIERS 0.6
+#define DOUBTFUL_MISFIT 1.2 /* of the last window, which may be slipping into the mirror image of the scene */
 enum { LEAST_UNGUIDED_POINTS = 24 };
 
 /* A depth is known if its deviation is under the first share of the usual, and a world has a baseline once the second
@@ -49,6 +50,7 @@ void siftcu_begin_world(siftcu_map *map, siftcu_world *world, int view, siftcu_c
     world->first_view = view;
     world->end_view = view + 1;
     world->view_count = 1;
+    world->misfit = 0;
     world->first_focal = world->optics.lens.fy;
     world->has_baseline = world->has_depth = false;
     world->inverse_depth = world->first_inverse_depth;
@@ -184,8 +186,8 @@ static siftcu_status pose_last_view(siftcu_map *map, const siftcu_world *world, 
     else if (!siftcu_may_move(world) || resection.count < LEAST_UNGUIDED_POINTS)
         return SIFTCU_OK;
     triangulate_new_points(bundle, 0);
-    const bool is_in_doubt =
-        siftcu_may_move(world) && (is_young || resection.inliers < AMPLE_INLIERS * resection.count);
+    const bool is_in_doubt = siftcu_may_move(world) && (is_young || world->misfit > DOUBTFUL_MISFIT ||
+                                                        resection.inliers < AMPLE_INLIERS * resection.count);
     SIFTCU_TRY(siftcu_adjust_bundle(bundle, is_in_doubt ? STEPS_IN_DOUBT : STEPS, TOLERANCE, err));
     if (is_in_doubt)
         SIFTCU_TRY(try_fresh_start(map, err));
@@ -215,6 +217,7 @@ siftcu_status siftcu_extend_world(siftcu_map *map, siftcu_world *world, int numb
         return SIFTCU_OK;
     }
     world->end_view = end;
+    world->misfit = siftcu_misfit_of(bundle);
     world->view_count++;
     const bool knows = knows_depths(bundle);
     world->has_baseline |= knows;

@@ -26,7 +26,7 @@ struct siftcu_odometer {
     siftcu_place_list places; /* of other worlds, to get back to */
 
     siftcu_odometry result;
-    siftcu_scene_point points[2 * 512]; /* a frame may add two keyframes */
+    siftcu_scene_point points[2 * SIFTCU_ACTIVE_POINTS]; /* a frame may add two keyframes */
 };
 
 siftcu_status siftcu_odometer_create(siftcu_odometer **out, siftcu_context *context, const siftcu_path_params *params,

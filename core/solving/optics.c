@@ -12,9 +12,10 @@
 #define GIVEN_DEVIATION 0.05 /* of the radial terms of a lens that was calibrated */
 
 /* A given lens is trimmed if it is off by so many deviations, which are wide. A live frame waits for that, so it takes
- * only so many views, points of each, and steps after the first. */
+ * only so many views, points of each, and steps after the first. The first and last trims are at so many views. */
 #define TRIM_DEVIATIONS 0.75
 #define FIRST_TRIM 16
+#define LAST_TRIM 90
 #define TRIMMED_VIEWS 40
 #define TRIMMED_POINTS 60
 #define TRIM_STEPS 1
@@ -26,7 +27,7 @@
 
 /* Calibrations come after half as many views again, up to the longest wait, and each takes only the last views. So
  * their time is linear, and bounded. */
-enum { FIRST_CALIBRATION = 4, LONGEST_WAIT = 48, CALIBRATED_VIEWS = 64 };
+enum { FIRST_CALIBRATION = 4, LONGEST_WAIT = 48, CALIBRATED_VIEWS = 64, LEAST_SETTLED_VIEWS = 28 };
 #define POINTS_PER_VIEW 100
 #define STEPS 8
 #define TOLERANCE 0.005
@@ -65,7 +66,8 @@ bool siftcu_is_due_to_calibrate(const siftcu_world *world)
 static void schedule_calibration(siftcu_world *world)
 {
     const bool is_settled = world->focal_deviation < SETTLED_FOCAL &&
-                            world->view_count >= (world->free_optics ? 28 : 90) && siftcu_may_move(world);
+                            world->view_count >= (world->free_optics ? LEAST_SETTLED_VIEWS : LAST_TRIM) &&
+                            siftcu_may_move(world);
     const int wait = siftcu_min(world->view_count / 2, LONGEST_WAIT);
     world->next_calibration = is_settled ? INT32_MAX : world->view_count + wait;
 }

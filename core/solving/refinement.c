@@ -4,6 +4,8 @@
 #include "core/solving/resection.h"
 #include "core/solving/triangulation.h"
 
+#include <stdlib.h>
+
 #define POINTS_PER_VIEW 350
 #define STEPS 12
 #define ROUGH_TOLERANCE 5e-3
@@ -21,6 +23,16 @@
 /* A principal point that the points have drawn so many deviations from the centre is tried with that prior widened. */
 #define STRAINED_CENTRE 3.0
 #define CROPPED_LOOSENESS 20.0
+
+#define PROMISING_SHARE 0.33 /* of what a change must gain, that its first step must show */
+
+/* A path takes up most of a zoom as a step forwards, and gives it back slowly. */
+#define ZOOM_STEPS 40
+#define ZOOM_TOLERANCE 1e-4
+
+#define UNTOLD_SHARE 0.3 /* of its prior deviation: a focal length that keeps more is left as it was assumed */
+
+#define FIRM_LINK 20 /* the points that must span a view */
 
 #define LEAST_ZOOM 1.04    /* between a shot's ends. Focusing changes a lens by less */
 #define WIDEST_PINHOLE 1.1 /* in radians, to the corner */
@@ -109,6 +121,11 @@ static void make_plain(siftcu_bundle *bundle)
     const siftcu_lens fitted = bundle->optics.lens;
     bundle->free &= ~(SIFTCU_FREE_CENTRE | SIFTCU_FREE_DISTORTION);
     bundle->optics.lens = bundle->prior.expected.lens;
+    if (bundle->deviations[SIFTCU_FOCAL] > UNTOLD_SHARE * bundle->prior.deviations[SIFTCU_FOCAL]) {
+        fix_readout(bundle);
+        bundle->free = 0;
+        return;
+    }
     bundle->optics.lens.fx = fitted.fx;
     bundle->optics.lens.fy = fitted.fy;
 }
@@ -122,10 +139,9 @@ static siftcu_status try_change(siftcu_map *map, void (*change)(siftcu_bundle *)
     SIFTCU_TRY(siftcu_bundle_copy(&map->trial, bundle, err));
     change(bundle);
     SIFTCU_TRY(siftcu_adjust_bundle(bundle, 1, ROUGH_TOLERANCE, err));
-    const bool is_in_doubt = share < 1 ? bundle->cost < (1 + share) / 2 * cost
-                                       : bundle->cost > share * cost && bundle->cost < (2 * share - 1) * cost;
-    if (is_in_doubt)
-        SIFTCU_TRY(siftcu_adjust_bundle(bundle, STEPS, ROUGH_TOLERANCE, err));
+    const double gain = 1 - bundle->cost / cost, needed = 1 - share;
+    if (needed > 0 ? gain > PROMISING_SHARE * needed : gain < needed && gain > needed / PROMISING_SHARE)
+        SIFTCU_TRY(siftcu_adjust_bundle(bundle, STEPS, change == free_zoom ? TOLERANCE : ROUGH_TOLERANCE, err));
     const bool is_idle_zoom = change == free_zoom && zoom_range(bundle) < LEAST_ZOOM;
     return bundle->cost < share * cost && !is_idle_zoom ? SIFTCU_OK : siftcu_bundle_copy(bundle, &map->trial, err);
 }
@@ -139,15 +155,42 @@ static siftcu_status choose_camera(siftcu_map *map, const siftcu_world *world, s
         SIFTCU_TRY(try_change(map, loosen_centre, CROPPED_COST, err));
     if (!(world->free_pose & SIFTCU_FREE_ZOOM))
         SIFTCU_TRY(try_change(map, free_zoom, ZOOM_COST, err));
+    if (siftcu_may_move(world) && zoom_range(bundle) > 1)
+        SIFTCU_TRY(siftcu_adjust_bundle(bundle, ZOOM_STEPS, ZOOM_TOLERANCE, err));
     SIFTCU_TRY(try_change(map, fix_readout, GLOBAL_SHUTTER_COST, err));
     if (SIFTCU_OVERCONFIDENCE * bundle->deviations[SIFTCU_FOCAL] > SIFTCU_MEASURED_FOCAL)
-        SIFTCU_TRY(try_change(map, make_plain, PLAIN_COST, err));
+        SIFTCU_TRY(try_change(map, make_plain, siftcu_may_move(world) ? PLAIN_COST : INFINITY, err));
     const siftcu_lens *lens = &bundle->optics.lens;
     if (world->free_optics && lens->projection == SIFTCU_PROJECTION_FISHEYE &&
         siftcu_corner_angle(lens) < WIDEST_PINHOLE)
         SIFTCU_TRY(try_change(map, make_pinhole, PINHOLE_COST, err));
     if (zoom_range(bundle) < LEAST_ZOOM)
         fix_zoom(bundle);
+    return SIFTCU_OK;
+}
+
+/* Only a point that is seen before a view and after it carries the scale across. */
+static siftcu_status find_weak_link(const siftcu_map *map, siftcu_world *world, siftcu_error *err)
+{
+    const siftcu_bundle *bundle = &map->bundle;
+    int *changes; /* in the number of those, from one camera to the next */
+    SIFTCU_TRY(siftcu_calloc(&changes, bundle->camera_count + 1, sizeof *changes, err));
+    for (const siftcu_bundle_point *point = bundle->points; point < bundle->points + bundle->point_count; point++) {
+        if (point->end - point->first < 3)
+            continue;
+        changes[bundle->observations[point->first].camera + 1]++;
+        changes[bundle->observations[point->end - 1].camera]--;
+    }
+    world->weak_frame = -1;
+    for (int camera = 1, across = 0, fewest = FIRM_LINK; siftcu_may_move(world) && camera < bundle->camera_count - 1;
+         camera++) {
+        across += changes[camera];
+        if (across < fewest && bundle->cameras[camera].free) {
+            fewest = across;
+            world->weak_frame = siftcu_map_view(map, map->bundled_view + camera)->frame;
+        }
+    }
+    free(changes);
     return SIFTCU_OK;
 }
 
@@ -158,11 +201,17 @@ siftcu_status siftcu_refine_world(siftcu_map *map, siftcu_world *world, siftcu_e
     bundle->free = world->free_optics | SIFTCU_FREE_READOUT;
     SIFTCU_TRY(siftcu_adjust_bundle(bundle, STEPS, ROUGH_TOLERANCE, err));
     SIFTCU_TRY(choose_camera(map, world, err));
-    for (int i = 0; i < bundle->point_count; i++)
-        siftcu_drop_outliers(bundle, &bundle->points[i], INFINITY);
+    int inliers = 0;
+    for (siftcu_bundle_point *point = bundle->points; point < bundle->points + bundle->point_count; point++) {
+        siftcu_drop_outliers(bundle, point, INFINITY);
+        inliers += point->end - point->first;
+    }
+    world->outlier_share = 1 - (double)inliers / siftcu_max(bundle->observation_count, 1);
+    SIFTCU_TRY(find_weak_link(map, world, err));
     SIFTCU_TRY(siftcu_adjust_bundle(bundle, STEPS, TOLERANCE, err));
     siftcu_map_end_bundle(map, world);
-    world->focal_deviation = SIFTCU_OVERCONFIDENCE * bundle->deviations[SIFTCU_FOCAL];
+    const double *deviations = bundle->free & SIFTCU_FREE_FOCAL ? bundle->deviations : bundle->prior.deviations;
+    world->focal_deviation = world->free_optics ? SIFTCU_OVERCONFIDENCE * deviations[SIFTCU_FOCAL] : 0;
     world->free_pose = (world->free_pose & ~SIFTCU_FREE_ZOOM) | (zoom_range(bundle) > 1 ? SIFTCU_FREE_ZOOM : 0);
     return SIFTCU_OK;
 }

@@ -26,6 +26,8 @@ void siftcu_unmap_world(siftcu_map *map, const siftcu_world *world)
 {
     for (int number = world->first_view; number < world->end_view; number++) {
         siftcu_view *view = siftcu_map_view(map, number);
+        if (view->world != world->id)
+            continue;
         view->world = SIFTCU_NO_WORLD;
         for (int i = 0; i < view->count; i++) {
             siftcu_map_point *point = siftcu_map_point_of(map, view->marks[i].track);
@@ -46,11 +48,6 @@ static siftcu_status map_again(siftcu_map *map, siftcu_world *world, int end, un
         SIFTCU_TRY(siftcu_extend_world(map, world, number, err));
     }
     return siftcu_calibrate_world(map, world, free, err);
-}
-
-static double misfit_of(const siftcu_bundle *bundle)
-{
-    return bundle->cost / siftcu_max(bundle->observation_count, 1);
 }
 
 /* From the bundle of its calibration, which has all its views. Its other points are placed again as they are needed. */
@@ -74,14 +71,15 @@ static siftcu_status challenge(siftcu_map *map, siftcu_world *world, siftcu_opti
     SIFTCU_TRY(siftcu_bundle_copy(&map->incumbent, &map->bundle, err));
     world->optics = optics;
     SIFTCU_TRY(map_again(map, world, kept.end_view, free, err));
-    if (world->view_count >= kept.view_count && misfit_of(&map->bundle) < share * misfit_of(&map->incumbent))
+    if (world->view_count >= kept.view_count &&
+        siftcu_misfit_of(&map->bundle) < share * siftcu_misfit_of(&map->incumbent))
         return SIFTCU_OK;
     return restore(map, world, &kept, err);
 }
 
 siftcu_status siftcu_contest_lens(siftcu_map *map, siftcu_world *world, unsigned free, siftcu_error *err)
 {
-    if (!world->free_optics || world->end_view - world->first_view > LAST_CONTEST)
+    if (!world->free_optics || world->is_joined || world->end_view - world->first_view > LAST_CONTEST)
         return SIFTCU_OK;
     if (fabs(log(world->optics.lens.fy / world->first_focal)) > FOCAL_CHANGE) {
         world->first_focal = world->optics.lens.fy;
@@ -89,7 +87,7 @@ siftcu_status siftcu_contest_lens(siftcu_map *map, siftcu_world *world, unsigned
     }
     const bool is_due = world->view_count >= siftcu_max(FIRST_CONTEST, 2 * world->contested_views) &&
                         siftcu_lens_source_of(world) == SIFTCU_LENS_ASSUMED;
-    for (size_t i = 0; is_due && i < sizeof rivals / sizeof *rivals && misfit_of(&map->bundle) > POOR_FIT; i++) {
+    for (size_t i = 0; is_due && i < sizeof rivals / sizeof *rivals && siftcu_misfit_of(&map->bundle) > POOR_FIT; i++) {
         world->contested_views = world->view_count;
         siftcu_optics optics = world->prior.expected;
         optics.lens.projection = rivals[i].projection;

@@ -7,7 +7,7 @@
 
 enum { MAX_STEPS = 15, LEAST_INLIERS = 6 };
 
-#define CONVERGED_GAIN 0.5 /* in variances, of the whole cost: the step was well within the pose's own error */
+#define CONVERGED_GAIN 2.0 /* in variances, of the whole cost: the step was within the pose's own error */
 
 /* Shares of the points that are inliers. Below the first the guess may have been too poor. */
 #define AMPLE_SHARE 0.6
@@ -132,7 +132,7 @@ SIFTCU_CLONED static void refine(siftcu_resection *resection, siftcu_camera_pose
 {
     whitened terms[SIFTCU_MAX_CORRESPONDENCES];
     double gain = INFINITY;
-    for (int n = 0; n < MAX_STEPS && gain > CONVERGED_GAIN * 4; n++) {
+    for (int n = 0; n < MAX_STEPS && gain > CONVERGED_GAIN; n++) {
         double squares[SIFTCU_MAX_CORRESPONDENCES], step[SIFTCU_TERMS];
         for (int i = 0; i < resection->count; i++) {
             whiten(&terms[i], resection->optics, pose, &resection->pairs[i]);

@@ -95,8 +95,7 @@ static bool has_known_depth(const siftcu_map_point *point)
     return point->variance < pow(KNOWN_DEPTH * point->at.inverse_depth, 2);
 }
 
-/* Without known depths, it goes by the expected ones. */
-static double measure_scale(const siftcu_revisit *revisit, const siftcu_view *later)
+static double measure_scale(siftcu_revisit *revisit, const siftcu_view *later)
 {
     double known[SIFTCU_MAX_CORRESPONDENCES], usual[SIFTCU_MAX_CORRESPONDENCES];
     int known_count = 0, count = 0;
@@ -109,7 +108,8 @@ static double measure_scale(const siftcu_revisit *revisit, const siftcu_view *la
             known[known_count++] = siftcu_move_origin(&own->at, revisit->move.from).inverse_depth /
                                    siftcu_move_origin(&old->at, revisit->move.to).inverse_depth;
     }
-    if (known_count >= LEAST_DEPTHS)
+    revisit->has_scale = known_count >= LEAST_DEPTHS;
+    if (revisit->has_scale)
         return siftcu_median(known, known_count);
     return count ? siftcu_median(usual, count) : 1;
 }

@@ -32,6 +32,7 @@ typedef struct siftcu_revisit {
     siftcu_resection resection; /* of the later view, in the earlier one's world */
     siftcu_map_point *earlier[SIFTCU_MAX_CORRESPONDENCES], *later[SIFTCU_MAX_CORRESPONDENCES];
     siftcu_similarity_3d move; /* that would take the later view there */
+    bool has_scale;            /* that move, from known depths. If not, it goes by the usual ones */
 } siftcu_revisit;
 
 /* Matches two keyframes, and poses the later by the earlier's points. */

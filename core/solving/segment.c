@@ -10,6 +10,9 @@ enum { MAX_SKIPPED_VIEWS = 3 }; /* blurred ones, after which the tracks may retu
 #define PARALLAX_SHARE 0.3
 #define PARALLAX_DEVIATIONS 4.0
 
+enum {
+    YOUNG_VIEWS = 20
+};                     /* a shorter world is reviewed once more at its end, since a few views may yet change its lens */
 enum { VERDICTS = 2 }; /* to give a tripod up early, since the first may only show that its lens is still far off */
 
 typedef struct segment {
@@ -74,7 +77,7 @@ static siftcu_status map_views(segment *work, unsigned free_pose, siftcu_error *
         if (work->verdicts == VERDICTS)
             return SIFTCU_OK;
     }
-    const bool is_young = world->view_count < 20 || !siftcu_may_move(world);
+    const bool is_young = world->view_count < YOUNG_VIEWS || !siftcu_may_move(world);
     return is_young && world->view_count > reviewed ? review(work, err) : SIFTCU_OK;
 }
 

@@ -15,8 +15,8 @@
 
 #define STILL_SHARE 0.002 /* of the picture's longer side: a camera that turns it by less is still */
 
-#define LEAST_FOCAL_DEVIATION 0.01 /* what the slip of tracks and the lens's finer terms leave, however long the shot  \
-                                    */
+/* What the slip of tracks and the lens's finer terms leave, however long the shot. */
+#define LEAST_FOCAL_DEVIATION 0.01
 
 enum { FRAMES_PER_TASK = 8 };
 
@@ -47,12 +47,13 @@ static siftcu_vec3 find_up(const siftcu_map *map, const siftcu_world *world)
 
 static siftcu_status find_scale(double *scale, const siftcu_map *map, const siftcu_world *world, siftcu_error *err)
 {
+    const siftcu_span tracks = siftcu_tracks_of(map, world);
     double *inverse_depths;
-    SIFTCU_TRY(siftcu_calloc(&inverse_depths, map->point_capacity, sizeof *inverse_depths, err));
+    SIFTCU_TRY(siftcu_calloc(&inverse_depths, tracks.count, sizeof *inverse_depths, err));
     int count = 0;
-    for (const siftcu_map_point *point = map->points; point < map->points + map->point_capacity; point++)
-        if (siftcu_is_in_cloud(point, world))
-            inverse_depths[count++] = point->at.inverse_depth;
+    for (int i = 0; i < tracks.count; i++)
+        if (siftcu_is_in_cloud(siftcu_point_in_span(map, tracks, i), world))
+            inverse_depths[count++] = siftcu_point_in_span(map, tracks, i)->at.inverse_depth;
     *scale = count ? SIFTCU_SCENE_DEPTH * siftcu_median(inverse_depths, count) : 1;
     free(inverse_depths);
     return SIFTCU_OK;
@@ -95,7 +96,7 @@ static int find_keyframe_after(const siftcu_map *map, int64_t frame)
 static double zoom_between(const siftcu_map *map, int before, int64_t frame)
 {
     const siftcu_view *from = siftcu_map_view(map, before), *to = siftcu_map_view(map, before + 1);
-    if (before + 1 == map->end_view || to->world != from->world || frame < from->frame)
+    if (before + 1 == map->end_view || to->world != from->world || frame < from->frame || frame > to->frame)
         return from->pose.zoom;
     return from->pose.zoom *
            pow(to->pose.zoom / from->pose.zoom, (double)(frame - from->frame) / (double)(to->frame - from->frame));
@@ -174,27 +175,19 @@ static siftcu_status list_frames(siftcu_shot *shot, const siftcu_footage *footag
     return SIFTCU_OK;
 }
 
-static int compare_tracks(const void *first, const void *second)
-{
-    const siftcu_scene_point *a = first, *b = second;
-    return (a->track > b->track) - (a->track < b->track);
-}
-
 static siftcu_status list_points(siftcu_shot *shot, const siftcu_map *map, const siftcu_world *world,
                                  const siftcu_intake *intake, siftcu_error *err)
 {
-    const siftcu_map_point *end = map->points + map->point_capacity;
-    int count = 0;
-    for (const siftcu_map_point *point = map->points; point < end; point++)
-        count += siftcu_is_in_cloud(point, world);
+    const siftcu_span tracks = siftcu_tracks_of(map, world);
     siftcu_scene_point *points;
-    SIFTCU_TRY(siftcu_calloc(&points, count + 1, sizeof *points, err));
+    SIFTCU_TRY(siftcu_calloc(&points, tracks.count, sizeof *points, err));
     shot->points = points;
-    for (const siftcu_map_point *point = map->points; point < end; point++)
+    for (int i = 0; i < tracks.count; i++) {
+        const siftcu_map_point *point = siftcu_point_in_span(map, tracks, i);
         if (siftcu_is_in_cloud(point, world))
             points[shot->point_count++] = (siftcu_scene_point){siftcu_track_id(intake, point->track),
                                                                siftcu_position_of(&point->at), point->error};
-    qsort(points, count, sizeof *points, compare_tracks);
+    }
     return SIFTCU_OK;
 }
 
@@ -210,6 +203,8 @@ siftcu_status siftcu_describe_shot(siftcu_solved_shot *solved, const siftcu_foot
         .focal_deviation = world->free_optics ? hypot(world->focal_deviation, LEAST_FOCAL_DEVIATION) : 0,
         .zooms = world->free_pose & SIFTCU_FREE_ZOOM,
         .readout = world->optics.readout,
+        .outlier_share = world->outlier_share,
+        .weak_frame = world->weak_frame,
     };
     SIFTCU_TRY(list_frames(shot, footage, world->id, err));
     shot->kind = kind_of(shot, world);

@@ -47,6 +47,7 @@ void siftcu_move_world(siftcu_map *map, siftcu_world *world, const siftcu_simila
         return;
     into->first_view = siftcu_min(into->first_view, world->first_view);
     into->end_view = siftcu_max(into->end_view, world->end_view);
+    into->is_joined = true;
     into->view_count += world->view_count;
     into->revisits += world->revisits;
     world->view_count = 0;

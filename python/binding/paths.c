@@ -153,10 +153,10 @@ static bool tell_progress(void *callback, double done)
 
 static PyObject *wrap_shot(const siftcu_shot *shot)
 {
-    return Py_BuildValue("NNNiidfi(dd)", RECORDS(shot->frames, shot->frame_count),
+    return Py_BuildValue("NNNiidfi(dd)dL", RECORDS(shot->frames, shot->frame_count),
                          RECORDS(shot->points, shot->point_count), wrap_lens(&shot->lens), shot->kind,
                          shot->lens_source, shot->focal_deviation, shot->error, shot->revisits, shot->readout.x,
-                         shot->readout.y);
+                         shot->readout.y, shot->outlier_share, (long long)shot->weak_frame);
 }
 
 PyObject *paths_solve(PyObject *Py_UNUSED(module), PyObject *arguments)

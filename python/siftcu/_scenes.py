@@ -80,10 +80,15 @@ class Shot(Reconstruction):
     """How often a place that was seen again closed a loop or bridged a break."""
     readout: tuple[float, float]
     """A rolling shutter's time to cross the picture from the left and from the top, in frames."""
+    outlier_share: float
+    """Of the still scene's tracks. Doubt the path past 0.12."""
+    weak_frame: int | None
+    """Where so few points join what is before and after that the scale may step."""
 
 
 def make_shot(raw: _binding.RawShot) -> Shot:
-    fields = [*unpack_reconstruction(*raw[:3]), SHOT_KINDS[raw[3]], LENS_SOURCES[raw[4]], *raw[5:]]
+    fields = [*unpack_reconstruction(*raw[:3]), SHOT_KINDS[raw[3]], LENS_SOURCES[raw[4]], *raw[5:-1]]
+    fields.append(raw[-1] if raw[-1] >= 0 else None)
     return Shot(*fields)
 
 

@@ -54,6 +54,13 @@ def test_an_orbit_gives_its_path_and_lens_and_the_same_bytes_again(backend):
     assert snapshot(Path("again")) == snapshot(Path("solved"))
 
 
+def test_a_wrong_calibration_is_doubted():
+    write_calibration("right.yaml", LENS)
+    assert "doubtful" not in solve(film(ORBIT), "--camera", "right.yaml")
+    Path("wrong.yaml").write_text(f"camera_matrix: [{LENS.focal / 3}, 0, 160, 0, {LENS.focal}, 90, 0, 0, 1]\nD: [0, 0, 0, 0]")
+    assert "do not fit; is the calibration" in solve(film(ORBIT), "--camera", "wrong.yaml", "--overwrite")
+
+
 def test_points_and_images_have_the_colours_of_their_frames(backend):
     for number, frame in enumerate(film(ORBIT)):
         write_pnm(f"{number:02}.ppm", np.dstack([frame, frame // 2, 255 - frame]))

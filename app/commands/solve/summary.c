@@ -79,6 +79,12 @@ void summary_print_shot(const options *opts, const shot_content *content)
                     hypot(shot->readout.x, shot->readout.y));
     if (shot->revisits > 0)
         report_note("  places recognised, which closed a loop or bridged a break: %d", shot->revisits);
+    if (shot->outlier_share > SIFTCU_DOUBTFUL_OUTLIERS)
+        report_note("  doubtful: %.0f%% of the tracks do not fit%s", 100 * shot->outlier_share,
+                    shot->lens_source == SIFTCU_LENS_GIVEN ? "; is the calibration this camera's?" : "");
+    if (shot->weak_frame >= 0)
+        report_note("  a weak link at frame %" PRId64 ": few points span it, so the scale may step there",
+                    content->line->frames[shot->weak_frame].index);
     if (opts->images && lens_count_terms(&shot->lens) > LENS_POLYNOMIAL_TERMS)
         report_note("  nerfstudio has no rational lens, so give it the model from colmap image_undistorter");
 }
