@@ -1,7 +1,7 @@
 """Scores the camera paths of `siftcu solve` and `siftcu track --path` against known poses, as a Markdown table.
 
-The folders are as for sequence_quality.py. The solve gets no calibration, and the live poses get the folder's. Each path
-is first laid on the truth by the best similarity.
+The folders are as for sequence_quality.py. The solve gets no calibration, and the live poses get the folder's. Each
+path is first laid on the truth by the best similarity.
 
     Posed      the share of the frames
     Position   the root-mean-square error, in percent of the diagonal of the box around the true path

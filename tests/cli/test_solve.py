@@ -55,10 +55,11 @@ def test_an_orbit_gives_its_path_and_lens_and_the_same_bytes_again(backend):
 
 
 def test_a_wrong_calibration_is_doubted():
-    write_calibration("right.yaml", LENS)
-    assert "doubtful" not in solve(film(ORBIT), "--camera", "right.yaml")
-    Path("wrong.yaml").write_text(f"camera_matrix: [{LENS.focal / 3}, 0, 160, 0, {LENS.focal}, 90, 0, 0, 1]\nD: [0, 0, 0, 0]")
-    assert "do not fit; is the calibration" in solve(film(ORBIT), "--camera", "wrong.yaml", "--overwrite")
+    for fx, is_doubted in (LENS.focal, False), (LENS.focal / 3, True):
+        matrix = [fx, 0, 159.5, 0, LENS.focal, 89.5, 0, 0, 1]
+        Path("lens.yaml").write_text(f"camera_matrix: {matrix}\nD: {[LENS.k1, LENS.k2, 0, 0]}\n")
+        summary = solve(film(ORBIT), "--camera", "lens.yaml", "--overwrite")
+        assert ("do not fit; is the calibration" in summary) == is_doubted, summary
 
 
 def test_points_and_images_have_the_colours_of_their_frames(backend):
