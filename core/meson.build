@@ -8,7 +8,7 @@ core_sources = files(
 
 # It runs on the host for both back ends, and is compiled as the CPU's stages are.
 solving = static_library('solving',
-  'geometry/lens.c', 'solving/bundle.c', 'solving/calibration.c',
+  'geometry/lens.c', 'solving/bundle.c', 'solving/camera_model.c', 'solving/calibration.c',
   'solving/intake.c', 'solving/linearisation.c', 'solving/loops.c', 'solving/map.c',
   'solving/mapping.c', 'solving/odometer.c', 'solving/optics.c', 'solving/reduction.c', 'solving/refinement.c',
   'solving/reopening.c', 'solving/resection.c', 'solving/revisit.c', 'solving/segment.c', 'solving/shot.c', 'solving/similarity.c',

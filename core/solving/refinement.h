@@ -1,4 +1,4 @@
-/* The last adjustment of a whole world, which also decides what its camera needs to be described. */
+/* The last adjustment of a whole world, and how far its result can be trusted. */
 #ifndef SIFTCU_CORE_SOLVING_REFINEMENT_H
 #define SIFTCU_CORE_SOLVING_REFINEMENT_H
 

@@ -56,9 +56,7 @@ def test_an_orbit_gives_its_path_and_lens_and_the_same_bytes_again(backend):
 
 def test_a_wrong_calibration_is_doubted():
     for fx, is_doubted in (LENS.focal, False), (LENS.focal / 3, True):
-        matrix = [fx, 0, 159.5, 0, LENS.focal, 89.5, 0, 0, 1]
-        Path("lens.yaml").write_text(f"camera_matrix: {matrix}\nD: {[LENS.k1, LENS.k2, 0, 0]}\n")
-        summary = solve(film(ORBIT), "--camera", "lens.yaml", "--overwrite")
+        summary = solve(film(ORBIT), "--camera", write_calibration(focal=(fx, LENS.focal)), "--overwrite")
         assert ("do not fit; is the calibration" in summary) == is_doubted, summary
 
 

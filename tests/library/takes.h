@@ -7,11 +7,11 @@
 /* A hall of 24 by 24 metres has crates about its middle. The other is as large, but shares no point with it. */
 extern const box hall[], other_hall[];
 
-camera orbit(double time);    /* around the crates, by a degree a frame */
+camera orbit(double time);       /* around the crates, by a degree a frame */
 camera later_orbit(double time); /* from 45 degrees on */
-camera sideways(double time); /* past them */
-camera winding(double time);  /* forwards, with turns */
-camera panning(double time);  /* from a tripod */
+camera sideways(double time);    /* past them */
+camera winding(double time);     /* forwards, with turns */
+camera panning(double time);     /* from a tripod */
 
 siftcu_path_params with_lens(const siftcu_lens *lens); /* or NULL */
 
