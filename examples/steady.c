@@ -40,6 +40,7 @@ int main(void)
 {
     siftcu_extractor_params extraction = SIFTCU_EXTRACTOR_DEFAULTS;
     extraction.max_features = SIFTCU_STEADY_POINTS;
+    extraction.contrast = SIFTCU_STEADY_CONTRAST;
     siftcu_tracker_params tracking = SIFTCU_TRACKER_DEFAULTS;
     tracking.extraction = &extraction;
 

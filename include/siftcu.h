@@ -912,8 +912,10 @@ typedef struct siftcu_mesh {
     float vertices[SIFTCU_MESH_SIDE][SIFTCU_MESH_SIDE][2];
 } siftcu_mesh;
 
-/* A tracker's max_features that suits a stabiliser. */
+/* A tracker's max_features and contrast that suit a stabiliser. Without its faint points, a plain background such as a
+ * road would be outvoted by whatever passes in front of it. */
 #define SIFTCU_STEADY_POINTS 1000
+#define SIFTCU_STEADY_CONTRAST 0.0005f
 
 /* The most frames that a stabiliser waits for, whatever their times. */
 #define SIFTCU_MAX_LOOK_AHEAD 120

@@ -103,6 +103,7 @@ static bool read_options(int argc, char **argv, options *opts, bool given[OPTION
             *wildcard_option = option_table[row].name;
     }
     opts->look_ahead_given = given[row_of("look-ahead")];
+    opts->contrast_given = given[row_of("contrast")];
     opts->max_features_given = given[row_of("max-features")];
     return true;
 }

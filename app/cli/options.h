@@ -42,7 +42,7 @@ typedef struct options {
     int frames;      /* 0 for no limit */
     int min_length;  /* of a track that is written, in rows */
     bool no_command; /* plain `siftcu` */
-    bool max_features_given, look_ahead_given;
+    bool max_features_given, contrast_given, look_ahead_given;
     bool loop, list, json, poses, overwrite, quiet, help, version;
 } options;
 

@@ -9,6 +9,8 @@ options steady_options(const options *opts)
     options suited = *opts;
     if (!opts->max_features_given)
         suited.extraction.max_features = SIFTCU_STEADY_POINTS;
+    if (!opts->contrast_given)
+        suited.extraction.contrast = SIFTCU_STEADY_CONTRAST;
     if (opts->extraction.upscale == SIFTCU_UPSCALE_AUTO) /* the finest features double the work, and steady no better */
         suited.extraction.upscale = SIFTCU_UPSCALE_OFF;
     return suited;

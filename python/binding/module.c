@@ -238,6 +238,14 @@ static PyMethodDef functions[] = {
     {0},
 };
 
+static bool add_real(PyObject *module, const char *name, double value)
+{
+    PyObject *real = PyFloat_FromDouble(value);
+    const bool added = real && PyModule_AddObjectRef(module, name, real) == 0;
+    Py_XDECREF(real);
+    return added;
+}
+
 PyMODINIT_FUNC PyInit__binding(void);
 
 PyMODINIT_FUNC PyInit__binding(void)
@@ -248,6 +256,7 @@ PyMODINIT_FUNC PyInit__binding(void)
     if (module && (!output_init(module) || PyModule_AddStringConstant(module, "version", siftcu_version()) != 0 ||
                    PyModule_AddIntConstant(module, "path_points", SIFTCU_PATH_POINTS) != 0 ||
                    PyModule_AddIntConstant(module, "steady_points", SIFTCU_STEADY_POINTS) != 0 ||
+                   !add_real(module, "steady_contrast", SIFTCU_STEADY_CONTRAST) ||
                    PyModule_AddIntConstant(module, "mesh_side", SIFTCU_MESH_SIDE) != 0))
         Py_CLEAR(module);
     return module;

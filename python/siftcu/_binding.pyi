@@ -18,6 +18,7 @@ RawSteadyFrame: TypeAlias = tuple[bytearray, int, float, tuple[int, int], float,
 version: str
 path_points: int
 steady_points: int
+steady_contrast: float
 mesh_side: int
 
 class Array:

@@ -61,7 +61,8 @@ class Stabiliser(FrameTaker[list[SteadyFrame]]):
     def __init__(self, context: Context | None = None, **options: Unpack[StabiliserOptions]) -> None:
         self._handle = _binding.stabiliser(**{name: value for name, value in options.items() if name in PATH_OPTIONS})
         tracking = {name: value for name, value in options.items() if name not in PATH_OPTIONS}
-        super().__init__(handle_of(context), {"max_features": _binding.steady_points, **tracking})
+        suited = {"max_features": _binding.steady_points, "contrast": _binding.steady_contrast}
+        super().__init__(handle_of(context), {**suited, **tracking})
 
     def add(
         self,

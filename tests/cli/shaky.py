@@ -22,6 +22,15 @@ def write_shaky(name, pan=0, frames=FRAMES):
     return write_frames(recorded(views), name)
 
 
+def write_passing(name):
+    """A still camera on a faint background. A bold subject bobs across the lower half."""
+    scene, subject = (photograph(WIDTH, HEIGHT, seed) for seed in (0, 1))
+    views = [128 + (scene - scene.mean()) / 32 for _ in range(FRAMES)]
+    for i, view in enumerate(views[10:]):
+        view[70 + 4 * (i % 3) :, 4 * i :][:70, :80] = subject[:70, :80]
+    return write_frames(recorded(views), name)
+
+
 def write_film(folder):
     """Two seconds with all that a container can hold. Its sound clicks at 0.4 s and at 1.2 s."""
     subtitles, tags = Path(folder, "words.srt"), Path(folder, "tags.txt")

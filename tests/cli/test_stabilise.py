@@ -43,6 +43,12 @@ def test_lock_holds_still(film, backend):
     assert abs(np.array([shaky.shift_between(frames[0], frame) for frame in frames])).max() < 0.25
 
 
+def test_a_plain_background_outvotes_a_bold_subject(backend):
+    frames = pictures(stabilise(shaky.write_passing("road.y4m"), "steady.y4m", "--backend", backend))
+    beside = frames[:, : HEIGHT // 4]
+    assert abs(np.array([shaky.shift_between(beside[0], frame) for frame in beside])).max() < 0.5
+
+
 def test_keep_sets_the_crop(film):
     wide, close = (pictures(stabilise(film, f"{keep}.y4m", "--keep", keep, "--frames", 3))[0] for keep in (1, 0.5))
     assert shaky.psnr(wide, pictures(film)[0]) > 60

@@ -45,7 +45,7 @@ def test_warps_come_after_the_look_ahead_and_follow_the_shake(context, shaky):
 
 
 def test_tracked_frames_give_the_same_warps_as_images(context, shaky):
-    tracker = siftcu.Tracker(context, max_features=300)
+    tracker = siftcu.Tracker(context, max_features=300, contrast=0.0005)
     first, second = siftcu.Stabiliser(context, max_features=300), siftcu.Stabiliser(context)
     for number, image in enumerate(shaky[:6]):
         first.add(image, number / 30)
@@ -93,3 +93,12 @@ def test_mistakes_are_named(context, shaky):
     ]:
         with pytest.raises(error, match=words):
             call()
+
+
+def test_a_faint_scene_is_steadied(context, shaky):
+    faint = [(128 + (image - image.mean()) * 1.2 / image.std()).round().astype(np.uint8) for image in shaky]
+    stabiliser = siftcu.Stabiliser(context, upscale="off")
+    for number, image in enumerate(faint):
+        stabiliser.add(image, number / 30)
+    middles = np.array([frame.mesh[10, 10] for frame in stabiliser.flush()]) + OFFSETS
+    assert np.abs(np.diff(middles, 2, axis=0)).max() < 0.5
