@@ -94,6 +94,14 @@ def test_an_excerpt_stays_in_step(film, name, through_pipe):
     assert chapters(name) == [(0, 0.2, "part 0"), (0.2, 0.8, "part 1")]
 
 
+@pytest.mark.parametrize("name", ["steady.mp4", "steady.mkv"])
+def test_sound_that_was_trimmed_away_stays_away(film, name):
+    trimmed = ffmpeg("-ss", 0.72, "-i", film, "-sn", "-c", "copy", "trimmed.mp4")
+    assert float(packets(trimmed, "a")[0]["pts_time"]) < -0.3
+    assert times(stabilise(trimmed, name)) == pytest.approx(times(trimmed))
+    assert sound(name)[0] == pytest.approx([0.48], abs=0.003)
+
+
 def test_sound_that_a_pipe_brings_late_is_waited_for(film):
     late = ffmpeg("-i", film, "-sn", "-c:v", "copy", "-c:a", "mp2", "-b:a", "32k", "-muxdelay", 1.5, "late.ts")
     clicks, end = sound(stabilise("-", "part.mkv", "--frames", 12, "--decoders", 1, stdin=piped(late)))

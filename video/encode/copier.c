@@ -10,6 +10,7 @@ typedef struct route {
     const AVStream *from;
     AVStream *to;                 /* NULL if it is left out */
     video_translator *translator; /* NULL if it is copied */
+    bool is_cut;                  /* it has sound from before the start, beyond what primes a decoder */
     int64_t last_written;         /* in the units of `to` */
 } route;
 
@@ -18,7 +19,7 @@ struct video_copier {
     video_extras *extras;
     video_excerpt excerpt;
     double lead;
-    bool starts_late, has_packets;
+    bool has_packets;
     unsigned count;
     route routes[];
 };
@@ -85,7 +86,6 @@ bool video_copier_open(video_copier **out, video_muxer *muxer, AVStream *video, 
         .extras = params->extras,
         .excerpt = {start, start + lead + params->most_seconds, params->first->index, video->avg_frame_rate},
         .lead = lead,
-        .starts_late = params->starts_late,
         .count = source->nb_streams,
     };
     video->disposition = header->video->disposition;
@@ -95,7 +95,7 @@ bool video_copier_open(video_copier **out, video_muxer *muxer, AVStream *video, 
         return VIDEO_FAIL(err, "out of memory");
     for (unsigned i = 0; i < copier->count; i++) {
         route *way = &copier->routes[i];
-        *way = (route){.from = source->streams[i], .last_written = INT64_MIN};
+        *way = (route){.from = source->streams[i], .is_cut = params->starts_late, .last_written = INT64_MIN};
         if (way->from != header->video && !is_made_anew(way->from) && !add_route(copier, way, params, err))
             return false;
     }
@@ -125,10 +125,12 @@ static bool trim_subtitle(AVPacket *packet, double most_ticks)
     return true;
 }
 
-/* Only an edit list can hide what comes before the start. Elsewhere it would delay the pictures. */
-static bool is_sound_wanted(const video_copier *copier, const AVPacket *packet, double unit)
+/* Only an edit list can hide what comes before the start, as the source's does if it was trimmed without encoding.
+ * Elsewhere it would be heard, and delay the pictures. */
+static bool is_sound_wanted(const video_copier *copier, route *way, const AVPacket *packet, double unit)
 {
-    if (!copier->starts_late)
+    way->is_cut |= (double)packet->pts * unit < -VIDEO_SOUND_PRE_ROLL;
+    if (!way->is_cut)
         return true;
     if (!video_muxer_is(copier->muxer, VIDEO_QUICKTIME_FAMILY))
         return packet->pts >= 0;
@@ -154,7 +156,7 @@ static bool copy_packet(video_copier *copier, AVPacket *packet, siftcu_error *er
     packet->dts = packet->pts = av_sat_sub64(packet->pts, llround(excerpt->start / unit));
     const bool wanted = way->from->codecpar->codec_type == AVMEDIA_TYPE_SUBTITLE
                             ? trim_subtitle(packet, (excerpt->end - excerpt->start) / unit)
-                            : is_sound_wanted(copier, packet, unit);
+                            : is_sound_wanted(copier, way, packet, unit);
     if (!way->to || !wanted || !advances(copier, way, packet))
         return true;
     if (way->translator)
