@@ -132,6 +132,19 @@ def test_sound_that_the_container_cannot_hold_is_converted(film):
     assert streams(stabilise(source, "steady.mov", "--frames", 3), "a")[0]["codec_name"] == "pcm_mulaw"
 
 
+def test_subtitles_that_overlap_keep_their_words_and_times(film):
+    cues = [(200, 600, "one"), (400, 900, "two, too"), (400, 800, "three")]
+    Path("words.srt").write_text("".join(f"1\n00:00:00,{a} --> 00:00:00,{b}\n{words}\n\n" for a, b, words in cues))
+    source = ffmpeg("-i", film, "-i", "words.srt", "-map", "0:v", "-map", "1", "-c", "copy", "talk.mkv")
+    shown = [tuple(line.strip() for line in cue) for cue in shaky.subtitles(stabilise(source, "steady.mp4"))]
+    assert shown == [
+        ("00:00:00,200 --> 00:00:00,400", "one"),
+        ("00:00:00,400 --> 00:00:00,600", "one", "two, too", "three"),
+        ("00:00:00,600 --> 00:00:00,800", "two, too", "three"),
+        ("00:00:00,800 --> 00:00:00,900", "two, too"),
+    ]
+
+
 def test_a_phones_tags_stay_and_a_timecode_moves_on(film):
     tags = "-metadata com.apple.quicktime.model=X -movflags use_metadata_tags -timecode 01:00:00:00"
     name = stabilise(recode(film, "phone.mov", tags), "steady.mov", "--start", 0.12)

@@ -137,11 +137,12 @@ static bool is_sound_wanted(const video_copier *copier, route *way, const AVPack
     return ((double)packet->pts + (double)packet->duration) * unit > -VIDEO_SOUND_PRE_ROLL;
 }
 
-/* A muxer fails on a time that goes back, as after damage or a join, and MP4's on one that repeats. */
+/* A muxer fails on a time that goes back, as after damage or a join, and MP4's on one that repeats. A
+ * translator joins what starts together. */
 static bool advances(const video_copier *copier, route *way, const AVPacket *packet)
 {
     const int64_t time = av_rescale_q(packet->pts, way->from->time_base, way->to->time_base);
-    const bool may_repeat = !video_muxer_is(copier->muxer, VIDEO_QUICKTIME_FAMILY);
+    const bool may_repeat = way->translator || !video_muxer_is(copier->muxer, VIDEO_QUICKTIME_FAMILY);
     if (time < way->last_written || (time == way->last_written && !may_repeat))
         return false;
     way->last_written = time;

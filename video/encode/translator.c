@@ -1,5 +1,6 @@
 #include "video/encode/translator.h"
 
+#include "video/encode/cues.h"
 #include "video/error.h"
 
 #include <libswresample/swresample.h>
@@ -20,6 +21,8 @@ struct video_translator {
     int format, channels, sample_rate; /* that it reads */
     AVFrame *decoded, *resampled;
     int64_t next_sample; /* AV_NOPTS_VALUE before the first */
+
+    video_cues cues;
 };
 
 const AVCodec *video_choose_translation(const video_muxer *muxer, const AVStream *from)
@@ -111,6 +114,7 @@ void video_translator_free(video_translator *translator)
     swr_free(&translator->resampler);
     av_frame_free(&translator->decoded);
     av_frame_free(&translator->resampled);
+    video_cues_free(&translator->cues);
     free(translator);
 }
 
@@ -221,7 +225,7 @@ static bool translate_sound(video_translator *translator, const AVPacket *packet
 
 /* ---- Subtitles ---- */
 
-static bool write_subtitle(video_translator *translator, const AVSubtitle *subtitle, const AVPacket *original,
+static bool write_subtitle(video_translator *translator, const AVSubtitle *subtitle, int64_t start, int64_t duration,
                            siftcu_error *err)
 {
     AVPacket *packet = translator->packet;
@@ -231,9 +235,34 @@ static bool write_subtitle(video_translator *translator, const AVSubtitle *subti
     if (!video_check(bytes, err))
         return false;
     av_shrink_packet(packet, bytes);
-    packet->pts = packet->dts = original->pts;
-    packet->duration = original->duration;
+    packet->pts = packet->dts = start;
+    packet->duration = duration;
     return write_packet(translator, err);
+}
+
+static bool write_spans(video_translator *translator, int64_t until, siftcu_error *err)
+{
+    for (video_cue_span span; video_cues_take(&translator->cues, until, &span);) {
+        AVSubtitleRect event = {.type = SUBTITLE_ASS, .ass = span.text}, *events = &event;
+        const AVSubtitle subtitle = {.format = 1, .num_rects = 1, .rects = &events};
+        if (!write_subtitle(translator, &subtitle, span.start, span.end - span.start, err))
+            return false;
+    }
+    return true;
+}
+
+static bool add_subtitle(video_translator *translator, const AVSubtitle *subtitle, const AVPacket *original,
+                         siftcu_error *err)
+{
+    if (!video_muxer_is(translator->muxer, VIDEO_QUICKTIME_FAMILY))
+        return write_subtitle(translator, subtitle, original->pts, original->duration, err);
+    if (!write_spans(translator, original->pts, err))
+        return false;
+    const int64_t end = av_sat_add64(original->pts, original->duration);
+    for (unsigned i = 0; i < subtitle->num_rects; i++)
+        if (subtitle->rects[i]->ass && !video_cues_add(&translator->cues, subtitle->rects[i]->ass, original->pts, end))
+            return VIDEO_FAIL(err, "out of memory");
+    return true;
 }
 
 static bool translate_subtitle(video_translator *translator, const AVPacket *packet, siftcu_error *err)
@@ -245,7 +274,7 @@ static bool translate_subtitle(video_translator *translator, const AVPacket *pac
         return VIDEO_FAIL(err, "out of memory");
     if (!has_subtitle)
         return true;
-    const bool written = subtitle.num_rects == 0 || write_subtitle(translator, &subtitle, packet, err);
+    const bool written = subtitle.num_rects == 0 || add_subtitle(translator, &subtitle, packet, err);
     avsubtitle_free(&subtitle);
     return written;
 }
@@ -254,5 +283,5 @@ bool video_translator_write(video_translator *translator, const AVPacket *packet
 {
     if (is_sound(translator))
         return translate_sound(translator, packet, err);
-    return !packet || translate_subtitle(translator, packet, err);
+    return packet ? translate_subtitle(translator, packet, err) : write_spans(translator, INT64_MAX, err);
 }
