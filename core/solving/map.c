@@ -248,6 +248,43 @@ siftcu_status siftcu_map_bundle_world(siftcu_map *map, const siftcu_world *world
     return SIFTCU_OK;
 }
 
+/* The factor that brings the bundle's cameras back to the spread that they had, or 1 if two of them are fixed. */
+static double scale_correction(const siftcu_map *map, const siftcu_world *world)
+{
+    const siftcu_bundle *bundle = &map->bundle;
+    const siftcu_vec3 origin = bundle->cameras[0].pose.centre;
+    double before = 0, after = 0;
+    for (int camera = 1; camera < siftcu_min(bundle->camera_count, world->end_view - map->bundled_view); camera++) {
+        const siftcu_view *view = siftcu_map_view(map, map->bundled_view + camera);
+        if (view->world != world->id)
+            continue;
+        if (!bundle->cameras[camera].free)
+            return 1;
+        before += siftcu_length(siftcu_minus(view->pose.centre, origin));
+        after += siftcu_length(siftcu_minus(bundle->cameras[camera].pose.centre, origin));
+    }
+    return after > 0 ? before / after : 1;
+}
+
+void siftcu_map_hold_scale(siftcu_map *map, const siftcu_world *world)
+{
+    siftcu_bundle *bundle = &map->bundle;
+    const double scale = world->has_baseline ? scale_correction(map, world) : 1;
+    if (scale == 1)
+        return;
+    const siftcu_vec3 origin = bundle->cameras[0].pose.centre;
+    for (siftcu_bundle_camera *camera = bundle->cameras; camera < bundle->cameras + bundle->camera_count; camera++)
+        camera->pose.centre = siftcu_along(origin, siftcu_minus(camera->pose.centre, origin), scale);
+    for (siftcu_bundle_point *point = bundle->points; point < bundle->points + bundle->point_count; point++) {
+        point->at.origin = siftcu_along(origin, siftcu_minus(point->at.origin, origin), scale);
+        point->at.inverse_depth /= scale;
+        point->expected /= scale;
+        point->deviation /= scale;
+        point->variance /= scale * scale;
+        siftcu_bundled_point(map, point)->usual /= (float)scale;
+    }
+}
+
 void siftcu_map_end_bundle(siftcu_map *map, siftcu_world *world)
 {
     const siftcu_bundle *bundle = &map->bundle;

@@ -162,6 +162,10 @@ siftcu_bundle_point *siftcu_map_bundle_point(siftcu_map *map, const siftcu_world
 siftcu_status siftcu_map_bundle_world(siftcu_map *map, const siftcu_world *world, int first, int points_per_view,
                                       siftcu_error *err);
 
+/* With one camera fixed, only the priors of the depths give a bundle its scale, and they change as points come and go.
+ * This undoes that, once the world has a baseline, so that the poses and points that it has given out stay true. */
+void siftcu_map_hold_scale(siftcu_map *map, const siftcu_world *world);
+
 /* Takes back the poses, the optics and the points, which are then placed. */
 void siftcu_map_end_bundle(siftcu_map *map, siftcu_world *world);
 

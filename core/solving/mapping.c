@@ -216,6 +216,7 @@ siftcu_status siftcu_extend_world(siftcu_map *map, siftcu_world *world, int numb
         bundle->point_count = 0;
         return SIFTCU_OK;
     }
+    siftcu_map_hold_scale(map, world);
     world->end_view = end;
     world->misfit = siftcu_misfit_of(bundle);
     world->view_count++;

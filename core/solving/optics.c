@@ -83,6 +83,7 @@ siftcu_status siftcu_calibrate_world(siftcu_map *map, siftcu_world *world, unsig
         siftcu_change_projection(bundle, SIFTCU_PROJECTION_FISHEYE);
         SIFTCU_TRY(siftcu_adjust_bundle(bundle, STEPS, TOLERANCE, err));
     }
+    siftcu_map_hold_scale(map, world);
     siftcu_map_end_bundle(map, world);
     world->focal_deviation = SIFTCU_OVERCONFIDENCE * bundle->deviations[SIFTCU_FOCAL];
     schedule_calibration(world);
@@ -102,6 +103,7 @@ siftcu_status siftcu_trim_distortion(siftcu_map *map, siftcu_world *world, siftc
     if (fabs(change) < TRIM_DEVIATIONS * SIFTCU_OVERCONFIDENCE * bundle->deviations[SIFTCU_K1])
         return SIFTCU_OK;
     SIFTCU_TRY(siftcu_adjust_bundle(bundle, TRIM_STEPS, TOLERANCE, err));
+    siftcu_map_hold_scale(map, world);
     siftcu_map_end_bundle(map, world);
     return SIFTCU_OK;
 }
