@@ -25,12 +25,19 @@
 #define LEAST_ZOOM 1.04    /* between a shot's ends. Focusing changes a lens by less */
 #define WIDEST_PINHOLE 1.1 /* in radians, to the corner */
 
+enum { FEW_CAMERAS = 16 };
+
+/* One camera that few points hold may stray by any amount, so a long path's zoom counts only if two in a row have it.
+ */
 static double zoom_range(const siftcu_bundle *bundle)
 {
-    double least = 1, most = 1;
-    for (int i = 0; i < bundle->camera_count; i++) {
-        least = fmin(least, bundle->cameras[i].free ? bundle->cameras[i].pose.zoom : 1);
-        most = fmax(most, bundle->cameras[i].free ? bundle->cameras[i].pose.zoom : 1);
+    double least = INFINITY, most = 0, last = 1;
+    for (const siftcu_bundle_camera *camera = bundle->cameras + 1; camera < bundle->cameras + bundle->camera_count;
+         camera++) {
+        const double zoom = camera->free ? camera->pose.zoom : last;
+        least = fmin(least, bundle->camera_count > FEW_CAMERAS ? fmax(zoom, last) : fmin(zoom, 1));
+        most = fmax(most, bundle->camera_count > FEW_CAMERAS ? fmin(zoom, last) : fmax(zoom, 1));
+        last = zoom;
     }
     return most / least;
 }

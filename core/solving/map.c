@@ -269,7 +269,7 @@ static double scale_correction(const siftcu_map *map, const siftcu_world *world)
 void siftcu_map_hold_scale(siftcu_map *map, const siftcu_world *world)
 {
     siftcu_bundle *bundle = &map->bundle;
-    const double scale = world->has_baseline ? scale_correction(map, world) : 1;
+    const double scale = world->has_depth ? scale_correction(map, world) : 1;
     if (scale == 1)
         return;
     const siftcu_vec3 origin = bundle->cameras[0].pose.centre;

@@ -163,7 +163,7 @@ siftcu_status siftcu_map_bundle_world(siftcu_map *map, const siftcu_world *world
                                       siftcu_error *err);
 
 /* With one camera fixed, only the priors of the depths give a bundle its scale, and they change as points come and go.
- * This undoes that, once the world has a baseline, so that the poses and points that it has given out stay true. */
+ * This undoes that, once the world has depth, so that the poses and points that it has given out stay true. */
 void siftcu_map_hold_scale(siftcu_map *map, const siftcu_world *world);
 
 /* Takes back the poses, the optics and the points, which are then placed. */

@@ -7,7 +7,8 @@
 
 #include <stdlib.h>
 
-#define POINTS_PER_VIEW 350
+/* A long world has fewer points to a view, since the lens has plenty in all and a pose needs few. */
+enum { ALL_MARKS = 70000, LEAST_POINTS_PER_VIEW = 175, MOST_POINTS_PER_VIEW = 350 };
 #define TOLERANCE 1e-3
 
 #define LEAST_INLIER_SHARE 0.7 /* of a point's observations */
@@ -79,7 +80,8 @@ static siftcu_status find_weak_link(const siftcu_map *map, siftcu_world *world, 
 siftcu_status siftcu_refine_world(siftcu_map *map, siftcu_world *world, siftcu_error *err)
 {
     siftcu_bundle *bundle = &map->bundle;
-    SIFTCU_TRY(siftcu_map_bundle_world(map, world, 0, POINTS_PER_VIEW, err));
+    const int per_view = siftcu_clamp(ALL_MARKS / world->view_count, LEAST_POINTS_PER_VIEW, MOST_POINTS_PER_VIEW);
+    SIFTCU_TRY(siftcu_map_bundle_world(map, world, 0, per_view, err));
     bundle->free = world->free_optics | SIFTCU_FREE_READOUT;
     SIFTCU_TRY(siftcu_adjust_bundle(bundle, SIFTCU_FINAL_STEPS, SIFTCU_ROUGH_TOLERANCE, err));
     SIFTCU_TRY(siftcu_choose_camera_model(map, world, err));

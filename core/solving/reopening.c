@@ -2,6 +2,7 @@
 
 #include "core/solving/mapping.h"
 #include "core/solving/optics.h"
+#include "core/solving/resection.h"
 
 #define POOR_FIT 0.85     /* the cost of an observation */
 #define FOCAL_CHANGE 0.25 /* a logarithm */
@@ -10,6 +11,8 @@
 /* In views. Fewer tell the lenses apart too little, and more take too long. Each contest needs twice the last one's. */
 #define FIRST_CONTEST 6
 #define LAST_CONTEST 30
+
+enum { RETRACED_VIEWS = 6, WITNESSES = 6 }; /* the views after each, which place its points */
 
 /* Their focal lengths are shares of the one that was expected. */
 static const struct {
@@ -22,6 +25,17 @@ static const struct {
     {SIFTCU_PROJECTION_FISHEYE, 0.5},
 };
 
+static void unplace_points(siftcu_map *map, const siftcu_world *world, const siftcu_view *view)
+{
+    for (int i = 0; i < view->count; i++) {
+        siftcu_map_point *point = siftcu_map_point_of(map, view->marks[i].track);
+        if (point && siftcu_may_place(point, world)) {
+            point->world = SIFTCU_NO_WORLD;
+            point->failures = 0;
+        }
+    }
+}
+
 void siftcu_unmap_world(siftcu_map *map, const siftcu_world *world)
 {
     for (int number = world->first_view; number < world->end_view; number++) {
@@ -29,14 +43,30 @@ void siftcu_unmap_world(siftcu_map *map, const siftcu_world *world)
         if (view->world != world->id)
             continue;
         view->world = SIFTCU_NO_WORLD;
-        for (int i = 0; i < view->count; i++) {
-            siftcu_map_point *point = siftcu_map_point_of(map, view->marks[i].track);
-            if (point && siftcu_may_place(point, world)) {
-                point->world = SIFTCU_NO_WORLD;
-                point->failures = 0;
-            }
-        }
+        unplace_points(map, world, view);
     }
+}
+
+siftcu_status siftcu_retrace_start(siftcu_map *map, const siftcu_world *world, siftcu_error *err)
+{
+    if (!siftcu_may_move(world) || world->view_count < RETRACED_VIEWS + WITNESSES)
+        return SIFTCU_OK;
+    for (int number = world->first_view + RETRACED_VIEWS - 1; number >= world->first_view; number--) {
+        siftcu_view *view = siftcu_map_view(map, number);
+        if (view->world != world->id)
+            continue;
+        siftcu_world later = *world;
+        later.end_view = number + 1 + WITNESSES;
+        unplace_points(map, world, view);
+        SIFTCU_TRY(siftcu_map_bundle_world(map, &later, number + 1, SIFTCU_MAX_CORRESPONDENCES, err));
+        siftcu_map_end_bundle(map, &later);
+        siftcu_resection resection;
+        siftcu_camera_pose pose = view->pose;
+        siftcu_correspond(&resection, map, world, view);
+        if (siftcu_resect(&resection, &pose))
+            view->pose = pose;
+    }
+    return SIFTCU_OK;
 }
 
 static siftcu_status map_again(siftcu_map *map, siftcu_world *world, int end, unsigned free, siftcu_error *err)

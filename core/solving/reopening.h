@@ -12,4 +12,8 @@ void siftcu_unmap_world(siftcu_map *map, const siftcu_world *world);
  * and if it fits poorly, with some very different ones. The best mapping stays. */
 siftcu_status siftcu_contest_lens(siftcu_map *map, siftcu_world *world, unsigned free, siftcu_error *err);
 
+/* A world's first views were posed before any depth was known, and may have kept a wrong motion that the later ones
+ * left. This poses them again, from the last to the first, by points that only later views have placed. */
+siftcu_status siftcu_retrace_start(siftcu_map *map, const siftcu_world *world, siftcu_error *err);
+
 #endif

@@ -2,6 +2,7 @@
 #include "core/backend.h"
 #include "core/solving/loops.h"
 #include "core/solving/refinement.h"
+#include "core/solving/reopening.h"
 #include "core/solving/segment.h"
 #include "core/solving/sparse_model.h"
 
@@ -151,6 +152,7 @@ static siftcu_status map_segments(siftcu_solver *solver, siftcu_task_progress pr
         *world = (siftcu_world){.id = solved->world_end};
         SIFTCU_TRY(siftcu_map_segment(&solved->map, world, first, &solver->intake, progress, err));
         if (world->view_count > 1) {
+            SIFTCU_TRY(siftcu_retrace_start(&solved->map, world, err));
             SIFTCU_TRY(siftcu_place_all_points(&solved->map, world, err));
             solved->world_end++;
         } else {
