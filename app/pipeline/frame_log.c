@@ -14,7 +14,7 @@ typedef struct log_entry {
 } log_entry;
 
 /* A frame is stored as its struct and then these arrays, each of which leaves the next aligned. */
-enum { POINTS, CHOSEN, SURFACES, STAGE_TIMES, ARRAYS };
+enum { POINTS, CHOSEN, SURFACES, STAGE_TIMES, ERRORS, ARRAYS };
 
 static void measure_arrays(const siftcu_tracked_frame *tracked, size_t bytes[ARRAYS])
 {
@@ -22,6 +22,7 @@ static void measure_arrays(const siftcu_tracked_frame *tracked, size_t bytes[ARR
     bytes[CHOSEN] = tracked->chosen_count * sizeof *tracked->chosen;
     bytes[SURFACES] = tracked->surface_count * sizeof *tracked->surfaces;
     bytes[STAGE_TIMES] = tracked->stage_ms ? SIFTCU_STAGE_COUNT * sizeof *tracked->stage_ms : 0;
+    bytes[ERRORS] = tracked->count * sizeof *tracked->errors;
 }
 
 void frame_log_close(frame_log *log)
@@ -66,7 +67,8 @@ bool frame_log_write(frame_log *log, const logged_frame *frame)
                                spill_file_open_temporary(&log->entries, log->optional)))
         return false;
     const siftcu_tracked_frame *tracked = &frame->tracked;
-    const void *arrays[ARRAYS] = {tracked->points, tracked->chosen, tracked->surfaces, tracked->stage_ms};
+    const void *arrays[ARRAYS] = {tracked->points, tracked->chosen, tracked->surfaces, tracked->stage_ms,
+                                  tracked->errors};
     size_t bytes[ARRAYS];
     measure_arrays(tracked, bytes);
     log_entry entry = {.bytes = sizeof *frame};
@@ -121,8 +123,8 @@ static void point_to_arrays(siftcu_tracked_frame *tracked, const char *memory)
     tracked->chosen = arrays[CHOSEN];
     tracked->surfaces = arrays[SURFACES];
     tracked->stage_ms = arrays[STAGE_TIMES];
+    tracked->errors = arrays[ERRORS];
     tracked->descriptors = NULL;
-    tracked->errors = NULL;
 }
 
 const logged_frame *frame_log_read(const frame_log *log, int64_t index, frame_buffer *buffer)

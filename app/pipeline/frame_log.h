@@ -9,7 +9,7 @@ typedef struct logged_frame {
     int64_t index;
     double time;
     int64_t run;                  /* frames of one run were tracked one after another */
-    siftcu_tracked_frame tracked; /* in host memory. A log keeps no descriptors or errors. */
+    siftcu_tracked_frame tracked; /* in host memory. A log keeps no descriptors. */
 } logged_frame;
 
 /* Where a frame is read to. It starts as all zeros. */

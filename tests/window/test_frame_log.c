@@ -20,10 +20,14 @@ static int count_of(int64_t index)
 static void write_frame(frame_log *log, int64_t index, int count)
 {
     siftcu_track_point points[MOST_POINTS] = {0};
-    for (int i = 0; i < count; i++)
+    float errors[MOST_POINTS];
+    for (int i = 0; i < count; i++) {
         points[i].track = 1000 * index + i;
+        errors[i] = (float)i;
+    }
     const siftcu_surface surface = {.id = index};
-    const siftcu_tracked_frame tracked = {.count = count, .points = points, .surface_count = 1, .surfaces = &surface};
+    const siftcu_tracked_frame tracked = {
+        .count = count, .points = points, .errors = errors, .surface_count = 1, .surfaces = &surface};
     ck_assert(frame_log_write(log, &(logged_frame){.index = index, .tracked = tracked}));
 }
 
@@ -34,8 +38,10 @@ static bool has_frame(const frame_log *log, int64_t index, int count)
     const logged_frame *frame = frame_log_read(log, index, &buffer);
     const bool is_there = frame->index == index;
     ck_assert_int_eq(frame->tracked.count, is_there ? count : 0);
-    for (int i = 0; i < frame->tracked.count; i++)
+    for (int i = 0; i < frame->tracked.count; i++) {
         ck_assert_int_eq(frame->tracked.points[i].track, 1000 * index + i);
+        ck_assert_float_eq(frame->tracked.errors[i], (float)i);
+    }
     ck_assert_int_eq(frame_find_surface(&frame->tracked, index) != NULL, is_there);
     frame_buffer_free(&buffer);
     return is_there;

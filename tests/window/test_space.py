@@ -126,6 +126,15 @@ def test_a_marker_outlasts_going_back_and_a_new_budget_until_it_is_deleted(play,
     assert not list(Path().glob("siftcu-*"))
 
 
+def test_a_frame_that_was_tracked_ahead_is_posed_after_going_back(play, pictures):
+    player = play("play", write_y4m(pictures[:12], fps=1), "--view", "markers", *true_lens(), *TRACKING)
+    player.pause()
+    show_frame(player, pictures, 0, "Home")
+    show_frame(player, pictures, 10, *["period"] * 10)
+    player.point(*true_place(NEAR, 10), "click", 1)
+    shows_cone(player, true_place(NEAR, 10))
+
+
 def test_the_mouse_turns_and_zooms_the_scene(play, clip):
     def cloud_of(pixels):
         return pixels[50:215, 190:].min(axis=2) > 70
