@@ -24,6 +24,7 @@
  *     siftcu_atomic_increment(&counter)      of an int; gives its old value
  *     siftcu_sampler_for(levels, level)      for a warp, a siftcu_sampler on a level of a frame's scale space
  *     siftcu_sample(sampler, x, y)           a bilinear read, in the level's pixels
+ *     siftcu_sample_points(samples, sampler, xs, ys, count)  the same for a thread's share of a patch
  * Sums are always taken in the same order, so results do not depend on timing. */
 #ifndef SIFTCU_CORE_PARALLEL_H
 #define SIFTCU_CORE_PARALLEL_H

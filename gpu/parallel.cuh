@@ -132,4 +132,10 @@ SIFTCU_STEP float siftcu_sample(siftcu_sampler level, float x, float y)
     return tex2D<float>(level, x + 0.5f, y + 0.5f);
 }
 
+SIFTCU_STEP void siftcu_sample_points(float *samples, siftcu_sampler level, const float *x, const float *y, int count)
+{
+    for (int i = 0; i < count; i++)
+        samples[i] = siftcu_sample(level, x[i], y[i]);
+}
+
 #endif

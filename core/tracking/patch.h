@@ -137,15 +137,36 @@ SIFTCU_STEP int siftcu_lane_sample(int n)
     return n * SIFTCU_WARP_SIZE + siftcu_lane();
 }
 
+/* Where a lane's nth sample lies in the level, if moved by (du, dv) within the patch. */
+SIFTCU_STEP siftcu_point siftcu_place_sample(const siftcu_sample_pattern *pattern, float scale, siftcu_affine warp,
+                                             int n, float du, float dv)
+{
+    const float u = pattern->u[siftcu_lane_sample(n)] + du, v = pattern->v[siftcu_lane_sample(n)] + dv;
+    const siftcu_point place = siftcu_patch_point(warp, u, v), scaled = {place.x * scale, place.y * scale};
+    return scaled;
+}
+
 /* Reads a lane's samples, each moved by (du, dv) within the patch. */
 SIFTCU_STEP void siftcu_read_patch(float *samples, const siftcu_sample_pattern *pattern, siftcu_patch_level level,
                                    siftcu_affine warp, float du, float dv)
 {
     for (int n = 0; n < SIFTCU_LANE_SAMPLES; n++) {
-        const float u = pattern->u[siftcu_lane_sample(n)] + du, v = pattern->v[siftcu_lane_sample(n)] + dv;
-        const siftcu_point place = siftcu_patch_point(warp, u, v);
-        samples[n] = siftcu_sample(level.sampler, place.x * level.scale, place.y * level.scale);
+        const siftcu_point place = siftcu_place_sample(pattern, level.scale, warp, n, du, dv);
+        samples[n] = siftcu_sample(level.sampler, place.x, place.y);
     }
+}
+
+/* The same unmoved, for a patch that is unlikely to be in the CPU's cache, which can then fetch all of it at once. */
+SIFTCU_STEP void siftcu_read_uncached_patch(float *samples, const siftcu_sample_pattern *pattern,
+                                            siftcu_patch_level level, siftcu_affine warp)
+{
+    float x[SIFTCU_LANE_SAMPLES], y[SIFTCU_LANE_SAMPLES];
+    for (int n = 0; n < SIFTCU_LANE_SAMPLES; n++) {
+        const siftcu_point place = siftcu_place_sample(pattern, level.scale, warp, n, 0.0f, 0.0f);
+        x[n] = place.x;
+        y[n] = place.y;
+    }
+    siftcu_sample_points(samples, level.sampler, x, y, SIFTCU_LANE_SAMPLES);
 }
 
 #endif
