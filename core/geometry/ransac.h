@@ -69,31 +69,49 @@ SIFTCU_MATH int siftcu_random_index(int seed, int count)
     return (int)((uint64_t)siftcu_hash(seed) * count >> 32);
 }
 
-/* For a warp. Each inlier counts for more the better it fits. */
+/* Of the ith entry of the scoring subset. */
+SIFTCU_MATH int siftcu_scored_index(int i, int count)
+{
+    return count > SIFTCU_SCORING_SUBSET ? siftcu_random_index(~i, count) : i;
+}
+
+/* Each inlier counts for more the better it fits. */
+SIFTCU_STEP float siftcu_support_of(siftcu_estimator estimator, const void *data, const siftcu_hypothesis *hypothesis,
+                                    int index, float per_limit)
+{
+    return estimator.support
+               ? estimator.support(data, hypothesis, index)
+               : siftcu_greater(1.0f - estimator.squared_error(data, hypothesis, index) * per_limit, 0.0f);
+}
+
+/* For a warp. On the CPU, few data get a loop of their own, which loads them as whole vectors. */
 SIFTCU_STEP float siftcu_ransac_score(const siftcu_ransac *ransac, siftcu_estimator estimator, const void *data,
                                       int count, const siftcu_hypothesis *hypothesis)
 {
     const int scored = siftcu_min(count, SIFTCU_SCORING_SUBSET);
     const float per_limit = 1.0f / (ransac->threshold * ransac->threshold);
     float score = 0.0f;
-    SIFTCU_FOR_LANES (i, scored) {
-        const int index = count > scored ? siftcu_random_index(~i, count) : i;
-        score += estimator.support
-                     ? estimator.support(data, hypothesis, index)
-                     : siftcu_greater(1.0f - estimator.squared_error(data, hypothesis, index) * per_limit, 0.0f);
+    if (SIFTCU_WARP_SIZE > 1 || count > scored) {
+        SIFTCU_FOR_LANES (i, scored)
+            score += siftcu_support_of(estimator, data, hypothesis, siftcu_scored_index(i, count), per_limit);
+    } else {
+        SIFTCU_FOR_LANES (i, scored)
+            score += siftcu_support_of(estimator, data, hypothesis, i, per_limit);
     }
     return siftcu_warp_sum(score);
 }
 
-/* For a warp. A sample that draws an entry twice makes a poor hypothesis, which simply loses. */
-SIFTCU_STEP void siftcu_ransac_try(const siftcu_ransac *ransac, siftcu_estimator estimator, const void *data, int count,
-                                   int number)
+/* A sample that draws an entry twice makes a poor hypothesis, which simply loses. */
+SIFTCU_STEP void siftcu_ransac_draw(int *sample, siftcu_estimator estimator, int count, int number)
 {
-    int sample[SIFTCU_MAX_SAMPLE_SIZE];
     for (int i = 0; i < estimator.sample_size; i++)
         sample[i] = siftcu_random_index(number * estimator.sample_size + i + 1, count);
-    siftcu_solution solutions[SIFTCU_MAX_SOLUTIONS];
-    const int solution_count = estimator.solve(data, sample, solutions);
+}
+
+/* For a warp: scores a sample's solutions, and keeps the best. */
+SIFTCU_STEP void siftcu_ransac_offer(const siftcu_ransac *ransac, siftcu_estimator estimator, const void *data,
+                                     int count, int number, const siftcu_solution *solutions, int solution_count)
+{
     float best = 0.0f;
     for (int i = 0; i < solution_count; i++) {
         const siftcu_hypothesis hypothesis = siftcu_narrow_solution(estimator, &solutions[i]);
@@ -104,6 +122,17 @@ SIFTCU_STEP void siftcu_ransac_try(const siftcu_ransac *ransac, siftcu_estimator
             siftcu_atomic_max(&ransac->state->best, (uint64_t)siftcu_float_bits(score) << 32 | (uint32_t)number);
         }
     }
+}
+
+/* For a warp. */
+SIFTCU_STEP void siftcu_ransac_try(const siftcu_ransac *ransac, siftcu_estimator estimator, const void *data, int count,
+                                   int number)
+{
+    int sample[SIFTCU_MAX_SAMPLE_SIZE];
+    siftcu_ransac_draw(sample, estimator, count, number);
+    siftcu_solution solutions[SIFTCU_MAX_SOLUTIONS];
+    const int solution_count = estimator.solve(data, sample, solutions);
+    siftcu_ransac_offer(ransac, estimator, data, count, number, solutions, solution_count);
 }
 
 /* Tries the samples from number `first` up to `end`. */
