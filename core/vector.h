@@ -41,11 +41,4 @@ SIFTCU_INLINE int siftcu_whole_vectors(int count)
     return SIFTCU_LINE_FLOATS * siftcu_divide_up(count, SIFTCU_LINE_FLOATS);
 }
 
-/* Asks early for what a later row will need, so that memory works while the processor does. */
-SIFTCU_INLINE void siftcu_prefetch(const float *first, int count)
-{
-    for (int i = 0; i < count; i += SIFTCU_LINE_FLOATS)
-        __builtin_prefetch(first + i, 0, 2);
-}
-
 #endif

@@ -1,5 +1,6 @@
 /* The CPU back end's table. A context's state is its pool of threads. */
 #include "core/pool.h"
+#include "cpu/fit.h"
 #include "cpu/memory.h"
 #include "cpu/search.h"
 #include "cpu/slot.h"

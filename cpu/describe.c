@@ -88,7 +88,13 @@ static void describe_keypoints(const void *argument, siftcu_task task)
 {
     const describe_job *job = argument;
     const siftcu_descriptor_layout *layout = &job->pyramid->plan->descriptor;
-    for (int i = task.first; i < task.end; i++) {
+    siftcu_patch_order order;
+    order.count = 0;
+    for (int i = task.first; i < task.end; i++)
+        siftcu_add_to_order(&order, job->pyramid->plan, siftcu_candidate_of(job->keypoints[i]));
+    siftcu_sort_order(&order);
+    for (int n = 0; n < order.count; n++) {
+        const int i = task.first + order.indices[n];
         const siftcu_keypoint keypoint = job->keypoints[i];
         siftcu_gradients gradients;
         siftcu_sample_gradients(&gradients, job->pyramid, siftcu_candidate_of(keypoint), keypoint.angle, GRID,
@@ -101,5 +107,5 @@ void siftcu_cpu_describe(siftcu_pool *pool, const siftcu_pyramid *pyramid, const
                          uint8_t *descriptors)
 {
     siftcu_pool_run(pool, describe_keypoints, &(describe_job){pyramid, keypoints, descriptors}, count,
-                    SIFTCU_PATCHES_PER_TASK);
+                    siftcu_patch_grain(pool, count));
 }

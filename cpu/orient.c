@@ -92,7 +92,13 @@ static siftcu_angles find_peaks(const histogram *votes, int most)
 static void orient_candidates(const void *argument, siftcu_task task)
 {
     const orient_job *job = argument;
-    for (int i = task.first; i < task.end; i++) {
+    siftcu_patch_order order;
+    order.count = 0;
+    for (int i = task.first; i < task.end; i++)
+        siftcu_add_to_order(&order, job->pyramid->plan, job->candidates[i].candidate);
+    siftcu_sort_order(&order);
+    for (int n = 0; n < order.count; n++) {
+        const int i = task.first + order.indices[n];
         siftcu_gradients gradients;
         histogram votes;
         siftcu_sample_gradients(&gradients, job->pyramid, job->candidates[i].candidate, 0.0f, GRID,
@@ -109,7 +115,7 @@ int siftcu_cpu_orient(siftcu_pool *pool, const siftcu_pyramid *pyramid, const si
     for (int row = 0; row < GRID; row++)
         for (int column = 0; column < GRID; column++)
             job.weights[row * (GRID + 1) + column] = siftcu_orientation_weight(column, row);
-    siftcu_pool_run(pool, orient_candidates, &job, list->count, SIFTCU_PATCHES_PER_TASK);
+    siftcu_pool_run(pool, orient_candidates, &job, list->count, siftcu_patch_grain(pool, list->count));
 
     int count = 0;
     for (int i = 0; i < list->count; i++) {

@@ -23,8 +23,7 @@ SIFTCU_STEP float siftcu_sample(siftcu_sampler level, float x, float y)
 
 SIFTCU_STEP void siftcu_sample_points(float *samples, siftcu_sampler level, const float *x, const float *y, int count)
 {
-    for (int i = 0; i < count; i++)
-        samples[i] = siftcu_sample(level, x[i], y[i]);
+    siftcu_read_points(samples, level, x, y, count);
 }
 
 #endif

@@ -6,7 +6,6 @@
 #include "core/vector.h"
 
 enum {
-    SIFTCU_RUN = 48,              /* pixels that a loop keeps in registers. Rows are padded to whole runs. */
     SIFTCU_BAND = 8,              /* rows that are blurred together, and so the most lines that a thread needs */
     SIFTCU_TASK_PIXELS = 1 << 15, /* enough to be worth waking a thread for */
     SIFTCU_TASKS_PER_THREAD = 6,  /* evens out the load */
@@ -43,6 +42,11 @@ SIFTCU_INLINE float siftcu_blend(float top_left, float top_right, float bottom_l
                 right = top_right + down * (bottom_right - top_right);
     return left + across * (right - left);
 }
+
+enum { SIFTCU_MAX_READS = 512 }; /* at once */
+
+/* Bilinear reads at many points, whose count is a multiple of SIFTCU_LINE_FLOATS. */
+void siftcu_read_points(float *samples, siftcu_plane plane, const float *x, const float *y, int count);
 
 /* Rows to a task. Each also reads its neighbours' rows, so there are only enough tasks to even out the load. */
 SIFTCU_INLINE int siftcu_plane_grain(siftcu_plane plane, const siftcu_pool *pool)

@@ -1,56 +1,37 @@
 #include "cpu/sample.h"
 
-/* Bilinear samples in the making. Fetching is a loop of its own, so that the loops on either side are vectorised. */
-typedef struct footprints {
-    int offsets[SIFTCU_PATCH_FLOATS]; /* of the top-left pixel */
-    float across[SIFTCU_PATCH_FLOATS], down[SIFTCU_PATCH_FLOATS];
-    float top[SIFTCU_PATCH_FLOATS][2], bottom[SIFTCU_PATCH_FLOATS][2];
-} footprints;
+#include <assert.h>
 
-SIFTCU_INLINE void locate(footprints *restrict reads, siftcu_plane level, siftcu_patch patch, int side, int count)
+enum {
+    MIN_PATCHES_PER_TASK = 32, /* enough to be worth waking a thread for */
+    ORDERED_LEVELS = 8,        /* coarser ones are small enough to stay in the cache */
+    ORDERED_BANDS = 32,        /* of a level's rows */
+    PLACES = ORDERED_LEVELS * ORDERED_BANDS,
+};
+
+_Static_assert(PLACES <= UINT8_MAX + 1, "a place is a byte");
+_Static_assert(SIFTCU_PATCH_FLOATS <= (int)SIFTCU_MAX_READS, "a patch is read at once");
+
+SIFTCU_INLINE void read_grid(float *restrict samples, siftcu_plane level, siftcu_patch patch, int side, int count)
 {
+    _Alignas(SIFTCU_CACHE_LINE) float x[SIFTCU_PATCH_FLOATS], y[SIFTCU_PATCH_FLOATS];
+    assert(count > 0 && count <= SIFTCU_PATCH_FLOATS);
     const float per_row = 1.0f / (float)side;
     for (int i = 0; i < count; i++) {
         const float row = (float)(int)(((float)i + 0.5f) * per_row), column = (float)i - row * (float)side;
-        const siftcu_footprint footprint =
-            siftcu_locate(level, siftcu_patch_x(patch, column, row), siftcu_patch_y(patch, column, row));
-        reads->offsets[i] = footprint.offset;
-        reads->across[i] = footprint.across;
-        reads->down[i] = footprint.down;
+        x[i] = siftcu_patch_x(patch, column, row);
+        y[i] = siftcu_patch_y(patch, column, row);
     }
-}
-
-SIFTCU_INLINE void fetch(footprints *restrict reads, siftcu_plane level, int count)
-{
-    /* Keypoints come in no spatial order, so most of these miss the cache. Prefetches wait for it all at once. */
-    for (int i = 0; i < count; i += 2) {
-        __builtin_prefetch(level.pixels + reads->offsets[i]);
-        __builtin_prefetch(level.pixels + reads->offsets[i] + level.stride);
-    }
-    for (int i = 0; i < count; i++) {
-        const float *pixel = level.pixels + reads->offsets[i];
-        memcpy(reads->top[i], pixel, sizeof reads->top[i]);
-        memcpy(reads->bottom[i], pixel + level.stride, sizeof reads->bottom[i]);
-    }
-}
-
-SIFTCU_INLINE void interpolate(float *restrict samples, const footprints *reads, int count)
-{
-    for (int i = 0; i < count; i++)
-        samples[i] = siftcu_blend(reads->top[i][0], reads->top[i][1], reads->bottom[i][0], reads->bottom[i][1],
-                                  reads->across[i], reads->down[i]);
+    siftcu_read_points(samples, level, x, y, count);
 }
 
 SIFTCU_CLONED static void sample_patch(siftcu_gradients *restrict gradients, siftcu_plane level, siftcu_patch patch,
                                        int side)
 {
-    _Alignas(SIFTCU_CACHE_LINE) footprints reads;
     _Alignas(SIFTCU_CACHE_LINE) float samples[SIFTCU_PATCH_FLOATS + SIFTCU_LINE_FLOATS];
     const int sample_count = siftcu_whole_vectors(side * side),
               gradient_count = siftcu_whole_vectors(side * (side - 1));
-    locate(&reads, level, patch, side, sample_count);
-    fetch(&reads, level, sample_count);
-    interpolate(samples, &reads, sample_count);
+    read_grid(samples, level, patch, side, sample_count);
     memset(samples + sample_count, 0, SIFTCU_CACHE_LINE);
     for (int i = 0; i < gradient_count; i++) {
         const siftcu_gradient gradient =
@@ -68,4 +49,29 @@ void siftcu_sample_gradients(siftcu_gradients *gradients, const siftcu_pyramid *
     const siftcu_patch patch =
         siftcu_place_patch(point, angle, plan->octaves[level / SIFTCU_LEVELS].step, grid, spacing);
     sample_patch(gradients, siftcu_pyramid_level(pyramid, level), patch, grid + 1);
+}
+
+int siftcu_patch_grain(const siftcu_pool *pool, int count)
+{
+    const int tasks = 1 + SIFTCU_TASKS_PER_THREAD * (siftcu_pool_size(pool) - 1);
+    return siftcu_clamp(siftcu_divide_up(count, tasks), MIN_PATCHES_PER_TASK, SIFTCU_MAX_ORDERED);
+}
+
+void siftcu_add_to_order(siftcu_patch_order *order, const siftcu_plan *plan, siftcu_candidate point)
+{
+    const int level = siftcu_nearest_level(point.scale, plan->octaves[0].step, plan->octave_count);
+    const float band =
+        siftcu_lesser(siftcu_greater(point.y * ORDERED_BANDS / (float)plan->height, 0.0f), ORDERED_BANDS - 1);
+    order->places[order->count++] = (uint8_t)(siftcu_min(level, ORDERED_LEVELS - 1) * ORDERED_BANDS + (int)band);
+}
+
+void siftcu_sort_order(siftcu_patch_order *order)
+{
+    uint16_t starts[PLACES + 1] = {0};
+    for (int i = 0; i < order->count; i++)
+        starts[order->places[i] + 1]++;
+    for (int place = 1; place < PLACES; place++)
+        starts[place] += starts[place - 1];
+    for (int i = 0; i < order->count; i++)
+        order->indices[starts[order->places[i]]++] = (uint16_t)i;
 }

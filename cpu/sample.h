@@ -5,7 +5,7 @@
 #include "cpu/pyramid.h"
 
 enum {
-    SIFTCU_PATCHES_PER_TASK = 32, /* enough to be worth waking a thread for */
+    SIFTCU_MAX_ORDERED = 2048,
     /* The larger grid's samples, and padding for loops to run on to a whole number of vectors. */
     SIFTCU_PATCH_FLOATS = (SIFTCU_DESCRIPTOR_GRID + 1) * (SIFTCU_DESCRIPTOR_GRID + 1) / 16 * 16 + 32,
 };
@@ -18,5 +18,22 @@ typedef struct siftcu_gradients {
 
 void siftcu_sample_gradients(siftcu_gradients *gradients, const siftcu_pyramid *pyramid, siftcu_candidate point,
                              float angle, int grid, float spacing);
+
+/* A task's patches, in an order that has each read mostly what the last ones did. Keypoints come in order of rank,
+ * which has them all over the pyramid. */
+typedef struct siftcu_patch_order {
+    int count;
+    uint8_t places[SIFTCU_MAX_ORDERED];
+    uint16_t indices[SIFTCU_MAX_ORDERED];
+} siftcu_patch_order;
+
+/* Patches to a task: many, for the order to matter, but enough tasks to even out the load. */
+int siftcu_patch_grain(const siftcu_pool *pool, int count);
+
+/* Adds a patch, whose index is the number of those before it. */
+void siftcu_add_to_order(siftcu_patch_order *order, const siftcu_plan *plan, siftcu_candidate point);
+
+/* Fills in the indices. */
+void siftcu_sort_order(siftcu_patch_order *order);
 
 #endif

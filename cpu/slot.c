@@ -64,7 +64,6 @@ siftcu_status siftcu_cpu_slot_submit(siftcu_slot *base, const siftcu_image *imag
     siftcu_cpu_start_timer(&slot->timer);
     siftcu_cpu_grey(slot->pool, &slot->pyramid, image);
     siftcu_cpu_end_stage(&slot->timer, SIFTCU_STAGE_GREY);
-    siftcu_cpu_blur(slot->pool, &slot->pyramid);
     siftcu_cpu_detect(slot->pool, &slot->pyramid, slot->mask, &slot->shortlist);
     siftcu_cpu_end_stage(&slot->timer, SIFTCU_STAGE_DETECT);
     siftcu_shortlist_sort(&slot->shortlist);

@@ -11,7 +11,7 @@ typedef struct siftcu_angles {
     float radians[SIFTCU_MAX_ORIENTATIONS];
 } siftcu_angles;
 
-/* Fills the list with the pyramid's candidates. */
+/* Fills the pyramid's levels from its grey plane, and the list with its candidates. */
 void siftcu_cpu_detect(siftcu_pool *pool, const siftcu_pyramid *pyramid, siftcu_mask mask, siftcu_shortlist *list);
 
 /* Gives a keypoint for each orientation of each candidate, up to the plan's capacity, and returns how many.

@@ -3,7 +3,6 @@
 #include "cpu/parallel.h"
 
 #include "core/all_steps.h"
-#include "core/geometry/fit_steps.h"
 
 /* Items differ in cost, so a thread that ends a part early should find another. */
 enum { PARTS_PER_THREAD = 8 };
@@ -27,7 +26,6 @@ typedef struct wide_step {
     }
 #define DEFINE_LIST(name, job_type, steps) steps(DEFINE_WIDE, DEFINE_BLOCK)
 
-SIFTCU_FIT_STEPS(DEFINE_WIDE, DEFINE_BLOCK)
 SIFTCU_STEP_LISTS(DEFINE_LIST)
 
 static void run_wide(siftcu_pool *pool, siftcu_work *work, const void *job)
@@ -41,14 +39,6 @@ static void run_wide(siftcu_pool *pool, siftcu_work *work, const void *job)
 #define RUN_LIST(name, job_type, steps)                                                                                \
     case name:                                                                                                         \
         steps(RUN_WIDE, RUN_BLOCK) break;
-
-siftcu_status siftcu_cpu_fit(siftcu_context *context, const siftcu_fit_job *job, siftcu_error *err)
-{
-    (void)err;
-    siftcu_pool *pool = context->state;
-    SIFTCU_FIT_STEPS(RUN_WIDE, RUN_BLOCK)
-    return SIFTCU_OK;
-}
 
 void siftcu_cpu_run_steps(siftcu_pool *pool, siftcu_step_list list, const void *job)
 {

@@ -5,8 +5,6 @@
 #include "core/backend.h"
 #include "core/pool.h"
 
-siftcu_status siftcu_cpu_fit(siftcu_context *context, const siftcu_fit_job *job, siftcu_error *err);
-
 void siftcu_cpu_run_steps(siftcu_pool *pool, siftcu_step_list list, const void *job);
 
 #endif

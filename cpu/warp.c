@@ -3,12 +3,17 @@
 #include "cpu/warp.h"
 
 #include "core/pool.h"
-#include "core/vector.h"
+#include "cpu/avx512.h"
 
 #include <assert.h>
 
 enum {
-    RUN = 128, /* pixels */
+    RUN = 128,              /* pixels */
+    BLOCK = 16,             /* pixels whose words fill a vector */
+    MAX_SHUFFLED_BYTES = 3, /* of a pixel: with more, a block's taps fill more than a vector of each row */
+    EACH_BYTE = 0x01010101,
+    BYTE_PLACES = 0x03020100,
+    PREFETCHED_ROWS = 2 * SIFTCU_TAPS,
     ROWS_PER_TASK = 16,
     MAX_WORDS = SIFTCU_MAX_CHANNELS * sizeof(uint16_t), /* a row of taps has a word for each byte of a pixel */
 };
@@ -17,7 +22,7 @@ static_assert(SIFTCU_TAPS == sizeof(uint32_t) && __BYTE_ORDER__ == __ORDER_LITTL
 
 typedef struct run {
     int first, count, y;
-    int left[RUN], top[RUN];
+    _Alignas(SIFTCU_CACHE_LINE) int left[RUN], top[RUN];
     float across[RUN], down[RUN];
     uint32_t words[SIFTCU_TAPS][MAX_WORDS][RUN];
 } run;
@@ -68,13 +73,50 @@ static void fetch_taps_at_edge(run *restrict pixels, int i, const siftcu_warp_pl
     }
 }
 
-SIFTCU_INLINE void fetch_taps(run *restrict pixels, const siftcu_warp_plane *plane, int pixel_bytes)
+#if SIFTCU_AVX512
+/* Neighbouring pixels mostly have their taps in the same few bytes of five rows, which are then loaded once and
+ * shuffled. False if those from `first` on do not. */
+SIFTCU_WITH_AVX512 static bool shuffle_taps(run *restrict pixels, int first, const siftcu_warp_plane *plane,
+                                            int pixel_bytes)
+{
+    const int last = first + BLOCK - 1, span = (int)sizeof(__m512i) / pixel_bytes;
+    const int left = siftcu_min(pixels->left[first], plane->width - span),
+              top = siftcu_min(pixels->top[first], pixels->top[last]);
+    const __m512i across = _mm512_sub_epi32(_mm512_loadu_si512(pixels->left + first), _mm512_set1_epi32(left));
+    const __m512i down = _mm512_sub_epi32(_mm512_loadu_si512(pixels->top + first), _mm512_set1_epi32(top));
+    if (left < 0 || top < 0 || top + SIFTCU_TAPS >= plane->height ||
+        _mm512_cmpgt_epu32_mask(across, _mm512_set1_epi32(span - SIFTCU_TAPS)) ||
+        _mm512_cmpgt_epu32_mask(down, _mm512_set1_epi32(1)))
+        return false;
+    /* Each byte of a word gets the word's place, in the upper row or the lower, and then its own place in the word. */
+    const __m512i places =
+        _mm512_add_epi32(_mm512_mullo_epi32(across, _mm512_set1_epi32(pixel_bytes * EACH_BYTE)),
+                         _mm512_mullo_epi32(down, _mm512_set1_epi32((int)sizeof(__m512i) * EACH_BYTE)));
+    const uint8_t *from = (const uint8_t *)plane->from + top * plane->from_stride + (ptrdiff_t)left * pixel_bytes;
+    /* A frame has left the cache while it waited for its mesh. */
+    __builtin_prefetch(from + siftcu_min(PREFETCHED_ROWS, plane->height - 1 - top) * plane->from_stride);
+    __m512i rows[SIFTCU_TAPS + 1];
+    for (int row = 0; row <= SIFTCU_TAPS; row++)
+        rows[row] =
+            _mm512_maskz_loadu_epi8(UINT64_MAX >> sizeof(__m512i) % pixel_bytes, from + row * plane->from_stride);
+    for (int word = 0; word < pixel_bytes; word++) {
+        const __m512i bytes =
+            _mm512_add_epi32(places, _mm512_set1_epi32(BYTE_PLACES + word * (int)sizeof(uint32_t) * EACH_BYTE));
+        for (int row = 0; row < SIFTCU_TAPS; row++)
+            _mm512_storeu_si512(&pixels->words[row][word][first],
+                                _mm512_permutex2var_epi8(rows[row], bytes, rows[row + 1]));
+    }
+    return true;
+}
+#endif
+
+SIFTCU_INLINE void copy_taps(run *restrict pixels, int first, int end, const siftcu_warp_plane *plane, int pixel_bytes)
 {
     const uint8_t *from = plane->from;
     const ptrdiff_t stride = plane->from_stride;
     const unsigned lefts = siftcu_max(plane->width - SIFTCU_TAPS + 1, 0);
     const unsigned tops = siftcu_max(plane->height - SIFTCU_TAPS + 1, 0);
-    for (int i = 0, count = pixels->count; i < count; i++) {
+    for (int i = first; i < end; i++) {
         const unsigned left = pixels->left[i], top = pixels->top[i];
         if (__builtin_expect(left >= lefts || top >= tops, false)) {
             fetch_taps_at_edge(pixels, i, plane, pixel_bytes);
@@ -84,6 +126,19 @@ SIFTCU_INLINE void fetch_taps(run *restrict pixels, const siftcu_warp_plane *pla
         SIFTCU_UNROLL
         for (int row = 0; row < SIFTCU_TAPS; row++)
             store_row_of_taps(pixels, i, row, taps + row * stride, pixel_bytes);
+    }
+}
+
+SIFTCU_INLINE void fetch_taps(run *restrict pixels, const siftcu_warp_plane *plane, int pixel_bytes)
+{
+    for (int first = 0; first < pixels->count; first += BLOCK) {
+        const int end = siftcu_min(first + BLOCK, pixels->count);
+#if SIFTCU_AVX512
+        if (pixel_bytes <= MAX_SHUFFLED_BYTES && end - first == BLOCK && siftcu_has_avx512() &&
+            shuffle_taps(pixels, first, plane, pixel_bytes))
+            continue;
+#endif
+        copy_taps(pixels, first, end, plane, pixel_bytes);
     }
 }
 

@@ -1,7 +1,7 @@
 # The library and the program, linked again from the same objects, but with allocations that can be made to fail.
 redirect = [find_program('redirect.sh'), '@OUTPUT@', '@INPUT@']
 library_objects = [libsiftcu.extract_objects(core_sources, gpu_host_sources), gpu_kernels, cpu_stages, cpu_steps,
-                   solving.extract_all_objects(recursive: false)]
+                   cpu_fit, solving.extract_all_objects(recursive: false)]
 
 injector = static_library('injector',
   'ledger.c', 'wrap_libc.c',
