@@ -914,7 +914,7 @@ typedef struct siftcu_mesh {
 
 /* A tracker's max_features and contrast that suit a stabiliser. Without its faint points, a plain background such as a
  * road would be outvoted by whatever passes in front of it. */
-#define SIFTCU_STEADY_POINTS 1000
+#define SIFTCU_STEADY_POINTS 300
 #define SIFTCU_STEADY_CONTRAST 0.0005f
 
 /* The most frames that a stabiliser waits for, whatever their times. */

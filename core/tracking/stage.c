@@ -4,14 +4,15 @@
 
 #include <stdlib.h>
 
-enum { MIN_FEATURES = 1000 }; /* so that a small budget does not weaken the camera's motion */
+/* So that a small budget does not weaken the camera's motion, there is a feature to so many pixels, within limits. */
+enum { PIXELS_PER_FEATURE = 512, MIN_SMALL_FEATURES = 450, MIN_LARGE_FEATURES = 1000 };
 
 /* Half as many features again as points give a choice for the picture's empty parts. */
 siftcu_extractor_params siftcu_tracking_extraction(siftcu_extractor_params points)
 {
     const int budget = points.max_features ? points.max_features : SIFTCU_MAX_FEATURES;
     siftcu_extractor_params frames = points;
-    frames.max_features = siftcu_clamp(budget + budget / 2, MIN_FEATURES, SIFTCU_MAX_FEATURES);
+    frames.max_features = siftcu_min(budget + budget / 2, SIFTCU_MAX_FEATURES);
     frames.max_orientations = 1;
     frames.results = SIFTCU_MEMORY_DEVICE;
     return frames;
@@ -21,7 +22,11 @@ siftcu_extractor_params siftcu_tracking_extraction(siftcu_extractor_params point
 void siftcu_tracking_plan_frames(siftcu_plan *plan, const siftcu_extractor_params *extraction,
                                  const siftcu_image *image)
 {
-    siftcu_make_plan(plan, extraction, image);
+    const int least =
+        siftcu_clamp(image->width * image->height / PIXELS_PER_FEATURE, MIN_SMALL_FEATURES, MIN_LARGE_FEATURES);
+    siftcu_extractor_params params = *extraction;
+    params.max_features = siftcu_max(params.max_features, least);
+    siftcu_make_plan(plan, &params, image);
     plan->thresholds.largest_scale = SIFTCU_BASE_SIGMA * plan->octaves[0].step;
 }
 
