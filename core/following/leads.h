@@ -25,6 +25,10 @@ enum {
     SIFTCU_POINTS_PER_PART = 1024
 };
 
+/* A point that has been hidden for more than the first is seldom found, yet costs the most. So it is sought only as
+ * often as the landmarks are matched, but at least once in the second. Both are in frames. */
+enum { SIFTCU_BRIEF_MISSES = 4, SIFTCU_LONGEST_REST = 4 };
+
 #define SIFTCU_STEADY_SPREAD 0.15f /* in radii: a fit converges from a prediction that is so good */
 
 /* In radii: the reach of a scan round a prediction. */
@@ -83,6 +87,17 @@ SIFTCU_STEP int siftcu_count_range_parts(const siftcu_points_job *job, const sif
     return siftcu_count_parts(job, SIFTCU_MAX_RANGE_PARTS);
 }
 
+SIFTCU_STEP int siftcu_frames_per_search(const siftcu_points *points, const siftcu_point_state *point)
+{
+    const int per_match = siftcu_divide_up(points->counts->slots, SIFTCU_LANDMARKS_PER_FRAME);
+    return point->course.misses > SIFTCU_BRIEF_MISSES ? siftcu_min(per_match, SIFTCU_LONGEST_REST) : 1;
+}
+
+SIFTCU_STEP bool siftcu_is_sought(const siftcu_points *points, const siftcu_point_state *point)
+{
+    return points->schedule->frames_unmatched % siftcu_frames_per_search(points, point) == 0;
+}
+
 SIFTCU_STEP siftcu_lead siftcu_make_lead(int kind, const siftcu_points_job *points_job, int slot,
                                          siftcu_affine expected)
 {
@@ -116,7 +131,7 @@ SIFTCU_STEP siftcu_lead siftcu_make_lead(int kind, const siftcu_points_job *poin
         lead.exists = !has_left && siftcu_is_clear_of_border(&job->source, last_seen, -window->reach);
         window->parts = siftcu_count_range_parts(points_job, point);
     }
-    window->part = misses % window->parts;
+    window->part = misses / siftcu_frames_per_search(&points_job->points, point) % window->parts;
     return lead;
 }
 

@@ -153,7 +153,7 @@ SIFTCU_STEP siftcu_finding siftcu_search_for_point(const siftcu_points_job *job,
 {
     const siftcu_point_state *point = &job->points.states[slot];
     siftcu_finding best = {false, false, expected, 0.0f, 0.0f};
-    if (siftcu_identity_limit(point, true) == 0.0f)
+    if (siftcu_identity_limit(point, true) == 0.0f || !siftcu_is_sought(&job->points, point))
         return best;
     if (point->is_sure)
         best = siftcu_try_anchor(job, slot, expected, SIFTCU_MAX_TRAVEL,

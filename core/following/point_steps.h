@@ -65,9 +65,6 @@ SIFTCU_STEP bool siftcu_is_followed(const siftcu_point_state *point)
     return point->sighting == SIFTCU_SIGHTING_SEEN || point->sighting == SIFTCU_SIGHTING_HIDDEN;
 }
 
-/* Landmarks are matched in every frame while there are so many, and beyond that less often in proportion. */
-enum { SIFTCU_LANDMARKS_PER_FRAME = 2560 };
-
 /* Lists the points that go on into the frame, and decides whether to match their landmarks.
  * Threads: wide. A thread to a point. The agenda's order makes no difference to any result.
  * Memory:  states are read by slot, and so may be scattered. */

@@ -62,6 +62,9 @@ typedef struct siftcu_point_counts {
     int entries, slots; /* the latter up to the last that is in use */
 } siftcu_point_counts;
 
+/* Landmarks are matched in every frame while there are so many, and beyond that less often in proportion. */
+enum { SIFTCU_LANDMARKS_PER_FRAME = 2560 };
+
 /* The work of a frame. A point that may have to be searched for takes ten times as long as another, so those go first,
  * and each warp takes the next when it is free. */
 typedef struct siftcu_point_schedule {

@@ -108,6 +108,24 @@ START_TEST(a_point_is_hidden_while_it_cannot_be_seen)
 }
 END_TEST
 
+START_TEST(among_thousands_a_hidden_point_soon_returns)
+{
+    enum { CROWD = 8000, HIDDEN_FRAMES = 9, LONGEST_WAIT = 8 };
+    clip *video = new_clip_with_spots(BUDGET);
+    static siftcu_choice outside[CROWD]; /* which count, but cost nothing */
+    for (int i = 0; i < CROWD; i++)
+        outside[i] = (siftcu_choice){SPOTS + i, -100.0f, -100.0f};
+    require_ok(siftcu_tracker_add_points(video->tracker, outside, CROWD, &err));
+    show_opening(video);
+    for (int f = 0; f < HIDDEN_FRAMES; f++)
+        show_image(video, hide_spots(scene(1, slow_pan(OPENING)), COVERED));
+    require_spots_are(video, SIFTCU_SIGHTING_HIDDEN);
+    for (int f = 0; f < LONGEST_WAIT; f++)
+        show(video, scene(1, slow_pan(OPENING)));
+    require_spots(video, slow_pan(OPENING));
+}
+END_TEST
+
 START_TEST(a_point_returns_after_longer_than_a_track_may)
 {
     clip *video = open_with_spots();
@@ -288,6 +306,7 @@ void add_chosen_suite(void)
     add_test(ON_BOTH, a_point_keeps_its_spot_as_the_camera_moves, COUNT_OF(steps));
     add_test(ON_BOTH, points_are_never_crowded_out, 2);
     add_test(ON_BOTH, a_point_is_hidden_while_it_cannot_be_seen, HIDINGS);
+    add_test(ON_BOTH, among_thousands_a_hidden_point_soon_returns, 1);
     add_test(ON_BOTH, a_point_returns_after_longer_than_a_track_may, 1);
     add_test(ON_BOTH, a_point_leaves_the_picture_and_returns, 1);
     add_test(ON_BOTH, a_point_stays_on_a_thing_that_moves, 2 * COUNT_OF(things));
