@@ -28,13 +28,10 @@ static void print_commands(void)
            "\n");
 }
 
-int command_help(const options *opts)
+static void print_options(void)
 {
-    (void)opts;
     const siftcu_extractor_params extraction = SIFTCU_EXTRACTOR_DEFAULTS;
     const siftcu_tracker_params tracking = SIFTCU_TRACKER_DEFAULTS;
-    const siftcu_stabiliser_params steadying = SIFTCU_STABILISER_DEFAULTS;
-    print_commands();
     printf("Options:\n"
            "  --backend auto|cuda|cpu    auto takes CUDA if it is usable\n"
            "  --device N                 the CUDA device (0)\n"
@@ -61,8 +58,14 @@ int command_help(const options *opts)
            "                             or the results of an earlier run of solve or colmap\n"
            "  --quiet                    print only results and errors\n"
            "  -h, --help, --version\n"
-           "\n"
-           "What to follow (play, camera, track, bench):\n"
+           "\n",
+           extraction.max_features, extraction.contrast, extraction.edge, tracking.ratio);
+}
+
+static void print_options_by_job(void)
+{
+    const siftcu_stabiliser_params steadying = SIFTCU_STABILISER_DEFAULTS;
+    printf("What to follow (play, camera, track, bench):\n"
            "  --points P.csv             these points, in columns named frame, x, y and perhaps track\n"
            "  --region [FRAME:]X1,Y1,...,X4,Y4\n"
            "                             a flat surface, by its corners in a frame (0), clockwise from\n"
@@ -110,8 +113,17 @@ int command_help(const options *opts)
            "\n"
            "For colmap, which keeps 8192 features of an image:\n"
            "  --max-frames N             keep at most N keyframes or photographs, evenly spread\n"
-           "\n"
-           "Examples:\n"
+           "\n",
+           steadying.smoothing, steadying.keep, steadying.look_ahead, OPTIONS_LARGEST_MIN_LENGTH);
+}
+
+int command_help(const options *opts)
+{
+    (void)opts;
+    print_commands();
+    print_options();
+    print_options_by_job();
+    printf("Examples:\n"
            "  $ siftcu play drone.mp4 --loop\n"
            "  $ siftcu track drone.mp4 --max-features 2000 --tracks tracks.npy --motion motion.csv\n"
            "  $ siftcu track drone.mp4 --region 10,10,90,10,90,70,10,70 --corners corners.csv\n"
@@ -122,9 +134,7 @@ int command_help(const options *opts)
            "  $ siftcu match left.jpg right.jpg --ratio 0.6 -o -\n"
            "\n"
            "Exit status:\n"
-           "  0 done, 1 failed, 2 wrong usage, 3 done but the input was damaged, 128 + N on signal N.\n",
-           extraction.max_features, extraction.contrast, extraction.edge, tracking.ratio, steadying.smoothing,
-           steadying.keep, steadying.look_ahead, OPTIONS_LARGEST_MIN_LENGTH);
+           "  0 done, 1 failed, 2 wrong usage, 3 done but the input was damaged, 128 + N on signal N.\n");
     return STATUS_DONE;
 }
 

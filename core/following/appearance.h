@@ -42,7 +42,7 @@ SIFTCU_STEP void siftcu_test_samples(float *inside, const siftcu_patch_source *s
     for (int n = 0; n < SIFTCU_LANE_SAMPLES; n++) {
         const siftcu_point place = siftcu_patch_point(warp, source->pattern->u[siftcu_lane_sample(n)],
                                                       source->pattern->v[siftcu_lane_sample(n)]);
-        inside[n] = (place.x > margin) & (place.x < right) & (place.y > margin) & (place.y < bottom) ? 1.0f : 0.0f;
+        inside[n] = ((place.x > margin) & (place.x < right) & (place.y > margin) & (place.y < bottom)) ? 1.0f : 0.0f;
     }
 }
 

@@ -89,7 +89,7 @@ SIFTCU_STEP siftcu_resemblance siftcu_judge_fit(const siftcu_lane_fit *fit, cons
                     limit = SIFTCU_OUTLIER_VARIANCES * appearance->variance[i];
         sums[ERROR] += weights[n] * siftcu_lesser(error * error + SIFTCU_BIAS_COST * fit->bias * fit->bias, limit);
         sums[FLAT_ERROR] += weights[n] * siftcu_lesser((mean[n] - flat) * (mean[n] - flat), limit);
-        sums[SURPRISES] += (i < SIFTCU_MIDDLE_SAMPLES) & (error * error > limit) & (weights[n] > 0.0f) ? 1.0f : 0.0f;
+        sums[SURPRISES] += ((i < SIFTCU_MIDDLE_SAMPLES) & (error * error > limit) & (weights[n] > 0.0f)) ? 1.0f : 0.0f;
         sums[WINDOW] += fit->window[n];
     }
     SIFTCU_UNROLL

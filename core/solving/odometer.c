@@ -151,9 +151,10 @@ static siftcu_status add_keyframe(siftcu_odometer *odometer, siftcu_view *view, 
     view->world = SIFTCU_NO_WORLD;
     SIFTCU_TRY(siftcu_map_copy_view(map, view, err));
     const siftcu_view *kept = siftcu_map_view(map, number);
-    if (odometer->world && !view->follows_cut && odometer->world->end_view > map->first_view)
+    const bool may_extend = odometer->world && !view->follows_cut && odometer->world->end_view > map->first_view;
+    if (may_extend)
         SIFTCU_TRY(siftcu_extend_world(map, odometer->world, number, err));
-    if (kept->world != SIFTCU_NO_WORLD)
+    if (may_extend && kept->world != SIFTCU_NO_WORLD)
         report_points(odometer);
     else if (may_begin)
         SIFTCU_TRY(begin_world(odometer, number, err));

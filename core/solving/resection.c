@@ -105,11 +105,11 @@ SIFTCU_INLINE double solve_step(double *step, const whitened *terms, int count, 
     return gain;
 }
 
-static void count_inliers(siftcu_resection *resection, const whitened *terms)
+static void count_inliers(siftcu_resection *resection, const whitened *terms, int count)
 {
     resection->inliers = 0;
     resection->error = 0;
-    for (int i = 0; i < resection->count; i++) {
+    for (int i = 0; i < count; i++) {
         siftcu_correspondence *pair = &resection->pairs[i];
         const double error = sqrt(terms[i].squared) / pair->measured.weight;
         pair->is_inlier = error < siftcu_outlier_error(&resection->optics->lens, pair->measured);
@@ -122,28 +122,30 @@ static void count_inliers(siftcu_resection *resection, const whitened *terms)
 void siftcu_judge_pose(siftcu_resection *resection, const siftcu_camera_pose *pose)
 {
     whitened terms[SIFTCU_MAX_CORRESPONDENCES];
-    for (int i = 0; i < resection->count; i++)
+    const int count = resection->count;
+    for (int i = 0; i < count; i++)
         whiten(&terms[i], resection->optics, pose, &resection->pairs[i]);
-    count_inliers(resection, terms);
+    count_inliers(resection, terms, count);
 }
 
 /* If the pose is close, the loss is narrow from the start, since most points may be outliers. */
 SIFTCU_CLONED static void refine(siftcu_resection *resection, siftcu_camera_pose *pose, bool is_close)
 {
     whitened terms[SIFTCU_MAX_CORRESPONDENCES];
+    const int count = resection->count;
     double gain = INFINITY;
     for (int n = 0; n < MAX_STEPS && gain > CONVERGED_GAIN; n++) {
         double squares[SIFTCU_MAX_CORRESPONDENCES], step[SIFTCU_TERMS];
-        for (int i = 0; i < resection->count; i++) {
+        for (int i = 0; i < count; i++) {
             whiten(&terms[i], resection->optics, pose, &resection->pairs[i]);
             squares[i] = terms[i].squared;
         }
-        const double typical = is_close ? 0 : sqrt(siftcu_median(squares, resection->count));
-        gain = solve_step(step, terms, resection->count, fmax(typical, SIFTCU_CAUCHY_SCALE), resection->free);
+        const double typical = is_close ? 0 : sqrt(siftcu_median(squares, count));
+        gain = solve_step(step, terms, count, fmax(typical, SIFTCU_CAUCHY_SCALE), resection->free);
         if (isfinite(gain))
             siftcu_step_pose(pose, step);
     }
-    count_inliers(resection, terms);
+    count_inliers(resection, terms, count);
 }
 
 void siftcu_refine_pose(siftcu_resection *resection, siftcu_camera_pose *pose)

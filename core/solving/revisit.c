@@ -97,7 +97,7 @@ static bool has_known_depth(const siftcu_map_point *point)
 
 static double measure_scale(siftcu_revisit *revisit, const siftcu_view *later)
 {
-    double known[SIFTCU_MAX_CORRESPONDENCES], usual[SIFTCU_MAX_CORRESPONDENCES];
+    double known[SIFTCU_MAX_CORRESPONDENCES] = {0}, usual[SIFTCU_MAX_CORRESPONDENCES] = {0};
     int known_count = 0, count = 0;
     for (int i = 0; i < revisit->resection.count; i++) {
         const siftcu_map_point *old = revisit->earlier[i], *own = revisit->later[i];

@@ -69,7 +69,7 @@ static double pair_rays(ray_pairs *all, const siftcu_bundle *bundle, int first, 
     double expected = 0;
     all->count = 0;
     int passed = 0;
-    for (const siftcu_bundle_point *point = bundle->points; point < bundle->points + bundle->point_count; point++) {
+    for (const siftcu_bundle_point *point = bundle->points; passed < shared; point++) {
         const int from = siftcu_find_observation(bundle, point, first),
                   to = siftcu_find_observation(bundle, point, second);
         if (from < 0 || to < 0 || ++passed * wanted / shared == all->count)
@@ -90,7 +90,7 @@ static bool pose_second(siftcu_bundle *bundle, int first, int second)
     siftcu_rigid motion;
     if (all.count < LEAST_PAIRS || !siftcu_sample_motion(&motion, estimator, &all, all.count, threshold))
         return false;
-    double inverse_depths[MAX_PAIRS];
+    double inverse_depths[MAX_PAIRS] = {0};
     int inliers = 0;
     for (int i = 0; i < all.count; i++) {
         const pair_fit fit = fit_pair(&all, &motion, i);
