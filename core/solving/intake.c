@@ -83,12 +83,13 @@ static bool stays_put(const siftcu_track_point *point)
  * and the baseline, which leaves captions out, has moved. */
 static void look_for_caption(siftcu_intake *intake, const siftcu_tracked_frame *frame)
 {
-    int flagged = 0, still = 0;
+    int continued = 0, flagged = 0, still = 0;
     for (const siftcu_track_point *point = frame->points; point < frame->points + frame->count; point++) {
+        continued += point->previous_index >= 0;
         flagged += is_flagged(frame, point);
         still += point->background && stays_put(point);
     }
-    const bool may_be = 2 * flagged > frame->matched && 2 * still > frame->matched - flagged;
+    const bool may_be = 2 * flagged > continued && 2 * still > continued - flagged;
     intake->follows_caption = may_be && (intake->follows_caption || intake->has_moved);
 }
 
