@@ -30,11 +30,13 @@ static inline bool video_ran_out_of_memory(int result)
 }
 
 /* These two take FFmpeg's result. */
+/* A failure sets errno too, since FFmpeg may report that of a write long afterwards. */
 static inline bool video_check(int result, siftcu_error *err)
 {
-    if (result < 0)
-        return VIDEO_FAIL(err, "%s", av_err2str(result));
-    return true;
+    if (result >= 0)
+        return true;
+    errno = AVUNERROR(result);
+    return VIDEO_FAIL(err, "%s", av_err2str(result));
 }
 
 static inline bool video_check_opening(int result, siftcu_error *err)
