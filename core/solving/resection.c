@@ -133,17 +133,18 @@ SIFTCU_CLONED static void refine(siftcu_resection *resection, siftcu_camera_pose
 {
     whitened terms[SIFTCU_MAX_CORRESPONDENCES];
     const int count = resection->count;
-    double gain = INFINITY;
-    for (int n = 0; n < MAX_STEPS && gain > CONVERGED_GAIN; n++) {
+    for (int n = 0; n < MAX_STEPS; n++) {
         double squares[SIFTCU_MAX_CORRESPONDENCES], step[SIFTCU_TERMS];
         for (int i = 0; i < count; i++) {
             whiten(&terms[i], resection->optics, pose, &resection->pairs[i]);
             squares[i] = terms[i].squared;
         }
         const double typical = is_close ? 0 : sqrt(siftcu_median(squares, count));
-        gain = solve_step(step, terms, count, fmax(typical, SIFTCU_CAUCHY_SCALE), resection->free);
+        const double gain = solve_step(step, terms, count, fmax(typical, SIFTCU_CAUCHY_SCALE), resection->free);
         if (isfinite(gain))
             siftcu_step_pose(pose, step);
+        if (!(gain > CONVERGED_GAIN))
+            break;
     }
     count_inliers(resection, terms, count);
 }

@@ -150,7 +150,7 @@ def test_the_manual_page_has_every_option(user):
         ("track a.mp4 --max-fe", "--max-features"),
         ("track --backend c", "cuda cpu"),
         ("match --model = f", "fundamental"),
-        ("play --view ''", "trails keypoints matches pair gaussian dog locked scene markers"),
+        ("play --view ''", "trails keypoints matches pair gaussian dog locked scene markers steady"),
         ("--mask tr", ""),
         ("play tr", ""),
     ],
