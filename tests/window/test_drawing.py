@@ -149,7 +149,7 @@ def test_every_one_of_many_trails_is_its_own(backend):
 
 
 def test_unproven_tracks_are_not_drawn(backend):
-    arguments = write_y4m(panning(14), fps=500), "--backend", backend, "--max-features", 200, "--upscale", "off"
+    arguments = write_y4m(panning(14), fps=500), "--backend", backend, "--max-features", 600, "--upscale", "off"
     rows = tracks(*arguments)
     points = rows[(rows["frame"] == 13) & (rows["y"] > 120)]  # clear of the panels
     proven = np.isin(points["track"], rows["track"][rows["frame"] <= 3])
