@@ -149,7 +149,8 @@ SIFTCU_STEP void siftcu_reweight(siftcu_pose_fit *fit, const siftcu_surface_data
                             (pose->tiles[i].is_anchored ? 0.0f : SIFTCU_RENEWAL_RESIDUAL) +
                             siftcu_weighted_product(equation.information, relief.x, relief.y, relief.x, relief.y);
         const float precision = SIFTCU_TILE_SAMPLES_WORTH / doubt;
-        siftcu_add_equation(fit->sums, &equation, trust * precision * (tile->is_on_rim ? SIFTCU_RIM_WEIGHT : 1.0f));
+        const float weight = tile->shows_own_texture ? 1.0f : SIFTCU_RIM_WEIGHT;
+        siftcu_add_equation(fit->sums, &equation, trust * precision * weight);
     }
     SIFTCU_BLOCK_SUM(fit->sums);
     SIFTCU_UNROLL

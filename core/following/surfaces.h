@@ -27,6 +27,7 @@ enum {
 typedef struct siftcu_tile {
     float x, y, radius;     /* a disc of the first picture */
     bool is_on_rim;         /* half of it is not the surface's */
+    bool shows_own_texture; /* rather than the rim, or only the rim's blur */
     float contrast;         /* 0 if it is of no use */
     siftcu_template anchor; /* as it was learnt */
 

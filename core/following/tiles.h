@@ -106,6 +106,17 @@ SIFTCU_STEP bool siftcu_is_tile_in_view(const siftcu_surfaces_job *job, siftcu_a
            siftcu_mask_allows(*job->frame.mask, warp.x, warp.y);
 }
 
+/* For a CUDA warp. On a blank surface, a tile that touches the rim sees only the fringe of its blur, in which a change
+ * of what lies behind looks like a shift. The middle of such a tile has little of its contrast. */
+SIFTCU_STEP bool siftcu_has_own_texture(const siftcu_surfaces_job *job, const siftcu_surface_state *state,
+                                        const siftcu_tile *tile, float contrast)
+{
+    const float touching = 1.1f * tile->radius, middle_radius = 0.5f * tile->radius, least_share = 0.3f;
+    const siftcu_affine middle = {tile->x, tile->y, middle_radius, 0.0f, 0.0f, middle_radius};
+    return !tile->is_on_rim && (siftcu_depth_within(state, tile->x, tile->y) > touching ||
+                                siftcu_patch_contrast(&job->source, middle) > least_share * contrast);
+}
+
 /* For a CUDA warp. */
 SIFTCU_STEP void siftcu_learn_tile(const siftcu_surfaces_job *job, const siftcu_surface_data *surface, int index)
 {
@@ -119,6 +130,7 @@ SIFTCU_STEP void siftcu_learn_tile(const siftcu_surfaces_job *job, const siftcu_
     siftcu_make_template(&tile->anchor, &job->source, warp, siftcu_tile_damping(), true);
     const float contrast = siftcu_patch_contrast(&job->source, warp);
     tile->contrast = contrast > SIFTCU_MIN_TILE_CONTRAST && tile->anchor.max_residual > 0.0f ? contrast : 0.0f;
+    tile->shows_own_texture = siftcu_has_own_texture(job, surface->state, tile, contrast);
 }
 
 SIFTCU_STEP void siftcu_restore_tile(siftcu_tile *tile)

@@ -188,7 +188,7 @@ END_TEST
 
 START_TEST(a_blank_card_is_followed_by_its_rim)
 {
-    const picture wall = _i ? scene(1, no_motion) : blank_scene(60);
+    const picture walls[] = {blank_scene(60), scene(1, no_motion), scene(31, no_motion)}, wall = walls[_i];
     clip *video = new_clip(BUDGET);
     choose_region(video->tracker, REGION, outline_of(poster));
     for (int f = 0; f < 10; f++) {
@@ -276,7 +276,7 @@ void add_surfaces_suite(void)
     add_test(ON_BOTH, a_surface_holds_through_cover_blur_and_changing_light, COUNT_OF(hardships));
     add_test(ON_BOTH, a_surface_goes_out_of_frame_and_returns_without_drift, 1);
     add_test(ON_BOTH, a_surface_does_not_drift_as_the_camera_goes_away_and_back, 1);
-    add_test(ON_BOTH, a_blank_card_is_followed_by_its_rim, 2);
+    add_test(ON_BOTH, a_blank_card_is_followed_by_its_rim, 3);
     add_test(ON_BOTH, a_hidden_region_does_not_jump_to_its_twin, 1);
     add_test(ON_BOTH, a_surface_is_hidden_while_it_cannot_be_seen, 5);
     add_test(ON_BOTH, a_surface_outlasts_a_restart, 1);
