@@ -3,9 +3,9 @@ assert(font.endswith('/DejaVuSans.ttf'), 'The viewer needs the font DejaVu Sans 
 
 shaders = files(
   'cloud.frag', 'cloud.vert', 'common.glsl', 'dot.vert', 'level.frag', 'line.frag', 'line.glsl', 'link.vert',
-  'marks.glsl', 'mask.frag', 'mesh.frag', 'mesh.vert', 'picture.frag', 'picture.vert', 'ring.frag', 'ring.vert',
-  'shape.frag', 'shape.vert', 'trail.frag', 'trail.vert', 'trail_growth.frag', 'trail_growth.vert', 'vector.vert',
-  'warped.vert',
+  'marks.glsl', 'mask.frag', 'mesh.frag', 'mesh.vert', 'nv12.frag', 'picture.frag', 'picture.vert', 'ring.frag',
+  'ring.vert', 'shape.frag', 'shape.vert', 'trail.frag', 'trail.vert', 'trail_growth.frag', 'vector.vert',
+  'viewport.vert', 'warped.vert',
 )
 
 assets = custom_target('assets',

@@ -1,7 +1,7 @@
 render_sources = files(
   'chosen.c', 'error.c', 'frame_store.c', 'geometry.c', 'history.c', 'hud/font.c', 'hud/hud.c', 'hud/readout.c',
-  'hud/sketch.c', 'layout.c', 'overlay.c', 'panes.c', 'picture.c', 'program.c', 'pyramid.c', 'renderer.c',
-  'snapshot.c', 'space/cloud.c', 'space/cone.c', 'space/framing.c', 'space/infill.c', 'space/markers.c',
+  'hud/sketch.c', 'layout.c', 'overlay.c', 'panes.c', 'picture.c', 'program.c', 'pyramid.c', 'readback.c',
+  'renderer.c', 'snapshot.c', 'space/cloud.c', 'space/cone.c', 'space/framing.c', 'space/infill.c', 'space/markers.c',
   'space/orbit.c', 'space/route.c', 'space/space_views.c', 'space/thumbnail.c', 'space/world.c', 'trails.c',
   'window/events.c', 'window/window.c',
 )

@@ -22,7 +22,7 @@ bool overlay_init(overlay *out, siftcu_error *err)
                             .fragment = asset_line_frag},
         [OVERLAY_LINK] = {.vertex_library = asset_line_glsl, .vertex = asset_link_vert, .fragment = asset_line_frag},
         [OVERLAY_TRAIL] = {.vertex = asset_trail_vert, .fragment = asset_trail_frag},
-        [OVERLAY_GROWTH] = {.vertex = asset_trail_growth_vert, .fragment = asset_trail_growth_frag},
+        [OVERLAY_GROWTH] = {.vertex = asset_viewport_vert, .fragment = asset_trail_growth_frag},
     };
     char definitions[96];
     snprintf(definitions, sizeof definitions, "#define KNOTS %d\n#define TRAILS_IN_ROW %d\n#define STRIDE %d\n",

@@ -14,17 +14,16 @@ bool snapshot_init(snapshot *out, renderer *painter, siftcu_error *err)
     const vec2 size = renderer_layout(painter)->screen.viewport;
     *out = (snapshot){.width = (int)size.x, .height = (int)size.y};
     GLint largest;
-    glGetIntegerv(GL_MAX_RENDERBUFFER_SIZE, &largest);
+    glGetIntegerv(GL_MAX_TEXTURE_SIZE, &largest);
     if (out->width > largest || out->height > largest)
         return render_fail(err, "%dx%d is past OpenGL's limit here of %d pixels a side", out->width, out->height,
                            largest);
 
-    glGenRenderbuffers(1, &out->colours);
-    glBindRenderbuffer(GL_RENDERBUFFER, out->colours);
-    glRenderbufferStorage(GL_RENDERBUFFER, GL_RGBA8, out->width, out->height);
+    texture_allocate(&out->colours, GL_RGBA8, out->width, out->height);
+    glBindTexture(GL_TEXTURE_2D, 0);
     glGenFramebuffers(1, &out->framebuffer);
     glBindFramebuffer(GL_FRAMEBUFFER, out->framebuffer);
-    glFramebufferRenderbuffer(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_RENDERBUFFER, out->colours);
+    glFramebufferTexture(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, out->colours, 0);
     glBindFramebuffer(GL_FRAMEBUFFER, 0);
     out->pixels = malloc((size_t)3 * out->width * out->height);
     if (!out->pixels)
@@ -35,7 +34,7 @@ bool snapshot_init(snapshot *out, renderer *painter, siftcu_error *err)
 void snapshot_uninit(const snapshot *shot)
 {
     glDeleteFramebuffers(1, &shot->framebuffer);
-    glDeleteRenderbuffers(1, &shot->colours);
+    glDeleteTextures(1, &shot->colours);
     free(shot->pixels);
 }
 

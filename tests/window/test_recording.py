@@ -39,9 +39,13 @@ def times_of(video):
     return [float(frame["pts_time"]) for frame in probe(video)["frames"]]
 
 
-def last_picture(video):
+def pictures_of(video, width=WIDTH, height=HEIGHT):
     ffmpeg("-i", video, "-sws_flags", "accurate_rnd+full_chroma_int", "-pix_fmt", "rgb24", "-f", "rawvideo", "all.rgb")
-    return np.fromfile("all.rgb", np.uint8).reshape(-1, HEIGHT, WIDTH, 3)[-1].astype(int)
+    return np.fromfile("all.rgb", np.uint8).reshape(-1, height, width, 3).astype(int)
+
+
+def last_picture(video):
+    return pictures_of(video)[-1]
 
 
 @pytest.mark.parametrize("view", ["trails", "locked"])
@@ -69,6 +73,18 @@ def test_the_video_shows_chosen_points_and_every_surface(backend):
 def test_the_video_keeps_its_colours():
     run("track", write_y4m([bars()]), "--video", "out.mp4", *NO_FEATURES)
     assert np.abs(last_picture("out.mp4") - bars())[200, 45::91].max() <= 3
+
+
+@pytest.mark.parametrize("width", [96, 98])
+def test_every_frame_is_recorded_in_its_turn_and_to_its_edges(width):
+    """More frames than the recorder has buffers, and a width that its blocks of four pixels overhang."""
+    y, x = np.mgrid[:50, :width]
+    ramps = [np.dstack([30 + 2 * x, 200 - 3 * y, np.full_like(x, 20 + 20 * frame)]) for frame in range(11)]
+    run("track", write_y4m(ramps), "--video", "out.mp4", *NO_FEATURES)
+    errors = np.abs(pictures_of("out.mp4", width, 50) - ramps)
+    assert errors.mean(axis=(1, 2, 3)).max() < 3
+    assert errors.mean(axis=(0, 1, 3)).max() < 4
+    assert errors.mean(axis=(0, 2, 3)).max() < 4
 
 
 @pytest.mark.parametrize("name", ["out.mp4", "out.MOV", "out.mkv"])

@@ -89,11 +89,12 @@ bool video_encoder_open(video_encoder **out, const video_encoder_params *params,
     if (!create(out, params->file, params->name, err))
         return false;
     AVFrame *model = (*out)->model;
-    model->format = AV_PIX_FMT_RGB24;
+    model->format = AV_PIX_FMT_NV12;
     model->width = params->width;
     model->height = params->height;
     model->sample_aspect_ratio = (AVRational){1, 1};
-    model->color_range = AVCOL_RANGE_JPEG;
+    model->color_range = AVCOL_RANGE_MPEG;
+    model->colorspace = AVCOL_SPC_BT709;
     model->color_primaries = AVCOL_PRI_BT709;
     model->color_trc = AVCOL_TRC_BT709;
     return open_video(*out, (video_codec_params){.encoding.quality = OVERLAY_QUALITY}, params->frame_duration, err) &&
@@ -223,30 +224,30 @@ static bool add_frame(video_encoder *encoder, AVFrame *frame, const AVFrame *tag
     return encoded;
 }
 
-bool video_encoder_add(video_encoder *encoder, const uint8_t *rgb, int stride, double time, siftcu_error *err)
-{
-    AVFrame *model = encoder->model;
-    model->data[0] = (uint8_t *)rgb;
-    model->linesize[0] = stride;
-    return add_frame(encoder, model, model, time, err);
-}
-
 static void leave_pixels(void *owner, uint8_t *pixels)
 {
     (void)owner;
     (void)pixels;
 }
 
-/* Y4M is written before the call returns, so it needs no copy. */
-static bool borrow(AVFrame *frame, const video_native *picture, siftcu_error *err)
+/* Y4M and x264 are done with a picture before the call returns, so they need no copy. */
+static bool borrow(AVFrame *frame, const video_plane *planes, int count, siftcu_error *err)
 {
-    for (int i = 0; i < picture->count; i++) {
-        frame->data[i] = picture->planes[i].pixels;
-        frame->linesize[i] = (int)picture->planes[i].stride;
+    for (int i = 0; i < count; i++) {
+        frame->data[i] = planes[i].pixels;
+        frame->linesize[i] = (int)planes[i].stride;
     }
     if (!frame->buf[0] && !(frame->buf[0] = av_buffer_create(NULL, 0, leave_pixels, NULL, 0)))
         return VIDEO_FAIL(err, "out of memory");
     return true;
+}
+
+bool video_encoder_add(video_encoder *encoder, const uint8_t *nv12, int stride, double time, siftcu_error *err)
+{
+    AVFrame *model = encoder->model;
+    uint8_t *luma = (uint8_t *)nv12, *chroma = luma + (ptrdiff_t)stride * model->height;
+    const video_plane planes[] = {{luma, .stride = stride}, {chroma, .stride = stride}};
+    return borrow(model, planes, 2, err) && add_frame(encoder, model, model, time, err);
 }
 
 bool video_encoder_add_native(video_encoder *encoder, const video_native *picture, double time, siftcu_error *err)
@@ -255,7 +256,8 @@ bool video_encoder_add_native(video_encoder *encoder, const video_native *pictur
     if (!shape_like(frame, picture, encoder->turn, err))
         return false;
     if (is_y4m(encoder) && picture->shift == 0)
-        return borrow(frame, picture, err) && add_frame(encoder, frame, picture->tags, time, err);
+        return borrow(frame, picture->planes, picture->count, err) &&
+               add_frame(encoder, frame, picture->tags, time, err);
     if (!video_reserve_frame(&encoder->stored, frame->format, frame->width, frame->height, err) ||
         !video_check(av_frame_make_writable(encoder->stored), err))
         return false;

@@ -28,7 +28,7 @@ typedef struct video_encoder video_encoder;
 /* Free an encoder whether or not it could be opened. The file stays the caller's, and the name's ending chooses the
  * container. A picture whose time does not advance is put after the last. */
 
-/* ---- RGB pictures, as H.264 in BT.709 ---- */
+/* ---- Pictures of NV12 in BT.709's limited range, as H.264 ---- */
 
 typedef struct video_encoder_params {
     FILE *file;
@@ -39,8 +39,8 @@ typedef struct video_encoder_params {
 
 bool video_encoder_open(video_encoder **out, const video_encoder_params *params, siftcu_error *err);
 
-/* The video starts with the first picture. */
-bool video_encoder_add(video_encoder *encoder, const uint8_t *rgb, int stride, double time, siftcu_error *err);
+/* The chroma's rows follow the luma's, with the same stride. The video starts with the first picture. */
+bool video_encoder_add(video_encoder *encoder, const uint8_t *nv12, int stride, double time, siftcu_error *err);
 
 /* ---- A remake of a source: new pixels, and all else as it was ---- */
 

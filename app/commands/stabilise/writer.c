@@ -2,10 +2,9 @@
 
 #include "app/cli/report.h"
 #include "app/commands/stabilise/warped_picture.h"
+#include "app/output/write_queue.h"
 
-#include <pthread.h>
 #include <stdlib.h>
-#include <string.h>
 
 #define SLOTS 4 /* one each being warped, downloaded and encoded, and one to even out their pace */
 
@@ -15,29 +14,19 @@ typedef struct slot {
     warped_picture warped;
 } slot;
 
-/* Frame n is in slots[n % SLOTS], which is the thread's from when it is added until it is written. */
 struct steady_writer {
     pipeline *pipe;
     video_encoder *encoder;
     output *out;
-    pthread_t thread;
+    write_queue *queue;
     slot slots[SLOTS];
     bool failed_to_warp, failed_to_write; /* the caller's, and the thread's */
-
-    pthread_mutex_t lock; /* guards the rest */
-    pthread_cond_t changed;
-    int64_t added, written;
-    bool stopping;
 };
 
-static void unlock_and_signal(steady_writer *writer)
+static bool write_slot(void *owner, int index)
 {
-    pthread_mutex_unlock(&writer->lock);
-    pthread_cond_signal(&writer->changed);
-}
-
-static bool write_slot(steady_writer *writer, slot *from)
-{
+    steady_writer *writer = owner;
+    slot *from = &writer->slots[index];
     siftcu_error err;
     if (!warped_picture_wait(&from->warped, &err)) {
         writer->failed_to_write = true;
@@ -49,26 +38,6 @@ static bool write_slot(steady_writer *writer, slot *from)
     return false;
 }
 
-static void *write_all(void *argument)
-{
-    steady_writer *writer = argument;
-    pthread_mutex_lock(&writer->lock);
-    for (bool sound = true; sound && (writer->written < writer->added || !writer->stopping);) {
-        if (writer->written == writer->added) {
-            pthread_cond_wait(&writer->changed, &writer->lock);
-            continue;
-        }
-        slot *oldest = &writer->slots[writer->written % SLOTS];
-        unlock_and_signal(writer);
-        sound = write_slot(writer, oldest);
-        pthread_mutex_lock(&writer->lock);
-        writer->written++;
-    }
-    writer->stopping = true;
-    unlock_and_signal(writer);
-    return NULL;
-}
-
 steady_writer *steady_writer_start(pipeline *pipe, video_encoder *encoder, output *out)
 {
     steady_writer *writer = malloc(sizeof *writer);
@@ -76,37 +45,20 @@ steady_writer *steady_writer_start(pipeline *pipe, video_encoder *encoder, outpu
         report_error("out of memory");
         return NULL;
     }
-    *writer = (steady_writer){
-        .pipe = pipe,
-        .encoder = encoder,
-        .out = out,
-        .lock = PTHREAD_MUTEX_INITIALIZER,
-        .changed = PTHREAD_COND_INITIALIZER,
-    };
-    const int result = pthread_create(&writer->thread, NULL, write_all, writer);
-    if (result == 0)
+    *writer = (steady_writer){.pipe = pipe, .encoder = encoder, .out = out};
+    writer->queue = write_queue_start(SLOTS, write_slot, writer);
+    if (writer->queue)
         return writer;
-    report_error("cannot start the writer thread: %s", strerror(result));
     free(writer);
     return NULL;
 }
 
-/* NULL if the thread has stopped. */
-static slot *wait_for_slot(steady_writer *writer)
-{
-    pthread_mutex_lock(&writer->lock);
-    while (!writer->stopping && writer->added - writer->written == SLOTS)
-        pthread_cond_wait(&writer->changed, &writer->lock);
-    slot *vacant = writer->stopping ? NULL : &writer->slots[writer->added % SLOTS];
-    pthread_mutex_unlock(&writer->lock);
-    return vacant;
-}
-
 bool steady_writer_add(steady_writer *writer, const video_frame *kept, const siftcu_mesh *mesh, double time)
 {
-    slot *vacant = wait_for_slot(writer);
-    if (!vacant)
+    int index;
+    if (!write_queue_reserve(writer->queue, &index))
         return false;
+    slot *vacant = &writer->slots[index];
     video_source_give_back(pipeline_source(writer->pipe), vacant->original);
     vacant->original = kept;
     vacant->time = time;
@@ -114,24 +66,16 @@ bool steady_writer_add(steady_writer *writer, const video_frame *kept, const sif
     writer->failed_to_warp = !warped_picture_start(&vacant->warped, pipeline_context(writer->pipe), kept, mesh, &err);
     if (writer->failed_to_warp)
         return report_error("%s", err.message);
-    pthread_mutex_lock(&writer->lock);
-    writer->added++;
-    unlock_and_signal(writer);
+    write_queue_submit(writer->queue);
     return true;
 }
 
 bool steady_writer_stop(steady_writer *writer)
 {
-    pthread_mutex_lock(&writer->lock);
-    writer->stopping = true;
-    unlock_and_signal(writer);
-    pthread_join(writer->thread, NULL);
-
+    write_queue_stop(writer->queue);
     const bool failed = writer->failed_to_warp || writer->failed_to_write;
     for (int i = 0; i < SLOTS; i++)
         warped_picture_free(&writer->slots[i].warped, pipeline_context(writer->pipe));
-    pthread_cond_destroy(&writer->changed);
-    pthread_mutex_destroy(&writer->lock);
     free(writer);
     return !failed;
 }
