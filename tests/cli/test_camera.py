@@ -1,4 +1,4 @@
-"""Cameras, through the real libavdevice, with a stand-in for the driver."""
+"""Cameras, with a stand-in for the driver."""
 
 import json
 import os
@@ -12,11 +12,16 @@ from pathlib import Path
 import numpy as np
 import pytest
 from every_command import PATIENCE, started
-from harness import PROGRAM, build_stand_in, ffmpeg, key_text, read_csv, refusal, run, texture, write_pnm
+from harness import PROGRAM, build_stand_in, ffmpeg, key_text, read_csv, refusal, run, texture, write_png, write_pnm
 
 DEVICE = "fake.camera"
 WEBCAM = "YUYV 160 120 30,YUYV 160 120 15,YUYV 640 480 10,MJPG 160 120 60,MJPG 320 240 30,MJPG 640 480 15"
+RANGES = "YUYV 32-600/16 32-400/2 5-90"
 BUFFERS, BUFFER_SPACING = 4, 8 << 20
+
+COLOUR = ("YUYV 160 120 60", "none", "Webcam")
+RAW = ("YUYV 160 120 60", "raw", "ipu6")
+GREY = ("GREY 160 120 60", "none", "Webcam")
 
 
 @pytest.fixture(scope="module")
@@ -30,19 +35,36 @@ def yuyv(luma):
 
 @pytest.fixture
 def plug_in(driver, monkeypatch):
-    def plug(modes="YUYV 160 120 60", frame=None, fault="none"):
+    def plug(modes="YUYV 160 120 60", frame=None, fault="none", name="Stand-in", stride=0):
         frame = frame or yuyv(texture(160, 120))
         with open(DEVICE, "wb") as device:
             for buffer in range(BUFFERS):
                 device.seek(buffer * BUFFER_SPACING)
                 device.write(frame)
             device.truncate(BUFFERS * BUFFER_SPACING)
-        for name, value in {"MODES": modes, "BYTES": len(frame), "FAULT": fault}.items():
-            monkeypatch.setenv(f"FAKE_CAMERA_{name}", str(value))
+        for key, value in {"MODES": modes, "BYTES": len(frame), "FAULT": fault, "NAME": name, "STRIDE": stride}.items():
+            monkeypatch.setenv(f"FAKE_CAMERA_{key}", str(value))
         monkeypatch.setenv("LD_PRELOAD", driver)
         monkeypatch.delenv("DISPLAY", raising=False)
 
     return plug
+
+
+@pytest.fixture
+def plug_in_nodes(plug_in):
+    """Each is its modes, its fault and its name."""
+
+    def plug(*nodes):
+        modes, faults, names = map(";".join, zip(*nodes, strict=True))
+        plug_in(modes, fault=faults, name=names)
+        for number in range(len(nodes)):
+            os.link(DEVICE, f"video{number}.camera")
+
+    return plug
+
+
+def listed(*arguments):
+    return [" ".join(line.split()) for line in run("camera", *arguments, "--list").stdout.splitlines()]
 
 
 def jpeg(width, height):
@@ -82,7 +104,7 @@ def test_the_next_frame_stands_in_for_a_chosen_one_that_was_dropped(plug_in):
 
 def test_list(plug_in):
     plug_in(WEBCAM)
-    lines = [" ".join(line.split()) for line in run("camera", DEVICE, "--list").stdout.splitlines()]
+    lines = listed(DEVICE)
     assert lines[:3] == [f"{DEVICE}: Stand-in", "yuyv422 160x120 30 15 fps", "yuyv422 640x480 10 fps"]
     assert lines[-1] == "default: --format mjpeg --size 320x240 --fps 30"
 
@@ -108,6 +130,113 @@ def test_choice_of_mode(options, mode, plug_in):
 def test_mode_that_the_camera_lacks(plug_in):
     plug_in(WEBCAM)
     assert "no such mode" in refusal("camera", DEVICE, "--size", "100x100")
+
+
+def test_list_of_ranges(plug_in):
+    plug_in(RANGES)
+    assert listed(DEVICE)[1:] == [
+        "yuyv422 320x240 5 to 90 fps",
+        "yuyv422 592x400 5 to 90 fps",
+        "yuyv422 any size from 32x32 to 600x400, in steps of 16x2",
+        "default: --format yuyv422 --size 592x400 --fps 30",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("modes", "options", "mode"),
+    [
+        (RANGES, "--size 176x100 --fps 72", "YUYV 176 100 72"),
+        ("YUYV 2-8192 1-8192 1-1000", "--size 162x101", "YUYV 162 101 30"),
+        ("YUYV 160 120 40-50", "", "YUYV 160 120 40"),
+        ("YUYV 0 0 0", "--size 176x100 --fps 50", "YUYV 176 100 50"),
+        ("GREY 176 144 60,YUYV 160 120 15", "", "YUYV 160 120 15"),
+    ],
+)
+def test_choice_among_other_offers(modes, options, mode, plug_in):
+    plug_in(modes)
+    assert f"streaming {mode}" in run("camera", DEVICE, "--frames", 2, *options.split()).stderr
+
+
+@pytest.mark.parametrize("options", ["--size 170x100", "--size 608x400", "--size 16x100", "--fps 91", "--fps 4"])
+def test_mode_outside_the_ranges(options, plug_in):
+    plug_in(RANGES)
+    assert "no such mode" in refusal("camera", DEVICE, *options.split())
+
+
+@pytest.mark.parametrize(("modes", "default"), [("YUYV 160 120 0", " --size 160x120"), ("YUYV 0 0 0", "")])
+def test_a_default_names_only_what_the_driver_tells(modes, default, plug_in):
+    plug_in(modes)
+    assert listed(DEVICE)[-1] == f"default: --format yuyv422{default}"
+    assert "streaming YUYV 160 120 25" in run("camera", DEVICE, "--frames", 2, *listed(DEVICE)[-1].split()[1:]).stderr
+
+
+@pytest.mark.parametrize(
+    ("nodes", "chosen"),
+    [
+        ([RAW] * 11 + [COLOUR], 11),
+        ([GREY, COLOUR, COLOUR], 1),
+        ([("YUYV 120 120 60", "none", "Webcam"), COLOUR], 1),
+        ([("YUYV 160 120 60", "none", "Integrated IR Camera"), COLOUR], 1),
+        ([GREY, ("YUYV 160 120 60", "none", "HD IR Webcam")], 1),
+        ([("Z16_ 160 120 60", "none", "Depth"), ("YUYV 160 120 60", "idle", "Loopback"), COLOUR], 2),
+        ([("YUYV 160 120 60", "forbidden", "Webcam"), COLOUR], 1),
+        ([RAW, GREY], 1),
+    ],
+)
+def test_the_first_colour_camera_that_works_is_taken(nodes, chosen, plug_in_nodes):
+    plug_in_nodes(*nodes)
+    assert f"from {chosen}\n" in run("camera", "--frames", 2).stderr
+
+
+@pytest.mark.parametrize(
+    ("nodes", "words"),
+    [
+        ([GREY, ("YUYV 160 120 60", "busy", "Webcam"), COLOUR], "busy"),
+        ([GREY, ("YUYV 160 120 60", "idle", "Webcam")], "the camera failed"),
+        ([RAW, RAW], "raw sensor"),
+        ([("Z16_ 160 120 60", "none", "Depth")], "no format"),
+        ([("YUYV 160 120 60", "forbidden", "Webcam")], "permission"),
+    ],
+)
+def test_no_lesser_camera_stands_in_for_one_that_fails(nodes, words, plug_in_nodes):
+    plug_in_nodes(*nodes)
+    assert words in refusal("camera")
+
+
+def test_list_tells_the_kinds_apart(plug_in_nodes):
+    plug_in_nodes(RAW, GREY, COLOUR)
+    assert [line for line in listed() if line.startswith("video")] == [
+        "video0.camera: ipu6 (a raw sensor)",
+        "video1.camera: Webcam (grey or infrared)",
+        "video2.camera: Webcam",
+    ]
+    assert "streaming GREY" in run("camera", "video1.camera", "--frames", 2).stderr
+
+
+@pytest.mark.parametrize(
+    ("code", "pixel_format", "planes"),
+    [
+        ("YUYV", "yuyv422", [(120, 320, 384)]),
+        ("RGB3", "rgb24", [(120, 480, 512)]),
+        ("NV12", "nv12", [(180, 160, 192)]),
+        ("YU12", "yuv420p", [(120, 160, 192), (120, 80, 96)]),
+    ],
+)
+def test_padding_is_left_out(code, pixel_format, planes, plug_in):
+    """A plane is its rows, and the bytes in each without and with the padding."""
+    write_png("scene.png", np.dstack([texture(160, 120, seed) for seed in range(3)]))
+    tight = Path(ffmpeg("-i", "scene.png", "-pix_fmt", pixel_format, "-f", "rawvideo", "scene.raw")).read_bytes()
+    rest, padded = tight, b""
+    for rows, row_bytes, stride in planes:
+        for _ in range(rows):
+            rest, padded = rest[row_bytes:], padded + rest[:row_bytes].ljust(stride, b"\xff")
+
+    def filmed(frame, stride):
+        plug_in(f"{code} 160 120 60", frame, stride=stride)
+        run("stabilise", DEVICE, "-o", "out.y4m", "--keep", 1, "--frames", 2, "--overwrite")
+        return Path("out.y4m").read_bytes().split(b"FRAME\n")[1]
+
+    assert filmed(padded + bytes(100), planes[0][2]) == filmed(tight, 0)
 
 
 def test_raw_frame_gives_the_features_of_its_luma(plug_in, backend):
@@ -142,9 +271,11 @@ def test_cuda_gets_the_newest_frame_after_a_hold_up(plug_in, cuda):
     assert np.diff(frames).max() > 240
 
 
-def test_corrupt_buffers_are_passed_over(plug_in):
-    plug_in(fault="corrupt 1")
-    assert len(np.unique(read_csv(run("track", DEVICE, "--frames", 4, "--tracks", "-").stdout)["frame"])) == 4
+@pytest.mark.parametrize("fault", ["corrupt 1", "flag 1"])
+def test_corrupt_buffers_are_passed_over(fault, plug_in):
+    plug_in(fault=fault)
+    frames = np.unique(read_csv(run("track", DEVICE, "--frames", 4, "--tracks", "-").stdout)["frame"])
+    assert len(frames) == 4 and not any(frames % 2)
 
 
 @pytest.mark.parametrize(

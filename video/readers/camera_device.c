@@ -13,32 +13,23 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define SMOOTH_FPS 29.9 /* takes in NTSC's 29.97 */
-#define FPS_TOLERANCE 0.05
+#define FPS_TOLERANCE 0.05 /* takes NTSC's 29.97 for 30 */
 
-/* From the most wanted, at equal sizes: raw frames need no decoding and have no artefacts. */
-static const struct {
-    uint32_t code;
-    const char *name, *alias;
-} formats[] = {
-    {V4L2_PIX_FMT_NV12, "nv12", "nv12"},          {V4L2_PIX_FMT_YUV420, "yuv420p", "yu12"},
-    {V4L2_PIX_FMT_YUYV, "yuyv422", "yuyv"},       {V4L2_PIX_FMT_UYVY, "uyvy422", "uyvy"},
-    {V4L2_PIX_FMT_YUV422P, "yuv422p", "422p"},    {V4L2_PIX_FMT_RGB24, "rgb24", "rgb3"},
-    {V4L2_PIX_FMT_BGR24, "bgr24", "bgr3"},        {V4L2_PIX_FMT_GREY, "gray", "grey"},
-    {V4L2_PIX_FMT_Y16, "gray16le", "y16"},        {V4L2_PIX_FMT_SBGGR8, "bayer_bggr8", "ba81"},
-    {V4L2_PIX_FMT_SGBRG8, "bayer_gbrg8", "gbrg"}, {V4L2_PIX_FMT_SGRBG8, "bayer_grbg8", "grbg"},
-    {V4L2_PIX_FMT_SRGGB8, "bayer_rggb8", "rggb"}, {V4L2_PIX_FMT_MJPEG, "mjpeg", "mjpg"},
-    {V4L2_PIX_FMT_JPEG, "mjpeg", "jpeg"},         {V4L2_PIX_FMT_H264, "h264", "h264"},
+/* Raw frames come first, since they need no decoding and have no artefacts. */
+static const video_camera_format formats[] = {
+    {"nv12", "nv12", V4L2_PIX_FMT_NV12, false},          {"yuv420p", "yu12", V4L2_PIX_FMT_YUV420, false},
+    {"yuyv422", "yuyv", V4L2_PIX_FMT_YUYV, false},       {"uyvy422", "uyvy", V4L2_PIX_FMT_UYVY, false},
+    {"yuv422p", "422p", V4L2_PIX_FMT_YUV422P, false},    {"rgb24", "rgb3", V4L2_PIX_FMT_RGB24, false},
+    {"bgr24", "bgr3", V4L2_PIX_FMT_BGR24, false},        {"gray", "grey", V4L2_PIX_FMT_GREY, true},
+    {"gray16le", "y16", V4L2_PIX_FMT_Y16, true},         {"bayer_bggr8", "ba81", V4L2_PIX_FMT_SBGGR8, false},
+    {"bayer_gbrg8", "gbrg", V4L2_PIX_FMT_SGBRG8, false}, {"bayer_grbg8", "grbg", V4L2_PIX_FMT_SGRBG8, false},
+    {"bayer_rggb8", "rggb", V4L2_PIX_FMT_SRGGB8, false}, {"mjpeg", "mjpg", V4L2_PIX_FMT_MJPEG, false},
+    {"mjpeg", "jpeg", V4L2_PIX_FMT_JPEG, false},         {"h264", "h264", V4L2_PIX_FMT_H264, false},
 };
-enum { FORMAT_COUNT = FF_ARRAY_ELEMS(formats) };
 
-/* FORMAT_COUNT if there is none of that name. */
-static int find_format(const char *name)
+int video_camera_ask(int descriptor, unsigned long request, void *argument)
 {
-    int i = 0;
-    while (i < FORMAT_COUNT && av_strcasecmp(name, formats[i].name) != 0 && av_strcasecmp(name, formats[i].alias) != 0)
-        i++;
-    return i;
+    return TEMP_FAILURE_RETRY(ioctl(descriptor, request, argument)) < 0 ? errno : 0;
 }
 
 bool video_camera_explain(int number, siftcu_error *err)
@@ -65,16 +56,17 @@ bool video_camera_explain(int number, siftcu_error *err)
 /* Gives a descriptor, or a negated errno. A camera's metadata has a node too, which only device_caps tells apart. */
 static int open_camera(const char *path, int access, struct v4l2_capability *about)
 {
+    *about = (struct v4l2_capability){0};
     const int descriptor = open(path, access | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
     if (descriptor < 0)
         return -errno;
-    *about = (struct v4l2_capability){0};
-    const int failure = ioctl(descriptor, VIDIOC_QUERYCAP, about) == 0 ? 0 : errno == EINVAL ? ENOTTY : errno;
-    const uint32_t abilities = about->capabilities & V4L2_CAP_DEVICE_CAPS ? about->device_caps : about->capabilities;
-    if (!failure && abilities & V4L2_CAP_VIDEO_CAPTURE)
+    const int failure = video_camera_ask(descriptor, VIDIOC_QUERYCAP, about);
+    if (about->capabilities & V4L2_CAP_DEVICE_CAPS)
+        about->capabilities = about->device_caps;
+    if (!failure && about->capabilities & V4L2_CAP_VIDEO_CAPTURE)
         return descriptor;
     close(descriptor);
-    return failure ? -failure : -ENOTTY;
+    return failure && failure != EINVAL ? -failure : -ENOTTY;
 }
 
 /* Gives 0, or an errno. */
@@ -95,8 +87,12 @@ bool video_is_camera(const char *name)
     return stat(name, &status) == 0 && !S_ISFIFO(status.st_mode) && probe(name) == 0;
 }
 
-void video_visit_cameras(bool (*visit)(const char *path, void *state), void *state)
+void video_visit_cameras(const char *name, bool (*visit)(const char *path, void *state), void *state)
 {
+    if (strcmp(name, VIDEO_FIRST_CAMERA) != 0) {
+        visit(name, state);
+        return;
+    }
     glob_t nodes = {0};
     glob("/dev/video[0-9]", 0, NULL, &nodes);
     glob("/dev/video[0-9][0-9]*", GLOB_APPEND, NULL, &nodes);
@@ -106,123 +102,161 @@ void video_visit_cameras(bool (*visit)(const char *path, void *state), void *sta
     globfree(&nodes);
 }
 
-static bool add_mode(video_camera *camera, video_camera_mode mode, struct v4l2_fract interval)
+typedef struct survey {
+    video_camera *camera;
+    int descriptor;
+    const video_camera_mode *wish;
+} survey;
+
+static bool add_offer(video_camera *camera, video_camera_offer offer)
 {
-    mode.fps = interval.numerator ? (double)interval.denominator / interval.numerator : 0;
-    return av_dynarray2_add((void **)&camera->modes, &camera->mode_count, sizeof mode, (const uint8_t *)&mode);
+    return av_dynarray2_add((void **)&camera->offers, &camera->offer_count, sizeof offer, (const uint8_t *)&offer);
 }
 
-/* Of a range of rates, the fastest. A driver that lists none gives a mode with an unknown rate. */
-static bool add_rates(video_camera *camera, int descriptor, uint32_t code, video_camera_mode mode)
+static double rate_of(struct v4l2_fract interval)
 {
-    struct v4l2_frmivalenum rate = {.pixel_format = code, .width = mode.width, .height = mode.height};
-    for (; ioctl(descriptor, VIDIOC_ENUM_FRAMEINTERVALS, &rate) == 0; rate.index++)
-        if (!add_mode(camera, mode, rate.type == V4L2_FRMIVAL_TYPE_DISCRETE ? rate.discrete : rate.stepwise.min))
-            return false;
-    return rate.index > 0 || add_mode(camera, mode, (struct v4l2_fract){0});
+    return interval.numerator ? (double)interval.denominator / interval.numerator : 0;
 }
 
-/* Of a range of sizes, the usual ones within it. */
-static bool add_sizes(video_camera *camera, int descriptor, int format)
+static bool add_rates(const survey *asked, video_camera_offer offer)
 {
-    static const struct v4l2_frmsize_discrete usual[] = {{320, 240}, {640, 480}, {1280, 720}, {1920, 1080}};
-    struct v4l2_frmsizeenum size = {.pixel_format = formats[format].code};
-    video_camera_mode mode = {0};
-    av_strlcpy(mode.format, formats[format].name, sizeof mode.format);
-    for (; ioctl(descriptor, VIDIOC_ENUM_FRAMESIZES, &size) == 0; size.index++) {
-        const bool discrete = size.type == V4L2_FRMSIZE_TYPE_DISCRETE;
-        for (size_t i = 0; i < (discrete ? 1 : FF_ARRAY_ELEMS(usual)); i++) {
-            const struct v4l2_frmsize_stepwise *range = &size.stepwise;
-            mode.width = (int)(discrete ? size.discrete.width
-                                        : FFMAX(range->min_width, FFMIN(usual[i].width, range->max_width)));
-            mode.height = (int)(discrete ? size.discrete.height
-                                         : FFMAX(range->min_height, FFMIN(usual[i].height, range->max_height)));
-            if (!add_rates(camera, descriptor, size.pixel_format, mode))
-                return false;
+    const double wanted = asked->wish->fps;
+    struct v4l2_frmivalenum rate = {
+        .pixel_format = offer.format->code, .width = offer.size.width, .height = offer.size.height};
+    for (; video_camera_ask(asked->descriptor, VIDIOC_ENUM_FRAMEINTERVALS, &rate) == 0; rate.index++) {
+        if (rate.type == V4L2_FRMIVAL_TYPE_DISCRETE) {
+            offer.fps = rate_of(rate.discrete);
+        } else {
+            offer.slowest = rate_of(rate.stepwise.max);
+            offer.fastest = rate_of(rate.stepwise.min);
+            offer.fps = fmax(offer.slowest, fmin(wanted > 0 ? wanted : VIDEO_CAMERA_SMOOTH_FPS, offer.fastest));
         }
+        if (!add_offer(asked->camera, offer))
+            return false;
+    }
+    offer.fps = wanted;
+    return rate.index > 0 || add_offer(asked->camera, offer);
+}
+
+/* The longest side of the range that is no longer than the one wanted, or else its shortest. */
+static int side_within(int wanted, int least, int most, int step)
+{
+    return least + FFMAX(FFMIN(wanted, most) - least, 0) / step * step;
+}
+
+static bool add_range_of_sizes(const survey *asked, video_camera_offer offer, struct v4l2_frmsize_stepwise range)
+{
+    static const siftcu_size usual[] = {{320, 240}, {640, 480}, {1280, 720}, {1920, 1080}};
+    const siftcu_size wished = {asked->wish->width, asked->wish->height};
+    offer.smallest = (siftcu_size){(int)range.min_width, (int)range.min_height};
+    offer.largest = (siftcu_size){(int)range.max_width, (int)range.max_height};
+    offer.step = (siftcu_size){FFMAX((int)range.step_width, 1), FFMAX((int)range.step_height, 1)};
+    for (size_t i = 0; i < FF_ARRAY_ELEMS(usual); i++) {
+        const siftcu_size wanted = wished.width ? wished : usual[i], last = offer.size;
+        offer.size.width = side_within(wanted.width, offer.smallest.width, offer.largest.width, offer.step.width);
+        offer.size.height = side_within(wanted.height, offer.smallest.height, offer.largest.height, offer.step.height);
+        if ((offer.size.width != last.width || offer.size.height != last.height) && !add_rates(asked, offer))
+            return false;
     }
     return true;
 }
 
-static bool add_formats(video_camera *camera, int descriptor)
+static bool add_sizes(const survey *asked, video_camera_offer offer)
+{
+    struct v4l2_frmsizeenum size = {.pixel_format = offer.format->code};
+    for (; video_camera_ask(asked->descriptor, VIDIOC_ENUM_FRAMESIZES, &size) == 0; size.index++) {
+        if (size.type != V4L2_FRMSIZE_TYPE_DISCRETE)
+            return add_range_of_sizes(asked, offer, size.stepwise);
+        offer.size = (siftcu_size){(int)size.discrete.width, (int)size.discrete.height};
+        if (!add_rates(asked, offer))
+            return false;
+    }
+    offer.size = (siftcu_size){asked->wish->width, asked->wish->height};
+    return size.index > 0 || add_rates(asked, offer);
+}
+
+static bool add_formats(const survey *asked)
 {
     struct v4l2_fmtdesc offered = {.type = V4L2_BUF_TYPE_VIDEO_CAPTURE};
-    for (; ioctl(descriptor, VIDIOC_ENUM_FMT, &offered) == 0; offered.index++)
-        for (int i = 0; i < FORMAT_COUNT; i++)
-            if (formats[i].code == offered.pixelformat && !add_sizes(camera, descriptor, i))
+    for (; video_camera_ask(asked->descriptor, VIDIOC_ENUM_FMT, &offered) == 0; offered.index++)
+        for (const video_camera_format *format = formats; format < formats + FF_ARRAY_ELEMS(formats); format++)
+            if (format->code == offered.pixelformat && !add_sizes(asked, (video_camera_offer){.format = format}))
                 return false;
     return true;
 }
 
-static bool take_first(const char *path, void *state)
+/* An infrared camera for face recognition may claim a colour format. Its name gives it away, or else its pictures,
+ * which are square or upright. */
+static video_camera_kind judge_kind(const video_camera *camera)
 {
-    video_camera *camera = state;
-    av_strlcpy(camera->path, path, sizeof camera->path);
-    return false;
+    const bool is_named_infrared = strstr(camera->name, "IR ") || av_stristr(camera->name, "infrared");
+    video_camera_kind best = VIDEO_CAMERA_UNUSABLE;
+    for (const video_camera_offer *offer = camera->offers; offer < camera->offers + camera->offer_count; offer++) {
+        const bool is_narrow = offer->size.width > 0 && offer->size.width <= offer->size.height;
+        const video_camera_kind in_colour = is_named_infrared || is_narrow ? VIDEO_CAMERA_SUSPECT : VIDEO_CAMERA_COLOUR;
+        best = FFMIN(best, offer->format->is_grey ? VIDEO_CAMERA_GREY : in_colour);
+    }
+    return best;
 }
 
-bool video_camera_query(video_camera *camera, const char *name, siftcu_error *err)
+bool video_camera_query(video_camera *camera, const char *path, const video_camera_mode *wish, siftcu_error *err)
 {
-    *camera = (video_camera){0};
-    if (strcmp(name, VIDEO_FIRST_CAMERA) != 0)
-        take_first(name, camera);
-    else
-        video_visit_cameras(take_first, camera);
-    if (!camera->path[0])
-        return VIDEO_FAIL(err, "no camera is connected");
-
+    *camera = (video_camera){.kind = VIDEO_CAMERA_UNUSABLE};
     struct v4l2_capability about;
-    const int descriptor = open_camera(camera->path, O_RDWR, &about);
+    const int descriptor = open_camera(path, O_RDWR, &about);
     if (descriptor < 0)
         return video_camera_explain(descriptor == -ENODEV || descriptor == -ENXIO ? ENOENT : -descriptor, err);
     memcpy(camera->name, about.card, sizeof about.card);
-    const bool listed = add_formats(camera, descriptor);
+    const bool listed = add_formats(&(survey){camera, descriptor, wish});
     close(descriptor);
     if (!listed)
         return VIDEO_FAIL(err, "out of memory");
+    camera->kind = about.capabilities & V4L2_CAP_IO_MC ? VIDEO_CAMERA_RAW : judge_kind(camera);
     return true;
 }
 
 void video_camera_free(video_camera *camera)
 {
-    av_freep(&camera->modes);
+    av_freep(&camera->offers);
 }
 
-static bool fits(const video_camera_mode *mode, const video_camera_mode *wish)
+static bool fits(const video_camera_offer *offer, const video_camera_mode *wish)
 {
-    return (!wish->format[0] || strcmp(mode->format, wish->format) == 0) &&
-           (!wish->width || (mode->width == wish->width && mode->height == wish->height)) &&
-           (wish->fps == 0 || mode->fps == 0 || fabs(mode->fps - wish->fps) < FPS_TOLERANCE);
+    const bool has_format =
+        av_strcasecmp(wish->format, offer->format->name) == 0 || av_strcasecmp(wish->format, offer->format->alias) == 0;
+    return (!wish->format[0] || has_format) &&
+           (!wish->width || (offer->size.width == wish->width && offer->size.height == wish->height)) &&
+           (wish->fps == 0 || fabs(offer->fps - wish->fps) < FPS_TOLERANCE);
 }
 
-static bool is_better(const video_camera_mode *a, const video_camera_mode *b)
+static double pace_of(const video_camera_offer *offer)
 {
-    const double a_pace = fmin(a->fps, SMOOTH_FPS), b_pace = fmin(b->fps, SMOOTH_FPS);
-    const int64_t a_pixels = (int64_t)a->width * a->height, b_pixels = (int64_t)b->width * b->height;
-    if (a_pace != b_pace)
-        return a_pace > b_pace;
+    return fmin(offer->fps, VIDEO_CAMERA_SMOOTH_FPS - FPS_TOLERANCE);
+}
+
+static bool is_better(const video_camera_offer *a, const video_camera_offer *b)
+{
+    const int64_t a_pixels = (int64_t)a->size.width * a->size.height,
+                  b_pixels = (int64_t)b->size.width * b->size.height;
+    if (a->format->is_grey != b->format->is_grey)
+        return b->format->is_grey;
+    if (pace_of(a) != pace_of(b))
+        return pace_of(a) > pace_of(b);
     if (a_pixels != b_pixels)
         return a_pixels > b_pixels;
-    const int a_format = find_format(a->format), b_format = find_format(b->format);
-    return a_format != b_format ? a_format < b_format : a->fps > b->fps;
+    return a->format != b->format ? a->format < b->format : a->fps > b->fps;
 }
 
-bool video_camera_choose_mode(const video_camera *camera, const video_camera_mode *wish, video_camera_mode *chosen,
-                              siftcu_error *err)
+const video_camera_offer *video_camera_choose(const video_camera *camera, const video_camera_mode *wish,
+                                              siftcu_error *err)
 {
-    *chosen = *wish;
-    const int format = find_format(wish->format);
-    if (format < FORMAT_COUNT)
-        av_strlcpy(chosen->format, formats[format].name, sizeof chosen->format);
-    const video_camera_mode *best = NULL;
-    for (const video_camera_mode *mode = camera->modes; mode < camera->modes + camera->mode_count; mode++)
-        if (fits(mode, chosen) && (!best || is_better(mode, best)))
-            best = mode;
-    if (best)
-        *chosen = *best;
-    if (chosen->fps == 0)
-        chosen->fps = wish->fps;
-    if (!best && camera->mode_count > 0)
-        return VIDEO_FAIL(err, "the camera has no such mode; siftcu camera --list shows those it has");
-    return true;
+    if (camera->offer_count == 0)
+        return VIDEO_FAIL_AS(NULL, err, "the camera offers no format that siftcu reads");
+    const video_camera_offer *best = NULL;
+    for (const video_camera_offer *offer = camera->offers; offer < camera->offers + camera->offer_count; offer++)
+        if (fits(offer, wish) && (!best || is_better(offer, best)))
+            best = offer;
+    if (!best)
+        return VIDEO_FAIL_AS(NULL, err, VIDEO_NO_SUCH_MODE);
+    return best;
 }

@@ -1,74 +1,21 @@
-/* Captures from a V4L2 camera through libavdevice. */
+/* Finds a V4L2 camera that works, and decodes its newest frames. */
 #include "video/clock.h"
 #include "video/decode/decoder.h"
 #include "video/error.h"
-#include "video/readers/camera_device.h"
+#include "video/readers/camera_capture.h"
 #include "video/readers/reader.h"
 
-#include <dlfcn.h>
-#include <libavdevice/version.h>
-#include <libavformat/avformat.h>
-#include <libavutil/time.h>
-
-#define LIBAVDEVICE "libavdevice.so." AV_STRINGIFY(LIBAVDEVICE_VERSION_MAJOR)
-#define NAP_MICROSECONDS 100 /* libavdevice offers nothing to wait on */
-#define FALLBACK_FRAME_RATE 30
-#define OLDEST_STAMP 60 /* seconds; a stamp further back, or ahead, is by some other clock */
+#define WAIT_MILLISECONDS 20 /* between looks at whether the request was cancelled */
+#define OLDEST_STAMP 60      /* seconds; a stamp further back, or ahead, is by some other clock */
 
 typedef struct camera_reader {
     video_reader base;
-    AVFormatContext *format;
+    video_capture *capture;
     video_decoder *decoder;
     AVPacket *newer;
-    bool skips; /* its frames can be decoded without those before */
-    double frame_duration;
     int64_t captures;    /* from the first that was decoded */
     int64_t first_stamp; /* AV_NOPTS_VALUE before then */
 } camera_reader;
-
-/* Loaded only now: it brings dozens of libraries, which would slow every other command's start. */
-static const AVInputFormat *load_v4l2(siftcu_error *err)
-{
-    void *library = dlopen(LIBAVDEVICE, RTLD_LAZY);
-    void (*register_all)(void) = library ? (void (*)(void))dlsym(library, "avdevice_register_all") : NULL;
-    if (!register_all)
-        return VIDEO_FAIL_AS(NULL, err, "a camera needs libavdevice: %s", dlerror());
-    register_all();
-    const AVInputFormat *v4l2 = av_find_input_format("v4l2");
-    if (!v4l2)
-        (void)VIDEO_FAIL(err, "this libavdevice was built without V4L2");
-    return v4l2;
-}
-
-static int describe_mode(AVDictionary **options, const video_camera_mode *mode)
-{
-    char size[32], rate[32];
-    snprintf(size, sizeof size, "%dx%d", mode->width, mode->height);
-    snprintf(rate, sizeof rate, "%.6f", mode->fps);
-    int result = mode->format[0] ? av_dict_set(options, "input_format", mode->format, 0) : 0;
-    if (result >= 0 && mode->width)
-        result = av_dict_set(options, "video_size", size, 0);
-    return result >= 0 && mode->fps > 0 ? av_dict_set(options, "framerate", rate, 0) : result;
-}
-
-static bool open_device(camera_reader *reader, const char *path, const video_camera_mode *mode, siftcu_error *err)
-{
-    const AVInputFormat *v4l2 = load_v4l2(err);
-    if (!v4l2)
-        return false;
-    AVDictionary *options = NULL;
-    reader->format = avformat_alloc_context();
-    int result = reader->format ? describe_mode(&options, mode) : AVERROR(ENOMEM);
-    if (result >= 0) {
-        /* A blocking read could not be interrupted, and a parser would hold each frame until the next. */
-        reader->format->flags |= AVFMT_FLAG_NONBLOCK | AVFMT_FLAG_NOPARSE | AVFMT_FLAG_NOFILLIN;
-        result = avformat_open_input(&reader->format, path, v4l2, &options);
-    }
-    av_dict_free(&options);
-    if (result < 0)
-        return video_camera_explain(AVUNERROR(result), err);
-    return true;
-}
 
 static double capture_time(int64_t stamp)
 {
@@ -83,22 +30,23 @@ static void count_capture(camera_reader *reader, bool used)
     reader->captures += used || reader->captures > 0;
 }
 
-/* A buffer that the driver marks as corrupt comes as an empty packet. */
-static int read_if_ready(camera_reader *reader, AVPacket *packet)
+/* Gives 0, or an errno. */
+static int read_if_ready(camera_reader *reader, AVPacket *packet, int milliseconds)
 {
-    const int result = av_read_frame(reader->format, packet);
-    if (result < 0 || packet->size > 0)
-        return result;
-    av_packet_unref(packet);
+    const int failure = video_capture_read(reader->capture, packet, milliseconds);
+    if (failure != EBADMSG)
+        return failure;
     count_capture(reader, false);
-    return AVERROR(EAGAIN);
+    return EAGAIN;
 }
 
-/* The driver gives its oldest frame first. */
+/* The driver gives its oldest frame first. One of H.264 cannot be decoded without those before. */
 static void skip_to_newest(camera_reader *reader, AVPacket *packet)
 {
-    while (reader->skips && clock_seconds() - capture_time(packet->pts) > reader->frame_duration &&
-           !video_is_cancelled(reader->base.request) && read_if_ready(reader, reader->newer) >= 0) {
+    if (reader->capture->codec->codec_id == AV_CODEC_ID_H264)
+        return;
+    while (clock_seconds() - capture_time(packet->pts) > reader->capture->frame_duration &&
+           !video_is_cancelled(reader->base.request) && read_if_ready(reader, reader->newer, 0) == 0) {
         count_capture(reader, false);
         av_packet_unref(packet);
         av_packet_move_ref(packet, reader->newer);
@@ -110,16 +58,15 @@ static bool capture(void *state, AVPacket *packet)
     camera_reader *reader = state;
     siftcu_error *cause = &reader->base.damage.cause;
     const double timeout = reader->base.request->params.options.timeout, deadline = clock_seconds() + timeout;
-    int result;
-    while ((result = read_if_ready(reader, packet)) == AVERROR(EAGAIN)) {
+    int failure;
+    while ((failure = read_if_ready(reader, packet, WAIT_MILLISECONDS)) == EAGAIN) {
         if (video_is_cancelled(reader->base.request))
             return false;
         if (clock_seconds() > deadline)
             return VIDEO_FAIL(cause, "the camera has stalled: it gave no frame for %g s", timeout);
-        av_usleep(NAP_MICROSECONDS);
     }
-    if (result < 0)
-        return video_camera_explain(AVUNERROR(result), cause);
+    if (failure)
+        return video_camera_explain(failure, cause);
     skip_to_newest(reader, packet);
     count_capture(reader, true);
     return true;
@@ -139,7 +86,7 @@ static video_status read_camera(video_reader *base, video_picture *picture, sift
     picture->frame = (video_frame){
         .index = reader->captures - 1,
         .time = (double)av_sat_sub64(stamp, reader->first_stamp) / AV_TIME_BASE,
-        .duration = reader->frame_duration,
+        .duration = reader->capture->frame_duration,
         .captured = capture_time(stamp),
     };
     return VIDEO_FRAME;
@@ -147,13 +94,9 @@ static video_status read_camera(video_reader *base, video_picture *picture, sift
 
 static bool open_decoder(camera_reader *reader, siftcu_error *err)
 {
-    const AVStream *stream = reader->format->streams[0];
-    const AVRational rate = stream->avg_frame_rate;
-    reader->frame_duration = rate.num > 0 && rate.den > 0 ? 1 / av_q2d(rate) : 1.0 / FALLBACK_FRAME_RATE;
-    reader->skips = stream->codecpar->codec_id != AV_CODEC_ID_H264;
     const video_decoder_params params = {
-        .codec = stream->codecpar,
-        .time_base = stream->time_base,
+        .codec = reader->capture->codec,
+        .time_base = AV_TIME_BASE_Q,
         .device = VIDEO_NO_DEVICE,
         .low_delay = true,
     };
@@ -163,14 +106,73 @@ static bool open_decoder(camera_reader *reader, siftcu_error *err)
     return video_decoder_open(&reader->decoder, &params, (video_feed){capture, reader}, err);
 }
 
-/* Packets point into the driver's buffers, so they go first. */
 static void close_camera(video_reader *base)
 {
     camera_reader *reader = (camera_reader *)base;
     av_packet_free(&reader->newer);
     video_decoder_close(reader->decoder);
-    avformat_close_input(&reader->format);
+    video_capture_close(&reader->capture);
     free(reader);
+}
+
+/* Only cameras of the best kind are tried, so that an infrared one never stands in for a colour one that failed. */
+typedef struct camera_search {
+    video_capture **capture; /* NULL until one has started */
+    const video_camera_mode *wish;
+    video_camera_kind best_kind;
+    int tried;
+    siftcu_error *err; /* of the first that was tried */
+} camera_search;
+
+static video_camera_kind find_kind(const char *path)
+{
+    video_camera camera;
+    video_camera_query(&camera, path, &(video_camera_mode){0}, &(siftcu_error){0});
+    video_camera_free(&camera);
+    return camera.kind;
+}
+
+static bool note_kind(const char *path, void *state)
+{
+    camera_search *search = state;
+    const video_camera_kind kind = find_kind(path);
+    search->best_kind = FFMIN(search->best_kind, kind);
+    return kind != VIDEO_CAMERA_COLOUR;
+}
+
+/* A busy camera ends the search: it works, so it is the one that the user expects. */
+static bool try_camera(const char *path, void *state)
+{
+    camera_search *search = state;
+    if (find_kind(path) != search->best_kind)
+        return true;
+    video_camera camera;
+    siftcu_error err;
+    const video_camera_offer *offer =
+        video_camera_query(&camera, path, search->wish, &err) ? video_camera_choose(&camera, search->wish, &err) : NULL;
+    const int failure = offer ? video_capture_open(search->capture, path, offer, &err) : EINVAL;
+    video_camera_free(&camera);
+    if (!failure)
+        return false;
+    video_capture_close(search->capture);
+    if (search->tried++ == 0 || failure == EBUSY)
+        *search->err = err;
+    return failure != EBUSY;
+}
+
+static bool start_camera(video_capture **capture, const video_source_params *params, siftcu_error *err)
+{
+    camera_search search = {capture, &params->options.mode, VIDEO_CAMERA_UNUSABLE, .err = err};
+    video_visit_cameras(params->input, note_kind, &search);
+    video_visit_cameras(params->input, try_camera, &search);
+    if (*capture)
+        return true;
+    if (search.best_kind == VIDEO_CAMERA_RAW)
+        return VIDEO_FAIL(err, "the camera is a raw sensor, which needs libcamera; relay it to a v4l2loopback device, "
+                               "as v4l2-relayd does");
+    if (search.tried == 0)
+        return VIDEO_FAIL(err, "no camera is connected");
+    return false;
 }
 
 bool video_open_camera(video_reader **out, const video_request *request, siftcu_error *err)
@@ -182,11 +184,5 @@ bool video_open_camera(video_reader **out, const video_request *request, siftcu_
     reader->base.waits_for_device = reader->base.newest_only = true;
     reader->first_stamp = AV_NOPTS_VALUE;
     *out = &reader->base;
-    video_camera camera;
-    video_camera_mode mode;
-    const bool opened = video_camera_query(&camera, request->params.input, err) &&
-                        video_camera_choose_mode(&camera, &request->params.options.mode, &mode, err) &&
-                        open_device(reader, camera.path, &mode, err) && open_decoder(reader, err);
-    video_camera_free(&camera);
-    return opened;
+    return start_camera(&reader->capture, &request->params, err) && open_decoder(reader, err);
 }
