@@ -495,6 +495,79 @@ def test_a_heic_gives_its_focal_length():
     assert cameras() == [(2, WIDTH, HEIGHT, pytest.approx([32 / 43.267 * 400, 160, 120, 0]), 1)]
 
 
+def gps_tags(latitude, longitude, altitude, status=b"A"):
+    """An angle is in degrees, or is the six numbers of its three fractions."""
+
+    def fractions(angle):
+        if isinstance(angle, tuple):
+            return angle
+        minutes, thousandths = divmod(round(abs(angle) * 3600_000), 60_000)
+        return minutes // 60, 1, minutes % 60, 1, thousandths, 1000
+
+    def side(angle, letters):
+        return letters[1:] if not isinstance(angle, tuple) and angle < 0 else letters[:1]
+
+    start = 26 + 2 + 7 * 12 + 4
+    entries = [
+        (1, 2, 2, side(latitude, b"NS")),
+        (2, 5, 3, start),
+        (3, 2, 2, side(longitude, b"EW")),
+        (4, 5, 3, start + 24),
+    ]
+    entries += [(5, 1, 1, int((altitude or 0) < 0)), (6, 5, 1, start + 48), (9, 2, 2, status)]
+    tags = b"II*\0" + struct.pack("<IHHHIIIH", 8, 1, 0x8825, 4, 1, 26, 0, len(entries))
+    tags += b"".join(struct.pack("<HHI4s" if entry[1] == 2 else "<HHII", *entry) for entry in entries) + bytes(4)
+    height = (0, 0) if altitude is None else (round(abs(altitude) * 1000), 1000)
+    return tags + struct.pack("<14I", *fractions(latitude), *fractions(longitude), *height)
+
+
+def write_placed_jpeg(name, picture, tags):
+    plain = Path(ffmpeg("-i", write_pnm("plain.pgm", picture), "-q:v", 2, "plain.jpg")).read_bytes()
+    Path(name).parent.mkdir(exist_ok=True)
+    Path(name).write_bytes(with_exif(plain, tags))
+
+
+def place_of(centre):
+    """The scene lies south-west of Greenwich, with x east, z north, and ten metres to its unit."""
+    east, down, north = 10 * centre
+    return -33.5 + north / 110_913, -70.25 + east / 92_922, -2 - down
+
+
+def write_survey(places, folder="photos"):
+    for x in places:
+        write_placed_jpeg(f"{folder}/{x + 5:.2f}.jpg", render(x), gps_tags(*place_of(centre_at(x))))
+    return folder
+
+
+def test_gps_tags_become_priors():
+    tags = [gps_tags(48.5, -2.125, 30.25), gps_tags((10, 1, 4530, 100, 0, 0), 170.5, -4)]
+    unsound = [(0, 0, 0), (10, 10, None), (10, 10, 5, b"V"), (91, 10, 5), ((0, 0, 0, 0, 0, 0), 10, 5)]
+    for number, block in enumerate(tags + [gps_tags(*place) for place in unsound]):
+        write_placed_jpeg(f"photos/{number}.jpg", render(0), block)
+    write_heic("photos/7.heic", render(0.4), exif=gps_tags(-1.5, 2.5, 3.5))
+    run("colmap", "photos", "-o", "out", *QUICK)
+    wanted = np.array([(1, 48.5, -2.125, 30.25), (2, 10.755, 170.5, -4), (8, -1.5, 2.5, 3.5)])
+    in_rows = query("SELECT image_id, prior_tx, prior_ty, prior_tz FROM images WHERE prior_tx NOTNULL")
+    in_table = [(id, *np.frombuffer(position)) for id, position in query("SELECT image_id, position FROM pose_priors")]
+    assert np.array(in_rows) == pytest.approx(wanted) and in_table == in_rows
+
+
+def test_colmap_aligns_a_model_to_the_gps_tags():
+    run_printed_command(write_survey(walk(5)), "-o", "out", "--focal", FOCAL)
+    align = "colmap model_aligner --database_path out/database.db --input_path out/sparse/0 --output_path out"
+    subprocess.run([*align.split(), "--alignment_type", "enu", "--robust_alignment_max_error", "1"], check=True)
+    found = np.array([centre for _, centre in sorted(read_centres("out").items())])
+    true = np.array([10 * centre_at(x)[[0, 2, 1]] * [1, 1, -1] for x in walk(5)])
+    assert found - found[0] == pytest.approx(true - true[0], abs=0.2)
+
+
+def test_each_camera_is_a_rig_and_each_image_a_frame():
+    run("colmap", write_pictures([render(0), render(0.2)[:200], render(0.4)]), "-o", "out", *QUICK)
+    assert query("SELECT * FROM rigs") == [(1, 1, 0), (2, 2, 0)]
+    assert query("SELECT * FROM frames") == query("SELECT image_id, camera_id FROM images") == [(1, 1), (2, 2), (3, 1)]
+    assert query("SELECT * FROM frame_data") == [(1, 1, 1, 0), (2, 2, 2, 0), (3, 3, 1, 0)]
+
+
 def test_every_page_of_a_stack_is_a_photograph():
     run("colmap", tiffcp("", *(write_tiff(f"{x}.tif", render(x)) for x in (0, 0.01, 0.4))), "-o", "out", *QUICK)
     assert keyframes() == [0, 1, 2]

@@ -3,6 +3,7 @@
 #include "app/cli/report.h"
 #include "app/output/colmap_camera.h"
 
+#include <math.h>
 #include <sqlite3.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,8 +14,11 @@
 #define OF_AN_IMAGE "(image_id INTEGER PRIMARY KEY NOT NULL REFERENCES images(image_id) ON DELETE CASCADE, "
 
 enum { GEOMETRY_UNDEFINED = 0, GEOMETRY_UNCALIBRATED = 3, GEOMETRY_PLANAR_OR_PANORAMIC = 6 };
+enum { SENSOR_CAMERA = 0 };
+enum { COORDINATES_WGS84 = 0 };
 
-/* COLMAP reads columns by position. The file needs no journal, since a failed one is thrown away. */
+/* COLMAP reads columns by position. The file needs no journal, since a failed one is thrown away.
+ * The last four tables are as 3.12 has them. 3.8 passes over those, and later versions convert the priors. */
 static const char schema[] =
     "PRAGMA journal_mode = OFF; PRAGMA user_version = 3800; BEGIN;"
     "CREATE TABLE cameras (camera_id INTEGER PRIMARY KEY AUTOINCREMENT NOT NULL, model INTEGER NOT NULL,"
@@ -26,11 +30,20 @@ static const char schema[] =
     "CREATE TABLE descriptors " OF_AN_IMAGE MATRIX_COLUMNS ");"
     "CREATE TABLE matches (pair_id INTEGER PRIMARY KEY NOT NULL, " MATRIX_COLUMNS ");"
     "CREATE TABLE two_view_geometries (pair_id INTEGER PRIMARY KEY NOT NULL, " MATRIX_COLUMNS ","
-    " config INTEGER NOT NULL, F BLOB, E BLOB, H BLOB, qvec BLOB, tvec BLOB);";
+    " config INTEGER NOT NULL, F BLOB, E BLOB, H BLOB, qvec BLOB, tvec BLOB);"
+    "CREATE TABLE rigs (rig_id INTEGER PRIMARY KEY AUTOINCREMENT NOT NULL, ref_sensor_id INTEGER NOT NULL,"
+    " ref_sensor_type INTEGER NOT NULL);"
+    "CREATE TABLE frames (frame_id INTEGER PRIMARY KEY AUTOINCREMENT NOT NULL,"
+    " rig_id INTEGER NOT NULL REFERENCES rigs(rig_id) ON DELETE CASCADE);"
+    "CREATE TABLE frame_data (frame_id INTEGER NOT NULL REFERENCES frames(frame_id) ON DELETE CASCADE,"
+    " data_id INTEGER NOT NULL, sensor_id INTEGER NOT NULL, sensor_type INTEGER NOT NULL);"
+    "CREATE TABLE pose_priors " OF_AN_IMAGE "position BLOB, coordinate_system INTEGER NOT NULL,"
+    " position_covariance BLOB);";
 
-/* Text, or else a blob, or else a number. */
+/* Text, or else a blob, or else a real, or else a number. */
 typedef struct value {
     int64_t number;
+    const double *real;
     const char *text;
     const void *blob;
     size_t bytes;
@@ -49,6 +62,8 @@ static int bind(sqlite3_stmt *statement, int position, value given)
         return sqlite3_bind_text(statement, position, given.text, -1, SQLITE_STATIC);
     if (given.blob)
         return sqlite3_bind_blob64(statement, position, given.blob, given.bytes, SQLITE_STATIC);
+    if (given.real)
+        return sqlite3_bind_double(statement, position, *given.real);
     return sqlite3_bind_int64(statement, position, given.number);
 }
 
@@ -75,12 +90,14 @@ bool database_create(database **out, const char *path)
     return check(*out, created);
 }
 
+/* Each is a rig by itself, with the same id. */
 static bool add_camera(database *db, int id, const colmap_view *view, bool is_given)
 {
     const colmap_camera camera = colmap_camera_of(&view->lens, is_given ? 0 : view->needs_k2 ? 2 : 1);
     return INSERT(db, "INSERT INTO cameras VALUES (?, ?, ?, ?, ?, ?)", NUMBER(id), NUMBER(camera.model),
                   NUMBER(view->camera.width), NUMBER(view->camera.height),
-                  BLOB(camera.parameters, camera.count * sizeof *camera.parameters), NUMBER(view->camera.focal > 0));
+                  BLOB(camera.parameters, camera.count * sizeof *camera.parameters), NUMBER(view->camera.focal > 0)) &&
+           INSERT(db, "INSERT INTO rigs VALUES (?1, ?1, ?2)", NUMBER(id), NUMBER(SENSOR_CAMERA));
 }
 
 /* COLMAP's rows are ours without the response. */
@@ -104,14 +121,34 @@ bool database_add_features(database *db, int number, const view_features *featur
                   MATRIX(features->descriptors, features->count, SIFTCU_DESCRIPTOR_BYTES, uint8_t));
 }
 
+/* Each is a frame by itself, with the same id. COLMAP would assume that only until it added an image of its own. */
+static bool add_image(database *db, int id, const colmap_view *view)
+{
+    const value image = NUMBER(id), camera = NUMBER(view->owner + 1);
+    return INSERT(db, "INSERT INTO images (image_id, name, camera_id) VALUES (?, ?, ?)", image, {.text = view->name},
+                  camera) &&
+           INSERT(db, "INSERT INTO frames VALUES (?, ?)", image, camera) &&
+           INSERT(db, "INSERT INTO frame_data VALUES (?1, ?1, ?2, ?3)", image, camera, NUMBER(SENSOR_CAMERA));
+}
+
+/* 3.8 looks for it in the image's row. NaN says that the covariance is unknown. */
+static bool add_place(database *db, int id, const view_place *place)
+{
+    const double position[] = {place->latitude, place->longitude, place->altitude};
+    const double covariance[] = {NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN};
+    return INSERT(db, "UPDATE images SET prior_tx = ?, prior_ty = ?, prior_tz = ? WHERE image_id = ?",
+                  {.real = &position[0]}, {.real = &position[1]}, {.real = &position[2]}, NUMBER(id)) &&
+           INSERT(db, "INSERT INTO pose_priors VALUES (?, ?, ?, ?)", NUMBER(id), BLOB(position, sizeof position),
+                  NUMBER(COORDINATES_WGS84), BLOB(covariance, sizeof covariance));
+}
+
 /* A camera has the id of the first image that it took. */
 bool database_add_views(database *db, const view_list *list)
 {
     for (int i = 0; i < list->count; i++) {
         const colmap_view *view = &list->views[i];
         if ((view->owner == i && !add_camera(db, i + 1, view, list->opts->camera != NULL)) ||
-            !INSERT(db, "INSERT INTO images (image_id, name, camera_id) VALUES (?, ?, ?)", NUMBER(i + 1),
-                    {.text = view->name}, NUMBER(view->owner + 1)))
+            !add_image(db, i + 1, view) || (view->place.is_known && !add_place(db, i + 1, &view->place)))
             return false;
     }
     return true;

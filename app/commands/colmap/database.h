@@ -1,4 +1,4 @@
-/* A new database in the schema of COLMAP 3.8, which later versions upgrade. Failures are reported. */
+/* A new database that COLMAP 3.8 reads, and that later versions upgrade. Failures are reported. */
 #ifndef APP_COMMANDS_COLMAP_DATABASE_H
 #define APP_COMMANDS_COLMAP_DATABASE_H
 
@@ -23,7 +23,7 @@ bool database_create(database **out, const char *path);
 
 bool database_add_features(database *db, int number, const view_features *features);
 
-/* Their names and cameras. */
+/* Their names, cameras and places. */
 bool database_add_views(database *db, const view_list *list);
 
 /* A pair without inliers is recorded as tried, so that COLMAP's own matchers pass over it. */

@@ -61,6 +61,46 @@ static void read_model(ExifData *tags, view_camera *camera)
              read_number(tags, EXIF_IFD_EXIF, EXIF_TAG_FOCAL_LENGTH));
 }
 
+/* A measure in up to three rationals, each in sixtieths of the one before. NaN if the tag is missing or unsound. */
+static double read_gps_measure(ExifData *tags, int tag)
+{
+    const ExifEntry *entry = exif_content_get_entry(tags->ifd[EXIF_IFD_GPS], (ExifTag)tag);
+    const size_t bytes = exif_format_get_size(EXIF_FORMAT_RATIONAL);
+    if (!entry || !entry->data || entry->format != EXIF_FORMAT_RATIONAL || entry->size < bytes)
+        return NAN;
+    double measure = 0;
+    for (size_t i = 0; i < MIN(entry->size / bytes, 3); i++) {
+        const ExifRational part = exif_get_rational(entry->data + i * bytes, exif_data_get_byte_order(tags));
+        const bool is_unused = i > 0 && part.numerator == 0; /* which some write as 0/0 */
+        if (!is_unused)
+            measure += part.denominator ? part.numerator / (part.denominator * pow(60, (double)i)) : NAN;
+    }
+    return measure;
+}
+
+/* A tag's first byte, or 0 if it is missing. */
+static int read_gps_mark(ExifData *tags, int tag)
+{
+    const ExifEntry *entry = exif_content_get_entry(tags->ifd[EXIF_IFD_GPS], (ExifTag)tag);
+    return entry && entry->data && entry->size > 0 ? entry->data[0] : 0;
+}
+
+/* A receiver with no fix marks its reading as void, or writes zeros. */
+static view_place read_place(ExifData *tags)
+{
+    enum { BELOW_THE_SEA = 1 };
+    const double latitude = read_gps_measure(tags, EXIF_TAG_GPS_LATITUDE),
+                 longitude = read_gps_measure(tags, EXIF_TAG_GPS_LONGITUDE),
+                 altitude = read_gps_measure(tags, EXIF_TAG_GPS_ALTITUDE);
+    const bool has_fix = read_gps_mark(tags, EXIF_TAG_GPS_STATUS) != 'V' && (latitude > 0 || longitude > 0);
+    return (view_place){
+        .is_known = has_fix && latitude <= 90 && longitude <= 180 && isfinite(altitude),
+        .latitude = read_gps_mark(tags, EXIF_TAG_GPS_LATITUDE_REF) == 'S' ? -latitude : latitude,
+        .longitude = read_gps_mark(tags, EXIF_TAG_GPS_LONGITUDE_REF) == 'W' ? -longitude : longitude,
+        .altitude = read_gps_mark(tags, EXIF_TAG_GPS_ALTITUDE_REF) == BELOW_THE_SEA ? -altitude : altitude,
+    };
+}
+
 /* The block begins with a big-endian count of the bytes between that and the tags. */
 static ExifData *load_heif_block(const struct heif_image_handle *image)
 {
@@ -104,5 +144,6 @@ void exif_describe(view_source *source, const char *path)
         return;
     source->camera.focal = read_focal(tags, &source->camera);
     read_model(tags, &source->camera);
+    source->place = read_place(tags);
     exif_data_unref(tags);
 }

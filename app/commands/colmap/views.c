@@ -130,6 +130,7 @@ static bool append(view_list *list, const view_source *source, const siftcu_feat
                           .frame = source->frame,
                           .along = source->along,
                           .camera = source->camera,
+                          .place = source->place,
                           .count = features->count,
                           .offset = list->spill.end};
     if (!describe_camera(list, view, source))

@@ -16,6 +16,13 @@ typedef struct view_camera {
     char model[128];     /* its maker, name and zoom, if known */
 } view_camera;
 
+/* Where a photograph was taken, in WGS 84. */
+typedef struct view_place {
+    bool is_known;
+    double latitude, longitude; /* degrees north and east */
+    double altitude;            /* metres above the sea */
+} view_place;
+
 /* With no distortion, and COLMAP's default focal length if none is known. */
 siftcu_lens view_guess_lens(const view_camera *camera);
 
@@ -24,6 +31,7 @@ typedef struct colmap_view {
     int64_t frame; /* of a video, as its solver counts them */
     double along;  /* how far into the input, by the measure over which views are spread evenly */
     view_camera camera;
+    view_place place;
     siftcu_lens lens; /* for the mapper to start from */
     bool needs_k2;    /* one radial term cannot describe its distortion */
     int count;
@@ -53,6 +61,7 @@ typedef struct view_source {
     int64_t frame;
     double along;
     view_camera camera;
+    view_place place;
     siftcu_image image;            /* upright */
     video_orientation orientation; /* how the file stores it */
     siftcu_upscale upscale;
