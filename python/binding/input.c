@@ -148,20 +148,42 @@ PyObject *input_keypoints(siftcu_features *features, borrower by, PyObject *arra
     return rows.owner;
 }
 
+static bool lies_in_matches(const borrowed_array *index)
+{
+    return index->strides[ROWS] == sizeof(siftcu_match);
+}
+
 static bool check_matches(const borrowed_array *index, int count)
 {
     if (index->shape[ROWS] != count)
         return RAISE(PyExc_ValueError, "there must be a match for each of the %d queries, not %d", count,
                      clamp_to_int(index->shape[ROWS]));
-    if (index->element != INT32 || (count > 1 && index->strides[ROWS] != sizeof(siftcu_match)))
-        return RAISE(PyExc_ValueError, "matches on a GPU must be a Matcher's own index");
+    if (index->element != INT32 || (!lies_in_matches(index) && count > 1 && index->strides[ROWS] != sizeof(int32_t)))
+        return RAISE(PyExc_ValueError, "matches on a GPU must be a Matcher's own index, or contiguous int32");
     return true;
+}
+
+/* Puts each index of a contiguous array into a siftcu_match on the host. */
+static bool make_matches(borrowed_array *index, siftcu_context *context, int count)
+{
+    PyObject *owner = PyByteArray_FromStringAndSize(NULL, count * (Py_ssize_t)(sizeof(siftcu_match) + sizeof(int32_t)));
+    if (!owner)
+        return false;
+    siftcu_match *matches = (siftcu_match *)PyByteArray_AsString(owner);
+    int32_t *indices = (int32_t *)(matches + count);
+    const bool copied = CALL(siftcu_copy(context, indices, index->data, count * sizeof *indices, &err));
+    for (int i = 0; copied && i < count; i++)
+        matches[i] = (siftcu_match){.index = indices[i]};
+    Py_DECREF(index->owner);
+    *index = (borrowed_array){.owner = owner, .data = (char *)matches, .memory = SIFTCU_MEMORY_HOST};
+    return copied;
 }
 
 PyObject *input_matches(borrowed_array *index, borrower by, PyObject *array, int count)
 {
     by.wants_list = true;
-    if (!borrowed_init(index, Py_NewRef(array), by, "matches") || !check_matches(index, count))
+    if (!borrowed_init(index, Py_NewRef(array), by, "matches") || !check_matches(index, count) ||
+        (!lies_in_matches(index) && !make_matches(index, by.context, count)))
         Py_CLEAR(index->owner);
     return index->owner;
 }

@@ -17,7 +17,7 @@ int input_convert_image(PyObject *capsule, void *out);
 PyObject *input_descriptors(siftcu_features *features, borrower by, PyObject *array);
 PyObject *input_keypoints(siftcu_features *features, borrower by, PyObject *array);
 
-/* The array is the `index` of each of `count` siftcu_match, where it lies. */
+/* The array has an index for each of `count` queries. Afterwards `index` points at so many siftcu_match. */
 PyObject *input_matches(borrowed_array *index, borrower by, PyObject *array, int count);
 
 #endif

@@ -1,6 +1,7 @@
 #include "python/binding/output.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 typedef struct array {
     PyObject ob_base;
@@ -110,13 +111,102 @@ static PyObject *get_shape(PyObject *object, PyObject *Py_UNUSED(nothing))
     return Py_BuildValue(self->dimensions == 1 ? "(n)" : "(nn)", self->shape[0], self->shape[1]);
 }
 
+static Py_ssize_t row_bytes(const array *self)
+{
+    return self->shape[1] * self->strides[1];
+}
+
+static bool has_gaps(const array *self)
+{
+    return self->strides[0] != row_bytes(self);
+}
+
+static PyObject *is_packed(PyObject *object, PyObject *Py_UNUSED(nothing))
+{
+    return PyBool_FromLong(!has_gaps((array *)object));
+}
+
+/* An Array that shares in the owner of `layout`. */
+static PyObject *new_array(array layout)
+{
+    array *self = PyObject_New(array, array_type);
+    if (!self)
+        return NULL;
+    Py_INCREF(layout.owner->capsule);
+    layout.ob_base = self->ob_base;
+    *self = layout;
+    return (PyObject *)self;
+}
+
+/* Takes over `memory`, which holds the rows of `layout` with no gaps. */
+static PyObject *new_packed_array(array layout, void *memory, handle_destructor *destroy)
+{
+    PyObject *capsule = handle_wrap(memory, destroy, layout.owner->context ? layout.owner : NULL);
+    layout.data = memory;
+    layout.strides[0] = row_bytes(&layout);
+    PyObject *packed = capsule && handle_convert(capsule, &layout.owner) ? new_array(layout) : NULL;
+    Py_XDECREF(capsule);
+    return packed;
+}
+
+/* Column by column, since a copy of a fixed size needs no call. Every row is whole words. */
+static void pack_rows(char *to, const char *from, const array *layout)
+{
+    const Py_ssize_t rows = layout->shape[0], stride = layout->strides[0], bytes = row_bytes(layout);
+    for (Py_ssize_t at = 0; at < bytes; at += sizeof(uint32_t))
+        for (Py_ssize_t row = 0; row < rows; row++)
+            memcpy(to + row * bytes + at, from + row * stride + at, sizeof(uint32_t));
+}
+
+static void free_on_host(const handle *self)
+{
+    free(self->object);
+}
+
+static void free_on_device(const handle *self)
+{
+    siftcu_free(self->context, SIFTCU_MEMORY_DEVICE, self->object);
+}
+
+static PyObject *copy_on_host(array layout)
+{
+    char *memory = malloc(layout.shape[0] * row_bytes(&layout) + 1);
+    if (!memory)
+        return PyErr_NoMemory();
+    pack_rows(memory, layout.data, &layout);
+    return new_packed_array(layout, memory, free_on_host);
+}
+
+/* By way of the host, since the library copies only whole blocks. */
+static PyObject *copy_on_device(PyObject *object, PyObject *Py_UNUSED(nothing))
+{
+    const array *self = (array *)object;
+    siftcu_context *context = self->owner->context;
+    const size_t rows = self->shape[0], bytes = rows * row_bytes(self);
+    const size_t span = rows ? (rows - 1) * self->strides[0] + row_bytes(self) : 0;
+    char *packed = malloc(bytes + span + 1);
+    if (!packed)
+        return PyErr_NoMemory();
+    void *memory = NULL;
+    bool done = CALL(siftcu_copy(context, packed + bytes, self->data, span, &err));
+    if (done) {
+        pack_rows(packed, packed + bytes, self);
+        done = CALL(siftcu_alloc(context, SIFTCU_MEMORY_DEVICE, bytes, &memory, &err)) &&
+               CALL(siftcu_copy(context, memory, packed, bytes, &err));
+    }
+    free(packed);
+    if (done)
+        return new_packed_array(*self, memory, free_on_device);
+    siftcu_free(context, SIFTCU_MEMORY_DEVICE, memory);
+    return NULL;
+}
+
 bool output_init(PyObject *module)
 {
     static PyMethodDef methods[] = {
-        {"dlpack", export_tensor, METH_NOARGS, NULL},
-        {"device", get_device, METH_NOARGS, NULL},
-        {"shape", get_shape, METH_NOARGS, NULL},
-        {0},
+        {"dlpack", export_tensor, METH_NOARGS, NULL}, {"device", get_device, METH_NOARGS, NULL},
+        {"shape", get_shape, METH_NOARGS, NULL},      {"is_packed", is_packed, METH_NOARGS, NULL},
+        {"copy", copy_on_device, METH_NOARGS, NULL},  {0},
     };
     static PyType_Slot slots[] = {
         {Py_tp_dealloc, destroy_array}, {Py_bf_getbuffer, get_buffer}, {Py_tp_methods, methods}, {0}};
@@ -148,12 +238,7 @@ static PyObject *make_array(const handle *owner, field member)
     char *records = (char *)find_records(owner->object, member.records);
     if (!records)
         Py_RETURN_NONE;
-    array *self = PyObject_New(array, array_type);
-    if (!self)
-        return NULL;
-    Py_INCREF(owner->capsule);
-    *self = (array){
-        .ob_base = self->ob_base,
+    const array layout = {
         .owner = owner,
         .data = records + member.offset,
         .device = features->memory == SIFTCU_MEMORY_HOST ? -1 : siftcu_context_describe(owner->context)->device,
@@ -162,7 +247,7 @@ static PyObject *make_array(const handle *owner, field member)
         .shape = {features->count, Py_MAX(member.columns, 1)},
         .strides = {(Py_ssize_t)member.record_bytes, element_bytes(member.element)},
     };
-    return (PyObject *)self;
+    return features->memory == SIFTCU_MEMORY_HOST && has_gaps(&layout) ? copy_on_host(layout) : new_array(layout);
 }
 
 PyObject *output_arrays(const handle *source, const siftcu_kept *kept, const field *fields, int field_count)

@@ -18,7 +18,8 @@ typedef struct field {
 /* Adds the type Array to the module. */
 bool output_init(PyObject *module);
 
-/* A tuple with an Array for each field, or None where its array is NULL. They own `kept`, from `source`. */
+/* A tuple with an Array for each field, or None where its array is NULL. They own `kept`, from `source`.
+ * On the host, a field that lies between others is copied out, since JAX takes no array with gaps. */
 PyObject *output_arrays(const handle *source, const siftcu_kept *kept, const field *fields, int field_count);
 
 /* A bytearray with a copy of host memory. */

@@ -11,7 +11,6 @@ from numpy.typing import ArrayLike, NDArray
 from . import _binding
 
 DLPACK_CUDA_DEVICES = (2, 13)  # plain and managed memory
-DLPACK_UNORDERED = -1
 LEGACY_STREAM = 1  # to both DLPack and CUDA
 
 
@@ -22,7 +21,7 @@ class Tensor(Protocol):
 
 
 class DeviceArray:
-    """A result in the context's device memory. `torch.from_dlpack` and its like take it with no copy."""
+    """A result in the context's device memory. It is read by `torch.from_dlpack` and its like."""
 
     __slots__ = ("_array",)
 
@@ -48,10 +47,15 @@ class DeviceArray:
     def __dlpack__(
         self, *, stream: object = None, max_version: object = None, dl_device: object = None, copy: bool | None = None
     ) -> Any:
-        """A result is complete when it is returned, so no stream has to wait for it."""
-        if copy or dl_device not in (None, self._array.device()):
-            raise BufferError("a DeviceArray is shared where it is, and never copied")
-        return self._array.dlpack()
+        """A result is complete when it is returned, so no stream has to wait for it.
+
+        A field that lies between others has gaps. JAX refuses those, and names no version; PyTorch and CuPy take them.
+        """
+        if dl_device not in (None, self._array.device()):
+            raise BufferError("a DeviceArray stays on its device; for NumPy arrays, use results='host'")
+        if copy is None:
+            copy = max_version is None and not self._array.is_packed()
+        return (self._array.copy() if copy else self._array).dlpack()
 
 
 HostArray: TypeAlias = NDArray[Any]
@@ -77,7 +81,7 @@ def lend(array: Any, stream: int | None) -> object:
         if _binding.is_exchangeable(array):
             return array
         if array.__dlpack_device__()[0] in DLPACK_CUDA_DEVICES:
-            return array.__dlpack__(stream=LEGACY_STREAM if stream is None else DLPACK_UNORDERED)
+            return array.__dlpack__(stream=stream or LEGACY_STREAM)
         array = np.from_dlpack(array)
     host = np.asarray(array)
     if host.dtype.kind in "OSU":
@@ -88,15 +92,14 @@ def lend(array: Any, stream: int | None) -> object:
 
 
 def lend_matches(index: Input, stream: int | None) -> object:
-    """The library reads each index from beside a distance, where a Matcher leaves it."""
+    if isinstance(index, DeviceArray) and index.__dlpack_device__()[0] in DLPACK_CUDA_DEVICES:
+        return index.__dlpack__(copy=False)  # the library reads a Matcher's where it lies
     lent = lend(index, stream)
     if not isinstance(lent, np.ndarray):
         return lent
     if lent.dtype.kind not in "iu":
         raise TypeError(f"matches must be integers, not {lent.dtype}")
-    matches = np.zeros((*lent.shape, 2), np.int32)
-    matches[..., 0] = np.clip(lent.astype(np.float64), -1, np.iinfo(np.int32).max)
-    return matches[..., 0]
+    return np.clip(lent.astype(np.float64), -1, np.iinfo(np.int32).max).astype(np.int32)
 
 
 def lend_image(

@@ -30,7 +30,7 @@ class ChosenPoints:
 
     @cached_property
     def id(self) -> NDArray[np.int64]:
-        return self._records["id"]
+        return self._records["id"].copy()
 
     @cached_property
     def seen(self) -> NDArray[np.bool_]:
@@ -59,7 +59,7 @@ class ChosenPoints:
     @cached_property
     def background(self) -> NDArray[np.int32]:
         """1 if the point is seen, and belongs to the still scene."""
-        return self._records["background"]
+        return self._records["background"].copy()
 
     def _where_seen(self, values: NDArray[np.float32]) -> NDArray[np.float32]:
         values = values.copy()

@@ -137,8 +137,8 @@ recent_lens = lru_cache(maxsize=8)(make_lens)  # few frames change it
 def make_odometry(raw: _binding.RawOdometry) -> Odometry:
     matrix, lens, source, records, rest = raw
     pose: NDArray[np.float64] | None = np.ndarray((4, 4), np.float64, matrix) if matrix else None
-    points = np.frombuffer(records, SCENE_POINT)
-    return Odometry(pose, recent_lens(lens), LENS_SOURCES[source], points["position"], points["track"], *rest)
+    tracks, positions, _ = split_records(records, SCENE_POINT)
+    return Odometry(pose, recent_lens(lens), LENS_SOURCES[source], positions, tracks, *rest)
 
 
 @dataclass(slots=True, eq=False)
