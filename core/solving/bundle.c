@@ -75,15 +75,14 @@ static void take_step(const siftcu_normal_equations *equations)
         siftcu_nudge_points(bundle);
 }
 
-/* Gives whether it lowered the cost. If not, the bundle is as it was, but is no longer linearised. */
-static bool try_step(siftcu_normal_equations *equations)
+/* Gives whether it lowered the cost. If not, the bundle is as it was. */
+static bool try_step(const siftcu_normal_equations *equations)
 {
     siftcu_bundle *bundle = equations->bundle;
     const siftcu_optics kept_optics = bundle->optics;
     siftcu_find_step(equations);
     take_step(equations);
-    equations->damping = fmax(equations->damping * DAMPING_AFTER_SUCCESS, LEAST_DAMPING);
-    const double cost = siftcu_linearise(equations);
+    const double cost = siftcu_measure_cost(equations);
     if (cost <= bundle->cost) {
         bundle->cost = cost;
         return true;
@@ -92,7 +91,6 @@ static bool try_step(siftcu_normal_equations *equations)
     memcpy(bundle->cameras, equations->kept_cameras, bundle->camera_count * sizeof *bundle->cameras);
     for (int i = 0; i < bundle->point_count; i++)
         bundle->points[i].at = equations->kept_points[i];
-    equations->damping /= DAMPING_AFTER_SUCCESS;
     return false;
 }
 
@@ -122,21 +120,20 @@ siftcu_status siftcu_adjust_bundle(siftcu_bundle *bundle, int most_steps, double
     for (int term = 0; term < SIFTCU_TERMS; term++)
         bundle->deviations[term] = bundle->free >> term & 1 ? bundle->prior.deviations[term] : 0;
     equations.damping = FIRST_DAMPING;
-    bundle->cost = siftcu_linearise(&equations);
     for (int steps = 0, failures = 0; steps < most_steps && failures < MAX_FAILURES;) {
         if (bundle->meter)
             SIFTCU_TRY(siftcu_tell_progress((siftcu_task_progress){bundle->meter, 0, 0}, 0, 1, err));
-        const double before = bundle->cost;
+        const double before = bundle->cost = siftcu_linearise(&equations);
         const bool is_definite = siftcu_reduce(&equations), is_damped = equations.damping > FIRST_DAMPING;
         if (is_definite && !is_damped)
             measure_optics(&equations);
         if (!is_definite || !try_step(&equations)) {
             failures++;
             equations.damping *= DAMPING_AFTER_FAILURE;
-            siftcu_linearise(&equations);
             continue;
         }
         steps++;
+        equations.damping = fmax(equations.damping * DAMPING_AFTER_SUCCESS, LEAST_DAMPING);
         if (before - bundle->cost <= tolerance * before)
             break;
     }

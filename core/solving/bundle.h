@@ -117,13 +117,19 @@ SIFTCU_MATH double siftcu_cauchy_weight(double squared, double scale)
     return scale * scale / (scale * scale + squared);
 }
 
-/* Shares out items that together have all the observations. Waking a thread takes as long as a few thousand do. */
-static inline void siftcu_share_out(const siftcu_bundle *bundle, siftcu_work *work, const void *job, int items)
+/* Waking a thread takes as long as a few thousand observations do. */
+static inline int siftcu_count_tasks(const siftcu_bundle *bundle)
 {
     enum { OBSERVATIONS_PER_TASK = 1024, LEAST_TASKS = 6 };
     const int tasks = bundle->observation_count / OBSERVATIONS_PER_TASK;
-    if (bundle->pool && tasks >= LEAST_TASKS)
-        siftcu_pool_run(bundle->pool, work, job, items, siftcu_max(items / tasks, 1));
+    return tasks >= LEAST_TASKS ? tasks : 1;
+}
+
+/* Shares out items that together have all the observations. */
+static inline void siftcu_share_out(const siftcu_bundle *bundle, siftcu_work *work, const void *job, int items)
+{
+    if (bundle->pool)
+        siftcu_pool_run(bundle->pool, work, job, items, siftcu_max(items / siftcu_count_tasks(bundle), 1));
     else
         work(job, (siftcu_task){0, items, 0});
 }

@@ -9,6 +9,12 @@
 #define EAGER_DISTANCE 0.15
 #define FARTHEST 0.75
 
+/* Keyframes that share nearly all their tracks add little once a shot has so many. While that share lasts, distances
+ * then count for so much less. */
+#define AMPLE_KEYFRAMES 48
+#define FIRMLY_SHARED 0.75
+#define SPARING_STRIDE 4.0
+
 #define LEAST_SHARED 0.5 /* of a keyframe's tracks. A still camera's are replaced as things pass */
 
 /* A track's error leaves out what the model lacks, such as a lens's finer terms. In pixels, and as a share of the
@@ -137,6 +143,9 @@ static siftcu_status measure_distance(siftcu_intake *intake, const siftcu_waypoi
                                        &baseline, err));
     intake->has_moved = !baseline.stationary;
     *distance = baseline.ended > (1 - LEAST_SHARED) * since->count ? INFINITY : baseline.distance;
+    if (intake->is_sparing && intake->keyframes >= AMPLE_KEYFRAMES &&
+        baseline.ended < (1 - FIRMLY_SHARED) * since->count)
+        *distance /= SPARING_STRIDE;
     return SIFTCU_OK;
 }
 
@@ -190,6 +199,9 @@ static void take_frame(siftcu_intake *intake, const siftcu_tracked_frame *frame)
     fill_view(&intake->current, frame, intake->follows_caption);
     complete_velocities(intake, frame);
     intake->previous.is_keyframe |= intake->promotes_previous;
+    intake->keyframes += intake->promotes_previous + intake->current.is_keyframe;
+    if (intake->current.follows_cut)
+        intake->keyframes = 1;
     if (frame->points[frame->count - 1].track >= intake->next_track)
         intake->next_track = frame->points[frame->count - 1].track + 1;
 

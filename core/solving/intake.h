@@ -19,8 +19,10 @@ typedef struct siftcu_intake {
     siftcu_lens given;
     bool has_lens;
 
-    bool is_eager; /* for keyframes. The caller may set it, if the frames between them cannot be posed well */
+    bool is_eager;   /* for keyframes. The caller may set it, if the frames between them cannot be posed well */
+    bool is_sparing; /* of them, in a long shot. That suits a caller who adjusts them all together */
     int64_t frames, next_track;
+    int64_t keyframes; /* since the last cut */
     bool is_cut;
     bool has_moved;       /* the camera, as the last baseline shows */
     bool follows_caption; /* the tracker does, so that what it calls foreground is the scene */

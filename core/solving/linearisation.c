@@ -22,8 +22,9 @@ static void carve(siftcu_normal_equations *equations, siftcu_arena *arena)
     SIFTCU_CARVE(equations->terms, arena, observations);
     SIFTCU_CARVE(equations->optics_terms, arena, bundle->free ? observations : 0);
     SIFTCU_CARVE(equations->point_terms, arena, bundle->point_count);
-    SIFTCU_CARVE(equations->shares, arena, blocks);
-    SIFTCU_CARVE(equations->reduced, arena, observations);
+    SIFTCU_CARVE(equations->optics_shares, arena, blocks);
+    SIFTCU_CARVE(equations->values, arena, observations);
+    SIFTCU_CARVE(equations->portion_sums, arena, equations->portions * blocks);
     SIFTCU_CARVE(equations->matrix.first, arena, rows);
     SIFTCU_CARVE(equations->matrix.offsets, arena, rows);
     SIFTCU_CARVE(equations->steps, arena, blocks);
@@ -72,7 +73,8 @@ static void sort_by_camera(siftcu_normal_equations *equations)
 
 siftcu_status siftcu_lay_out_equations(siftcu_normal_equations *equations, siftcu_bundle *bundle, siftcu_error *err)
 {
-    *equations = (siftcu_normal_equations){.bundle = bundle};
+    const int portions = siftcu_min(siftcu_count_tasks(bundle), SIFTCU_MAX_PORTIONS);
+    *equations = (siftcu_normal_equations){.bundle = bundle, .portions = portions};
     siftcu_arena arena = {0};
     carve(equations, &arena);
     SIFTCU_TRY(siftcu_reserve(&bundle->workspace, arena.bytes, err));
@@ -91,10 +93,9 @@ siftcu_status siftcu_lay_out_equations(siftcu_normal_equations *equations, siftc
     return SIFTCU_OK;
 }
 
-/* Gives the factor by which the observation multiplies the exponential of the cost, which saves a logarithm for each.
- */
+/* Gives its weight under the loss. */
 SIFTCU_INLINE double linearise_observation(const siftcu_normal_equations *equations, const siftcu_ray_point *point,
-                                           int index)
+                                           int index, bool sets_terms)
 {
     const siftcu_bundle *bundle = equations->bundle;
     const siftcu_bundle_observation observation = bundle->observations[index];
@@ -102,6 +103,8 @@ SIFTCU_INLINE double linearise_observation(const siftcu_normal_equations *equati
         siftcu_reproject(&bundle->optics, &bundle->cameras[observation.camera].pose, point, observation.measured);
     const double weight = observation.measured.weight;
     const double trust = siftcu_cauchy_weight(siftcu_squared_error(&seen) * weight * weight, SIFTCU_CAUCHY_SCALE);
+    if (!sets_terms)
+        return trust;
     const double factor = weight * sqrt(trust);
     siftcu_linear_term *term = &equations->terms[index];
     SIFTCU_UNROLL
@@ -162,11 +165,14 @@ SIFTCU_INLINE void orthonormalise(const siftcu_normal_equations *equations, cons
 SIFTCU_INLINE void reduce_optics(const siftcu_normal_equations *equations, int first, int end)
 {
     siftcu_terms taken[SIFTCU_POINT_TERMS] = {{0}};
-    for (int i = first; i < end; i++)
-        for (int row = 0; row < 2; row++)
-            for (int k = 0; k < SIFTCU_POINT_TERMS; k++)
-                siftcu_add_terms(taken[k], equations->optics_terms[i].by_optics[row],
-                                 equations->terms[i].basis[row][k]);
+    for (int i = first; i < end; i++) {
+        const siftcu_linear_term *term = &equations->terms[i];
+        siftcu_terms rows[2];
+        siftcu_widen(rows, equations->optics_terms[i].by_optics);
+        SIFTCU_UNROLL
+        for (int k = 0; k < SIFTCU_POINT_TERMS; k++)
+            siftcu_add_rows(taken[k], rows, term->basis[0][k], term->basis[1][k]);
+    }
     for (int i = first; i < end; i++) {
         siftcu_optics_term *term = &equations->optics_terms[i];
         for (int row = 0; row < 2; row++) {
@@ -179,20 +185,27 @@ SIFTCU_INLINE void reduce_optics(const siftcu_normal_equations *equations, int f
     }
 }
 
-SIFTCU_INLINE void linearise_point(const siftcu_normal_equations *equations, int index)
+/* Cauchy's loss is the logarithm of that weight, so a product of weights saves a logarithm for each observation. */
+SIFTCU_INLINE double cost_of_point(const siftcu_normal_equations *equations, const siftcu_bundle_point *point,
+                                   bool sets_terms)
 {
-    const siftcu_bundle_point *point = &equations->bundle->points[index];
-    siftcu_point_term *term = &equations->point_terms[index];
     const double tiny = 1e-200;
     double logarithm = 0, product = 1;
     for (int i = point->first; i < point->end; i++) {
-        product *= linearise_observation(equations, &point->at, i);
+        product *= linearise_observation(equations, &point->at, i, sets_terms);
         if (product < tiny || i == point->end - 1) {
             logarithm += log(product);
             product = 1;
         }
     }
-    term->cost = siftcu_depth_prior_of(point).cost - SIFTCU_CAUCHY_SCALE * SIFTCU_CAUCHY_SCALE * logarithm;
+    return siftcu_depth_prior_of(point).cost - SIFTCU_CAUCHY_SCALE * SIFTCU_CAUCHY_SCALE * logarithm;
+}
+
+SIFTCU_INLINE void linearise_point(const siftcu_normal_equations *equations, int index)
+{
+    const siftcu_bundle_point *point = &equations->bundle->points[index];
+    siftcu_point_term *term = &equations->point_terms[index];
+    term->cost = cost_of_point(equations, point, true);
     factorise_point(term->factors, equations, point, point->first, point->end);
 
     int pieces = 0;
@@ -216,6 +229,13 @@ SIFTCU_CLONED static void linearise_points(const void *equations, siftcu_task ta
         linearise_point(equations, index);
 }
 
+SIFTCU_CLONED static void measure_points(const void *job, siftcu_task task)
+{
+    const siftcu_normal_equations *equations = job;
+    for (int index = task.first; index < task.end; index++)
+        equations->point_terms[index].cost = cost_of_point(equations, &equations->bundle->points[index], false);
+}
+
 double siftcu_optics_departure(const siftcu_bundle *bundle, int term)
 {
     const siftcu_optics *optics = &bundle->optics, *expected = &bundle->prior.expected;
@@ -231,14 +251,24 @@ double siftcu_optics_departure(const siftcu_bundle *bundle, int term)
     return departures[term] / bundle->prior.deviations[term];
 }
 
-double siftcu_linearise(siftcu_normal_equations *equations)
+static double sum_costs(const siftcu_normal_equations *equations, siftcu_work *find_costs)
 {
     const siftcu_bundle *bundle = equations->bundle;
-    siftcu_share_out(bundle, linearise_points, equations, bundle->point_count);
+    siftcu_share_out(bundle, find_costs, equations, bundle->point_count);
     double cost = 0;
     for (int i = 0; i < bundle->point_count; i++)
         cost += equations->point_terms[i].cost;
     SIFTCU_FOR_FREE_TERMS(term, row, equations, bundle->camera_count)
     cost += pow(siftcu_optics_departure(bundle, term), 2);
     return cost;
+}
+
+double siftcu_linearise(siftcu_normal_equations *equations)
+{
+    return sum_costs(equations, linearise_points);
+}
+
+double siftcu_measure_cost(const siftcu_normal_equations *equations)
+{
+    return sum_costs(equations, measure_points);
 }

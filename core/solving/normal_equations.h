@@ -13,16 +13,22 @@
 
 enum { SIFTCU_BAND_CAMERAS = 32, SIFTCU_LOOK_AHEAD = 12 };
 
+/* A product with the equations is summed in so many portions of the points at most, whatever the number of threads. */
+enum { SIFTCU_MAX_PORTIONS = 32 };
+
+typedef float siftcu_narrow_rows[2][SIFTCU_PADDED_TERMS];
+
 /* An observation's two rows, weighted. Floats halve the memory, and are only ever summed in doubles. */
 typedef struct siftcu_linear_term {
-    float by_pose[2][SIFTCU_PADDED_TERMS], by_point[2][SIFTCU_POINT_TERMS], error[2];
+    siftcu_narrow_rows by_pose;
+    float by_point[2][SIFTCU_POINT_TERMS], error[2];
     float basis[2][SIFTCU_POINT_TERMS]; /* by_point, made orthonormal over its piece */
 } siftcu_linear_term;
 
 /* Likewise, if any term of the optics is free. */
 typedef struct siftcu_optics_term {
-    float by_optics[2][SIFTCU_PADDED_TERMS];
-    float reduced[2][SIFTCU_PADDED_TERMS]; /* less what its piece's point would take up */
+    siftcu_narrow_rows by_optics;
+    siftcu_narrow_rows reduced; /* less what its piece's point would take up */
 } siftcu_optics_term;
 
 typedef struct siftcu_point_term {
@@ -33,17 +39,25 @@ typedef struct siftcu_point_term {
 
 typedef double siftcu_terms[SIFTCU_PADDED_TERMS];
 
-SIFTCU_MATH void siftcu_add_terms(siftcu_terms sums, const float *row, double factor)
+typedef siftcu_terms siftcu_block[SIFTCU_TERMS];
+
+/* As one loop, which fills whole vectors. Row by row, half vectors would be stored, and loading them would stall. */
+SIFTCU_MATH void siftcu_widen(siftcu_terms wide[2], const siftcu_narrow_rows rows)
+{
+    const float *from = (const float *)rows;
+    double *to = (double *)wide;
+#pragma omp simd
+    for (int k = 0; k < 2 * SIFTCU_PADDED_TERMS; k++)
+        to[k] = from[k];
+}
+
+/* Adds x times the first row and y times the second. */
+SIFTCU_MATH void siftcu_add_rows(siftcu_terms sums, const siftcu_terms rows[2], double x, double y)
 {
 #pragma omp simd
     for (int k = 0; k < SIFTCU_PADDED_TERMS; k++)
-        sums[k] += factor * row[k];
+        sums[k] = sums[k] + x * rows[0][k] + y * rows[1][k];
 }
-
-/* A camera's sums that belong to the optics, which are added up in order afterwards. */
-typedef struct siftcu_optics_share {
-    siftcu_terms squares[SIFTCU_TERMS], vector;
-} siftcu_optics_share;
 
 /* A block is a camera or, after the last of them, the optics. */
 typedef struct siftcu_normal_equations {
@@ -57,8 +71,10 @@ typedef struct siftcu_normal_equations {
     siftcu_linear_term *terms;
     siftcu_optics_term *optics_terms;
     siftcu_point_term *point_terms;
-    siftcu_optics_share *shares;
-    siftcu_vec2 *reduced; /* for each observation, a product less what its point would take up */
+    siftcu_block *optics_shares; /* of the optics' own block, from each camera */
+    siftcu_vec2 *values;         /* of a product, for each observation */
+    int portions;
+    siftcu_terms *portion_sums; /* of a product, by portion and then block */
     siftcu_skyline matrix;
     siftcu_terms *steps; /* of each block */
     double *diagonal;    /* what damping and priors add to each row */
@@ -74,11 +90,14 @@ siftcu_status siftcu_lay_out_equations(siftcu_normal_equations *equations, siftc
 /* At the bundle's state and the equations' damping. Gives the cost. */
 double siftcu_linearise(siftcu_normal_equations *equations);
 
+/* The same cost in a third of the time, which leaves the linearisation as it was. */
+double siftcu_measure_cost(const siftcu_normal_equations *equations);
+
 /* Fills and factorises the band matrix. False if it is not positive definite. */
 bool siftcu_reduce(siftcu_normal_equations *equations);
 
 /* Sets the step of each block and point, given that factor. */
-void siftcu_find_step(siftcu_normal_equations *equations);
+void siftcu_find_step(const siftcu_normal_equations *equations);
 
 static inline unsigned siftcu_free_terms(const siftcu_bundle *bundle, int block)
 {
@@ -90,7 +109,6 @@ SIFTCU_MATH int siftcu_next_by_camera(const siftcu_normal_equations *equations, 
 {
     const int later = equations->by_camera[place + SIFTCU_LOOK_AHEAD];
     __builtin_prefetch(&equations->terms[later]);
-    __builtin_prefetch(&equations->reduced[later]);
     if (equations->bundle->free)
         __builtin_prefetch(&equations->optics_terms[later]);
     return equations->by_camera[place];

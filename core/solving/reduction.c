@@ -2,32 +2,19 @@
 #include "core/solving/normal_equations.h"
 #include "core/vector.h"
 
-typedef siftcu_terms block[SIFTCU_TERMS];
-typedef float term_rows[2][SIFTCU_PADDED_TERMS];
-
 /* Adds left' right, of two rows each. */
-SIFTCU_INLINE void add_product(block sums, const siftcu_terms left[2], const siftcu_terms right[2])
+SIFTCU_INLINE void add_product(siftcu_block sums, const siftcu_terms left[2], const siftcu_terms right[2])
 {
     SIFTCU_UNROLL
-    for (int row = 0; row < SIFTCU_TERMS; row++) {
-#pragma omp simd
-        for (int k = 0; k < SIFTCU_PADDED_TERMS; k++)
-            sums[row][k] += left[0][row] * right[0][k] + left[1][row] * right[1][k];
-    }
-}
-
-SIFTCU_INLINE void widen(siftcu_terms wide[2], const term_rows rows)
-{
-    for (int row = 0; row < 2; row++) {
-#pragma omp simd
-        for (int k = 0; k < SIFTCU_PADDED_TERMS; k++)
-            wide[row][k] = rows[row][k];
-    }
+    for (int row = 0; row < SIFTCU_TERMS; row++)
+        siftcu_add_rows(sums[row], right, left[0][row], left[1][row]);
 }
 
 /* What one observation's error keeps of another's change of pose, once their point has moved to suit. */
 SIFTCU_INLINE void couple(siftcu_terms coupled[2], const siftcu_linear_term *own, const siftcu_linear_term *other)
 {
+    siftcu_terms by_pose[2];
+    siftcu_widen(by_pose, other->by_pose);
     SIFTCU_UNROLL
     for (int row = 0; row < 2; row++) {
         double shares[2];
@@ -38,11 +25,11 @@ SIFTCU_INLINE void couple(siftcu_terms coupled[2], const siftcu_linear_term *own
         }
 #pragma omp simd
         for (int k = 0; k < SIFTCU_PADDED_TERMS; k++)
-            coupled[row][k] = shares[0] * other->by_pose[0][k] + shares[1] * other->by_pose[1][k];
+            coupled[row][k] = shares[0] * by_pose[0][k] + shares[1] * by_pose[1][k];
     }
 }
 
-static void store_block(const siftcu_normal_equations *equations, int row_block, int column_block, block sums)
+static void store_block(const siftcu_normal_equations *equations, int row_block, int column_block, siftcu_block sums)
 {
     SIFTCU_FOR_FREE_TERMS(term, row, equations, row_block)
     {
@@ -58,13 +45,13 @@ SIFTCU_INLINE void reduce_camera(const siftcu_normal_equations *equations, int c
 {
     const siftcu_bundle *bundle = equations->bundle;
     const int earliest = equations->earliest[camera];
-    block sums[SIFTCU_BAND_CAMERAS];
+    siftcu_block sums[SIFTCU_BAND_CAMERAS];
     siftcu_terms squares = {0};
     memset(sums, 0, (camera + 1 - earliest) * sizeof *sums);
     for (int n = equations->camera_first[camera]; n < equations->camera_first[camera + 1]; n++) {
         const int index = siftcu_next_by_camera(equations, n);
         siftcu_terms own[2], coupled[2];
-        widen(own, equations->terms[index].by_pose);
+        siftcu_widen(own, equations->terms[index].by_pose);
         for (int k = 0; k < SIFTCU_PADDED_TERMS; k++)
             squares[k] += own[0][k] * own[0][k] + own[1][k] * own[1][k];
         for (int other = equations->piece_first[index]; other <= index; other++) {
@@ -83,18 +70,18 @@ SIFTCU_INLINE void reduce_camera(const siftcu_normal_equations *equations, int c
 
 SIFTCU_INLINE void reduce_camera_with_optics(const siftcu_normal_equations *equations, int camera)
 {
-    block with_pose = {{0}}, with_optics = {{0}};
+    siftcu_block with_pose = {{0}}, with_optics = {{0}};
     for (int n = equations->camera_first[camera]; n < equations->camera_first[camera + 1]; n++) {
         const int index = siftcu_next_by_camera(equations, n);
         siftcu_terms reduced[2], other[2];
-        widen(reduced, equations->optics_terms[index].reduced);
-        widen(other, equations->terms[index].by_pose);
+        siftcu_widen(reduced, equations->optics_terms[index].reduced);
+        siftcu_widen(other, equations->terms[index].by_pose);
         add_product(with_pose, reduced, other);
-        widen(other, equations->optics_terms[index].by_optics);
+        siftcu_widen(other, equations->optics_terms[index].by_optics);
         add_product(with_optics, reduced, other);
     }
     store_block(equations, equations->bundle->camera_count, camera, with_pose);
-    memcpy(equations->shares[camera].squares, with_optics, sizeof with_optics);
+    memcpy(equations->optics_shares[camera], with_optics, sizeof with_optics);
 }
 
 SIFTCU_CLONED static void reduce_cameras(const void *job, siftcu_task task)
@@ -111,11 +98,11 @@ SIFTCU_CLONED static void reduce_cameras(const void *job, siftcu_task task)
 static void gather_optics(const siftcu_normal_equations *equations)
 {
     const siftcu_bundle *bundle = equations->bundle;
-    block sums = {{0}};
+    siftcu_block sums = {{0}};
     for (int camera = 0; camera < bundle->camera_count; camera++)
         for (int row = 0; row < SIFTCU_TERMS; row++)
             for (int k = 0; k < SIFTCU_TERMS; k++)
-                sums[row][k] += equations->shares[camera].squares[row][k];
+                sums[row][k] += equations->optics_shares[camera][row][k];
     store_block(equations, bundle->camera_count, bundle->camera_count, sums);
     SIFTCU_FOR_FREE_TERMS(term, row, equations, bundle->camera_count)
     equations->diagonal[row] = equations->damping * sums[term][term] + pow(bundle->prior.deviations[term], -2);

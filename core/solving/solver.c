@@ -44,6 +44,7 @@ siftcu_status siftcu_solver_create(siftcu_solver **out, siftcu_context *context,
     SIFTCU_REQUIRE(context, err);
     siftcu_intake intake;
     SIFTCU_TRY(siftcu_intake_init(&intake, params, err));
+    intake.is_sparing = true;
     SIFTCU_TRY(siftcu_calloc(out, 1, sizeof **out, err));
     **out = (siftcu_solver){.context = context, .intake = intake, .first_track = INT64_MAX};
     return SIFTCU_OK;

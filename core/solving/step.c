@@ -13,76 +13,99 @@ typedef struct product {
     bool has_steps, has_errors;
 } product;
 
-SIFTCU_INLINE double times_step(const float *row, const siftcu_terms step)
+SIFTCU_INLINE double sum_of(const siftcu_terms terms)
 {
-    double sum = 0;
-#pragma omp simd reduction(+ : sum)
-    for (int k = 0; k < SIFTCU_PADDED_TERMS; k++)
-        sum += row[k] * step[k];
-    return sum;
+    return (terms[0] + terms[4]) + (terms[2] + terms[6]) + ((terms[1] + terms[5]) + (terms[3] + terms[7]));
 }
 
-SIFTCU_INLINE double multiply_row(const product *job, int index, int row)
+SIFTCU_INLINE void add_change(siftcu_terms changes[2], const siftcu_narrow_rows narrow, const siftcu_terms step)
 {
-    const siftcu_normal_equations *equations = job->equations;
-    const siftcu_bundle *bundle = equations->bundle;
-    double value = job->has_errors ? equations->terms[index].error[row] : 0;
-    if (job->has_steps)
-        value += times_step(equations->terms[index].by_pose[row], equations->steps[bundle->observations[index].camera]);
-    if (job->has_steps && bundle->free)
-        value += times_step(equations->optics_terms[index].by_optics[row], equations->steps[bundle->camera_count]);
-    return value;
-}
-
-/* Sets each point's best step for the product, and what that leaves of it. */
-SIFTCU_CLONED static void eliminate_points(const void *argument, siftcu_task task)
-{
-    const product *job = argument;
-    const siftcu_normal_equations *equations = job->equations;
-    for (int p = task.first; p < task.end; p++) {
-        const siftcu_bundle_point *point = &equations->bundle->points[p];
-        const double pull = siftcu_depth_prior_of(point).downhill;
-        double step[SIFTCU_POINT_TERMS] = {[SIFTCU_INVERSE_DEPTH_TERM] = job->has_errors ? pull : 0};
-        for (int i = point->first; i < point->end; i++) {
-            const siftcu_vec2 value = equations->reduced[i] =
-                (siftcu_vec2){multiply_row(job, i, 0), multiply_row(job, i, 1)};
-            for (int k = 0; k < SIFTCU_POINT_TERMS; k++)
-                step[k] -= equations->terms[i].by_point[0][k] * value.x + equations->terms[i].by_point[1][k] * value.y;
-        }
-        siftcu_solve(equations->point_terms[p].factors, SIFTCU_POINT_TERMS, step);
-        memcpy(equations->point_terms[p].step, step, sizeof step);
-        for (int i = point->first; i < point->end; i++) {
-            const float *x = equations->terms[i].by_point[0], *y = equations->terms[i].by_point[1];
-            equations->reduced[i].x += x[0] * step[0] + x[1] * step[1] + x[2] * step[2];
-            equations->reduced[i].y += y[0] * step[0] + y[1] * step[1] + y[2] * step[2];
-        }
+    siftcu_terms rows[2];
+    siftcu_widen(rows, narrow);
+    SIFTCU_UNROLL
+    for (int row = 0; row < 2; row++) {
+#pragma omp simd
+        for (int k = 0; k < SIFTCU_PADDED_TERMS; k++)
+            changes[row][k] += rows[row][k] * step[k];
     }
 }
 
-typedef struct gathering {
-    const siftcu_normal_equations *equations;
-    double *out;
-} gathering;
-
-SIFTCU_CLONED static void gather_cameras(const void *argument, siftcu_task task)
+SIFTCU_INLINE siftcu_vec2 multiply_observation(const product *job, int index)
 {
-    const gathering *job = argument;
     const siftcu_normal_equations *equations = job->equations;
-    for (int camera = task.first; camera < task.end; camera++) {
-        siftcu_terms own = {0}, of_optics = {0};
-        for (int n = equations->camera_first[camera]; n < equations->camera_first[camera + 1]; n++) {
-            const int i = siftcu_next_by_camera(equations, n);
-            const siftcu_vec2 value = equations->reduced[i];
-            siftcu_add_terms(own, equations->terms[i].by_pose[0], value.x);
-            siftcu_add_terms(own, equations->terms[i].by_pose[1], value.y);
-            if (!equations->bundle->free)
-                continue;
-            siftcu_add_terms(of_optics, equations->optics_terms[i].by_optics[0], value.x);
-            siftcu_add_terms(of_optics, equations->optics_terms[i].by_optics[1], value.y);
+    const siftcu_bundle *bundle = equations->bundle;
+    const siftcu_linear_term *term = &equations->terms[index];
+    const siftcu_vec2 error = job->has_errors ? (siftcu_vec2){term->error[0], term->error[1]} : (siftcu_vec2){0, 0};
+    if (!job->has_steps)
+        return error;
+    siftcu_terms changes[2] = {{0}};
+    add_change(changes, term->by_pose, equations->steps[bundle->observations[index].camera]);
+    if (bundle->free)
+        add_change(changes, equations->optics_terms[index].by_optics, equations->steps[bundle->camera_count]);
+    return (siftcu_vec2){error.x + sum_of(changes[0]), error.y + sum_of(changes[1])};
+}
+
+/* Sets the point's best step for the product. */
+SIFTCU_INLINE void eliminate_point(const product *job, int index)
+{
+    const siftcu_normal_equations *equations = job->equations;
+    const siftcu_bundle_point *point = &equations->bundle->points[index];
+    const double pull = job->has_errors ? siftcu_depth_prior_of(point).downhill : 0;
+    double step[SIFTCU_POINT_TERMS] = {[SIFTCU_INVERSE_DEPTH_TERM] = pull};
+    for (int i = point->first; i < point->end; i++) {
+        const siftcu_vec2 value = equations->values[i] = multiply_observation(job, i);
+        SIFTCU_UNROLL
+        for (int k = 0; k < SIFTCU_POINT_TERMS; k++)
+            step[k] -= equations->terms[i].by_point[0][k] * value.x + equations->terms[i].by_point[1][k] * value.y;
+    }
+    siftcu_solve(equations->point_terms[index].factors, SIFTCU_POINT_TERMS, step);
+    memcpy(equations->point_terms[index].step, step, sizeof step);
+}
+
+SIFTCU_CLONED static void eliminate_points(const void *job, siftcu_task task)
+{
+    for (int index = task.first; index < task.end; index++)
+        eliminate_point(job, index);
+}
+
+/* Adds the transposed Jacobian times what the point's step leaves of the product. */
+SIFTCU_INLINE void spread_point(siftcu_terms *sums, const siftcu_normal_equations *equations, int index)
+{
+    const siftcu_bundle *bundle = equations->bundle;
+    const double *step = equations->point_terms[index].step;
+    for (int i = bundle->points[index].first; i < bundle->points[index].end; i++) {
+        const float *across = equations->terms[i].by_point[0], *down = equations->terms[i].by_point[1];
+        const double x = equations->values[i].x + across[0] * step[0] + across[1] * step[1] + across[2] * step[2],
+                     y = equations->values[i].y + down[0] * step[0] + down[1] * step[1] + down[2] * step[2];
+        siftcu_terms rows[2];
+        siftcu_widen(rows, equations->terms[i].by_pose);
+        siftcu_add_rows(sums[bundle->observations[i].camera], rows, x, y);
+        if (!bundle->free)
+            continue;
+        siftcu_widen(rows, equations->optics_terms[i].by_optics);
+        siftcu_add_rows(sums[bundle->camera_count], rows, x, y);
+    }
+}
+
+static siftcu_terms *sums_of(const siftcu_normal_equations *equations, int portion)
+{
+    return equations->portion_sums + (size_t)portion * (equations->bundle->camera_count + 1);
+}
+
+/* A point's terms are used twice while they are in the cache. */
+SIFTCU_CLONED static void multiply_portions(const void *argument, siftcu_task task)
+{
+    const product *job = argument;
+    const siftcu_normal_equations *equations = job->equations;
+    const int64_t points = equations->bundle->point_count;
+    for (int portion = task.first; portion < task.end; portion++) {
+        siftcu_terms *sums = sums_of(equations, portion);
+        memset(sums, 0, (equations->bundle->camera_count + 1) * sizeof *sums);
+        const int end = (int)(points * (portion + 1) / equations->portions);
+        for (int index = (int)(points * portion / equations->portions); index < end; index++) {
+            eliminate_point(job, index);
+            spread_point(sums, equations, index);
         }
-        memcpy(equations->shares[camera].vector, of_optics, sizeof of_optics);
-        SIFTCU_FOR_FREE_TERMS(term, row, equations, camera)
-        job->out[row] = own[term];
     }
 }
 
@@ -91,14 +114,17 @@ static void multiply(const product *job, double *out)
 {
     const siftcu_normal_equations *equations = job->equations;
     const siftcu_bundle *bundle = equations->bundle;
-    siftcu_share_out(bundle, eliminate_points, job, bundle->point_count);
-    siftcu_share_out(bundle, gather_cameras, &(gathering){equations, out}, bundle->camera_count);
+    siftcu_share_out(bundle, multiply_portions, job, equations->portions);
+    siftcu_terms *sums = equations->portion_sums;
+    for (int portion = 1; portion < equations->portions; portion++)
+        for (int block = 0; block <= bundle->camera_count; block++)
+            for (int k = 0; k < SIFTCU_PADDED_TERMS; k++)
+                sums[block][k] += sums_of(equations, portion)[block][k];
+    for (int block = 0; block <= bundle->camera_count; block++)
+        SIFTCU_FOR_FREE_TERMS(term, row, equations, block)
+    out[row] = sums[block][term];
     SIFTCU_FOR_FREE_TERMS(term, row, equations, bundle->camera_count)
-    {
-        out[row] = job->has_errors ? siftcu_optics_departure(bundle, term) / bundle->prior.deviations[term] : 0;
-        for (int camera = 0; camera < bundle->camera_count; camera++)
-            out[row] += equations->shares[camera].vector[term];
-    }
+    out[row] += job->has_errors ? siftcu_optics_departure(bundle, term) / bundle->prior.deviations[term] : 0;
 }
 
 static void set_steps(const siftcu_normal_equations *equations, const double *vector, double sign)
@@ -150,7 +176,7 @@ static void solve_by_conjugate_gradients(const siftcu_normal_equations *equation
     }
 }
 
-void siftcu_find_step(siftcu_normal_equations *equations)
+void siftcu_find_step(const siftcu_normal_equations *equations)
 {
     double *gradient = equations->vectors[0], *uphill = equations->vectors[1];
     multiply(&(product){equations, .has_errors = true}, gradient);
