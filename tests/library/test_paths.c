@@ -166,6 +166,32 @@ START_TEST(a_subject_before_a_wall_shows_parallax)
 }
 END_TEST
 
+static camera pacing(double time)
+{
+    return orbit(25 - 25 * cos(time / 12));
+}
+
+static int count_keyframes(const siftcu_shot *shot, frame_range range)
+{
+    int count = 0;
+    for (int i = range.first; i < range.end; i++)
+        count += shot->frames[i].is_keyframe;
+    return count;
+}
+
+START_TEST(a_long_shot_whose_tracks_last_takes_fewer_keyframes)
+{
+    enum { PERIOD = 75, PERIODS = 5 };
+    const footage film = film_take((take){hall, pacing, PERIODS * PERIOD, .lens = pinhole(450, 0)});
+    const siftcu_shot *shot = only_shot(&film, NULL);
+    require_moving("to and fro", &film, shot, film.count);
+    require_measured("to and fro", shot, 450);
+    const int early = count_keyframes(shot, (frame_range){0, PERIOD}),
+              late = count_keyframes(shot, (frame_range){film.count - PERIOD, film.count});
+    require(2 * late < early, "%d keyframes at first, and %d at last", early, late);
+}
+END_TEST
+
 static camera driving(double time)
 {
     return (camera){.centre = {0, 0.5 * time, 1.5}};
@@ -499,6 +525,7 @@ void add_paths_suite(void)
     add_test(ON_BOTH, the_world_is_level_and_of_the_stated_depth, 1);
     add_test(ON_BOTH, a_flat_scene_is_solved, 2);
     add_test(ON_BOTH, a_subject_before_a_wall_shows_parallax, 1);
+    add_test(ON_CPU, a_long_shot_whose_tracks_last_takes_fewer_keyframes, 1);
     add_test(ON_BOTH, a_straight_road_leaves_the_lens_as_it_was_assumed, 2);
     add_test(ON_BOTH, a_rolling_shutter_is_measured, 2);
     add_test(ON_BOTH, a_thing_that_moves_is_left_out, 2);
