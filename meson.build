@@ -34,11 +34,11 @@ endif
 subdir('cpu')
 subdir('gpu')
 subdir('core')
+subdir('demo')
+subdir('video')
 
 if get_option('program')
   subdir('assets')
-  subdir('demo')
-  subdir('video')
   subdir('render')
   subdir('app')
   # Declared here so that it lands at the top of the build folder.
@@ -61,4 +61,5 @@ if get_option('tests')
   subdir('benchmarks')
 endif
 
+summary('Video library', have_video ? 'yes' : 'no: nothing reads video')
 summary('CUDA back end', have_cuda ? 'yes' : 'no: without the CUDA Toolkit, siftcu runs on the CPU alone')

@@ -3,6 +3,7 @@
 #include "app/cli/report.h"
 #include "app/output/changes.h"
 #include "app/output/output.h"
+#include "video/ffmpeg_log.h"
 
 #include <fcntl.h>
 #include <locale.h>
@@ -32,6 +33,7 @@ int main(int argc, char **argv)
 {
     fill_closed_streams();
     keep_the_decimal_point();
+    video_log_claim_process();
     options opts;
     const command_function run = command_line_parse(argc, argv, &opts);
     if (!run)

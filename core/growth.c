@@ -3,7 +3,7 @@
  * A caller's `size` covers its padding, which holds junk, so no later field may lie there. To add a field, put it at
  * the end of the struct and of its list below, and end the struct with SIFTCU_END_OF_VERSION again. The count of
  * padding bytes rises by what that leaves, and must never fall. */
-#include "siftcu.h"
+#include "siftcu_video.h"
 
 #include <assert.h>
 
@@ -33,6 +33,11 @@
 #define PATH(X) X(size) X(lens) X(pixel_aspect) X(focal)
 #define STABILISER(X) X(size) X(smoothing) X(keep) X(look_ahead) X(pixel_aspect) X(lock)
 #define WATERMARK(X) X(size) X(first_width) X(first_height) X(second_width) X(second_height) X(tolerance)
+#define VIDEO(X)                                                                                                       \
+    X(size)                                                                                                            \
+    X(start)                                                                                                           \
+    X(duration) X(timeout) X(fps) X(black) X(white) X(decoder) X(decoders) X(frames_in_flight) X(colour) X(prepare)    \
+        X(keep_waiting) X(user)
 
 CHECK(siftcu_context_params, CONTEXT, 4)
 CHECK(siftcu_image, IMAGE, 0)
@@ -45,3 +50,4 @@ CHECK(siftcu_tracker_params, TRACKER, 7)
 CHECK(siftcu_watermark_params, WATERMARK, 4)
 CHECK(siftcu_path_params, PATH, 0)
 CHECK(siftcu_stabiliser_params, STABILISER, 7)
+CHECK(siftcu_video_params, VIDEO, 3)

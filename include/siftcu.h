@@ -43,6 +43,10 @@ typedef enum siftcu_status {
     SIFTCU_ERROR_MEMORY,    /* the object is still usable, with a smaller input */
     SIFTCU_ERROR_NO_DEVICE, /* no usable GPU, or a build without CUDA */
     SIFTCU_ERROR_DEVICE,    /* a CUDA call failed */
+    /* Only siftcu_video.h gives these. */
+    SIFTCU_ERROR_INPUT,   /* it cannot be opened or read */
+    SIFTCU_ERROR_DAMAGED, /* it has ended, and some of it was corrupt or missing */
+    SIFTCU_ERROR_STOPPED, /* by a callback of the caller's */
 } siftcu_status;
 
 typedef struct siftcu_error {

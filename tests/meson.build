@@ -3,6 +3,9 @@ check_dep = dependency('check')
 subdir('support')
 subdir('abi')
 subdir('library')
+if have_video
+  subdir('video')
+endif
 subdir('faults')
 if get_option('program')
   subdir('demo')

@@ -9,6 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define VIDEO_NO_THREAD "cannot start a thread"
 #define VIDEO_NOT_VIDEO "not a video or an image"
 /* FFmpeg refuses pictures of over 268 megapixels as invalid, without giving their size. */
 #define VIDEO_UNREADABLE VIDEO_NOT_VIDEO ", or too damaged or too large to read"
@@ -20,7 +21,8 @@
 /* Such a failure says nothing of the input, so it must not count as damage. */
 static inline bool video_lacked_memory(const siftcu_error *err)
 {
-    return strstr(err->message, "out of memory") || strstr(err->message, strerror(ENOMEM));
+    return strstr(err->message, "out of memory") || strstr(err->message, strerror(ENOMEM)) ||
+           strstr(err->message, " MB of ") /* from siftcu_alloc() */ || strstr(err->message, VIDEO_NO_THREAD);
 }
 
 /* FFmpeg also gives ENOMEM for an absurd size in a damaged file, but only an allocation that was tried sets errno. */

@@ -39,10 +39,11 @@ static inline int video_sample_bytes(const video_native *native)
 }
 
 typedef struct video_frame {
-    int64_t index;   /* in the source, from 0; it goes back when the source loops */
-    double time;     /* seconds from the start of the stream; it may repeat or go back */
-    double duration; /* seconds, by the stream's nominal rate; always above 0 */
-    double captured; /* when a live source took the frame, in seconds of CLOCK_MONOTONIC; 0 for other sources */
+    int64_t index;     /* in the source, from 0; it goes back when the source loops */
+    double time;       /* seconds from the start of the stream; it may repeat or go back */
+    double duration;   /* seconds, by the stream's nominal rate; always above 0 */
+    double captured;   /* when a live source took the frame, in seconds of CLOCK_MONOTONIC; 0 for other sources */
+    bool after_damage; /* as for a siftcu_video_frame */
     int width, height;
     double pixel_aspect;           /* a pixel's width over its height */
     video_orientation orientation; /* what was done to the stored picture to make it upright */

@@ -1,20 +1,72 @@
+video_option = get_option('video')
+assert(not (video_option.disabled() and get_option('program')), 'The program needs the video library')
+video_needs = {'required': get_option('program') ? true : video_option, 'include_type': 'system'}
+
 ffmpeg_deps = []
 foreach library : ['libavformat', 'libavcodec', 'libswresample', 'libswscale', 'libavutil']
-  ffmpeg_deps += dependency(library, include_type: 'system')
+  ffmpeg_deps += dependency(library, kwargs: video_needs)
 endforeach
+still_deps = [
+  dependency('libtiff-4', version: '>=4.5', kwargs: video_needs),
+  dependency('libheif', version: '>=1.13', kwargs: video_needs),
+  dependency('libdeflate', kwargs: video_needs),
+  dependency('libexif', kwargs: video_needs),
+]
 
 # It is loaded when a camera is opened, so only its version is needed here.
-avdevice_dep = dependency('libavdevice', include_type: 'system').partial_dependency(compile_args: true, includes: true)
+avdevice_dep = dependency('libavdevice', kwargs: video_needs).partial_dependency(compile_args: true, includes: true)
 
-video_sources = files('extras.c', 'ffmpeg_log.c', 'probe.c', 'queue.c', 'source.c', 'streams.c')
+have_video = avdevice_dep.found()
+foreach needed : ffmpeg_deps + still_deps
+  have_video = have_video and needed.found()
+endforeach
+if not have_video
+  subdir_done()
+endif
+
+video_sources = files(
+  'copy.c', 'damage.c', 'extras.c', 'ffmpeg_log.c', 'flight.c', 'log_callback.c', 'probe.c', 'queue.c', 'source.c',
+  'store.c', 'streams.c', 'video.c',
+)
 subdir('readers')
 subdir('demux')
 subdir('decode')
 subdir('pixels')
 subdir('encode')
 
-still_deps = [dependency('libtiff-4', version: '>=4.5'), dependency('libheif', version: '>=1.13'),
-              dependency('libdeflate'), dependency('libexif')]
-video_deps = [siftcu_dep, demo_dep, ffmpeg_deps, still_deps, cuda_dep, threads_dep, maths_dep, cc.find_library('dl')]
-video_library = static_library('video', video_sources, dependencies: [video_deps, avdevice_dep])
-video_dep = declare_dependency(link_with: video_library, dependencies: video_deps)
+video_deps = [ffmpeg_deps, still_deps, cuda_dep, threads_dep, maths_dep, cc.find_library('dl')]
+video_parts = static_library('video', video_sources,
+  c_args: cc.get_supported_arguments('-fno-semantic-interposition'),
+  include_directories: root_include,
+  dependencies: [video_deps, avdevice_dep],
+)
+
+# libsiftcu hides its checks of arguments, so they are linked in again.
+argument_checks = static_library('checks', '../core/arguments.c', '../core/error.c',
+  include_directories: root_include,
+  gnu_symbol_visibility: 'hidden',
+)
+video_helpers = [demo_library, argument_checks]
+
+# FFmpeg keeps the log callback, so its code is never unloaded. Calls within stay within, whatever names the host has.
+video_link_args = ['-Wl,-z,nodelete', '-Wl,-Bsymbolic-functions']
+video_exports = configure_file(input: 'exports.map', output: 'exports.map', configuration: {'VERSION': meson.project_version()})
+
+libsiftcu_video = library('siftcu-video',
+  link_whole: video_parts,
+  link_with: [video_helpers, libsiftcu],
+  link_args: [video_link_args, '-Wl,--version-script=' + meson.current_build_dir() / 'exports.map'],
+  link_depends: video_exports,
+  dependencies: video_deps,
+  version: meson.project_version(),
+  install: true,
+  install_rpath: '$ORIGIN',
+)
+
+install_headers('../include/siftcu_video.h')
+import('pkgconfig').generate(libsiftcu_video,
+  description: 'Video for siftcu: files, streams and cameras, decoded into its memory',
+  libraries: libsiftcu,
+)
+
+siftcu_video_dep = declare_dependency(link_with: libsiftcu_video, dependencies: [siftcu_dep, video_deps])

@@ -2,6 +2,7 @@
 
 #include "video/clock.h"
 #include "video/extras.h"
+#include "video/ffmpeg_log.h"
 #include "video/pixels/packer.h"
 #include "video/queue.h"
 #include "video/range.h"
@@ -15,12 +16,6 @@
 #define FILE_BACKLOG 3
 #define STREAM_BACKLOG 6
 
-typedef struct kept_buffer {
-    struct kept_buffer *next;
-    bool in_use;
-    video_buffer buffer;
-} kept_buffer;
-
 struct video_source {
     video_request request;
     video_queue *queue;
@@ -28,7 +23,6 @@ struct video_source {
     sem_t attached; /* a gate: whoever passes posts it again */
     video_thread thread;
     atomic_bool loops, damaged;
-    kept_buffer *kept_buffers;
 
     /* The decode thread's own while it runs */
     video_reader *reader;
@@ -121,6 +115,7 @@ static video_status queue_next_frame(video_source *source)
     wait_until_attached(source);
     if (source->request.cancelled)
         return VIDEO_END;
+    source->picture.frame.after_damage = video_is_damage(&source->reader->damage);
     if (!video_pack(&source->packer, &source->picture, &source->spare, &source->failure))
         return VIDEO_FAILED;
     if (video_queue_push(source->queue, &source->spare, choose_deadline(source, source->picture.frame.time)))
@@ -183,7 +178,12 @@ bool video_source_open(video_source **out, const video_source_params *params, si
     sem_init(&source->attached, 0, 0);
     if (params->extras && !(source->request.extras = video_extras_create(&source->request, err)))
         return false;
-    if (!video_open_input(&source->reader, &source->request, err))
+    if (!video_log_listen())
+        return VIDEO_FAIL(err, "out of memory");
+    const bool was_claimed = video_log_claim_thread(true);
+    const bool opened = video_open_input(&source->reader, &source->request, err);
+    video_log_claim_thread(was_claimed);
+    if (!opened)
         return false;
     const video_reader *reader = source->reader;
     source->info = reader->info;
@@ -216,7 +216,7 @@ static bool explain_no_frame(const video_source *source, siftcu_error *err)
     return VIDEO_FAIL(err, "it has no frame from %g s to %g s", options->start, options->start + options->duration);
 }
 
-bool video_source_attach(video_source *source, siftcu_context *context, siftcu_error *err)
+void video_source_start(video_source *source, siftcu_context *context)
 {
     const siftcu_context_info *backend = siftcu_context_describe(context);
     source->packer.context = context;
@@ -224,10 +224,20 @@ bool video_source_attach(video_source *source, siftcu_context *context, siftcu_e
     if (source->packer.uploads)
         source->request.device = backend->device;
     sem_post(&source->attached);
+}
+
+bool video_source_require_frame(video_source *source, siftcu_error *err)
+{
     const video_status status = video_source_read(source, NULL, err);
     if (status == VIDEO_END)
         return explain_no_frame(source, err);
     return status == VIDEO_FRAME;
+}
+
+bool video_source_attach(video_source *source, siftcu_context *context, siftcu_error *err)
+{
+    video_source_start(source, context);
+    return video_source_require_frame(source, err);
 }
 
 void video_source_close(video_source *source)
@@ -237,13 +247,11 @@ void video_source_close(video_source *source)
     stop_thread(source);
     video_queue_destroy(source->queue);
     video_buffer_free(&source->spare);
-    for (kept_buffer *kept; (kept = source->kept_buffers); free(kept)) {
-        source->kept_buffers = kept->next;
-        video_buffer_free(&kept->buffer);
-    }
     av_frame_free(&source->picture.stored); /* before the reader, since a camera lends its own buffers */
     video_packer_free(&source->packer);
+    const bool was_claimed = video_log_claim_thread(true);
     video_close_reader(&source->reader);
+    video_log_claim_thread(was_claimed);
     video_extras_destroy(source->request.extras);
     sem_destroy(&source->attached);
     free(source);
@@ -254,23 +262,9 @@ void video_source_release(video_source *source)
     video_queue_release(source->queue, NULL);
 }
 
-const video_frame *video_source_keep(video_source *source, siftcu_error *err)
+void video_source_exchange(video_source *source, video_buffer *spare)
 {
-    kept_buffer **place = &source->kept_buffers;
-    while (*place && (*place)->in_use)
-        place = &(*place)->next;
-    if (!*place && !(*place = video_allocate(sizeof **place, err)))
-        return NULL;
-    (*place)->in_use = true;
-    video_queue_release(source->queue, &(*place)->buffer);
-    return &(*place)->buffer.frame;
-}
-
-void video_source_give_back(video_source *source, const video_frame *kept)
-{
-    for (kept_buffer *each = source->kept_buffers; each; each = each->next)
-        if (&each->buffer.frame == kept)
-            each->in_use = false;
+    video_queue_release(source->queue, spare);
 }
 
 bool video_source_poll(video_source *source, double seconds)
@@ -281,13 +275,17 @@ bool video_source_poll(video_source *source, double seconds)
 bool video_source_seek(video_source *source, video_position position, siftcu_error *err)
 {
     if (!source->info.seekable)
-        return VIDEO_FAIL(err, "cannot seek in a pipe or a live input");
+        return VIDEO_FAIL(err, VIDEO_CANNOT_SEEK);
     stop_thread(source);
     source->request.cancelled = false;
     source->kept = 0;
     video_queue_clear(source->queue);
     move_to(source, position);
-    return video_thread_start(&source->thread, decode, source, err);
+    if (video_thread_start(&source->thread, decode, source, err))
+        return true;
+    source->failure = *err;
+    video_queue_finish(source->queue, VIDEO_FAILED); /* or a read would wait for ever */
+    return false;
 }
 
 void video_source_set_loop(video_source *source, bool loop)
@@ -313,6 +311,11 @@ int64_t video_source_count_dropped(const video_source *source)
 bool video_source_is_damaged(const video_source *source)
 {
     return source->damaged;
+}
+
+const video_damage *video_source_damage(const video_source *source)
+{
+    return &source->damage;
 }
 
 video_damage video_source_finish(video_source *source)

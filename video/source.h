@@ -2,15 +2,14 @@
 #ifndef VIDEO_SOURCE_H
 #define VIDEO_SOURCE_H
 
+#include "siftcu_video.h"
 #include "video/frame.h"
 
 #define VIDEO_DEFAULT_TIMEOUT 10
 #define VIDEO_DEFAULT_SEQUENCE_FPS 30
-#define VIDEO_MAX_DECODERS 32
+#define VIDEO_CANNOT_SEEK "cannot seek in a pipe or a live input"
 
 typedef enum video_status { VIDEO_FRAME, VIDEO_END, VIDEO_FAILED } video_status;
-
-typedef enum video_decoder_kind { VIDEO_DECODER_AUTO, VIDEO_DECODER_NVDEC, VIDEO_DECODER_SOFTWARE } video_decoder_kind;
 
 /* A sample value of the file's. */
 typedef struct video_level {
@@ -29,7 +28,7 @@ typedef struct video_camera_mode {
 typedef struct video_options {
     double start, duration; /* seconds: the frames from `start`, and before `start + duration` */
     double timeout;         /* seconds of silence after which a camera or a server is given up */
-    video_decoder_kind decoder;
+    siftcu_decoder decoder;
     int decoders;           /* how many may work on a file at once */
     bool camera;            /* the input is a camera, whatever its name */
     video_camera_mode mode; /* wanted of a camera; its rate is also a sequence's */
@@ -84,6 +83,11 @@ static inline bool video_is_damage(const video_damage *damage)
     return damage->lost > 0 || damage->flawed > 0 || damage->broken_end || damage->cause.message[0];
 }
 
+#define VIDEO_DAMAGE_LINES 3
+
+/* Gives how many lines it took. */
+int video_explain_damage(const video_damage *damage, siftcu_error lines[VIDEO_DAMAGE_LINES]);
+
 typedef struct video_source video_source;
 typedef struct video_extras video_extras;
 
@@ -96,6 +100,10 @@ bool video_source_open(video_source **out, const video_source_params *params, si
  * any read. */
 bool video_source_attach(video_source *source, siftcu_context *context, siftcu_error *err);
 
+/* Its two halves, between which the caller may poll. */
+void video_source_start(video_source *source, siftcu_context *context);
+bool video_source_require_frame(video_source *source, siftcu_error *err);
+
 /* Frees every frame, released or not. Call it before the context is destroyed. Accepts NULL. */
 void video_source_close(video_source *source);
 
@@ -105,10 +113,9 @@ video_status video_source_read(video_source *source, const video_frame **frame, 
 /* Gives back the oldest frame held. */
 void video_source_release(video_source *source);
 
-/* Releases it too, but gives it a new place, where it holds until it is given back or the source is closed. The pool
- * grows by as many frames as are kept at once. NULL on failure. */
-const video_frame *video_source_keep(video_source *source, siftcu_error *err);
-void video_source_give_back(video_source *source, const video_frame *kept);
+/* Releases it too, but its buffer changes places with this one, which is spare or zeros. */
+struct video_buffer;
+void video_source_exchange(video_source *source, struct video_buffer *spare);
 
 /* Whether a read would return within so many seconds, for which this waits. */
 bool video_source_poll(video_source *source, double seconds);
@@ -130,7 +137,10 @@ int64_t video_source_count_dropped(const video_source *source);
 /* Whether any of the input decoded so far was corrupt or missing. */
 bool video_source_is_damaged(const video_source *source);
 
-/* Ends the decoding, and tells of the worst pass through the input. */
+/* Of the worst pass through the input. Ask only once a read has given the end. */
+const video_damage *video_source_damage(const video_source *source);
+
+/* Ends the decoding, and tells the same. */
 video_damage video_source_finish(video_source *source);
 
 #endif

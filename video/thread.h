@@ -2,21 +2,33 @@
 #define VIDEO_THREAD_H
 
 #include "video/error.h"
+#include "video/ffmpeg_log.h"
 
 #include <pthread.h>
 
-/* Start from zeros. */
+/* Start from zeros. It stays where it is while it runs. */
 typedef struct video_thread {
     pthread_t id;
     bool running;
+    void *(*run)(void *argument);
+    void *argument;
 } video_thread;
+
+static inline void *video_thread_run(void *thread)
+{
+    const video_thread *self = thread;
+    video_log_claim_thread(true);
+    return self->run(self->argument);
+}
 
 static inline bool video_thread_start(video_thread *thread, void *(*run)(void *), void *argument, siftcu_error *err)
 {
-    const int result = pthread_create(&thread->id, NULL, run, argument);
+    thread->run = run;
+    thread->argument = argument;
+    const int result = pthread_create(&thread->id, NULL, video_thread_run, thread);
     thread->running = result == 0;
     if (!thread->running)
-        return VIDEO_FAIL(err, "cannot start a thread: %s", strerror(result));
+        return VIDEO_FAIL(err, VIDEO_NO_THREAD ": %s", strerror(result));
     return true;
 }
 

@@ -43,7 +43,7 @@ const option_rule option_table[] = {
     {"duration", TRACKING, OPTION_DURATION, INTO(video.duration)},
     {"timeout", EXTRACTING, OPTION_DURATION, INTO(video.timeout)},
     {"decoder", EXTRACTING, OPTION_CHOICE, INTO(video.decoder), .words = "auto|nvdec|software"},
-    {"decoders", TRACKING, OPTION_WHOLE, INTO(video.decoders), 0, VIDEO_MAX_DECODERS},
+    {"decoders", TRACKING, OPTION_WHOLE, INTO(video.decoders), 0, SIFTCU_MAX_DECODERS},
     {"size", EXTRACTING, OPTION_SIZE, INTO(video.mode)},
     {"fps", EXTRACTING, OPTION_RATE, INTO(video.mode.fps)},
     {"format", EXTRACTING, OPTION_FORMAT, INTO(video.mode)},

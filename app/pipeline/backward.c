@@ -13,7 +13,7 @@ typedef struct backward_pass {
     reverse_reader reader;
     siftcu_tracker *tracker;
     int depth;
-    int64_t in_flight[JOB_MOST_IN_FLIGHT]; /* frames' indices, by submission number, modulo the depth */
+    int64_t in_flight[VIDEO_USUAL_IN_FLIGHT]; /* frames' indices, by submission number, modulo the depth */
     int64_t submitted, received;
     int64_t next_start; /* the next frame in which something starts, or -1 */
     int64_t last_start; /* and the last in which something did */

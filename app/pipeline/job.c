@@ -3,8 +3,6 @@
 #include "app/cli/interrupt.h"
 #include "app/cli/report.h"
 
-#include <inttypes.h>
-
 static bool fail(job *work, int input)
 {
     work->failed = true;
@@ -76,11 +74,6 @@ const video_frame *job_read(job *work, int input)
     return frame;
 }
 
-bool job_seek(job *work, int input, video_position position)
-{
-    return video_source_seek(work->sources[input], position, &work->err) || fail(work, input);
-}
-
 bool job_check(job *work, int input, siftcu_status status)
 {
     return status == SIFTCU_OK || fail(work, input);
@@ -96,10 +89,9 @@ bool job_is_on_cuda(const job *work)
     return siftcu_context_describe(work->context)->backend == SIFTCU_BACKEND_CUDA;
 }
 
-/* A deeper queue would only add delay where the CPU works inside submit, and where frames come live. */
 int job_frames_in_flight(const job *work)
 {
-    return job_is_on_cuda(work) && !job_describe_input(work)->live ? JOB_MOST_IN_FLIGHT : 1;
+    return video_choose_frames_in_flight(work->context, job_describe_input(work));
 }
 
 bool job_create_tracker(job *work, siftcu_tracker **out, const siftcu_extractor_params *extraction,
@@ -123,14 +115,11 @@ bool job_create_choice_tracker(job *work, siftcu_tracker **out, const siftcu_ext
 /* Gives whether there was any. */
 static bool report_damage(const char *input, video_damage damage)
 {
-    if (damage.cause.message[0])
-        report_error("%s: %s", input, damage.cause.message);
-    if (damage.broken_end)
-        report_error("%s: damaged: its end is missing or broken", input);
-    if (damage.lost > 0 || damage.flawed > 0)
-        report_error("%s: damaged: %" PRId64 " frame%s lost, %" PRId64 " with errors; what could be decoded was used",
-                     input, damage.lost, damage.lost == 1 ? "" : "s", damage.flawed);
-    return video_is_damage(&damage);
+    siftcu_error lines[VIDEO_DAMAGE_LINES];
+    const int count = video_explain_damage(&damage, lines);
+    for (int i = 0; i < count; i++)
+        report_error("%s: %s", input, lines[i].message);
+    return count > 0;
 }
 
 int job_close(job *work)

@@ -3,9 +3,7 @@
 #define APP_PIPELINE_JOB_H
 
 #include "app/cli/options.h"
-#include "video/source.h"
-
-#define JOB_MOST_IN_FLIGHT 3 /* frames: one each in upload, extraction and tracking */
+#include "video/video.h"
 
 typedef struct job {
     const options *opts;
@@ -34,8 +32,6 @@ bool job_fail_for_memory(job *work);
 
 /* Gives NULL at the end of the input, and on a failure. */
 const video_frame *job_read(job *work, int input);
-
-bool job_seek(job *work, int input, video_position position);
 
 /* Whether a call that was given work->err, and that worked on the input, succeeded. If not, the job fails. */
 bool job_check(job *work, int input, siftcu_status status);

@@ -16,26 +16,17 @@
 
 #define AFTER_SEEK INT64_MIN
 
-typedef struct queued_frame {
-    const video_frame *frame;
-    const siftcu_image *mask;
-    bool recalled; /* its tracks were kept, so the tracker does not have it */
-} queued_frame;
-
 struct pipeline {
     job work;
     pipeline_params params;
     siftcu_extractor_params extraction;
     follower follow;
     siftcu_tracker *tracker;
-    int depth;                                  /* how many frames may be in flight */
-    queued_frame in_flight[JOB_MOST_IN_FLIGHT]; /* by submission number, modulo the depth */
+    siftcu_video *video; /* which keeps the frames in flight */
     masks masks;
-    int64_t submitted, received;
     int64_t after_tracked, after_read; /* the indices after those of the last frame tracked, and the last read */
     int64_t reached;                   /* the highest that has been */
-    bool holds_frame;                  /* that of the last step */
-    bool input_ended;
+    bool has_received;
     tally sums;
     double start_seconds, latest_seconds;
 
@@ -64,11 +55,10 @@ static bool check(pipeline *pipe, bool succeeded)
     return succeeded;
 }
 
-static siftcu_image image_of(const queued_frame *entry)
+/* A call that prepare_frame() stopped has been reported, and the job reports damage when it closes. */
+static bool check_video(pipeline *pipe, siftcu_status status)
 {
-    siftcu_image image = entry->frame->image;
-    image.mask = entry->mask;
-    return image;
+    return status != SIFTCU_ERROR_STOPPED && (status == SIFTCU_ERROR_DAMAGED || job_check(&pipe->work, 0, status));
 }
 
 /* Numbers may have gaps, so a frame also comes next if it is read straight after the tracker's last. */
@@ -77,44 +67,33 @@ static bool comes_next(const pipeline *pipe, int64_t index)
     return index == pipe->after_tracked || (index > pipe->after_tracked && pipe->after_read == pipe->after_tracked);
 }
 
-static bool submit(pipeline *pipe, int64_t number)
+/* A frame that comes again, for a new tracker, has its mask already. One whose tracks were kept is not tracked. */
+static bool prepare_frame(void *owner, const siftcu_video_frame *frame)
 {
-    queued_frame *entry = &pipe->in_flight[number % pipe->depth];
-    const int64_t index = entry->frame->index;
+    pipeline *pipe = owner;
+    const int64_t index = frame->index;
+    if (!frame->image->mask && !masks_attach(&pipe->masks, index, frame->image))
+        return false;
     const bool goes_on = comes_next(pipe, index);
     const int64_t due = goes_on ? pipe->after_tracked : index;
     pipe->after_read = index + 1;
     pipe->reached = MAX(pipe->reached, index + 1);
-    if (!check(pipe, frame_log_holds(&pipe->kept.log, index, &entry->recalled)))
+    bool recalled;
+    if (!check(pipe, frame_log_holds(&pipe->kept.log, index, &recalled)))
         return false;
-    if (entry->recalled)
+    if (recalled) {
+        frame->image->pixels = NULL;
         return true;
+    }
     if (!goes_on)
         siftcu_tracker_restart(pipe->tracker);
     pipe->after_tracked = index + 1;
-    const siftcu_image image = image_of(entry);
-    return follower_start(&pipe->follow, pipe->tracker, entry->frame, due) &&
-           job_check(&pipe->work, 0, siftcu_tracker_submit(pipe->tracker, &image, &pipe->work.err));
+    return follower_start(&pipe->follow, pipe->tracker, video_whole_frame(frame), due);
 }
 
-static bool take_frame(pipeline *pipe, const video_frame *frame)
+static bool submit_frames_read(pipeline *pipe)
 {
-    siftcu_image image = frame->image;
-    if (!masks_attach(&pipe->masks, frame->index, &image))
-        return false;
-    pipe->in_flight[pipe->submitted % pipe->depth] = (queued_frame){.frame = frame, .mask = image.mask};
-    if (!submit(pipe, pipe->submitted))
-        return false;
-    pipe->submitted++;
-    return true;
-}
-
-static void submit_next_frame(pipeline *pipe)
-{
-    const video_frame *frame = job_read(&pipe->work, 0);
-    if (!frame)
-        choices_require_none_after_end(&pipe->follow.set, &pipe->work, pipe->reached);
-    pipe->input_ended = !frame || !take_frame(pipe, frame);
+    return check_video(pipe, video_submit(pipe->video, pipe->tracker, &pipe->work.err));
 }
 
 /* This takes the first frame early, so that a bad choice is refused before anything is written. */
@@ -122,14 +101,20 @@ static bool begin_following(pipeline *pipe)
 {
     if (choices_last_frame(&pipe->follow.set, INT64_MAX) < 0)
         return true;
-    const video_frame *first = job_read(&pipe->work, 0);
-    return first && follower_begin(&pipe->follow, pipe->tracker, &pipe->extraction, first) && take_frame(pipe, first);
+    const siftcu_video_frame *first;
+    return check_video(pipe, video_peek(pipe->video, &first, &pipe->work.err)) && first &&
+           follower_begin(&pipe->follow, pipe->tracker, &pipe->extraction, video_whole_frame(first)) &&
+           submit_frames_read(pipe);
 }
 
 static bool start_tracking(pipeline *pipe)
 {
-    pipe->depth = job_frames_in_flight(&pipe->work);
-    if (!create_tracker(pipe) || !masks_open(&pipe->masks, &pipe->work, pipe->depth))
+    job *work = &pipe->work;
+    siftcu_video_params params = SIFTCU_VIDEO_DEFAULTS;
+    params.prepare = prepare_frame;
+    params.user = pipe;
+    if (!check_video(pipe, video_wrap(&pipe->video, work->context, work->sources[0], &params, &work->err)) ||
+        !create_tracker(pipe) || !masks_open(&pipe->masks, work, job_frames_in_flight(work)))
         return false;
     pipe->start_seconds = clock_seconds();
     return begin_following(pipe);
@@ -153,7 +138,7 @@ pipeline *pipeline_open(const options *opts, const pipeline_params *params)
     pipe->params = *params;
     pipe->extraction = opts->extraction;
     const video_source_params source = {
-        .frames_held = JOB_MOST_IN_FLIGHT,
+        .frames_held = VIDEO_USUAL_IN_FLIGHT,
         .max_frames = opts->frames,
         .loop = opts->loop,
         .display = params->display,
@@ -177,45 +162,43 @@ siftcu_context *pipeline_context(const pipeline *pipe)
     return pipe->work.context;
 }
 
-/* Takes the oldest frame in flight. */
-static bool receive(pipeline *pipe, pipeline_step *step)
+/* `tracked` is NULL for a frame whose tracks were kept. */
+static bool make_step(pipeline *pipe, const siftcu_video_frame *frame, const siftcu_tracked_frame *tracked,
+                      pipeline_step *step)
 {
-    job *work = &pipe->work;
-    const queued_frame *entry = &pipe->in_flight[pipe->received % pipe->depth];
-    *step = (pipeline_step){.frame = entry->frame, .mask = entry->mask, .recalled = entry->recalled};
+    *step = (pipeline_step){
+        .frame = video_whole_frame(frame), .tracked = tracked, .mask = frame->image->mask, .recalled = !tracked};
     const int64_t last_run = pipe->run;
-    if (entry->recalled) {
-        const logged_frame *kept = frame_log_read(&pipe->kept.log, entry->frame->index, &pipe->recalled);
+    if (step->recalled) {
+        const logged_frame *kept = frame_log_read(&pipe->kept.log, frame->index, &pipe->recalled);
         if (!check(pipe, kept))
             return false;
         step->tracked = &kept->tracked;
         pipe->run = kept->run;
     } else {
-        if (!job_check(work, 0, siftcu_tracker_receive(pipe->tracker, &step->tracked, &work->err)))
-            return false;
         step->extractor = siftcu_tracker_last_extractor(pipe->tracker);
         review_keep(&pipe->kept, step->frame, step->tracked);
         pipe->run = pipe->kept.run;
     }
     step->jumped = pipe->run != last_run;
-    pipe->received++;
+    pipe->has_received = true;
     return true;
 }
 
 bool pipeline_next(pipeline *pipe, pipeline_step *step)
 {
     job *work = &pipe->work;
-    if (pipe->holds_frame)
-        video_source_release(work->sources[0]);
-    pipe->holds_frame = false;
-    if (interrupt_signal())
+    const siftcu_video_frame *frame;
+    const siftcu_tracked_frame *tracked;
+    if (interrupt_signal() || work->failed ||
+        !check_video(pipe, siftcu_video_track(pipe->video, pipe->tracker, &frame, &tracked, &work->err)))
         return false;
-
-    while (!work->failed && !pipe->input_ended && pipe->submitted - pipe->received < pipe->depth)
-        submit_next_frame(pipe);
-    if (work->failed || pipe->received == pipe->submitted || !receive(pipe, step))
+    if (!frame) {
+        choices_require_none_after_end(&pipe->follow.set, work, pipe->reached);
         return false;
-    pipe->holds_frame = true;
+    }
+    if (!make_step(pipe, frame, tracked, step))
+        return false;
     pipe->latest_seconds = clock_seconds();
     step->tracked = follower_complete(&pipe->follow, step->frame->index, step->tracked);
     if (step->tracked && !tally_add(&pipe->sums, &pipe->follow.set, step->frame->index, step->tracked))
@@ -225,28 +208,28 @@ bool pipeline_next(pipeline *pipe, pipeline_step *step)
 
 const video_frame *pipeline_keep_frame(pipeline *pipe)
 {
-    const video_frame *kept = video_source_keep(pipeline_source(pipe), &pipe->work.err);
-    if (!kept)
-        job_fail_for_memory(&pipe->work);
-    pipe->holds_frame = !kept;
-    return kept;
+    const siftcu_video_frame *kept;
+    return check_video(pipe, siftcu_video_keep(pipe->video, &kept, &pipe->work.err)) ? video_whole_frame(kept) : NULL;
 }
 
 bool pipeline_poll(pipeline *pipe, double seconds)
 {
-    return pipe->received < pipe->submitted || video_source_poll(pipe->work.sources[0], seconds);
+    return video_poll(pipe->video, seconds);
 }
 
 /* The frames in flight are kept too, since the tracker will go on from the last of them. */
 bool pipeline_seek(pipeline *pipe, video_position position)
 {
-    for (pipeline_step passed; pipe->received < pipe->submitted;)
-        if (!receive(pipe, &passed))
+    siftcu_error *err = &pipe->work.err;
+    const siftcu_video_frame *frame;
+    const siftcu_tracked_frame *tracked;
+    pipeline_step passed;
+    while (check_video(pipe, video_receive(pipe->video, pipe->tracker, &frame, &tracked, err)) && frame)
+        if (!make_step(pipe, frame, tracked, &passed))
             return false;
     review_note_failure(&pipe->kept);
     pipe->after_read = pipe->run = AFTER_SEEK;
-    pipe->holds_frame = pipe->input_ended = false;
-    return !pipe->work.failed && job_seek(&pipe->work, 0, position);
+    return !pipe->work.failed && check_video(pipe, siftcu_video_seek(pipe->video, position.index, position.time, err));
 }
 
 bool pipeline_recall(pipeline *pipe, int64_t index, const siftcu_tracked_frame **tracked)
@@ -274,14 +257,8 @@ bool pipeline_set_extraction(pipeline *pipe, const siftcu_extractor_params *extr
 {
     siftcu_tracker_destroy(pipe->tracker);
     pipe->extraction = *extraction;
-    pipe->received -= pipe->holds_frame;
-    pipe->holds_frame = false;
-    if (!create_tracker(pipe))
-        return false;
-    for (int64_t number = pipe->received; number < pipe->submitted; number++)
-        if (!submit(pipe, number))
-            return false;
-    return true;
+    video_take_back(pipe->video);
+    return create_tracker(pipe) && submit_frames_read(pipe);
 }
 
 void pipeline_describe_points(pipeline *pipe)
@@ -317,7 +294,7 @@ video_source *pipeline_source(const pipeline *pipe)
 
 bool pipeline_print_summary(const pipeline *pipe)
 {
-    if (pipe->work.failed || pipe->received == 0)
+    if (pipe->work.failed || !pipe->has_received)
         return false;
     tally_print(&pipe->sums, &pipe->follow.set, pipe->latest_seconds - pipe->start_seconds);
     if (pipeline_describe_input(pipe)->live)
@@ -332,13 +309,15 @@ int pipeline_close(pipeline *pipe)
         return STATUS_FAILED;
     siftcu_tracker_destroy(pipe->tracker);
     siftcu_extractor_destroy(pipe->spare_extractor);
+    video_release_all(pipe->video);
+    siftcu_video_close(pipe->video);
     review_close(&pipe->kept);
     frame_buffer_free(&pipe->recalled);
     frame_buffer_free(&pipe->other);
     follower_close(&pipe->follow);
     tally_free(&pipe->sums);
     masks_close(&pipe->masks);
-    pipe->work.failed |= pipe->received == 0 && interrupt_signal(); /* there is nothing to keep */
+    pipe->work.failed |= !pipe->has_received && interrupt_signal(); /* there is nothing to keep */
     const int status = job_close(&pipe->work);
     free(pipe);
     return status;

@@ -40,7 +40,8 @@ siftcu_context *pipeline_context(const pipeline *pipe);
  * A step holds until the next call, whatever that returns. */
 bool pipeline_next(pipeline *pipe, pipeline_step *step);
 
-/* Takes the last step's frame over, as video_source_keep() does. The step's own pointer to it no longer holds. */
+/* Takes the last step's frame over, until video_release_whole() or the close. The step's own pointer to it no longer
+ * holds. */
 const video_frame *pipeline_keep_frame(pipeline *pipe);
 
 /* Whether pipeline_next() would find a frame, or the end, within so many seconds. A window asks this of a live source
@@ -78,7 +79,7 @@ const job *pipeline_job(const pipeline *pipe);
 
 const video_info *pipeline_describe_input(const pipeline *pipe);
 
-/* For its settings and counts, and to give frames back. Only the pipeline may read it, or seek. */
+/* For its settings and counts. Only the pipeline may read it, or seek. */
 video_source *pipeline_source(const pipeline *pipe);
 
 /* Notes the frames, the speed and the mean counts so far, unless the pipeline failed. Gives whether it did so. */

@@ -1,4 +1,4 @@
-"""Rules that hold for all that siftcu.h declares, whatever is added to it."""
+"""Rules that hold for all that the public headers declare, whatever is added to them."""
 
 import os
 import re
@@ -8,14 +8,15 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[2]
-LIBRARY = Path(os.environ.get("SIFTCU", ROOT / "build" / "siftcu")).absolute().parent / "core"
-HEADER = re.sub(r"/\*.*?\*/", "", (ROOT / "include" / "siftcu.h").read_text(), flags=re.DOTALL)
+BUILD = Path(os.environ.get("SIFTCU", ROOT / "build" / "siftcu")).absolute().parent
+BOTH = "".join((ROOT / "include" / name).read_text() for name in ["siftcu.h", "siftcu_video.h"])
+HEADER = re.sub(r'/\*.*?\*/|#include "siftcu.h"', "", BOTH, flags=re.DOTALL)
 GROWTH = (ROOT / "core" / "growth.c").read_text()
 SIZED = re.findall(r"typedef struct (\w+) \{\s*size_t size;", HEADER)
 
 
 def growth_errors(folder, header, growth=GROWTH):
-    (folder / "siftcu.h").write_text(header)
+    (folder / "siftcu_video.h").write_text(header)
     (folder / "growth.c").write_text(growth)
     result = subprocess.run(["cc", "-fsyntax-only", folder / "growth.c"], capture_output=True, text=True)
     return result.stderr if result.returncode else ""
@@ -50,7 +51,11 @@ def test_no_function_follows_a_null_pointer(tmp_path):
         if result.strip() == "siftcu_status":
             call = f'if ({call} != SIFTCU_ERROR_ARGUMENT) puts("{name}")'
         lines.append(call + ";")
-    (tmp_path / "nulls.c").write_text("\n".join(["#include <siftcu.h>\n#include <stdio.h>\nint main(){", *lines, "}"]))
-    linking = [f"-L{LIBRARY}", f"-Wl,-rpath,{LIBRARY}", "-lsiftcu"]
-    subprocess.run(["cc", f"-I{ROOT}/include", "nulls.c", *linking], cwd=tmp_path, check=True)
+    (tmp_path / "nulls.c").write_text(
+        "\n".join(["#include <siftcu_video.h>\n#include <stdio.h>\nint main(){", *lines, "}"])
+    )
+    linking = [f"{flag}{BUILD / folder}" for folder in ["core", "video"] for flag in ["-L", "-Wl,-rpath,"]]
+    subprocess.run(
+        ["cc", f"-I{ROOT}/include", "nulls.c", *linking, "-lsiftcu-video", "-lsiftcu"], cwd=tmp_path, check=True
+    )
     assert subprocess.check_output([tmp_path / "a.out"], text=True) == ""

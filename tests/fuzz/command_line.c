@@ -74,7 +74,7 @@ static void check_ranges(const options *opts)
     FUZZ_REQUIRE(is_within(video->start, 0, 1e9) && is_within(video->duration, 0, 1e9));
     FUZZ_REQUIRE(is_within(video->timeout, 0, 1e9) && is_within(video->mode.fps, 0, 1e6));
     FUZZ_REQUIRE(is_within(video->mode.width, 0, SIFTCU_MAX_SIDE) && !video->mode.width == !video->mode.height);
-    FUZZ_REQUIRE(is_within(video->decoders, 0, VIDEO_MAX_DECODERS) && is_within(opts->view, 0, VIEW_COUNT - 1));
+    FUZZ_REQUIRE(is_within(video->decoders, 0, SIFTCU_MAX_DECODERS) && is_within(opts->view, 0, VIEW_COUNT - 1));
     FUZZ_REQUIRE(opts->frames >= 0 && opts->context.threads >= 0 && opts->context.device >= 0 && opts->inputs[0]);
     FUZZ_REQUIRE(is_within(opts->surfaces.count, 0, SIFTCU_MAX_SURFACES));
     for (int i = 0; i < opts->surfaces.count; i++) {

@@ -55,8 +55,8 @@ def test_the_version_is_one_everywhere(user):
     assert "[libsiftcu.so.0]" in user(f"readelf -d $PREFIX/lib/libsiftcu.so.{version}")
 
 
-def check_exports(symbols):
-    declared = re.findall(r"^SIFTCU_API .*?(\w+)\(", (ROOT / "include/siftcu.h").read_text(), re.MULTILINE)
+def check_exports(symbols, header="siftcu.h"):
+    declared = re.findall(r"^SIFTCU_API .*?(\w+)\(", (ROOT / "include" / header).read_text(), re.MULTILINE)
     assert sorted(line.split()[-1] for line in symbols.splitlines()) == sorted(declared)
 
 
@@ -64,12 +64,24 @@ def test_only_the_api_is_exported(user):
     check_exports(user("nm -D --defined-only $PREFIX/lib/libsiftcu.so"))
 
 
+def check_video_exports(symbols):
+    """Each is the header's, or is marked as private."""
+    public = [line for line in symbols.splitlines() if "SIFTCU_VIDEO_PRIVATE" not in line and " A " not in line]
+    check_exports("\n".join(public).replace("@@SIFTCU_VIDEO", ""), "siftcu_video.h")
+
+
+def test_the_program_reads_through_the_video_library_and_the_other_needs_no_ffmpeg(user):
+    check_video_exports(user("nm -D --defined-only $PREFIX/lib/libsiftcu-video.so"))
+    assert "U siftcu_video_track@" in user("nm -D $PREFIX/bin/siftcu")
+    assert "libav" not in user("ldd $PREFIX/lib/libsiftcu.so")
+
+
 def test_the_main_build_hides_cuda_and_needs_no_driver(plain_environment):
     build = Path(PROGRAM).parent
     check_exports(shell("nm -D --defined-only core/libsiftcu.so", build, plain_environment))
-    assert not re.search(
-        r"NEEDED.*lib(cuda|nv)", shell("readelf -d siftcu core/libsiftcu.so", build, plain_environment)
-    )
+    check_video_exports(shell("nm -D --defined-only video/libsiftcu-video.so", build, plain_environment))
+    needs = shell("readelf -d siftcu core/libsiftcu.so video/libsiftcu-video.so", build, plain_environment)
+    assert not re.search(r"NEEDED.*lib(cuda|nv)", needs)
 
 
 def test_the_manual_shows_the_examples_as_they_are():
@@ -83,6 +95,14 @@ def test_the_tracking_example(user, tmp_path):
     printed = user("export LD_LIBRARY_PATH=$PREFIX/lib\n" + command("library.md", "cc track.c"))
     assert re.fullmatch(rf"\d{{3,}} points, moved by -{PAN[0]}\.0 -{PAN[1]}\.0\n", printed)
     user("c++ -x c++ -Wall -Wextra -Werror -fsyntax-only $(pkg-config --cflags siftcu) track.c")
+
+
+def test_the_video_example(user, tmp_path):
+    shutil.copy(ROOT / "examples/video.c", tmp_path)
+    ffmpeg("-i", write_clip(tmp_path / "clip.y4m", 2, 320, 180), "-qp", 0, tmp_path / "clip.mp4")
+    printed = user("export LD_LIBRARY_PATH=$PREFIX/lib\n" + command("library.md", "cc video.c"))
+    assert printed == f"0.04 s: moved by -{PAN[0]}.0 -{PAN[1]}.0\n"
+    user("c++ -x c++ -Wall -Wextra -Werror -fsyntax-only $(pkg-config --cflags siftcu-video) video.c")
 
 
 def test_the_following_example(user, tmp_path):

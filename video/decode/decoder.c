@@ -95,7 +95,7 @@ static bool open_codec(video_decoder *decoder, const AVCodec *kind, AVBufferRef 
     AVCodecContext *codec = decoder->codec = avcodec_alloc_context3(kind);
     int result = codec ? avcodec_parameters_to_context(codec, params->codec) : AVERROR(ENOMEM);
     if (result >= 0) {
-        codec->opaque = decoder;
+        video_log_decoder(codec, &decoder->log);
         codec->pkt_timebase = params->time_base;
         codec->get_buffer2 = allocate_picture;
 #if LIBAVCODEC_VERSION_MAJOR < 60

@@ -48,7 +48,7 @@ struct video_parallel {
     int64_t frames_that_fit; /* in the memory allowed */
     size_t waiting_bytes[2]; /* by on_device */
     int worker_count;
-    worker workers[VIDEO_MAX_DECODERS];
+    worker workers[SIFTCU_MAX_DECODERS];
 };
 
 /* All but the threads' main functions, the feed and the public functions are called with the lock held. */

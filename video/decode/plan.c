@@ -21,8 +21,8 @@ static bool is_exact_on_nvdec(enum AVCodecID codec)
 static bool wants_nvdec(const video_container *container)
 {
     const video_source_params *params = &container->request->params;
-    if (params->options.decoder != VIDEO_DECODER_AUTO)
-        return params->options.decoder == VIDEO_DECODER_NVDEC;
+    if (params->options.decoder != SIFTCU_DECODER_AUTO)
+        return params->options.decoder == SIFTCU_DECODER_NVDEC;
     const AVCodecParameters *codec = container->codec;
     const double pixels = (double)codec->width * codec->height;
     const int64_t frames = video_count_wanted_frames(params, &container->info);
@@ -41,7 +41,7 @@ static video_decoder_params choose_decoder(const video_container *container)
         .photographs = container->photographs,
         .time_base = container->stream->time_base,
         .device = nvdec ? request->device : VIDEO_NO_DEVICE,
-        .insist = nvdec && request->params.options.decoder == VIDEO_DECODER_NVDEC,
+        .insist = nvdec && request->params.options.decoder == SIFTCU_DECODER_NVDEC,
         .luma_only = !request->params.display && !request->params.native,
         .threads = container->info.still ? 1 : 0,
         .masks = request->params.mask,

@@ -27,7 +27,9 @@ static inline video_colour video_luma_weights(video_matrix matrix)
 struct AVFrame;
 void video_convert_to_srgb(struct AVFrame *picture, const video_frame *frame);
 
-/* The nearest pixel, of a frame whose planes are in host memory. */
+/* These two read a frame whose planes are in host memory. The first fills packed rows, and the second takes the nearest
+ * pixel. */
+void video_convert_to_rgb(const video_frame *frame, uint8_t *rgb);
 void video_sample_srgb(const video_frame *frame, float x, float y, uint8_t rgb[3]);
 
 #endif

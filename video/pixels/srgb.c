@@ -57,6 +57,30 @@ void video_convert_to_srgb(AVFrame *picture, const video_frame *frame)
             convert_block(picture, frame, from, to, map, x, y);
 }
 
+static inline void convert_row(const video_frame *frame, const video_tone_map *map, ptrdiff_t y, uint8_t *restrict rgb)
+{
+    const video_colour weights = video_luma_weights(frame->matrix);
+    const ptrdiff_t chroma_y = y >> frame->chroma_shift_y;
+    const uint8_t *luma = frame->planes[0].pixels + y * frame->planes[0].stride;
+    const uint8_t *u = frame->planes[1].pixels + chroma_y * frame->planes[1].stride;
+    const uint8_t *v = frame->planes[2].pixels + chroma_y * frame->planes[2].stride;
+    for (ptrdiff_t x = 0; x < frame->width; x++) {
+        const ptrdiff_t chroma_x = x >> frame->chroma_shift_x;
+        const video_colour chroma = decode_chroma(frame, weights, u[chroma_x], v[chroma_x]);
+        const video_colour shown = decode_pixel(frame->full_range, map, luma[x], chroma);
+        rgb[3 * x] = to_byte(shown.r);
+        rgb[3 * x + 1] = to_byte(shown.g);
+        rgb[3 * x + 2] = to_byte(shown.b);
+    }
+}
+
+void video_convert_to_rgb(const video_frame *frame, uint8_t *rgb)
+{
+    const video_tone_map *map = video_tone_map_for(frame);
+    for (ptrdiff_t y = 0; y < frame->height; y++)
+        convert_row(frame, map, y, rgb + 3 * y * frame->width);
+}
+
 static uint8_t sample_plane(video_plane plane, int x, int y)
 {
     return plane.pixels[av_clip(y, 0, plane.height - 1) * plane.stride + av_clip(x, 0, plane.width - 1)];

@@ -1,4 +1,5 @@
 /* The main image of a HEIC or AVIF file. libheif joins its tiles, crops it and turns it upright. */
+#include "video/ffmpeg_log.h"
 #include "video/limit.h"
 #include "video/pixels/pixel_format.h"
 #include "video/readers/still.h"
@@ -67,11 +68,11 @@ static bool decode(const struct heif_image_handle *handle, video_picture *pictur
 }
 
 /* This loads the decoders that are plug-ins. That for AV1 prints to C's stderr, and libheif has no way to stop it. The
- * program's own messages go straight to the descriptor. */
+ * program's own messages go straight to the descriptor, but another host's may not. */
 static void start_libheif(void)
 {
     (void)heif_init(NULL);
-    FILE *sink = fopen("/dev/null", "we");
+    FILE *sink = video_log_has_process() ? fopen("/dev/null", "we") : NULL;
     if (sink)
         stderr = sink;
 }

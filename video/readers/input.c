@@ -20,7 +20,7 @@ bool video_open_input(video_reader **out, const video_request *request, siftcu_e
     if (!opened)
         return false;
     const video_info *info = &(*out)->info;
-    if (options->decoder == VIDEO_DECODER_NVDEC && (camera || info->still || info->stills))
+    if (options->decoder == SIFTCU_DECODER_NVDEC && (camera || info->still || info->stills))
         return VIDEO_FAIL(err, "only a video can be decoded on NVDEC");
     if (options->mode.fps > 0 && !camera && (demo || !info->stills))
         return VIDEO_FAIL(err, "only a camera's or a folder's frame rate can be chosen");

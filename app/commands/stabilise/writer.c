@@ -59,7 +59,7 @@ bool steady_writer_add(steady_writer *writer, const video_frame *kept, const sif
     if (!write_queue_reserve(writer->queue, &index))
         return false;
     slot *vacant = &writer->slots[index];
-    video_source_give_back(pipeline_source(writer->pipe), vacant->original);
+    video_release_whole(vacant->original);
     vacant->original = kept;
     vacant->time = time;
     siftcu_error err;
