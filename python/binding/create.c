@@ -2,8 +2,7 @@
 
 #include "python/binding/paths.h"
 
-/* `choices` are in the enum's order. */
-static int choose(PyObject *name, const char *what, PyObject *choices, void *out)
+int convert_choice(PyObject *name, const char *what, PyObject *choices, void *out)
 {
     if (!choices)
         return false;
@@ -19,27 +18,27 @@ static int choose(PyObject *name, const char *what, PyObject *choices, void *out
 
 static int convert_backend(PyObject *name, void *out)
 {
-    return choose(name, "backend", Py_BuildValue("sss", "auto", "cuda", "cpu"), out);
+    return convert_choice(name, "backend", Py_BuildValue("sss", "auto", "cuda", "cpu"), out);
 }
 
 static int convert_upscale(PyObject *name, void *out)
 {
-    return choose(name, "upscale", Py_BuildValue("ssss", "auto", "on", "off", "photo"), out);
+    return convert_choice(name, "upscale", Py_BuildValue("ssss", "auto", "on", "off", "photo"), out);
 }
 
 static int convert_descriptor(PyObject *name, void *out)
 {
-    return choose(name, "descriptor", Py_BuildValue("ss", "root", "classic"), out);
+    return convert_choice(name, "descriptor", Py_BuildValue("ss", "root", "classic"), out);
 }
 
 static int convert_memory(PyObject *name, void *out)
 {
-    return choose(name, "results", Py_BuildValue("ss", "host", "device"), out);
+    return convert_choice(name, "results", Py_BuildValue("ss", "host", "device"), out);
 }
 
 int convert_model(PyObject *name, void *out)
 {
-    return choose(name, "model", Py_BuildValue("ss", "homography", "fundamental"), out);
+    return convert_choice(name, "model", Py_BuildValue("ss", "homography", "fundamental"), out);
 }
 
 int convert_bool(PyObject *value, void *out)

@@ -60,6 +60,8 @@ bool succeeded(siftcu_status status, const siftcu_error *err)
         return RAISE(PyExc_ValueError, "%s", err->message);
     case SIFTCU_ERROR_MEMORY:
         return RAISE(PyExc_MemoryError, "%s", err->message);
+    case SIFTCU_ERROR_INPUT:
+        return RAISE(PyExc_OSError, "%s", err->message);
     default:
         return RAISE(PyExc_RuntimeError, "%s", err->message);
     }

@@ -1,4 +1,6 @@
 /* siftcu._binding: a function for each call of the library. siftcu/_binding.pyi gives their signatures. */
+#include "python/binding/module.h"
+
 #include "python/binding/chosen.h"
 #include "python/binding/create.h"
 #include "python/binding/input.h"
@@ -148,13 +150,11 @@ static PyObject *submit(PyObject *Py_UNUSED(module), PyObject *arguments)
     return NULL;
 }
 
-static PyObject *receive_frame(const handle *tracker)
+PyObject *module_wrap_tracked(const handle *tracker, const siftcu_tracked_frame *frame)
 {
     static const char *const statuses[] = {"first", "ok", "lost", "cut"};
-    const siftcu_tracked_frame *frame;
     const siftcu_kept *kept;
-    if (!CALL(siftcu_tracker_receive(tracker->object, &frame, &err)) ||
-        !CALL(siftcu_tracker_keep(tracker->object, &kept, &err)))
+    if (!CALL(siftcu_tracker_keep(tracker->object, &kept, &err)))
         return NULL;
     PyObject *points = output_arrays(tracker, kept, FIELDS(point_fields));
     if (!points)
@@ -164,6 +164,12 @@ static PyObject *receive_frame(const handle *tracker)
                          output_fit(&frame->target, SIFTCU_MODEL_HOMOGRAPHY),
                          output_bytes(frame->target_corners, sizeof frame->target_corners), chosen_wrap_points(frame),
                          chosen_wrap_surfaces(frame));
+}
+
+static PyObject *receive_frame(const handle *tracker)
+{
+    const siftcu_tracked_frame *frame;
+    return CALL(siftcu_tracker_receive(tracker->object, &frame, &err)) ? module_wrap_tracked(tracker, frame) : NULL;
 }
 
 static PyObject *receive(PyObject *Py_UNUSED(module), PyObject *arguments)
@@ -196,8 +202,6 @@ static PyObject *restart(PyObject *Py_UNUSED(module), PyObject *capsule)
     siftcu_tracker_restart(tracker->object);
     Py_RETURN_NONE;
 }
-
-#define WITH_KEYWORDS(function) (PyCFunction)(void (*)(void))(function), METH_VARARGS | METH_KEYWORDS
 
 static PyMethodDef functions[] = {
     {"context", WITH_KEYWORDS(create_context), NULL},

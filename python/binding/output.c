@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { MOST_FIELD_BYTES = 32 };
+
 typedef struct array {
     PyObject ob_base;
     const handle *owner;
@@ -10,12 +12,12 @@ typedef struct array {
     int device; /* -1 for host memory */
     element element;
     int dimensions;
-    Py_ssize_t shape[2], strides[2]; /* strides count bytes */
+    Py_ssize_t shape[3], strides[3]; /* strides count bytes; only a colour image has the third */
 } array;
 
 typedef struct exported_tensor {
     dlpack_managed_tensor managed;
-    int64_t shape[2], strides[2];
+    int64_t shape[3], strides[3];
 } exported_tensor;
 
 static PyTypeObject *array_type;
@@ -38,7 +40,7 @@ static int get_buffer(PyObject *object, Py_buffer *buffer, int flags)
     *buffer = (Py_buffer){
         .buf = self->data,
         .obj = Py_NewRef(object),
-        .len = self->shape[0] * self->shape[1] * element_bytes(self->element),
+        .len = self->shape[0] * self->shape[1] * self->strides[1],
         .itemsize = element_bytes(self->element),
         .ndim = self->dimensions,
         .format = (char *)element_names[self->element].format,
@@ -88,8 +90,9 @@ static PyObject *export_tensor(PyObject *object, PyObject *Py_UNUSED(nothing))
                      element_names[self->element].type, made->shape, made->strides, 0},
                     object,
                     delete_tensor},
-        .shape = {self->shape[0], self->shape[1]},
-        .strides = {self->strides[0] / element_bytes(self->element), 1},
+        .shape = {self->shape[0], self->shape[1], self->shape[2]},
+        .strides = {self->strides[0] / element_bytes(self->element), self->strides[1] / element_bytes(self->element),
+                    1},
     };
     PyObject *capsule = PyCapsule_New(made, DLPACK_CAPSULE, destroy_tensor_capsule);
     if (capsule)
@@ -108,7 +111,8 @@ static PyObject *get_device(PyObject *object, PyObject *Py_UNUSED(nothing))
 static PyObject *get_shape(PyObject *object, PyObject *Py_UNUSED(nothing))
 {
     const array *self = (array *)object;
-    return Py_BuildValue(self->dimensions == 1 ? "(n)" : "(nn)", self->shape[0], self->shape[1]);
+    static const char *const formats[] = {"(n)", "(nn)", "(nnn)"};
+    return Py_BuildValue(formats[self->dimensions - 1], self->shape[0], self->shape[1], self->shape[2]);
 }
 
 static Py_ssize_t row_bytes(const array *self)
@@ -149,10 +153,15 @@ static PyObject *new_packed_array(array layout, void *memory, handle_destructor 
     return packed;
 }
 
-/* Column by column, since a copy of a fixed size needs no call. Every row is whole words. */
+/* A field of a few words goes column by column, since a copy of a fixed size needs no call. */
 static void pack_rows(char *to, const char *from, const array *layout)
 {
     const Py_ssize_t rows = layout->shape[0], stride = layout->strides[0], bytes = row_bytes(layout);
+    if (bytes > MOST_FIELD_BYTES || bytes % sizeof(uint32_t)) {
+        for (Py_ssize_t row = 0; row < rows; row++)
+            memcpy(to + row * bytes, from + row * stride, bytes);
+        return;
+    }
     for (Py_ssize_t at = 0; at < bytes; at += sizeof(uint32_t))
         for (Py_ssize_t row = 0; row < rows; row++)
             memcpy(to + row * bytes + at, from + row * stride + at, sizeof(uint32_t));
@@ -263,6 +272,20 @@ PyObject *output_arrays(const handle *source, const siftcu_kept *kept, const fie
     }
     Py_XDECREF(capsule);
     return arrays;
+}
+
+PyObject *output_image(const handle *owner, const siftcu_image *image, element sample)
+{
+    const int pixel_bytes = siftcu_pixel_size(image->format), channels = pixel_bytes / element_bytes(sample);
+    return new_array((array){
+        .owner = owner,
+        .data = (char *)image->pixels,
+        .device = image->memory == SIFTCU_MEMORY_HOST ? -1 : siftcu_context_describe(owner->context)->device,
+        .element = sample,
+        .dimensions = channels > 1 ? 3 : 2,
+        .shape = {image->height, image->width, channels},
+        .strides = {image->stride, pixel_bytes, element_bytes(sample)},
+    });
 }
 
 PyObject *output_bytes(const void *data, size_t bytes)

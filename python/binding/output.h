@@ -22,6 +22,9 @@ bool output_init(PyObject *module);
  * On the host, a field that lies between others is copied out, since JAX takes no array with gaps. */
 PyObject *output_arrays(const handle *source, const siftcu_kept *kept, const field *fields, int field_count);
 
+/* An Array of the pixels where they lie, which keeps their owner alive. */
+PyObject *output_image(const handle *owner, const siftcu_image *image, element sample);
+
 /* A bytearray with a copy of host memory. */
 PyObject *output_bytes(const void *data, size_t bytes);
 

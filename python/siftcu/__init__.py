@@ -10,14 +10,17 @@ from ._following import FollowedPoints, follow_points
 from ._lens import Lens
 from ._objects import Context, Extractor, Fitter, Matcher, Tracker, fit
 from ._paths import Odometer, Solver
+from ._reading import DamagedVideoError, TrackedVideoFrame, VideoFrame
 from ._results import Features, Fit, Matches, Surface, TrackedFrame, keypoints_to_cv2
 from ._scenes import Odometry, Shot, SparseModel, Spot
 from ._steady import Stabiliser, SteadyFrame, Warper, stabilise
+from ._video import Video
 
 __version__ = _binding.version
 __all__ = [
     "ChosenPoints",
     "Context",
+    "DamagedVideoError",
     "DeviceArray",
     "Extractor",
     "Features",
@@ -37,7 +40,10 @@ __all__ = [
     "SteadyFrame",
     "Surface",
     "TrackedFrame",
+    "TrackedVideoFrame",
     "Tracker",
+    "Video",
+    "VideoFrame",
     "Warper",
     "fit",
     "follow_points",

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any, NoReturn, Protocol, TypeAlias, TypedDict, TypeVar
+from dataclasses import dataclass
+from typing import Any, Generic, NoReturn, Protocol, TypeAlias, TypedDict, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -69,6 +70,36 @@ class ImageOptions(TypedDict, total=False):
     white: float
 
 
+@dataclass(slots=True, eq=False)
+class RangedImage(Generic[Array]):
+    """An image that knows its own options."""
+
+    image: Array
+    black: float
+    white: float
+    """Either is NaN if it is left to a stretch."""
+    bgr: bool
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return tuple(self.image.shape)
+
+    def __len__(self) -> int:
+        return len(self.image)
+
+    def __getitem__(self, key: Any) -> Any:
+        return np.asarray(self.image)[key]
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> HostArray:
+        return np.array(self.image, dtype) if copy else np.asarray(self.image, dtype)
+
+    def __dlpack_device__(self) -> tuple[int, int]:
+        return self.image.__dlpack_device__()
+
+    def __dlpack__(self, **options: Any) -> Any:
+        return self.image.__dlpack__(**options)
+
+
 def wrapper_for(results: str) -> Callable[[_binding.Array], Any]:
     if results == "device":
         return DeviceArray
@@ -91,10 +122,15 @@ def lend(array: Any, stream: int | None) -> object:
     return host if host.dtype.isnative else host.astype(host.dtype.newbyteorder("="))
 
 
+def lend_with_gaps(array: Input, stream: int | None) -> object:
+    """The library reads a Matcher's index, and a frame's padded rows, where they lie."""
+    if isinstance(array, DeviceArray) and array.__dlpack_device__()[0] in DLPACK_CUDA_DEVICES:
+        return array.__dlpack__(copy=False)
+    return lend(array, stream)
+
+
 def lend_matches(index: Input, stream: int | None) -> object:
-    if isinstance(index, DeviceArray) and index.__dlpack_device__()[0] in DLPACK_CUDA_DEVICES:
-        return index.__dlpack__(copy=False)  # the library reads a Matcher's where it lies
-    lent = lend(index, stream)
+    lent = lend_with_gaps(index, stream)
     if not isinstance(lent, np.ndarray):
         return lent
     if lent.dtype.kind not in "iu":
@@ -105,4 +141,8 @@ def lend_matches(index: Input, stream: int | None) -> object:
 def lend_image(
     owner: _binding.Handle, pixels: Input, mask: Input | None, stream: int | None, options: ImageOptions
 ) -> _binding.Image:
-    return _binding.image(owner, lend(pixels, stream), None if mask is None else lend(mask, stream), stream, **options)
+    if isinstance(pixels, RangedImage):
+        options = {"black": pixels.black, "white": pixels.white, "bgr": pixels.bgr, **options}
+        pixels = pixels.image
+    lent = lend_with_gaps(pixels, stream), None if mask is None else lend(mask, stream)
+    return _binding.image(owner, *lent, stream, **options)

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Generator
 from functools import cache
 from threading import Lock
-from typing import Any, Generic, Literal, TypedDict, Unpack, overload
+from typing import Any, Generic, Literal, TypedDict, TypeVar, Unpack, overload
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -24,7 +24,12 @@ from ._arrays import (
     wrapper_for,
 )
 from ._chosen import NO_POINTS, ChosenPoints, as_ids, as_positions, pack_choices
+from ._reading import Reading, Source, TrackedVideoFrame, VideoOptions
 from ._results import Features, Fit, Matches, TrackedFrame, make_fit, make_surface
+
+NO_PIXELS = np.zeros((1, 1), np.uint8)  # a mask crosses to the binding with an image
+
+Tracked = TypeVar("Tracked", bound=TrackedFrame[Any])
 
 
 class DetectionOptions(TypedDict, total=False):
@@ -166,6 +171,9 @@ class Tracker(Generic[Array]):
     def __init__(self, context: Context | None = None, *, results: str = "host", **options: Any) -> None:
         self._handle = _binding.tracker(handle_of(context), results, **options)
         self._images: list[_binding.Image] = []  # kept alive until they are received
+        self._results = results
+        self._frames_in_flight: int = options.get("frames_in_flight", 0)  # 0 leaves a video to choose
+        self._tracks_video = False
         self._next_point = 0
         self._next_surface = 1  # 0 is set_target's
         self._wrap = wrapper_for(results)
@@ -182,9 +190,10 @@ class Tracker(Generic[Array]):
         """Submits the next frame and receives it."""
         lent = lend_image(self._handle, image, mask, stream, options)
         with self._lock:
+            self._check_no_video()
             if self._images:
                 raise ValueError("receive the frames in flight before calling track")
-            return self._make_frame(_binding.track(self._handle, lent))
+            return self._make_frame(TrackedFrame, _binding.track(self._handle, lent))
 
     def submit(
         self, image: Input, mask: Input | None = None, *, stream: int | None = None, **options: Unpack[ImageOptions]
@@ -192,17 +201,58 @@ class Tracker(Generic[Array]):
         """Starts on the next frame, whose pixels must stay as they are until it is received."""
         lent = lend_image(self._handle, image, mask, stream, options)
         with self._lock:
+            self._check_no_video()
             _binding.submit(self._handle, self._images, lent)
 
     def receive(self) -> TrackedFrame[Array]:
         """Waits for the oldest frame in flight."""
         with self._lock:
-            return self._make_frame(_binding.receive(self._handle, self._images))
+            self._check_no_video()
+            return self._make_frame(TrackedFrame, _binding.receive(self._handle, self._images))
 
-    def _make_frame(self, raw: _binding.RawFrame) -> TrackedFrame[Array]:
+    def track_video(
+        self, path: Source, mask: Input | None = None, *, images: bool = False, **options: Unpack[VideoOptions]
+    ) -> Generator[TrackedVideoFrame[Array], None, None]:
+        """Tracks an input from a restart, with frames in flight. It has the tracker until it ends or is closed."""
+        masked = None if mask is None else lend_image(self._handle, NO_PIXELS, mask, None, {})
+        reading = Reading(self._handle, path, self._results, self._frames_in_flight, **options)
+        return self._track_all(reading, masked, images or options.get("colour", False))
+
+    def _track_all(
+        self, reading: Reading, masked: _binding.Image | None, images: bool
+    ) -> Generator[TrackedVideoFrame[Array], None, None]:
+        with self._lock:
+            self._check_no_video()
+            if self._images:
+                raise ValueError("receive the frames in flight before calling track_video")
+            self._tracks_video = True
+        try:
+            while True:
+                with self._lock:
+                    frame, raw = reading.call(reading.binding.track, self._handle, masked)
+                if not frame:
+                    return reading.end(raw)
+                *times, layout = frame
+                image = reading.take_image(layout)[0] if images else None
+                yield self._make_frame(TrackedVideoFrame, raw, *times, (layout[1], layout[0]), image)
+        finally:  # with no lock, since the garbage collector may come here while this thread holds it
+            reading.binding.drop_frames_in_flight(self._handle)
+            reading.close()
+            self._tracks_video = False
+
+    def _check_no_video(self) -> None:
+        if self._tracks_video:
+            raise ValueError("the tracker is in the middle of a track_video: finish or close that first")
+
+    def _check_next_frame_is_known(self) -> None:
+        """The same on both back ends, though only a GPU runs ahead."""
+        if self._tracks_video and self._frames_in_flight != 1:
+            raise ValueError("track_video runs ahead: to change anything between its frames, use frames_in_flight=1")
+
+    def _make_frame(self, kind: type[Tracked], raw: _binding.RawFrame, *more: object) -> Tracked:
         arrays, status, frames_back, motion, target, corners, chosen, surfaces = raw
         track, keypoints, age, previous_index, previous, background, error = map(self._wrap, arrays[:-1])
-        return TrackedFrame(
+        return kind(
             *(track, keypoints, age, previous_index, previous, background),
             self._wrap(arrays[-1]) if arrays[-1] else None,
             status,
@@ -213,17 +263,20 @@ class Tracker(Generic[Array]):
             error,
             ChosenPoints(chosen) if chosen else NO_POINTS,
             list(map(make_surface, surfaces)),
+            *more,
         )
 
     def restart(self) -> None:
         """Ends every track before the next frame, as after a seek."""
         with self._lock:
+            self._check_next_frame_is_known()
             _binding.restart(self._handle)
 
     def add_points(self, points: ArrayLike, ids: ArrayLike | None = None) -> NDArray[np.int64]:
         """Follows N x 2 spots of the next frame, and gives their ids. An id that is in use starts afresh."""
         positions = as_positions(points)
         with self._lock:
+            self._check_next_frame_is_known()
             ids = as_ids(np.arange(self._next_point, self._next_point + len(positions)) if ids is None else ids)
             _binding.add_points(self._handle, pack_choices(ids, positions))
             self._next_point = max(self._next_point, int(ids.max(initial=-1)) + 1)
@@ -232,6 +285,7 @@ class Tracker(Generic[Array]):
     def remove_points(self, ids: ArrayLike) -> None:
         """Ids that are not in use are passed over."""
         with self._lock:
+            self._check_next_frame_is_known()
             _binding.remove_points(self._handle, as_ids(ids).tobytes())
 
     def add_region(self, corners: ArrayLike, id: int | None = None) -> int:
@@ -250,6 +304,7 @@ class Tracker(Generic[Array]):
 
     def _add_surface(self, id: int | None, add: Callable[[int], None]) -> int:
         with self._lock:
+            self._check_next_frame_is_known()
             id = self._next_surface if id is None else id
             add(id)
             self._next_surface = max(self._next_surface, int(id) + 1)
@@ -258,12 +313,14 @@ class Tracker(Generic[Array]):
     def remove_surface(self, id: int) -> None:
         """An id that is not in use is passed over."""
         with self._lock:
+            self._check_next_frame_is_known()
             _binding.remove_surface(self._handle, id)
 
     def set_target(self, picture: Input | None, *, stream: int | None = None, **options: Unpack[ImageOptions]) -> None:
         """Adds a target with id 0 or, for None, removes that surface."""
         lent = None if picture is None else lend_image(self._handle, picture, None, stream, options)
         with self._lock:
+            self._check_next_frame_is_known()
             _binding.set_target(self._handle, lent)
 
 

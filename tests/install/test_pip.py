@@ -5,6 +5,7 @@ import sys
 import zipfile
 
 import pytest
+from harness import PAN, ffmpeg, write_clip
 from manual import ROOT, blocks, shell
 
 QUICK = "--config-settings=setup-args=-Dcuda=disabled --config-settings=setup-args=-Doptimization=1"
@@ -41,9 +42,26 @@ def test_a_wheel_passes_the_packages_tests(user):
 
 
 def test_a_wheel_runs_the_manual(user):
-    examples = [block for block in blocks("python.md", "python") if "torch" not in block]
+    examples = [block for block in blocks("python.md", "python") if "torch" not in block and "clip.mp4" not in block]
     (user.folder / "manual.py").write_text(
         "\n".join([FRAMES, *examples, "print(keypoints[0], context.reason_for_cpu)"])
     )
     printed = user("python manual.py")
     assert "points, moved by" in printed and "cv2.KeyPoint" in printed and "without the CUDA Toolkit" in printed
+
+
+def test_a_wheel_without_ffmpeg_says_so(user):
+    for begin in "Video", "Tracker().track_video":
+        printed = user(f"! python -c 'import siftcu; siftcu.{begin}(\"demo\")'")
+        assert "ImportError: siftcu was built without video" in printed
+
+
+def test_a_wheel_built_with_ffmpeg_reads_video(user, git_url):
+    ffmpeg("-i", write_clip(user.folder / "clip.y4m", 2), "-qp", 0, user.folder / "clip.mp4")
+    (example,) = (block for block in blocks("python.md", "python") if "clip.mp4" in block)
+    check = "print(tracked.motion.matrix[:2, 2].round(), siftcu.__file__)"
+    (user.folder / "video.py").write_text(f"import siftcu\nsift = siftcu.Extractor()\n{example}{check}")
+    printed = user(f"""unset PKG_CONFIG_LIBDIR
+        pip install -q --no-deps --no-compile --target with-video git+{git_url} {QUICK.replace("=1", "=0")}
+        PYTHONPATH=with-video python video.py""")
+    assert "1 0.04 (120, 160)" in printed and f"[-{PAN[0]}. -{PAN[1]}.] {user.folder}/with-video/" in printed
