@@ -54,6 +54,16 @@ def test_results_become_tensors_with_no_copy(gpu, torch, pixels, clip):
             assert np.array_equal(torch.from_dlpack(getattr(found, name)).cpu(), getattr(wanted, name))
 
 
+def test_a_copy_of_matches_is_contiguous_and_can_be_fitted(gpu, torch, clip):
+    extractor, fitter = siftcu.Extractor(gpu, results="device"), siftcu.Fitter(gpu)
+    a, b = extractor.extract(clip[0]), extractor.extract(clip[1])
+    index = siftcu.Matcher(gpu, results="device").match(a.descriptors, b.descriptors).index
+    shared, copied = (torch.from_dlpack(index.__dlpack__(copy=copy)) for copy in (False, True))
+    assert copied.is_cuda and copied.is_contiguous() and torch.equal(copied, shared)
+    wanted, found = (fitter.fit_matches(a.keypoints, b.keypoints, each)[1] for each in (index, copied))
+    assert wanted.sum() > 20 and np.array_equal(found, wanted)
+
+
 @pytest.mark.parametrize("stream_is", ["default", "current", "named"])
 def test_work_queued_on_the_input_comes_first(gpu, torch, pixels, stream_is):
     extractor, matcher, tracker = siftcu.Extractor(gpu), siftcu.Matcher(gpu), siftcu.Tracker(gpu, frames_in_flight=1)
