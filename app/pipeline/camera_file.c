@@ -1,20 +1,23 @@
 #include "app/pipeline/camera_file.h"
 
 #include "app/cli/report.h"
+#include "app/pipeline/whole_file.h"
 
 #include <ctype.h>
-#include <errno.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <yaml.h>
 
-#define MAX_MEBIBYTES 8 /* OpenCV's samples may add every corner of every view */
-#define MAX_BYTES ((size_t)MAX_MEBIBYTES << 20)
+#define MAX_MEBIBYTES 8     /* OpenCV's samples may add every corner of every view */
+#define MAX_NESTING 100     /* of brackets, in whose square libyaml takes time */
+#define MAX_COUNTED 1000    /* numbers in a field, which aliases could multiply without end */
 #define MAX_NUMBERS 14      /* OpenCV's longest model has so many terms */
 #define MAX_SKEW 0.001      /* of the focal length: half a pixel at the edge of a picture */
 #define MAX_TANGENTIAL 0.02 /* several times what a real lens has */
-#define MAX_DECENTRING 0.1  /* of a picture's side */
+#define MAX_DECENTRING 0.45 /* of a picture's side */
+#define USUAL_DECENTRING 0.1
+#define LEAST_FOCAL 0.1 /* of a picture's side: half that of the widest fisheye */
 #define FISHEYE_TERMS 4
 #define PINHOLE_MODELS "plumbbob|rationalpolynomial|radtan|radialtangential|pinhole|opencv"
 #define FISHEYE_MODELS "equidistant|fisheye|opencvfisheye|kannalabrandt"
@@ -95,6 +98,8 @@ static bool add_number(calibration *file, const yaml_node_t *node, field wanted,
     if (end == text || *end || !isfinite(value))
         return report_error("%s: line %zu: %s needs a number, not '%.40s'", file->name, line_of(node), wanted.name,
                             text);
+    if (list->count == MAX_COUNTED)
+        return report_error("%s: line %zu: %s has over %d numbers", file->name, list->line, wanted.name, MAX_COUNTED);
     if (list->count < MAX_NUMBERS)
         list->values[list->count] = value;
     list->count++;
@@ -297,10 +302,20 @@ static bool report_syntax(const char *name, const yaml_parser_t *parser, const c
     return report_error("%s: line %zu: bad YAML: %s%s", name, parser->problem_mark.line + 1, parser->problem, hint);
 }
 
+static bool nests_too_deeply(const unsigned char *text, size_t bytes)
+{
+    int depth = 0;
+    for (size_t i = 0; i < bytes && depth <= MAX_NESTING; i++)
+        depth += (text[i] == '[' || text[i] == '{') - (text[i] == ']' || text[i] == '}');
+    return depth > MAX_NESTING;
+}
+
 static bool parse(siftcu_lens *lens, const char *name, unsigned char *text, size_t bytes)
 {
     if (contains(text, bytes, "<opencv_storage>"))
         return report_error("%s: it is XML; have OpenCV save it under a name that ends in .yaml", name);
+    if (nests_too_deeply(text, bytes))
+        return report_error("%s: it is no calibration file: its brackets nest over %d deep", name, MAX_NESTING);
     /* OpenCV begins with %YAML:1.0, which is not YAML. This makes it a comment, and no field that counts has a %. */
     for (size_t i = 0; i < bytes; i++)
         if (text[i] == '%')
@@ -322,42 +337,39 @@ static bool parse(siftcu_lens *lens, const char *name, unsigned char *text, size
     return sound;
 }
 
-static bool load(const char *name, unsigned char *text, size_t *bytes)
-{
-    FILE *file = fopen(name, "re");
-    if (!file)
-        return report_error("%s: %s", name, strerror(errno));
-    *bytes = fread(text, 1, MAX_BYTES, file);
-    const int error = ferror(file) ? errno : 0;
-    fclose(file);
-    if (error)
-        return report_error("%s: %s", name, strerror(error));
-    if (*bytes == MAX_BYTES)
-        return report_error("%s: a calibration file must be under %d MiB", name, MAX_MEBIBYTES);
-    return true;
-}
-
 bool camera_file_read(siftcu_lens *lens, const char *name)
 {
     *lens = (siftcu_lens){0};
-    unsigned char *text = malloc(MAX_BYTES);
-    if (!text)
-        return report_error("out of memory");
-    size_t bytes = 0;
-    const bool sound = load(name, text, &bytes) && parse(lens, name, text, bytes);
-    free(text);
+    whole_file content;
+    const bool sound = whole_file_read(&content, name, MAX_MEBIBYTES) &&
+                       parse(lens, name, (unsigned char *)content.text, content.size);
+    free(content.text);
     return sound;
 }
 
-static bool is_centred(const siftcu_lens *lens, siftcu_size picture)
+/* As a share of a side. */
+static double decentring(const siftcu_lens *lens, siftcu_size picture)
 {
-    return fabs(lens->cx / picture.width - 0.5) < MAX_DECENTRING &&
-           fabs(lens->cy / picture.height - 0.5) < MAX_DECENTRING;
+    return fmax(fabs(lens->cx / picture.width - 0.5), fabs(lens->cy / picture.height - 0.5));
+}
+
+/* A wrong lens can still fit the tracks, so these slips would pass unseen. */
+static bool check_scale(const siftcu_lens *lens, const char *name)
+{
+    const siftcu_size picture = lens->picture;
+    if (fmax(lens->fx / picture.width, lens->fy / picture.height) < LEAST_FOCAL)
+        return report_error("%s: its focal length, %g, is too short for any lens at %dx%d; camera_matrix is in pixels",
+                            name, lens->fy, picture.width, picture.height);
+    if (decentring(lens, picture) > MAX_DECENTRING)
+        return report_error("%s: its centre, (%g, %g), is at or past the edge of a picture of %dx%d; camera_matrix "
+                            "must be in pixels of that size",
+                            name, lens->cx, lens->cy, picture.width, picture.height);
+    return true;
 }
 
 bool camera_file_check_size(siftcu_lens *lens, const char *name, siftcu_size picture)
 {
-    if (lens->picture.width == 0 && !is_centred(lens, picture))
+    if (lens->picture.width == 0 && decentring(lens, picture) > USUAL_DECENTRING)
         return report_error("%s: it has no image_width and image_height, and its centre, (%.0f, %.0f), does not suit "
                             "the input's size, %dx%d",
                             name, lens->cx, lens->cy, picture.width, picture.height);
@@ -366,5 +378,5 @@ bool camera_file_check_size(siftcu_lens *lens, const char *name, siftcu_size pic
     if (lens->picture.width != picture.width || lens->picture.height != picture.height)
         return report_error("%s: it is for a size of %dx%d, but the input's is %dx%d", name, lens->picture.width,
                             lens->picture.height, picture.width, picture.height);
-    return true;
+    return check_scale(lens, name);
 }

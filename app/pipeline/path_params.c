@@ -16,7 +16,7 @@ options path_options(const options *opts)
     return suited;
 }
 
-static bool check_focal(const options *opts, const video_frame *first)
+bool path_check_focal(const options *opts, const video_frame *first)
 {
     const double side = fmin(first->width * first->pixel_aspect, first->height);
     if (opts->focal > 0 && opts->focal < LEAST_FOCAL * side)
@@ -31,7 +31,7 @@ bool path_params_choose(siftcu_path_params *params, siftcu_lens *lens, const opt
     params->pixel_aspect = first->pixel_aspect;
     params->focal = opts->focal;
     if (!opts->camera)
-        return check_focal(opts, first);
+        return path_check_focal(opts, first);
     params->lens = lens;
     return camera_file_read(lens, opts->camera) &&
            camera_file_check_size(lens, opts->camera, (siftcu_size){first->width, first->height});

@@ -7,6 +7,9 @@
 /* The options, with the number of features that suits a path unless --max-features was given. */
 options path_options(const options *opts);
 
+/* Fails, and says so, if --focal is too short to be in pixels of this frame. */
+bool path_check_focal(const options *opts, const video_frame *first);
+
 /* From --camera, which must suit the first frame's size, or else from --focal and that frame's pixels. The params may
  * point to `lens`. A failure is reported. */
 bool path_params_choose(siftcu_path_params *params, siftcu_lens *lens, const options *opts, const video_frame *first);

@@ -3,8 +3,8 @@
 #include "app/cli/report.h"
 #include "app/pipeline/csv_reader.h"
 #include "app/pipeline/growth.h"
+#include "app/pipeline/whole_file.h"
 
-#include <errno.h>
 #include <limits.h>
 #include <math.h>
 #include <stdarg.h>
@@ -12,7 +12,6 @@
 #include <string.h>
 
 #define MAX_MEBIBYTES 256
-#define FIRST_READ_BYTES 65536
 #define LAST_HEADER_LINE 20 /* a title or comments may come first */
 #define MAX_NUMBER_CHARS 64
 #define MAX_ID 1e15 /* which a double still holds exactly */
@@ -265,36 +264,20 @@ static bool read_table(table *file, const char *text)
            check_mark(file, &file->comma, &file->point, file->reader.separator == ';');
 }
 
-/* A pipe will do. Free *text whether or not this succeeds. */
-static bool read_text(FILE *stream, const char *name, char **text)
+static bool check_text(const whole_file *content, const char *name)
 {
-    for (size_t size = 0, capacity = FIRST_READ_BYTES; capacity <= (size_t)MAX_MEBIBYTES << 20; capacity *= 2) {
-        char *grown = realloc(*text, capacity + 1);
-        if (!grown)
-            return report_error("out of memory");
-        *text = grown;
-        size += fread(grown + size, 1, capacity - size, stream);
-        grown[size] = '\0';
-        if (ferror(stream))
-            return report_error("%s: %s", name, strerror(errno));
-        if (strlen(grown) < size)
-            return report_error("%s: it is UTF-16, a workbook or other binary data; save it as CSV in UTF-8", name);
-        if (size < capacity)
-            return true;
-    }
-    return report_error("%s: it must be smaller than %d MiB", name, MAX_MEBIBYTES);
+    if (strlen(content->text) < content->size)
+        return report_error("%s: it is UTF-16, a workbook or other binary data; save it as CSV in UTF-8", name);
+    return true;
 }
 
 bool points_file_read(const char *name, point_choice **points, int *count)
 {
-    FILE *stream = fopen(name, "re");
-    if (!stream)
-        return report_error("%s: %s", name, strerror(errno));
-    char *text = NULL;
+    whole_file content;
     table file = {.name = name};
-    const bool read = read_text(stream, name, &text) && text && read_table(&file, text);
-    (void)fclose(stream);
-    free(text);
+    const bool read =
+        whole_file_read(&content, name, MAX_MEBIBYTES) && check_text(&content, name) && read_table(&file, content.text);
+    free(content.text);
     *points = file.rows;
     *count = file.count;
     return read;

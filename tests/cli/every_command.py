@@ -18,6 +18,8 @@ LIGHT = ["--upscale", "off", "--max-features", "100", "--quiet"]
 COMMANDS = {
     "track": "track in/clip.y4m --tracks t.npy --motion m.csv --features f --target in/photos/0.pgm --corners c.csv",
     "track-csv": "track in/clip.y4m --tracks t.csv --mask in/clip.y4m --min-length 2 --path p.txt",
+    "track-chosen": "track in/clip.y4m --points in/p.csv --tracks t.py --overwrite "
+    "--region 30,30,110,30,110,90,30,90 --corners c.ae.txt",
     "extract": "extract in/photos/0.pgm -o f.key",
     "match": "match in/photos/0.pgm in/photos/1.pgm -o m.csv",
     "colmap": "colmap in/clip.y4m -o scene --overwrite",
@@ -37,6 +39,7 @@ def write_inputs():
     frames = [np.maximum(frame, 1) for frame in pan(36)[::3]]
     Path("in/photos").mkdir(parents=True)
     write_frames(frames, "in/clip.y4m")
+    Path("in/p.csv").write_text("frame,x,y\n0,80,60\n5,100,50\n")
     for number in range(3):
         write_pnm(f"in/photos/{number}.pgm", frames[2 * number])
 

@@ -102,6 +102,11 @@ def test_a_calibration_is_read_and_so_is_what_solve_writes_of_it(name):
         (ros().replace("200, 0", "-200, 0"), "must read fx, 0, cx"),
         (ros().replace("200, 0", "200, 5"), "must read fx, 0, cx"),
         ("K: &loop [*loop]", "needs a number"),
+        ("K: " + "[" * 200_000, "nest over 100 deep"),
+        (f"row: &row {[1] * 100}\nK: [{'*row, ' * 100}]", "has over 1000 numbers"),
+        ("#" * (8 << 20), "smaller than 8 MiB"),
+        (ros().replace("200", "4.2").replace("201", "4.2"), "4.2, is too short for any lens at 160x120"),
+        (ros().replace("80.5", "159.5"), "at or past the edge of a picture of 160x120"),
         (ros().replace("image_height: 120", ""), "must both be whole numbers"),
         (ros().replace("160", "320"), "size of 320x120, but the input's is 160x120"),
         (opencv(rest="").replace("8.05", "4.05"), "does not suit the input's size"),
@@ -117,6 +122,11 @@ def test_a_calibration_is_read_and_so_is_what_solve_writes_of_it(name):
 def test_a_fault_is_named(content, cause):
     assert re.match(f"siftcu: lens.yaml: .*{cause}", refusal(*command_for(content)))
     assert not Path("solved").exists()
+
+
+def test_a_calibration_may_come_through_a_pipe():
+    run("solve", write_clip(frames=2), "-o", "solved", "--camera", "/dev/stdin", input=ros())
+    assert read_camera("solved/camera.yaml")["camera_matrix"].tolist() == MATRIX
 
 
 def test_a_missing_file_fails_track_too():

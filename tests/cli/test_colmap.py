@@ -605,6 +605,11 @@ def test_the_focal_length_is_guessed_or_given():
     assert cameras() == [(4, WIDTH, HEIGHT, [250, 500, 160, 120, 0, 0, 0, 0], 1)]
 
 
+@pytest.mark.parametrize("make_input", [write_video, write_photographs])
+def test_a_focal_length_in_millimetres_is_refused(make_input):
+    assert "not millimetres" in refusal("colmap", make_input(), "-o", "out", "--focal", 26, *QUICK)
+
+
 def test_max_frames_spreads_over_the_whole_input():
     run("colmap", write_photographs(walk(23)), "-o", "out", "--max-frames", 3, *QUICK)
     assert names() == ["0.png", "12.png", "22.png"]

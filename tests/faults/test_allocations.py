@@ -27,6 +27,7 @@ COMMANDS = {
     "track in lanes": "track clip.y4m --decoders 2 --start 0.04 --tracks -",
     "track H.264": "track clip.mp4 --tracks tracks.csv",
     "track to Nuke": "track frames --tracks new.nk",
+    "track to Blender": "track clip.y4m --tracks new.py --region 20,15,70,15,70,50,20,50 --corners new.ae.txt",
     "track to video": "track clip.y4m --video overlay.mp4",
     "extract": "extract frames/0.png -o new.key",
     "match": "match frames/0.png frames/1.png -o matches.csv --picture matches.png",

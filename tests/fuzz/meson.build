@@ -1,5 +1,8 @@
+file_reading = files('reports.c', '../../app/pipeline/whole_file.c')
+
 # Each target, NAME.c, with the sources that it tests.
 fuzz_targets = {
+  'calibration': file_reading + files('../../app/pipeline/camera_file.c'),
   'command_line': files(
     '../../app/cli/command_line.c', '../../app/cli/option_table.c', '../../app/cli/option_values.c', '../../app/cli/printable.c',
     '../../app/cli/spelling.c',
@@ -7,7 +10,9 @@ fuzz_targets = {
   'decimal': [],
   'exif': files('../../app/commands/colmap/exif.c'),
   'photographs': files('../../video/demux/photographs.c'),
-  'points': files('../../app/pipeline/choices.c', '../../app/pipeline/csv_reader.c', '../../app/pipeline/points_file.c'),
+  'points': file_reading + files(
+    '../../app/pipeline/choices.c', '../../app/pipeline/csv_reader.c', '../../app/pipeline/points_file.c',
+  ),
   'nal': files('../../video/demux/nal.c'),
   'timeline': files('../../video/demux/timeline.c'),
 }

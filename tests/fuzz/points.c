@@ -1,6 +1,6 @@
 /* A points file. It gives either one message, or choices in order that come back the same once written. */
-#include "app/cli/report.h"
 #include "app/pipeline/choices.h"
+#include "tests/fuzz/reports.h"
 #include "tests/fuzz/target.h"
 
 #include <math.h>
@@ -17,22 +17,13 @@ const fuzz_seed fuzz_seeds[] = {
     {0},
 };
 
-static int errors;
-
-bool report_error(const char *format, ...)
-{
-    (void)format;
-    errors++;
-    return false;
-}
-
 static bool load(choices *set, int file)
 {
     char path[32];
     snprintf(path, sizeof path, "/proc/self/fd/%d", file);
-    errors = 0;
+    fuzz_errors = 0;
     const bool loaded = choices_load(set, &(options){.points = path});
-    FUZZ_REQUIRE(errors == !loaded);
+    FUZZ_REQUIRE(fuzz_errors == !loaded);
     return loaded;
 }
 

@@ -3,6 +3,7 @@
 #include "app/cli/report.h"
 #include "app/commands/colmap/exif.h"
 #include "app/commands/colmap/sources.h"
+#include "app/pipeline/path_params.h"
 #include "app/pipeline/pictures.h"
 #include "video/encode/jpeg_writer.h"
 
@@ -19,6 +20,8 @@ typedef struct exporter {
 static bool add_photograph(exporter *run, const video_frame *frame)
 {
     job *work = run->mask_set.work;
+    if (!path_check_focal(work->opts, frame))
+        return false;
     pathname name;
     view_source source = {
         .name = name.text,
