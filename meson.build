@@ -12,24 +12,8 @@ root_include = include_directories('.', 'include')
 maths_dep = cc.find_library('m')
 threads_dep = dependency('threads')
 
-nvcc = find_program('nvcc', '/usr/local/cuda/bin/nvcc', required: get_option('cuda'))
-have_cuda = nvcc.found()
+subdir('gpu/toolkit')
 add_project_arguments('-DHAVE_CUDA=@0@'.format(have_cuda.to_int()), language: 'c')
-
-# The static runtime lets the program start on a machine with no NVIDIA driver.
-cuda_dep = dependency('', required: false)
-if have_cuda
-  cuda_root = run_command('realpath', nvcc.full_path(), check: true).stdout().strip().split('/bin/nvcc')[0]
-  cuda_dep = declare_dependency(
-    include_directories: include_directories(cuda_root / 'include', is_system: true),
-    dependencies: [
-      cc.find_library('cudart_static', dirs: [cuda_root / 'lib64', cuda_root / 'lib']),
-      cc.find_library('dl'),
-      cc.find_library('rt'),
-      threads_dep,
-    ],
-  )
-endif
 
 subdir('cpu')
 subdir('gpu')
@@ -62,4 +46,4 @@ if get_option('tests')
 endif
 
 summary('Video library', have_video ? 'yes' : 'no: nothing reads video')
-summary('CUDA back end', have_cuda ? 'yes' : 'no: without the CUDA Toolkit, siftcu runs on the CPU alone')
+summary('CUDA back end', cuda_summary)

@@ -8,21 +8,35 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+/* A driver runs every toolkit of its major version, but a graph's edges carry data only from 12.3. */
+#define OLDEST_DRIVER (CUDART_VERSION < 13000 ? 12030 : CUDART_VERSION / 1000 * 1000)
+
+static siftcu_status check_driver(siftcu_error *err)
+{
+    int driver;
+    SIFTCU_TRY_CUDA(cudaDriverGetVersion(&driver), "read the driver's version");
+    if (!driver)
+        return SIFTCU_FAIL(err, SIFTCU_ERROR_NO_DEVICE, "no NVIDIA driver is installed");
+    if (driver < OLDEST_DRIVER)
+        return SIFTCU_FAIL(err, SIFTCU_ERROR_NO_DEVICE,
+                           "the NVIDIA driver supports CUDA %d.%d, and this build needs %d.%d", driver / 1000,
+                           driver % 1000 / 10, OLDEST_DRIVER / 1000, OLDEST_DRIVER % 1000 / 10);
+    return SIFTCU_OK;
+}
+
 siftcu_status siftcu_count_cuda_devices(int *count, siftcu_error *err)
 {
     SIFTCU_REQUIRE(count, err);
     *count = 0;
-    const cudaError_t result = cudaGetDeviceCount(count);
-    if (result == cudaSuccess)
-        return SIFTCU_OK;
+    int found;
+    const cudaError_t result = cudaGetDeviceCount(&found);
     /* No driver and an old one give the same error. */
-    int driver;
-    if (result != cudaErrorInsufficientDriver || cudaDriverGetVersion(&driver) != cudaSuccess)
+    if (result == cudaSuccess || result == cudaErrorInsufficientDriver)
+        SIFTCU_TRY(check_driver(err));
+    if (result != cudaSuccess)
         return SIFTCU_FAIL(err, SIFTCU_ERROR_NO_DEVICE, "%s", cudaGetErrorString(result));
-    if (!driver)
-        return SIFTCU_FAIL(err, SIFTCU_ERROR_NO_DEVICE, "no NVIDIA driver is installed");
-    return SIFTCU_FAIL(err, SIFTCU_ERROR_NO_DEVICE, "the NVIDIA driver supports CUDA %d.%d, and this build needs %d",
-                       driver / 1000, driver % 1000 / 10, CUDART_VERSION / 1000);
+    *count = found;
+    return SIFTCU_OK;
 }
 
 static siftcu_status describe_device(siftcu_context_info *info, siftcu_gpu *gpu, siftcu_error *err)

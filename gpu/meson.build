@@ -9,19 +9,8 @@ gpu_host_sources += files(
   'warp.c',
 )
 
-# Without guarded statics or exceptions, the objects link with no C++ runtime.
-nvcc_args = [
-  '-std=c++17', '-O3', '--use_fast_math', '-lineinfo',
-  '-Xcompiler', '-fPIC,-fvisibility=hidden,-fno-threadsafe-statics,-fno-exceptions,-Wall,-Wextra',
-  '-I' + meson.project_source_root(), '-I' + meson.project_source_root() / 'include',
-  '-gencode', 'arch=compute_@0@,code=compute_@0@'.format(get_option('gpu_ptx')),
-]
-foreach architecture : get_option('gpu_architectures')
-  nvcc_args += ['-gencode', 'arch=compute_@0@,code=sm_@0@'.format(architecture)]
-endforeach
-if get_option('werror')
-  nvcc_args += ['--Werror', 'all-warnings']
-endif
+# The optimiser of CUDA 12.6 never finishes describe_points_kernel.
+own_args = toolkit['version'].version_compare('<12.8') ? {'sift/describe': ['-Xcicc', '-O1']} : {}
 
 # Meson's own CUDA support does not notice when a header changes.
 foreach name : [
@@ -32,6 +21,6 @@ foreach name : [
     input: name + '.cu',
     output: '@PLAINNAME@.o',
     depfile: '@PLAINNAME@.d',
-    command: [nvcc, nvcc_args, '-MD', '-MF', '@DEPFILE@', '-c', '@INPUT@', '-o', '@OUTPUT@'],
+    command: [nvcc, nvcc_args, own_args.get(name, []), '-MD', '-MF', '@DEPFILE@', '-c', '@INPUT@', '-o', '@OUTPUT@'],
   )
 endforeach

@@ -2,6 +2,8 @@
  * whole device, and would fail that thread's call too. */
 #include "gpu/queue.h"
 
+#include "gpu/toolkit/names.h"
+
 static void append(siftcu_gpu_queue *queue, cudaGraphNode_t node, bool overlaps)
 {
     const cudaGraphEdgeData early_start = {.from_port = cudaGraphKernelNodePortProgrammatic,

@@ -10,8 +10,9 @@ if have_cuda
 endif
 
 render_deps = [cuda_dep, maths_dep]
-foreach name : ['sdl2', 'epoxy', 'freetype2', 'libpng']
-  render_deps += dependency(name, include_type: 'system')
+# FreeType 2.10 gives its version as 23.
+foreach name, least : {'sdl2': '2.0.22', 'epoxy': '1.5', 'freetype2': '23', 'libpng': '1.6'}
+  render_deps += dependency(name, version: '>=' + least, include_type: 'system')
 endforeach
 
 render_library = static_library('render', render_sources, assets,

@@ -1,4 +1,4 @@
-check_dep = dependency('check')
+check_dep = dependency('check', version: '>=0.15')
 
 subdir('support')
 subdir('abi')

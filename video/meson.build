@@ -2,19 +2,22 @@ video_option = get_option('video')
 assert(not (video_option.disabled() and get_option('program')), 'The program needs the video library')
 video_needs = {'required': get_option('program') ? true : video_option, 'include_type': 'system'}
 
+# The versions are those of FFmpeg 5.1.
 ffmpeg_deps = []
-foreach library : ['libavformat', 'libavcodec', 'libswresample', 'libswscale', 'libavutil']
-  ffmpeg_deps += dependency(library, kwargs: video_needs)
+foreach library, least : {'libavformat': '59.27', 'libavcodec': '59.37', 'libswresample': '4.7', 'libswscale': '6.7',
+                          'libavutil': '57.28'}
+  ffmpeg_deps += dependency(library, version: '>=' + least, kwargs: video_needs)
 endforeach
 still_deps = [
   dependency('libtiff-4', version: '>=4.5', kwargs: video_needs),
   dependency('libheif', version: '>=1.13', kwargs: video_needs),
-  dependency('libdeflate', kwargs: video_needs),
-  dependency('libexif', kwargs: video_needs),
+  dependency('libdeflate', version: '>=1.9', kwargs: video_needs),
+  dependency('libexif', version: '>=0.6.22', kwargs: video_needs),
 ]
 
 # It is loaded when a camera is opened, so only its version is needed here.
-avdevice_dep = dependency('libavdevice', kwargs: video_needs).partial_dependency(compile_args: true, includes: true)
+avdevice_dep = dependency('libavdevice', version: '>=59.7', kwargs: video_needs)
+avdevice_dep = avdevice_dep.partial_dependency(compile_args: true, includes: true)
 
 have_video = avdevice_dep.found()
 foreach needed : ffmpeg_deps + still_deps

@@ -1,4 +1,7 @@
 python = import('python').find_installation()
+if python.language_version().version_compare('<3.11')
+  error('the Python package needs Python 3.11 or later, not ' + python.language_version())
+endif
 
 # Built for the stable ABI, so that one wheel serves Python 3.11 and all later.
 extension = {

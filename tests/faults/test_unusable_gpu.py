@@ -8,7 +8,8 @@ from harness import key_text, run, texture, write_pnm
 
 CAUSES = {
     "no driver": "no NVIDIA driver is installed",
-    "old driver": "the NVIDIA driver supports CUDA 12.4, and this build needs",
+    "old driver": "the NVIDIA driver supports CUDA 12.2, and this build needs",
+    "old driver that starts": "the NVIDIA driver supports CUDA 12.2, and this build needs",
     "no device": "no CUDA-capable device is detected",
     "taken": "busy or unavailable",
     "no kernel": "this build cannot run on the Stand-in (compute capability 6.1)",

@@ -20,7 +20,12 @@ WRAPPER(cudaError_t, cudaDriverGetVersion, int *version)
 {
     if (!pretending())
         return cudaDriverGetVersion(version);
-    *version = error_if("no driver", cudaErrorInsufficientDriver) ? 0 : 12040;
+    *version = CUDART_VERSION;
+    if (error_if("no driver", cudaErrorInsufficientDriver))
+        *version = 0;
+    if (error_if("old driver", cudaErrorInsufficientDriver) ||
+        error_if("old driver that starts", cudaErrorInsufficientDriver))
+        *version = 12020;
     return cudaSuccess;
 }
 

@@ -1,3 +1,4 @@
+#include "gpu/toolkit/names.h"
 #include "tests/faults/injector.h"
 
 #include <cuda_runtime_api.h>
@@ -24,6 +25,13 @@
              (cudaGraphNode_t * out, cudaGraph_t graph, const cudaGraphNode_t *after, size_t count, type content),     \
              cudaErrorMemoryAllocation, name(out, graph, after, count, content))
 
+/* The name is itself a macro under CUDA 12, and this expands it. */
+#define ADDS_EDGES(name)                                                                                               \
+    FALLIBLE(cudaError_t, name,                                                                                        \
+             (cudaGraph_t graph, const cudaGraphNode_t *from, const cudaGraphNode_t *to,                               \
+              const cudaGraphEdgeData *edges, size_t count),                                                           \
+             cudaErrorMemoryAllocation, name(graph, from, to, edges, count))
+
 static size_t tallied(size_t bytes)
 {
     buffer_bytes += bytes;
@@ -47,10 +55,7 @@ CREATES(cudaCreateTextureObject,
 ADDS_NODE(cudaGraphAddKernelNode, const struct cudaKernelNodeParams *)
 ADDS_NODE(cudaGraphAddEventRecordNode, cudaEvent_t)
 ADDS_NODE(cudaGraphAddEventWaitNode, cudaEvent_t)
-FALLIBLE(cudaError_t, cudaGraphAddDependencies,
-         (cudaGraph_t graph, const cudaGraphNode_t *from, const cudaGraphNode_t *to, const cudaGraphEdgeData *edges,
-          size_t count),
-         cudaErrorMemoryAllocation, cudaGraphAddDependencies(graph, from, to, edges, count))
+ADDS_EDGES(cudaGraphAddDependencies)
 
 DESTROYS(cudaFree, void *)
 DESTROYS(cudaFreeHost, void *)

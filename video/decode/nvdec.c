@@ -23,6 +23,7 @@ const AVCodec *video_nvdec_find_decoder(enum AVCodecID id)
 #include <libavutil/imgutils.h>
 
 #define ROW_ALIGNMENT 256
+#define DRIVER_API_VERSION 12000 /* a driver refuses one newer than itself, as the toolkit's may be */
 
 /* More than there are engines, since a decoder leaves its engine idle between frames. CUDA does not count the engines:
  * the data-centre chips from 8.0 on, whose capability ends in 0, have five or seven, and most others one or two. */
@@ -50,7 +51,7 @@ bool video_nvdec_measure(int device, video_nvdec_capacity *capacity, siftcu_erro
 static bool find_context(CUcontext *context, siftcu_error *err)
 {
     CUresult (*get_current)(CUcontext *) = NULL;
-    if (!video_check_cuda(cudaGetDriverEntryPointByVersion("cuCtxGetCurrent", (void **)&get_current, CUDART_VERSION,
+    if (!video_check_cuda(cudaGetDriverEntryPointByVersion("cuCtxGetCurrent", (void **)&get_current, DRIVER_API_VERSION,
                                                            cudaEnableDefault, NULL),
                           "reach the CUDA driver", err))
         return false;
