@@ -51,6 +51,8 @@ typedef struct video_source_params {
     bool mask;                /* each picture comes as 8-bit grey: 0 where it hides, and otherwise 255 */
     bool host_only;           /* on CUDA, leaves frames in pinned memory instead of uploading them */
     int (*interrupted)(void); /* may be NULL; once it gives other than 0, every wait ends, and the source too */
+    /* May be NULL. Any decoding thread may call it, whenever software takes over from NVDEC. */
+    void (*fell_back)(const char *reason);
 } video_source_params;
 
 /* What is known of an input once it is open. */

@@ -12,6 +12,8 @@
 
 static bool notes_hidden;
 static _Atomic bool has_errors;
+
+/* Under the lock of stderr, since any thread may report. */
 static int status_chars; /* that the terminal shows */
 static char last_line[2 * PATH_MAX];
 
@@ -21,11 +23,13 @@ __attribute__((format(printf, 1, 0))) static void print_line(const char *format,
     vsnprintf(line, sizeof line, format, arguments);
     printable_hide_secrets(line);
     printable_clean(line);
+    flockfile(stderr);
     report_clear_status();
     /* `bench` opens its input several times, and would say the same of it each time. */
     if (strcmp(line, last_line) != 0 && pipe_wait_writable(STDERR_FILENO))
         dprintf(STDERR_FILENO, "siftcu: %s\n", line);
     memcpy(last_line, line, sizeof line);
+    funlockfile(stderr);
 }
 
 bool report_error(const char *format, ...)
@@ -70,15 +74,19 @@ void report_status(const char *format, ...)
     va_start(arguments, format);
     vsnprintf(line, width, format, arguments);
     va_end(arguments);
+    flockfile(stderr);
     dprintf(STDERR_FILENO, "\r%-*s", status_chars, line);
     status_chars = (int)strlen(line);
+    funlockfile(stderr);
 }
 
 void report_clear_status(void)
 {
+    flockfile(stderr);
     if (status_chars > 0 && pipe_wait_writable(STDERR_FILENO))
         dprintf(STDERR_FILENO, "\r%*s\r", status_chars, "");
     status_chars = 0;
+    funlockfile(stderr);
 }
 
 bool report_has_errors(void)

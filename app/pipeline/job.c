@@ -23,11 +23,17 @@ bool job_fail_for_memory(job *work)
     return report_error("out of memory");
 }
 
+static void note_software(const char *reason)
+{
+    report_note("decoding in software: %s", reason);
+}
+
 bool job_open(job *work, const options *opts, video_source_params params)
 {
     *work = (job){.opts = opts};
     params.options = opts->video;
     params.interrupted = interrupt_signal;
+    params.fell_back = note_software;
     for (int i = 0; i < OPTIONS_MAX_INPUTS && opts->inputs[i]; i++) {
         params.input = opts->inputs[i];
         if (!video_source_open(&work->sources[i], &params, &work->err))

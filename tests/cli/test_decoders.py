@@ -102,6 +102,7 @@ def test_what_nvdec_refuses_is_decoded_in_software_unless_it_was_asked_for():
     lossless = x264("qp=0", "-pix_fmt", "yuv444p10")
     clip = ffmpeg("-f", "lavfi", "-i", "testsrc2=s=1280x720:d=0.12", *lossless, "unknown_length.h264")
     assert track(clip) == track(clip, "--decoder", "software")
+    assert run("track", clip, *QUICK).stderr.count("decoding in software: this GPU's NVDEC cannot decode") == 1
     assert "NVDEC cannot decode" in refusal("track", clip, "--decoder", "nvdec")
 
 

@@ -33,6 +33,21 @@ struct video_decoder {
     video_damage faults; /* since the last frame */
 };
 
+/* Whether software may take over from NVDEC, which failed for this reason. */
+static bool allow_software(const video_decoder *decoder, const siftcu_error *reason)
+{
+    const video_decoder_params *params = &decoder->params;
+    if (!params->insist && params->device != VIDEO_NO_DEVICE && params->fell_back)
+        params->fell_back(reason->message);
+    return !params->insist;
+}
+
+static void explain_refusal(const AVCodecContext *codec, siftcu_error *err)
+{
+    (void)VIDEO_FAIL(err, "this GPU's NVDEC cannot decode %dx%d %s", codec->width, codec->height,
+                     avcodec_get_name(codec->codec_id));
+}
+
 /* FFmpeg calls this at each change of format, and again without CUDA if NVDEC refuses. NVDEC would rescale an odd
  * size. */
 static enum AVPixelFormat choose_format(AVCodecContext *codec, const enum AVPixelFormat *formats)
@@ -48,8 +63,10 @@ static enum AVPixelFormat choose_format(AVCodecContext *codec, const enum AVPixe
         if (!(av_pix_fmt_desc_get(*formats)->flags & AV_PIX_FMT_FLAG_HWACCEL))
             software = *formats;
     }
+    siftcu_error reason;
+    explain_refusal(codec, &reason);
     /* In mid-stream this codec goes on, since it holds frames. At the start a threaded one takes its place. */
-    if (working && !decoder->params.insist)
+    if (working && allow_software(decoder, &reason))
         return software;
     decoder->nvdec = NVDEC_REFUSED;
     return AV_PIX_FMT_NONE;
@@ -111,6 +128,10 @@ static bool open_codec(video_decoder *decoder, const AVCodec *kind, AVBufferRef 
             FFSWAP(AVBufferRef *, codec->hw_device_ctx, nvdec);
             codec->get_format = choose_format;
             codec->extra_hw_frames = SPARE_SURFACES;
+#ifdef AV_HWACCEL_FLAG_UNSAFE_OUTPUT
+            /* FFmpeg would copy each surface lest too many be held, but each is detached before the next comes. */
+            codec->hwaccel_flags |= AV_HWACCEL_FLAG_UNSAFE_OUTPUT;
+#endif
         }
         result = avcodec_open2(codec, kind, NULL);
     }
@@ -153,7 +174,7 @@ bool video_decoder_open(video_decoder **out, const video_decoder_params *params,
         (video_decoder){.params = *params, .feed = feed, .packet = av_packet_alloc(), .first_pts = AV_NOPTS_VALUE};
     if (!decoder->packet)
         return VIDEO_FAIL(err, "out of memory");
-    return open_nvdec(decoder, err) || (!params->insist && open_software(decoder, err));
+    return open_nvdec(decoder, err) || (allow_software(decoder, err) && open_software(decoder, err));
 }
 
 void video_decoder_close(video_decoder *decoder)
@@ -185,10 +206,9 @@ static int send_next_packet(video_decoder *decoder)
 
 static bool fall_back_to_software(video_decoder *decoder, siftcu_error *err)
 {
-    const AVCodecContext *codec = decoder->codec;
-    if (decoder->params.insist)
-        return VIDEO_FAIL(err, "this GPU's NVDEC cannot decode %dx%d %s", codec->width, codec->height,
-                          avcodec_get_name(codec->codec_id));
+    explain_refusal(decoder->codec, err);
+    if (!allow_software(decoder, err))
+        return false;
     decoder->log = 0;
     if (!open_software(decoder, err))
         return false;

@@ -23,6 +23,8 @@ typedef struct video_decoder_params {
     bool low_delay;   /* holds back no frame for the sake of speed */
     bool photographs; /* rather than a webcam's frames, which may lack their last bytes */
     bool masks;       /* so whether the coding is lossless matters */
+
+    void (*fell_back)(const char *reason); /* as in video_source_params */
 } video_decoder_params;
 
 typedef struct video_decoder video_decoder;

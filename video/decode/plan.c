@@ -46,6 +46,7 @@ static video_decoder_params choose_decoder(const video_container *container)
         .threads = container->info.still ? 1 : 0,
         .masks = request->params.mask,
         .low_delay = container->info.live,
+        .fell_back = request->params.fell_back,
     };
 }
 
