@@ -251,9 +251,14 @@ static bool is_lossless(const AVCodecContext *codec, const AVFrame *frame)
     const AVFrameSideData *coding = av_frame_get_side_data(frame, AV_FRAME_DATA_VIDEO_ENC_PARAMS);
     if (coding && codec->codec_id == AV_CODEC_ID_H264)
         return ((const AVVideoEncParams *)coding->data)->qp == 0;
+#ifdef AV_FRAME_FLAG_LOSSLESS
+    const bool flagged = frame->flags & AV_FRAME_FLAG_LOSSLESS;
+#else
+    const bool flagged = codec->properties & FF_CODEC_PROPERTY_LOSSLESS;
+#endif
     return (codec->codec_descriptor->props & (AV_CODEC_PROP_LOSSY | AV_CODEC_PROP_LOSSLESS)) ==
                AV_CODEC_PROP_LOSSLESS ||
-           codec->properties & FF_CODEC_PROPERTY_LOSSLESS || codec->codec_id == AV_CODEC_ID_EXR;
+           flagged || codec->codec_id == AV_CODEC_ID_EXR;
 }
 
 /* As the ffmpeg command does, from the version that reads them. */
