@@ -18,16 +18,19 @@ int ledger_count(void);
 /* All that has been asked of the allocators of large buffers, posix_memalign and cudaMalloc. */
 extern _Atomic size_t buffer_bytes;
 
+/* Called from another macro, so that a name which is itself a macro, as some of CUDA 12's are, is expanded first. */
+#define WRAPPER_OF(name) __wrap_##name
+
 /* Begins a wrapper, whose type the compiler checks against the real function's. */
 #define WRAPPER(type, name, ...)                                                                                       \
-    __typeof__(name) __wrap_##name;                                                                                    \
-    type __wrap_##name(__VA_ARGS__)
+    __typeof__(name) WRAPPER_OF(name);                                                                                 \
+    type WRAPPER_OF(name)(__VA_ARGS__)
 
 /* A whole wrapper, which gives one of two expressions. */
 // NOLINTNEXTLINE(bugprone-macro-parentheses): these are lists
 #define FALLIBLE(type, name, parameters, failure, success)                                                             \
-    __typeof__(name) __wrap_##name;                                                                                    \
-    type __wrap_##name parameters                                                                                      \
+    __typeof__(name) WRAPPER_OF(name);                                                                                 \
+    type WRAPPER_OF(name) parameters                                                                                   \
     {                                                                                                                  \
         return allocation_fails(#name) ? (failure) : (success);                                                        \
     }

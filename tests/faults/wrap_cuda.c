@@ -25,13 +25,6 @@
              (cudaGraphNode_t * out, cudaGraph_t graph, const cudaGraphNode_t *after, size_t count, type content),     \
              cudaErrorMemoryAllocation, name(out, graph, after, count, content))
 
-/* The name is itself a macro under CUDA 12, and this expands it. */
-#define ADDS_EDGES(name)                                                                                               \
-    FALLIBLE(cudaError_t, name,                                                                                        \
-             (cudaGraph_t graph, const cudaGraphNode_t *from, const cudaGraphNode_t *to,                               \
-              const cudaGraphEdgeData *edges, size_t count),                                                           \
-             cudaErrorMemoryAllocation, name(graph, from, to, edges, count))
-
 static size_t tallied(size_t bytes)
 {
     buffer_bytes += bytes;
@@ -55,7 +48,10 @@ CREATES(cudaCreateTextureObject,
 ADDS_NODE(cudaGraphAddKernelNode, const struct cudaKernelNodeParams *)
 ADDS_NODE(cudaGraphAddEventRecordNode, cudaEvent_t)
 ADDS_NODE(cudaGraphAddEventWaitNode, cudaEvent_t)
-ADDS_EDGES(cudaGraphAddDependencies)
+FALLIBLE(cudaError_t, cudaGraphAddDependencies,
+         (cudaGraph_t graph, const cudaGraphNode_t *from, const cudaGraphNode_t *to, const cudaGraphEdgeData *edges,
+          size_t count),
+         cudaErrorMemoryAllocation, cudaGraphAddDependencies(graph, from, to, edges, count))
 
 DESTROYS(cudaFree, void *)
 DESTROYS(cudaFreeHost, void *)
