@@ -70,7 +70,7 @@ def decoded(name, *arguments):
 
 def pictures(name, width=WIDTH, height=HEIGHT):
     """Upright, and grey."""
-    pixels = decoded(name, "-vsync", "passthrough", "-pix_fmt", "gray", "-f", "rawvideo")
+    pixels = decoded(name, "-fps_mode", "passthrough", "-pix_fmt", "gray", "-f", "rawvideo")
     return np.frombuffer(pixels, np.uint8).reshape(-1, height, width).astype(float)
 
 

@@ -27,7 +27,7 @@ ENCODINGS = {
     "refresh.mkv": x264("bframes=0:intra-refresh=1"),
     "interlaced.ts": x264("bframes=2:interlaced=1"),
     "cropped.mp4": x264("bframes=0:crop-rect=6,4,2,2"),
-    "uneven.mkv": x264("bframes=3", "-vf", "setpts=(N+N*N/50)/25/TB", "-vsync", "vfr"),
+    "uneven.mkv": x264("bframes=3", "-vf", "setpts=(N+N*N/50)/25/TB", "-fps_mode", "vfr"),
     "timeless.h264": x264("bframes=3"),
     "timeless.avi": x264("bframes=3"),
     "hevc.mkv": x265("bframes=4:b-adapt=0"),
@@ -134,7 +134,7 @@ def test_start_and_duration_are_exact(name, clips):
 
 @pytest.mark.parametrize("name", ["open.mp4", "hevc.mkv", "refresh.mkv", "mpeg2.ts"])
 def test_seeking_gives_the_pixels_of_reading_through(name, clips):
-    ffmpeg("-i", clips(name), "-vsync", "passthrough", "decoded.y4m")
+    ffmpeg("-i", clips(name), "-fps_mode", "passthrough", "decoded.y4m")
     start = ["--start", 3.95, "--frames", 30, "--backend", "cpu"]
     assert track(clips(name), *start) == track("decoded.y4m", *start)
 

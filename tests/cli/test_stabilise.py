@@ -155,7 +155,9 @@ def test_a_phones_tags_stay_and_a_timecode_moves_on(film):
 
 @pytest.mark.parametrize("name", ["steady.mp4", "steady.mkv"])
 def test_uneven_times_are_kept(film, name):
-    source = recode(film, "uneven.mp4", "-vf settb=1/1000,setpts=N*N*7+N*10 -vsync passthrough -enc_time_base 1/1000")
+    source = recode(
+        film, "uneven.mp4", "-vf settb=1/1000,setpts=N*N*7+N*10 -fps_mode passthrough -enc_time_base 1/1000"
+    )
     assert np.ptp(np.diff(times(source))) > 0.05
     assert times(stabilise(source, name)) == pytest.approx(times(source), abs=1e-6)
 

@@ -70,7 +70,7 @@ def test_no_frame_is_lost_even_when_looping(frames, decoding):
 
 @pytest.mark.parametrize("name", ["clip.mp4", "clip.mkv", "clip.ts"])
 def test_uneven_times_from_a_late_start(name, decoding):
-    uneven = ["-vf", "setpts=(N+N*N)/25/TB", "-vsync", "vfr", "-output_ts_offset", 1.4]
+    uneven = ["-vf", "setpts=(N+N*N)/25/TB", "-fps_mode", "vfr", "-output_ts_offset", 1.4]
     times = probed_times(ffmpeg("-i", write_clip(frames=14), *uneven, *H264, name))
     assert tracked_times(name, *decoding) == pytest.approx(times, abs=2e-6)
     assert tracked_times(name, *decoding, "--start", f"{times[11]:.6f}") == pytest.approx(times[11:], abs=2e-6)
@@ -86,7 +86,7 @@ def test_uneven_times_from_a_late_start(name, decoding):
     ],
 )
 def test_pauses_and_reordering_are_no_joins(name, encoding):
-    ffmpeg("-i", write_clip(frames=20, width=64, height=48), "-vsync", "vfr", *encoding.split(), name)
+    ffmpeg("-i", write_clip(frames=20, width=64, height=48), "-fps_mode", "vfr", *encoding.split(), name)
     assert tracked_times(name) == pytest.approx(probed_times(name))
 
 
@@ -122,7 +122,7 @@ def test_times_run_on_where_streamed_wmv_is_joined():
 
 
 def test_frames_without_timestamps_count_where_a_leap_is_closed():
-    late = ["-vf", "setpts=PTS+floor(N/30)*100/TB", "-vsync", "vfr", "-bf", 0]
+    late = ["-vf", "setpts=PTS+floor(N/30)*100/TB", "-fps_mode", "vfr", "-bf", 0]
     clip = ffmpeg("-i", write_clip(frames=60), "-c:v", "libx264", *late, "clip.mpg")
     assert tracked_times(clip) == pytest.approx(np.arange(60) / 25, abs=0.041)
 

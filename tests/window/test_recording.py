@@ -89,7 +89,9 @@ def test_every_frame_is_recorded_in_its_turn_and_to_its_edges(width):
 
 @pytest.mark.parametrize("name", ["out.mp4", "out.MOV", "out.mkv"])
 def test_the_video_keeps_uneven_times(name):
-    clip = ffmpeg("-i", write_clip(), "-vf", "setpts=N*N/25/TB", "-vsync", "passthrough", "-c:v", "ffv1", "uneven.mkv")
+    clip = ffmpeg(
+        "-i", write_clip(), "-vf", "setpts=N*N/25/TB", "-fps_mode", "passthrough", "-c:v", "ffv1", "uneven.mkv"
+    )
     run("track", clip, "--video", name)
     assert times_of(name) == pytest.approx([0, 0.04, 0.16, 0.36, 0.64], abs=1e-4)
     assert float(probe(name)["format"]["duration"]) == pytest.approx(0.68, abs=1e-3)
