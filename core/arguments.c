@@ -50,3 +50,11 @@ siftcu_status siftcu_adopt_keypoints(siftcu_features *features, const siftcu_fea
         return SIFTCU_FAIL(err, SIFTCU_ERROR_ARGUMENT, "the features have no keypoints");
     return SIFTCU_OK;
 }
+
+siftcu_status siftcu_adopt_descriptors(siftcu_features *features, const siftcu_features *given, siftcu_error *err)
+{
+    SIFTCU_TRY(siftcu_adopt_features(features, given, err));
+    if (features->count && !features->descriptors)
+        return SIFTCU_FAIL(err, SIFTCU_ERROR_ARGUMENT, "the features have no descriptors");
+    return SIFTCU_OK;
+}

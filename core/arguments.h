@@ -12,9 +12,10 @@ siftcu_status siftcu_adopt(void *ours, const void *theirs, const char *type, sif
 siftcu_status siftcu_check_memory(siftcu_memory memory, siftcu_error *err);
 siftcu_status siftcu_check_ratio(float ratio, siftcu_error *err);
 
-/* Checks all but the pointers. The second also requires keypoints. */
+/* Checks all but the pointers. The others also require keypoints, or descriptors. */
 siftcu_status siftcu_adopt_features(siftcu_features *features, const siftcu_features *given, siftcu_error *err);
 siftcu_status siftcu_adopt_keypoints(siftcu_features *features, const siftcu_features *given, siftcu_error *err);
+siftcu_status siftcu_adopt_descriptors(siftcu_features *features, const siftcu_features *given, siftcu_error *err);
 
 /* Returns an argument error from the calling function if the pointer is NULL. */
 #define SIFTCU_REQUIRE(pointer, err)                                                                                   \

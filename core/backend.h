@@ -83,6 +83,9 @@ typedef struct siftcu_backend_ops {
 /* Gives an arena that has been measured its device memory, as zeros, since wide loads reach into padding. */
 siftcu_status siftcu_allocate_arena(siftcu_context *context, siftcu_arena *arena, siftcu_error *err);
 
+/* For work on the host: the CPU back end's number, or else the cores that the process may use. */
+int siftcu_count_threads(const siftcu_context *context);
+
 extern const siftcu_backend_ops siftcu_cpu_backend;
 extern const siftcu_backend_ops siftcu_cuda_backend;
 

@@ -1,5 +1,6 @@
 /* Choosing a back end, and the calls that pass straight through to it. */
 #include "core/backend.h"
+#include "core/pool.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -144,4 +145,9 @@ siftcu_status siftcu_allocate_arena(siftcu_context *context, siftcu_arena *arena
     else
         siftcu_free(context, SIFTCU_MEMORY_DEVICE, memory);
     return status;
+}
+
+int siftcu_count_threads(const siftcu_context *context)
+{
+    return context->info.threads ? context->info.threads : siftcu_count_cores();
 }

@@ -46,14 +46,6 @@ void siftcu_matcher_destroy(siftcu_matcher *matcher)
     free(matcher);
 }
 
-static siftcu_status adopt_descriptors(siftcu_features *features, const siftcu_features *given, siftcu_error *err)
-{
-    SIFTCU_TRY(siftcu_adopt_features(features, given, err));
-    if (features->count && !features->descriptors)
-        return SIFTCU_FAIL(err, SIFTCU_ERROR_ARGUMENT, "the features have no descriptors");
-    return SIFTCU_OK;
-}
-
 static siftcu_status grow_search(siftcu_matcher *matcher, int count, siftcu_error *err)
 {
     if (matcher->search && count <= matcher->capacity)
@@ -79,8 +71,8 @@ siftcu_status siftcu_match_features(siftcu_matcher *matcher, const siftcu_featur
     SIFTCU_REQUIRE(matcher, err);
     matcher->matched = -1;
     siftcu_features queries, candidates;
-    SIFTCU_TRY(adopt_descriptors(&queries, given_queries, err));
-    SIFTCU_TRY(adopt_descriptors(&candidates, given_candidates, err));
+    SIFTCU_TRY(siftcu_adopt_descriptors(&queries, given_queries, err));
+    SIFTCU_TRY(siftcu_adopt_descriptors(&candidates, given_candidates, err));
     SIFTCU_TRY(grow_search(matcher, siftcu_max(queries.count, candidates.count), err));
     siftcu_results *results = &matcher->results;
     const siftcu_results_shape shape = {SIFTCU_MATCHES, matcher->capacity, false};

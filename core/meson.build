@@ -1,9 +1,9 @@
 core_sources = files(
   'arguments.c', 'context.c', 'error.c', 'extractor.c', 'fitter.c', 'following/point_stage.c',
-  'following/surface_stage.c', 'geometry/baseline.c',
+  'following/surface_stage.c', 'gallery.c', 'geometry/baseline.c',
   'geometry/lens_sample.c', 'geometry/matrix.c', 'geometry/watermark.c', 'growth.c', 'heap.c', 'image.c', 'matcher.c',
   'pool.c', 'results.c', 'scene_points.c', 'sift/descriptor.c', 'sift/plan.c', 'solving/places.c',
-  'tracker.c', 'tracking/layout.c', 'tracking/stage.c', 'warper.c',
+  'tracker.c', 'tracking/layout.c', 'tracking/stage.c', 'verifier.c', 'warper.c',
 )
 
 # It runs on the host for both back ends, and is compiled as the CPU's stages are.

@@ -664,6 +664,48 @@ SIFTCU_API siftcu_status siftcu_drop_watermark(const siftcu_watermark_params *pa
                                                const siftcu_features *candidates, siftcu_match *matches,
                                                const siftcu_fitted *fitted, int *dropped, siftcu_error *err);
 
+/* ---- Many pairs of views ---- */
+
+typedef struct siftcu_gallery_params {
+    size_t size;
+    float ratio;     /* as a matcher's */
+    float threshold; /* as a fit's; 0 for a thousandth of a pair's longest side, but at least 1.5 pixels */
+    SIFTCU_END_OF_VERSION;
+} siftcu_gallery_params;
+
+#define SIFTCU_GALLERY_DEFAULTS                                                                                        \
+    {                                                                                                                  \
+        sizeof(siftcu_gallery_params), 0.8f, 0.0f                                                                      \
+    }
+
+typedef struct siftcu_view_pair {
+    int first, second; /* the queries' view, and the candidates' */
+    int max_features;  /* only so many of each one's first features are matched; 0 for all */
+} siftcu_view_pair;
+
+typedef struct siftcu_matched_pair {
+    /* Of the mutual matches that are on no watermark, in host memory: a fundamental matrix or, if it is the simplest, a
+     * homography. None is found unless it explains a quarter of them. */
+    const siftcu_fitted *fitted;
+    const int32_t *candidates; /* the match of each of its `queries` */
+} siftcu_matched_pair;
+
+/* Keeps the features of many views on the device, and matches and verifies lists of their pairs, several at a time. */
+typedef struct siftcu_gallery siftcu_gallery;
+
+SIFTCU_API siftcu_status siftcu_gallery_create(siftcu_gallery **out, siftcu_context *context,
+                                               const siftcu_gallery_params *params, siftcu_error *err);
+SIFTCU_API void siftcu_gallery_destroy(siftcu_gallery *gallery);
+
+/* Copies a view's features. Views are numbered from 0: give the next number to add one, or an earlier one to replace
+ * it. After a failure, none is added, and one that was to be replaced may have no features. */
+SIFTCU_API siftcu_status siftcu_gallery_set(siftcu_gallery *gallery, int view, const siftcu_features *features,
+                                            siftcu_size picture, siftcu_error *err);
+
+/* Gives a result for each pair, which does not depend on the others. The gallery owns them until it matches again. */
+SIFTCU_API siftcu_status siftcu_gallery_match(siftcu_gallery *gallery, const siftcu_view_pair *pairs, int count,
+                                              const siftcu_matched_pair **matched, siftcu_error *err);
+
 /* ---- Lenses and poses ---- */
 
 typedef struct siftcu_vec3 {

@@ -131,7 +131,7 @@ static siftcu_status prepare_map(siftcu_solver *solver, siftcu_error *err)
     int keyframes = 0;
     for (int i = 0; i < footage->count; i++)
         keyframes += is_keyframe(footage, i);
-    const int threads = solver->context->info.threads ? solver->context->info.threads : siftcu_count_cores();
+    const int threads = siftcu_count_threads(solver->context);
     SIFTCU_TRY(siftcu_pool_create(&solved->pool, siftcu_min(threads, MAX_THREADS), err));
     SIFTCU_TRY(siftcu_map_init(&solved->map, keyframes, (int)tracks, solved->pool, err));
     SIFTCU_TRY(siftcu_calloc(&solved->worlds, keyframes + 1, sizeof *solved->worlds, err));

@@ -125,6 +125,24 @@ PyObject *create_fitter(PyObject *Py_UNUSED(module), PyObject *capsule)
     return handle_wrap(fitter, destroy_fitter, context);
 }
 
+static void destroy_gallery(const handle *self)
+{
+    siftcu_gallery_destroy(self->object);
+}
+
+PyObject *create_gallery(PyObject *Py_UNUSED(module), PyObject *arguments, PyObject *keywords)
+{
+    static char *names[] = {"", "ratio", "threshold", NULL};
+    const handle *context;
+    siftcu_gallery_params params = SIFTCU_GALLERY_DEFAULTS;
+    siftcu_gallery *gallery;
+    if (!PyArg_ParseTupleAndKeywords(arguments, keywords, "O&|$ff:Gallery", names, handle_convert, &context,
+                                     &params.ratio, &params.threshold) ||
+        !CALL(siftcu_gallery_create(&gallery, context->object, &params, &err)))
+        return NULL;
+    return handle_wrap(gallery, destroy_gallery, context);
+}
+
 static void destroy_tracker(const handle *self)
 {
     siftcu_tracker_destroy(self->object);

@@ -8,6 +8,7 @@ PyObject *create_context(PyObject *module, PyObject *arguments, PyObject *keywor
 PyObject *create_extractor(PyObject *module, PyObject *arguments, PyObject *keywords);
 PyObject *create_matcher(PyObject *module, PyObject *arguments, PyObject *keywords);
 PyObject *create_fitter(PyObject *module, PyObject *capsule);
+PyObject *create_gallery(PyObject *module, PyObject *arguments, PyObject *keywords);
 PyObject *create_tracker(PyObject *module, PyObject *arguments, PyObject *keywords);
 PyObject *create_solver(PyObject *module, PyObject *arguments);
 PyObject *create_odometer(PyObject *module, PyObject *arguments);

@@ -3,6 +3,7 @@
 
 #include "python/binding/chosen.h"
 #include "python/binding/create.h"
+#include "python/binding/gallery.h"
 #include "python/binding/input.h"
 #include "python/binding/output.h"
 #include "python/binding/paths.h"
@@ -212,6 +213,9 @@ static PyMethodDef functions[] = {
     {"fitter", create_fitter, METH_O, NULL},
     {"fit_pairs", WITH_KEYWORDS(fit_pairs), NULL},
     {"fit_matches", WITH_KEYWORDS(fit_matches), NULL},
+    {"gallery", WITH_KEYWORDS(create_gallery), NULL},
+    {"set_view", gallery_set, METH_VARARGS, NULL},
+    {"match_pairs", gallery_match, METH_VARARGS, NULL},
     {"is_exchangeable", borrowed_is_exchangeable, METH_O, NULL},
     {"extract", extract, METH_VARARGS, NULL},
     {"match", match, METH_VARARGS, NULL},

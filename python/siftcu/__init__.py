@@ -7,6 +7,7 @@ from . import _binding
 from ._arrays import DeviceArray
 from ._chosen import ChosenPoints
 from ._following import FollowedPoints, follow_points
+from ._gallery import Gallery, MatchedPair
 from ._lens import Lens
 from ._objects import Context, Extractor, Fitter, Matcher, Tracker, fit
 from ._paths import Odometer, Solver
@@ -27,7 +28,9 @@ __all__ = [
     "Fit",
     "Fitter",
     "FollowedPoints",
+    "Gallery",
     "Lens",
+    "MatchedPair",
     "Matcher",
     "Matches",
     "Odometer",

@@ -18,7 +18,7 @@ python_dep = python.dependency(include_type: 'system')
 
 binding = shared_library('_binding',
   '../binding/create.c', '../binding/handle.c', '../binding/input.c', '../binding/module.c', '../binding/output.c',
-  '../binding/borrowed.c', '../binding/chosen.c', '../binding/paths.c', '../binding/steady.c',
+  '../binding/borrowed.c', '../binding/chosen.c', '../binding/gallery.c', '../binding/paths.c', '../binding/steady.c',
   dependencies: [siftcu_dep, python_dep],
   link_args: ['-Wl,--version-script=' + meson.current_source_dir() / '../binding/exports.map', '-Wl,-Bsymbolic-functions'],
   link_depends: '../binding/exports.map',
@@ -38,7 +38,7 @@ if have_video
 endif
 
 # The copies make the build folder's python/ importable.
-foreach name : ['__init__.py', '_arrays.py', '_binding.pyi', '_chosen.py', '_following.py', '_lens.py',
+foreach name : ['__init__.py', '_arrays.py', '_binding.pyi', '_chosen.py', '_following.py', '_gallery.py', '_lens.py',
                 '_objects.py', '_paths.py', '_reading.py', '_results.py', '_scenes.py', '_steady.py', '_video.py',
                 '_video_binding.pyi', 'py.typed']
   configure_file(input: name, output: name, copy: true)

@@ -425,6 +425,14 @@ def test_a_revisited_place_is_matched(backend):
     assert "only 2 of the images are joined" in messages
 
 
+def test_more_images_than_are_held_at_once_are_matched():
+    """The first has long left the memory when the last needs it."""
+    strangers = [texture(96, 96, 10 + number) for number in range(90)]
+    folder = write_pictures([render(0), *strangers, render(0.3)])
+    run("colmap", folder, "-o", "out", "--backend", "cpu", *QUICK)
+    assert list(verified_pairs()) == [(0, 91)]
+
+
 @pytest.mark.parametrize("make_input", [write_video, write_photographs])
 def test_a_mask_is_honoured(backend, make_input):
     mask = np.full((HEIGHT, WIDTH), 255, np.uint8)

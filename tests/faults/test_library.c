@@ -15,6 +15,7 @@ typedef struct trial {
     siftcu_matcher *matcher;
     siftcu_fitter *fitter;
     siftcu_places *places;
+    siftcu_gallery *gallery;
     siftcu_tracker *tracker;
     siftcu_solver *solver;
     siftcu_odometer *odometer;
@@ -154,6 +155,23 @@ static void fit(trial *run)
     require(fitted->fit.inliers == PAIRS, "%d inliers from a fitter", fitted->fit.inliers);
 }
 
+/* One pair, so that the allocations come in one order. */
+static void verify(trial *run)
+{
+    const siftcu_extractor_params params = extraction(100, false);
+    attempt(siftcu_extractor_create(&run->extractor, run->context, &params, &err));
+    attempt(siftcu_gallery_create(&run->gallery, run->context, NULL, &err));
+    for (int view = 0; view < 2; view++) {
+        const siftcu_features *features;
+        attempt(siftcu_extract(run->extractor, view ? &second_frame : &first_frame, &features, &err));
+        attempt(siftcu_gallery_set(run->gallery, view, features, (siftcu_size){WIDTH, HEIGHT}, &err));
+    }
+    const siftcu_matched_pair *matched;
+    attempt(siftcu_gallery_match(run->gallery, &(siftcu_view_pair){0, 1, 0}, 1, &matched, &err));
+    require(matched->fitted->fit.pairs > 0, "no matches");
+    digest(run, matched->candidates, matched->fitted->fit.pairs * sizeof *matched->candidates);
+}
+
 static void start_tracker(trial *run, int frames_in_flight)
 {
     const siftcu_extractor_params features = extraction(50, false);
@@ -285,7 +303,7 @@ static void warp(trial *run)
     }
 }
 
-static use *const uses[] = {allocate, extract, keep,  match,     recognise, fit,
+static use *const uses[] = {allocate, extract, keep,  match,     recognise, fit, verify,
                             track,    follow,  solve, pose_live, stabilise, warp};
 
 static void use_new_context(trial *run, use *work)
@@ -310,6 +328,7 @@ static trial run_trial(use *work, int failing, bool gives_up)
     siftcu_matcher_destroy(run.matcher);
     siftcu_fitter_destroy(run.fitter);
     siftcu_places_destroy(run.places);
+    siftcu_gallery_destroy(run.gallery);
     siftcu_extractor_destroy(run.extractor);
     for (int i = 0; i < KEPT; i++)
         siftcu_release(run.kept[i]);

@@ -24,6 +24,7 @@ int main(void)
     add_ransac_suite();
     add_solvers_suite();
     add_view_pairs_suite();
+    add_gallery_suite();
     add_tracks_suite();
     add_budget_suite();
     add_scenes_suite();

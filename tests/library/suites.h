@@ -21,6 +21,7 @@ void add_fitting_suite(void);
 void add_ransac_suite(void);
 void add_solvers_suite(void);
 void add_view_pairs_suite(void);
+void add_gallery_suite(void);
 void add_tracks_suite(void);
 void add_budget_suite(void);
 void add_scenes_suite(void);

@@ -45,16 +45,14 @@ void cameras_group(view_list *list)
     }
 }
 
-bool cameras_sample_pair(view_list *list, const pair_verifier *verifier)
+bool cameras_sample_pair(view_list *list, const siftcu_view_pair *pair, const siftcu_fitted *fitted)
 {
-    const view_pair *pair = &verifier->pair;
     colmap_view *owner = &list->views[list->views[pair->first].owner];
-    if (pair->inliers.count == 0 || list->views[pair->first].owner != list->views[pair->second].owner)
+    if (!fitted->fit.found || list->views[pair->first].owner != list->views[pair->second].owner)
         return true;
     sample taken = {.earlier = owner->last_sample, .first = pair->first, .second = pair->second};
     siftcu_error err;
-    if (siftcu_sample_lens(verifier->fitted, verifier->fitted->pairs, owner->lens.picture, &taken.pair, &err) !=
-        SIFTCU_OK)
+    if (siftcu_sample_lens(fitted, fitted->pairs, owner->lens.picture, &taken.pair, &err) != SIFTCU_OK)
         return report_error("%s", err.message);
     if (taken.pair.count == 0)
         return true;

@@ -2,7 +2,7 @@
 #ifndef APP_COMMANDS_COLMAP_CAMERAS_H
 #define APP_COMMANDS_COLMAP_CAMERAS_H
 
-#include "app/commands/colmap/verifier.h"
+#include "app/commands/colmap/views.h"
 
 #define CAMERAS_MIN_ZOOM 1.07 /* more than a stabiliser or a rolling shutter can feign */
 
@@ -10,8 +10,8 @@
  * their owner. */
 void cameras_group(view_list *list);
 
-/* Keeps a sample of the verifier's latest pair, if that can tell of a lens. */
-bool cameras_sample_pair(view_list *list, const pair_verifier *verifier);
+/* Keeps a sample of a pair, if it can tell of a lens. */
+bool cameras_sample_pair(view_list *list, const siftcu_view_pair *pair, const siftcu_fitted *fitted);
 
 /* After matching: splits off the views that were zoomed, and calibrates each camera of photographs as far as its pairs
  * allow. */

@@ -154,19 +154,39 @@ bool database_add_views(database *db, const view_list *list)
     return true;
 }
 
-bool database_add_pair(database *db, const view_pair *pair)
+typedef uint32_t match_row[2];
+
+static match_row *list_matches(match_row *rows, const siftcu_matched_pair *matched, bool only_inliers)
 {
+    const siftcu_fitted *fitted = matched->fitted;
+    for (int i = 0, count = 0; i < fitted->fit.pairs; i++) {
+        if (only_inliers && !fitted->inliers[i])
+            continue;
+        rows[count][0] = fitted->queries[i];
+        rows[count++][1] = matched->candidates[i];
+    }
+    return rows;
+}
+
+bool database_add_pair(database *db, const siftcu_view_pair *pair, const siftcu_matched_pair *matched)
+{
+    const siftcu_fit *fit = &matched->fitted->fit;
+    match_row *rows = calloc(fit->pairs + 1, sizeof *rows);
+    if (!rows)
+        return report_error("out of memory");
     const value id = NUMBER((pair->first + 1) * PAIR_ID_BASE + pair->second + 1);
-    const bool flat = pair->model == SIFTCU_MODEL_HOMOGRAPHY;
+    const bool flat = matched->fitted->model == SIFTCU_MODEL_HOMOGRAPHY;
     const int geometry = flat ? GEOMETRY_PLANAR_OR_PANORAMIC : GEOMETRY_UNCALIBRATED;
-    return INSERT(db, "INSERT INTO matches VALUES (?, ?, ?, ?)", id,
-                  MATRIX(pair->matches.points, pair->matches.count, 2, uint32_t)) &&
-           INSERT(
-               db,
+    const bool added =
+        INSERT(db, "INSERT INTO matches VALUES (?, ?, ?, ?)", id,
+               MATRIX(list_matches(rows, matched, false), fit->pairs, 2, uint32_t)) &&
+        INSERT(db,
                "INSERT INTO two_view_geometries (pair_id, rows, cols, data, config, F, H) VALUES (?, ?, ?, ?, ?, ?, ?)",
-               id, MATRIX(pair->inliers.points, pair->inliers.count, 2, uint32_t),
-               NUMBER(pair->inliers.count ? geometry : GEOMETRY_UNDEFINED),
-               BLOB(pair->matrix, flat ? 0 : sizeof pair->matrix), BLOB(pair->matrix, flat ? sizeof pair->matrix : 0));
+               id, MATRIX(list_matches(rows, matched, true), fit->inliers, 2, uint32_t),
+               NUMBER(fit->found ? geometry : GEOMETRY_UNDEFINED), BLOB(fit->matrix, flat ? 0 : sizeof fit->matrix),
+               BLOB(fit->matrix, flat ? sizeof fit->matrix : 0));
+    free(rows);
+    return added;
 }
 
 bool database_close(database *db, bool keep)

@@ -6,18 +6,6 @@
 
 typedef struct sqlite3 database;
 
-typedef struct match_list {
-    int count;
-    uint32_t (*points)[2]; /* their numbers in the first view and in the second */
-} match_list;
-
-typedef struct view_pair {
-    int first, second; /* first < second */
-    match_list matches, inliers;
-    siftcu_model model; /* a homography if there is no parallax */
-    double matrix[9];
-} view_pair;
-
 /* Close the database whether or not this succeeds. */
 bool database_create(database **out, const char *path);
 
@@ -26,8 +14,9 @@ bool database_add_features(database *db, int number, const view_features *featur
 /* Their names, cameras and places. */
 bool database_add_views(database *db, const view_list *list);
 
-/* A pair without inliers is recorded as tried, so that COLMAP's own matchers pass over it. */
-bool database_add_pair(database *db, const view_pair *pair);
+/* Its first view is the earlier. A pair without inliers is recorded as tried, so that COLMAP's own matchers pass over
+ * it. */
+bool database_add_pair(database *db, const siftcu_view_pair *pair, const siftcu_matched_pair *matched);
 
 /* Gives whether the file is complete, which it can be only if `keep` is set. */
 bool database_close(database *db, bool keep);

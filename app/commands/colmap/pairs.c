@@ -3,8 +3,10 @@
 #include "app/cli/interrupt.h"
 #include "app/cli/report.h"
 #include "app/commands/colmap/cameras.h"
-#include "app/commands/colmap/verifier.h"
+#include "app/commands/colmap/shelf.h"
 
+#include <assert.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -22,12 +24,17 @@
 /* Fine features seldom match from afar, and half the features take a quarter of the time. */
 #define NEAR_GAP 3
 #define FAR_SHARE 0.5
+#define MIN_FEATURES 4096 /* matching fewer would save little */
+
+static_assert(NEIGHBOURS + 31 + REVISITS_IN_NO_ORDER <= SHELF_MAX_PAIRS, "a gap doubles at most 31 times");
 
 typedef struct matching {
     database *db;
     view_list *list;
     pair_counts *counts;
-    pair_verifier verifier;
+    shelf shelf;
+    siftcu_view_pair pairs[SHELF_MAX_PAIRS]; /* of the view in hand */
+    int pair_count;
     siftcu_places *places;
     int *votes;
     int *roots, *sizes; /* the groups, as a disjoint-set forest */
@@ -51,19 +58,24 @@ static void join_groups(matching *work, int first, int second)
         work->counts->largest_group = work->sizes[kept];
 }
 
-static bool try_pair(matching *work, int first, int second)
+static void propose_pair(matching *work, int first, int second)
 {
     work->votes[first] = 0;
     if (interrupt_signal() && first != second - 1)
-        return true;
-    if (!verifier_run(&work->verifier, first, second, second - first > NEAR_GAP ? FAR_SHARE : 1))
-        return false;
+        return;
+    const colmap_view *views = work->list->views;
+    const int far_features = (int)fmax(MIN_FEATURES, FAR_SHARE * fmax(views[first].count, views[second].count));
+    work->pairs[work->pair_count++] = (siftcu_view_pair){first, second, second - first > NEAR_GAP ? far_features : 0};
+}
+
+static bool record_pair(matching *work, const siftcu_view_pair *pair, const siftcu_matched_pair *matched)
+{
     work->counts->tried++;
-    if (work->verifier.pair.inliers.count > 0) {
+    if (matched->fitted->fit.found) {
         work->counts->verified++;
-        join_groups(work, first, second);
+        join_groups(work, pair->first, pair->second);
     }
-    return database_add_pair(work->db, &work->verifier.pair) && cameras_sample_pair(work->list, &work->verifier);
+    return database_add_pair(work->db, pair, matched) && cameras_sample_pair(work->list, pair, matched->fitted);
 }
 
 static int find_most_voted(const int *votes, int count)
@@ -74,19 +86,18 @@ static int find_most_voted(const int *votes, int count)
     return most_voted;
 }
 
+/* The view is new to the shelf, so it is read. */
 static bool add_view(matching *work, int number)
 {
-    view_features *features = &work->verifier.second;
-    return view_features_read(features, work->list, number, work->list->views[number].count) &&
-           database_add_features(work->db, number, features);
+    work->roots[number] = number;
+    work->sizes[number] = 1;
+    return shelf_fetch(&work->shelf, number) >= 0 && database_add_features(work->db, number, &work->shelf.read);
 }
 
 /* The view that was last read votes for earlier ones, and then joins them. */
 static bool vote(matching *work, int number)
 {
-    const view_features *read = &work->verifier.second;
-    const siftcu_features features = {sizeof features, .count = read->count, .keypoints = read->points,
-                                      .descriptors = read->descriptors};
+    const siftcu_features features = view_features_lend(&work->shelf.read);
     const int candidates = number > NEIGHBOURS && !interrupt_signal() ? number - NEIGHBOURS : 0;
     memset(work->votes, 0, number * sizeof *work->votes);
     siftcu_error err;
@@ -98,21 +109,20 @@ static bool vote(matching *work, int number)
 
 static bool match_with_earlier(matching *work, int number, int revisits)
 {
-    work->roots[number] = number;
-    work->sizes[number] = 1;
-    if (!vote(work, number))
-        return false;
+    work->pair_count = 0;
     for (int gap = 1; gap <= number; gap += gap < NEIGHBOURS ? 1 : gap)
-        if (!try_pair(work, number - gap, number))
-            return false;
+        propose_pair(work, number - gap, number);
     for (int i = 0; i < revisits; i++) {
         const int most_voted = find_most_voted(work->votes, number);
         if (work->votes[most_voted] < MIN_VOTES)
             break;
-        if (!try_pair(work, most_voted, number))
-            return false;
+        propose_pair(work, most_voted, number);
     }
-    return true;
+    const siftcu_matched_pair *matched;
+    bool ok = shelf_match(&work->shelf, work->pairs, work->pair_count, &matched);
+    for (int i = 0; ok && i < work->pair_count; i++)
+        ok = record_pair(work, &work->pairs[i], &matched[i]);
+    return ok;
 }
 
 bool pairs_match(database *db, siftcu_context *context, view_list *list, bool in_order, pair_counts *counts)
@@ -123,17 +133,18 @@ bool pairs_match(database *db, siftcu_context *context, view_list *list, bool in
         return report_error("out of memory");
     matching work = {.db = db, .list = list, .counts = counts, .votes = numbers, .roots = numbers + list->count};
     work.sizes = work.roots + list->count;
-    bool ok = verifier_init(&work.verifier, context, list);
+    bool ok = shelf_init(&work.shelf, context, list);
     siftcu_error err;
     if (ok && siftcu_places_create(&work.places, context, VOTERS, INDEXED, &err) != SIFTCU_OK)
         ok = report_error("%s", err.message);
     for (int i = 0; ok && i < list->count; i++) {
         report_status("matching image %d of %d", i + 1, list->count);
-        ok = add_view(&work, i) && match_with_earlier(&work, i, in_order ? REVISITS_IN_ORDER : REVISITS_IN_NO_ORDER);
+        ok = add_view(&work, i) && vote(&work, i) &&
+             match_with_earlier(&work, i, in_order ? REVISITS_IN_ORDER : REVISITS_IN_NO_ORDER);
     }
     report_clear_status();
     siftcu_places_destroy(work.places);
-    verifier_free(&work.verifier);
+    shelf_free(&work.shelf);
     free(numbers);
     return ok;
 }

@@ -30,14 +30,17 @@ void view_features_free(view_features *features)
         siftcu_free(features->context, SIFTCU_MEMORY_HOST, features->descriptors);
 }
 
-bool view_features_read(view_features *features, const view_list *list, int number, int count)
+bool view_features_read(view_features *features, const view_list *list, int number)
 {
     const colmap_view *view = &list->views[number];
-    if (features->of == view && features->count == count)
-        return true;
-    features->of = view;
-    features->count = count;
-    return spill_file_read(&list->spill, view->offset, features->points, count * sizeof(siftcu_keypoint)) &&
-           spill_file_read(&list->spill, view->offset + view->count * (off_t)sizeof(siftcu_keypoint),
-                           features->descriptors, (size_t)count * SIFTCU_DESCRIPTOR_BYTES);
+    const size_t count = features->count = view->count, point_bytes = count * sizeof(siftcu_keypoint);
+    return spill_file_read(&list->spill, view->offset, features->points, point_bytes) &&
+           spill_file_read(&list->spill, view->offset + (off_t)point_bytes, features->descriptors,
+                           count * SIFTCU_DESCRIPTOR_BYTES);
+}
+
+siftcu_features view_features_lend(const view_features *features)
+{
+    return (siftcu_features){sizeof(siftcu_features), .count = features->count, .keypoints = features->points,
+                             .descriptors = features->descriptors};
 }

@@ -6,7 +6,6 @@
 
 typedef struct view_features {
     siftcu_context *context;
-    const colmap_view *of;
     int count, capacity;
     siftcu_keypoint
         *points; /* as COLMAP has them: in the image as stored, with the top-left pixel's centre at (0.5, 0.5) */
@@ -17,7 +16,9 @@ typedef struct view_features {
 bool view_features_init(view_features *features, siftcu_context *context, const view_list *list);
 void view_features_free(view_features *features);
 
-/* Reads a view's best `count`, unless they are there already. */
-bool view_features_read(view_features *features, const view_list *list, int number, int count);
+bool view_features_read(view_features *features, const view_list *list, int number);
+
+/* As the library takes them. */
+siftcu_features view_features_lend(const view_features *features);
 
 #endif
