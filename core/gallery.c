@@ -8,7 +8,7 @@
 
 #include <stdlib.h>
 
-enum { MAX_LANES = 8 };
+enum { MAX_THREADS = 8 };
 
 typedef struct stored_view {
     siftcu_size picture;
@@ -18,25 +18,19 @@ typedef struct stored_view {
     int device_capacity;
 } stored_view;
 
-typedef struct lane {
-    siftcu_verifier verifier;
-    siftcu_status status;
-    siftcu_error err;
-} lane;
-
 struct siftcu_gallery {
     siftcu_context *context;
     siftcu_pool *pool;
-    lane lanes[MAX_LANES];
+    siftcu_verifier verifiers[MAX_THREADS];
     int view_count, verdict_count;
     siftcu_buffer views, verdicts, results;
 };
 
-static siftcu_status open_lanes(siftcu_gallery *gallery, const siftcu_gallery_params *params, siftcu_error *err)
+static siftcu_status start_verifiers(siftcu_gallery *gallery, const siftcu_gallery_params *params, siftcu_error *err)
 {
-    const int count = siftcu_min(siftcu_count_threads(gallery->context), MAX_LANES);
+    const int count = siftcu_min(siftcu_count_threads(gallery->context), MAX_THREADS);
     for (int i = 0; i < count; i++)
-        SIFTCU_TRY(siftcu_verifier_init(&gallery->lanes[i].verifier, gallery->context, params, err));
+        SIFTCU_TRY(siftcu_verifier_init(&gallery->verifiers[i], gallery->context, params, err));
     return siftcu_pool_create(&gallery->pool, count, err);
 }
 
@@ -54,7 +48,7 @@ siftcu_status siftcu_gallery_create(siftcu_gallery **out, siftcu_context *contex
     siftcu_gallery *gallery;
     SIFTCU_TRY(siftcu_calloc(&gallery, 1, sizeof *gallery, err));
     gallery->context = context;
-    const siftcu_status status = open_lanes(gallery, &params, err);
+    const siftcu_status status = start_verifiers(gallery, &params, err);
     if (status == SIFTCU_OK)
         *out = gallery;
     else
@@ -83,8 +77,8 @@ void siftcu_gallery_destroy(siftcu_gallery *gallery)
     if (!gallery)
         return;
     siftcu_pool_destroy(gallery->pool);
-    for (int i = 0; i < MAX_LANES; i++)
-        siftcu_verifier_uninit(&gallery->lanes[i].verifier);
+    for (int i = 0; i < MAX_THREADS; i++)
+        siftcu_verifier_uninit(&gallery->verifiers[i]);
     for (int i = 0; i < gallery->view_count; i++)
         release_view(gallery, view_of(gallery, i));
     for (int i = 0; i < gallery->verdict_count; i++)
@@ -180,17 +174,14 @@ static siftcu_held_view best_of(const stored_view *view, int max_features)
     };
 }
 
-static void verify_pairs(const void *argument, siftcu_task task)
+static siftcu_status verify_pair(const void *argument, int index, int thread, siftcu_error *err)
 {
     const pair_job *job = argument;
     siftcu_gallery *gallery = job->gallery;
-    lane *own = &gallery->lanes[task.thread];
-    for (int i = task.first; i < task.end && own->status == SIFTCU_OK; i++) {
-        const siftcu_view_pair pair = job->pairs[i];
-        const siftcu_held_view first = best_of(view_of(gallery, pair.first), pair.max_features),
-                               second = best_of(view_of(gallery, pair.second), pair.max_features);
-        own->status = siftcu_verify_pair(&own->verifier, &first, &second, verdict_of(gallery, i), &own->err);
-    }
+    const siftcu_view_pair pair = job->pairs[index];
+    const siftcu_held_view first = best_of(view_of(gallery, pair.first), pair.max_features),
+                           second = best_of(view_of(gallery, pair.second), pair.max_features);
+    return siftcu_verify_pair(&gallery->verifiers[thread], &first, &second, verdict_of(gallery, index), err);
 }
 
 static siftcu_status check_pairs(const siftcu_gallery *gallery, const siftcu_view_pair *pairs, int count,
@@ -218,14 +209,7 @@ siftcu_status siftcu_gallery_match(siftcu_gallery *gallery, const siftcu_view_pa
     SIFTCU_TRY(siftcu_extend(&gallery->verdicts, count * sizeof(siftcu_verdict), err));
     while (gallery->verdict_count < count)
         *verdict_of(gallery, gallery->verdict_count++) = (siftcu_verdict){0};
-
-    for (int i = 0; i < MAX_LANES; i++)
-        gallery->lanes[i].status = SIFTCU_OK;
-    siftcu_pool_run(gallery->pool, verify_pairs, &(pair_job){gallery, pairs}, count, 1);
-    for (const lane *own = gallery->lanes; own < gallery->lanes + MAX_LANES; own++)
-        if (own->status != SIFTCU_OK)
-            return SIFTCU_FAIL(err, own->status, "%s", own->err.message);
-
+    SIFTCU_TRY(siftcu_pool_try(gallery->pool, verify_pair, &(pair_job){gallery, pairs}, count, err));
     siftcu_matched_pair *results = gallery->results.memory;
     for (int i = 0; i < count; i++)
         results[i] = (siftcu_matched_pair){&verdict_of(gallery, i)->fitted, verdict_of(gallery, i)->candidates};

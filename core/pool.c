@@ -140,3 +140,30 @@ void siftcu_pool_run(siftcu_pool *pool, siftcu_work *work, const void *job, int 
     finish_batch(pool, &tasks);
     pthread_mutex_unlock(&pool->caller_lock);
 }
+
+typedef struct attempt {
+    siftcu_fallible_work *work;
+    const void *job;
+    _Atomic siftcu_status *status; /* of the first to fail, */
+    siftcu_error *err;             /* who alone writes this */
+} attempt;
+
+static void try_item(const void *argument, siftcu_task task)
+{
+    const attempt *all = argument;
+    siftcu_status so_far = atomic_load(all->status);
+    if (so_far != SIFTCU_OK)
+        return;
+    siftcu_error err;
+    const siftcu_status status = all->work(all->job, task.first, task.thread, &err);
+    if (status != SIFTCU_OK && atomic_compare_exchange_strong(all->status, &so_far, status) && all->err)
+        *all->err = err;
+}
+
+siftcu_status siftcu_pool_try(siftcu_pool *pool, siftcu_fallible_work *work, const void *job, int items,
+                              siftcu_error *err)
+{
+    _Atomic siftcu_status status = SIFTCU_OK;
+    siftcu_pool_run(pool, try_item, &(attempt){work, job, &status, err}, items, 1);
+    return status;
+}

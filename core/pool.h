@@ -26,4 +26,9 @@ int siftcu_pool_size(const siftcu_pool *pool);
 /* Works through `items` in tasks of `grain`, and returns when all are done. Callers on several threads take turns. */
 void siftcu_pool_run(siftcu_pool *pool, siftcu_work *work, const void *job, int items, int grain);
 
+/* The same, an item at a time, for work that may fail. After a failure, the items that have not begun are left out. */
+typedef siftcu_status siftcu_fallible_work(const void *job, int item, int thread, siftcu_error *err);
+siftcu_status siftcu_pool_try(siftcu_pool *pool, siftcu_fallible_work *work, const void *job, int items,
+                              siftcu_error *err);
+
 #endif

@@ -778,8 +778,9 @@ typedef struct siftcu_lens_test {
     double zoom;    /* if not, the second view's focal length over the first's that suits it best, to 1%; otherwise 1 */
 } siftcu_lens_test;
 
-SIFTCU_API siftcu_status siftcu_test_lens(const siftcu_lens *lens, const siftcu_lens_sample *sample,
-                                          siftcu_lens_test *test, siftcu_error *err);
+/* Sets a test for each sample. They are shared out among `threads`, or with 0 among all the process's cores. */
+SIFTCU_API siftcu_status siftcu_test_lens(const siftcu_lens *lens, const siftcu_lens_sample *samples, int count,
+                                          int threads, siftcu_lens_test *tests, siftcu_error *err);
 
 /* ---- The camera's path: these objects take a tracker's frames, every one and in order, with the points in host
  * memory. Only with describe_points can they recognise a place, to close a loop or to recover from a loss. ---- */

@@ -190,7 +190,6 @@ static siftcu_status fit_lens(siftcu_bundle *all, const siftcu_lens_sample *samp
 
 static siftcu_status check_sample(const siftcu_lens_sample *sample, siftcu_error *err)
 {
-    SIFTCU_REQUIRE(sample, err);
     if (sample->count < 1 || sample->count > SIFTCU_LENS_SAMPLE_PAIRS)
         return SIFTCU_FAIL(err, SIFTCU_ERROR_ARGUMENT, "a sample must have 1 to %d pairs, not %d",
                            SIFTCU_LENS_SAMPLE_PAIRS, sample->count);
@@ -229,18 +228,41 @@ siftcu_status siftcu_calibrate_lens(const siftcu_lens_sample *samples, int count
     return status;
 }
 
-siftcu_status siftcu_test_lens(const siftcu_lens *lens, const siftcu_lens_sample *sample, siftcu_lens_test *test,
-                               siftcu_error *err)
+typedef struct lens_trial {
+    const siftcu_lens *lens;
+    const siftcu_lens_sample *samples;
+    siftcu_lens_test *tests;
+} lens_trial;
+
+static siftcu_status test_sample(const void *job, int index, int thread, siftcu_error *err)
 {
-    SIFTCU_REQUIRE(test, err);
-    SIFTCU_REQUIRE(lens, err);
-    SIFTCU_TRY(check_sample(sample, err));
-    SIFTCU_TRY(siftcu_check_lens(lens, err));
-    siftcu_bundle pair = {.optics.lens = *lens};
+    (void)thread;
+    const lens_trial *trial = job;
+    const siftcu_lens_sample *sample = &trial->samples[index];
+    siftcu_bundle pair = {.optics.lens = *trial->lens};
     bool is_posed = false;
     const siftcu_status status = fit_pair(&pair, sample, &is_posed, err);
-    test->explained = is_posed && mean_error(&pair, 0, sample->count) < MAX_ERROR_RATIO * sample->noise;
-    test->zoom = test->explained ? 1 : best_zoom(sample, lens);
+    const bool explained = is_posed && mean_error(&pair, 0, sample->count) < MAX_ERROR_RATIO * sample->noise;
+    trial->tests[index] = (siftcu_lens_test){explained, explained ? 1 : best_zoom(sample, trial->lens)};
     siftcu_bundle_uninit(&pair);
+    return status;
+}
+
+siftcu_status siftcu_test_lens(const siftcu_lens *lens, const siftcu_lens_sample *samples, int count, int threads,
+                               siftcu_lens_test *tests, siftcu_error *err)
+{
+    SIFTCU_REQUIRE(tests, err);
+    SIFTCU_REQUIRE(lens, err);
+    SIFTCU_REQUIRE(samples, err);
+    if (count < 1 || threads < 0)
+        return SIFTCU_FAIL(err, SIFTCU_ERROR_ARGUMENT, "%d samples cannot be tested on %d threads", count, threads);
+    for (int i = 0; i < count; i++)
+        SIFTCU_TRY(check_sample(&samples[i], err));
+    SIFTCU_TRY(siftcu_check_lens(lens, err));
+    siftcu_pool *pool = NULL;
+    siftcu_status status = siftcu_pool_create(&pool, siftcu_min(threads ? threads : siftcu_count_cores(), count), err);
+    if (status == SIFTCU_OK)
+        status = siftcu_pool_try(pool, test_sample, &(lens_trial){lens, samples, tests}, count, err);
+    siftcu_pool_destroy(pool);
     return status;
 }

@@ -212,13 +212,12 @@ START_TEST(a_lens_is_calibrated_and_tells_a_zoom)
             "focal %g +- %g, centre (%g, %g), k1 %g", lens->fx, got.focal_deviation, lens->cx, lens->cy,
             lens->distortion[0]);
 
-    const siftcu_lens_sample zoomed = sample_views(1, 9, 1.3);
-    siftcu_lens_test test;
-    require_ok(siftcu_test_lens(lens, &samples[0], &test, &err));
-    ck_assert(test.explained && test.zoom == 1);
-    require_ok(siftcu_test_lens(lens, &zoomed, &test, &err));
-    require(!test.explained && fabs(test.zoom - 1.3) < 0.03, "a zoom of %g", test.zoom);
-    require_failure(siftcu_test_lens(&(siftcu_lens){.picture = size}, &zoomed, &test, &err), SIFTCU_ERROR_ARGUMENT,
+    const siftcu_lens_sample tried[] = {samples[0], sample_views(1, 9, 1.3), samples[1]};
+    siftcu_lens_test tests[3];
+    require_ok(siftcu_test_lens(lens, tried, 3, 2, tests, &err));
+    ck_assert(tests[0].explained && tests[0].zoom == 1 && tests[2].explained);
+    require(!tests[1].explained && fabs(tests[1].zoom - 1.3) < 0.03, "a zoom of %g", tests[1].zoom);
+    require_failure(siftcu_test_lens(&(siftcu_lens){.picture = size}, tried, 1, 0, tests, &err), SIFTCU_ERROR_ARGUMENT,
                     "focal length");
 }
 END_TEST
@@ -230,7 +229,7 @@ START_TEST(a_flat_scene_tells_nothing_of_a_lens)
     siftcu_calibration got;
     require_failure(siftcu_calibrate_lens(&flat, 1, 0, 1, &got, &err), SIFTCU_ERROR_ARGUMENT, "not 0");
     require_failure(siftcu_calibrate_lens(NULL, 1, 0, 1, &got, &err), SIFTCU_ERROR_ARGUMENT, "NULL");
-    require_failure(siftcu_test_lens(&true_lens, &flat, NULL, &err), SIFTCU_ERROR_ARGUMENT, "NULL");
+    require_failure(siftcu_test_lens(&true_lens, &flat, 1, 0, NULL, &err), SIFTCU_ERROR_ARGUMENT, "NULL");
 }
 END_TEST
 

@@ -22,6 +22,8 @@
 #define MIN_PAIRS_TO_SHIFT 10
 #define UNEXPLAINED_SHARE_TO_SHIFT 0.1
 
+enum { BATCH = 512 }; /* samples that are tested together */
+
 /* A camera's samples form a chain in the spill file, from its owner's `last_sample` back. */
 typedef struct sample {
     off_t earlier;
@@ -86,23 +88,46 @@ typedef struct lens_failures {
     int unexplained, zoomed; /* pairs; the second are among the first */
 } lens_failures;
 
+typedef struct sample_batch {
+    siftcu_lens_sample pairs[BATCH];
+    siftcu_view_pair views[BATCH];
+    siftcu_lens_test tests[BATCH];
+} sample_batch;
+
+/* Goes on along the chain from `next`. */
+static bool test_batch(sample_batch *batch, int count, const view_list *list, const siftcu_lens *lens, sample *next)
+{
+    for (int i = 0; i < count; i++) {
+        if (!spill_file_read(&list->spill, next->earlier, next, sizeof *next))
+            return false;
+        batch->pairs[i] = next->pair;
+        batch->views[i] = (siftcu_view_pair){next->first, next->second, 0};
+    }
+    siftcu_error err;
+    if (siftcu_test_lens(lens, batch->pairs, count, list->opts->context.threads, batch->tests, &err) != SIFTCU_OK)
+        return report_error("%s", err.message);
+    return true;
+}
+
 /* Pairs that the lens fails to explain raise their views' misfits, and the others lower it. */
 static bool test_pairs(view_list *list, const colmap_view *owner, const siftcu_lens *lens, lens_failures *result)
 {
+    sample_batch *batch = malloc(sizeof *batch);
+    bool ok = batch || report_error("out of memory");
     sample next = {.earlier = owner->last_sample};
-    for (int i = 0; i < owner->samples; i++) {
-        if (!spill_file_read(&list->spill, next.earlier, &next, sizeof next))
-            return false;
-        siftcu_lens_test test;
-        siftcu_error err;
-        if (siftcu_test_lens(lens, &next.pair, &test, &err) != SIFTCU_OK)
-            return report_error("%s", err.message);
-        result->unexplained += !test.explained;
-        result->zoomed += fabs(log(test.zoom)) > log(CAMERAS_MIN_ZOOM);
-        list->views[next.first].misfits += test.explained ? -1 : 1;
-        list->views[next.second].misfits += test.explained ? -1 : 1;
+    for (int left = owner->samples; ok && left > 0; left -= BATCH) {
+        const int count = left < BATCH ? left : BATCH;
+        ok = test_batch(batch, count, list, lens, &next);
+        for (int i = 0; ok && i < count; i++) {
+            const siftcu_lens_test test = batch->tests[i];
+            result->unexplained += !test.explained;
+            result->zoomed += fabs(log(test.zoom)) > log(CAMERAS_MIN_ZOOM);
+            list->views[batch->views[i].first].misfits += test.explained ? -1 : 1;
+            list->views[batch->views[i].second].misfits += test.explained ? -1 : 1;
+        }
     }
-    return true;
+    free(batch);
+    return ok;
 }
 
 /* The mapper refines the focal length but never the principal point, so a wrong one bends the whole model. */
