@@ -9,6 +9,9 @@
 
 enum { LANES = 16, SAMPLES_PER_TASK = 4 * LANES };
 
+/* Unlike a GPU, a CPU pays for each sample. The first batch ends after one task if a hypothesis scores so well. */
+#define CLEAR_SHARE 0.75f
+
 typedef struct scoring_subset {
     _Alignas(SIFTCU_CACHE_LINE) float x1[SIFTCU_SCORING_SUBSET];
     float y1[SIFTCU_SCORING_SUBSET], x2[SIFTCU_SCORING_SUBSET], y2[SIFTCU_SCORING_SUBSET];
@@ -146,9 +149,12 @@ siftcu_status siftcu_cpu_fit(siftcu_context *context, const siftcu_fit_job *job,
 {
     (void)err;
     prepare(job);
-    search(context->state, job, 0, SIFTCU_FIRST_BATCH);
+    search(context->state, job, 0, SAMPLES_PER_TASK);
+    const int first_batch =
+        siftcu_best_share(&job->fitting.ransac) > CLEAR_SHARE ? SAMPLES_PER_TASK : SIFTCU_FIRST_BATCH;
+    search(context->state, job, SAMPLES_PER_TASK, first_batch);
     review(job);
-    search(context->state, job, SIFTCU_FIRST_BATCH, job->fitting.ransac.state->samples_needed);
+    search(context->state, job, first_batch, job->fitting.ransac.state->samples_needed);
     finish(job);
     return SIFTCU_OK;
 }
