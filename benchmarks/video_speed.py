@@ -31,7 +31,7 @@ def main(build: str, source: str, features: str = "4000", rounds: str = "3") -> 
     os.environ["PYTHONPATH"] = f"{build}/python"
     in_c = [f"{build}/benchmarks/video-speed", source, features]
     commands = {
-        "the program": [f"{build}/siftcu", "track", source, "--max-features", features, "-q", "--motion", "-"],
+        "the program": [f"{build}/siftcu", "track", source, "--max-features", features, "--quiet", "--motion", "-"],
         "C": in_c,
         "Python": [sys.executable, "-c", TRACK, source, features],
         "Python, frames alone, on the device": [sys.executable, "-c", READ.format("results='device'"), source],
