@@ -17,7 +17,7 @@ struct video_store {
     pthread_mutex_t lock; /* guards the rest, and the frames' `in_use` */
     kept_frame *all, *spare;
     int64_t in_use;
-    bool closed; /* from then on there are no lists */
+    bool closed; /* from then on `all` does not hold */
 };
 
 void video_loan_init(video_loan *loan, const video_frame *whole)
@@ -41,15 +41,13 @@ video_store *video_store_create(void)
     return store;
 }
 
-static void free_frame(kept_frame *kept)
-{
-    video_buffer_free(&kept->buffer);
-    free(kept);
-}
-
-/* Whoever leaves a closed store empty frees it. */
+/* A closed store keeps no spares, and whoever leaves it empty frees it. */
 static void unlock(video_store *store)
 {
+    for (kept_frame *kept; store->closed && (kept = store->spare); free(kept)) {
+        store->spare = kept->next_spare;
+        video_buffer_free(&kept->buffer);
+    }
     const bool abandoned = store->closed && store->in_use == 0;
     pthread_mutex_unlock(&store->lock);
     if (abandoned)
@@ -62,8 +60,6 @@ void video_store_close(video_store *store)
         return;
     pthread_mutex_lock(&store->lock);
     store->closed = true;
-    for (kept_frame *kept; (kept = store->spare); free_frame(kept))
-        store->spare = kept->next_spare;
     unlock(store);
 }
 
@@ -95,6 +91,14 @@ const siftcu_video_frame *video_store_take(video_store *store, video_source *sou
     return &kept->loan.frame;
 }
 
+static void make_spare(video_store *store, kept_frame *kept)
+{
+    kept->in_use = false;
+    store->in_use--;
+    kept->next_spare = store->spare;
+    store->spare = kept;
+}
+
 void siftcu_video_release(const siftcu_video_frame *frame)
 {
     kept_frame *kept = (kept_frame *)frame;
@@ -102,14 +106,7 @@ void siftcu_video_release(const siftcu_video_frame *frame)
         return;
     video_store *store = kept->store;
     pthread_mutex_lock(&store->lock);
-    kept->in_use = false;
-    store->in_use--;
-    if (store->closed) {
-        free_frame(kept);
-    } else {
-        kept->next_spare = store->spare;
-        store->spare = kept;
-    }
+    make_spare(store, kept);
     unlock(store);
 }
 
@@ -123,5 +120,5 @@ void video_store_release_all(video_store *store)
 {
     for (kept_frame *kept = store->all; kept; kept = kept->next)
         if (kept->in_use)
-            siftcu_video_release(&kept->loan.frame);
+            make_spare(store, kept);
 }

@@ -60,7 +60,7 @@ class VideoFrame(RangedImage[Array]):
 
 @dataclass(slots=True, eq=False)
 class TrackedVideoFrame(TrackedFrame[Array]):
-    """The first four fields are as for a VideoFrame."""
+    """`frame`, `time`, `duration` and `after_damage` are as for a VideoFrame."""
 
     frame: int
     time: float

@@ -110,7 +110,8 @@ START_TEST(kept_frames_outlast_the_video)
     require_ok(siftcu_video_open(&video, test_context(), film_write(0), NULL, &err));
     const siftcu_video_frame *kept[FILM_FRAMES], *again;
     pthread_t releasers[FILM_FRAMES];
-    for (int i = 0; read_frame(video); i++) {
+    for (int i = 0; i < FILM_FRAMES; i++) {
+        read_frame(video);
         require_ok(siftcu_video_keep(video, &kept[i], &err));
         require_failure(siftcu_video_keep(video, &again, &err), SIFTCU_ERROR_ARGUMENT, "no frame");
         if (i % 2)
