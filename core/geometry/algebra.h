@@ -48,6 +48,31 @@ SIFTCU_MATH void siftcu_solve(const double *factors, int size, double *v)
     }
 }
 
+/* Replaces a whole positive definite matrix, by rows, with its inverse, by Gauss and Jordan's method. It is for one
+ * that is damped, and so well enough conditioned for floats. */
+SIFTCU_MATH void siftcu_invert_damped(float *m, int size)
+{
+    SIFTCU_UNROLL
+    for (int pivot = 0; pivot < size; pivot++) {
+        float *own = m + pivot * size;
+        const float reciprocal = 1.0f / own[pivot];
+        own[pivot] = 1.0f;
+        SIFTCU_UNROLL
+        for (int column = 0; column < size; column++)
+            own[column] *= reciprocal;
+        SIFTCU_UNROLL
+        for (int row = 0; row < size; row++) {
+            if (row == pivot)
+                continue;
+            const float factor = m[row * size + pivot];
+            m[row * size + pivot] = 0.0f;
+            SIFTCU_UNROLL
+            for (int column = 0; column < size; column++)
+                m[row * size + column] -= factor * own[column];
+        }
+    }
+}
+
 SIFTCU_MATH void siftcu_scale_to_unit(double *v, int size)
 {
     double squares = 0.0;

@@ -192,7 +192,7 @@ SIFTCU_STEP siftcu_covariance siftcu_project_out_appearance(siftcu_lane_patch *p
         siftcu_scale_to_unit_length(patch->modes[k],
                                     k < SIFTCU_BLUR_MODES ? SIFTCU_BLUR_DAMPING : SIFTCU_SLOPE_DAMPING);
     }
-    double hessian[SIFTCU_TRIANGLE(PARAMETERS)];
+    float hessian[PARAMETERS][PARAMETERS];
     SIFTCU_UNROLL
     for (int k = 0; k < PARAMETERS; k++) {
         float whole[SIFTCU_LANE_SAMPLES];
@@ -200,19 +200,12 @@ SIFTCU_STEP siftcu_covariance siftcu_project_out_appearance(siftcu_lane_patch *p
         siftcu_remove_appearance(patch->steepest_descent[k], patch, SIFTCU_APPEARANCE_MODES);
         SIFTCU_UNROLL
         for (int j = 0; j <= k; j++)
-            hessian[SIFTCU_TRIANGLE(k) + j] = siftcu_patch_dot(whole, patch->steepest_descent[j]);
-        hessian[SIFTCU_TRIANGLE(k) + k] += k < POSITION_PARAMETERS ? damping.position : damping.shape;
+            hessian[k][j] = hessian[j][k] = siftcu_patch_dot(whole, patch->steepest_descent[j]);
+        hessian[k][k] += k < POSITION_PARAMETERS ? damping.position : damping.shape;
     }
-    siftcu_covariance covariance = {{{0}}, {(float)hessian[0], (float)hessian[1], (float)hessian[2]}};
-    siftcu_factorise(hessian, PARAMETERS);
-    SIFTCU_UNROLL
-    for (int k = 0; k < PARAMETERS; k++) {
-        double column[PARAMETERS] = {0};
-        column[k] = 1.0;
-        siftcu_solve(hessian, PARAMETERS, column);
-        for (int j = 0; j < PARAMETERS; j++)
-            covariance.of[k][j] = (float)column[j];
-    }
+    siftcu_covariance covariance = {{{0}}, {hessian[0][0], hessian[0][1], hessian[1][1]}};
+    memcpy(covariance.of, hessian, sizeof hessian);
+    siftcu_invert_damped((float *)covariance.of, PARAMETERS);
     return covariance;
 }
 
