@@ -35,7 +35,7 @@
 #define STABILISER(X) X(size) X(smoothing) X(keep) X(look_ahead) X(pixel_aspect) X(lock)
 #define WATERMARK(X) X(size) X(first_width) X(first_height) X(second_width) X(second_height) X(tolerance)
 #define VIDEO_INPUT(X) X(start) X(duration) X(timeout) X(fps) X(black) X(white) X(decoder) X(decoders)
-#define VIDEO(X) X(size) VIDEO_INPUT(X) X(frames_in_flight) X(colour) X(prepare) X(keep_waiting) X(user)
+#define VIDEO(X) X(size) VIDEO_INPUT(X) X(frames_in_flight) X(colour) X(prepare) X(keep_waiting) X(user) X(ffmpeg_log)
 
 CHECK(siftcu_context_params, CONTEXT, 4)
 CHECK(siftcu_image, IMAGE, 0)

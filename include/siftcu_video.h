@@ -5,6 +5,8 @@
 
 #include "siftcu.h"
 
+#include <stdarg.h>
+
 #ifdef __cplusplus
 extern "C" {
 #endif
@@ -36,6 +38,9 @@ typedef bool siftcu_video_prepare(void *user, const siftcu_video_frame *frame);
 /* Is asked about twenty times a second while a call waits for the input. False stops the call. */
 typedef bool siftcu_video_keep_waiting(void *user);
 
+/* What av_log_set_callback() takes. */
+typedef void siftcu_ffmpeg_log(void *sender, int level, const char *format, va_list arguments);
+
 typedef struct siftcu_video_params {
     size_t size;
     double start, duration; /* seconds: the frames from `start` and, unless it is 0, for `duration` */
@@ -53,13 +58,17 @@ typedef struct siftcu_video_params {
     siftcu_video_prepare *prepare;
     siftcu_video_keep_waiting *keep_waiting;
     void *user;
+
+    /* An open takes FFmpeg's one log callback, since some damage shows only there. If your process has a callback, give
+     * it here: from then on it gets every message but the library's, in place of FFmpeg's default. */
+    siftcu_ffmpeg_log *ffmpeg_log;
     SIFTCU_END_OF_VERSION;
 } siftcu_video_params;
 
 #define SIFTCU_VIDEO_DEFAULTS                                                                                          \
     {                                                                                                                  \
         sizeof(siftcu_video_params), 0, 0, 0, 0, SIFTCU_FROM_IMAGE, SIFTCU_FROM_IMAGE, SIFTCU_DECODER_AUTO, 0, 0,      \
-            false, NULL, NULL, NULL                                                                                    \
+            false, NULL, NULL, NULL, NULL                                                                              \
     }
 
 /* It grows at its end. */

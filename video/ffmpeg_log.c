@@ -1,14 +1,12 @@
 #include "video/ffmpeg_log.h"
 
-#include "video/log_callback.h"
-
 #include <libavcodec/avcodec.h>
 #include <libavformat/avformat.h>
 
 static _Thread_local video_log *demuxer_log;
 static _Thread_local bool is_our_thread;
 static bool is_our_process;
-static video_log_callback *_Atomic hosts_callback;
+static siftcu_ffmpeg_log *_Atomic hosts_callback = av_log_default_callback;
 
 /* A decoder has no use for this callback, and its threads' copies have it too, so it tells ours from the host's. */
 static int mark_of_our_decoder(AVCodecContext *codec, AVPacket *packet, int flags)
@@ -22,9 +20,7 @@ static void note_message(void *sender, int level, const char *text, va_list argu
     const AVCodecContext *codec = class == avcodec_get_class() ? sender : NULL;
     const bool is_our_decoder = codec && codec->get_encode_buffer == mark_of_our_decoder;
     if (!is_our_decoder && !is_our_thread && !is_our_process) {
-        video_log_callback *callback = hosts_callback;
-        if (callback)
-            callback(sender, level, text, arguments);
+        atomic_load (&hosts_callback)(sender, level, text, arguments);
         return;
     }
     if (!sender || level > AV_LOG_INFO)
@@ -38,9 +34,11 @@ static void note_message(void *sender, int level, const char *text, va_list argu
         *demuxer_log |= class == avformat_get_class() ? logged : VIDEO_LOGGED_WARNING;
 }
 
-bool video_log_listen(void)
+void video_log_listen(siftcu_ffmpeg_log *others)
 {
-    return is_our_process || video_interpose_log_callback(note_message, &hosts_callback);
+    if (others)
+        hosts_callback = others;
+    av_log_set_callback(note_message);
 }
 
 void video_log_claim_process(void)

@@ -15,11 +15,7 @@ still_deps = [
   dependency('libexif', version: '>=0.6.22', kwargs: video_needs),
 ]
 
-# It is loaded when a camera is opened, so only its version is needed here.
-avdevice_dep = dependency('libavdevice', version: '>=59.7', kwargs: video_needs)
-avdevice_dep = avdevice_dep.partial_dependency(compile_args: true, includes: true)
-
-have_video = avdevice_dep.found()
+have_video = true
 foreach needed : ffmpeg_deps + still_deps
   have_video = have_video and needed.found()
 endforeach
@@ -28,7 +24,7 @@ if not have_video
 endif
 
 video_sources = files(
-  'copy.c', 'damage.c', 'extras.c', 'ffmpeg_log.c', 'flight.c', 'log_callback.c', 'probe.c', 'queue.c', 'source.c',
+  'copy.c', 'damage.c', 'extras.c', 'ffmpeg_log.c', 'flight.c', 'probe.c', 'queue.c', 'source.c',
   'store.c', 'streams.c', 'video.c',
 )
 subdir('readers')
@@ -41,7 +37,7 @@ video_deps = [ffmpeg_deps, still_deps, cuda_dep, threads_dep, maths_dep, cc.find
 video_parts = static_library('video', video_sources,
   c_args: cc.get_supported_arguments('-fno-semantic-interposition'),
   include_directories: root_include,
-  dependencies: [video_deps, avdevice_dep],
+  dependencies: video_deps,
 )
 
 # libsiftcu hides its checks of arguments, so they are linked in again.

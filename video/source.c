@@ -178,8 +178,6 @@ bool video_source_open(video_source **out, const video_source_params *params, si
     sem_init(&source->attached, 0, 0);
     if (params->extras && !(source->request.extras = video_extras_create(&source->request, err)))
         return false;
-    if (!video_log_listen())
-        return VIDEO_FAIL(err, "out of memory");
     const bool was_claimed = video_log_claim_thread(true);
     const bool opened = video_open_input(&source->reader, &source->request, err);
     video_log_claim_thread(was_claimed);

@@ -126,6 +126,7 @@ static siftcu_status open_source(siftcu_video *video, siftcu_error *err)
         .interrupted = is_opening_stopped,
     };
     siftcu_error cause;
+    video_log_listen(params->ffmpeg_log);
     opening call = {.params = params, .last_asked = clock_seconds()};
     this_thread_opens = &call;
     const bool opened = video_source_open(&video->source, &wanted, &cause);

@@ -321,10 +321,11 @@ START_TEST(the_hosts_log_keeps_its_own_messages_and_gets_no_others)
     AVCodecContext *own = avcodec_alloc_context3(NULL);
     own->opaque = &own_state;
     for (int i = 0; i < 2; i++) {
-        av_log_set_callback(i ? hear_second : hear_first);
+        siftcu_video_params params = SIFTCU_VIDEO_DEFAULTS;
+        params.ffmpeg_log = i ? hear_second : hear_first;
         for (int pass = 0; pass < 2; pass++) {
             siftcu_video *video;
-            require_ok(siftcu_video_open(&video, test_context(), film_write(0), NULL, &err));
+            require_ok(siftcu_video_open(&video, test_context(), film_write(0), pass ? NULL : &params, &err));
             av_log(own, AV_LOG_ERROR, "of the host's decoder\n");
             while (read_frame(video))
                 ;
