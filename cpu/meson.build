@@ -11,6 +11,9 @@ cpu_stages = static_library('cpu',
 
 # The shared steps leave the order of a warp's sums to the back end, which here means to the vectoriser.
 step_args = [cpu_args, '-fassociative-math', '-fno-signed-zeros', '-fno-strict-aliasing']
+if host_machine.cpu_family() == 'aarch64' and cc.get_id() == 'gcc' and cc.version().startswith('12.')
+  step_args += '-fno-builtin-fmax' # or it crashes while vectorising a loop that takes a maximum of doubles
+endif
 cpu_steps = static_library('cpu_steps', 'steps.c', c_args: step_args, kwargs: cpu_settings)
 
 # Samples are solved side by side only if all the loops of a solver are unrolled. The second flag is for the linter.
