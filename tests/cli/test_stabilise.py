@@ -10,6 +10,7 @@ import shaky
 from every_command import started, wait_for
 from harness import ffmpeg, piped, refusal, run, snapshot, write_pnm
 from shaky import FRAMES, HEIGHT, LIGHT, RATE, WIDTH, chapters, packets, pictures, probe, sound, streams, times
+from test_video import set_display_matrix
 
 UNMOVED = ["--keep", 1, "--smoothing", 0]  # so that the result can be held against the original
 
@@ -175,7 +176,7 @@ KINDS = {
     "full range": "-pix_fmt yuvj420p -colorspace bt470bg -color_primaries bt470bg -color_trc iec61966-2-1",
     "anamorphic": "-vf setsar=4/3 -chroma_sample_location topleft",
     "hdr": f"-pix_fmt yuv420p10le -c:v libx265 -x265-params log-level=none:{HDR} {PQ}",
-    "interlaced": "-vf setfield=bff -flags +ildct -top 0",
+    "interlaced": "-vf setfield=bff -flags +ildct",
     "4:2:2": "-pix_fmt yuv422p10le -c:v libx265 -x265-params log-level=none",
     "4:4:4": "-pix_fmt yuv444p",
 }
@@ -211,7 +212,8 @@ def test_fields_are_not_mixed(film, backend):
 
 @pytest.mark.parametrize("degrees", [90, 180, 270])
 def test_a_turned_video_is_shown_the_same_way_up(film, degrees, decoding):
-    turned = recode(film, "turned.mp4", f"-c copy -metadata:s:v rotate={degrees}")
+    turned = recode(film, "turned.mp4", "-c copy")
+    set_display_matrix(turned, {90: (0, -1, 1, 0), 180: (-1, 0, 0, -1), 270: (0, 1, -1, 0)}[degrees])
     size = (WIDTH, HEIGHT) if degrees == 180 else (HEIGHT, WIDTH)
     for name in ["tagged.mp4", "upright.mkv"]:
         stabilise(turned, name, *UNMOVED, "--frames", 3, *decoding)

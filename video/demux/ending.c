@@ -83,6 +83,9 @@ void video_ending_judge(video_ending *ending, video_container *container, int re
     /* This demuxer takes the boundary that closes the last picture for a broken header. */
     if (video_container_is(container, "mpjpeg") && avio_feof(io))
         result = AVERROR_EOF;
+    /* This one asks for a segment past the last, and later versions then fail. The duration tells of a true loss. */
+    if (video_container_is(container, "dash") && result == AVERROR_INVALIDDATA && container->log)
+        result = AVERROR_EOF;
     const int io_error = io && !container->segmented && io->error != AVERROR_EOF ? io->error : 0;
     ending->damaged |= (result != AVERROR_EOF && result != io_error) || falls_short_of_declared(container, ending) ||
                        ends_within_packet(container, ending);

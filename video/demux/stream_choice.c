@@ -40,11 +40,12 @@ static bool check_sizes(const AVFormatContext *format, siftcu_error *err)
     return true;
 }
 
-/* A stream marked as the default wins, then the largest. */
+/* An animated AVIF has a still too, so a moving picture wins. Then the one marked as default, then the largest. */
 static int64_t rank(const AVStream *stream)
 {
     const int64_t area = (int64_t)stream->codecpar->width * stream->codecpar->height;
-    return area + (stream->disposition & AV_DISPOSITION_DEFAULT ? VIDEO_DECODER_MAX_PIXELS : 0);
+    const int64_t standing = 2 * (stream->nb_frames != 1) + ((stream->disposition & AV_DISPOSITION_DEFAULT) != 0);
+    return standing * VIDEO_DECODER_MAX_PIXELS + area;
 }
 
 AVStream *video_find_best_stream(const AVFormatContext *format)
