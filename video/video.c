@@ -4,6 +4,7 @@
 #include "core/arguments.h"
 #include "video/clock.h"
 #include "video/error.h"
+#include "video/ffmpeg_log.h"
 
 #include <math.h>
 
