@@ -32,18 +32,19 @@ static bool start_gather(const video_buffer *buffer, const video_plane_copy *cop
     return video_check_cuda(video_gather_on_device(copy->to, copy->from, buffer->stream), "lay out a frame", err);
 }
 
-/* Teardown carries on after a failure, which whoever used the frame has met already. */
-static void destroy_stream(void *stream)
+/* Any thread may be the last to hold a frame, and the wait gives it the frame's GPU, or CUDA would open the first.
+ * Teardown carries on after a failure, which whoever used the frame has met already. */
+static void destroy_stream(const video_buffer *buffer)
 {
-    (void)cudaStreamSynchronize(stream);
-    (void)cudaStreamDestroy(stream);
+    (void)siftcu_wait_for_stream(buffer->context, buffer->stream, NULL);
+    (void)cudaStreamDestroy(buffer->stream);
 }
 #else
 /* Without CUDA no buffer uploads. */
 #define ready_stream(buffer, err) false
 #define start_upload(buffer, to, from, bytes, err) ((void)(bytes), (void)(err), false)
 #define start_gather(buffer, copy, err) ((void)(err), false)
-#define destroy_stream(stream) (void)(stream)
+#define destroy_stream(buffer) (void)(buffer)
 #endif
 
 static void free_block(siftcu_context *context, siftcu_memory memory, video_block *block)
@@ -141,7 +142,7 @@ bool video_buffer_fill(video_buffer *buffer, video_plane_copy *copies, int count
 void video_buffer_free(video_buffer *buffer)
 {
     if (buffer->stream)
-        destroy_stream(buffer->stream);
+        destroy_stream(buffer);
     av_buffer_unref(&buffer->borrowed);
     av_frame_free(&buffer->tags);
     free_block(buffer->context, SIFTCU_MEMORY_HOST, &buffer->host);
