@@ -1,8 +1,16 @@
-/* Prints the camera's motion in raw 640x360 grey video from standard input. */
+/* Prints how far the scene moves in each frame of raw 640x360 grey video from standard input. */
 #include <siftcu.h>
 #include <stdio.h>
 
 enum { WIDTH = 640, HEIGHT = 360 };
+
+/* A turn or a zoom moves each part differently, so the motion is measured at the middle. */
+static void print_motion(const siftcu_tracked_frame *frame)
+{
+    const siftcu_vec2 middle = {WIDTH / 2.0, HEIGHT / 2.0};
+    const siftcu_vec2 now = siftcu_mat3_project(siftcu_mat3_from_rows(frame->motion.matrix), middle);
+    printf("%d points, the middle moved by %.1f %.1f px\n", frame->count, now.x - middle.x, now.y - middle.y);
+}
 
 int main(void)
 {
@@ -20,7 +28,7 @@ int main(void)
         const siftcu_tracked_frame *frame;
         failed = siftcu_tracker_submit(tracker, &image, &err) || siftcu_tracker_receive(tracker, &frame, &err);
         if (!failed && frame->status == SIFTCU_MOTION_OK)
-            printf("%d points, moved by %.1f %.1f\n", frame->count, frame->motion.matrix[2], frame->motion.matrix[5]);
+            print_motion(frame);
     }
     if (failed)
         fprintf(stderr, "%s\n", err.message);

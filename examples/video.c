@@ -1,6 +1,13 @@
-/* Prints the camera's motion in any input that the program reads. */
+/* Prints how far the scene moves in each frame of any input that the program reads. */
 #include <siftcu_video.h>
 #include <stdio.h>
+
+static void print_motion(const siftcu_video_frame *frame, const siftcu_tracked_frame *tracked)
+{
+    const siftcu_vec2 middle = {frame->image->width / 2.0, frame->image->height / 2.0};
+    const siftcu_vec2 now = siftcu_mat3_project(siftcu_mat3_from_rows(tracked->motion.matrix), middle);
+    printf("%.2f s: the middle moved by %.1f %.1f px\n", frame->time, now.x - middle.x, now.y - middle.y);
+}
 
 int main(int argc, char **argv)
 {
@@ -17,7 +24,7 @@ int main(int argc, char **argv)
         if (!frame)
             break;
         if (tracked->status == SIFTCU_MOTION_OK)
-            printf("%.2f s: moved by %.1f %.1f\n", frame->time, tracked->motion.matrix[2], tracked->motion.matrix[5]);
+            print_motion(frame, tracked);
     }
     if (failed)
         fprintf(stderr, "%s\n", err.message);

@@ -85,7 +85,7 @@ def test_the_main_build_hides_cuda_and_needs_no_driver(plain_environment):
 
 
 def test_the_manual_shows_the_examples_as_they_are():
-    shown = blocks("library.md", "c") + blocks("batch.md", "sh")
+    shown = blocks("library.md", "c") + blocks("programming.md", "c") + blocks("batch.md", "sh")
     assert [path.name for path in (ROOT / "examples").iterdir() if path.read_text() not in shown] == []
 
 
@@ -93,15 +93,15 @@ def test_the_tracking_example(user, tmp_path):
     shutil.copy(ROOT / "examples/track.c", tmp_path)
     ffmpeg("-i", write_clip(tmp_path / "clip.y4m", 2, 640, 360), "-qp", 0, tmp_path / "clip.mp4")
     printed = user("export LD_LIBRARY_PATH=$PREFIX/lib\n" + command("library.md", "cc track.c"))
-    assert re.fullmatch(rf"\d{{3,}} points, moved by -{PAN[0]}\.0 -{PAN[1]}\.0\n", printed)
+    assert re.fullmatch(rf"\d{{3,}} points, the middle moved by -{PAN[0]}\.0 -{PAN[1]}\.0 px\n", printed)
     user("c++ -x c++ -Wall -Wextra -Werror -fsyntax-only $(pkg-config --cflags siftcu) track.c")
 
 
 def test_the_video_example(user, tmp_path):
     shutil.copy(ROOT / "examples/video.c", tmp_path)
     ffmpeg("-i", write_clip(tmp_path / "clip.y4m", 2, 320, 180), "-qp", 0, tmp_path / "clip.mp4")
-    printed = user("export LD_LIBRARY_PATH=$PREFIX/lib\n" + command("library.md", "cc video.c"))
-    assert printed == f"0.04 s: moved by -{PAN[0]}.0 -{PAN[1]}.0\n"
+    printed = user("export LD_LIBRARY_PATH=$PREFIX/lib\n" + command("programming.md", "cc video.c"))
+    assert printed == f"0.04 s: the middle moved by -{PAN[0]}.0 -{PAN[1]}.0 px\n"
     user("c++ -x c++ -Wall -Wextra -Werror -fsyntax-only $(pkg-config --cflags siftcu-video) video.c")
 
 
