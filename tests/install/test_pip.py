@@ -12,7 +12,7 @@ QUICK = "--config-settings=setup-args=-Dcuda=disabled --config-settings=setup-ar
 FRAMES = """
 import cv2, numpy
 scene = cv2.resize(numpy.random.default_rng(0).integers(0, 256, (40, 50, 3), numpy.uint8), None, fx=5, fy=5)
-frames = [scene[:, :-4], scene[:, 4:]]
+frames = [scene[:, :-8], scene[:, 4:-4], scene[:, 8:]]
 image = frames[0]
 """
 
