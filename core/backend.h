@@ -41,6 +41,8 @@ typedef struct siftcu_backend_ops {
     void (*free)(siftcu_context *context, siftcu_memory memory, void *pointer);
     siftcu_status (*clear)(siftcu_context *context, void *device_memory, size_t bytes, siftcu_error *err);
     siftcu_status (*copy)(siftcu_context *context, void *to, const void *from, size_t bytes, siftcu_error *err);
+    siftcu_status (*copy_rows)(siftcu_context *context, void *to, const void *from, size_t stride, size_t bytes,
+                               size_t rows, siftcu_error *err);
     /* These four are NULL on the CPU. Pinning gives the address by which kernels reach the memory. */
     siftcu_status (*pin)(siftcu_context *context, void *memory, size_t bytes, void **on_device, siftcu_error *err);
     void (*unpin)(siftcu_context *context, void *memory);

@@ -119,6 +119,19 @@ siftcu_status siftcu_copy(siftcu_context *context, void *to, const void *from, s
     return context->ops->copy(context, to, from, bytes, err);
 }
 
+siftcu_status siftcu_copy_rows(siftcu_context *context, void *to, const void *from, size_t stride, size_t bytes,
+                               size_t rows, siftcu_error *err)
+{
+    if (stride == bytes || rows <= 1 || !bytes)
+        return siftcu_copy(context, to, from, bytes * rows, err);
+    SIFTCU_REQUIRE(context, err);
+    SIFTCU_REQUIRE(to, err);
+    SIFTCU_REQUIRE(from, err);
+    if (stride < bytes)
+        return SIFTCU_FAIL(err, SIFTCU_ERROR_ARGUMENT, "rows of %zu bytes cannot lie %zu apart", bytes, stride);
+    return context->ops->copy_rows(context, to, from, stride, bytes, rows, err);
+}
+
 siftcu_status siftcu_wait_for_stream(siftcu_context *context, void *stream, siftcu_error *err)
 {
     SIFTCU_REQUIRE(context, err);

@@ -295,6 +295,11 @@ siftcu_status siftcu_tracker_keep(siftcu_tracker *tracker, const siftcu_kept **k
     return siftcu_results_keep(&tracker->last_received->points, tracker->result.count, kept, err);
 }
 
+int siftcu_tracker_depth(const siftcu_tracker *tracker)
+{
+    return tracker ? tracker->params.frames_in_flight : 0;
+}
+
 void siftcu_tracker_restart(siftcu_tracker *tracker)
 {
     if (!tracker)

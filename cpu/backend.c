@@ -66,6 +66,15 @@ static siftcu_status copy_memory(siftcu_context *context, void *to, const void *
     return SIFTCU_OK;
 }
 
+static siftcu_status copy_rows(siftcu_context *context, void *to, const void *from, size_t stride, size_t bytes,
+                               size_t rows, siftcu_error *err)
+{
+    (void)context, (void)err;
+    for (size_t row = 0; row < rows; row++)
+        memcpy((char *)to + row * bytes, (const char *)from + row * stride, bytes);
+    return SIFTCU_OK;
+}
+
 static siftcu_status create_event(siftcu_event **out, siftcu_context *context, siftcu_error *err)
 {
     (void)context, (void)err;
@@ -80,6 +89,7 @@ const siftcu_backend_ops siftcu_cpu_backend = {
     .free = free_memory,
     .clear = clear_memory,
     .copy = copy_memory,
+    .copy_rows = copy_rows,
     .slot_create = siftcu_cpu_slot_create,
     .slot_connect = siftcu_cpu_slot_connect,
     .slot_destroy = siftcu_cpu_slot_destroy,

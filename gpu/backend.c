@@ -119,6 +119,16 @@ static siftcu_status copy(siftcu_context *context, void *to, const void *from, s
     return siftcu_gpu_copy(to, from, bytes, err);
 }
 
+static siftcu_status copy_rows(siftcu_context *context, void *to, const void *from, size_t stride, size_t bytes,
+                               size_t rows, siftcu_error *err)
+{
+    SIFTCU_TRY(siftcu_gpu_enter(context->state, err));
+    SIFTCU_TRY_CUDA(cudaMemcpy2DAsync(to, bytes, from, stride, bytes, rows, cudaMemcpyDefault, cudaStreamPerThread),
+                    "start a copy");
+    SIFTCU_TRY_CUDA(cudaStreamSynchronize(cudaStreamPerThread), "copy rows");
+    return SIFTCU_OK;
+}
+
 static siftcu_status wait_for_stream(siftcu_context *context, void *stream, siftcu_error *err)
 {
     SIFTCU_TRY(siftcu_gpu_enter(context->state, err));
@@ -177,6 +187,7 @@ const siftcu_backend_ops siftcu_cuda_backend = {
     .free = release,
     .clear = clear,
     .copy = copy,
+    .copy_rows = copy_rows,
     .pin = pin,
     .unpin = unpin,
     .wait_for_stream = wait_for_stream,

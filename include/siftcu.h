@@ -113,6 +113,10 @@ SIFTCU_API void siftcu_free(siftcu_context *context, siftcu_memory memory, void 
 SIFTCU_API siftcu_status siftcu_copy(siftcu_context *context, void *to, const void *from, size_t bytes,
                                      siftcu_error *err);
 
+/* The same for rows of `bytes` each that lie `stride` apart, which it packs. */
+SIFTCU_API siftcu_status siftcu_copy_rows(siftcu_context *context, void *to, const void *from, size_t stride,
+                                          size_t bytes, size_t rows, siftcu_error *err);
+
 /* Returns when all that is queued on a cudaStream_t is complete, so that memory written there can be given to any call.
  * On the CPU back end it does nothing. */
 SIFTCU_API siftcu_status siftcu_wait_for_stream(siftcu_context *context, void *stream, siftcu_error *err);
@@ -544,6 +548,9 @@ SIFTCU_API siftcu_status siftcu_tracker_submit(siftcu_tracker *tracker, const si
 /* Waits for the oldest frame in flight. The tracker owns *frame, which holds until the next receive. */
 SIFTCU_API siftcu_status siftcu_tracker_receive(siftcu_tracker *tracker, const siftcu_tracked_frame **frame,
                                                 siftcu_error *err);
+
+/* Its frames_in_flight. */
+SIFTCU_API int siftcu_tracker_depth(const siftcu_tracker *tracker);
 
 /* Ends every track before the next frame submitted, as after a seek. */
 SIFTCU_API void siftcu_tracker_restart(siftcu_tracker *tracker);

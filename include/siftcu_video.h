@@ -49,7 +49,7 @@ typedef struct siftcu_video_params {
     float black, white;     /* in the input's own samples; SIFTCU_FROM_IMAGE takes what it declares, or a stretch */
     siftcu_decoder decoder;
     int decoders; /* how many may work on a file at once; 0 suits the GPU */
-    /* While tracking, and at most the tracker's own. 0 takes 3, or 1 on the CPU and for a live input. */
+    /* While tracking, if the tracker takes so many. 0 takes 3, or 1 on the CPU and for a live input. */
     int frames_in_flight;
     bool colour; /* also decodes the colours, for siftcu_video_copy_rgb() */
 

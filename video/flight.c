@@ -4,6 +4,7 @@
 #include "core/arguments.h"
 
 #include <inttypes.h>
+#include <libavutil/macros.h>
 #include <math.h>
 
 static video_loan *loan_of(siftcu_video *video, int64_t number)
@@ -86,9 +87,9 @@ static int choose_depth(const siftcu_video *video, const siftcu_tracker *tracker
 {
     if (!tracker)
         return 1;
-    if (video->params.frames_in_flight)
-        return video->params.frames_in_flight;
-    return video_choose_frames_in_flight(video->context, video_source_describe(video->source));
+    const int usual = video_choose_frames_in_flight(video->context, video_source_describe(video->source));
+    const int wanted = video->params.frames_in_flight ? video->params.frames_in_flight : usual;
+    return FFMIN(wanted, siftcu_tracker_depth(tracker));
 }
 
 /* The input's failure waits until the frames before it have been given. */

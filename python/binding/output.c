@@ -186,24 +186,14 @@ static PyObject *copy_on_host(array layout)
     return new_packed_array(layout, memory, free_on_host);
 }
 
-/* By way of the host, since the library copies only whole blocks. */
 static PyObject *copy_on_device(PyObject *object, PyObject *Py_UNUSED(nothing))
 {
     const array *self = (array *)object;
     siftcu_context *context = self->owner->context;
-    const size_t rows = self->shape[0], bytes = rows * row_bytes(self);
-    const size_t span = rows ? (rows - 1) * self->strides[0] + row_bytes(self) : 0;
-    char *packed = malloc(bytes + span + 1);
-    if (!packed)
-        return PyErr_NoMemory();
+    const size_t rows = self->shape[0], bytes = row_bytes(self);
     void *memory = NULL;
-    bool done = CALL(siftcu_copy(context, packed + bytes, self->data, span, &err));
-    if (done) {
-        pack_rows(packed, packed + bytes, self);
-        done = CALL(siftcu_alloc(context, SIFTCU_MEMORY_DEVICE, bytes, &memory, &err)) &&
-               CALL(siftcu_copy(context, memory, packed, bytes, &err));
-    }
-    free(packed);
+    const bool done = CALL(siftcu_alloc(context, SIFTCU_MEMORY_DEVICE, rows * bytes, &memory, &err)) &&
+                      CALL(siftcu_copy_rows(context, memory, self->data, self->strides[0], bytes, rows, &err));
     if (done)
         return new_packed_array(*self, memory, free_on_device);
     siftcu_free(context, SIFTCU_MEMORY_DEVICE, memory);

@@ -11,7 +11,8 @@
 
 typedef struct reading {
     siftcu_video *video;
-    const siftcu_image *mask; /* for the frames that the present call submits; the caller keeps it alive */
+    siftcu_image mask; /* if it has a size. The caller keeps its pixels alive, unless they are in `uploaded` */
+    void *uploaded;
 } reading;
 
 static bool heed_signals(void *Py_UNUSED(user))
@@ -24,14 +25,17 @@ static bool heed_signals(void *Py_UNUSED(user))
 
 static bool attach_mask(void *user, const siftcu_video_frame *frame)
 {
-    frame->image->mask = ((const reading *)user)->mask;
+    const reading *self = user;
+    frame->image->mask = self->mask.size ? &self->mask : NULL;
     return true;
 }
 
 static void destroy_reading(const handle *self)
 {
-    siftcu_video_close(((reading *)self->object)->video);
-    free(self->object);
+    reading *own = self->object;
+    siftcu_video_close(own->video);
+    siftcu_free(self->context, SIFTCU_MEMORY_DEVICE, own->uploaded);
+    free(own);
 }
 
 static int convert_decoder(PyObject *name, void *out)
@@ -122,15 +126,38 @@ static PyObject *read_frame(PyObject *Py_UNUSED(module), PyObject *capsule)
     return frame ? Py_BuildValue("NO", wrap_frame(frame), Py_None) : wrap_end(video_of(owner), &damage);
 }
 
+/* Otherwise every frame would upload it again. */
+static siftcu_status upload_mask(reading *self, siftcu_context *context, siftcu_error *err)
+{
+    siftcu_image *mask = &self->mask;
+    const ptrdiff_t last_row = (mask->stride ? mask->stride : mask->width) * (mask->height - 1);
+    const ptrdiff_t lowest = Py_MIN(last_row, 0), bytes = Py_ABS(last_row) + mask->width;
+    siftcu_status status = siftcu_alloc(context, SIFTCU_MEMORY_DEVICE, bytes, &self->uploaded, err);
+    if (status == SIFTCU_OK)
+        status = siftcu_copy(context, self->uploaded, (const char *)mask->pixels + lowest, bytes, err);
+    mask->pixels = (char *)self->uploaded - lowest;
+    mask->memory = SIFTCU_MEMORY_DEVICE;
+    return status;
+}
+
+static PyObject *set_mask(PyObject *Py_UNUSED(module), PyObject *arguments)
+{
+    const handle *owner;
+    const siftcu_image *masked;
+    if (!PyArg_ParseTuple(arguments, "O&O&", handle_convert, &owner, input_convert_image, &masked))
+        return NULL;
+    reading *self = owner->object;
+    self->mask = *masked->mask;
+    const bool is_on_host = self->mask.memory == SIFTCU_MEMORY_HOST && self->mask.width > 0 && self->mask.height > 0;
+    return !is_on_host || CALL(upload_mask(self, owner->context, &err)) ? Py_NewRef(Py_None) : NULL;
+}
+
 static PyObject *track(PyObject *Py_UNUSED(module), PyObject *arguments)
 {
     const handle *owner, *tracker;
-    const siftcu_image *mask;
-    if (!PyArg_ParseTuple(arguments, "O&O&O&", handle_convert, &owner, handle_convert, &tracker, input_convert_image,
-                          &mask))
+    if (!PyArg_ParseTuple(arguments, "O&O&", handle_convert, &owner, handle_convert, &tracker))
         return NULL;
-    reading *self = owner->object;
-    self->mask = mask ? mask->mask : NULL;
+    const reading *self = owner->object;
     const siftcu_video_frame *frame;
     const siftcu_tracked_frame *tracked;
     siftcu_error damage = {""};
@@ -202,6 +229,7 @@ static PyObject *keep(PyObject *Py_UNUSED(module), PyObject *capsule)
 static PyMethodDef functions[] = {
     {"open", WITH_KEYWORDS(open_video), NULL},
     {"read", read_frame, METH_O, NULL},
+    {"set_mask", set_mask, METH_VARARGS, NULL},
     {"track", track, METH_VARARGS, NULL},
     {"drop_frames_in_flight", drop_frames_in_flight, METH_O, NULL},
     {"seek", seek, METH_VARARGS, NULL},

@@ -227,9 +227,11 @@ class Tracker(Generic[Array]):
                 raise ValueError("receive the frames in flight before calling track_video")
             self._tracks_video = True
         try:
+            if masked:
+                reading.call(reading.binding.set_mask, masked)
             while True:
                 with self._lock:
-                    frame, raw = reading.call(reading.binding.track, self._handle, masked)
+                    frame, raw = reading.call(reading.binding.track, self._handle)
                 if not frame:
                     return reading.end(raw)
                 *times, layout = frame

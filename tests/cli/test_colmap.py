@@ -426,11 +426,12 @@ def test_a_revisited_place_is_matched(backend):
 
 
 def test_more_images_than_are_held_at_once_are_matched():
-    """The first has long left the memory when the last needs it."""
-    strangers = [texture(96, 96, 10 + number) for number in range(90)]
-    folder = write_pictures([render(0), *strangers, render(0.3)])
-    run("colmap", folder, "-o", "out", "--backend", "cpu", *QUICK)
-    assert list(verified_pairs()) == [(0, 91)]
+    """There is room for about 54 of the largest, so the first has left the memory when the last needs it."""
+    scene, strangers = texture(700, 600), [texture(96, 96, 10 + number) for number in range(70)]
+    folder = write_pictures([scene[:, :-40], *strangers, scene[:, 40:]])
+    run("colmap", folder, "-o", "out", "--backend", "cpu", "--max-features", 8000)
+    assert len(keypoints()[0]) == 8000
+    assert list(verified_pairs()) == [(0, 71)]
 
 
 @pytest.mark.parametrize("make_input", [write_video, write_photographs])

@@ -176,6 +176,7 @@ START_TEST(null_is_refused_by_a_context)
     REFUSE_NULL(siftcu_copy, NULL, &byte, "", 1);
     REFUSE_NULL(siftcu_copy, context, NULL, "", 1);
     REFUSE_NULL(siftcu_copy, context, &byte, NULL, 1);
+    REFUSE_NULL(siftcu_copy_rows, context, &byte, NULL, 2, 1, 2);
     REFUSE_NULL(siftcu_wait_for_stream, NULL, NULL);
     REFUSE_NULL(siftcu_wait_for_device, NULL);
     require_ok(siftcu_copy(context, NULL, NULL, 0, &err));

@@ -122,6 +122,17 @@ START_TEST(layout_and_memory_make_no_difference)
 }
 END_TEST
 
+START_TEST(rows_are_packed_between_any_kinds_of_memory)
+{
+    const siftcu_memory from = _i & 1, to = _i >> 1;
+    const char *rows = place_bytes("abc..def..ghi", 13, from);
+    char *packed = place_bytes("123456789!", 10, to);
+    require_ok(siftcu_copy_rows(test_context(), packed, rows, 5, 3, 3, &err));
+    ck_assert_mem_eq(fetch_bytes(packed, 10, to), "abcdefghi!", 10);
+    require_failure(siftcu_copy_rows(test_context(), packed, rows, 2, 3, 3, &err), SIFTCU_ERROR_ARGUMENT, "2 apart");
+}
+END_TEST
+
 START_TEST(floats_that_are_not_finite_read_as_black)
 {
     static const float oddities[] = {NAN, INFINITY, -INFINITY};
@@ -179,6 +190,7 @@ void add_images_suite(void)
     add_test(ON_BOTH, colours_have_their_weights, 4);
     add_test(ON_BOTH, black_and_white_set_the_range, COUNT_OF(ranges));
     add_test(ON_BOTH, layout_and_memory_make_no_difference, 4 * FORMATS);
+    add_test(ON_BOTH, rows_are_packed_between_any_kinds_of_memory, 4);
     add_test(ON_BOTH, floats_that_are_not_finite_read_as_black, 2);
     add_test(ON_BOTH, tiny_and_thin_pictures_work, 2);
     add_test(ON_BOTH, auto_doubles_only_small_pictures, 2);

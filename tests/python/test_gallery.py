@@ -2,9 +2,8 @@
 
 import numpy as np
 import pytest
-from harness import texture
-
 import siftcu
+from harness import texture
 
 SIZE = (200, 160)
 

@@ -121,7 +121,7 @@ def test_tracks_are_the_programs(context, folder, movie, options):
 
 
 def test_options_and_a_mask_are_the_programs(context, folder, movie):
-    mask = np.tile(np.arange(WIDTH) > 40, (HEIGHT, 1))
+    mask = np.tri(HEIGHT, WIDTH, 60, bool)[::-1]  # whose rows go backwards
     options = {"start": 0.2, "duration": 0.2, "black": 30, "white": 200, "decoder": "software", "decoders": 2}
     flags = [f"--{name}={value}" for name, value in options.items()]
     rows = programs_tracks(

@@ -165,6 +165,17 @@ START_TEST(frames_in_flight_change_no_result)
 }
 END_TEST
 
+START_TEST(a_tracker_gets_no_more_frames_than_it_takes)
+{
+    siftcu_video_params params = defaults;
+    params.frames_in_flight = siftcu_tracker_depth(make_tracker()) + 2;
+    siftcu_tracker *tracker = make_tracker(), *plain = make_tracker();
+    siftcu_video *video = open_video(film_write(0), &params);
+    for (int i = 0; i < FILM_FRAMES; i++)
+        require_tracked(video, tracker, plain, i);
+}
+END_TEST
+
 typedef struct preparation {
     siftcu_tracker *tracker;
     siftcu_image blank;
@@ -345,6 +356,7 @@ int main(void)
     add_test(ON_BOTH, a_seek_stays_within_the_stretch, 1);
     add_test(ON_BOTH, kept_frames_outlast_the_video, 1);
     add_test(ON_BOTH, frames_in_flight_change_no_result, 4);
+    add_test(ON_BOTH, a_tracker_gets_no_more_frames_than_it_takes, 1);
     add_test(ON_BOTH, each_frame_can_be_prepared_ahead, 1);
     add_test(ON_BOTH, a_wait_can_be_stopped_and_taken_up_again, 1);
     add_test(ON_CPU, a_damaged_input_ends_in_an_error, 1);

@@ -5,7 +5,6 @@
 #include "app/commands/colmap/cameras.h"
 #include "app/commands/colmap/shelf.h"
 
-#include <assert.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -26,14 +25,14 @@
 #define FAR_SHARE 0.5
 #define MIN_FEATURES 4096 /* matching fewer would save little */
 
-static_assert(NEIGHBOURS + 31 + REVISITS_IN_NO_ORDER <= SHELF_MAX_PAIRS, "a gap doubles at most 31 times");
+enum { MAX_PAIRS = NEIGHBOURS + 31 + REVISITS_IN_NO_ORDER }; /* of a view: a gap doubles at most 31 times */
 
 typedef struct matching {
     database *db;
     view_list *list;
     pair_counts *counts;
     shelf shelf;
-    siftcu_view_pair pairs[SHELF_MAX_PAIRS]; /* of the view in hand */
+    siftcu_view_pair pairs[MAX_PAIRS]; /* of the view in hand */
     int pair_count;
     siftcu_places *places;
     int *votes;
@@ -118,11 +117,16 @@ static bool match_with_earlier(matching *work, int number, int revisits)
             break;
         propose_pair(work, most_voted, number);
     }
-    const siftcu_matched_pair *matched;
-    bool ok = shelf_match(&work->shelf, work->pairs, work->pair_count, &matched);
-    for (int i = 0; ok && i < work->pair_count; i++)
-        ok = record_pair(work, &work->pairs[i], &matched[i]);
-    return ok;
+    for (const siftcu_view_pair *pair = work->pairs, *end = pair + work->pair_count; pair < end;) {
+        const siftcu_matched_pair *matched;
+        const int count = shelf_match(&work->shelf, pair, (int)(end - pair), &matched);
+        if (!count)
+            return false;
+        for (int i = 0; i < count; i++)
+            if (!record_pair(work, pair++, &matched[i]))
+                return false;
+    }
+    return true;
 }
 
 bool pairs_match(database *db, siftcu_context *context, view_list *list, bool in_order, pair_counts *counts)

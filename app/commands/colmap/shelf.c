@@ -5,7 +5,11 @@
 #include <math.h>
 #include <stdlib.h>
 
-#define MEMORY_SHARE 0.1 /* of a GPU's. The CPU has no upload to save */
+/* It takes this share of a GPU's memory. On the CPU there is no upload to save, and it takes the least. */
+#define MEMORY_SHARE 0.05
+#define LEAST_BYTES 64e6
+
+enum { MAX_PAIRS = 64 }; /* at once */
 
 bool shelf_init(shelf *self, siftcu_context *context, const view_list *list)
 {
@@ -13,8 +17,8 @@ bool shelf_init(shelf *self, siftcu_context *context, const view_list *list)
     if (!view_features_init(&self->read, context, list))
         return false;
     const double view_bytes = (double)self->read.capacity * (SIFTCU_DESCRIPTOR_BYTES + sizeof(siftcu_keypoint));
-    const double affordable = MEMORY_SHARE * (double)siftcu_context_describe(context)->memory_bytes / view_bytes;
-    self->slot_count = (int)fmin(list->count, fmax(SHELF_MAX_PAIRS + 1, affordable));
+    const double budget = fmax(MEMORY_SHARE * (double)siftcu_context_describe(context)->memory_bytes, LEAST_BYTES);
+    self->slot_count = (int)fmax(2, fmin(list->count, budget / view_bytes));
     self->slots = calloc(self->slot_count, sizeof *self->slots);
     if (!self->slots)
         return report_error("out of memory");
@@ -72,17 +76,19 @@ int shelf_fetch(shelf *self, int view)
     return slot;
 }
 
-bool shelf_match(shelf *self, const siftcu_view_pair *pairs, int count, const siftcu_matched_pair **matched)
+int shelf_match(shelf *self, const siftcu_view_pair *pairs, int wanted, const siftcu_matched_pair **matched)
 {
-    siftcu_view_pair shelved[SHELF_MAX_PAIRS];
+    siftcu_view_pair shelved[MAX_PAIRS];
+    const int count = (int)fmin(wanted, fmin(MAX_PAIRS, self->slot_count - 1));
     for (int i = 0; i < count; i++) {
         shelved[i] = pairs[i];
         if ((shelved[i].second = shelf_fetch(self, pairs[i].second)) < 0 ||
             (shelved[i].first = shelf_fetch(self, pairs[i].first)) < 0)
-            return false;
+            return 0;
     }
     siftcu_error err;
-    if (siftcu_gallery_match(self->gallery, shelved, count, matched, &err) != SIFTCU_OK)
-        return report_error("%s", err.message);
-    return true;
+    if (siftcu_gallery_match(self->gallery, shelved, count, matched, &err) == SIFTCU_OK)
+        return count;
+    report_error("%s", err.message);
+    return 0;
 }

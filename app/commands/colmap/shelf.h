@@ -5,8 +5,6 @@
 
 #include "app/commands/colmap/view_features.h"
 
-enum { SHELF_MAX_PAIRS = 63 }; /* at once, all with one view */
-
 typedef struct shelf_slot {
     int view;
     int64_t last_use; /* 0 if it is empty */
@@ -28,7 +26,8 @@ void shelf_free(shelf *self);
 /* Gives the view's number in the gallery, or -1. */
 int shelf_fetch(shelf *self, int view);
 
-/* The pairs have the list's numbers. The results hold until the next call. */
-bool shelf_match(shelf *self, const siftcu_view_pair *pairs, int count, const siftcu_matched_pair **matched);
+/* Matches as many of the pairs as it can hold at once, and gives how many, or 0 on failure. They have the list's
+ * numbers, and all the same second view. The results hold until the next call. */
+int shelf_match(shelf *self, const siftcu_view_pair *pairs, int wanted, const siftcu_matched_pair **matched);
 
 #endif
