@@ -132,12 +132,11 @@ static void report_points(siftcu_odometer *odometer)
     }
 }
 
-/* A rolling shutter is left out, since a live frame's velocities are not yet complete. */
 static siftcu_status calibrate(siftcu_map *map, siftcu_world *world, siftcu_error *err)
 {
     if (!world->free_optics)
-        return siftcu_trim_distortion(map, world, err);
-    const unsigned free = SIFTCU_FREE_FOCAL | SIFTCU_FREE_DISTORTION;
+        return siftcu_trim_optics(map, world, err);
+    const unsigned free = SIFTCU_FREE_FOCAL | SIFTCU_FREE_DISTORTION | SIFTCU_FREE_READOUT;
     SIFTCU_TRY(siftcu_calibrate_world(map, world, free, err));
     return siftcu_contest_lens(map, world, free, err);
 }
@@ -170,11 +169,21 @@ static siftcu_status add_keyframe(siftcu_odometer *odometer, siftcu_view *view, 
     return SIFTCU_OK;
 }
 
+/* A keyframe was kept before its velocities were complete, and a rolling shutter is measured by those. */
+static void complete_last_keyframe(siftcu_odometer *odometer)
+{
+    const siftcu_view *previous = &odometer->intake.previous;
+    siftcu_view *last = siftcu_map_view(&odometer->map, odometer->map.end_view - 1);
+    if (odometer->map.end_view && last->frame == previous->frame)
+        memcpy(last->marks, previous->marks, last->count * sizeof *last->marks);
+}
+
 static siftcu_status pose_frame(siftcu_odometer *odometer, siftcu_error *err)
 {
     siftcu_intake *intake = &odometer->intake;
     siftcu_view *view = &intake->current;
     siftcu_posed_frame *posed = &odometer->result.posed;
+    complete_last_keyframe(odometer);
     if (intake->promotes_previous && !view->follows_cut)
         SIFTCU_TRY(add_keyframe(odometer, &intake->previous, false, err));
 

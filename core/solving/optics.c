@@ -14,6 +14,7 @@
 /* A given lens is trimmed if it is off by so many deviations, which are wide. A live frame waits for that, so it takes
  * only so many views, points of each, and steps after the first. The first and last trims are at so many views. */
 #define TRIM_DEVIATIONS 0.75
+#define READOUT_DEVIATIONS 2.0 /* likewise for a rolling shutter, which no calibration gives */
 #define FIRST_TRIM 16
 #define LAST_TRIM 90
 #define TRIMMED_VIEWS 40
@@ -90,17 +91,30 @@ siftcu_status siftcu_calibrate_world(siftcu_map *map, siftcu_world *world, unsig
     return SIFTCU_OK;
 }
 
-siftcu_status siftcu_trim_distortion(siftcu_map *map, siftcu_world *world, siftcu_error *err)
+static bool is_clear_change(const siftcu_bundle *bundle, int term, double change, double deviations)
+{
+    return fabs(change) > deviations * SIFTCU_OVERCONFIDENCE * bundle->deviations[term];
+}
+
+static bool needs_trim(const siftcu_bundle *bundle, const siftcu_optics *before)
+{
+    const siftcu_optics *after = &bundle->optics;
+    return is_clear_change(bundle, SIFTCU_K1, after->lens.distortion[0] - before->lens.distortion[0],
+                           TRIM_DEVIATIONS) ||
+           is_clear_change(bundle, SIFTCU_READOUT_X, after->readout.x - before->readout.x, READOUT_DEVIATIONS) ||
+           is_clear_change(bundle, SIFTCU_READOUT_Y, after->readout.y - before->readout.y, READOUT_DEVIATIONS);
+}
+
+siftcu_status siftcu_trim_optics(siftcu_map *map, siftcu_world *world, siftcu_error *err)
 {
     siftcu_bundle *bundle = &map->bundle;
     schedule_calibration(world);
     if (world->view_count < FIRST_TRIM)
         return SIFTCU_OK;
     SIFTCU_TRY(siftcu_map_bundle_world(map, world, world->end_view - TRIMMED_VIEWS, TRIMMED_POINTS, err));
-    bundle->free = SIFTCU_FREE_DISTORTION;
+    bundle->free = SIFTCU_FREE_DISTORTION | SIFTCU_FREE_READOUT;
     SIFTCU_TRY(siftcu_adjust_bundle(bundle, 1, TOLERANCE, err));
-    const double change = bundle->optics.lens.distortion[0] - world->optics.lens.distortion[0];
-    if (fabs(change) < TRIM_DEVIATIONS * SIFTCU_OVERCONFIDENCE * bundle->deviations[SIFTCU_K1])
+    if (!needs_trim(bundle, &world->optics))
         return SIFTCU_OK;
     SIFTCU_TRY(siftcu_adjust_bundle(bundle, TRIM_STEPS, TOLERANCE, err));
     siftcu_map_hold_scale(map, world);

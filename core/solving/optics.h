@@ -23,8 +23,9 @@ bool siftcu_is_due_to_calibrate(const siftcu_world *world);
 siftcu_status siftcu_calibrate_world(siftcu_map *map, siftcu_world *world, unsigned free, siftcu_error *err);
 
 /* A given lens is seldom exact, and 2% too much barrel at the corners makes a car's path drift in scale by several
- * percent. This adjusts its radial terms, but only if the later views leave no doubt that they are off. */
-siftcu_status siftcu_trim_distortion(siftcu_map *map, siftcu_world *world, siftcu_error *err);
+ * percent. This adjusts its radial terms and its rolling shutter, but only if the later views leave no doubt that they
+ * are off. */
+siftcu_status siftcu_trim_optics(siftcu_map *map, siftcu_world *world, siftcu_error *err);
 
 siftcu_lens_source siftcu_lens_source_of(const siftcu_world *world);
 

@@ -27,6 +27,14 @@ camera later_orbit(double time)
     return orbit(time + 45);
 }
 
+camera shaking(double time)
+{
+    camera view = orbit(time);
+    view.pan += 0.12 * sin(time / 4);
+    view.tilt += 0.08 * sin(time / 3);
+    return view;
+}
+
 camera sideways(double time)
 {
     return (camera){{0.1 * time - 3, -7, 1.6 + 0.1 * sin(time / 5)},

@@ -9,6 +9,7 @@ extern const box hall[], other_hall[];
 
 camera orbit(double time);       /* around the crates, by a degree a frame */
 camera later_orbit(double time); /* from 45 degrees on */
+camera shaking(double time);     /* the orbit, by hand */
 camera sideways(double time);    /* past them */
 camera winding(double time);     /* forwards, with turns */
 camera panning(double time);     /* from a tripod */

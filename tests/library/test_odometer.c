@@ -297,9 +297,22 @@ START_TEST(bad_arguments_are_refused)
 }
 END_TEST
 
+/* The first frames are posed before it is known. */
+START_TEST(a_rolling_shutter_is_allowed_for)
+{
+    const take plan = {hall, shaking, 2 * FRAMES, pinhole(450, 0), .readout = {0, 0.8}};
+    const footage film = film_take(plan);
+    const journey trip = travel(&film, _i ? NULL : &plan.lens);
+    const frame_range later = {FRAMES, 2 * FRAMES};
+    const alignment found = align_steps(&trip, later, later);
+    require_path("a rolling shutter", &found, POSITION_ERROR, 0.75); /* without it, 2.4% and 1.3 degrees or more */
+}
+END_TEST
+
 void add_odometer_suite(void)
 {
     begin_suite("odometer");
+    add_test(ON_CPU, a_rolling_shutter_is_allowed_for, 2);
     add_test(ON_BOTH, every_frame_is_posed_as_it_comes, COUNT_OF(walks));
     add_test(ON_BOTH, an_unknown_lens_is_measured_on_the_way, COUNT_OF(walks));
     add_test(ON_BOTH, a_tripod_shows_no_depth, 2);

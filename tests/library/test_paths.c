@@ -212,14 +212,6 @@ START_TEST(a_straight_road_leaves_the_lens_as_it_was_assumed)
 }
 END_TEST
 
-static camera shaking(double time)
-{
-    camera view = orbit(time);
-    view.pan += 0.12 * sin(time / 4);
-    view.tilt += 0.08 * sin(time / 3);
-    return view;
-}
-
 START_TEST(a_rolling_shutter_is_measured)
 {
     static const siftcu_vec2 readouts[] = {{0, 0.7}, {-0.6, 0}};

@@ -113,7 +113,9 @@ static bool test_batch(sample_batch *batch, int count, const view_list *list, co
 static bool test_pairs(view_list *list, const colmap_view *owner, const siftcu_lens *lens, lens_failures *result)
 {
     sample_batch *batch = malloc(sizeof *batch);
-    bool ok = batch || report_error("out of memory");
+    if (!batch)
+        return report_error("out of memory");
+    bool ok = true;
     sample next = {.earlier = owner->last_sample};
     for (int left = owner->samples; ok && left > 0; left -= BATCH) {
         const int count = left < BATCH ? left : BATCH;
