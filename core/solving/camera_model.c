@@ -9,6 +9,10 @@
 #define CROPPED_COST 0.9
 #define PLAIN_COST 1.15 /* of a lens whose focal length is open, and whose other terms are then likely to be noise */
 
+/* Where the errors are more than noise, a zoom for each view takes up some of whatever causes them. A true one takes
+ * most. */
+#define MISFIT_ZOOM_COST 0.8
+
 /* A principal point that the points have drawn so many deviations from the centre is tried with that prior widened. */
 #define STRAINED_CENTRE 3.0
 #define CROPPED_LOOSENESS 20.0
@@ -113,7 +117,7 @@ siftcu_status siftcu_choose_camera_model(siftcu_map *map, siftcu_world *world, s
             STRAINED_CENTRE * SIFTCU_OVERCONFIDENCE)
         SIFTCU_TRY(try_change(map, loosen_centre, CROPPED_COST, err));
     if (!(world->free_pose & SIFTCU_FREE_ZOOM))
-        SIFTCU_TRY(try_change(map, free_zoom, ZOOM_COST, err));
+        SIFTCU_TRY(try_change(map, free_zoom, siftcu_misfit_of(bundle) > 1 ? MISFIT_ZOOM_COST : ZOOM_COST, err));
     if (siftcu_may_move(world) && zoom_range(bundle) > 1)
         SIFTCU_TRY(siftcu_adjust_bundle(bundle, ZOOM_STEPS, ZOOM_TOLERANCE, err));
     SIFTCU_TRY(try_change(map, fix_readout, GLOBAL_SHUTTER_COST, err));
