@@ -87,6 +87,11 @@ static inline double siftcu_misfit_of(const siftcu_bundle *bundle)
     return bundle->cost / siftcu_max(bundle->observation_count, 1);
 }
 
+static inline bool siftcu_exceeds_noise(const siftcu_bundle *bundle)
+{
+    return siftcu_misfit_of(bundle) > 1;
+}
+
 /* Negative if the camera does not see it. */
 static inline int siftcu_find_observation(const siftcu_bundle *bundle, const siftcu_bundle_point *point, int camera)
 {

@@ -117,7 +117,7 @@ siftcu_status siftcu_choose_camera_model(siftcu_map *map, siftcu_world *world, s
             STRAINED_CENTRE * SIFTCU_OVERCONFIDENCE)
         SIFTCU_TRY(try_change(map, loosen_centre, CROPPED_COST, err));
     if (!(world->free_pose & SIFTCU_FREE_ZOOM))
-        SIFTCU_TRY(try_change(map, free_zoom, siftcu_misfit_of(bundle) > 1 ? MISFIT_ZOOM_COST : ZOOM_COST, err));
+        SIFTCU_TRY(try_change(map, free_zoom, siftcu_exceeds_noise(bundle) ? MISFIT_ZOOM_COST : ZOOM_COST, err));
     if (siftcu_may_move(world) && zoom_range(bundle) > 1)
         SIFTCU_TRY(siftcu_adjust_bundle(bundle, ZOOM_STEPS, ZOOM_TOLERANCE, err));
     SIFTCU_TRY(try_change(map, fix_readout, GLOBAL_SHUTTER_COST, err));

@@ -33,6 +33,7 @@ typedef struct siftcu_world {
     /* As a shot's, once it is refined. */
     double outlier_share;
     int64_t weak_frame;
+    bool exceeds_noise; /* its errors do, under the camera that fits it best */
 } siftcu_world;
 
 static inline bool siftcu_may_move(const siftcu_world *world)

@@ -85,6 +85,7 @@ siftcu_status siftcu_refine_world(siftcu_map *map, siftcu_world *world, siftcu_e
     bundle->free = world->free_optics | SIFTCU_FREE_READOUT;
     SIFTCU_TRY(siftcu_adjust_bundle(bundle, SIFTCU_FINAL_STEPS, SIFTCU_ROUGH_TOLERANCE, err));
     SIFTCU_TRY(siftcu_choose_camera_model(map, world, err));
+    world->exceeds_noise = siftcu_exceeds_noise(bundle);
     int inliers = 0;
     for (siftcu_bundle_point *point = bundle->points; point < bundle->points + bundle->point_count; point++) {
         siftcu_drop_outliers(bundle, point, INFINITY);

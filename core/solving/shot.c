@@ -15,8 +15,10 @@
 
 #define STILL_SHARE 0.002 /* of the picture's longer side: a camera that turns it by less is still */
 
-/* What the slip of tracks and the lens's finer terms leave, however long the shot. */
+/* What the slip of tracks and the lens's finer terms leave, however long the shot. Errors that are more than noise, as
+ * in a blurred turn, have some cause that the model lacks, and leave the second. */
 #define LEAST_FOCAL_DEVIATION 0.01
+#define LEAST_MISFIT_DEVIATION 0.04
 
 enum { FRAMES_PER_TASK = 8 };
 
@@ -195,12 +197,13 @@ siftcu_status siftcu_describe_shot(siftcu_solved_shot *solved, const siftcu_foot
                                    const siftcu_intake *intake, siftcu_error *err)
 {
     const siftcu_world *world = solved->world;
+    const double least_deviation = world->exceeds_noise ? LEAST_MISFIT_DEVIATION : LEAST_FOCAL_DEVIATION;
     siftcu_shot *shot = &solved->shot;
     *shot = (siftcu_shot){
         .revisits = world->revisits,
         .lens = world->optics.lens,
         .lens_source = siftcu_lens_source_of(world),
-        .focal_deviation = world->free_optics ? hypot(world->focal_deviation, LEAST_FOCAL_DEVIATION) : 0,
+        .focal_deviation = world->free_optics ? hypot(world->focal_deviation, least_deviation) : 0,
         .zooms = world->free_pose & SIFTCU_FREE_ZOOM,
         .readout = world->optics.readout,
         .outlier_share = world->outlier_share,

@@ -166,6 +166,23 @@ START_TEST(a_subject_before_a_wall_shows_parallax)
 }
 END_TEST
 
+/* With _i, the points are further off than their errors say. */
+START_TEST(errors_that_are_more_than_noise_widen_the_focal_deviation)
+{
+    const footage film = film_take((take){hall, orbit, FRAMES, .lens = pinhole(450, 0)});
+    uint32_t seed = 1;
+    for (int i = 0; _i && i < FRAMES; i++) {
+        siftcu_track_point *points = (siftcu_track_point *)film.frames[i].tracked.points;
+        for (int n = 0; n < film.frames[i].tracked.count; n++)
+            points[n].keypoint.y += random_between(&seed, -1, 1);
+    }
+    const siftcu_shot *shot = only_shot(&film, NULL);
+    require(_i ? shot->focal_deviation >= 0.04 : shot->focal_deviation < 0.02, "a deviation of %g",
+            shot->focal_deviation);
+    ck_assert(!shot->zooms);
+}
+END_TEST
+
 static camera pacing(double time)
 {
     return orbit(25 - 25 * cos(time / 12));
@@ -517,6 +534,7 @@ void add_paths_suite(void)
     add_test(ON_BOTH, the_world_is_level_and_of_the_stated_depth, 1);
     add_test(ON_BOTH, a_flat_scene_is_solved, 2);
     add_test(ON_BOTH, a_subject_before_a_wall_shows_parallax, 1);
+    add_test(ON_CPU, errors_that_are_more_than_noise_widen_the_focal_deviation, 2);
     add_test(ON_CPU, a_long_shot_whose_tracks_last_takes_fewer_keyframes, 1);
     add_test(ON_BOTH, a_straight_road_leaves_the_lens_as_it_was_assumed, 2);
     add_test(ON_BOTH, a_rolling_shutter_is_measured, 2);
