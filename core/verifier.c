@@ -1,6 +1,5 @@
 #include "core/verifier.h"
 
-#include "core/arena.h"
 #include "core/maths.h"
 
 #include <stdlib.h>
@@ -83,44 +82,29 @@ static siftcu_status fit_scene(siftcu_verifier *verifier, const siftcu_held_view
     return SIFTCU_OK;
 }
 
-typedef struct verdict_arrays {
-    siftcu_pair *pairs;
-    int32_t *queries, *candidates;
-    bool *inliers;
-} verdict_arrays;
-
-static verdict_arrays carve(siftcu_arena *arena, int count)
-{
-    verdict_arrays arrays;
-    SIFTCU_CARVE(arrays.pairs, arena, count);
-    SIFTCU_CARVE(arrays.queries, arena, count);
-    SIFTCU_CARVE(arrays.candidates, arena, count);
-    SIFTCU_CARVE(arrays.inliers, arena, count);
-    return arrays;
-}
-
 static siftcu_status keep_verdict(siftcu_verdict *verdict, const siftcu_fitted *fitted, const siftcu_match *matches,
                                   siftcu_error *err)
 {
     const int count = fitted->fit.pairs;
-    siftcu_arena arena = {0};
-    carve(&arena, count);
-    SIFTCU_TRY(siftcu_reserve(&verdict->arrays, arena.bytes, err));
-    const verdict_arrays arrays = carve(&(siftcu_arena){verdict->arrays.memory, 0}, count);
+    const size_t match_bytes = sizeof(siftcu_pair) + 2 * sizeof(int32_t) + sizeof(bool);
+    SIFTCU_TRY(siftcu_reserve(&verdict->arrays, count * match_bytes, err));
+    siftcu_pair *pairs = verdict->arrays.memory;
+    int32_t *queries = (int32_t *)(pairs + count), *candidates = queries + count;
+    bool *inliers = (bool *)(candidates + count);
     const bool verified = is_verified(&fitted->fit);
     for (int i = 0; i < count; i++) {
-        arrays.pairs[i] = fitted->pairs[i];
-        arrays.queries[i] = fitted->queries[i];
-        arrays.candidates[i] = matches[fitted->queries[i]].index;
-        arrays.inliers[i] = verified && fitted->inliers[i];
+        pairs[i] = fitted->pairs[i];
+        queries[i] = fitted->queries[i];
+        candidates[i] = matches[fitted->queries[i]].index;
+        inliers[i] = verified && fitted->inliers[i];
     }
     verdict->fitted = (siftcu_fitted){.model = fitted->model,
                                       .fit = verified ? fitted->fit : (siftcu_fit){.pairs = count},
                                       .memory = SIFTCU_MEMORY_HOST,
-                                      .inliers = arrays.inliers,
-                                      .queries = arrays.queries,
-                                      .pairs = arrays.pairs};
-    verdict->candidates = arrays.candidates;
+                                      .inliers = inliers,
+                                      .queries = queries,
+                                      .pairs = pairs};
+    verdict->candidates = candidates;
     return SIFTCU_OK;
 }
 

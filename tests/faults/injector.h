@@ -27,12 +27,13 @@ extern _Atomic size_t buffer_bytes;
     type WRAPPER_OF(name)(__VA_ARGS__)
 
 /* A whole wrapper, which gives one of two expressions. */
-// NOLINTNEXTLINE(bugprone-macro-parentheses): these are lists
+// NOLINTBEGIN(bugprone-macro-parentheses): these are lists
 #define FALLIBLE(type, name, parameters, failure, success)                                                             \
     __typeof__(name) WRAPPER_OF(name);                                                                                 \
     type WRAPPER_OF(name) parameters                                                                                   \
     {                                                                                                                  \
         return allocation_fails(#name) ? (failure) : (success);                                                        \
     }
+// NOLINTEND(bugprone-macro-parentheses)
 
 #endif
