@@ -26,6 +26,7 @@
 #define CANDIDATES_PER_IMAGE 2.0 /* for --images, so that pauses still leave enough */
 
 #define TURNED_BACK 0.03      /* a fall in the distance from a milestone that is no noise */
+#define SUDDEN_LOSS 0.02      /* of a milestone's tracks, in one frame */
 #define STEPS_AFTER_PAUSE 0.3 /* so that a keyframe that is overdue is still chosen from several frames */
 
 /* A frame that later ones are measured from. */
@@ -35,6 +36,7 @@ typedef struct reference {
     int count;
     siftcu_track_point points[SIFTCU_PATH_POINTS];
     siftcu_motion_chain motion; /* to the latest frame */
+    siftcu_baseline baseline;   /* likewise, of a milestone that has been measured from */
 } reference;
 
 typedef struct chooser {
@@ -68,12 +70,23 @@ static bool measure_from(const reference *from, const pipeline_step *step, siftc
     return true;
 }
 
+/* The nearest tracks have the most parallax and end first, so their loss would pass for a pause. The shift is a median,
+ * and tells how far the distance should have grown. */
+static double distance_lost(const siftcu_baseline *before, const siftcu_baseline *now)
+{
+    if (before->tracks == 0 || before->stationary || now->ended - before->ended < SUDDEN_LOSS * before->tracks)
+        return 0;
+    return fmax(fmin(before->distance * now->shift / before->shift, FARTHEST) - now->distance, 0);
+}
+
 /* Short distances are mostly noise, and would not add up, so the way is measured from milestones far apart. */
 static bool travel(chooser *choice, const pipeline_step *step)
 {
     siftcu_baseline baseline;
     if (!measure_from(&choice->milestone, step, &baseline))
         return false;
+    choice->milestone.along += distance_lost(&choice->milestone.baseline, &baseline);
+    choice->milestone.baseline = baseline;
     const double reached = choice->milestone.along + fmin(baseline.distance, FARTHEST);
     choice->along = fmax(choice->along, reached);
     if (baseline.distance >= 1 || reached < choice->along - TURNED_BACK)
