@@ -6,12 +6,6 @@
 
 #include <libavutil/imgutils.h>
 
-/* A plane's width counts bytes. */
-static size_t bytes_of(video_plane plane)
-{
-    return (size_t)plane.stride * (plane.height - 1) + plane.width;
-}
-
 static siftcu_status reserve_download(siftcu_video *video, size_t bytes, siftcu_error *err)
 {
     if (bytes <= video->download.capacity)
@@ -31,14 +25,14 @@ static siftcu_status bring_to_host(siftcu_video *video, const video_frame *frame
         return SIFTCU_OK;
     size_t bytes = 0;
     for (int i = 0; i < count; i++)
-        bytes += bytes_of(planes[i]);
+        bytes += video_plane_bytes(planes[i]);
     SIFTCU_TRY(reserve_download(video, bytes, err));
     SIFTCU_TRY(siftcu_wait_for_stream(video->context, frame->stream, err));
     uint8_t *next = video->download.bytes;
     for (int i = 0; i < count; i++) {
-        SIFTCU_TRY(siftcu_copy(video->context, next, planes[i].pixels, bytes_of(planes[i]), err));
+        SIFTCU_TRY(siftcu_copy(video->context, next, planes[i].pixels, video_plane_bytes(planes[i]), err));
         planes[i].pixels = next;
-        next += bytes_of(planes[i]);
+        next += video_plane_bytes(planes[i]);
     }
     return SIFTCU_OK;
 }

@@ -19,6 +19,12 @@ typedef struct video_plane {
     ptrdiff_t stride; /* bytes from a row to the next */
 } video_plane;
 
+/* From its first sample to its last, if its width counts bytes. */
+static inline size_t video_plane_bytes(video_plane plane)
+{
+    return (size_t)plane.stride * (plane.height - 1) + plane.width;
+}
+
 typedef enum video_fields { VIDEO_PROGRESSIVE, VIDEO_TOP_FIELD_FIRST, VIDEO_BOTTOM_FIELD_FIRST } video_fields;
 
 /* A picture in its source's own samples, without alpha: grey, or Y, U and V, or G, B and R. */

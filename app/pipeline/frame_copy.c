@@ -4,11 +4,6 @@
 
 #define ROWS_MEASURED 128 /* a sample that ranks frames as the whole picture would */
 
-static size_t bytes_of(video_plane plane)
-{
-    return (size_t)plane.stride * (plane.height - 1) + plane.width;
-}
-
 void frame_copy_free(frame_copy *copy)
 {
     if (copy->memory)
@@ -22,7 +17,7 @@ static bool download(frame_copy *copy, video_plane *planes, int count)
     siftcu_error err;
     size_t bytes = 0;
     for (int i = 0; i < count; i++)
-        bytes += bytes_of(planes[i]);
+        bytes += video_plane_bytes(planes[i]);
     if (bytes > copy->capacity) {
         frame_copy_free(copy);
         if (siftcu_alloc(copy->context, SIFTCU_MEMORY_HOST, bytes, &copy->memory, &err) != SIFTCU_OK)
@@ -31,10 +26,10 @@ static bool download(frame_copy *copy, video_plane *planes, int count)
     }
     uint8_t *next = copy->memory;
     for (int i = 0; i < count; i++) {
-        if (siftcu_copy(copy->context, next, planes[i].pixels, bytes_of(planes[i]), &err) != SIFTCU_OK)
+        if (siftcu_copy(copy->context, next, planes[i].pixels, video_plane_bytes(planes[i]), &err) != SIFTCU_OK)
             return report_error("%s", err.message);
         planes[i].pixels = next;
-        next += bytes_of(planes[i]);
+        next += video_plane_bytes(planes[i]);
     }
     return true;
 }

@@ -90,7 +90,7 @@ siftcu_status siftcu_lay_out_equations(siftcu_normal_equations *equations, siftc
 /* At the bundle's state and the equations' damping. Gives the cost. */
 double siftcu_linearise(siftcu_normal_equations *equations);
 
-/* The same cost in a third of the time, which leaves the linearisation as it was. */
+/* The same cost without the derivatives, which leaves the linearisation as it was. */
 double siftcu_measure_cost(const siftcu_normal_equations *equations);
 
 /* Fills and factorises the band matrix. False if it is not positive definite. */

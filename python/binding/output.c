@@ -3,8 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_FIELD_BYTES = 32 };
-
 typedef struct array {
     PyObject ob_base;
     const handle *owner;
@@ -153,15 +151,10 @@ static PyObject *new_packed_array(array layout, void *memory, handle_destructor 
     return packed;
 }
 
-/* A field of a few words goes column by column, since a copy of a fixed size needs no call. */
-static void pack_rows(char *to, const char *from, const array *layout)
+/* A field is a few words, and goes column by column, since a copy of a fixed size needs no call. */
+static void pack_field(char *to, const char *from, const array *layout)
 {
     const Py_ssize_t rows = layout->shape[0], stride = layout->strides[0], bytes = row_bytes(layout);
-    if (bytes > MOST_FIELD_BYTES || bytes % sizeof(uint32_t)) {
-        for (Py_ssize_t row = 0; row < rows; row++)
-            memcpy(to + row * bytes, from + row * stride, bytes);
-        return;
-    }
     for (Py_ssize_t at = 0; at < bytes; at += sizeof(uint32_t))
         for (Py_ssize_t row = 0; row < rows; row++)
             memcpy(to + row * bytes + at, from + row * stride + at, sizeof(uint32_t));
@@ -182,7 +175,7 @@ static PyObject *copy_on_host(array layout)
     char *memory = malloc(layout.shape[0] * row_bytes(&layout) + 1);
     if (!memory)
         return PyErr_NoMemory();
-    pack_rows(memory, layout.data, &layout);
+    pack_field(memory, layout.data, &layout);
     return new_packed_array(layout, memory, free_on_host);
 }
 
