@@ -24,11 +24,19 @@ static void launch(siftcu_gpu_queue *queue, void (*kernel)(Arguments), dim3 bloc
     siftcu_gpu_queue_kernel(queue, {(void *)kernel, blocks, threads, 0, &argument, NULL});
 }
 
-/* Every kernel calls this before it touches a buffer, since it may have started ahead of its turn. */
+/* A kernel may start ahead of its turn, so it calls this before it touches a buffer that may still be in use. */
 DEVICE void await_earlier_kernels()
 {
 #if __CUDA_ARCH__ >= 900
     cudaGridDependencySynchronize();
+#endif
+}
+
+/* Once every block has called this, the next kernel may start. */
+DEVICE void admit_next_kernel()
+{
+#if __CUDA_ARCH__ >= 900
+    cudaTriggerProgrammaticLaunchCompletion();
 #endif
 }
 

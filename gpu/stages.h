@@ -10,8 +10,8 @@
 enum {
     /* The pixels that a block of the detector is responsible for, and the most candidates it can find. */
     SIFTCU_GPU_TILE_WIDTH = 60,
-    SIFTCU_GPU_TILE_HEIGHT = 62,
-    SIFTCU_GPU_TILE_CANDIDATES = 512,
+    SIFTCU_GPU_TILE_HEIGHT = 46,
+    SIFTCU_GPU_TILE_CANDIDATES = 384,
     /* The finer Gaussians reach half as far as the rest: at least 3.2 sigmas in either case. */
     SIFTCU_GPU_BLUR_RADIUS = 16,
     SIFTCU_GPU_NARROW_GAUSSIANS = 3,

@@ -12,7 +12,7 @@
 
 #include <cuda_pipeline.h>
 
-enum { STRIP = 16, STRIP_BLOCKS = TILE / 8 }; /* the 16 x 8 of a tensor-core product */
+enum { STRIP = 16, STRIP_BLOCKS = TILE_ROWS / 8 }; /* the 16 x 8 of a tensor-core product */
 
 /* Threads copy runs of four pixels, which is all the alignment that a tile has. */
 DEVICE void load_tile(tile_memory &memory, const siftcu_gpu_octave &octave, tile_origin origin)
@@ -20,13 +20,13 @@ DEVICE void load_tile(tile_memory &memory, const siftcu_gpu_octave &octave, tile
     constexpr int RUN = 4, RUNS_ACROSS = 8, ROWS = TILE_THREADS / RUNS_ACROSS;
     const int width = octave.shape.width, height = octave.shape.height;
     const int first_column = threadIdx.x % RUNS_ACROSS * RUN, first_row = threadIdx.x / RUNS_ACROSS;
-    const bool clear_of_sides = origin.x >= HALO && origin.x + TILE + HALO <= width;
+    const bool clear_of_sides = origin.x >= HALO && origin.x + TILE_COLUMNS + HALO <= width;
 #pragma unroll
-    for (int rows = 0; rows < INPUT; rows += ROWS) {
+    for (int rows = 0; rows < INPUT_ROWS; rows += ROWS) {
         const int y = siftcu_clamp(origin.y - HALO + first_row + rows, 0, height - 1);
         const uint16_t *source_row = octave.base + y * octave.pitch;
 #pragma unroll
-        for (int columns = 0; columns < INPUT; columns += RUNS_ACROSS * RUN) {
+        for (int columns = 0; columns < INPUT_COLUMNS; columns += RUNS_ACROSS * RUN) {
             const int x = origin.x - HALO + first_column + columns;
             const int from = clear_of_sides ? x : siftcu_clamp(x, 0, (width - 1) / RUN * RUN);
             __pipeline_memcpy_async(&memory.input[first_row + rows][first_column + columns], source_row + from,
@@ -39,13 +39,13 @@ DEVICE void load_tile(tile_memory &memory, const siftcu_gpu_octave &octave, tile
     if (clear_of_sides)
         return;
 
-    if (threadIdx.x < INPUT) {
+    if (threadIdx.x < INPUT_ROWS) {
         __half *row = memory.input[threadIdx.x];
-        const int first = max(HALO - origin.x, 0), last = min(HALO + width - 1 - origin.x, INPUT - 1);
+        const int first = max(HALO - origin.x, 0), last = min(HALO + width - 1 - origin.x, INPUT_COLUMNS - 1);
         const __half left = row[first], right = row[last];
         for (int column = 0; column < first; column++)
             row[column] = left;
-        for (int column = last + 1; column < INPUT; column++)
+        for (int column = last + 1; column < INPUT_COLUMNS; column++)
             row[column] = right;
     }
     __syncthreads();
@@ -129,8 +129,8 @@ DEVICE void blur_strip(float4 (&gaussian)[STRIP_BLOCKS], const strip_input<RADIU
 
 DEVICE void write_run(tile_plane &plane, int block, float a, float b, float c, float d)
 {
-    __half *run = &plane[lane_index() / 4][threadIdx.x / WARP * STRIP + lane_index() % 4 * 4];
-    *(uint2 *)(run + 8 * block * (TILE + ROW_PADDING)) = {pack_halves(a, b), pack_halves(c, d)};
+    __half *run = &plane[pixel_at(threadIdx.x / WARP * STRIP + lane_index() % 4 * 4, lane_index() / 4)];
+    *(uint2 *)(run + 8 * block * TILE_COLUMNS) = {pack_halves(a, b), pack_halves(c, d)};
 }
 
 /* Replaces Gaussian `index` - 1 with the next, and writes their difference. */
@@ -157,18 +157,17 @@ DEVICE void store_levels(const siftcu_gpu_octave &octave, tile_origin origin, co
     {
         __half2 left, right;
     };
-    constexpr int RUNS = TILE / 4, ROWS = TILE_THREADS / RUNS;
+    constexpr int RUNS = TILE_COLUMNS / 4, ROWS = TILE_THREADS / RUNS;
     const int column = threadIdx.x % RUNS * 4, height = min(SIFTCU_GPU_TILE_HEIGHT, octave.shape.height - origin.y);
     if (column >= SIFTCU_GPU_TILE_WIDTH || origin.x + column >= octave.shape.width)
         return;
     const size_t plane = octave.plane / 4, rows_apart = ROWS * octave.pitch / 4;
-    int row = threadIdx.x / RUNS;
+    int row = threadIdx.x / RUNS, at = pixel_at(column, row);
 #pragma unroll 2
     for (run *out = (run *)(octave.levels + (origin.y + row) * octave.pitch + origin.x + column); row < height;
-         row += ROWS, out += rows_apart) {
-        const run last = *(const run *)&last_level[row][column];
-        const run upper = *(const run *)&differences[2][row][column],
-                  lower = *(const run *)&differences[1][row][column];
+         row += ROWS, at += ROWS * TILE_COLUMNS, out += rows_apart) {
+        const run last = *(const run *)&last_level[at];
+        const run upper = *(const run *)&differences[2][at], lower = *(const run *)&differences[1][at];
         *(uint2 *)out =
             bits_as<uint2>(run{last.left - (upper.left + lower.left), last.right - (upper.right + lower.right)});
         *(uint2 *)(out + plane) = bits_as<uint2>(run{last.left - upper.left, last.right - upper.right});

@@ -1,4 +1,4 @@
-/* Finding a tile's DoG extrema. A thread takes a cell of 8 x 4 pixels, two pixels to an instruction. */
+/* Finding a tile's DoG extrema. A thread takes a cell of 8 x 3 pixels, two pixels to an instruction. */
 #ifndef SIFTCU_GPU_EXTREMA_CUH
 #define SIFTCU_GPU_EXTREMA_CUH
 
@@ -7,20 +7,10 @@
 enum {
     CELL_PAIRS = 4,
     CELL_WIDTH = 2 * CELL_PAIRS,
-    CELL_HEIGHT = 4,
+    CELL_HEIGHT = TILE_ROWS * TILE_COLUMNS / (TILE_THREADS * CELL_WIDTH),
     /* Extrema of so smooth a function lie further apart than a cell, so only plateaus reach this limit. It bounds
      * every later buffer, and what it drops does not depend on timing. */
     CELL_EXTREMA = SIFTCU_GPU_TILE_CANDIDATES / TILE_THREADS,
-};
-
-struct __align__(2) tile_extremum
-{
-    uint16_t x : 6, y : 6, difference : 4;
-};
-
-struct extremum_list {
-    int count;
-    tile_extremum entries[SIFTCU_GPU_TILE_CANDIDATES];
 };
 
 struct __align__(16) cell_row
@@ -43,7 +33,7 @@ DEVICE row_magnitudes read_row(const tile_differences &differences, int x, int y
 {
     cell_row rows[SIFTCU_DIFFERENCES];
     for (int i = 0; i < SIFTCU_DIFFERENCES; i++)
-        rows[i] = bits_as<cell_row>(*(const uint4 *)&differences[i][siftcu_clamp(y, 0, TILE - 1)][x]);
+        rows[i] = bits_as<cell_row>(*(const uint4 *)&differences[i][pixel_at(x, siftcu_clamp(y, 0, TILE_ROWS - 1))]);
     row_magnitudes row;
 #pragma unroll
     for (int pair = 0; pair < CELL_PAIRS; pair++) {
@@ -97,16 +87,15 @@ DEVICE uint32_t searched_pixels(siftcu_octave octave, tile_origin origin, int x,
     return columns * rows;
 }
 
-/* Adds to the list, in no fixed order, the samples above `threshold` that no neighbour exceeds in magnitude. */
-DEVICE void find_extrema(extremum_list &list, const tile_differences &differences, siftcu_octave octave,
-                         tile_origin origin, float threshold)
+/* Lists, in no fixed order, the samples above `threshold` that no neighbour exceeds in magnitude. */
+DEVICE void find_extrema(tile_memory &memory, siftcu_octave octave, tile_origin origin, float threshold)
 {
-    const int x = threadIdx.x * CELL_WIDTH % TILE, y = threadIdx.x * CELL_WIDTH / TILE * CELL_HEIGHT;
+    const int x = threadIdx.x * CELL_WIDTH % TILE_COLUMNS, y = threadIdx.x * CELL_WIDTH / TILE_COLUMNS * CELL_HEIGHT;
     row_magnitudes rows[CELL_HEIGHT + 2];
     uint32_t peaks[SIFTCU_LEVELS] = {};
 #pragma unroll
     for (int i = 0; i < CELL_HEIGHT + 2; i++) {
-        rows[i] = read_row(differences, x, y + i - 1, __float2half2_rn(threshold));
+        rows[i] = read_row(memory.differences, x, y + i - 1, __float2half2_rn(threshold));
         for (int level = 0; level < SIFTCU_LEVELS && i >= 2; level++)
             peaks[level] |= find_row_peaks(rows + i - 2, level, i - 2);
     }
@@ -118,8 +107,9 @@ DEVICE void find_extrema(extremum_list &list, const tile_differences &difference
 #pragma unroll 1
         for (uint32_t left = peaks[level] & searched; left && quota; left &= left - 1, quota--) {
             const int bit = __ffs(left) - 1;
-            list.entries[atomicAdd(&list.count, 1)] = {(uint16_t)(x + bit % CELL_PAIRS * 2 + bit / 16),
-                                                       (uint16_t)(y + bit % 16 / CELL_PAIRS), (uint16_t)(level + 1)};
+            memory.extrema[atomicAdd(&memory.extremum_count, 1)] = {(uint16_t)(x + bit % CELL_PAIRS * 2 + bit / 16),
+                                                                    (uint16_t)(y + bit % 16 / CELL_PAIRS),
+                                                                    (uint16_t)(level + 1)};
         }
     __syncthreads();
 }

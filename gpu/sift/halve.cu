@@ -14,6 +14,7 @@ enum {
 
 struct halving {
     siftcu_gpu_octave octaves[STEPS + 1]; /* any past the last are empty */
+    bool is_later;                        /* than the first launch */
 };
 
 /* What a block makes of an octave that it will halve LEFT more times: its own share, and the halo that those
@@ -114,14 +115,18 @@ DEVICE void halve_again(region<LEFT> &out, const siftcu_gpu_octave &to, siftcu_o
 /* Three octaves' bases from the one before them; border pixels repeat. The CPU back end halves Gaussians instead.
  * Threads: 256 per block, which takes 128 x 64 pixels through three halvings. A thread makes 4 pixels of a few rows.
  * Memory:  the last two halvings read shared memory (11 KiB). Per input pixel, a little over 2 bytes are read.
- * Limits:  it reads, and ignores, two pixels beyond either end of the first base. */
+ * Limits:  it reads, and ignores, two pixels beyond either end of the first base. The next kernel is let in as soon
+ *          as the first octave is known to be whole, since the detector counts on that. */
 static __global__ void __launch_bounds__(THREADS) halve_kernel(const halving job)
 {
     __shared__ region<2> half;
     __shared__ region<1> quarter;
     __shared__ region<0> eighth;
     const siftcu_gpu_octave *octaves = job.octaves;
+    if (job.is_later)
+        admit_next_kernel();
     await_earlier_kernels();
+    admit_next_kernel();
     halve(half, octaves[1], octaves[0].shape, (const __half *)octaves[0].base, octaves[0].pitch, 0);
     halve_again(quarter, octaves[2], octaves[1].shape, half);
     halve_again(eighth, octaves[3], octaves[2].shape, quarter);
@@ -130,7 +135,7 @@ static __global__ void __launch_bounds__(THREADS) halve_kernel(const halving job
 void siftcu_gpu_halve(siftcu_gpu_queue *queue, const siftcu_gpu_frame *frame)
 {
     for (int first = 0; first + 1 < frame->octave_count; first += STEPS) {
-        halving job = {};
+        halving job = {{}, first > 0};
         for (int i = 0; i <= STEPS && first + i < frame->octave_count; i++)
             job.octaves[i] = frame->octaves[first + i];
         const siftcu_octave shape = job.octaves[0].shape;

@@ -77,7 +77,7 @@ static __global__ void __launch_bounds__(THREADS) sort_runs_kernel(const __grid_
 
 void siftcu_gpu_select(siftcu_gpu_queue *queue, const siftcu_gpu_frame *frame)
 {
-    constexpr int TILES_PER_BLOCK = 16; /* busy pictures have about 30 candidates to a tile */
+    constexpr int TILES_PER_BLOCK = 21; /* busy pictures have about 22 candidates to a tile */
     constexpr int RESIDENT_BLOCKS = 4;  /* on a multiprocessor; more would only repeat the scan */
     const int blocks =
         siftcu_min(siftcu_divide_up(frame->tile_count, TILES_PER_BLOCK), RESIDENT_BLOCKS * queue->gpu->multiprocessors);
