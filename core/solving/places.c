@@ -1,6 +1,7 @@
 /* Recognising places: each of a view's coarsest features votes for the view that has its nearest descriptor. Coarse
  * features are the likeliest to be found again from elsewhere (Wu 2013). */
 #include "core/arguments.h"
+#include "core/geometry/median.h"
 #include "core/heap.h"
 #include "core/maths.h"
 
@@ -75,18 +76,34 @@ static int compare_coarsest_first(const void *first, const void *second)
     return a->scale == b->scale ? a->index - b->index : a->scale < b->scale ? 1 : -1;
 }
 
+/* The scale that `wanted` of the features reach. The rest need no sorting. */
+static siftcu_status find_least_scale(const siftcu_features *features, int wanted, double *least, siftcu_error *err)
+{
+    double *scales;
+    SIFTCU_TRY(siftcu_calloc(&scales, (size_t)features->count + 1, sizeof *scales, err));
+    for (int i = 0; i < features->count; i++)
+        scales[i] = features->keypoints[i].scale;
+    *least = features->count > wanted ? siftcu_select(scales, features->count, features->count - wanted) : -INFINITY;
+    free(scales);
+    return SIFTCU_OK;
+}
+
 static siftcu_status choose_voters(siftcu_places *places, const siftcu_features *given, int *count, siftcu_error *err)
 {
     siftcu_features features;
     SIFTCU_TRY(siftcu_adopt_keypoints(&features, given, err));
     if (features.memory != SIFTCU_MEMORY_HOST || (features.count && !features.descriptors))
         return SIFTCU_FAIL(err, SIFTCU_ERROR_ARGUMENT, "the features must have descriptors, in host memory");
+    double least;
+    SIFTCU_TRY(find_least_scale(&features, places->max_voters, &least, err));
     ranked_feature *order;
     SIFTCU_TRY(siftcu_calloc(&order, (size_t)features.count + 1, sizeof *order, err));
+    int coarse = 0;
     for (int i = 0; i < features.count; i++)
-        order[i] = (ranked_feature){features.keypoints[i].scale, i};
-    qsort(order, features.count, sizeof *order, compare_coarsest_first);
-    *count = siftcu_min(features.count, places->max_voters);
+        if (features.keypoints[i].scale >= least)
+            order[coarse++] = (ranked_feature){features.keypoints[i].scale, i};
+    qsort(order, coarse, sizeof *order, compare_coarsest_first);
+    *count = siftcu_min(coarse, places->max_voters);
     for (int i = 0; i < *count; i++)
         memcpy(places->voters[i], features.descriptors + order[i].index * sizeof(descriptor), sizeof(descriptor));
     free(order);

@@ -17,10 +17,11 @@ enum { GEOMETRY_UNDEFINED = 0, GEOMETRY_UNCALIBRATED = 3, GEOMETRY_PLANAR_OR_PAN
 enum { SENSOR_CAMERA = 0 };
 enum { COORDINATES_WGS84 = 0 };
 
-/* COLMAP reads columns by position. The file needs no journal, since a failed one is thrown away.
+/* COLMAP reads columns by position. The file needs no journal, since a failed one is thrown away. Each page
+ * is a write of its own, so they are four times the usual size; larger ones waste a tenth of the file.
  * The last four tables are as 3.12 has them. 3.8 passes over those, and later versions convert the priors. */
 static const char schema[] =
-    "PRAGMA journal_mode = OFF; PRAGMA user_version = 3800; BEGIN;"
+    "PRAGMA page_size = 16384; PRAGMA journal_mode = OFF; PRAGMA user_version = 3800; BEGIN;"
     "CREATE TABLE cameras (camera_id INTEGER PRIMARY KEY AUTOINCREMENT NOT NULL, model INTEGER NOT NULL,"
     " width INTEGER NOT NULL, height INTEGER NOT NULL, params BLOB, prior_focal_length INTEGER NOT NULL);"
     "CREATE TABLE images (image_id INTEGER PRIMARY KEY AUTOINCREMENT NOT NULL, name TEXT NOT NULL UNIQUE,"
