@@ -2,7 +2,8 @@
 
 #include <stdlib.h>
 
-/* Enough to draw four inliers when they are one pair in seven, or eight when they are two in five. */
+/* Enough to draw four inliers when they are one pair in seven, or eight when they are two in five. Local
+ * optimisation takes the latter down to one in five. */
 enum { MAX_SAMPLES = 16384 };
 
 /* There is no parallax if a homography explains this share of what a fundamental matrix does. Noise loses it the rest,
@@ -37,7 +38,7 @@ void siftcu_carve_fitting(siftcu_fitting *fitting, siftcu_arena *arena, int capa
     siftcu_ransac *ransac = &fitting->ransac;
     ransac->threshold = threshold;
     ransac->max_samples = max_samples;
-    ransac->hypotheses = siftcu_carve(arena, max_samples, sizeof *ransac->hypotheses);
+    ransac->hypotheses = siftcu_carve(arena, max_samples + SIFTCU_LOCAL_SAMPLES, sizeof *ransac->hypotheses);
     ransac->state = siftcu_carve(arena, 1, sizeof *ransac->state);
     fitting->pairs = siftcu_carve(arena, capacity, sizeof *fitting->pairs);
 }

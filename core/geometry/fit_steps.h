@@ -4,6 +4,7 @@
 
 #include "core/geometry/fundamental.h"
 #include "core/geometry/homography.h"
+#include "core/geometry/local_optimisation.h"
 #include "core/geometry/pairing.h"
 
 /* Calls step(model, ...), with a constant for each kind of model. */
@@ -105,6 +106,7 @@ SIFTCU_STEP void siftcu_review_with(siftcu_two_view_model model, const siftcu_fi
 SIFTCU_STEP void siftcu_end_with(siftcu_two_view_model model, const siftcu_fit_job *job)
 {
     const siftcu_fitting fitting = siftcu_centred_fitting(job);
+    siftcu_optimise_locally(&fitting.ransac, model.estimator, &fitting);
     const siftcu_solution solution = siftcu_ransac_refine(&fitting.ransac, model.estimator, &fitting);
     const siftcu_fit fit = siftcu_verify_solution(&fitting, model, &solution);
     const siftcu_hypothesis best = siftcu_narrow_solution(model.estimator, &solution);
@@ -139,8 +141,8 @@ SIFTCU_STEP void siftcu_continue_fit(const siftcu_fit_job *job, siftcu_part part
     SIFTCU_WITH_MODEL(job->model, siftcu_search_with, job, SIFTCU_FIRST_BATCH, end, part);
 }
 
-/* Refines the best hypothesis of all, and writes the fit and each pair's flag.
- * Threads and memory: as in siftcu_review_fit(). */
+/* Improves and refines the best hypothesis of all, and writes the fit and each pair's flag.
+ * Threads and memory: as in siftcu_review_fit(), after a CUDA warp to each sample of local optimisation. */
 SIFTCU_STEP void siftcu_end_fit(const siftcu_fit_job *job)
 {
     SIFTCU_WITH_MODEL(job->model, siftcu_end_with, job);

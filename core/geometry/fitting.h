@@ -22,10 +22,17 @@ typedef struct siftcu_ransac_state {
     uint64_t best;      /* the best hypothesis's score, as the bits of a float, above its sample's number */
 } siftcu_ransac_state;
 
+/* See core/geometry/local_optimisation.h. */
+enum {
+    SIFTCU_LOCAL_ROUNDS = 8,
+    SIFTCU_ROUND_SAMPLES = 32,
+    SIFTCU_LOCAL_SAMPLES = SIFTCU_LOCAL_ROUNDS * SIFTCU_ROUND_SAMPLES
+};
+
 typedef struct siftcu_ransac {
     float threshold; /* on an inlier's error */
     int max_samples;
-    siftcu_hypothesis *hypotheses; /* each sample's best */
+    siftcu_hypothesis *hypotheses; /* each sample's best; those of local optimisation follow the max_samples */
     siftcu_ransac_state *state;
 } siftcu_ransac;
 

@@ -6,7 +6,7 @@
  *     wide   siftcu_ransac_search(), from 0 to SIFTCU_FIRST_BATCH
  *     block  siftcu_ransac_refine() and siftcu_ransac_plan()
  *     wide   siftcu_ransac_search(), from there to the state's samples_needed
- *     block  siftcu_ransac_refine() */
+ *     block  siftcu_optimise_locally(), if inliers may be few, and siftcu_ransac_refine() */
 #ifndef SIFTCU_CORE_GEOMETRY_RANSAC_H
 #define SIFTCU_CORE_GEOMETRY_RANSAC_H
 
@@ -126,10 +126,8 @@ SIFTCU_STEP void siftcu_ransac_offer(const siftcu_ransac *ransac, siftcu_estimat
 
 /* For a warp. */
 SIFTCU_STEP void siftcu_ransac_try(const siftcu_ransac *ransac, siftcu_estimator estimator, const void *data, int count,
-                                   int number)
+                                   int number, const int *sample)
 {
-    int sample[SIFTCU_MAX_SAMPLE_SIZE];
-    siftcu_ransac_draw(sample, estimator, count, number);
     siftcu_solution solutions[SIFTCU_MAX_SOLUTIONS];
     const int solution_count = estimator.solve(data, sample, solutions);
     siftcu_ransac_offer(ransac, estimator, data, count, number, solutions, solution_count);
@@ -140,8 +138,11 @@ SIFTCU_STEP void siftcu_ransac_search(const siftcu_ransac *ransac, siftcu_estima
                                       int first, int end, siftcu_part part)
 {
     const int count = ransac->state->count;
-    SIFTCU_FOR_WARPS (i, count < estimator.sample_size ? 0 : siftcu_max(end - first, 0), part)
-        siftcu_ransac_try(ransac, estimator, data, count, first + i);
+    SIFTCU_FOR_WARPS (i, count < estimator.sample_size ? 0 : siftcu_max(end - first, 0), part) {
+        int sample[SIFTCU_MAX_SAMPLE_SIZE];
+        siftcu_ransac_draw(sample, estimator, count, first + i);
+        siftcu_ransac_try(ransac, estimator, data, count, first + i, sample);
+    }
 }
 
 /* 0 if there is no hypothesis, and the best one then means nothing. */

@@ -188,6 +188,7 @@ static const trial sound[] = {
     {"the fewest", in_depth, FUNDAMENTAL, 16, 0, 0.0f},
     {"depth", in_depth, FUNDAMENTAL, 200, 0, 1.0f},
     {"depth", in_depth, FUNDAMENTAL, 300, 300, 0.5f},
+    {"few right", in_depth, FUNDAMENTAL, 280, 720, 0.5f},
     {"a wall", mostly_on_a_wall, FUNDAMENTAL, 1000, 100, 0.5f},
     {"stereo", side_by_side, FUNDAMENTAL, 100, 0, 0.0f},
 };
