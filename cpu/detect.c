@@ -102,7 +102,7 @@ static void examine(const detect_job *job, candidate_batch *batch, const row_win
     if (!siftcu_wins_ties(&dog) || !siftcu_localise(&dog, job->octave, x, y, difference, job->thresholds, &candidate) ||
         !siftcu_mask_allows(job->mask, candidate.x, candidate.y))
         return;
-    const float score = siftcu_score(candidate, &dog, job->octave, job->thresholds.largest_scale);
+    const float score = siftcu_score(candidate, &dog, job->octave, job->thresholds);
     const uint64_t key = siftcu_rank_key(score, siftcu_sample_number(job->octave, x, y, difference));
     batch->entries[batch->count++] = (siftcu_ranked){key, candidate};
     if (batch->count == BATCH)

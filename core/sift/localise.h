@@ -19,7 +19,7 @@ typedef struct siftcu_neighbourhood {
 
 typedef struct siftcu_thresholds {
     float contrast, edge;
-    float largest_scale; /* that the ranking rewards */
+    float largest_scale, largest_drift; /* for the ranking, in the image's pixels */
 } siftcu_thresholds;
 
 typedef struct siftcu_candidate {
@@ -48,17 +48,19 @@ SIFTCU_MATH bool siftcu_wins_ties(const siftcu_neighbourhood *dog)
     return wins;
 }
 
-/* The second derivatives across the image, at the centre. */
+/* The second derivatives at the centre: across the image, and between that and the scale. */
 typedef struct siftcu_curvature {
-    float xx, yy, xy;
+    float xx, yy, xy, xs, ys;
 } siftcu_curvature;
 
 SIFTCU_MATH siftcu_curvature siftcu_measure_curvature(const siftcu_neighbourhood *dog)
 {
-    const float(*own)[3] = dog->at[1];
+    const float(*below)[3] = dog->at[0], (*own)[3] = dog->at[1], (*above)[3] = dog->at[2];
     const siftcu_curvature curvature = {own[1][2] + own[1][0] - 2.0f * own[1][1],
                                         own[2][1] + own[0][1] - 2.0f * own[1][1],
-                                        0.25f * (own[2][2] - own[2][0] - own[0][2] + own[0][0])};
+                                        0.25f * (own[2][2] - own[2][0] - own[0][2] + own[0][0]),
+                                        0.25f * (above[1][2] - above[1][0] - below[1][2] + below[1][0]),
+                                        0.25f * (above[2][1] - above[0][1] - below[2][1] + below[0][1])};
     return curvature;
 }
 
@@ -79,8 +81,7 @@ SIFTCU_MATH bool siftcu_localise(const siftcu_neighbourhood *dog, siftcu_octave 
     const float centre = own[1][1], dxx = curvature.xx, dyy = curvature.yy, dxy = curvature.xy;
     const float dx = 0.5f * (own[1][2] - own[1][0]), dy = 0.5f * (own[2][1] - own[0][1]);
     const float ds = 0.5f * (above[1][1] - below[1][1]), dss = above[1][1] + below[1][1] - 2.0f * centre;
-    const float dxs = 0.25f * (above[1][2] - above[1][0] - below[1][2] + below[1][0]);
-    const float dys = 0.25f * (above[2][1] - above[0][1] - below[2][1] + below[0][1]);
+    const float dxs = curvature.xs, dys = curvature.ys;
 
     /* The Hessian's cofactors. If it is singular the offsets are not finite, and fail the tests below. */
     const float cxx = dyy * dss - dys * dys, cyy = dxx * dss - dxs * dxs, css = dxx * dyy - dxy * dxy;

@@ -10,12 +10,26 @@ enum {
 /* Rounding to 8 bits alone makes weaker extrema than this. */
 static const float least_contrast = 1e-4f;
 
+/* The blur that an image is taken to have already: Lowe's if it is doubled, and otherwise none. That makes the first
+ * difference weaker, so sharp details that peak just below the finest level are found there, and are not lost. */
+static const float doubled_camera_sigma = 0.5f;
+
+/* The ranking's limits are shares of the diagonal, as the tolerances of a fit are, or of this many pixels if more. */
+static const float least_diagonal = 1000.0f, largest_scale_share = 0.006f, largest_drift_share = 0.002f;
+
+static siftcu_thresholds plan_thresholds(const siftcu_extractor_params *params, const siftcu_image *image)
+{
+    const float diagonal = fmaxf(hypotf((float)image->width, (float)image->height), least_diagonal);
+    return (siftcu_thresholds){fmaxf(params->contrast, least_contrast), params->edge, largest_scale_share * diagonal,
+                               largest_drift_share * diagonal};
+}
+
 static void plan_octaves(siftcu_plan *plan)
 {
     siftcu_octave octave = {plan->width, plan->height, 1.0f, 0};
     if (plan->doubled)
         octave = (siftcu_octave){2 * plan->width - 1, 2 * plan->height - 1, 0.5f, 0};
-    plan->first_sigma = SIFTCU_CAMERA_SIGMA / octave.step;
+    plan->first_sigma = plan->doubled ? doubled_camera_sigma / octave.step : 0.0f;
     do {
         plan->octaves[plan->octave_count++] = octave;
         octave = (siftcu_octave){(octave.width + 1) / 2, (octave.height + 1) / 2, 2.0f * octave.step,
@@ -41,7 +55,7 @@ void siftcu_make_plan(siftcu_plan *plan, const siftcu_extractor_params *params, 
         .height = image->height,
         .format = image->format,
         .doubled = is_doubled(params->upscale, image),
-        .thresholds = {fmaxf(params->contrast, least_contrast), params->edge, INFINITY},
+        .thresholds = plan_thresholds(params, image),
     };
     plan_octaves(plan);
     const int densest = plan->octaves[0].width * plan->octaves[0].height / PIXELS_PER_FEATURE + LEAST_CAPACITY;

@@ -15,8 +15,7 @@ enum {
     SIFTCU_MAX_OCTAVES = 12, /* enough to halve the largest image down to the smallest octave */
 };
 
-#define SIFTCU_BASE_SIGMA 1.6f   /* Lowe's balance of repeatability and cost */
-#define SIFTCU_CAMERA_SIGMA 0.5f /* the blur that an image is taken to have already */
+#define SIFTCU_BASE_SIGMA 1.6f /* Lowe's balance of repeatability and cost */
 
 typedef struct siftcu_octave {
     int width, height;

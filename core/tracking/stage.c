@@ -18,7 +18,7 @@ siftcu_extractor_params siftcu_tracking_extraction(siftcu_extractor_params point
     return frames;
 }
 
-/* A track's patch is small, so it gains nothing from a large feature. */
+/* A track's patch is small, so it gains nothing from a large feature. Nor does it drift with its feature. */
 void siftcu_tracking_plan_frames(siftcu_plan *plan, const siftcu_extractor_params *extraction,
                                  const siftcu_image *image)
 {
@@ -28,6 +28,7 @@ void siftcu_tracking_plan_frames(siftcu_plan *plan, const siftcu_extractor_param
     params.max_features = siftcu_max(params.max_features, least);
     siftcu_make_plan(plan, &params, image);
     plan->thresholds.largest_scale = SIFTCU_BASE_SIGMA * plan->octaves[0].step;
+    plan->thresholds.largest_drift = INFINITY;
 }
 
 static siftcu_status build(siftcu_tracking_stage *stage, const siftcu_plan *plan, int budget, float ratio,

@@ -21,7 +21,7 @@ DEVICE void localise(const siftcu_gpu_frame &frame, const tile_differences &diff
         !siftcu_localise(&dog, octave, x, y, extremum.difference, frame.thresholds, &candidate) ||
         !siftcu_mask_allows(mask, candidate.x, candidate.y))
         return;
-    const float score = siftcu_score(candidate, &dog, octave, frame.thresholds.largest_scale);
+    const float score = siftcu_score(candidate, &dog, octave, frame.thresholds);
     const uint64_t key = siftcu_rank_key(score, siftcu_sample_number(octave, x, y, extremum.difference));
     const int index = atomicAdd(&frame.counters->candidates, 1);
     atomicAdd(&frame.counters->buckets[bucket_of(key)], 1);

@@ -64,12 +64,12 @@ START_TEST(a_half_turn_shows_no_bias)
 }
 END_TEST
 
-/* A light blob on the edge of a far larger one, whose slope sets the angle. */
+/* A light blob on the edge of a far larger one, whose slope sets the angle. Its scale is well inside an octave. */
 START_TEST(the_angle_points_up_the_slope)
 {
     const float angle = -3.0f + 0.8f * (float)_i;
     const position centre = {64.3f, 63.6f}, hill = {centre.x + 20.0f * cosf(angle), centre.y + 20.0f * sinf(angle)};
-    const blob blobs[] = {{centre, 3.0f, 3.0f, 0.0f, 0.1f}, {hill, 20.0f, 20.0f, 0.0f, 0.45f}};
+    const blob blobs[] = {{centre, 2.4f, 2.4f, 0.0f, 0.1f}, {hill, 20.0f, 20.0f, 0.0f, 0.45f}};
     const siftcu_keypoint point =
         nearest_keypoint(extract_once(extraction(0, false), blob_picture(128, 128, blobs, 2)), centre);
     require(angle_between(point.angle, angle) < 0.1f, "the angle is %g at (%g, %g), not %g", point.angle, point.x,

@@ -20,10 +20,10 @@ static double grey_at(picture source, int x, int y, int zoom)
     return (above[left] + above[right] + below[left] + below[right]) / (4.0 * UINT8_MAX);
 }
 
-/* Makes a level in one blur, from a picture that is taken to have a sigma of 0.5. */
+/* Makes a level in one blur, from a picture that is taken to have a sigma of 0.5 if it is doubled. */
 static const float *plain_level(picture source, int zoom, siftcu_level shape)
 {
-    const double sigma = zoom * sqrt(shape.sigma * shape.sigma - 0.25);
+    const double sigma = zoom * sqrt(shape.sigma * shape.sigma - (zoom > 1 ? 0.25 : 0.0));
     const int radius = (int)(5.0 * sigma), step = (int)(shape.step * (float)zoom),
               rows = zoom * (source.height - 1) + 1;
     double *taps = (double *)scratch_alloc(2 * radius + 1, sizeof *taps) + radius;

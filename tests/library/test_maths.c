@@ -92,7 +92,7 @@ START_TEST(localising_finds_a_quadratics_peak)
 {
     const float height = _i ? -0.04f : 0.04f;
     const siftcu_octave octave = {50, 40, 2.0f, 0};
-    const siftcu_thresholds usual = {0.01f, 10.0f, INFINITY};
+    const siftcu_thresholds usual = {0.01f, 10.0f, INFINITY, INFINITY};
     const siftcu_neighbourhood dog = quadratic(height, 0.3f, -0.2f, 0.4f), far = quadratic(height, 2.0f, 0.0f, 0.0f);
     siftcu_candidate found;
     ck_assert(siftcu_localise(&dog, octave, 10, 20, 2, usual, &found));
@@ -101,8 +101,9 @@ START_TEST(localising_finds_a_quadratics_peak)
     ck_assert_float_eq_tol(found.scale, 3.2f * exp2f(0.8f), 1e-3f);
     ck_assert_float_eq_tol(found.response, 0.04f, 1e-6f);
 
-    ck_assert(!siftcu_localise(&dog, octave, 10, 20, 2, (siftcu_thresholds){0.041f, 10.0f, INFINITY}, &found));
-    ck_assert(!siftcu_localise(&dog, octave, 10, 20, 2, (siftcu_thresholds){0.01f, 1.5f, INFINITY}, &found));
+    ck_assert(
+        !siftcu_localise(&dog, octave, 10, 20, 2, (siftcu_thresholds){0.041f, 10.0f, INFINITY, INFINITY}, &found));
+    ck_assert(!siftcu_localise(&dog, octave, 10, 20, 2, (siftcu_thresholds){0.01f, 1.5f, INFINITY, INFINITY}, &found));
     ck_assert(!siftcu_localise(&dog, octave, 49, 20, 2, usual, &found));
     ck_assert(!siftcu_localise(&far, octave, 10, 20, 2, usual, &found));
     ck_assert(!siftcu_localise(&(siftcu_neighbourhood){0}, octave, 10, 20, 2, usual, &found));
@@ -128,19 +129,24 @@ START_TEST(the_first_of_tied_samples_wins)
 }
 END_TEST
 
-START_TEST(scores_favour_large_round_points_clear_of_the_border)
+/* Of a peak of scale 4, in an image whose last row is 100. */
+static float score_at(float y, float largest_scale, float largest_drift)
 {
-    ck_assert_float_eq_tol(siftcu_roundness((siftcu_curvature){-3.0f, -3.0f, 0.0f}), 1.0f, 1e-6f);
-    ck_assert_float_eq_tol(siftcu_roundness((siftcu_curvature){5.0f, 5.0f, 4.0f}), 0.6f, 1e-6f); /* 9 and 1 */
     const siftcu_neighbourhood dog = quadratic(1.0f, 0.0f, 0.0f, 0.0f);
-    const siftcu_octave octave = {101, 51, 2.0f, 0};
-    const float full = 0.02f * 4.0f * sqrtf(23.0f) / 5.0f;
-    ck_assert_float_eq_tol(siftcu_score((siftcu_candidate){160.0f, 50.0f, 4.0f, 0.02f}, &dog, octave, INFINITY), full,
-                           1e-6f);
-    ck_assert_float_eq_tol(siftcu_score((siftcu_candidate){160.0f, 85.0f, 4.0f, 0.02f}, &dog, octave, INFINITY),
-                           full / 2, 1e-6f);
-    ck_assert_float_eq_tol(siftcu_score((siftcu_candidate){160.0f, 50.0f, 4.0f, 0.02f}, &dog, octave, 1.0f), full / 4,
-                           1e-6f);
+    return siftcu_score((siftcu_candidate){160.0f, y, 4.0f, 0.02f}, &dog, (siftcu_octave){101, 51, 2.0f, 0},
+                        (siftcu_thresholds){.largest_scale = largest_scale, .largest_drift = largest_drift});
+}
+
+START_TEST(scores_favour_large_round_steady_points_clear_of_the_border)
+{
+    ck_assert_float_eq_tol(siftcu_roundness((siftcu_curvature){.xx = -3.0f, .yy = -3.0f}), 1.0f, 1e-6f);
+    ck_assert_float_eq_tol(siftcu_roundness((siftcu_curvature){.xx = 5.0f, .yy = 5.0f, .xy = 4.0f}), 0.6f, 1e-6f);
+    const float full = 0.02f * 8.0f * sqrtf(23.0f) / 5.0f, drift = 2.0f * hypotf(2.7f, 4.7f) / 23.0f;
+    ck_assert_float_eq_tol(score_at(50.0f, INFINITY, INFINITY), full, 1e-6f);
+    ck_assert_float_eq_tol(score_at(92.5f, INFINITY, INFINITY), full / 8, 1e-6f);
+    ck_assert_float_eq_tol(score_at(50.0f, 1.0f, INFINITY), full / 8, 1e-6f);
+    ck_assert_float_eq_tol(score_at(50.0f, INFINITY, drift), full / 2, 1e-5f);
+    ck_assert_float_eq_tol(score_at(50.0f, INFINITY, drift / 2), full / 17, 1e-5f);
 }
 END_TEST
 
@@ -249,7 +255,7 @@ void add_maths_suite(void)
     add_test(ON_CPU, localising_finds_a_quadratics_peak, 2);
     add_test(ON_CPU, edges_and_saddles_are_rejected, 1);
     add_test(ON_CPU, the_first_of_tied_samples_wins, 1);
-    add_test(ON_CPU, scores_favour_large_round_points_clear_of_the_border, 1);
+    add_test(ON_CPU, scores_favour_large_round_steady_points_clear_of_the_border, 1);
     add_test(ON_CPU, keys_follow_scores_and_never_tie, 1);
     add_test(ON_CPU, a_patch_is_centred_and_turned, 1);
     add_test(ON_CPU, gradients_point_uphill, 1);
