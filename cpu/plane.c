@@ -6,16 +6,15 @@
 typedef struct footprints {
     _Alignas(SIFTCU_CACHE_LINE) int offsets[SIFTCU_MAX_READS];
     float across[SIFTCU_MAX_READS], down[SIFTCU_MAX_READS];
-    float top[SIFTCU_MAX_READS][2], bottom[SIFTCU_MAX_READS][2];
 } footprints;
 
 _Static_assert(SIFTCU_MAX_READS % SIFTCU_LINE_FLOATS == 0, "each array starts a cache line");
 
 /* Volatile, or the compiler would move the offsets out of vectors, which takes longer than loading each. */
-SIFTCU_INLINE const float *top_left(siftcu_plane plane, const footprints *reads, int i)
+SIFTCU_INLINE int offset_of(const footprints *reads, int i)
 {
     // NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): counts are whole vectors
-    return plane.pixels + ((const volatile int *)reads->offsets)[i];
+    return ((const volatile int *)reads->offsets)[i];
 }
 
 SIFTCU_INLINE void locate(footprints *restrict reads, siftcu_plane plane, const float *x, const float *y, int count)
@@ -29,40 +28,35 @@ SIFTCU_INLINE void locate(footprints *restrict reads, siftcu_plane plane, const 
     /* Patches come in little spatial order, so many reads miss the cache. Prefetches wait for it all at once. */
 #pragma GCC unroll 8
     for (int i = 0; i < count; i += 2) {
-        const float *pixel = top_left(plane, reads, i);
+        const float *pixel = plane.pixels + offset_of(reads, i);
         __builtin_prefetch(pixel);
         __builtin_prefetch(pixel + plane.stride);
     }
-}
-
-SIFTCU_INLINE void interpolate(float *restrict samples, const footprints *reads, int count)
-{
-    for (int i = 0; i < count; i++)
-        samples[i] = siftcu_blend(reads->top[i][0], reads->top[i][1], reads->bottom[i][0], reads->bottom[i][1],
-                                  reads->across[i], reads->down[i]);
 }
 
 SIFTCU_CLONED static void read_by_copies(float *samples, siftcu_plane plane, const float *x, const float *y, int count)
 {
     footprints reads;
     locate(&reads, plane, x, y, count);
+    float top[SIFTCU_MAX_READS][2], bottom[SIFTCU_MAX_READS][2];
 #pragma GCC unroll 8
     for (int i = 0; i < count; i++) {
-        const float *pixel = top_left(plane, &reads, i);
-        memcpy(reads.top[i], pixel, sizeof reads.top[i]);
-        memcpy(reads.bottom[i], pixel + plane.stride, sizeof reads.bottom[i]);
+        const float *pixel = plane.pixels + offset_of(&reads, i);
+        memcpy(top[i], pixel, sizeof top[i]);
+        memcpy(bottom[i], pixel + plane.stride, sizeof bottom[i]);
     }
-    interpolate(samples, &reads, count);
+    for (int i = 0; i < count; i++)
+        samples[i] = siftcu_blend(top[i][0], top[i][1], bottom[i][0], bottom[i][1], reads.across[i], reads.down[i]);
 }
 
 #if SIFTCU_AVX512
-enum { VECTOR_PAIRS = SIFTCU_LINE_FLOATS / 2 };
+enum { LEFT_PIXELS = _MM_SHUFFLE(2, 0, 2, 0), RIGHT_PIXELS = _MM_SHUFFLE(3, 1, 3, 1) };
 
 SIFTCU_WITH_AVX512 SIFTCU_INLINE __m512d insert_pair(__m512d pairs, int place, const float *pixel)
 {
     double pair;
     memcpy(&pair, pixel, sizeof pair);
-    return _mm512_mask_broadcastsd_pd(pairs, (__mmask8)(1 << place), _mm_set_sd(pair));
+    return place ? _mm512_mask_broadcastsd_pd(pairs, (__mmask8)(1 << place), _mm_set_sd(pair)) : _mm512_set1_pd(pair);
 }
 
 /* Masked loads are faster than both copies and the gather instructions. */
@@ -71,18 +65,27 @@ SIFTCU_WITH_AVX512 static void read_by_masks(float *samples, siftcu_plane plane,
 {
     footprints reads;
     locate(&reads, plane, x, y, count);
-    for (int first = 0; first < count; first += VECTOR_PAIRS) {
-        __m512d top = _mm512_setzero_pd(), bottom = top;
-#pragma GCC unroll 8
-        for (int i = 0; i < VECTOR_PAIRS; i++) {
-            const float *pixel = top_left(plane, &reads, first + i);
-            top = insert_pair(top, i, pixel);
-            bottom = insert_pair(bottom, i, pixel + plane.stride);
+    const float *below = plane.pixels + plane.stride;
+    __asm__("" : "+r"(below)); /* or the compiler would add the stride to each address */
+    for (int first = 0; first < count; first += SIFTCU_LINE_FLOATS) {
+        /* A shuffle takes two pairs from each quarter of two vectors in turn. */
+        __m512d top[2] = {0}, bottom[2] = {0};
+#pragma GCC unroll 16
+        for (int i = 0; i < SIFTCU_LINE_FLOATS; i++) {
+            const int half = i / 2 % 2, place = i / 4 * 2 + i % 2;
+            const ptrdiff_t offset = offset_of(&reads, first + i);
+            top[half] = insert_pair(top[half], place, plane.pixels + offset);
+            bottom[half] = insert_pair(bottom[half], place, below + offset);
         }
-        _mm512_store_pd(reads.top[first], top);
-        _mm512_store_pd(reads.bottom[first], bottom);
+        const __m512 corners[] = {_mm512_shuffle_ps((__m512)top[0], (__m512)top[1], LEFT_PIXELS),
+                                  _mm512_shuffle_ps((__m512)top[0], (__m512)top[1], RIGHT_PIXELS),
+                                  _mm512_shuffle_ps((__m512)bottom[0], (__m512)bottom[1], LEFT_PIXELS),
+                                  _mm512_shuffle_ps((__m512)bottom[0], (__m512)bottom[1], RIGHT_PIXELS)};
+#pragma omp simd
+        for (int i = 0; i < SIFTCU_LINE_FLOATS; i++)
+            samples[first + i] = siftcu_blend(corners[0][i], corners[1][i], corners[2][i], corners[3][i],
+                                              reads.across[first + i], reads.down[first + i]);
     }
-    interpolate(samples, &reads, count);
 }
 #endif
 

@@ -44,7 +44,7 @@ SIFTCU_STEP siftcu_alignment siftcu_align(const siftcu_template *templ, const si
     siftcu_alignment alignment = {false, start, 0.0f, 0.0f};
     float grey[SIFTCU_LANE_SAMPLES], gain = 0.0f;
     for (int iteration = 0; iteration < SIFTCU_MAX_ITERATIONS && !alignment.found; iteration++) {
-        siftcu_read_uncached_patch(grey, source->pattern, level, alignment.warp);
+        siftcu_read_patch(grey, source->pattern, level, alignment.warp, 0.0f, 0.0f);
         /* The template's images have no mean, so any offset will do that keeps the sums small, and so precise. */
         const float centre =
             siftcu_sample(level.sampler, alignment.warp.x * level.scale, alignment.warp.y * level.scale);

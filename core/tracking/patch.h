@@ -150,19 +150,9 @@ SIFTCU_STEP siftcu_point siftcu_place_sample(const siftcu_sample_pattern *patter
 SIFTCU_STEP void siftcu_read_patch(float *samples, const siftcu_sample_pattern *pattern, siftcu_patch_level level,
                                    siftcu_affine warp, float du, float dv)
 {
-    for (int n = 0; n < SIFTCU_LANE_SAMPLES; n++) {
-        const siftcu_point place = siftcu_place_sample(pattern, level.scale, warp, n, du, dv);
-        samples[n] = siftcu_sample(level.sampler, place.x, place.y);
-    }
-}
-
-/* The same unmoved, for a patch that is unlikely to be in the CPU's cache, which can then fetch all of it at once. */
-SIFTCU_STEP void siftcu_read_uncached_patch(float *samples, const siftcu_sample_pattern *pattern,
-                                            siftcu_patch_level level, siftcu_affine warp)
-{
     float x[SIFTCU_LANE_SAMPLES], y[SIFTCU_LANE_SAMPLES];
     for (int n = 0; n < SIFTCU_LANE_SAMPLES; n++) {
-        const siftcu_point place = siftcu_place_sample(pattern, level.scale, warp, n, 0.0f, 0.0f);
+        const siftcu_point place = siftcu_place_sample(pattern, level.scale, warp, n, du, dv);
         x[n] = place.x;
         y[n] = place.y;
     }
