@@ -64,14 +64,15 @@ def hlg(nits):
 
 @pytest.mark.parametrize(("name", "encode"), [("smpte2084", pq), ("arib-std-b67", hlg)])
 def test_hdr_keeps_its_mid_tones_and_tells_highlights_apart(name, encode):
-    mid_tones = np.array([(170, 60, 50), (60, 160, 80), (60, 70, 180), (118, 118, 118)])
+    # In 8 bits, the rounding of most colours would by itself move them by several levels.
+    mid_tones = np.array([(176, 66, 52), (66, 155, 83), (61, 64, 183), (118, 118, 118)])
     to_bt2020 = np.array([(0.6274, 0.3293, 0.0433), (0.0691, 0.9195, 0.0114), (0.0164, 0.088, 0.8956)])
     nits = np.vstack([203 * (mid_tones / 255) ** 2.2 @ to_bt2020.T, [[203] * 3, [400] * 3, [1000] * 3]])
     picture = np.tile(255 * encode(nits).repeat(92, axis=0), (HEIGHT, 1, 1))
     tags = "-colorspace", "bt2020nc", "-color_primaries", "bt2020", "-color_trc", name
     clip = ffmpeg("-i", write_y4m([picture], matrix="bt2020nc"), "-c:v", "ffv1", *tags, "hdr.mkv")
     shown = screenshot(clip, *NO_FEATURES)[0][300, 46::92]
-    assert np.abs(shown[:4] - mid_tones).max() <= 6
+    assert np.abs(shown[:4] - mid_tones).max() <= 3
     white, bright, peak = shown[4:, 1]
     assert 215 < white < bright - 5 < peak - 10
 
