@@ -69,7 +69,8 @@ static void free_buffers(siftcu_fitter *fitter)
 {
     if (fitter->arena.memory)
         siftcu_free(fitter->context, SIFTCU_MEMORY_DEVICE, fitter->arena.memory);
-    free(fitter->host_arena.memory);
+    if (fitter->host_arena.memory)
+        siftcu_free(fitter->context, SIFTCU_MEMORY_HOST, fitter->host_arena.memory);
     *fitter = (siftcu_fitter){.context = fitter->context, .results = fitter->results};
 }
 
@@ -85,8 +86,9 @@ static siftcu_status reserve(siftcu_fitter *fitter, int pair_count, int upload_c
     carve_device(fitter, pairs, uploads);
     if (fitter->results == SIFTCU_MEMORY_HOST) {
         carve_host(fitter, pairs);
-        SIFTCU_TRY(siftcu_calloc(&fitter->host_arena.memory, fitter->host_arena.bytes, 1, err));
-        fitter->host_arena.bytes = 0;
+        void *pinned;
+        SIFTCU_TRY(siftcu_alloc(fitter->context, SIFTCU_MEMORY_HOST, fitter->host_arena.bytes, &pinned, err));
+        fitter->host_arena = (siftcu_arena){.memory = pinned};
         carve_host(fitter, pairs);
     }
     fitter->pair_capacity = pairs;

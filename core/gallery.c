@@ -8,7 +8,7 @@
 
 #include <stdlib.h>
 
-enum { MAX_THREADS = 8 };
+enum { MAX_THREADS = 16 };
 
 typedef struct stored_view {
     siftcu_size picture;

@@ -28,7 +28,7 @@ static bool write_database(const workspace *space, siftcu_context *context, view
     const bool filled = database_create(&db, space->database.text) &&
                         pairs_match(db, context, list, from_video, &pairs) && cameras_calibrate(list, from_video) &&
                         database_add_views(db, list);
-    if (!database_close(db, filled))
+    if (!sql_writer_close(db, filled))
         return false;
     if (pairs.verified == 0)
         return report_error("%s: no two of the %d %s show the same scene", input, list->count, kind);

@@ -4,7 +4,6 @@
 #include "app/output/colmap_camera.h"
 
 #include <math.h>
-#include <sqlite3.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -17,11 +16,10 @@ enum { GEOMETRY_UNDEFINED = 0, GEOMETRY_UNCALIBRATED = 3, GEOMETRY_PLANAR_OR_PAN
 enum { SENSOR_CAMERA = 0 };
 enum { COORDINATES_WGS84 = 0 };
 
-/* COLMAP reads columns by position. The file needs no journal, since a failed one is thrown away. Each page
- * is a write of its own, so they are four times the usual size; larger ones waste a tenth of the file.
+/* COLMAP reads columns by position.
  * The last four tables are as 3.12 has them. 3.8 passes over those, and later versions convert the priors. */
 static const char schema[] =
-    "PRAGMA page_size = 16384; PRAGMA journal_mode = OFF; PRAGMA user_version = 3800; BEGIN;"
+    "PRAGMA user_version = 3800;"
     "CREATE TABLE cameras (camera_id INTEGER PRIMARY KEY AUTOINCREMENT NOT NULL, model INTEGER NOT NULL,"
     " width INTEGER NOT NULL, height INTEGER NOT NULL, params BLOB, prior_focal_length INTEGER NOT NULL);"
     "CREATE TABLE images (image_id INTEGER PRIMARY KEY AUTOINCREMENT NOT NULL, name TEXT NOT NULL UNIQUE,"
@@ -41,54 +39,16 @@ static const char schema[] =
     "CREATE TABLE pose_priors " OF_AN_IMAGE "position BLOB, coordinate_system INTEGER NOT NULL,"
     " position_covariance BLOB);";
 
-/* Text, or else a blob, or else a real, or else a number. */
-typedef struct value {
-    int64_t number;
-    const double *real;
-    const char *text;
-    const void *blob;
-    size_t bytes;
-} value;
-
-static bool check(database *db, bool succeeded)
-{
-    if (!succeeded)
-        return report_error("cannot write the database: %s", sqlite3_errmsg(db));
-    return true;
-}
-
-static int bind(sqlite3_stmt *statement, int position, value given)
-{
-    if (given.text)
-        return sqlite3_bind_text(statement, position, given.text, -1, SQLITE_STATIC);
-    if (given.blob)
-        return sqlite3_bind_blob64(statement, position, given.blob, given.bytes, SQLITE_STATIC);
-    if (given.real)
-        return sqlite3_bind_double(statement, position, *given.real);
-    return sqlite3_bind_int64(statement, position, given.number);
-}
-
-static bool insert(database *db, const char *sql, const value *values, int count)
-{
-    sqlite3_stmt *statement = NULL;
-    int result = sqlite3_prepare_v2(db, sql, -1, &statement, NULL);
-    for (int i = 0; i < count && result == SQLITE_OK; i++)
-        result = bind(statement, i + 1, values[i]);
-    const bool inserted = check(db, result == SQLITE_OK && sqlite3_step(statement) == SQLITE_DONE);
-    sqlite3_finalize(statement);
-    return inserted;
-}
-
-#define INSERT(db, sql, ...) insert(db, sql, (value[]){__VA_ARGS__}, COUNT(((value[]){__VA_ARGS__})))
-#define NUMBER(n) ((value){.number = (n)})
-#define BLOB(data, size) ((value){.blob = (data), .bytes = (size)})
+#define INSERT(db, sql, ...) sql_writer_add(db, sql, (sql_value[]){__VA_ARGS__}, COUNT(((sql_value[]){__VA_ARGS__})))
+#define NUMBER(n) ((sql_value){SQL_INTEGER, .integer = (n)})
+#define REAL(x) ((sql_value){SQL_REAL, .real = (x)})
+#define TEXT(text) ((sql_value){SQL_TEXT, .data = (text), .bytes = strlen(text)})
+#define BLOB(start, size) ((sql_value){SQL_BLOB, .data = (start), .bytes = (size)})
 #define MATRIX(data, rows, columns, type) NUMBER(rows), NUMBER(columns), BLOB(data, sizeof(type) * (rows) * (columns))
 
 bool database_create(database **out, const char *path)
 {
-    const bool created =
-        sqlite3_open(path, out) == SQLITE_OK && sqlite3_exec(*out, schema, NULL, NULL, NULL) == SQLITE_OK;
-    return check(*out, created);
+    return sql_writer_open(out, path, schema);
 }
 
 /* Each is a rig by itself, with the same id. */
@@ -125,8 +85,8 @@ bool database_add_features(database *db, int number, const view_features *featur
 /* Each is a frame by itself, with the same id. COLMAP would assume that only until it added an image of its own. */
 static bool add_image(database *db, int id, const colmap_view *view)
 {
-    const value image = NUMBER(id), camera = NUMBER(view->owner + 1);
-    return INSERT(db, "INSERT INTO images (image_id, name, camera_id) VALUES (?, ?, ?)", image, {.text = view->name},
+    const sql_value image = NUMBER(id), camera = NUMBER(view->owner + 1);
+    return INSERT(db, "INSERT INTO images (image_id, name, camera_id) VALUES (?, ?, ?)", image, TEXT(view->name),
                   camera) &&
            INSERT(db, "INSERT INTO frames VALUES (?, ?)", image, camera) &&
            INSERT(db, "INSERT INTO frame_data VALUES (?1, ?1, ?2, ?3)", image, camera, NUMBER(SENSOR_CAMERA));
@@ -138,7 +98,7 @@ static bool add_place(database *db, int id, const view_place *place)
     const double position[] = {place->latitude, place->longitude, place->altitude};
     const double covariance[] = {NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN};
     return INSERT(db, "UPDATE images SET prior_tx = ?, prior_ty = ?, prior_tz = ? WHERE image_id = ?",
-                  {.real = &position[0]}, {.real = &position[1]}, {.real = &position[2]}, NUMBER(id)) &&
+                  REAL(position[0]), REAL(position[1]), REAL(position[2]), NUMBER(id)) &&
            INSERT(db, "INSERT INTO pose_priors VALUES (?, ?, ?, ?)", NUMBER(id), BLOB(position, sizeof position),
                   NUMBER(COORDINATES_WGS84), BLOB(covariance, sizeof covariance));
 }
@@ -175,7 +135,7 @@ bool database_add_pair(database *db, const siftcu_view_pair *pair, const siftcu_
     match_row *rows = calloc(fit->pairs + 1, sizeof *rows);
     if (!rows)
         return report_error("out of memory");
-    const value id = NUMBER((pair->first + 1) * PAIR_ID_BASE + pair->second + 1);
+    const sql_value id = NUMBER((pair->first + 1) * PAIR_ID_BASE + pair->second + 1);
     const bool flat = matched->fitted->model == SIFTCU_MODEL_HOMOGRAPHY;
     const int geometry = flat ? GEOMETRY_PLANAR_OR_PANORAMIC : GEOMETRY_UNCALIBRATED;
     const bool added =
@@ -188,11 +148,4 @@ bool database_add_pair(database *db, const siftcu_view_pair *pair, const siftcu_
                BLOB(fit->matrix, flat ? sizeof fit->matrix : 0));
     free(rows);
     return added;
-}
-
-bool database_close(database *db, bool keep)
-{
-    const bool complete = keep && check(db, sqlite3_exec(db, "COMMIT", NULL, NULL, NULL) == SQLITE_OK);
-    sqlite3_close(db);
-    return complete;
 }

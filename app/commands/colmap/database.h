@@ -3,10 +3,11 @@
 #define APP_COMMANDS_COLMAP_DATABASE_H
 
 #include "app/commands/colmap/view_features.h"
+#include "app/output/sql_writer.h"
 
-typedef struct sqlite3 database;
+typedef sql_writer database;
 
-/* Close the database whether or not this succeeds. */
+/* End it with sql_writer_close(), whether or not this succeeds. */
 bool database_create(database **out, const char *path);
 
 bool database_add_features(database *db, int number, const view_features *features);
@@ -17,8 +18,5 @@ bool database_add_views(database *db, const view_list *list);
 /* Its first view is the earlier. A pair without inliers is recorded as tried, so that COLMAP's own matchers pass over
  * it. */
 bool database_add_pair(database *db, const siftcu_view_pair *pair, const siftcu_matched_pair *matched);
-
-/* Gives whether the file is complete, which it can be only if `keep` is set. */
-bool database_close(database *db, bool keep);
 
 #endif
