@@ -216,6 +216,8 @@ static siftcu_status build_entry(const siftcu_tracker *tracker, ring_entry *entr
 {
     siftcu_plan plan;
     siftcu_tracking_plan_frames(&plan, &tracker->extraction, image);
+    if (!tracker->chosen.capacity && !tracker->surfaces.count)
+        plan.described = tracker->tracking->tracking.reference.capacity;
     entry->is_built = false;
     free_outputs(tracker, entry);
     SIFTCU_TRY(siftcu_extractor_build(entry->extractor, &plan, &entry->frame, err));

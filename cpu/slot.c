@@ -70,7 +70,8 @@ siftcu_status siftcu_cpu_slot_submit(siftcu_slot *base, const siftcu_image *imag
     siftcu_cpu_end_stage(&slot->timer, SIFTCU_STAGE_SELECT);
     base->count = siftcu_cpu_orient(slot->pool, &slot->pyramid, &slot->shortlist, slot->angles, features.records);
     siftcu_cpu_end_stage(&slot->timer, SIFTCU_STAGE_ORIENT);
-    siftcu_cpu_describe(slot->pool, &slot->pyramid, features.records, base->count, features.descriptors);
+    siftcu_cpu_describe(slot->pool, &slot->pyramid, features.records,
+                        siftcu_min(base->count, slot->pyramid.plan->described), features.descriptors);
     siftcu_cpu_end_stage(&slot->timer, SIFTCU_STAGE_DESCRIBE);
     siftcu_cpu_run_consumer(slot->consumer, slot->pool, &slot->pyramid, &slot->timer);
     return SIFTCU_OK;

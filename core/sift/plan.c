@@ -60,6 +60,7 @@ void siftcu_make_plan(siftcu_plan *plan, const siftcu_extractor_params *params, 
     plan_octaves(plan);
     const int densest = plan->octaves[0].width * plan->octaves[0].height / PIXELS_PER_FEATURE + LEAST_CAPACITY;
     plan->capacity = siftcu_min(densest, params->max_features ? params->max_features : SIFTCU_MAX_FEATURES);
+    plan->described = plan->capacity;
     siftcu_lay_out_descriptor(&plan->descriptor, params->descriptor);
 }
 

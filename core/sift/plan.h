@@ -16,7 +16,8 @@ typedef struct siftcu_plan {
     int octave_count;
     siftcu_octave octaves[SIFTCU_MAX_OCTAVES];
 
-    int capacity; /* the most features that a frame gives */
+    int capacity;  /* the most features that a frame gives */
+    int described; /* the best so many need descriptors. A back end may leave the others' unwritten */
     siftcu_thresholds thresholds;
     siftcu_descriptor_layout descriptor;
 } siftcu_plan;

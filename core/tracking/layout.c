@@ -3,13 +3,16 @@
 enum {
     PIXELS_PER_POINT = 64,   /* closer than this, patches would say the same thing */
     MIN_SPACED_POINTS = 100, /* a smaller budget is spaced like this one, or tracks far apart would end each other */
-    GUIDE_FEATURES = 2048,   /* more would cost their square in matching, and add little to the guide */
     MOTION_SAMPLES = 256,    /* of RANSAC: enough when a third of the pairs move with the camera */
     EPIPOLE_SAMPLES = 24,    /* and when a quarter show parallax */
     PROBES = 48,             /* about; with their cells of witnesses, they give as many pairs as RANSAC scores */
     CELLS_PER_PROBE = 3,     /* across */
     MIN_TRIALS = 128,        /* so that a small budget has witnesses all over the picture too */
 };
+
+/* The features that are matched for the guide: one to so many pixels, within limits. More would cost their square in
+ * matching, and add little. */
+enum { PIXELS_PER_GUIDE_FEATURE = 400, MIN_GUIDE_FEATURES = 768, MAX_GUIDE_FEATURES = 2048 };
 
 /* The sides of the spacing grids' cells, in even spacings of the points. Tracks never close in to one pixel. */
 static const float cell_spacings[SIFTCU_SPACING_GRIDS] = {0.08f, 0.16f, 0.4f, 0.8f, 1.6f}, closest_pixels = 1.5f;
@@ -66,7 +69,9 @@ static void carve_registrations(siftcu_tracking *tracking, siftcu_arena *arena, 
 {
     const float threshold =
         fmaxf(inlier_pixels, inlier_share * hypotf((float)tracking->width, (float)tracking->height));
-    siftcu_carve_registration(&tracking->reference, arena, siftcu_min(features, GUIDE_FEATURES), MOTION_SAMPLES,
+    const int guiding = siftcu_clamp(tracking->width * tracking->height / PIXELS_PER_GUIDE_FEATURE, MIN_GUIDE_FEATURES,
+                                     MAX_GUIDE_FEATURES);
+    siftcu_carve_registration(&tracking->reference, arena, siftcu_min(features, guiding), MOTION_SAMPLES,
                               keypoint_inlier_factor * threshold);
     const int pairs = siftcu_count_cells(&tracking->witness_grid) + siftcu_count_probes(tracking);
     siftcu_carve_fitting(&tracking->camera, arena, pairs, MOTION_SAMPLES, threshold);
