@@ -33,6 +33,13 @@
 #define SIFTCU_FIXED_LOOP SIFTCU_INLINE
 #endif
 
+/* Before a loop whose stores change nothing that it loads. */
+#ifdef __clang__
+#define SIFTCU_INDEPENDENT_ITERATIONS _Pragma("clang loop vectorize(assume_safety)")
+#else
+#define SIFTCU_INDEPENDENT_ITERATIONS _Pragma("GCC ivdep")
+#endif
+
 enum { SIFTCU_CACHE_LINE = 64, SIFTCU_LINE_FLOATS = SIFTCU_CACHE_LINE / sizeof(float) };
 
 /* A loop that runs on to this count needs no slow remainder. */

@@ -3,10 +3,9 @@
 #include "cpu/stages.h"
 #include "cpu/strip.h"
 
-#include <endian.h>
-
 enum {
-    SPAN = 256,  /* samples of a row that are searched at once */
+    COLUMN_SAMPLES = SIFTCU_BAND * SIFTCU_LEVELS, /* of a band, which must fit the bits of a word */
+    SPAN = 256,                                   /* columns that are searched at once */
     BATCH = 256, /* candidates that a thread gathers before it takes the shortlist's lock */
 };
 
@@ -19,69 +18,80 @@ typedef struct detect_job {
     siftcu_shortlist *list;
 } detect_job;
 
-/* A row of each Gaussian, between the rows above and below. */
-typedef struct row_window {
-    int y;
-    const float *rows[SIFTCU_GAUSSIANS][3];
-} row_window;
+/* A band of each Gaussian, between the rows above and below. */
+typedef struct band_window {
+    int first, end;
+    const float *rows[SIFTCU_GAUSSIANS][SIFTCU_BAND + 2];
+} band_window;
 
 typedef struct candidate_batch {
     int count;
     siftcu_ranked entries[BATCH];
 } candidate_batch;
 
-/* For the middle differences, along a span and one sample past either end. */
-typedef struct span_magnitudes {
-    float own[SIFTCU_LEVELS][SPAN + SIFTCU_LINE_FLOATS];
-    float largest[SIFTCU_LEVELS][SPAN + SIFTCU_LINE_FLOATS]; /* of the 3 rows by 3 differences around */
-} span_magnitudes;
+/* A span of columns, and one past either end. A column's samples are numbered by row, and then by middle difference. */
+typedef struct band_span {
+    _Alignas(
+        SIFTCU_CACHE_LINE) float largest[COLUMN_SAMPLES][SPAN + SIFTCU_LINE_FLOATS]; /* of 3 rows by 3 differences */
+    uint32_t peaks[SPAN + SIFTCU_LINE_FLOATS]; /* a bit for each sample that is itself that largest */
+} band_span;
 
-SIFTCU_INLINE void measure_span(span_magnitudes *restrict span, const row_window *window, int x, int count)
+SIFTCU_INLINE float greatest(float a, float b, float c)
+{
+    return siftcu_greater(a, siftcu_greater(b, c));
+}
+
+/* Goes down the whole band at once, so that each pixel is loaded once. */
+SIFTCU_INLINE void compare_down(band_span *restrict span, const band_window *band, int x, int count, float least)
 {
     for (ptrdiff_t i = 0; i < count; i++) {
-        float own[SIFTCU_DIFFERENCES], column[SIFTCU_DIFFERENCES];
+        float own[SIFTCU_BAND + 2][SIFTCU_DIFFERENCES], in_scale[SIFTCU_BAND + 2][SIFTCU_LEVELS];
+        uint32_t peaks = 0;
+#pragma GCC unroll 16
+        for (int row = 0; row < SIFTCU_BAND + 2; row++) {
 #pragma GCC unroll 8
-        for (int d = 0; d < SIFTCU_DIFFERENCES; d++) {
-            const float *const *fine = window->rows[d], *const *coarse = window->rows[d + 1];
-            const float above = fabsf(coarse[0][x + i] - fine[0][x + i]);
-            const float below = fabsf(coarse[2][x + i] - fine[2][x + i]);
-            own[d] = fabsf(coarse[1][x + i] - fine[1][x + i]);
-            column[d] = siftcu_greater(own[d], siftcu_greater(above, below));
-        }
+            for (int d = 0; d < SIFTCU_DIFFERENCES; d++)
+                own[row][d] = fabsf(band->rows[d + 1][row][x + i] - band->rows[d][row][x + i]);
 #pragma GCC unroll 8
-        for (int d = 0; d < SIFTCU_LEVELS; d++) {
-            span->own[d][i] = own[d + 1];
-            span->largest[d][i] = siftcu_greater(column[d], siftcu_greater(column[d + 1], column[d + 2]));
+            for (int d = 0; d < SIFTCU_LEVELS; d++) {
+                in_scale[row][d] = greatest(own[row][d], own[row][d + 1], own[row][d + 2]);
+                if (row < 2)
+                    continue;
+                const int sample = (row - 2) * SIFTCU_LEVELS + d;
+                const float largest = greatest(in_scale[row - 2][d], in_scale[row - 1][d], in_scale[row][d]);
+                span->largest[sample][i] = largest;
+                peaks |= own[row - 1][d + 1] >= siftcu_greater(largest, least) ? 1u << sample : 0;
+            }
         }
+        span->peaks[i] = peaks;
     }
 }
 
-/* Sets bit d of flags[i] if no neighbour exceeds sample x + i of difference d + 1. */
-SIFTCU_CLONED static void flag_extrema(uint8_t *restrict flags, const detect_job *job, const row_window *window, int x,
+/* Gives each column from x on a bit for each of its samples that no neighbour exceeds. */
+SIFTCU_CLONED static void flag_extrema(uint32_t *restrict flags, const detect_job *job, const band_window *band, int x,
                                        int count)
 {
-    _Alignas(SIFTCU_CACHE_LINE) span_magnitudes span;
-    measure_span(&span, window, x - 1, siftcu_whole_vectors(count + 2));
-    const float least = SIFTCU_CONTRAST_SLACK * job->thresholds.contrast;
+    band_span span;
+    compare_down(&span, band, x - 1, siftcu_whole_vectors(count + 2), SIFTCU_CONTRAST_SLACK * job->thresholds.contrast);
+    const uint32_t in_band = (1u << (band->end - band->first) * SIFTCU_LEVELS) - 1;
     for (int i = 0; i < count; i++) {
-        int bits = 0;
-#pragma GCC unroll 8
-        for (int d = 0; d < SIFTCU_LEVELS; d++) {
-            // NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Assign): the span runs on past count
-            const float *largest = &span.largest[d][i], own = span.own[d][i + 1];
-            const float neighbour = siftcu_greater(largest[0], siftcu_greater(largest[1], largest[2]));
-            bits |= ((own >= neighbour) & (own > least)) ? 1 << d : 0;
+        uint32_t exceeded = 0;
+#pragma GCC unroll 32
+        for (int sample = 0; sample < COLUMN_SAMPLES; sample++) {
+            const float *largest = &span.largest[sample][i];
+            // NOLINTNEXTLINE(clang-analyzer-core.*): the span runs on past count
+            exceeded |= siftcu_greater(largest[0], largest[2]) > largest[1] ? 1u << sample : 0;
         }
-        flags[i] = (uint8_t)bits;
+        flags[i] = span.peaks[i + 1] & ~exceeded & in_band;
     }
 }
 
-static void read_neighbourhood(siftcu_neighbourhood *dog, const row_window *window, int x, int difference)
+static void read_neighbourhood(siftcu_neighbourhood *dog, const band_window *band, int x, int y, int difference)
 {
     for (int d = 0; d < 3; d++)
         for (int row = 0; row < 3; row++) {
-            const float *fine = window->rows[difference + d - 1][row] + x - 1;
-            const float *coarse = window->rows[difference + d][row] + x - 1;
+            const float *fine = band->rows[difference + d - 1][y - band->first + row] + x - 1;
+            const float *coarse = band->rows[difference + d][y - band->first + row] + x - 1;
             for (int column = 0; column < 3; column++)
                 dog->at[d][row][column] = coarse[column] - fine[column];
         }
@@ -93,11 +103,11 @@ static void flush_batch(const detect_job *job, candidate_batch *batch)
     batch->count = 0;
 }
 
-static void examine(const detect_job *job, candidate_batch *batch, const row_window *window, int x, int difference)
+static void examine(const detect_job *job, candidate_batch *batch, const band_window *band, int x, int y,
+                    int difference)
 {
-    const int y = window->y;
     siftcu_neighbourhood dog;
-    read_neighbourhood(&dog, window, x, difference);
+    read_neighbourhood(&dog, band, x, y, difference);
     siftcu_candidate candidate;
     if (!siftcu_wins_ties(&dog) || !siftcu_localise(&dog, job->octave, x, y, difference, job->thresholds, &candidate) ||
         !siftcu_mask_allows(job->mask, candidate.x, candidate.y))
@@ -109,32 +119,34 @@ static void examine(const detect_job *job, candidate_batch *batch, const row_win
         flush_batch(job, batch);
 }
 
-/* Flags are few, so they are read eight at a time. */
-static void search_span(const detect_job *job, candidate_batch *batch, const row_window *window, int x, int count)
+/* The columns that have flags are listed first, since no branch could foresee which they are. */
+static void search_span(const detect_job *job, candidate_batch *batch, const band_window *band, int x, int count)
 {
-    uint64_t words[SPAN / 8] = {0};
-    flag_extrema((uint8_t *)words, job, window, x, count);
-    for (int w = 0; 8 * w < count; w++)
-        for (uint64_t word = le64toh(words[w]); word; word &= word - 1) {
-            const int bit = __builtin_ctzll(word);
-            examine(job, batch, window, x + 8 * w + bit / 8, 1 + bit % 8);
+    uint32_t flags[SPAN];
+    flag_extrema(flags, job, band, x, count);
+    int columns[SPAN], flagged = 0;
+    for (int i = 0; i < count; i++) {
+        columns[flagged] = i;
+        flagged += flags[i] != 0;
+    }
+    for (int n = 0; n < flagged; n++)
+        for (uint32_t left = flags[columns[n]]; left; left &= left - 1) {
+            const int sample = __builtin_ctz(left);
+            examine(job, batch, band, x + columns[n], band->first + sample / SIFTCU_LEVELS, 1 + sample % SIFTCU_LEVELS);
         }
 }
 
-/* Goes down the band before moving along it, so that the rows which neighbours share stay in the nearest cache. */
 static void search_band(const detect_job *job, candidate_batch *batch, const siftcu_strip *strip, int first, int end)
 {
-    row_window windows[SIFTCU_BAND];
-    for (int y = first; y < end; y++) {
-        windows[y - first].y = y;
-        for (int g = 0; g < SIFTCU_GAUSSIANS; g++)
-            for (int row = 0; row < 3; row++)
-                windows[y - first].rows[g][row] = siftcu_strip_row(strip, g, y + row - 1);
-    }
+    if (end <= first)
+        return;
+    band_window band = {.first = first, .end = end};
+    for (int g = 0; g < SIFTCU_GAUSSIANS; g++)
+        for (int row = 0; row < SIFTCU_BAND + 2; row++)
+            band.rows[g][row] = siftcu_strip_row(strip, g, siftcu_min(first + row - 1, end));
     const int last_column = job->octave.width - 1;
     for (int x = 1; x < last_column; x += SPAN)
-        for (int y = first; y < end; y++)
-            search_span(job, batch, &windows[y - first], x, siftcu_min(SPAN, last_column - x));
+        search_span(job, batch, &band, x, siftcu_min(SPAN, last_column - x));
 }
 
 static void search_strip(const void *argument, siftcu_task task)

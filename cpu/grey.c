@@ -55,36 +55,8 @@ static void convert_rows(const void *argument, siftcu_task task)
     }
 }
 
-/* Gives the row halfway between two, at twice their width. */
-SIFTCU_CLONED static void double_row(float *restrict wide, const float *above, const float *below, ptrdiff_t width)
-{
-    for (ptrdiff_t x = 0; x < width - 1; x++) {
-        const float left = above[x] + below[x], right = above[x + 1] + below[x + 1];
-        wide[2 * x] = 0.5f * left;
-        wide[2 * x + 1] = 0.25f * (left + right);
-    }
-    wide[2 * width - 2] = 0.5f * (above[width - 1] + below[width - 1]);
-}
-
-static void convert_and_double_rows(const void *argument, siftcu_task task)
-{
-    const grey_job *job = argument;
-    const siftcu_plane grey = job->pyramid->grey;
-    float *const lines[2] = {siftcu_pyramid_line(job->pyramid, task.thread, 0),
-                             siftcu_pyramid_line(job->pyramid, task.thread, 1)};
-    int converted = task.first / 2;
-    for (int y = task.first; y < task.end; y++) {
-        const int above = y / 2, below = (y + 1) / 2;
-        for (; converted <= below; converted++)
-            convert_row(lines[converted % 2], job, converted);
-        double_row(siftcu_plane_row(grey, y), lines[above % 2], lines[below % 2], job->image->width);
-        siftcu_pad_row(siftcu_plane_row(grey, y), grey.width, grey.stride);
-    }
-}
-
 void siftcu_cpu_grey(siftcu_pool *pool, const siftcu_pyramid *pyramid, const siftcu_image *image)
 {
     const grey_job job = {pyramid, image, siftcu_scaling_of(siftcu_cpu_range(image))};
-    siftcu_pool_run(pool, pyramid->plan->doubled ? convert_and_double_rows : convert_rows, &job, pyramid->grey.height,
-                    siftcu_plane_grain(pyramid->grey, pool));
+    siftcu_pool_run(pool, convert_rows, &job, pyramid->grey.height, siftcu_plane_grain(pyramid->grey, pool));
 }

@@ -3,8 +3,8 @@ cpu_args = ['-fno-math-errno', '-fno-trapping-math', '-ffp-contract=fast', '-fop
 cpu_settings = {'include_directories': root_include, 'dependencies': [maths_dep, threads_dep], 'gnu_symbol_visibility': 'hidden'}
 
 cpu_stages = static_library('cpu',
-  'backend.c', 'blur.c', 'describe.c', 'detect.c', 'grey.c', 'memory.c', 'orient.c', 'plane.c', 'pyramid.c',
-  'sample.c', 'search.c', 'shortlist.c', 'slot.c', 'stage_queue.c', 'stretch.c', 'warp.c',
+  'backend.c', 'blur.c', 'describe.c', 'detect.c', 'enlarge.c', 'grey.c', 'memory.c', 'orient.c', 'plane.c',
+  'pyramid.c', 'sample.c', 'search.c', 'shortlist.c', 'slot.c', 'stage_queue.c', 'stretch.c', 'warp.c',
   c_args: cpu_args,
   kwargs: cpu_settings,
 )

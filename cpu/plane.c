@@ -3,6 +3,8 @@
 
 #include "cpu/avx512.h"
 
+enum { SIDE = SIFTCU_LINE_FLOATS }; /* of a square */
+
 typedef struct footprints {
     _Alignas(SIFTCU_CACHE_LINE) int offsets[SIFTCU_MAX_READS];
     float across[SIFTCU_MAX_READS], down[SIFTCU_MAX_READS];
@@ -49,6 +51,17 @@ SIFTCU_CLONED static void read_by_copies(float *samples, siftcu_plane plane, con
         samples[i] = siftcu_blend(top[i][0], top[i][1], bottom[i][0], bottom[i][1], reads.across[i], reads.down[i]);
 }
 
+SIFTCU_CLONED static void read_square_by_points(float *samples, siftcu_plane plane, const float *x, const float *y)
+{
+    _Alignas(SIFTCU_CACHE_LINE) float all_x[SIDE * SIDE], all_y[SIDE * SIDE];
+    for (int row = 0; row < SIDE; row++)
+        for (int i = 0; i < SIDE; i++) {
+            all_x[row * SIDE + i] = x[i];
+            all_y[row * SIDE + i] = y[row];
+        }
+    siftcu_read_points(samples, plane, all_x, all_y, SIDE * SIDE);
+}
+
 #if SIFTCU_AVX512
 enum { LEFT_PIXELS = _MM_SHUFFLE(2, 0, 2, 0), RIGHT_PIXELS = _MM_SHUFFLE(3, 1, 3, 1) };
 
@@ -87,9 +100,49 @@ SIFTCU_WITH_AVX512 static void read_by_masks(float *samples, siftcu_plane plane,
                                               reads.across[first + i], reads.down[first + i]);
     }
 }
+
+SIFTCU_WITH_AVX512 SIFTCU_INLINE __m512 pick(const float *pixels, __m512i indices)
+{
+    return _mm512_permutex2var_ps(_mm512_loadu_ps(pixels), indices, _mm512_loadu_ps(pixels + SIFTCU_LINE_FLOATS));
+}
+
+/* Every row of the square has the same columns, which are picked out of two vectors if they fit. */
+SIFTCU_WITH_AVX512 static void read_square_by_shuffles(float *samples, siftcu_plane plane, const float *x,
+                                                       const float *y)
+{
+    _Alignas(SIFTCU_CACHE_LINE) int columns[SIDE], rows[SIDE];
+    float across[SIDE], down[SIDE];
+#pragma omp simd
+    for (int i = 0; i < SIDE; i++) {
+        const siftcu_footprint column = siftcu_locate(plane, x[i], 0.0f), row = siftcu_locate(plane, 0.0f, y[i]);
+        columns[i] = column.offset;
+        across[i] = column.across;
+        rows[i] = row.offset;
+        down[i] = row.down;
+    }
+    if (columns[SIDE - 1] + 1 - columns[0] >= 2 * SIDE) {
+        read_square_by_points(samples, plane, x, y);
+        return;
+    }
+    const __m512i left = _mm512_sub_epi32(_mm512_load_si512(columns), _mm512_set1_epi32(columns[0]));
+    const __m512i right = _mm512_add_epi32(left, _mm512_set1_epi32(1));
+    for (int row = 0; row < SIDE; row++) {
+        const float *top = plane.pixels + rows[row] + columns[0], *bottom = top + plane.stride;
+        const __m512 corners[] = {pick(top, left), pick(top, right), pick(bottom, left), pick(bottom, right)};
+#pragma omp simd
+        for (int i = 0; i < SIDE; i++)
+            samples[row * SIDE + i] =
+                siftcu_blend(corners[0][i], corners[1][i], corners[2][i], corners[3][i], across[i], down[row]);
+    }
+}
 #endif
 
 void siftcu_read_points(float *samples, siftcu_plane plane, const float *x, const float *y, int count)
 {
     SIFTCU_PREFER_AVX512(read_by_masks, read_by_copies)(samples, plane, x, y, count);
+}
+
+void siftcu_read_square(float *samples, siftcu_plane plane, const float *x, const float *y)
+{
+    SIFTCU_PREFER_AVX512(read_square_by_shuffles, read_square_by_points)(samples, plane, x, y);
 }

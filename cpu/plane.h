@@ -43,10 +43,24 @@ SIFTCU_INLINE float siftcu_blend(float top_left, float top_right, float bottom_l
     return left + across * (right - left);
 }
 
+/* `middle` has `radius` values on either side. */
+SIFTCU_INLINE float siftcu_convolve(const float *middle, const float *taps, int radius)
+{
+    float sum = 0.0f;
+    sum += taps[0] * middle[0];
+#pragma GCC unroll 16
+    for (int i = 1; i <= radius; i++)
+        sum += taps[i] * (middle[-i] + middle[i]);
+    return sum;
+}
+
 enum { SIFTCU_MAX_READS = 512 }; /* at once */
 
 /* Bilinear reads at many points, whose count is a multiple of SIFTCU_LINE_FLOATS. */
 void siftcu_read_points(float *samples, siftcu_plane plane, const float *x, const float *y, int count);
+
+/* The same for an upright square of SIFTCU_LINE_FLOATS points a side, by rows. Both x and y grow. */
+void siftcu_read_square(float *samples, siftcu_plane plane, const float *x, const float *y);
 
 /* Rows to a task. Each also reads its neighbours' rows, so there are only enough tasks to even out the load. */
 SIFTCU_INLINE int siftcu_plane_grain(siftcu_plane plane, const siftcu_pool *pool)

@@ -34,6 +34,8 @@ static int plan_blurs(siftcu_blur *blurs, float first_sigma)
                                  .lead = lead,
                                  .ring_rows = siftcu_max(for_detection, for_next_blur)};
         siftcu_gaussian_taps(blurs[g].taps, blurs[g].radius, sigma);
+        const float whole_sigma = sqrtf(wanted * wanted - first_sigma * first_sigma);
+        siftcu_plan_enlarging(&blurs[g].from_picture, whole_sigma, (int)(radius_sigmas * whole_sigma));
         next_radius = blurs[g].radius;
         lead += next_radius;
         total_rows += blurs[g].ring_rows;
@@ -57,9 +59,10 @@ siftcu_status siftcu_pyramid_init(siftcu_pyramid *pyramid, const siftcu_plan *pl
 {
     pyramid->plan = plan;
     pyramid->threads = threads;
-    pyramid->grey = shape_plane(plan->octaves[0].width, plan->octaves[0].height);
-    pyramid->lines = shape_plane(plan->octaves[0].width + 2 * SIFTCU_LINE_FLOATS, threads * SIFTCU_BAND);
-    pyramid->strip_floats = (size_t)pyramid->grey.stride * plan_blurs(pyramid->blurs, plan->first_sigma);
+    pyramid->grey = shape_plane(plan->width, plan->height);
+    pyramid->lines = shape_plane(plan->width + 2 * SIFTCU_LINE_FLOATS, threads * SIFTCU_BAND);
+    pyramid->strip_floats =
+        count_floats(shape_plane(plan->octaves[0].width, plan_blurs(pyramid->blurs, plan->first_sigma)));
     size_t floats = count_floats(pyramid->grey) + count_floats(pyramid->lines) +
                     pyramid->strip_floats * siftcu_count_strips(pyramid, 0);
     for (int o = 0; o < plan->octave_count; o++)

@@ -3,7 +3,7 @@
 #define SIFTCU_CPU_PYRAMID_H
 
 #include "core/sift/plan.h"
-#include "cpu/plane.h"
+#include "cpu/enlarge.h"
 
 enum { SIFTCU_MAX_RADIUS = 11 }; /* of the last Gaussian's blur */
 
@@ -11,8 +11,9 @@ enum { SIFTCU_MAX_RADIUS = 11 }; /* of the last Gaussian's blur */
 typedef struct siftcu_blur {
     int radius;
     float taps[SIFTCU_MAX_RADIUS + 1];
-    int lead;      /* how many of its rows, on either side, a row of the last Gaussian depends on */
-    int ring_rows; /* that a strip must hold at once */
+    int lead;                      /* how many of its rows, on either side, a row of the last Gaussian depends on */
+    int ring_rows;                 /* that a strip must hold at once */
+    siftcu_enlarging from_picture; /* how it is made instead in a doubled octave */
 } siftcu_blur;
 
 typedef struct siftcu_pyramid {
@@ -22,7 +23,7 @@ typedef struct siftcu_pyramid {
     /* Only the levels, and those that come from the octave above, have pixels. */
     siftcu_plane gaussians[SIFTCU_MAX_OCTAVES][SIFTCU_GAUSSIANS];
     siftcu_plane grey;
-    siftcu_plane lines;  /* SIFTCU_BAND for each thread, with a cache line to spare before and after each */
+    siftcu_plane lines;  /* SIFTCU_BAND for each thread, with a cache line to spare before each, and two after */
     float *rings;        /* see cpu/strip.h */
     size_t strip_floats; /* of those, for each strip */
     float *memory;
@@ -32,7 +33,7 @@ siftcu_status siftcu_pyramid_init(siftcu_pyramid *pyramid, const siftcu_plan *pl
                                   siftcu_error *err);
 void siftcu_pyramid_uninit(siftcu_pyramid *pyramid);
 
-/* Fills pyramid->grey, doubled if the plan says so. */
+/* Fills pyramid->grey. */
 void siftcu_cpu_grey(siftcu_pool *pool, const siftcu_pyramid *pyramid, const siftcu_image *image);
 
 int siftcu_count_strips(const siftcu_pyramid *pyramid, int octave);
@@ -42,9 +43,9 @@ SIFTCU_INLINE siftcu_plane siftcu_pyramid_level(const siftcu_pyramid *pyramid, i
     return pyramid->gaussians[level / SIFTCU_LEVELS][level % SIFTCU_LEVELS + 1];
 }
 
-SIFTCU_INLINE float *siftcu_pyramid_line(const siftcu_pyramid *pyramid, int thread, int line)
+SIFTCU_INLINE float *siftcu_pyramid_lines(const siftcu_pyramid *pyramid, int thread)
 {
-    return siftcu_plane_row(pyramid->lines, thread * SIFTCU_BAND + line) + SIFTCU_LINE_FLOATS;
+    return siftcu_plane_row(pyramid->lines, thread * SIFTCU_BAND) + SIFTCU_LINE_FLOATS;
 }
 
 #endif

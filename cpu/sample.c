@@ -25,13 +25,26 @@ SIFTCU_INLINE void read_grid(float *restrict samples, siftcu_plane level, siftcu
     siftcu_read_points(samples, level, x, y, count);
 }
 
+SIFTCU_INLINE void read_upright_grid(float *restrict samples, siftcu_plane level, siftcu_patch patch)
+{
+    float x[SIFTCU_LINE_FLOATS], y[SIFTCU_LINE_FLOATS];
+    for (int i = 0; i < SIFTCU_LINE_FLOATS; i++) {
+        x[i] = siftcu_patch_x(patch, (float)i, 0.0f);
+        y[i] = siftcu_patch_y(patch, 0.0f, (float)i);
+    }
+    siftcu_read_square(samples, level, x, y);
+}
+
 SIFTCU_CLONED static void sample_patch(siftcu_gradients *restrict gradients, siftcu_plane level, siftcu_patch patch,
                                        int side)
 {
     _Alignas(SIFTCU_CACHE_LINE) float samples[SIFTCU_PATCH_FLOATS + SIFTCU_LINE_FLOATS];
     const int sample_count = siftcu_whole_vectors(side * side),
               gradient_count = siftcu_whole_vectors(side * (side - 1));
-    read_grid(samples, level, patch, side, sample_count);
+    if (side == SIFTCU_LINE_FLOATS && patch.uy == 0.0f && patch.ux > 0.0f)
+        read_upright_grid(samples, level, patch);
+    else
+        read_grid(samples, level, patch, side, sample_count);
     memset(samples + sample_count, 0, SIFTCU_CACHE_LINE);
     for (int i = 0; i < gradient_count; i++) {
         const siftcu_gradient gradient =

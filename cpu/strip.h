@@ -7,9 +7,12 @@
 
 #include "cpu/pyramid.h"
 
+enum { SIFTCU_DOUBLED_RING_ROWS = SIFTCU_BAND + 3 }; /* one on either side, and the rest of a pair */
+
 typedef struct siftcu_strip {
     const siftcu_pyramid *pyramid;
     int octave, thread;
+    bool is_doubled;
     int first, end;                       /* its own rows */
     int next_rows[SIFTCU_GAUSSIANS];      /* the first of each that is still to be made */
     siftcu_plane rings[SIFTCU_GAUSSIANS]; /* row y is at y modulo the height */
