@@ -2,7 +2,12 @@
 #ifndef APP_CLI_REPORT_H
 #define APP_CLI_REPORT_H
 
+#include <inttypes.h>
 #include <stdbool.h>
+
+/* A format, and its arguments, for a number and a noun that agrees with it. */
+#define COUNT(noun) "%" PRId64 " " noun "%s"
+#define COUNTED(number) (int64_t)(number), (number) == 1 ? "" : "s"
 
 enum {
     STATUS_DONE,

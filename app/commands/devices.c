@@ -25,7 +25,7 @@ static void print_device(siftcu_backend backend, int device)
         printf("%s, compute capability %d.%d, %.1f GiB\n", info->name, info->compute_capability / 10,
                info->compute_capability % 10, (double)info->memory_bytes / (1 << 30));
     else
-        printf("%s, %d thread%s\n", info->name, info->threads, info->threads == 1 ? "" : "s");
+        printf("%s, " COUNT("thread") "\n", info->name, COUNTED(info->threads));
     siftcu_context_destroy(context);
 }
 

@@ -46,6 +46,6 @@ int command_extract(const options *opts)
     }
     const int status = output_close(&out, pictures_close(&set));
     if (status != STATUS_FAILED)
-        report_note("%d features", count);
+        report_note(COUNT("feature"), COUNTED(count));
     return status;
 }

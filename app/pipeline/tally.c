@@ -8,10 +8,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* A format, and its arguments, for a number and a noun that agrees with it. */
-#define COUNT(noun) "%" PRId64 " " noun "%s"
-#define COUNTED(number) (number), (number) == 1 ? "" : "s"
-
 #define NAMED_CHARS 48 /* of ids, after which the rest are only counted */
 
 /* Ids come in rising order, and *next is where the search for each goes on from. NULL without memory. */

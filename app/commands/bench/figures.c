@@ -1,5 +1,7 @@
 #include "app/commands/bench/figures.h"
 
+#include "app/cli/report.h"
+
 #include <stdio.h>
 
 static const char *backend_name(const bench_figures *figures)
@@ -14,8 +16,8 @@ static void print_time(const char *label, double ms, const char *meaning)
 
 void bench_print_table(const bench_figures *figures)
 {
-    printf("%s (%s), %dx%d, %.0f features a frame, %d frame%s\n", figures->processor.name, backend_name(figures),
-           figures->width, figures->height, figures->features, figures->frames, figures->frames == 1 ? "" : "s");
+    printf("%s (%s), %dx%d, %.0f features a frame, " COUNT("frame") "\n", figures->processor.name,
+           backend_name(figures), figures->width, figures->height, figures->features, COUNTED(figures->frames));
     printf("\nExtraction, median\n");
     print_time("resident", figures->extract_ms, "device image to device features, waited for");
     print_time("pipelined", figures->extract_pipelined_ms, "the same, with several frames in flight");

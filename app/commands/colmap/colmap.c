@@ -32,8 +32,8 @@ static bool write_database(const workspace *space, siftcu_context *context, view
         return false;
     if (pairs.verified == 0)
         return report_error("%s: no two of the %d %s show the same scene", input, list->count, kind);
-    report_note("%d %s; %d of %d pairs verified in %.1f s", list->count, kind, pairs.verified, pairs.tried,
-                clock_seconds() - start);
+    report_note("%d %s; %d of " COUNT("pair") " verified in %.1f s", list->count, kind, pairs.verified,
+                COUNTED(pairs.tried), clock_seconds() - start);
     if (list->count < list->opts->images && list->opts->images < INT_MAX && !interrupt_signal())
         report_note("the input has only %d %s for the %d of --images", list->count,
                     from_video ? "different views" : kind, list->opts->images);

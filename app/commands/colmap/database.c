@@ -8,7 +8,7 @@
 #include <string.h>
 
 #define PAIR_ID_BASE INT64_C(2147483647)
-#define COUNT(array) ((int)(sizeof(array) / sizeof *(array)))
+#define LENGTH(array) ((int)(sizeof(array) / sizeof *(array)))
 #define MATRIX_COLUMNS "rows INTEGER NOT NULL, cols INTEGER NOT NULL, data BLOB"
 #define OF_AN_IMAGE "(image_id INTEGER PRIMARY KEY NOT NULL REFERENCES images(image_id) ON DELETE CASCADE, "
 
@@ -39,7 +39,7 @@ static const char schema[] =
     "CREATE TABLE pose_priors " OF_AN_IMAGE "position BLOB, coordinate_system INTEGER NOT NULL,"
     " position_covariance BLOB);";
 
-#define INSERT(db, sql, ...) sql_writer_add(db, sql, (sql_value[]){__VA_ARGS__}, COUNT(((sql_value[]){__VA_ARGS__})))
+#define INSERT(db, sql, ...) sql_writer_add(db, sql, (sql_value[]){__VA_ARGS__}, LENGTH(((sql_value[]){__VA_ARGS__})))
 #define NUMBER(n) ((sql_value){SQL_INTEGER, .integer = (n)})
 #define REAL(x) ((sql_value){SQL_REAL, .real = (x)})
 #define TEXT(text) ((sql_value){SQL_TEXT, .data = (text), .bytes = strlen(text)})

@@ -30,10 +30,10 @@ static void print_heading(const options *opts, const shot_content *content)
     for (int64_t i = first; i <= last; i++)
         frames += line->frames[i].shot < 0;
     report_note("%s: frames %" PRId64 " to %" PRId64 "%s: %d of %" PRId64
-                " posed, %d points, reprojection error %.2f px",
+                " posed, " COUNT("point") ", reprojection error %.2f px",
                 path_join(opts->output, timeline_shot_path(&line->frames[first], "").text).text,
                 line->frames[first].index, line->frames[last].index, describe_start(line, first), shot->frame_count,
-                frames, shot->point_count, shot->error);
+                frames, COUNTED(shot->point_count), shot->error);
 }
 
 static void print_lens(const options *opts, const siftcu_shot *shot)
@@ -135,6 +135,6 @@ void summary_print_totals(const timeline *line, const footage *found, int shots,
     print_gaps(line);
     if (found->path.text[0])
         print_uneven_times(line);
-    report_note("%" PRId64 " of %d frames posed, in %d shot%s, in %.2f s (%.1f fps)", posed, line->count, shots,
-                shots == 1 ? "" : "s", seconds, (double)line->count / seconds);
+    report_note("%" PRId64 " of " COUNT("frame") " posed, in " COUNT("shot") ", in %.2f s (%.1f fps)", posed,
+                COUNTED(line->count), COUNTED(shots), seconds, (double)line->count / seconds);
 }

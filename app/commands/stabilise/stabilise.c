@@ -158,10 +158,10 @@ static void print_summary(const run *work)
 {
     const summary *sums = &work->sums;
     const double frames = (double)sums->frames, seconds = clock_seconds() - sums->start_seconds;
-    report_note("%" PRId64 " frame%s in %.2f s (%.1f fps), written as %s", sums->frames, sums->frames == 1 ? "" : "s",
-                seconds, frames / seconds, video_encoder_describe(work->encoder));
-    report_note("%" PRId64 " shot%s; %.0f%% of the picture kept; %" PRId64 " lost frame%s", sums->shots,
-                sums->shots == 1 ? "" : "s", 100 * sums->kept / frames, sums->lost, sums->lost == 1 ? "" : "s");
+    report_note(COUNT("frame") " in %.2f s (%.1f fps), written as %s", COUNTED(sums->frames), seconds, frames / seconds,
+                video_encoder_describe(work->encoder));
+    report_note(COUNT("shot") "; %.0f%% of the picture kept; " COUNT("lost frame"), COUNTED(sums->shots),
+                100 * sums->kept / frames, COUNTED(sums->lost));
     if ((double)sums->limited > NOTABLE_LIMITS * frames)
         report_note("the picture's edge held the path back in %.0f%% of the frames; a lower --keep gives it more room",
                     100 * (double)sums->limited / frames);

@@ -29,7 +29,7 @@ void live_path_print_summary(const live_path *path)
 {
     if (!path->out)
         return;
-    report_note("%" PRId64 " of %" PRId64 " frames posed", path->posed, path->frames);
+    report_note("%" PRId64 " of " COUNT("frame") " posed", path->posed, COUNTED(path->frames));
     if (path->posed == 0)
         return;
     if (path->with_depth == 0)
@@ -39,8 +39,7 @@ void live_path_print_summary(const live_path *path)
     if (path->latest.lens_source == SIFTCU_LENS_ASSUMED)
         report_note("the focal length was assumed to be %.1f px; give --camera or --focal", path->latest.lens.fy);
     if (path->shot_changes > 0)
-        report_note(
-            "the shot changes %d time%s, at a cut, a loss or a recovery, each marked by a # line; only poses of "
-            "one shot share a world",
-            path->shot_changes, path->shot_changes == 1 ? "" : "s");
+        report_note("the shot changes " COUNT("time") ", at a cut, a loss or a recovery, each marked by a # line; only "
+                                                      "poses of one shot share a world",
+                    COUNTED(path->shot_changes));
 }
