@@ -297,6 +297,12 @@ siftcu_status siftcu_tracker_keep(siftcu_tracker *tracker, const siftcu_kept **k
     return siftcu_results_keep(&tracker->last_received->points, tracker->result.count, kept, err);
 }
 
+void siftcu_tracker_drain(siftcu_tracker *tracker)
+{
+    for (const siftcu_tracked_frame *dropped; siftcu_tracker_receive(tracker, &dropped, NULL) == SIFTCU_OK;)
+        ;
+}
+
 int siftcu_tracker_depth(const siftcu_tracker *tracker)
 {
     return tracker ? tracker->params.frames_in_flight : 0;

@@ -549,6 +549,9 @@ SIFTCU_API siftcu_status siftcu_tracker_submit(siftcu_tracker *tracker, const si
 SIFTCU_API siftcu_status siftcu_tracker_receive(siftcu_tracker *tracker, const siftcu_tracked_frame **frame,
                                                 siftcu_error *err);
 
+/* Receives every frame in flight, and drops the results. */
+SIFTCU_API void siftcu_tracker_drain(siftcu_tracker *tracker);
+
 /* Its frames_in_flight. */
 SIFTCU_API int siftcu_tracker_depth(const siftcu_tracker *tracker);
 

@@ -111,8 +111,7 @@ static siftcu_status begin(siftcu_video *video, siftcu_tracker *tracker, siftcu_
         return SIFTCU_FAIL(err, SIFTCU_ERROR_ARGUMENT,
                            "seek before changing between reading and tracking, or trackers");
     if (!video->has_begun && tracker && video->input) {
-        for (const siftcu_tracked_frame *dropped; siftcu_tracker_receive(tracker, &dropped, NULL) == SIFTCU_OK;)
-            ;
+        siftcu_tracker_drain(tracker);
         siftcu_tracker_restart(tracker);
     }
     video->has_begun = true;

@@ -175,8 +175,7 @@ static PyObject *drop_frames_in_flight(PyObject *Py_UNUSED(module), PyObject *ca
     if (!handle_convert(capsule, &tracker))
         return NULL;
     PyThreadState *thread = PyEval_SaveThread();
-    for (const siftcu_tracked_frame *dropped; siftcu_tracker_receive(tracker->object, &dropped, NULL) == SIFTCU_OK;)
-        ;
+    siftcu_tracker_drain(tracker->object);
     PyEval_RestoreThread(thread);
     Py_RETURN_NONE;
 }
