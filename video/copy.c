@@ -6,42 +6,19 @@
 
 #include <libavutil/imgutils.h>
 
-static siftcu_status reserve_download(siftcu_video *video, size_t bytes, siftcu_error *err)
-{
-    if (bytes <= video->download.capacity)
-        return SIFTCU_OK;
-    void *larger;
-    SIFTCU_TRY(siftcu_alloc(video->context, SIFTCU_MEMORY_HOST, bytes, &larger, err));
-    siftcu_free(video->context, SIFTCU_MEMORY_HOST, video->download.bytes);
-    video->download = (video_block){larger, bytes};
-    return SIFTCU_OK;
-}
-
 /* Points planes of the frame at host memory, which holds until the next call. */
 static siftcu_status bring_to_host(siftcu_video *video, const video_frame *frame, video_plane *planes, int count,
                                    siftcu_error *err)
 {
     if (frame->memory == SIFTCU_MEMORY_HOST)
         return SIFTCU_OK;
-    size_t bytes = 0;
-    for (int i = 0; i < count; i++)
-        bytes += video_plane_bytes(planes[i]);
-    SIFTCU_TRY(reserve_download(video, bytes, err));
     SIFTCU_TRY(siftcu_wait_for_stream(video->context, frame->stream, err));
-    uint8_t *next = video->download.bytes;
-    for (int i = 0; i < count; i++) {
-        SIFTCU_TRY(siftcu_copy(video->context, next, planes[i].pixels, video_plane_bytes(planes[i]), err));
-        planes[i].pixels = next;
-        next += video_plane_bytes(planes[i]);
-    }
-    return SIFTCU_OK;
+    return video_block_download(&video->download, video->context, planes, count, err);
 }
 
 static siftcu_status fetch_image(siftcu_video *video, const video_frame *frame, video_plane *rows, siftcu_error *err)
 {
-    const siftcu_image *image = &frame->image;
-    *rows = (video_plane){(uint8_t *)image->pixels, image->width * siftcu_pixel_size(image->format), image->height,
-                          image->stride};
+    *rows = video_image_rows(&frame->image);
     return bring_to_host(video, frame, rows, 1, err);
 }
 

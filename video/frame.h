@@ -25,6 +25,18 @@ static inline size_t video_plane_bytes(video_plane plane)
     return (size_t)plane.stride * (plane.height - 1) + plane.width;
 }
 
+/* Its width counts bytes. */
+static inline video_plane video_image_rows(const siftcu_image *image)
+{
+    const int width = image->width * siftcu_pixel_size(image->format);
+    return (video_plane){(uint8_t *)image->pixels, width, image->height, image->stride};
+}
+
+static inline size_t video_image_bytes(const siftcu_image *image)
+{
+    return video_plane_bytes(video_image_rows(image));
+}
+
 typedef enum video_fields { VIDEO_PROGRESSIVE, VIDEO_TOP_FIELD_FIRST, VIDEO_BOTTOM_FIELD_FIRST } video_fields;
 
 /* A picture in its source's own samples, without alpha: grey, or Y, U and V, or G, B and R. */

@@ -190,7 +190,7 @@ void siftcu_video_close(siftcu_video *video)
     video_store_close(video->store);
     if (video->input)
         video_source_close(video->source);
-    siftcu_free(video->context, SIFTCU_MEMORY_HOST, video->download.bytes);
+    video_block_free(&video->download, video->context, SIFTCU_MEMORY_HOST);
     free(video->input);
     free(video);
 }

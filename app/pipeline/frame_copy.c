@@ -6,32 +6,8 @@
 
 void frame_copy_free(frame_copy *copy)
 {
-    if (copy->memory)
-        siftcu_free(copy->context, SIFTCU_MEMORY_HOST, copy->memory);
+    video_block_free(&copy->block, copy->context, SIFTCU_MEMORY_HOST);
     *copy = (frame_copy){.context = copy->context};
-}
-
-/* Points the planes at their copies. */
-static bool download(frame_copy *copy, video_plane *planes, int count)
-{
-    siftcu_error err;
-    size_t bytes = 0;
-    for (int i = 0; i < count; i++)
-        bytes += video_plane_bytes(planes[i]);
-    if (bytes > copy->capacity) {
-        frame_copy_free(copy);
-        if (siftcu_alloc(copy->context, SIFTCU_MEMORY_HOST, bytes, &copy->memory, &err) != SIFTCU_OK)
-            return report_error("%s", err.message);
-        copy->capacity = bytes;
-    }
-    uint8_t *next = copy->memory;
-    for (int i = 0; i < count; i++) {
-        if (siftcu_copy(copy->context, next, planes[i].pixels, video_plane_bytes(planes[i]), &err) != SIFTCU_OK)
-            return report_error("%s", err.message);
-        planes[i].pixels = next;
-        next += video_plane_bytes(planes[i]);
-    }
-    return true;
 }
 
 static siftcu_image image_of(video_plane plane)
@@ -49,9 +25,10 @@ bool frame_copy_take(frame_copy *copy, const pipeline_step *step)
     const video_frame *frame = step->frame;
     video_plane planes[4] = {frame->planes[0], frame->planes[1], frame->planes[2]};
     if (step->mask)
-        planes[3] = (video_plane){(uint8_t *)step->mask->pixels, frame->width, frame->height, step->mask->stride};
-    if (!download(copy, planes, step->mask ? 4 : 3))
-        return false;
+        planes[3] = video_image_rows(step->mask);
+    siftcu_error err;
+    if (video_block_download(&copy->block, copy->context, planes, step->mask ? 4 : 3, &err) != SIFTCU_OK)
+        return report_error("%s", err.message);
 
     copy->mask = image_of(planes[3]);
     copy->frame = *frame;

@@ -3,12 +3,12 @@
 #define APP_PIPELINE_FRAME_COPY_H
 
 #include "app/pipeline/pipeline.h"
+#include "video/block.h"
 
 /* Start from {.context = context}. */
 typedef struct frame_copy {
     siftcu_context *context;
-    void *memory;
-    size_t capacity;
+    video_block block;
     video_frame frame; /* its image is its first plane, with the mask below */
     siftcu_image mask;
 } frame_copy;

@@ -21,11 +21,6 @@ __attribute__((format(printf, 2, 3))) static bool fail(masks *set, const char *f
     return report_error("%s: %s", set->work->opts->mask, cause);
 }
 
-static size_t bytes_of(const siftcu_image *mask)
-{
-    return (size_t)mask->stride * (mask->height - 1) + mask->width;
-}
-
 static void free_slot(const masks *set, siftcu_image *slot)
 {
     if (slot->pixels)
@@ -51,9 +46,9 @@ static bool upload(masks *set, const siftcu_image *mask)
 {
     job *work = set->work;
     siftcu_image *slot = &set->slots[set->loaded++ % set->slot_count];
-    const size_t bytes = bytes_of(mask);
+    const size_t bytes = video_image_bytes(mask);
     void *memory = (void *)slot->pixels;
-    if (!memory || bytes != bytes_of(slot)) {
+    if (!memory || bytes != video_image_bytes(slot)) {
         free_slot(set, slot);
         if (siftcu_alloc(work->context, SIFTCU_MEMORY_DEVICE, bytes, &memory, &work->err) != SIFTCU_OK)
             return fail(set, "%s", work->err.message);

@@ -7,11 +7,6 @@
 #define CHUNK_BYTES ((size_t)512 << 20) /* of frames and masks: 256 frames of 1080p, or 64 of 4K */
 #define FRAME_ALIGNMENT 256
 
-static size_t bytes_of(const siftcu_image *image)
-{
-    return (size_t)image->stride * (image->height - 1) + (size_t)image->width * siftcu_pixel_size(image->format);
-}
-
 static bool check(reverse_reader *reader, bool succeeded)
 {
     return succeeded || job_fail_to_open(reader->work, reader->work->opts->inputs[0]);
@@ -40,7 +35,7 @@ static void size_chunk(reverse_reader *reader, const siftcu_image *image)
         siftcu_free(reader->work->context, SIFTCU_MEMORY_DEVICE, reader->pixels);
     reader->pixels = NULL;
     reader->count = 0;
-    reader->frame_bytes = roundup(bytes_of(image), FRAME_ALIGNMENT);
+    reader->frame_bytes = roundup(video_image_bytes(image), FRAME_ALIGNMENT);
     const size_t mask_bytes = reader->masks.source ? (size_t)image->width * image->height : 0;
     reader->capacity = (int)MAX(1, MIN(CHUNK_BYTES / (reader->frame_bytes + mask_bytes), (size_t)reader->most_frames));
     masks_limit(&reader->masks, reader->capacity);
@@ -93,8 +88,9 @@ static bool append(reverse_reader *reader, const video_frame *frame)
     copy->image.memory = SIFTCU_MEMORY_DEVICE;
     copy->image.stream = NULL;
     return job_check(work, 0, siftcu_wait_for_stream(work->context, frame->stream, &work->err)) &&
-           job_check(work, 0,
-                     siftcu_copy(work->context, pixels, frame->image.pixels, bytes_of(&frame->image), &work->err)) &&
+           job_check(
+               work, 0,
+               siftcu_copy(work->context, pixels, frame->image.pixels, video_image_bytes(&frame->image), &work->err)) &&
            masks_attach(&reader->masks, frame->index, &copy->image);
 }
 
@@ -113,7 +109,7 @@ static int64_t load_chunk(reverse_reader *reader, int64_t last)
     const int64_t start = chunk_start(reader, last);
     const video_frame *frame = reverse_reader_probe(reader, start);
     for (; frame && frame->index <= last; frame = read_frame(reader)) {
-        if (bytes_of(&frame->image) > reader->frame_bytes) {
+        if (video_image_bytes(&frame->image) > reader->frame_bytes) {
             size_chunk(reader, &frame->image);
             return last;
         }

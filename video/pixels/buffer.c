@@ -47,23 +47,10 @@ static void destroy_stream(const video_buffer *buffer)
 #define destroy_stream(buffer) (void)(buffer)
 #endif
 
-static void free_block(siftcu_context *context, siftcu_memory memory, video_block *block)
+static bool reserve(const video_buffer *buffer, siftcu_memory memory, video_block *block, size_t bytes,
+                    siftcu_error *err)
 {
-    if (block->bytes)
-        siftcu_free(context, memory, block->bytes);
-    *block = (video_block){0};
-}
-
-static bool reserve(siftcu_context *context, siftcu_memory memory, video_block *block, size_t bytes, siftcu_error *err)
-{
-    if (bytes <= block->capacity)
-        return true;
-    free_block(context, memory, block);
-    void *allocated = NULL;
-    if (siftcu_alloc(context, memory, bytes, &allocated, err) != SIFTCU_OK)
-        return false;
-    *block = (video_block){allocated, bytes};
-    return true;
+    return video_block_reserve(block, buffer->context, memory, bytes, err) == SIFTCU_OK;
 }
 
 /* Samples on the device that form a plane already are used where they are. */
@@ -103,7 +90,7 @@ static bool make_plane(const video_buffer *buffer, video_plane_copy *copy, size_
 static bool upload_packed(video_buffer *buffer, video_plane_copy *copies, int count, video_block packed,
                           siftcu_error *err)
 {
-    if (!reserve(buffer->context, SIFTCU_MEMORY_DEVICE, &buffer->packed, packed.capacity, err))
+    if (!reserve(buffer, SIFTCU_MEMORY_DEVICE, &buffer->packed, packed.capacity, err))
         return false;
     for (int i = 0; i < count; i++)
         copies[i].from.first = buffer->packed.bytes + (copies[i].from.first - packed.bytes);
@@ -125,8 +112,8 @@ bool video_buffer_fill(video_buffer *buffer, video_plane_copy *copies, int count
     size_t total = 0;
     for (int i = 0; i < count; i++)
         total += lay_out(buffer, &copies[i]);
-    if ((!buffer->reads_device && !reserve(buffer->context, SIFTCU_MEMORY_HOST, &buffer->host, total, err)) ||
-        (buffer->uploads && !reserve(buffer->context, SIFTCU_MEMORY_DEVICE, &buffer->device, total, err)))
+    if ((!buffer->reads_device && !reserve(buffer, SIFTCU_MEMORY_HOST, &buffer->host, total, err)) ||
+        (buffer->uploads && !reserve(buffer, SIFTCU_MEMORY_DEVICE, &buffer->device, total, err)))
         return false;
 
     size_t offset = 0;
@@ -145,7 +132,7 @@ void video_buffer_free(video_buffer *buffer)
         destroy_stream(buffer);
     av_buffer_unref(&buffer->borrowed);
     av_frame_free(&buffer->tags);
-    free_block(buffer->context, SIFTCU_MEMORY_HOST, &buffer->host);
-    free_block(buffer->context, SIFTCU_MEMORY_DEVICE, &buffer->device);
-    free_block(buffer->context, SIFTCU_MEMORY_DEVICE, &buffer->packed);
+    video_block_free(&buffer->host, buffer->context, SIFTCU_MEMORY_HOST);
+    video_block_free(&buffer->device, buffer->context, SIFTCU_MEMORY_DEVICE);
+    video_block_free(&buffer->packed, buffer->context, SIFTCU_MEMORY_DEVICE);
 }

@@ -2,14 +2,10 @@
 #ifndef VIDEO_PIXELS_BUFFER_H
 #define VIDEO_PIXELS_BUFFER_H
 
+#include "video/block.h"
 #include "video/pixels/orientation.h"
 
 #include <libavutil/frame.h>
-
-typedef struct video_block {
-    uint8_t *bytes;
-    size_t capacity;
-} video_block;
 
 typedef struct video_buffer {
     siftcu_context *context;

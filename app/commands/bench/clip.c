@@ -5,23 +5,19 @@
 #define CPU_FRAMES 6
 #define MAX_BYTES ((size_t)1 << 30)
 
-static size_t image_bytes(const siftcu_image *image)
-{
-    return (size_t)image->stride * image->height;
-}
-
 static bool add_copies(bench_clip *clip, job *work, const siftcu_image *image)
 {
     const int index = clip->count++;
     for (siftcu_memory memory = SIFTCU_MEMORY_HOST; memory <= SIFTCU_MEMORY_DEVICE; memory++) {
         void *pixels = NULL;
-        if (!job_check(work, 0, siftcu_alloc(work->context, memory, image_bytes(image), &pixels, &work->err)))
+        if (!job_check(work, 0, siftcu_alloc(work->context, memory, video_image_bytes(image), &pixels, &work->err)))
             return false;
         siftcu_image *copy = &clip->images[memory][index];
         *copy = *image;
         copy->pixels = pixels;
         copy->memory = memory;
-        if (!job_check(work, 0, siftcu_copy(work->context, pixels, image->pixels, image_bytes(image), &work->err)))
+        if (!job_check(work, 0,
+                       siftcu_copy(work->context, pixels, image->pixels, video_image_bytes(image), &work->err)))
             return false;
     }
     return true;
@@ -30,8 +26,9 @@ static bool add_copies(bench_clip *clip, job *work, const siftcu_image *image)
 static bool can_join(const bench_clip *clip, const siftcu_image *image)
 {
     const siftcu_image *first = &clip->images[SIFTCU_MEMORY_HOST][0];
-    return clip->count == 0 || (image->width == first->width && image->height == first->height &&
-                                image->format == first->format && (clip->count + 1) * image_bytes(image) <= MAX_BYTES);
+    return clip->count == 0 ||
+           (image->width == first->width && image->height == first->height && image->format == first->format &&
+            (clip->count + 1) * video_image_bytes(image) <= MAX_BYTES);
 }
 
 bool bench_clip_load(bench_clip *clip, job *work)
