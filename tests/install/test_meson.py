@@ -85,14 +85,14 @@ def test_the_main_build_hides_cuda_and_needs_no_driver(plain_environment):
 
 
 def test_the_manual_shows_the_examples_as_they_are():
-    shown = blocks("library.md", "c") + blocks("programming.md", "c") + blocks("batch.md", "sh")
+    shown = blocks("examples.md", "c") + blocks("programming.md", "c") + blocks("batch.md", "sh")
     assert [path.name for path in (ROOT / "examples").iterdir() if path.read_text() not in shown] == []
 
 
 def test_the_tracking_example(user, tmp_path):
     shutil.copy(ROOT / "examples/track.c", tmp_path)
     ffmpeg("-i", write_clip(tmp_path / "clip.y4m", 2, 640, 360), "-qp", 0, tmp_path / "clip.mp4")
-    printed = user("export LD_LIBRARY_PATH=$PREFIX/lib\n" + command("library.md", "cc track.c"))
+    printed = user("export LD_LIBRARY_PATH=$PREFIX/lib\n" + command("examples.md", "cc track.c"))
     assert re.fullmatch(rf"\d{{3,}} points, the middle moved by -{PAN[0]}\.0 -{PAN[1]}\.0 px\n", printed)
     user("c++ -x c++ -Wall -Wextra -Werror -fsyntax-only $(pkg-config --cflags siftcu) track.c")
 
@@ -108,7 +108,7 @@ def test_the_video_example(user, tmp_path):
 def test_the_following_example(user, tmp_path):
     shutil.copy(ROOT / "examples/follow.c", tmp_path)
     ffmpeg("-i", write_clip(tmp_path / "clip.y4m", 2, 640, 360), "-qp", 0, tmp_path / "clip.mp4")
-    printed = user("export LD_LIBRARY_PATH=$PREFIX/lib\n" + command("library.md", "cc follow.c"))
+    printed = user("export LD_LIBRARY_PATH=$PREFIX/lib\n" + command("examples.md", "cc follow.c"))
     chosen = [320.5, 180, 100, 80]
     moved = [value - step for value, step in zip(chosen, [*PAN, *PAN], strict=True)]
     assert [float(number) for number in re.findall(r"[\d.]+", printed)] == pytest.approx(chosen + moved, abs=0.2)
@@ -117,7 +117,7 @@ def test_the_following_example(user, tmp_path):
 def test_the_stabilising_example(user, tmp_path):
     shutil.copy(ROOT / "examples/steady.c", tmp_path)
     ffmpeg("-i", write_clip(tmp_path / "clip.y4m", 3, 640, 360), "-qp", 0, tmp_path / "clip.mp4")
-    user("export LD_LIBRARY_PATH=$PREFIX/lib\n" + command("library.md", "cc steady.c"))
+    user("export LD_LIBRARY_PATH=$PREFIX/lib\n" + command("examples.md", "cc steady.c"))
     written = (tmp_path / "steady.raw").read_bytes()
     assert len(written) == 3 * 640 * 360 and len(set(written)) > 50
 
@@ -139,7 +139,7 @@ def test_the_path_example(user, tmp_path):
         0,
         tmp_path / "clip.mp4",
     )
-    lens, *frames = user("export LD_LIBRARY_PATH=$PREFIX/lib\n" + command("library.md", "cc path.c")).splitlines()
+    lens, *frames = user("export LD_LIBRARY_PATH=$PREFIX/lib\n" + command("examples.md", "cc path.c")).splitlines()
     assert re.fullmatch(r"focal length \d+, assumed", lens)
     rightwards = [float(line.split()[3]) for line in frames]
     assert [x / rightwards[-1] for x in rightwards] == pytest.approx([0, 0.25, 0.5, 0.75, 1], abs=0.02)
@@ -148,7 +148,7 @@ def test_the_path_example(user, tmp_path):
 @pytest.mark.skipif(not Path("/usr/local/cuda/include").exists(), reason="no CUDA Toolkit")
 def test_the_device_memory_example(user, tmp_path):
     shutil.copy(ROOT / "examples/device_memory.c", tmp_path)
-    user(command("library.md", "cc device_memory.c"))
+    user(command("examples.md", "cc device_memory.c"))
     assert "without the CUDA Toolkit" in user("LD_LIBRARY_PATH=$PREFIX/lib ./device_memory", succeeds=False)
     if "compute capability" not in run("devices").stdout:
         (pytest.fail if os.environ.get("SIFTCU_REQUIRE_GPU") == "1" else pytest.skip)("built, but no usable GPU")
