@@ -207,6 +207,17 @@ START_TEST(the_last_extractor_has_the_last_frames_levels)
 END_TEST
 
 /* It ends with frames in flight, too. */
+START_TEST(draining_leaves_no_frame_in_flight)
+{
+    siftcu_tracker *tracker = tracker_for(test_context(), (setting){.frames_in_flight = 2});
+    for (int f = 0; f < 2; f++)
+        submit_frame(tracker, picture_image(scripted_frame(f)));
+    siftcu_tracker_drain(tracker);
+    const siftcu_tracked_frame *frame;
+    require_failure(siftcu_tracker_receive(tracker, &frame, &err), SIFTCU_ERROR_ARGUMENT, "no frame in flight");
+}
+END_TEST
+
 START_TEST(a_frame_holds_until_the_next_receive)
 {
     const siftcu_image first = picture_image(scene(1, no_motion)), other = picture_image(texture_picture(100, 80, 3));
@@ -283,6 +294,7 @@ void add_tracker_suite(void)
     add_test(ON_CUDA, tracks_are_close_to_the_cpus, 1);
     add_test(ON_BOTH, points_are_described_as_they_turn, 1);
     add_test(ON_BOTH, the_last_extractor_has_the_last_frames_levels, 1);
+    add_test(ON_BOTH, draining_leaves_no_frame_in_flight, 1);
     add_test(ON_BOTH, a_frame_holds_until_the_next_receive, 1);
     add_test(ON_BOTH, tracks_survive_a_change_of_format, 1);
     add_test(ON_BOTH, tiny_frames_are_tracked, 4);
