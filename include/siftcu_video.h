@@ -84,6 +84,10 @@ typedef struct siftcu_video_info {
     /* Once a call has given SIFTCU_ERROR_DAMAGED: an estimate of the frames lost, and those given with errors. Both may
      * be 0, where nothing tells what a broken end has cost. */
     int64_t lost, flawed;
+
+    /* NULL, or why AUTO wanted NVDEC and decodes in software, which is slower. The open sets it, or a later read if the
+     * stream changes. It lasts until the close. */
+    const char *reason_for_software;
 } siftcu_video_info;
 
 /* Threads of its own decode a few frames ahead. It allocates for the first frames, for a larger one, and for those that

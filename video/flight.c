@@ -30,6 +30,7 @@ static siftcu_status read_frame(siftcu_video *video, siftcu_error *err)
     const video_frame *whole;
     siftcu_error cause;
     const video_status status = video_source_read(video->source, &whole, &cause);
+    video->info.reason_for_software = video_source_reason_for_software(video->source);
     if (status == VIDEO_FRAME)
         video_loan_init(loan_of(video, video->read++), whole);
     return status == VIDEO_FAILED ? video_pass_on(&cause, err) : SIFTCU_OK;

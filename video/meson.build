@@ -24,8 +24,8 @@ if not have_video
 endif
 
 video_sources = files(
-  'block.c', 'copy.c', 'damage.c', 'extras.c', 'ffmpeg_log.c', 'flight.c', 'probe.c', 'queue.c',
-  'source.c', 'store.c', 'streams.c', 'video.c',
+  'block.c', 'copy.c', 'damage.c', 'extras.c', 'fallback.c', 'ffmpeg_log.c', 'flight.c', 'probe.c',
+  'queue.c', 'source.c', 'store.c', 'streams.c', 'video.c',
 )
 subdir('readers')
 subdir('demux')

@@ -23,6 +23,7 @@ struct video_source {
     sem_t attached; /* a gate: whoever passes posts it again */
     video_thread thread;
     atomic_bool loops, damaged;
+    video_fallback fallback;
 
     /* The decode thread's own while it runs */
     video_reader *reader;
@@ -142,6 +143,7 @@ static void read_rest_of_sound(video_source *source)
 static void *decode(void *argument)
 {
     video_source *source = argument;
+    video_fallback_adopt(&source->fallback);
     if (source->reader->waits_for_device)
         wait_until_attached(source);
     video_status status = VIDEO_FRAME;
@@ -175,6 +177,8 @@ bool video_source_open(video_source **out, const video_source_params *params, si
     };
     if (params->options.timeout == 0)
         source->request.params.options.timeout = VIDEO_DEFAULT_TIMEOUT;
+    if (!params->fell_back)
+        source->request.params.fell_back = video_fallback_note;
     sem_init(&source->attached, 0, 0);
     if (params->extras && !(source->request.extras = video_extras_create(&source->request, err)))
         return false;
@@ -304,6 +308,11 @@ video_extras *video_source_extras(const video_source *source)
 int64_t video_source_count_dropped(const video_source *source)
 {
     return source->reader->dropped;
+}
+
+const char *video_source_reason_for_software(const video_source *source)
+{
+    return video_fallback_reason(&source->fallback);
 }
 
 bool video_source_is_damaged(const video_source *source)

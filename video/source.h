@@ -51,7 +51,7 @@ typedef struct video_source_params {
     bool mask;                /* each picture comes as 8-bit grey: 0 where it hides, and otherwise 255 */
     bool host_only;           /* on CUDA, leaves frames in pinned memory instead of uploading them */
     int (*interrupted)(void); /* may be NULL; once it gives other than 0, every wait ends, and the source too */
-    /* May be NULL. Any decoding thread may call it, whenever software takes over from NVDEC. */
+    /* Any decoding thread may call it, whenever software takes over from NVDEC. With NULL the reason is kept. */
     void (*fell_back)(const char *reason);
 } video_source_params;
 
@@ -135,6 +135,9 @@ video_extras *video_source_extras(const video_source *source);
 
 /* How many frames of a live source were passed over because newer ones had come. */
 int64_t video_source_count_dropped(const video_source *source);
+
+/* Why software first took over from NVDEC, or NULL. It lasts as long as the source. */
+const char *video_source_reason_for_software(const video_source *source);
 
 /* Whether any of the input decoded so far was corrupt or missing. */
 bool video_source_is_damaged(const video_source *source);

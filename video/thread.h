@@ -2,6 +2,7 @@
 #define VIDEO_THREAD_H
 
 #include "video/error.h"
+#include "video/fallback.h"
 #include "video/ffmpeg_log.h"
 
 #include <pthread.h>
@@ -12,12 +13,14 @@ typedef struct video_thread {
     bool running;
     void *(*run)(void *argument);
     void *argument;
+    video_fallback *fallback;
 } video_thread;
 
 static inline void *video_thread_run(void *thread)
 {
     const video_thread *self = thread;
     video_log_claim_thread(true);
+    video_fallback_adopt(self->fallback);
     return self->run(self->argument);
 }
 
@@ -25,6 +28,7 @@ static inline bool video_thread_start(video_thread *thread, void *(*run)(void *)
 {
     thread->run = run;
     thread->argument = argument;
+    thread->fallback = video_fallback_of_this_thread();
     const int result = pthread_create(&thread->id, NULL, video_thread_run, thread);
     thread->running = result == 0;
     if (!thread->running)

@@ -159,6 +159,7 @@ static siftcu_status open_input(siftcu_video *video, const char *input, siftcu_e
         .frames = whole->frames,
         .seekable = whole->seekable,
         .live = whole->live,
+        .reason_for_software = video->info.reason_for_software,
     };
     return SIFTCU_OK;
 }

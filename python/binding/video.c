@@ -77,6 +77,14 @@ static siftcu_video *video_of(const handle *owner)
     return ((reading *)owner->object)->video;
 }
 
+static PyObject *reason_for_software(PyObject *Py_UNUSED(module), PyObject *capsule)
+{
+    const handle *owner;
+    if (!handle_convert(capsule, &owner))
+        return NULL;
+    return Py_BuildValue("z", siftcu_video_describe(video_of(owner))->reason_for_software);
+}
+
 static element element_of(siftcu_format format)
 {
     return format == SIFTCU_FORMAT_GREY16 ? UINT16 : format == SIFTCU_FORMAT_GREY_FLOAT ? FLOAT32 : UINT8;
@@ -227,6 +235,7 @@ static PyObject *keep(PyObject *Py_UNUSED(module), PyObject *capsule)
 
 static PyMethodDef functions[] = {
     {"open", WITH_KEYWORDS(open_video), NULL},
+    {"reason_for_software", reason_for_software, METH_O, NULL},
     {"read", read_frame, METH_O, NULL},
     {"set_mask", set_mask, METH_VARARGS, NULL},
     {"track", track, METH_VARARGS, NULL},

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import errno
 import os
+import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
 from importlib import import_module
@@ -104,6 +105,7 @@ class Reading:
     ) -> None:
         self.binding = load_binding()
         self.damage: DamagedVideoError | None = None
+        self.reason_for_software: str | None = None
         self._keeps_frames = results == "device" and not colour
         self._colour, self._allows_damage = colour, allow_damage
         self._name = None if b"://" in name_input(source) else os.fsdecode(source)  # a URL may hold a secret
@@ -111,11 +113,13 @@ class Reading:
             self.handle, self.info = self.binding.open(parent, name_input(source), colour, frames_in_flight, **options)
         except OSError as error:
             raise self._explain(error) from None
+        self._warn_of_software()
 
     def call(self, function: Callable[..., Any], *arguments: object) -> Any:
         """Calls a function of the binding's on the input."""
         if not self.handle:
             raise ValueError("the video is closed")
+        self._warn_of_software()  # beforehand, so that a warning that is raised loses no frame
         try:
             return function(self.handle, *arguments)
         except OSError as error:
@@ -123,6 +127,11 @@ class Reading:
 
     def close(self) -> None:
         self.handle = None
+
+    def _warn_of_software(self) -> None:
+        if not self.reason_for_software and (reason := self.binding.reason_for_software(self.handle)):
+            self.reason_for_software = reason
+            warnings.warn(self._word(f"decoding in software: {reason}"), RuntimeWarning, stacklevel=4)
 
     def _explain(self, error: OSError) -> OSError:
         """Names the input, and picks the subclass, such as FileNotFoundError. A signal's handler may raise its own."""

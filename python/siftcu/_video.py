@@ -57,6 +57,11 @@ class Video(Generic[Array]):
         """What was wrong with the input, once its end has been reached."""
         return self._reading.damage
 
+    @property
+    def reason_for_software(self) -> str | None:
+        """Why "auto" wanted NVDEC and decodes in software, of which a RuntimeWarning tells once."""
+        return self._reading.reason_for_software
+
     def __iter__(self) -> Self:
         return self
 

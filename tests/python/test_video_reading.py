@@ -273,3 +273,25 @@ kept = next(video), next(tracked)"""
     path = str(Path(siftcu.__file__).parents[1])
     result = subprocess.run([sys.executable, "-c", script], env={**os.environ, "PYTHONPATH": path}, capture_output=True)
     assert (result.returncode, result.stderr) == (0, b"")
+
+
+@pytest.mark.parametrize("decoders", [1, 2])
+def test_what_nvdec_refuses_is_decoded_in_software_with_a_warning(gpu, folder, decoders):
+    lossless = ["-c:v", "libx264", "-qp", 0, "-pix_fmt", "yuv444p10"]
+    refused = ffmpeg("-f", "lavfi", "-i", "testsrc2=s=1280x720:d=0.12", *lossless, folder / "unknown_length.h264")
+    assert siftcu.Video(refused, gpu, decoder="software").reason_for_software is None
+    with pytest.warns(RuntimeWarning, match="decoding in software: this GPU's NVDEC cannot decode") as warned:
+        video = siftcu.Video(refused, gpu, decoders=decoders)
+        assert len(list(video)) == 3
+    assert len(warned) == 1 and "1280x720" in video.reason_for_software
+
+
+@pytest.mark.parametrize("start", [siftcu.Video, lambda path: siftcu.Tracker().track_video(path)])
+@pytest.mark.parametrize("quiet_calls", [0, 3])
+def test_a_fall_back_is_told_once_at_the_callers_line(movie, monkeypatch, start, quiet_calls):
+    """The binding's answer stands in for a GPU that refuses the stream, at its start or later."""
+    answers = iter([None] * quiet_calls)
+    monkeypatch.setattr("siftcu._video_binding.reason_for_software", lambda _: next(answers, "it refuses"))
+    with pytest.warns(RuntimeWarning, match="clip.mkv: decoding in software: it refuses") as warned:
+        assert len(list(start(movie))) == FRAMES
+    assert [warning.filename for warning in warned] == [__file__]

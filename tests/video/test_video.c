@@ -3,6 +3,7 @@
 #include "tests/library/harness.h"
 #include "tests/support/scratch.h"
 #include "tests/video/film.h"
+#include "video/thread.h"
 
 #include <libavcodec/avcodec.h>
 #include <pthread.h>
@@ -69,6 +70,7 @@ START_TEST(every_frame_comes_and_then_the_end)
     const siftcu_video_info *info = siftcu_video_describe(video);
     ck_assert(info->width == FILM_WIDTH && info->height == FILM_HEIGHT && info->frames == FILM_FRAMES);
     ck_assert(info->fps == FILM_FPS && info->pixel_aspect == 1 && info->seekable && !info->live);
+    ck_assert_ptr_null(info->reason_for_software);
     for (int i = 0; i < FILM_FRAMES; i++) {
         require_frame(read_frame(video), i);
         uint8_t packed[FILM_WIDTH * FILM_HEIGHT];
@@ -349,6 +351,27 @@ START_TEST(the_hosts_log_keeps_its_own_messages_and_gets_no_others)
 }
 END_TEST
 
+static void *fall_back_twice(void *unused)
+{
+    video_fallback_note("the first");
+    video_fallback_note("the second");
+    return unused;
+}
+
+/* Only a GPU can refuse a stream, so a thread stands for one of a source's decoders. */
+START_TEST(the_first_reason_for_software_reaches_whoever_started_the_thread)
+{
+    video_fallback record = {0};
+    video_fallback_adopt(&record);
+    ck_assert_ptr_null(video_fallback_reason(&record));
+    video_thread decoder = {0};
+    ck_assert(video_thread_start(&decoder, fall_back_twice, NULL, &(siftcu_error){""}));
+    video_thread_join(&decoder);
+    video_fallback_adopt(NULL);
+    ck_assert_pstr_eq(video_fallback_reason(&record), "the first");
+}
+END_TEST
+
 int main(void)
 {
     begin_suite("video");
@@ -362,5 +385,6 @@ int main(void)
     add_test(ON_CPU, a_damaged_input_ends_in_an_error, 1);
     add_test(ON_CPU, bad_arguments_and_inputs_are_refused, 1);
     add_test(ON_CPU, the_hosts_log_keeps_its_own_messages_and_gets_no_others, 1);
+    add_test(ON_CPU, the_first_reason_for_software_reaches_whoever_started_the_thread, 1);
     return run_suites();
 }
