@@ -8,10 +8,24 @@
 #include <stdint.h>
 #include <string.h>
 
+/* Whether the build is one for speed. Forced inlining and clones make any other several times slower to compile. */
+#if defined(__OPTIMIZE__) && !defined(__OPTIMIZE_SIZE__) && !defined(__SANITIZE_ADDRESS__)
+#define SIFTCU_FOR_SPEED 1
+#else
+#define SIFTCU_FOR_SPEED 0
+#endif
+
+/* For what a cloned function calls, so that it takes on the caller's instruction set. */
+#if SIFTCU_FOR_SPEED
+#define SIFTCU_INLINE static inline __attribute__((always_inline))
+#else
+#define SIFTCU_INLINE static inline
+#endif
+
 #ifdef __CUDACC__
 #define SIFTCU_MATH static __forceinline__ __host__ __device__
 #else
-#define SIFTCU_MATH static inline __attribute__((always_inline))
+#define SIFTCU_MATH SIFTCU_INLINE
 #endif
 
 /* For a loop of constant length over a local array, which can then live in registers. */

@@ -15,7 +15,7 @@
  * which brings fused multiply-adds. ThreadSanitizer would make these loops too slow to run a video through. */
 #if defined(__SANITIZE_THREAD__)
 #define SIFTCU_CLONED __attribute__((no_sanitize("thread")))
-#elif !defined(__x86_64__) || SIFTCU_SANITIZED
+#elif !defined(__x86_64__) || !SIFTCU_FOR_SPEED
 #define SIFTCU_CLONED
 #elif __GNUC__ >= 12
 #define SIFTCU_CLONED __attribute__((target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")))
@@ -23,10 +23,7 @@
 #define SIFTCU_CLONED __attribute__((target_clones("avx512f", "avx2", "default")))
 #endif
 
-/* For what a cloned function calls, so that it takes on the caller's instruction set. */
-#define SIFTCU_INLINE static inline __attribute__((always_inline))
-
-/* The same, for a hot loop over the stack with constant bounds, which a sanitizer would only slow down. */
+/* As SIFTCU_INLINE, for a hot loop over the stack with constant bounds, which a sanitizer would only slow down. */
 #if SIFTCU_SANITIZED
 #define SIFTCU_FIXED_LOOP static __attribute__((noinline, no_sanitize("address", "thread", "undefined")))
 #else
