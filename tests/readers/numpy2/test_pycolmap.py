@@ -6,8 +6,9 @@ from pathlib import Path
 import numpy as np
 import pycolmap
 import pytest
+from boards import FOCAL, QUICK, centre_at, walk, write_video
 from harness import run
-from test_colmap import FOCAL, QUICK, centre_at, error_after_alignment, place_of, walk, write_survey, write_video
+from test_colmap import error_after_alignment, place_of, write_survey
 
 DATABASE = "out/database.db"
 
