@@ -1,5 +1,6 @@
 """However a file is decoded, and wherever the reading starts, its frames are the same."""
 
+import functools
 from pathlib import Path
 
 import numpy as np
@@ -8,7 +9,7 @@ from harness import ffmpeg, read_csv, refusal, run, write_clip
 from test_video import ORIENTATIONS, set_display_matrix
 
 FRAMES = 160
-QUICK = ["--upscale", "off", "--max-features", 20]
+QUICK = ["--upscale", "off", "--max-features", 20, "--threads", 1]
 
 
 def x264(settings, *more):
@@ -61,10 +62,14 @@ def track(clip, *options, **more):
     return run("track", clip, "--tracks", "-", *QUICK, *options, **more).stdout
 
 
+@functools.cache
+def whole_tracks(clip):
+    return track(clip, "--backend", "cpu", "--decoders", 1)
+
+
 @pytest.mark.parametrize("name", [*ENCODINGS, *SOFTWARE_ENCODINGS, "edited.mp4"])
 def test_several_decoders_equal_one(name, clips):
-    software = [clips(name), "--backend", "cpu", "--decoders"]
-    assert track(*software, 3) == track(*software, 1)
+    assert track(clips(name), "--backend", "cpu", "--decoders", 3) == whole_tracks(clips(name))
 
 
 @pytest.mark.usefixtures("cuda")
@@ -116,19 +121,18 @@ def test_several_decoders_stop_early(clips):
     assert track(clip, *options, "--decoders", 2) == track(clip, *options)
 
 
-def frames_and_times(clip, *options):
-    rows = read_csv(track(clip, "--backend", "cpu", *options))
+def frames_and_times(text):
+    rows = read_csv(text)
     return rows[["frame", "time"]][np.unique(rows["frame"], return_index=True)[1]]
 
 
 @pytest.mark.parametrize("name", [*ENCODINGS, *SOFTWARE_ENCODINGS, "edited.mp4"])
 def test_start_and_duration_are_exact(name, clips):
-    whole = frames_and_times(clips(name))
+    whole = frames_and_times(whole_tracks(clips(name)))
     for first, count in [(1, 2), (49, 55)]:
         start, end = whole["time"][[first, first + count]]
-        part = frames_and_times(
-            clips(name), "--start", f"{start:.6f}", "--duration", f"{end - start:.6f}", "--decoders", 2
-        )
+        stretch = ["--start", f"{start:.6f}", "--duration", f"{end - start:.6f}"]
+        part = frames_and_times(track(clips(name), "--backend", "cpu", *stretch, "--decoders", 2))
         assert list(part) == list(whole[first : first + count])
 
 
@@ -156,7 +160,7 @@ def test_several_decoders_give_colmap_the_same_pictures(clips, decoding):
 
 def test_no_frame_is_lost_after_an_open_gop_near_the_end():
     clip = ffmpeg("-i", write_clip(frames=13), *x264("keyint=5:bframes=4:b-adapt=0:open-gop=1"), "clip.mp4")
-    assert list(frames_and_times(clip, "--start", 10 / 25)["frame"]) == [10, 11, 12]
+    assert list(frames_and_times(track(clip, "--backend", "cpu", "--start", 10 / 25))["frame"]) == [10, 11, 12]
 
 
 def test_loop_repeats_the_stretch(clips):

@@ -19,7 +19,7 @@ def eventually(probe):
     deadline = time.monotonic() + PATIENCE
     while not (result := probe()):
         assert time.monotonic() < deadline, "it never happened"
-        time.sleep(0.02)
+        time.sleep(0.05)
     return result
 
 
@@ -34,9 +34,10 @@ class Desktop:
         return subprocess.run(command, env=environment, check=check, capture_output=True, text=True).stdout
 
     def pixels(self):
-        data = self.framebuffer.read_bytes()
+        """A view of the whole screen, which changes with it."""
+        data = np.memmap(self.framebuffer, mode="r")
         width, height = struct.unpack_from(">II", data, 16)
-        return np.frombuffer(data[-4 * width * height :], np.uint8).reshape(height, width, 4)[..., 2::-1].astype(int)
+        return np.asarray(data[-4 * width * height :]).reshape(height, width, 4)[..., 2::-1]
 
 
 @contextmanager
@@ -83,7 +84,7 @@ class Player:
     def pixels(self):
         lines = self.desktop.xdotool("getwindowgeometry", "--shell", self.window).split()
         box = {name: int(value) for name, value in (line.split("=") for line in lines)}
-        return self.desktop.pixels()[box["Y"] :, box["X"] :][: box["HEIGHT"], : box["WIDTH"]]
+        return self.desktop.pixels()[box["Y"] :, box["X"] :][: box["HEIGHT"], : box["WIDTH"]].astype(int)
 
     def still_pixels(self):
         """What the window shows once it has stopped changing."""

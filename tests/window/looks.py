@@ -104,9 +104,11 @@ def outline_of(pixels):
 
 def inked(pixels, ink):
     """Where a grey picture bears this ink, judged by hue."""
-    tint, wanted = pixels - pixels.mean(axis=2, keepdims=True), np.array(ink) - np.mean(ink)
-    strength = np.linalg.norm(tint, axis=2)
-    return (strength > 25) & (tint @ wanted > 0.97 * strength * np.linalg.norm(wanted))
+    marked = (pixels[..., 0] != pixels[..., 1]) | (pixels[..., 1] != pixels[..., 2])
+    tint, wanted = pixels[marked] - pixels[marked].mean(axis=1, keepdims=True), np.array(ink) - np.mean(ink)
+    strength = np.linalg.norm(tint, axis=1)
+    marked[marked] = (strength > 25) & (tint @ wanted > 0.97 * strength * np.linalg.norm(wanted))
+    return marked
 
 
 def ring_around(pixels, ink, x, y):
