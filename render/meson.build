@@ -9,7 +9,7 @@ if have_cuda
   render_sources += files('interop.c')
 endif
 
-render_deps = [cuda_dep, maths_dep]
+render_deps = [cuda_dep, maths_dep, threads_dep]
 # FreeType 2.10 gives its version as 23.
 foreach name, least : {'sdl2': '2.0.22', 'epoxy': '1.5', 'freetype2': '23', 'libpng': '1.6'}
   render_deps += dependency(name, version: '>=' + least, include_type: 'system')

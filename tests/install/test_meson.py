@@ -1,4 +1,4 @@
-"""meson install, from the source archive of a clone. The build leaves out CUDA and optimisation, to be quick."""
+"""meson install, from the source archive of a clone."""
 
 import os
 import re
@@ -10,20 +10,18 @@ import scene3d
 from harness import PAN, PROGRAM, ffmpeg, run, write_clip
 from manual import ROOT, blocks, command, shell
 
-INSTALL = command("installing.md", "meson install").replace(
-    "-Dtests=false", "-Dtests=false -Dcuda=disabled -Dbuildtype=plain --libdir lib"
-)
-
 
 @pytest.fixture(scope="module")
-def home(tmp_path_factory, git_url, plain_environment):
+def home(tmp_path_factory, git_url, plain_environment, quick_options):
     """The folder that it was installed in. The sources and the build are gone."""
     work, home = tmp_path_factory.mktemp("work"), tmp_path_factory.mktemp("home")
+    options = " ".join(["-Dtests=false", *quick_options, "--libdir lib"])
+    install = command("installing.md", "meson install").replace("-Dtests=false", options)
     script = f"""git clone -q {git_url} clone; cd clone
-        {INSTALL.splitlines()[0]}
+        {install.splitlines()[0]}
         {command("installing.md", "meson dist")}
         cd ..; tar -xf clone/build/release/meson-dist/siftcu-*.tar.xz; rm -r clone; cd siftcu-*
-        {INSTALL}"""
+        {install.replace("build/release", "build")}"""  # ccache knows a source by its path from the build folder
     shell(script, work, {**plain_environment, "HOME": str(home)})
     shutil.rmtree(work)
     return home

@@ -8,7 +8,6 @@ import pytest
 from harness import PAN, ffmpeg, write_clip
 from manual import ROOT, blocks, shell
 
-QUICK = "--config-settings=setup-args=-Dcuda=disabled --config-settings=setup-args=-Doptimization=1"
 FRAMES = """
 import cv2, numpy
 scene = cv2.resize(numpy.random.default_rng(0).integers(0, 256, (40, 50, 3), numpy.uint8), None, fx=5, fy=5)
@@ -18,7 +17,12 @@ image = frames[0]
 
 
 @pytest.fixture(scope="module")
-def user(tmp_path_factory, git_url, plain_environment):
+def source(git_url, quick_options):
+    return " ".join([f"git+{git_url}", *(f"--config-settings=setup-args={option}" for option in quick_options)])
+
+
+@pytest.fixture(scope="module")
+def user(tmp_path_factory, source, plain_environment):
     """Runs a script in a virtual environment that has the package, where pkg-config finds neither FFmpeg nor SDL."""
     folder = tmp_path_factory.mktemp("python")
     shell(f"{shlex.quote(sys.executable)} -m venv venv", folder, plain_environment)
@@ -29,7 +33,7 @@ def user(tmp_path_factory, git_url, plain_environment):
 
     # An older pip keeps only the last of several settings.
     run("pip install -q --no-compile 'pip>=23.1' numpy opencv-python-headless pytest")
-    run(f"pip wheel -q --no-deps git+{git_url} {QUICK}; pip install -q --no-deps siftcu-*.whl")
+    run(f"pip wheel -q --no-deps {source}; pip install -q --no-deps siftcu-*.whl")
     run.folder = folder
     return run
 
@@ -56,12 +60,12 @@ def test_a_wheel_without_ffmpeg_says_so(user):
         assert "ImportError: siftcu was built without video" in printed
 
 
-def test_a_wheel_built_with_ffmpeg_reads_video(user, git_url):
+def test_a_wheel_built_with_ffmpeg_reads_video(user, source):
     ffmpeg("-i", write_clip(user.folder / "clip.y4m", 2), "-qp", 0, user.folder / "clip.mp4")
     (example,) = (block for block in blocks("python.md", "python") if "clip.mp4" in block)
     check = "print(tracked.motion.matrix[:2, 2].round(), siftcu.__file__)"
     (user.folder / "video.py").write_text(f"import siftcu\nsift = siftcu.Extractor()\n{example}{check}")
     printed = user(f"""unset PKG_CONFIG_LIBDIR
-        pip install -q --no-deps --no-compile --target with-video git+{git_url} {QUICK.replace("=1", "=0")}
+        pip install -q --no-deps --no-compile --target with-video {source}
         PYTHONPATH=with-video python video.py""")
     assert "1 0.04 (120, 160)" in printed and f"[-{PAN[0]}. -{PAN[1]}.] {user.folder}/with-video/" in printed
