@@ -78,11 +78,4 @@ static inline vec3 mat3_apply(const siftcu_mat3 *matrix, vec3 v)
                      mat3_column(matrix, 2));
 }
 
-/* For a rotation, this undoes it. */
-static inline vec3 mat3_apply_transposed(const siftcu_mat3 *matrix, vec3 v)
-{
-    return (vec3){vec3_dot(mat3_column(matrix, 0), v), vec3_dot(mat3_column(matrix, 1), v),
-                  vec3_dot(mat3_column(matrix, 2), v)};
-}
-
 #endif
