@@ -14,9 +14,9 @@ from harness import PROGRAM
 
 @pytest.fixture(scope="session")
 def plain_environment():
-    """Nothing in it leads to the checkout or its build."""
-    leads = ("SIFTCU", "PYTHONPATH", "LD_LIBRARY_PATH", "GIT_", "DISPLAY")
-    environment = {name: value for name, value in os.environ.items() if not name.startswith(leads)}
+    """Nothing in it leads to the checkout or its build, or makes each start of pip compile pip again."""
+    unwanted = ("SIFTCU", "PYTHONPATH", "LD_LIBRARY_PATH", "GIT_", "DISPLAY", "PYTHONDONTWRITEBYTECODE")
+    environment = {name: value for name, value in os.environ.items() if not name.startswith(unwanted)}
     cache = shell("ccache --get-config cache_dir", ROOT, environment).strip()
     return environment | {"CCACHE_DIR": cache}  # which would otherwise move with HOME
 
