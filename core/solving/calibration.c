@@ -116,7 +116,7 @@ static siftcu_status fit_pair(siftcu_bundle *pair, const siftcu_lens_sample *sam
         pair->observations[2 * i] = (siftcu_bundle_observation){0, {.x = seen.x1, .y = seen.y1, .weight = 1}};
         pair->observations[2 * i + 1] = (siftcu_bundle_observation){1, {.x = seen.x2, .y = seen.y2, .weight = 1}};
     }
-    *is_posed = siftcu_start_from_two_views(pair);
+    *is_posed = siftcu_start_from_two_views(pair, true);
     if (!*is_posed)
         return SIFTCU_OK;
     fix_scale(&pair->cameras[1]);

@@ -135,10 +135,10 @@ static bool has_travelled(const siftcu_map *map, const siftcu_world *world)
     return siftcu_length(siftcu_minus(to, from)) * world->inverse_depth > LONG_WAY;
 }
 
-static siftcu_status try_fresh_start(siftcu_map *map, siftcu_error *err)
+static siftcu_status try_fresh_start(siftcu_map *map, bool may_turn, siftcu_error *err)
 {
     SIFTCU_TRY(siftcu_bundle_copy(&map->trial, &map->bundle, err));
-    if (!siftcu_start_from_two_views(&map->trial))
+    if (!siftcu_start_from_two_views(&map->trial, may_turn))
         return SIFTCU_OK;
     SIFTCU_TRY(siftcu_adjust_bundle(&map->trial, STEPS_IN_DOUBT, TOLERANCE, err));
     if (map->trial.cost < FRESH_START_GAIN * map->bundle.cost)
@@ -190,7 +190,10 @@ static siftcu_status pose_last_view(siftcu_map *map, const siftcu_world *world, 
                                                         resection.inliers < AMPLE_INLIERS * resection.count);
     SIFTCU_TRY(siftcu_adjust_bundle(bundle, is_in_doubt ? STEPS_IN_DOUBT : STEPS, TOLERANCE, err));
     if (is_in_doubt)
-        SIFTCU_TRY(try_fresh_start(map, err));
+        SIFTCU_TRY(try_fresh_start(map, true, err));
+    /* Among few points, five often take a step for a turn, and a young world has no depths that would tell. */
+    if (is_in_doubt && is_young)
+        SIFTCU_TRY(try_fresh_start(map, false, err));
     if (*is_posed)
         return SIFTCU_OK;
     siftcu_correspond_in_bundle(&resection, bundle, last);

@@ -15,7 +15,7 @@ typedef struct ray_pairs {
     siftcu_vec3 first[MAX_PAIRS], second[MAX_PAIRS];
 } ray_pairs;
 
-static int solve_sample(const void *data, const int *sample, siftcu_solution *solutions)
+static int solve_any_motion(const void *data, const int *sample, siftcu_solution *solutions)
 {
     const ray_pairs *all = data;
     siftcu_vec3 first[5], second[5];
@@ -25,6 +25,16 @@ static int solve_sample(const void *data, const int *sample, siftcu_solution *so
     }
     siftcu_rigid motions[SIFTCU_MAX_SOLUTIONS];
     return siftcu_pack_motions(solutions, motions, siftcu_solve_five_point(first, second, motions));
+}
+
+/* Without a turn, the step lies in the plane of each pair of rays. */
+static int solve_step_alone(const void *data, const int *sample, siftcu_solution *solutions)
+{
+    const ray_pairs *all = data;
+    const siftcu_vec3 step = siftcu_unit(siftcu_cross(siftcu_cross(all->first[sample[0]], all->second[sample[0]]),
+                                                      siftcu_cross(all->first[sample[1]], all->second[sample[1]])));
+    const siftcu_rigid motions[] = {{SIFTCU_MAT3_IDENTITY, step}, {SIFTCU_MAT3_IDENTITY, {-step.x, -step.y, -step.z}}};
+    return siftcu_pack_motions(solutions, motions, isfinite(step.x) ? 2 : 0);
 }
 
 typedef struct pair_fit {
@@ -81,12 +91,14 @@ static double pair_rays(ray_pairs *all, const siftcu_bundle *bundle, int first, 
     return expected / siftcu_max(all->count, 1);
 }
 
-static bool pose_second(siftcu_bundle *bundle, int first, int second)
+static bool pose_second(siftcu_bundle *bundle, int first, int second, bool may_turn)
 {
     ray_pairs all;
     const double expected = pair_rays(&all, bundle, first, second),
                  threshold = THRESHOLD_SHARE * siftcu_outlier_angle(&bundle->optics.lens);
-    const siftcu_estimator estimator = {5, SIFTCU_RIGID_PARAMETERS, solve_sample, squared_angle, NULL, NULL};
+    const siftcu_estimator any_motion = {5, SIFTCU_RIGID_PARAMETERS, solve_any_motion, squared_angle, NULL, NULL};
+    const siftcu_estimator step_alone = {2, SIFTCU_RIGID_PARAMETERS, solve_step_alone, squared_angle, NULL, NULL};
+    const siftcu_estimator estimator = may_turn ? any_motion : step_alone;
     siftcu_rigid motion;
     if (all.count < LEAST_PAIRS || !siftcu_sample_motion(&motion, estimator, &all, all.count, threshold))
         return false;
@@ -118,13 +130,13 @@ static void triangulate_between(siftcu_bundle *bundle, int first, int second)
     }
 }
 
-bool siftcu_start_from_two_views(siftcu_bundle *bundle)
+bool siftcu_start_from_two_views(siftcu_bundle *bundle, bool may_turn)
 {
     const int last = bundle->camera_count - 1, seen = count_shared(bundle, last, last);
     int first = 0;
     while (first < last - 1 && 2 * count_shared(bundle, first, last) < seen)
         first++;
-    if (!pose_second(bundle, first, last))
+    if (!pose_second(bundle, first, last, may_turn))
         return false;
     triangulate_between(bundle, first, last);
     for (int camera = 0; camera < last; camera++) {
