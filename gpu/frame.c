@@ -38,6 +38,7 @@ void siftcu_gpu_carve_frame(siftcu_gpu_frame *frame, const siftcu_plan *plan, si
     *frame = (siftcu_gpu_frame){
         .octave_count = plan->octave_count,
         .capacity = plan->capacity,
+        .described = plan->described,
         .max_orientations = plan->params.max_orientations,
         .thresholds = plan->thresholds,
         .descriptor_kind = plan->descriptor.kind,

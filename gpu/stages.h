@@ -72,7 +72,7 @@ typedef struct siftcu_gpu_frame {
     siftcu_gpu_octave octaves[SIFTCU_MAX_OCTAVES];
     cudaTextureObject_t textures[SIFTCU_MAX_OCTAVES * SIFTCU_LEVELS];
     int octave_count, tile_count;
-    int capacity, max_orientations;
+    int capacity, described, max_orientations;
     siftcu_thresholds thresholds;
     siftcu_descriptor descriptor_kind;
     float descriptor_spacing;

@@ -17,7 +17,7 @@ typedef struct siftcu_plan {
     siftcu_octave octaves[SIFTCU_MAX_OCTAVES];
 
     int capacity;  /* the most features that a frame gives */
-    int described; /* the best so many need descriptors. A back end may leave the others' unwritten */
+    int described; /* the best so many get descriptors */
     siftcu_thresholds thresholds;
     siftcu_descriptor_layout descriptor;
 } siftcu_plan;

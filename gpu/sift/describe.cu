@@ -152,7 +152,7 @@ DEVICE void describe(uint8_t *descriptors, int index, const siftcu_gpu_frame &fr
  * Threads: 4 warps per block, a feature to a warp, in a grid-stride loop. A lane ends with four of the 128 entries.
  * Memory:  a warp stages its 21 x 21 texture samples and their gradients in shared memory (3.5 KiB).
  *          Per feature, 148 bytes are written, perhaps to pinned host memory.
- * Limits:  features past frame.capacity are dropped. */
+ * Limits:  features past frame.capacity are dropped, and those past frame.described get no descriptor. */
 static __global__ void __launch_bounds__(PATCH_THREADS, PATCH_RESIDENT_BLOCKS)
     describe_kernel(const __grid_constant__ siftcu_gpu_frame frame)
 {
@@ -169,7 +169,8 @@ static __global__ void __launch_bounds__(PATCH_THREADS, PATCH_RESIDENT_BLOCKS)
         const float angle = frame.oriented[rank].angles[orientation];
         const siftcu_destination destination = frame.request->features;
         write_keypoint((siftcu_keypoint *)destination.records + feature, siftcu_keypoint_of(point, angle));
-        describe(destination.descriptors, feature, frame, point, angle);
+        if (feature < frame.described)
+            describe(destination.descriptors, feature, frame, point, angle);
     }
 }
 
