@@ -99,6 +99,9 @@ static void describe_keypoints(const void *argument, siftcu_task task)
         siftcu_gradients gradients;
         siftcu_sample_gradients(&gradients, job->pyramid, siftcu_candidate_of(keypoint), keypoint.angle, GRID,
                                 layout->spacing);
+        if (n + 1 < order.count)
+            siftcu_prefetch_patch(job->pyramid, siftcu_candidate_of(job->keypoints[task.first + order.indices[n + 1]]),
+                                  GRID, layout->spacing);
         describe_patch(job->descriptors + (size_t)i * ENTRIES, &gradients, layout);
     }
 }

@@ -47,10 +47,14 @@ SIFTCU_INLINE void count_votes(histogram *votes, const siftcu_gradients *gradien
         pair[0] += shares[i][0];
         pair[1] += shares[i][1];
     }
-    *votes = (histogram){0};
+    float pairs[BINS + 1][2] = {0}; /* bin b is at b + 1, after a copy of the last */
     for (int t = 0; t < PARTIAL_HISTOGRAMS; t++)
         for (int bin = 0; bin < BINS; bin++)
-            votes->heights[bin + 1] += partial[t][bin][0] + partial[t][(bin + BINS - 1) % BINS][1];
+            for (int i = 0; i < 2; i++)
+                pairs[bin + 1][i] += partial[t][bin][i];
+    pairs[0][1] = pairs[BINS][1];
+    for (int i = 1; i <= BINS; i++)
+        votes->heights[i] = pairs[i][0] + pairs[i - 1][1];
     wrap_ends(votes);
 }
 
@@ -103,6 +107,9 @@ static void orient_candidates(const void *argument, siftcu_task task)
         histogram votes;
         siftcu_sample_gradients(&gradients, job->pyramid, job->candidates[i].candidate, 0.0f, GRID,
                                 SIFTCU_ORIENTATION_SPACING);
+        if (n + 1 < order.count)
+            siftcu_prefetch_patch(job->pyramid, job->candidates[task.first + order.indices[n + 1]].candidate, GRID,
+                                  SIFTCU_ORIENTATION_SPACING);
         build_histogram(&votes, &gradients, job->weights);
         job->angles[i] = find_peaks(&votes, job->pyramid->plan->params.max_orientations);
     }

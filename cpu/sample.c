@@ -54,14 +54,36 @@ SIFTCU_CLONED static void sample_patch(siftcu_gradients *restrict gradients, sif
     }
 }
 
+static int level_of(const siftcu_plan *plan, siftcu_candidate point)
+{
+    return siftcu_nearest_level(point.scale, plan->octaves[0].step, plan->octave_count);
+}
+
 void siftcu_sample_gradients(siftcu_gradients *gradients, const siftcu_pyramid *pyramid, siftcu_candidate point,
                              float angle, int grid, float spacing)
 {
     const siftcu_plan *plan = pyramid->plan;
-    const int level = siftcu_nearest_level(point.scale, plan->octaves[0].step, plan->octave_count);
+    const int level = level_of(plan, point);
     const siftcu_patch patch =
         siftcu_place_patch(point, angle, plan->octaves[level / SIFTCU_LEVELS].step, grid, spacing);
     sample_patch(gradients, siftcu_pyramid_level(pyramid, level), patch, grid + 1);
+}
+
+/* The upright square, which has most of the patch at any angle. */
+void siftcu_prefetch_patch(const siftcu_pyramid *pyramid, siftcu_candidate point, int grid, float spacing)
+{
+    const int index = level_of(pyramid->plan, point);
+    const siftcu_plane level = siftcu_pyramid_level(pyramid, index);
+    const siftcu_patch patch =
+        siftcu_place_patch(point, 0.0f, pyramid->plan->octaves[index / SIFTCU_LEVELS].step, grid, spacing);
+    const float side = (float)grid * patch.ux + 1.0f;
+    const int left = (int)siftcu_greater(patch.x, 0.0f),
+              right = (int)siftcu_lesser(patch.x + side, (float)(level.width - 1));
+    const int top = (int)siftcu_greater(patch.y, 0.0f),
+              bottom = (int)siftcu_lesser(patch.y + side, (float)(level.height - 1));
+    for (int x = left - left % SIFTCU_LINE_FLOATS; x <= right; x += SIFTCU_LINE_FLOATS)
+        for (int y = top; y <= bottom; y++)
+            __builtin_prefetch(siftcu_plane_row(level, y) + x, 0, 2);
 }
 
 int siftcu_patch_grain(const siftcu_pool *pool, int count)
@@ -72,7 +94,7 @@ int siftcu_patch_grain(const siftcu_pool *pool, int count)
 
 void siftcu_add_to_order(siftcu_patch_order *order, const siftcu_plan *plan, siftcu_candidate point)
 {
-    const int level = siftcu_nearest_level(point.scale, plan->octaves[0].step, plan->octave_count);
+    const int level = level_of(plan, point);
     const float band =
         siftcu_lesser(siftcu_greater(point.y * ORDERED_BANDS / (float)plan->height, 0.0f), ORDERED_BANDS - 1);
     order->places[order->count++] = (uint8_t)(siftcu_min(level, ORDERED_LEVELS - 1) * ORDERED_BANDS + (int)band);

@@ -19,6 +19,9 @@ typedef struct siftcu_gradients {
 void siftcu_sample_gradients(siftcu_gradients *gradients, const siftcu_pyramid *pyramid, siftcu_candidate point,
                              float angle, int grid, float spacing);
 
+/* Brings the next patch into the cache while the last one's histogram is summed. */
+void siftcu_prefetch_patch(const siftcu_pyramid *pyramid, siftcu_candidate point, int grid, float spacing);
+
 /* A task's patches, in an order that has each read mostly what the last ones did. Keypoints come in order of rank,
  * which has them all over the pyramid. */
 typedef struct siftcu_patch_order {
