@@ -15,7 +15,7 @@ _Static_assert(SIFTCU_MAX_READS % SIFTCU_LINE_FLOATS == 0, "each array starts a 
 /* Volatile, or the compiler would move the offsets out of vectors, which takes longer than loading each. */
 SIFTCU_INLINE int offset_of(const footprints *reads, int i)
 {
-    // NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): counts are whole vectors
+    // NOLINTNEXTLINE(clang-analyzer-core.uninitialized.UndefReturn): counts are whole vectors
     return ((const volatile int *)reads->offsets)[i];
 }
 
