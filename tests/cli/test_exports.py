@@ -87,11 +87,12 @@ def test_tables_hold_what_is_seen_of_the_choices(backend):
     assert corners[["frame", "surface"]].tolist() == [(frame, id) for frame in range(FRAMES) for id in (0, 1)]
     assert np.array(list(corner_curves().values())) == pytest.approx(np.array([TRUTH, TRUTH]), abs=0.3)
 
-    run("track", source, "--points", "points.csv", "--tracks", "tracks.npy", "--backend", backend)
+    choices = "--points", "points.csv", "--region", region(2), "--region", region(7)
+    run("track", source, *choices, "--tracks", "tracks.npy", "--corners", "again.csv", "--backend", backend)
     array, table = np.load("tracks.npy"), read_table("tracks.csv")
     assert array.dtype.names == table.dtype.names
     for column in table.dtype.names:
-        assert array[column] == pytest.approx(table[column], abs=0.001)
+        assert array[column] == pytest.approx(table[column], abs=0.0006)
 
 
 def test_many_chosen_points_each_have_one_row():
