@@ -999,7 +999,7 @@ typedef struct siftcu_steady_frame {
     siftcu_mesh mesh; /* never reaches outside the original */
     double kept;      /* the share of the original's area that it shows */
     bool starts_shot; /* the path begins afresh here: at the first frame, a cut, a restart or a change of size */
-    bool is_limited;  /* the edge of the picture has held the path back */
+    bool is_limited;  /* the edge of the picture has held the path back, or made a lock let go */
 } siftcu_steady_frame;
 
 /* Finds a steady path for the camera, and the warp that puts each frame on it. It runs on the host, in flat memory. */

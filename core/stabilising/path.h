@@ -16,6 +16,7 @@ typedef struct siftcu_knot {
     siftcu_correction draft;  /* as if the crop could move anywhere */
     siftcu_correction correction;
     bool is_limited;
+    bool is_adrift; /* a lock has let go of the view */
 } siftcu_knot;
 
 enum { SIFTCU_KNOT_SLOTS = SIFTCU_SPAN - 1 + SIFTCU_MAX_WINDOW };

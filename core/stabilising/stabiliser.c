@@ -124,7 +124,7 @@ static void settle_oldest(siftcu_stabiliser *stabiliser, bool shot_has_ended)
         knot->is_limited = true;
         stabiliser->planned = path->settled;
     }
-    frame->is_limited = knot->is_limited;
+    frame->is_limited = knot->is_limited || knot->is_adrift;
 }
 
 static void end_shot(siftcu_stabiliser *stabiliser)
@@ -172,6 +172,7 @@ static void add_knot(siftcu_stabiliser *stabiliser, const siftcu_tracked_frame *
     if (stabiliser->params.lock)
         knot->target = siftcu_lock_follow(&stabiliser->lock, canvas, &stabiliser->trails, &knot->step,
                                           knot->step.length * stabiliser->pace.usual);
+    knot->is_adrift = stabiliser->lock.wait > 0;
 }
 
 static bool is_oldest_due(siftcu_stabiliser *stabiliser)

@@ -48,7 +48,7 @@ class SteadyFrame:
     """The share of the original's area that it shows."""
     starts_shot: bool
     is_limited: bool
-    """The edge of the picture has held the path back."""
+    """The edge of the picture has held the path back, or made a lock let go."""
 
 
 def make_steady_frames(raws: list[_binding.RawSteadyFrame]) -> list[SteadyFrame]:

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 import shaky
 from every_command import started, wait_for
-from harness import ffmpeg, piped, refusal, run, snapshot, write_pnm
+from harness import ffmpeg, piped, refusal, run, snapshot, write_clip, write_pnm
 from shaky import FRAMES, HEIGHT, LIGHT, RATE, WIDTH, chapters, packets, pictures, probe, sound, streams, times
 from test_video import set_display_matrix
 
@@ -42,6 +42,11 @@ def test_shake_goes_and_a_pan_stays(decoding):
 def test_lock_holds_still(film, backend):
     frames = pictures(stabilise(film, "locked.y4m", "--lock", "--backend", backend))
     assert abs(np.array([shaky.shift_between(frames[0], frame) for frame in frames])).max() < 0.25
+
+
+def test_a_lock_that_lets_go_says_so(film):
+    assert "not still" not in run("stabilise", film, "-o", "held.y4m", "--lock").stderr
+    assert "the view is not still in" in run("stabilise", write_clip(frames=30), "-o", "panned.y4m", "--lock").stderr
 
 
 def test_a_plain_background_outvotes_a_bold_subject(backend):

@@ -206,7 +206,6 @@ START_TEST(the_last_extractor_has_the_last_frames_levels)
 }
 END_TEST
 
-/* It ends with frames in flight, too. */
 START_TEST(draining_leaves_no_frame_in_flight)
 {
     siftcu_tracker *tracker = tracker_for(test_context(), (setting){.frames_in_flight = 2});
@@ -218,6 +217,7 @@ START_TEST(draining_leaves_no_frame_in_flight)
 }
 END_TEST
 
+/* It ends with frames in flight, too. */
 START_TEST(a_frame_holds_until_the_next_receive)
 {
     const siftcu_image first = picture_image(scene(1, no_motion)), other = picture_image(texture_picture(100, 80, 3));

@@ -162,7 +162,10 @@ static void print_summary(const run *work)
                 video_encoder_describe(work->encoder));
     report_note(COUNT("shot") "; %.0f%% of the picture kept; " COUNT("lost frame"), COUNTED(sums->shots),
                 100 * sums->kept / frames, COUNTED(sums->lost));
-    if ((double)sums->limited > NOTABLE_LIMITS * frames)
+    if (work->out->opts->steadying.lock && sums->limited > 0)
+        report_note("the view is not still in " COUNT("frame") ", where the camera moved further than --keep allows",
+                    COUNTED(sums->limited));
+    else if ((double)sums->limited > NOTABLE_LIMITS * frames)
         report_note("the picture's edge held the path back in %.0f%% of the frames; a lower --keep gives it more room",
                     100 * (double)sums->limited / frames);
     if (pipeline_describe_input(work->pipe)->live)
