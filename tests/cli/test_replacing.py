@@ -51,7 +51,7 @@ def test_a_picture_made_of_letters_is_not_text(content):
     check_spared("track", "--motion", "first", *SHORT)
 
 
-@pytest.mark.parametrize("text", ["", "old", "a;b\r\n1;2\r\n", "\ufeffé\t" * 50000], ids=len)
+@pytest.mark.parametrize("text", ["", "old", "a;b\r\n1;2\r\n", "\ufeffé\t" * 50000, "4,44,4.4\n" * 500], ids=len)
 def test_text_is_replaced(text):
     Path("m.csv").write_text(text)
     run("track", *SHORT, "--motion", "m.csv")
