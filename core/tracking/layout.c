@@ -10,8 +10,8 @@ enum {
     MIN_TRIALS = 128,        /* so that a small budget has witnesses all over the picture too */
 };
 
-/* The features that are matched for the guide: one to so many pixels, within limits. More would cost their square in
- * matching, and add little. */
+/* The features that are matched for the guide: one to so many pixels, or half of all, within limits. More would cost
+ * their square in matching. The best few may all lie on one sharp subject, and then the guide follows that. */
 enum { PIXELS_PER_GUIDE_FEATURE = 400, MIN_GUIDE_FEATURES = 768, MAX_GUIDE_FEATURES = 2048 };
 
 /* The sides of the spacing grids' cells, in even spacings of the points. Tracks never close in to one pixel. */
@@ -69,8 +69,9 @@ static void carve_registrations(siftcu_tracking *tracking, siftcu_arena *arena, 
 {
     const float threshold =
         fmaxf(inlier_pixels, inlier_share * hypotf((float)tracking->width, (float)tracking->height));
-    const int guiding = siftcu_clamp(tracking->width * tracking->height / PIXELS_PER_GUIDE_FEATURE, MIN_GUIDE_FEATURES,
-                                     MAX_GUIDE_FEATURES);
+    const int guiding =
+        siftcu_clamp(siftcu_max(tracking->width * tracking->height / PIXELS_PER_GUIDE_FEATURE, features / 2),
+                     MIN_GUIDE_FEATURES, MAX_GUIDE_FEATURES);
     siftcu_carve_registration(&tracking->reference, arena, siftcu_min(features, guiding), MOTION_SAMPLES,
                               keypoint_inlier_factor * threshold);
     const int pairs = siftcu_count_cells(&tracking->witness_grid) + siftcu_count_probes(tracking);

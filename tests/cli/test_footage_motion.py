@@ -1,6 +1,7 @@
 """The camera's motion is that of the scene, whatever else is sharper, brighter or fixed to the frame."""
 
 import numpy as np
+import pytest
 from footage import (
     HEIGHT,
     STAMP,
@@ -21,11 +22,14 @@ from pictures import blurred, sample, smooth_noise
 from scenes import matrix_of, transform
 
 
-def test_a_sharp_subject_before_a_soft_background(backend):
-    frames, subject = panned(blurred(view(), 1.5)), view(1, contrast=2.5)[:225, :150]
+@pytest.mark.parametrize("is_speckled", [False, True])
+def test_a_sharp_subject_before_a_soft_background(backend, is_speckled):
+    """The speckles have many hundreds of features that are stronger than any of the background's."""
+    speckles = 128 + 45 * smooth_noise(np.random.default_rng(0), (225, 170), 1.3)
+    frames, subject = panned(blurred(view(), 1.5)), speckles if is_speckled else view(1, contrast=2.5)[:225, :150]
     for i, frame in enumerate(frames):
         left = 165 + int(12 * np.sin(i / 2))
-        frame[45:, left : left + 150] = subject
+        frame[45:, left : left + subject.shape[1]] = subject
     motion, _ = track(frames, backend)
     assert np.sum(motion_errors(motion) < 1) >= 18
 
