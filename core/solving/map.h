@@ -15,6 +15,7 @@ typedef struct siftcu_world {
     int view_count;
     bool is_joined;       /* with another, by a place that both saw */
     unsigned free_pose;   /* the SIFTCU_FREE_ terms of its cameras. Without a shift, its points are directions */
+    bool is_live;         /* its first keyframes are only a frame apart */
     bool has_baseline;    /* its cameras seem far enough apart to tell depths by, */
     bool has_depth;       /* and that cannot be the work of a wrong lens */
     double inverse_depth; /* of the points that it saw last, on average */

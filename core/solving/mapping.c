@@ -1,6 +1,7 @@
 #include "core/solving/mapping.h"
 
 #include "core/solving/resection.h"
+#include "core/solving/similarity.h"
 #include "core/solving/triangulation.h"
 #include "core/solving/two_views.h"
 
@@ -35,6 +36,10 @@ enum { LEAST_UNGUIDED_POINTS = 24 };
 #define LONG_WAY 0.3 /* of the scene's depth: further than a wrong lens feigns */
 
 #define FRESH_START_GAIN 0.9 /* of the cost: less is no other minimum */
+
+/* Views a frame apart can hardly tell a step from a step and a turn, and the turn has more freedom to fit their errors.
+ * So if the lens is known, a start that turns less than half as far wins at up to this share of the cost. */
+#define UNTURNED_ALLOWANCE 1.6
 
 #define LARGEST_DEPTH_RATIO 5.0 /* a point that is nearer than usual by more does not raise the usual further */
 
@@ -135,13 +140,23 @@ static bool has_travelled(const siftcu_map *map, const siftcu_world *world)
     return siftcu_length(siftcu_minus(to, from)) * world->inverse_depth > LONG_WAY;
 }
 
-static siftcu_status try_fresh_start(siftcu_map *map, bool may_turn, siftcu_error *err)
+/* From the first camera to the last. */
+static double turn_of(const siftcu_bundle *bundle)
+{
+    const siftcu_mat3 first = bundle->cameras[0].pose.rotation,
+                      last = bundle->cameras[bundle->camera_count - 1].pose.rotation;
+    return siftcu_rotation_angle(siftcu_multiply_3x3(siftcu_transpose_3x3(first), last));
+}
+
+static siftcu_status try_fresh_start(siftcu_map *map, const siftcu_world *world, bool may_turn, siftcu_error *err)
 {
     SIFTCU_TRY(siftcu_bundle_copy(&map->trial, &map->bundle, err));
     if (!siftcu_start_from_two_views(&map->trial, may_turn))
         return SIFTCU_OK;
     SIFTCU_TRY(siftcu_adjust_bundle(&map->trial, STEPS_IN_DOUBT, TOLERANCE, err));
-    if (map->trial.cost < FRESH_START_GAIN * map->bundle.cost)
+    const bool is_plainer =
+        world->is_live && !world->free_optics && !may_turn && 2 * turn_of(&map->trial) < turn_of(&map->bundle);
+    if (map->trial.cost < (is_plainer ? UNTURNED_ALLOWANCE : FRESH_START_GAIN) * map->bundle.cost)
         return siftcu_bundle_copy(&map->bundle, &map->trial, err);
     return SIFTCU_OK;
 }
@@ -190,10 +205,10 @@ static siftcu_status pose_last_view(siftcu_map *map, const siftcu_world *world, 
                                                         resection.inliers < AMPLE_INLIERS * resection.count);
     SIFTCU_TRY(siftcu_adjust_bundle(bundle, is_in_doubt ? STEPS_IN_DOUBT : STEPS, TOLERANCE, err));
     if (is_in_doubt)
-        SIFTCU_TRY(try_fresh_start(map, true, err));
+        SIFTCU_TRY(try_fresh_start(map, world, true, err));
     /* Among few points, five often take a step for a turn, and a young world has no depths that would tell. */
     if (is_in_doubt && is_young)
-        SIFTCU_TRY(try_fresh_start(map, false, err));
+        SIFTCU_TRY(try_fresh_start(map, world, false, err));
     if (*is_posed)
         return SIFTCU_OK;
     siftcu_correspond_in_bundle(&resection, bundle, last);

@@ -89,7 +89,8 @@ static siftcu_status begin_world(siftcu_odometer *odometer, int view, siftcu_err
 {
     const siftcu_size picture = siftcu_map_view(&odometer->map, view)->picture;
     const siftcu_world *last = odometer->world;
-    siftcu_world world = {.id = ++odometer->last_id, .free_pose = SIFTCU_FREE_TURN | SIFTCU_FREE_SHIFT};
+    siftcu_world world = {
+        .id = ++odometer->last_id, .free_pose = SIFTCU_FREE_TURN | SIFTCU_FREE_SHIFT, .is_live = true};
     siftcu_assume_optics(&world, &odometer->intake, picture);
     world.first_inverse_depth = last ? last->inverse_depth : 1 / SIFTCU_SCENE_DEPTH;
     if (last && siftcu_is_same_size(last->optics.lens.picture, picture))
