@@ -37,8 +37,10 @@ enum { LEAST_UNGUIDED_POINTS = 24 };
 
 #define FRESH_START_GAIN 0.9 /* of the cost: less is no other minimum */
 
-/* Views a frame apart can hardly tell a step from a step and a turn, and the turn has more freedom to fit their errors.
- * So if the lens is known, a start that turns less than half as far wins at up to this share of the cost. */
+/* Views a frame apart, with points in under the first share of the picture, can hardly tell a step from a step and a
+ * turn, and the turn has more freedom to fit their errors. So if the lens is known, a start that turns less than half
+ * as far wins at up to the second share of the cost. With more of the picture that would favour its mirror image. */
+#define NARROW_COVER 0.35
 #define UNTURNED_ALLOWANCE 1.6
 
 #define LARGEST_DEPTH_RATIO 5.0 /* a point that is nearer than usual by more does not raise the usual further */
@@ -148,14 +150,24 @@ static double turn_of(const siftcu_bundle *bundle)
     return siftcu_rotation_angle(siftcu_multiply_3x3(siftcu_transpose_3x3(first), last));
 }
 
+static bool has_narrow_cover(const siftcu_map *map)
+{
+    const siftcu_bundle *bundle = &map->bundle;
+    const siftcu_view *view = siftcu_map_view(map, map->bundled_view + bundle->camera_count - 1);
+    uint64_t cells = 0;
+    for (const siftcu_bundle_point *point = bundle->points; point < bundle->points + bundle->point_count; point++)
+        cells |= UINT64_C(1) << cell_of(view, bundle->observations[point->end - 1].measured);
+    return __builtin_popcountll(cells) < NARROW_COVER * CELLS;
+}
+
 static siftcu_status try_fresh_start(siftcu_map *map, const siftcu_world *world, bool may_turn, siftcu_error *err)
 {
     SIFTCU_TRY(siftcu_bundle_copy(&map->trial, &map->bundle, err));
     if (!siftcu_start_from_two_views(&map->trial, may_turn))
         return SIFTCU_OK;
     SIFTCU_TRY(siftcu_adjust_bundle(&map->trial, STEPS_IN_DOUBT, TOLERANCE, err));
-    const bool is_plainer =
-        world->is_live && !world->free_optics && !may_turn && 2 * turn_of(&map->trial) < turn_of(&map->bundle);
+    const bool is_plainer = !may_turn && world->is_live && !world->free_optics && has_narrow_cover(map) &&
+                            2 * turn_of(&map->trial) < turn_of(&map->bundle);
     if (map->trial.cost < (is_plainer ? UNTURNED_ALLOWANCE : FRESH_START_GAIN) * map->bundle.cost)
         return siftcu_bundle_copy(&map->bundle, &map->trial, err);
     return SIFTCU_OK;
